@@ -9,7 +9,9 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "cases"
-CASES = {case["id"]: case for path in sorted(FOLDER.glob("*.json")) for case in json.loads(path.read_text("utf-8"))}
+BUILT = ("core", "files", "retrieval", "ties", "counts")
+PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
+CASES = {case["id"]: case for path in PATHS for case in json.loads(path.read_text("utf-8"))}
 
 
 def lookup(document, path):

@@ -1,0 +1,29 @@
+"""What users stored with a release opens in every later one. Each folder was made by the commit that it is named for."""
+
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from tests.ui.helpers import words
+from ui.view import View
+
+RELEASED = {path.parent: json.loads(path.read_text("utf-8")) for path in Path(__file__).parent.glob("*/links.json")}
+LINKS = [(folder, entry) for folder in sorted(RELEASED) for entry in RELEASED[folder]["links"]]
+
+
+@pytest.mark.parametrize(("folder", "entry"), LINKS, ids=[f"{f.name} {entry['link'][:24]}" for f, entry in LINKS])
+def test_a_released_link_opens(open_page, tmp_path, folder, entry):
+    shutil.copy(folder / "shares.sqlite", tmp_path)
+    link = urlsplit(entry["link"])
+    text = words(open_page(link.path[1:], **dict(parse_qsl(link.query))))
+    assert entry["shows"] in text
+    assert "(--" not in text
+
+
+def test_a_missing_parameter_still_means_what_it_did():
+    for released in RELEASED.values():
+        assert released["defaults"].items() <= asdict(View()).items()
