@@ -2,23 +2,21 @@
 
 import streamlit as st
 
-from metrics import sentences
-from metrics.figures.curve import area_figure
-from ui import controls, show
-from ui.data.focus import open_focus
-from ui.frame import frame
 from ui.live import live_threshold
+from ui.scores.focus import open_focus
+from ui.shell import controls, show
+from ui.shell.frame import frame
 
 with frame("") as page:
     focus = open_focus(page, "How good is the ranking?")
     view, series = focus.view, focus.series
-    show.text(sentences.meaning(focus.ap, series.chance, view.words), "lead")
+    show.text(focus.lead, "lead")
     focus.headline()
 
     point = focus.choice.point
     left, right = st.columns([3, 2], gap="medium")
     with left:
         controls.convention(not series.counted)
-        show.chart(area_figure(focus.curve, view.convention, point, chance=series.chance, height=350), "curve")
+        show.chart(focus.figure(height=350), "curve")
     with right:
         live_threshold(series, point, view.words, lambda value: page.visit.change(threshold=value), "curve")

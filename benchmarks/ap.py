@@ -9,8 +9,8 @@ from sklearn.metrics import average_precision_score
 
 import metrics
 from benchmarks.measure import Timing, Work, agree, duration, print_table, race, versus
-from metrics.arrays import Array
-from metrics.conventions import CONVENTIONS
+from metrics.core.arrays import Array
+from metrics.core.conventions import CONVENTIONS
 
 ROWS = 5_000_000
 

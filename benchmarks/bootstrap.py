@@ -7,7 +7,7 @@ from sklearn.metrics import average_precision_score
 
 import metrics
 from benchmarks.measure import Work, agree, duration, footprint, megabytes, print_table, race, timed, versus
-from metrics.arrays import Array
+from metrics.core.arrays import Array
 
 ROWS, RESAMPLES = 100_000, 1000
 

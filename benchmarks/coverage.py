@@ -14,12 +14,12 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 from benchmarks.measure import print_table
-from metrics.arrays import Array
-from metrics.bootstrap import intervals
-from metrics.compare import compare_models
-from metrics.conventions import CONVENTIONS
-from metrics.scores import Scores
-from metrics.series import Series
+from metrics.core.arrays import Array
+from metrics.core.bootstrap import Resampling, intervals
+from metrics.core.conventions import CONVENTIONS
+from metrics.core.series import Series
+from metrics.scores.compare import compare_models
+from metrics.scores.data import Scores
 
 TRIALS, PREVALENCE, SEPARATION = 1000, 0.1, 1.5
 SIZES = (2000, 300, 100)
@@ -48,12 +48,12 @@ def _models(rows: int, count: int, trial: int) -> tuple[Series, ...]:
 
 
 def _intervals(rows: int, trial: int) -> Array:
-    return np.array(list(intervals(_models(rows, 1, trial)[0], CONVENTIONS, seed=trial).values()))
+    return np.array(list(intervals(_models(rows, 1, trial)[0], Resampling(seed=trial)).values()))
 
 
 def _called_different(rows: int, count: int, trial: int) -> bool:
     """Whether the model that happens to lead is told apart from any other."""
-    comparison = compare_models(Scores("trial", _models(rows, count, trial)), ["step"], seed=trial)["step"]
+    comparison = compare_models(Scores("trial", _models(rows, count, trial)), Resampling(("step",), seed=trial))["step"]
     return any(difference.clear for difference in comparison.differences(comparison.ranked[0]))
 
 

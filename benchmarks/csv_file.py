@@ -10,11 +10,10 @@ from sklearn.metrics import average_precision_score
 
 import metrics
 from benchmarks.measure import agree, duration, print_table, race, versus
-from metrics.limits import Limits
-from metrics.readers.files import arrange, read_scores
-from metrics.readers.forms import read_table
-from metrics.readers.roles import Options
-from metrics.readers.source import Source
+from metrics.core.limits import Limits
+from metrics.kind import MAIN
+from metrics.scores.read.files import ScoreFiles
+from metrics.tables.source import Source
 
 
 def content(rows: int, decimals: int | None = None) -> bytes:
@@ -24,8 +23,7 @@ def content(rows: int, decimals: int | None = None) -> bytes:
 
 def ours(data: bytes) -> dict[str, float]:
     """The way of an upload: the layout and the columns' roles are found, not given."""
-    table = read_table(Source("scores.csv", data), Limits.of_command())
-    return read_scores(arrange([table], []), Options()).series[0].every_ap()
+    return ScoreFiles({MAIN: (Source("scores.csv", data),)}).read(Limits.of_command()).series[0].every_ap()
 
 
 def _peer(data: bytes) -> float:

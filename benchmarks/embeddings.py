@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import metrics
 from benchmarks.measure import Timing, Work, agree, duration, footprint, megabytes, print_table, race, timed, versus
-from metrics.arrays import Array
+from metrics.core.arrays import Array
 
 WIDTH, CLASSES = 128, 10
 

@@ -3,12 +3,12 @@
 The names below are the public interface. Submodules serve the app and the command, and may change.
 """
 
-from metrics.api import ap_interval, average_precision, mean_average_precision, pr_curve
-from metrics.counts import score_counts
-from metrics.curve import Curve
-from metrics.errors import InputError, MetricWarning
-from metrics.generate import random_scores
-from metrics.retrieval.api import evaluate_embeddings, evaluate_lists, evaluate_run
+from .core.errors import InputError, MetricWarning
+from .retrieval.api import evaluate_embeddings, evaluate_lists, evaluate_run
+from .scores.api import ap_interval, average_precision, mean_average_precision, pr_curve
+from .scores.counts import score_counts
+from .scores.generate import random_scores
+from .scores.public_curve import Curve
 
 __all__ = [
     "Curve",

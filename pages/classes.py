@@ -1,38 +1,29 @@
 """AP for each class or group, and mAP."""
 
-from functools import partial
-
 import streamlit as st
 
-from metrics import sentences, summaries
-from metrics.figures.bars import class_figure
-from metrics.figures.curve import overlay_figure
-from metrics.report.scores import class_headline, scores_report
-from ui import controls, show
-from ui.data.focus import report_settings
-from ui.frame import frame
-from ui.parts import classes
+from metrics.scores.figures.bars import class_figure
+from ui.scores import classes
+from ui.shell import controls, show
+from ui.shell.frame import frame
 
 with frame("classes") as page:
-    origin, scores = classes.open_classes(page)
-    view, unit = page.view, sentences.UNITS[scores.kind]
-    settings = view.convention, view.ties, view.grid
-    page.report = partial(scores_report, scores, report_settings(page, origin))
-    show.text(sentences.classes(scores, *settings), "lead")
-    show.stats(class_headline(scores, *settings))
+    summary = classes.open_classes(page)
+    scores, table = summary.scores, summary.table
+    show.text(summary.lead, "lead")
+    show.stats(summary.stats)
     controls.convention(not scores.series[0].counted)
 
-    table = summaries.class_table(scores, *settings)
     left, right = st.columns(2, gap="medium")
     with left:
-        show.chart(class_figure(table, unit), "bars", lambda row: classes.go(page, scores, table["name"][row], ""))
+        show.chart(
+            class_figure(table, summary.unit), "bars", lambda row: classes.go(page, scores, table["name"][row], "")
+        )
         show.text("Click a bar to open its curve.", "small")
     with right:
-        names = summaries.telling_classes(table)
-        curves = {name: scores.named[name].curve(view.ties, view.grid) for name in names}
-        show.chart(overlay_figure(curves), "overlay")
-        if len(names) < table["ap"].count():
-            show.text(f"{len(names)} of the curves, at even steps from the best to the worst.", "small")
+        show.chart(summary.overlay(summary.telling), "overlay")
+        if len(summary.telling) < table["ap"].count():
+            show.text(f"{len(summary.telling)} of the curves, at even steps from the best to the worst.", "small")
 
-    st.header(f"Every {unit.lower()}", anchor=False)
-    classes.every_class(page, scores, table)
+    st.header(f"Every {summary.unit.lower()}", anchor=False)
+    classes.every_class(page, summary)

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from ui import controls
-from ui.frame import frame
-from ui.parts import comparing
+from ui.retrieval.comparing import show_runs
+from ui.scores.comparing import show_models
+from ui.shell import controls
+from ui.shell.frame import frame
 
 with frame("compare") as page:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -13,6 +14,6 @@ with frame("compare") as page:
             "Compare", {"models": "Models", "runs": "Search runs"}, controls.setting("compare", baseline="")
         )
     if page.view.compare == "models":
-        comparing.models(page, title)
+        show_models(page, title)
     else:
-        comparing.runs(page, title)
+        show_runs(page, title)

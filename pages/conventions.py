@@ -2,23 +2,21 @@
 
 import streamlit as st
 
-from metrics import summaries
-from metrics.identify import score_candidates
-from ui import show
-from ui.data.focus import open_focus
-from ui.frame import frame
-from ui.parts import disagreement
-from ui.parts.which_ap import which_ap
+from metrics.scores.candidates import score_candidates
+from ui.scores import disagreement
+from ui.scores.focus import open_focus
+from ui.shell import show
+from ui.shell.frame import frame
+from ui.shell.which_ap import which_ap
 
 with frame("conventions") as page:
     focus = open_focus(page, "Why do two tools disagree?")
-    series, view = focus.series, focus.view
     disagreement.small_charts(focus)
 
     left, right = st.columns(2, gap="medium")
     with left:
         st.header("Which AP is this?", anchor=False)
-        which_ap("find", lambda: series.memo(("candidates",), lambda: list(score_candidates(series))))
+        which_ap("find", lambda: score_candidates(focus.series))
     with right:
         st.header("Ties and the recall grid", anchor=False)
         disagreement.ties(focus)
@@ -27,4 +25,4 @@ with frame("conventions") as page:
     disagreement.presets(page, focus)
 
     st.header("The definitions", anchor=False)
-    show.table(summaries.convention_table(series, view.ties, view.grid))
+    show.table(focus.convention_table({}))

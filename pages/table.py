@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ui import controls
-from ui.data.focus import open_focus
-from ui.frame import frame
-from ui.parts import what_if, worked
+from ui.scores import what_if, worked
+from ui.scores.focus import open_focus
+from ui.shell import controls
+from ui.shell.frame import frame
 
 with frame("table") as page:
     focus = open_focus(page, "How is AP worked out?")

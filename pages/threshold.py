@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics import sentences
-from ui import show
-from ui.data.focus import open_focus
-from ui.frame import frame
-from ui.parts import choosing
+from metrics.scores import sentences
+from ui.scores import choosing
+from ui.scores.focus import open_focus
+from ui.shell import show
+from ui.shell.frame import frame
 
 with frame("threshold") as page:
     page.visit.view = replace(page.view, rule=page.view.rule or "f")

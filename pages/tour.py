@@ -2,16 +2,15 @@
 
 import streamlit as st
 
-from ui import controls, show
-from ui.frame import frame
-from ui.parts.story import STEPS
+from ui.shell import controls, show
+from ui.shell.frame import frame
+from ui.tour import STEPS
 
 with frame("tour") as page, st.container(key="tour"):
     number, visit = page.view.step, page.visit
     step = STEPS[number - 1]
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(key="title"):
-            show.heading(step.title, f"Step {number} of {len(STEPS)}")
+        show.heading(step.title, f"Step {number} of {len(STEPS)}")
         controls.segments("Step", {index: str(index) for index in range(1, len(STEPS) + 1)}, controls.setting("step"))
         st.button("Back", on_click=lambda: visit.change(step=number - 1), disabled=number == 1)
         if number < len(STEPS):

@@ -1,11 +1,13 @@
 import os
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
+import streamlit as st
 from hypothesis import HealthCheck, settings
-from streamlit.testing.v1 import AppTest
 
 from tests.command import Command
+from tests.ui.guest import Guest, downloads
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -46,17 +48,36 @@ def store_url(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def open_page(store_url):
-    """Runs a page without a browser, from a query or from a visit in progress."""
+def guest(store_url, monkeypatch):
+    """Opens a link as a new visitor, without a browser."""
+    button = st.download_button
 
-    def run(slug="", visit=None, **query):
-        app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=60)
-        app.switch_page(f"pages/{slug}.py" if slug else "streamlit_app.py")
-        app.query_params.update(query)
-        if visit is not None:
-            app.session_state["visit"] = visit
-        app.run()
-        assert not app.exception, "\n".join([app.exception[0].message, *app.exception[0].stack_trace])
-        return app
+    def recorded(label, make, *arguments, **options):
+        downloads.append((label, make))
+        return button(label, make, *arguments, **options)
 
-    return run
+    monkeypatch.setattr(st, "download_button", recorded)
+    yield Guest
+    downloads.clear()
+
+
+@pytest.fixture
+def open_page(guest):
+    """Runs a page from a query, or from a visit in progress."""
+    return lambda slug="", visit=None, **query: guest(f"/{slug}?{urlencode(query)}", visit).app
+
+
+@pytest.fixture(autouse=True)
+def without_plotly_js(monkeypatch):
+    """Only the report that Chromium opens needs its 5 MB, and the app's own process makes that one."""
+    monkeypatch.setattr("plotly.offline.get_plotlyjs", str)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker, and so one browser and one server, takes all the browser tests, and starts on them at once."""
+    items.sort(key=lambda item: item.path.parent.name != "browser")
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else str(item.path.stem))
+        )

@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 from hypothesis import strategies as st
 
-from metrics.series import Series
+from metrics.core.series import Series
 
 CONVENTIONS = ("voc07", "voc10", "step", "coco101", "trapezoid")
 TIES = ("group", "order", "best", "worst")

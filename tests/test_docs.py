@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from metrics.limits import Limits
+from metrics.core.limits import Limits
 
 ROOT = Path(__file__).resolve().parent.parent
 

@@ -7,13 +7,15 @@ from pytest import approx
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import metrics
-from metrics.identify import identify, parse_target, retrieval_candidates, score_candidates
-from metrics.limits import Limits
-from metrics.readers.rankings import read_rankings
-from metrics.readers.source import Source
+from metrics.core.identify import identify, parse_target
+from metrics.core.limits import Limits
+from metrics.core.series import Series
+from metrics.retrieval.candidates import retrieval_candidates
 from metrics.retrieval.hits import Rules
 from metrics.retrieval.lists import label_lists
-from metrics.series import Series
+from metrics.retrieval.read.files import read_rankings
+from metrics.scores.candidates import score_candidates
+from metrics.tables.source import Source
 from tests.reference import Rows
 from tests.retrieval.reference import run_of
 

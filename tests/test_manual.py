@@ -14,9 +14,9 @@ from sklearn.metrics import average_precision_score
 
 import metrics
 from metrics.cli import main
-from metrics.conventions import CONVENTIONS, GRIDS, TIES
-from metrics.presets import PRESETS
+from metrics.core.conventions import CONVENTIONS, GRIDS, TIES
 from metrics.retrieval import measures
+from metrics.scores.presets import PRESETS
 
 DOCS = Path(__file__).parents[1] / "docs"
 DEFINITIONS, USAGE = ((DOCS / f"{name}.md").read_text("utf-8") for name in ("conventions", "python-and-command"))
@@ -41,7 +41,9 @@ def test_the_tables_match_the_declarations():
         [[c.key, c.title, c.formula, c.used_by] for c in declared.values()]
         for declared in (CONVENTIONS, measures.CONVENTIONS)
     ]
-    assert tables(DEFINITIONS, "Preset") == [[[p.title, p.convention, p.ties, p.grid] for p in PRESETS.values()]]
+    assert tables(DEFINITIONS, "Preset") == [
+        [[p.title, p.convention, p.counting.ties, p.counting.grid] for p in PRESETS.values()]
+    ]
     assert (first_column(DEFINITIONS, "ties"), first_column(DEFINITIONS, "grid")) == (list(TIES), list(GRIDS))
     computed = {name.replace("@7", "@k") for name in metrics.evaluate_lists([[1]], [1], k=7).mean}
     assert {"map", "map@k", *first_column(DEFINITIONS, "Measure")} == computed

@@ -1,18 +1,18 @@
 """``ap-explorer counts``."""
 
-from __future__ import annotations
-
 import io
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from metrics.cli import output
-from metrics.counts import bounds_note
-from metrics.curve import Curve
-from metrics.errors import InputError, counted
-from metrics.readers.streaming import count_files
+from ..core.curve import Curve
+from ..core.errors import InputError, counted
+from ..present import terminal
+from ..present.escaping import printable
+from ..scores.counts import bounds_note
+from ..scores.read.streaming import count_files
+from . import output
 
 
 def counts(
@@ -40,7 +40,8 @@ def counts(
         table.write_csv(content)
     output.write_file(out, content.getvalue())
     rows = int(table["positives"].sum()) + int(table["negatives"].sum())
-    output.print_lines([f"Wrote {out}: {counted(len(table), 'score')} for {counted(rows, 'row')}."])
+    print(printable(f"Wrote {out}: {counted(len(table), 'score')} for {counted(rows, 'row')}."))
     if decimals is not None and table["positives"].sum():
-        notes.append(bounds_note(Curve.from_counts(*table.get_columns())._rises))
-    output.print_lines(notes, "Note: ")
+        tp, fp = (table[name].cum_sum().to_numpy() for name in ("positives", "negatives"))
+        notes.append(bounds_note(Curve(table["score"].to_numpy(), tp, fp, int(tp[-1])).rises))
+    terminal.print_notes(map(output.with_flags, notes))

@@ -1,17 +1,13 @@
 """``ap-explorer app``."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from metrics.errors import InputError
-from metrics.limits import Limits
-
-FILE_SETTING = "AP_EXPLORER_OPEN"
+from ..core.errors import InputError
+from ..core.limits import FILE_SETTING, Limits
 
 
 def app(
@@ -34,9 +30,6 @@ def app(
     script = next(
         path for folder in (package / "_app", package.parent) if (path := folder / "streamlit_app.py").exists()
     )
-    options = [
-        f"--server.address={host}",
-        *[f"--server.port={port}"] * (port is not None),
-        *["--server.headless=true"] * no_browser,
-    ]
+    options = [f"--server.address={host}"] + ([] if port is None else [f"--server.port={port}"])
+    options += ["--server.headless=true"] if no_browser else []
     streamlit(["run", str(script), *options], prog_name="streamlit")

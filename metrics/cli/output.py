@@ -1,65 +1,31 @@
-"""What the commands share: common options, tables, JSON, progress and files written."""
+"""What the commands share: common options, reading, progress, and delivering a summary."""
 
-from __future__ import annotations
-
-import json
-import math
 import os
-import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from rich import box
 from rich.console import Console
 from rich.progress import Progress as Bar
-from rich.table import Table
-from rich.text import Text
 
-from metrics.arrays import Progress
-from metrics.errors import InputError
+from ..catalogue import other_kind
+from ..core.arrays import Progress
+from ..core.errors import InputError, spelled
+from ..core.limits import Limits
+from ..kind import MAIN, Data, Files, Kind
+from ..present import terminal
+from ..present.report import report as as_report
+from ..present.summary import Summary
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 WithInterval = Annotated[bool, typer.Option("--interval", help="Add a seeded 95% bootstrap interval.")]
 Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a self-contained HTML report.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The text encoding, such as gbk or cp1251.")]
 Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label that means positive.")]
-
-
-def printable(text: str) -> str:
-    """Without control characters, by which a file could command the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(inner) for inner in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def print_json(value: Any) -> None:
-    print(json.dumps(_plain(value), indent=2))
-
-
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, header in enumerate(headers):
-        table.add_column(Text(printable(header)), justify="right" if index else "left", no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=10_000).print(table)  # a narrow terminal wraps, rather than cutting digits off
-    print()
-
-
-def print_lines(lines: Iterable[str], prefix: str = "") -> None:
-    for line in lines:
-        print(prefix + printable(line))
 
 
 @contextmanager
@@ -78,9 +44,33 @@ def write_file(path: Path, content: bytes) -> None:
         raise InputError(f"{path} cannot be written: {error.strerror}. Check the folder.") from None
 
 
-def command_line() -> str:
+def _command_line() -> str:
     """The command that is running, with files named without their folders."""
     words = (
         Path(word).name if os.sep in word and os.path.exists(os.path.dirname(word)) else word for word in sys.argv[1:]
     )
     return shlex.join(["ap-explorer", *words])
+
+
+def with_flags(note: str) -> str:
+    return spelled(note, lambda option: f"--{option}")
+
+
+def read(kind: Kind[Data], files: Files[Data]) -> Data:
+    try:
+        with progress_bar("Reading"):
+            return files.read(Limits.of_command())
+    except InputError as error:
+        if (other := other_kind(files.of(MAIN), kind, Limits.of_command())) is None:
+            raise
+        advice = f"The file seems to hold {other.holds}, which ap-explorer {other.command} reads."
+        raise InputError(f"{with_flags(error.note)} {advice}") from None
+
+
+def deliver(summary: Summary, report: Path | None, as_json: bool) -> None:
+    with progress_bar("Measuring"):
+        summary.numbers()  # the long part, whose results the renderers find remembered
+        notes = list(map(with_flags, summary.notes()))
+        if report:
+            write_file(report, as_report(summary, _command_line()))
+    (terminal.print_json if as_json else terminal.print_brief)(summary, notes)

@@ -1,26 +1,24 @@
 """``ap-explorer retrieval`` and ``ap-explorer embeddings``."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from metrics.bootstrap import mean_intervals
-from metrics.cli import output
-from metrics.compare import too_few
-from metrics.errors import InputError
-from metrics.limits import Limits
-from metrics.readers.rankings import read_rankings
-from metrics.readers.source import Source
-from metrics.readers.vectors import read_embeddings
-from metrics.retrieval.embeddings import DISTANCES
-from metrics.retrieval.evaluation import DEFAULT_K, Settings, evaluate
-from metrics.retrieval.hits import Rankings, Rules
-from metrics.retrieval.measures import CONVENTIONS, title
-from metrics.retrieval.runs import Run
-from metrics.text import ap_text, interval_text
+from ..core.errors import InputError
+from ..kind import MAIN
+from ..retrieval.embeddings import DISTANCES
+from ..retrieval.evaluation import DEFAULT_K, Settings, check_cuts, survey
+from ..retrieval.hits import Rankings, Rules
+from ..retrieval.kind import SEARCH
+from ..retrieval.measures import CONVENTIONS
+from ..retrieval.read.files import Role, SearchFiles
+from ..retrieval.runs import Run
+from ..retrieval.summary import SearchSummary
+from ..tables.source import Source
+from . import output
 
 Cuts = Annotated[
     list[int] | None, typer.Option("-k", metavar="K", help="A cut. Repeat for several; 1, 5 and 10 by default.")
@@ -29,8 +27,9 @@ Convention = Annotated[str, typer.Option(metavar="|".join(CONVENTIONS), help="Wh
 SkipEmpty = Annotated[bool, typer.Option("--skip-empty", help="Leave out queries with nothing relevant.")]
 
 
-def _source(path: Path | None) -> Source | None:
-    return None if path is None else Source.of_path(path)
+def _read(paths: Mapping[str, Path | None], encoding: str | None, distance: str = "cosine") -> Rankings:
+    sources = {role: (Source.of_path(path),) for role, path in paths.items() if path is not None}
+    return output.read(SEARCH, SearchFiles(sources, encoding, distance)).runs[0]
 
 
 def retrieval(
@@ -53,8 +52,7 @@ def retrieval(
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for a run with judgments or for label lists."""
-    with output.progress_bar("Reading"):
-        (rankings,) = read_rankings([Source.of_path(file)], _source(qrels), Limits.of_command(), encoding)
+    rankings = _read({MAIN: file, Role.QRELS: qrels}, encoding)
     rules = Rules(min_grade, junk_grade, exclude_self)
     if rules != Rules() and not isinstance(rankings, Run):
         raise InputError(
@@ -82,37 +80,20 @@ def embeddings(
     """mAP, recall@k and more, for embeddings with class labels."""
     if gallery is None and gallery_labels is not None:
         raise InputError("The gallery's labels are given without its vectors (--gallery).")
-    with output.progress_bar("Reading"):
-        other = None if gallery is None else (Source.of_path(gallery), _source(gallery_labels))
-        rankings = read_embeddings(
-            (Source.of_path(file), _source(labels)), other, distance, Limits.of_command(), encoding
-        )
+    paths: dict[str, Path | None] = {
+        Role.VECTORS: file,
+        Role.LABELS: labels,
+        Role.GALLERY: gallery,
+        Role.GALLERY_LABELS: gallery_labels,
+    }
+    rankings = _read(paths, encoding, distance)
     _show(rankings, k, Settings(convention, skip_empty=skip_empty), interval, report, as_json)
 
 
 def _show(
     rankings: Rankings, k: list[int] | None, settings: Settings, interval: bool, report: Path | None, as_json: bool
 ) -> None:
+    settings = replace(settings, cuts=check_cuts(k or DEFAULT_K), explained=report is not None)
     with output.progress_bar("Ranking") as progress:
-        result = evaluate(rankings, k or DEFAULT_K, settings, progress)
-    count = len(result.per_query)
-    document: dict[str, Any] = {"queries": count, "mean": result.mean}
-    columns = {"Mean over queries": list(map(ap_text, result.mean.values()))}
-    notes = list(result.notes)
-    if interval:
-        document["interval"] = mean_intervals(result.per_query)
-        columns["95% interval"] = list(map(interval_text, document["interval"].values()))
-        notes += filter(None, [too_few(count, "queries")])
-    if result.per_class is not None and result.class_mean is not None:
-        document |= {"class_mean": result.class_mean, "per_class": result.per_class.to_dict("index")}
-        columns["Mean over classes"] = list(map(ap_text, result.class_mean.values()))
-    if report:
-        from metrics.report.retrieval import retrieval_report
-
-        output.write_file(report, retrieval_report(rankings, settings, (k or DEFAULT_K)[-1], output.command_line()))
-    if as_json:
-        output.print_json(document | {"per_query": result.per_query.to_dict("index"), "notes": notes})
-    else:
-        print(f"Queries: {count:,}. Convention: {CONVENTIONS[settings.convention].title}.\n")
-        output.print_table(["", *columns], zip(map(title, result.mean), *columns.values(), strict=True))
-        output.print_lines(notes, "Note: ")
+        survey(rankings, settings, progress)
+    output.deliver(SearchSummary(rankings, settings, interval), report, as_json)

@@ -1,24 +1,23 @@
 """The Python entry points for retrieval."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from metrics.arrays import numbers, shaped
-from metrics.errors import InputError
-from metrics.readers.pairs import pairs_of, run_with_judgments
-from metrics.retrieval.embeddings import Embeddings, Vectors
-from metrics.retrieval.evaluation import DEFAULT_K, Evaluation, Settings, evaluate
-from metrics.retrieval.hits import Rules
-from metrics.retrieval.lists import label_lists
+from ..core.arrays import numbers, shaped
+from ..core.errors import InputError, spelled
+from .embeddings import Embeddings, Vectors
+from .evaluation import DEFAULT_K, Evaluation, Settings, check_cuts, evaluate
+from .hits import Rankings, Rules
+from .lists import label_lists
+from .read.layouts import pairs_of
+from .read.pairs import run_with_judgments
 
 
 def evaluate_lists(
-    predictions: Iterable[Iterable[Any]],
-    labels: Iterable[Any],
+    predictions: Iterable[Iterable[object]],
+    labels: Iterable[object],
     *,
     k: int | Iterable[int] = DEFAULT_K,
     relevant: ArrayLike | None = None,
@@ -33,12 +32,12 @@ def evaluate_lists(
     >>> evaluate_lists([["cat", "dog", "cat"]], ["cat"], k=1, relevant=[4]).mean["recall@1"]
     0.25
     """
-    return evaluate(label_lists(predictions, labels, relevant), k, Settings(convention, skip_empty=skip_empty))
+    return _evaluate(label_lists(predictions, labels, relevant), k, Settings(convention, skip_empty=skip_empty))
 
 
 def evaluate_run(
-    run: Any,
-    qrels: Any,
+    run: object,
+    qrels: object,
     *,
     k: int | Iterable[int] = DEFAULT_K,
     convention: str = "trec",
@@ -58,7 +57,7 @@ def evaluate_run(
     0.5
     """
     rankings = run_with_judgments(pairs_of(run, "run"), pairs_of(qrels, "qrels"))
-    return evaluate(
+    return _evaluate(
         rankings, k, Settings(convention, Rules(min_grade, junk_grade, exclude_self), skip_missing, skip_empty)
     )
 
@@ -87,4 +86,9 @@ def evaluate_embeddings(
     other = None
     if gallery is not None and gallery_labels is not None:
         other = Vectors("gallery", numbers(gallery, "gallery", 2), shaped(gallery_labels, "gallery_labels"))
-    return evaluate(Embeddings("embeddings", own, other, distance), k, Settings(convention, skip_empty=skip_empty))
+    return _evaluate(Embeddings("embeddings", own, other, distance), k, Settings(convention, skip_empty=skip_empty))
+
+
+def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: Settings) -> Evaluation:
+    result = evaluate(rankings, replace(settings, cuts=check_cuts(k)))
+    return replace(result, notes=list(map(spelled, result.notes)))

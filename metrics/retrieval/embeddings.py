@@ -5,16 +5,17 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from metrics.arrays import Array
-from metrics.errors import InputError, check_choice, counted
-from metrics.retrieval.hits import Hits, Rankings, Rules
-from metrics.retrieval.lists import encode, exact_key
+from ..core.arrays import Array
+from ..core.errors import Cure, InputError, Option, check_choice, counted
+from ..core.memo import remembered
+from .hits import Hits, Rankings, Rules
+from .lists import encode, exact_key
 
 DISTANCES = {"cosine": "Cosine", "euclidean": "Euclidean", "dot": "Dot product"}
 _BLOCK_PAIRS = 6_000_000
@@ -79,6 +80,10 @@ class Embeddings(Rankings):
                 f"The gallery holds {counted(found, 'query', 'queries')} too, each left out of its own results."
             )
         self.notes = tuple(dict.fromkeys([*(note for side in sides for note in side.notes), *notes]))
+
+    @remembered(keep=1)
+    def at_distance(self, distance: str) -> Embeddings:
+        return replace(self, distance=distance)
 
     def _exact(self, values: Array) -> Array:
         """In float64. Distances are taken from the first vector, so that a large offset costs no digits."""
@@ -182,16 +187,22 @@ def _check(side: Vectors, distance: str) -> None:
         )
     for chunk in _chunks(values):
         largest = np.abs(values[chunk], dtype=np.float64).max(axis=1)
-        for bad, problem in (
-            (~np.isfinite(largest), "holds NaN or infinity. Recompute it, or leave it out"),
-            ((largest > 1e60) | ((largest > 0) & (largest < 1e-60)), "is too large or small to compare. Rescale it"),
+        for bad, problem, cure in (
+            (~np.isfinite(largest), "holds NaN or infinity. Recompute it, or leave it out", None),
+            (
+                (largest > 1e60) | ((largest > 0) & (largest < 1e-60)),
+                "is too large or small to compare. Rescale it",
+                None,
+            ),
             (
                 (largest == 0) & (distance == "cosine"),
-                "is all zero, so it has no direction for cosine. Leave it out, or choose another distance (--distance)",
+                "is all zero, so it has no direction for cosine",
+                Cure("Leave it out, or choose another distance", Option.DISTANCE),
             ),
         ):
             if bad.any():
-                raise InputError(f"{side.name}, vector {chunk.start + bad.argmax() + 1:,} (counting from 1) {problem}.")
+                place = f"{side.name}, vector {chunk.start + bad.argmax() + 1:,} (counting from 1)"
+                raise InputError(f"{place} {problem}.", cure)
 
 
 def _selves(queries: Vectors, gallery: Vectors) -> Array:

@@ -1,22 +1,20 @@
 """From rankings to measures: each block of hits is reduced at once, and only the results are kept."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from metrics.arrays import Array, Progress
-from metrics.errors import check_choice, check_whole, counted, listing
-from metrics.retrieval import measures
-from metrics.retrieval.hits import Hits, Rankings, Rules
-from metrics.retrieval.measures import CONVENTIONS
-
-DEFAULT_K = (1, 5, 10)
-MOST_K = 10_000_000
+from ..core.arrays import Array, Progress
+from ..core.errors import Cure, Note, Option, check_choice, check_whole, counted, listing
+from ..core.limits import MOST_K
+from ..core.memo import remembered
+from . import measures
+from .hits import Hits, Rankings, Rules
+from .measures import CONVENTIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +42,7 @@ class Evaluation:
         return None if self.per_class is None else {name: float(v) for name, v in self.per_class.mean().items()}
 
 
-@dataclass(frozen=True)
-class Settings:
-    convention: str = "trec"
-    rules: Rules = field(default_factory=Rules)
-    skip_missing: bool = False
-    skip_empty: bool = False
+DEFAULT_K = (1, 5, 10)
 
 
 def check_cuts(k: int | Iterable[int]) -> tuple[int, ...]:
@@ -59,86 +52,90 @@ def check_cuts(k: int | Iterable[int]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(map(int, cuts)))
 
 
-def _reduce(rankings: Rankings, rules: Rules, progress: Progress | None) -> Iterable[Hits]:
-    done = 0
-    for hits in rankings.blocks(rules):
-        yield hits
+@dataclass(frozen=True)
+class Settings:
+    convention: str = "trec"
+    rules: Rules = field(default_factory=Rules)
+    skip_missing: bool = False
+    skip_empty: bool = False
+    cuts: tuple[int, ...] = DEFAULT_K
+    explained: bool = False
+    """Whether a page or a report is made, which needs every convention and every cut."""
+
+    def __post_init__(self) -> None:
+        check_choice(self.convention, CONVENTIONS, "convention")
+
+
+class _Scope(NamedTuple):
+    """What one pass keeps: AP under some conventions, and either the measures at some cuts or the top hits."""
+
+    rules: Rules
+    conventions: tuple[str, ...]
+    cuts: tuple[int, ...] = ()
+    depth: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """One pass over the rankings, from which any k up to ``depth`` follows at once."""
+
+    columns: dict[str, Array]
+    """For each query: AP under a convention's key, measures by name, and the interpolated ``curve``."""
+    top: Hits
+    depth: int
+
+    def ap(self, convention: str, k: int | None = None) -> Array:
+        return self.columns[convention] if k is None else CONVENTIONS[convention].ap(self.top, k)
+
+
+def survey(rankings: Rankings, settings: Settings, progress: Progress | None = None) -> Survey:
+    if settings.explained:  # deep enough for a visitor to change k without another pass
+        scope = _Scope(settings.rules, tuple(CONVENTIONS), depth=max(100, 10 ** len(str(max(settings.cuts) - 1))))
+    else:
+        scope = _Scope(settings.rules, (settings.convention,), settings.cuts)
+    return _survey(rankings, scope, progress=progress)
+
+
+@remembered(keep=2)
+def _survey(rankings: Rankings, scope: _Scope, *, progress: Progress | None) -> Survey:
+    blocks, tops, done = [], [], 0
+    for hits in rankings.blocks(scope.rules):
+        block = {key: CONVENTIONS[key].ap(hits) for key in scope.conventions} | measures.uncut(hits)
+        top = hits.cut(max(scope.cuts, default=scope.depth))
+        for cut in scope.cuts:
+            block |= measures.at(top, cut, scope.conventions[0])
+        blocks.append(block | ({"curve": measures.interpolated_precision(hits)} if scope.depth else {}))
+        tops.append(top.cut(scope.depth))
         done += len(hits.relevant)
         if progress:
             progress(done / len(rankings.queries))
-
-
-def _stacked(blocks: Sequence[dict[str, Array]]) -> dict[str, Array]:
-    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-
-
-def evaluate(
-    rankings: Rankings, k: int | Iterable[int], settings: Settings, progress: Progress | None = None
-) -> Evaluation:
-    cuts = check_cuts(k)
-    check_choice(settings.convention, CONVENTIONS, "convention")
-    blocks = []
-    for hits in _reduce(rankings, settings.rules, progress):
-        block = {"relevant": hits.relevant, "map": CONVENTIONS[settings.convention].ap(hits), **measures.uncut(hits)}
-        top = hits.cut(max(cuts, default=0))
-        for cut in cuts:
-            block |= measures.at(top, cut, settings.convention)
-        blocks.append(block)
-    columns = _stacked(blocks)
-    return _finish(rankings, columns, columns.pop("relevant"), settings)
+    columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+    return Survey(columns, Hits.joined(tops), scope.depth)
 
 
 def kept_queries(rankings: Rankings, relevant: Array, settings: Settings) -> Array:
     return ~(rankings.missing & settings.skip_missing) & ~((relevant == 0) & settings.skip_empty)
 
 
-def _finish(rankings: Rankings, columns: dict[str, Array], relevant: Array, settings: Settings) -> Evaluation:
-    notes = list(rankings.notes)
-    names = np.array(rankings.queries, dtype=object)
-    for which, problem, skipped, flag in (
-        (rankings.missing, "judged but missing from the run", settings.skip_missing, "--skip-missing"),
-        (relevant == 0, "without anything relevant", settings.skip_empty, "--skip-empty"),
+@remembered()
+def evaluate(rankings: Rankings, settings: Settings) -> Evaluation:
+    found = survey(rankings, settings)
+    columns = {"map": found.ap(settings.convention)}
+    columns |= {name: values for name, values in found.columns.items() if name not in (*CONVENTIONS, "curve")}
+    for cut in settings.cuts if settings.explained else ():
+        columns |= measures.at(found.top, cut, settings.convention)
+    notes, names = list(rankings.notes), np.array(rankings.queries, dtype=object)
+    for which, problem, skipped, option in (
+        (rankings.missing, "judged but missing from the run", settings.skip_missing, Option.SKIP_MISSING),
+        (found.top.relevant == 0, "without anything relevant", settings.skip_empty, Option.SKIP_EMPTY),
     ):
         if count := int(which.sum()):
-            fate = "Left out of the means." if skipped else f"Counted with AP 0, unless you skip them ({flag})."
-            notes.append(f"{counted(count, 'query', 'queries')} {problem}: {listing(names[which], count)}. {fate}")
-    keep = kept_queries(rankings, relevant, settings)
+            fact = f"{counted(count, 'query', 'queries')} {problem}: {listing(names[which], count)}."
+            cure = Cure("Counted with AP 0, unless you skip them", option)
+            notes.append(f"{fact} Left out of the means." if skipped else Note(fact, cure))
+    keep = kept_queries(rankings, found.top.relevant, settings)
     if not keep.any():
         notes.append("Every query was skipped, so the means are undefined.")
     table = pd.DataFrame(columns, index=pd.Index(rankings.queries, name="query"))[keep]
     classes = None if rankings.classes is None else np.array(rankings.classes, dtype=object)[keep].tolist()
     return Evaluation(table, notes, classes)
-
-
-@dataclass(frozen=True, eq=False)
-class Survey:
-    """One pass over the rankings, from which any convention and any k up to ``depth`` follow at once."""
-
-    whole: dict[str, Array]
-    """For each query: AP under each convention's key, the uncut measures, and the interpolated curve."""
-    top: Hits
-    depth: int
-
-    def ap(self, convention: str, k: int | None = None) -> Array:
-        return self.whole[convention] if k is None else CONVENTIONS[convention].ap(self.top, k)
-
-    def evaluation(self, rankings: Rankings, cuts: Iterable[int], settings: Settings) -> Evaluation:
-        columns = {"map": self.whole[settings.convention]}
-        columns |= {name: self.whole[name] for name in ("mrr", "r_precision", "map@r")}
-        for cut in cuts:
-            columns |= measures.at(self.top, cut, settings.convention)
-        return _finish(rankings, columns, self.top.relevant, settings)
-
-
-def survey(rankings: Rankings, rules: Rules, k: int, progress: Progress | None = None) -> Survey:
-    depth = max(100, 10 ** len(str(k - 1)))
-
-    def make() -> Survey:
-        blocks, tops = [], []
-        for hits in _reduce(rankings, rules, progress):
-            block = {key: convention.ap(hits) for key, convention in CONVENTIONS.items()}
-            blocks.append(block | measures.uncut(hits) | {"curve": measures.interpolated_precision(hits)})
-            tops.append(hits.cut(depth))
-        return Survey(_stacked(blocks), Hits.joined(tops), depth)
-
-    return rankings.memo(("survey", rules, depth), make, keep=2)

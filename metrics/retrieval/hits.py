@@ -12,9 +12,8 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from metrics.arrays import Array, previous
-from metrics.errors import InputError, quoted
-from metrics.memo import Memo
+from ..core.arrays import Array, previous
+from ..core.errors import InputError, quoted
 
 
 @dataclass(frozen=True)
@@ -113,10 +112,6 @@ class Rankings(ABC):
     depth: int
     """The length of the longest ranking."""
 
-    @cached_property
-    def memo(self) -> Memo:
-        return Memo()
-
     @property
     def missing(self) -> Array:
         """Which queries are judged but have no ranking."""
@@ -129,3 +124,14 @@ class Rankings(ABC):
     @abstractmethod
     def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
         """One query's items in order, misses included: ``hit``, and any of item, class, score and grade."""
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A data set of retrieval: one source of rankings, or several runs on the same judgments."""
+
+    runs: tuple[Rankings, ...]
+
+    @property
+    def name(self) -> str:
+        return ", ".join(run.name for run in self.runs)

@@ -1,18 +1,16 @@
 """Label lists: for each query, its class and the classes of the items retrieved."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from metrics.arrays import Array, numbers, previous
-from metrics.errors import InputError, listing
-from metrics.labels import label_key
-from metrics.retrieval.hits import Hits, Rankings, Rules
+from ..core.arrays import Array, Json, numbers, previous
+from ..core.errors import InputError, listing
+from ..core.labels import label_key
+from .hits import Hits, Rankings, Rules
 
 
 def exact_key(value: object) -> str:
@@ -21,7 +19,7 @@ def exact_key(value: object) -> str:
 
 
 def encode(
-    values: Iterable[Any], place: Callable[[int], str], key: Callable[[object], str]
+    values: Iterable[object], place: Callable[[int], str], key: Callable[[object], str]
 ) -> tuple[Array, list[str], list[str]]:
     """A number for each value's class, the classes' names, and a note on any spellings that were joined."""
     items = values if isinstance(values, np.ndarray) else np.fromiter(values, object)
@@ -73,16 +71,16 @@ class Lists(Rankings):
         return pd.DataFrame({"class": [self.class_names[item] for item in items], "hit": items == self.labels[query]})
 
 
-def _sequence(value: Any, what: str) -> list[Any]:
+def _sequence(value: Json, what: str) -> list[Json]:
     if isinstance(value, str | bytes | Mapping) or not (isinstance(value, Iterable) or np.ndim(value)):
         raise InputError(f"{what} must be a list, but is {type(value).__name__}.")
     return np.asarray(value).tolist() if hasattr(value, "__array__") else list(value)
 
 
 def label_lists(
-    predictions: Any,
-    labels: Any,
-    relevant: Any = None,
+    predictions: object,
+    labels: object,
+    relevant: ArrayLike | None = None,
     name: str = "The label lists",
     key: Callable[[object], str] = exact_key,
     queries: list[str] | None = None,

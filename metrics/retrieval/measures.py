@@ -1,14 +1,12 @@
 """The six meanings of AP for a query, and the other measures. R is the number of relevant items."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from metrics.arrays import Array
-from metrics.retrieval.hits import Hits
+from ..core.arrays import Array
+from .hits import Hits
 
 LEVELS = np.linspace(0, 1, 11)
 

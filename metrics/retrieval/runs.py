@@ -1,7 +1,5 @@
 """A search engine's run, with relevance judgments."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -9,9 +7,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from metrics.arrays import Array, previous, run_ends
-from metrics.errors import InputError, counted, listing, quoted
-from metrics.retrieval.hits import Gains, Hits, Rankings, Rules
+from ..core.arrays import Array, previous, run_ends
+from ..core.errors import InputError, counted, listing, quoted
+from .hits import Gains, Hits, Rankings, Rules
 
 
 @dataclass(frozen=True, eq=False)

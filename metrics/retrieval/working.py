@@ -1,19 +1,13 @@
-"""The working behind retrieval measures: one query rank by rank, and the means against k."""
-
-from __future__ import annotations
+"""The working behind one query's AP, rank by rank."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from metrics.arrays import Array
-from metrics.retrieval import measures
-from metrics.retrieval.evaluation import Settings, Survey, kept_queries
-from metrics.retrieval.hits import Hits, Rankings
-from metrics.retrieval.measures import CONVENTIONS
-from metrics.text import ap_text, count_text
+from ..core.text import ap_text, count_text
+from .hits import Hits
+from .measures import CONVENTIONS
 
 _SHORT = 100
 """Up to this many ranks, values are shown as fractions."""
@@ -49,43 +43,3 @@ def query_working(
         return table, f"{name} counts as 0: there is no {'hit' if relevant else 'relevant item'} to divide by."
     added = " + ".join(terms if len(terms) <= 10 else [*terms[:5], "…", terms[-1]]) or "0"
     return table, f"{name} = ({added}) / {divisor:,} = {ap_text(credit.sum() / divisor)}"
-
-
-def _mean(values: Array, keep: Array) -> Any:
-    """Over the queries that count; NaN if none does."""
-    return values[keep].sum(axis=0) / (np.count_nonzero(keep) or np.nan)
-
-
-def against_k(rankings: Rankings, survey: Survey, settings: Settings, k: int) -> pd.DataFrame:
-    """Mean mAP@k, recall@k and hit rate for cuts from 1 up."""
-
-    def make() -> pd.DataFrame:
-        keep = kept_queries(rankings, survey.top.relevant, settings)
-        deepest = max(min(rankings.depth, survey.depth), k)
-        cuts = np.unique([*range(1, min(deepest, 10) + 1), *np.geomspace(1, deepest, 24).round().astype(int), k])
-        rows = []
-        for cut in cuts.tolist():
-            values = measures.at(survey.top, cut, settings.convention)
-            rows.append({name: _mean(values[f"{name}@{cut}"], keep) for name in ("map", "recall", "hit_rate")})
-        return pd.DataFrame(rows, index=cuts)
-
-    return rankings.memo(("against k", settings, k), make)
-
-
-def mean_curve(rankings: Rankings, survey: Survey, settings: Settings) -> Array:
-    """Interpolated precision at eleven recall levels, averaged over queries."""
-    return _mean(survey.whole["curve"], kept_queries(rankings, survey.top.relevant, settings))
-
-
-def convention_table(rankings: Rankings, survey: Survey, settings: Settings, k: int) -> pd.DataFrame:
-    keep = kept_queries(rankings, survey.top.relevant, settings)
-    return pd.DataFrame(
-        {
-            "Convention": convention.title,
-            "mAP": ap_text(_mean(survey.ap(key), keep)),
-            f"mAP@{k}": ap_text(_mean(survey.ap(key, k), keep)),
-            "Used by": convention.used_by,
-            "A query's AP is": convention.formula,
-        }
-        for key, convention in CONVENTIONS.items()
-    )

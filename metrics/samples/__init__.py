@@ -1,7 +1,5 @@
 """The data that the app opens on. README.md, beside this file, credits it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -9,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from metrics.retrieval.embeddings import DISTANCES, Embeddings, Vectors
-from metrics.retrieval.lists import Lists, label_lists
-from metrics.scores import Scores
-from metrics.series import Series
+from ..core.series import Series
+from ..retrieval.embeddings import DISTANCES, Embeddings, Vectors
+from ..retrieval.hits import Search
+from ..retrieval.lists import Lists, label_lists
+from ..scores.data import Scores
 
 _FOLDER = Path(__file__).parent
 _UCI = "UCI Machine Learning Repository, CC BY 4.0"
@@ -49,8 +48,8 @@ def image_search(distance: str) -> Embeddings:
 
 
 @cache
-def image_runs() -> tuple[Embeddings, ...]:
-    return tuple(replace(image_search(key), name=title) for key, title in DISTANCES.items())
+def image_runs() -> Search:
+    return Search(tuple(replace(image_search(key), name=title) for key, title in DISTANCES.items()))
 
 
 @cache

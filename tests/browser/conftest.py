@@ -1,7 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import CHROMIUM, QUIET, Server, Visitor, new_context
+from tests.browser.driver import CHROMIUM, QUIET, ROOT, Server, Visitor, new_context
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +16,11 @@ def browser(need):
 
 @pytest.fixture(scope="session")
 def app(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("app")) as server:
+    """The app as a user installs it: from the built wheel, started by its command."""
+    target = tmp_path_factory.mktemp("wheel")
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--target", target]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, ROOT], check=True)
+    with Server(tmp_path_factory.mktemp("app"), installed=target) as server:
         yield server
     assert "Traceback" not in server.log.read_text()
 

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 import urllib.request
 from pathlib import Path
@@ -42,8 +43,9 @@ def wait_until_up(url, process):
 
 
 class Server:
-    def __init__(self, folder, *options, base="", script=ROOT / "streamlit_app.py", **settings):
-        self.script = script
+    def __init__(self, folder, *options, base="", script=ROOT / "streamlit_app.py", installed=None, **settings):
+        """``installed`` is a folder that the wheel was installed into, whose command then starts the app."""
+        self.script, self.installed = script, installed
         self.port, self.folder, self.options, self.base = free_port(), Path(folder), options, base
         self.settings = {"AP_EXPLORER_STORE_URL": f"sqlite:///{self.folder / 'shares.sqlite'}"} | settings
         self.url = f"http://127.0.0.1:{self.port}{base}"
@@ -53,6 +55,16 @@ class Server:
         command = [sys.executable, "-m", "streamlit", "run", self.script, *self.options]
         command += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
         command += [f"--server.port={self.port}", "--server.headless=true", f"--server.baseUrlPath={self.base}"]
+        if self.installed:  # without the site module, the checkout cannot stand in for what the wheel lacks
+            command = [
+                sys.executable,
+                "-S",
+                self.installed / "bin/ap-explorer",
+                "--port",
+                str(self.port),
+                "--no-browser",
+            ]
+            self.settings["PYTHONPATH"] = os.pathsep.join([str(self.installed), sysconfig.get_path("purelib")])
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=os.environ | self.settings, stdout=log, stderr=log

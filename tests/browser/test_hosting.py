@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.driver import Server
-from tests.browser.test_sharing import scores_file
+from tests.samples import scores_file
 
 
 def test_secrets_set_limits_and_switch_storing_off(visit, tmp_path):

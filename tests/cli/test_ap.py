@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.readers.samples import AP, CSV, exactly, rows
+from tests.samples import AP, CSV, exactly, rows
 
 KEYS = ["voc07", "voc10", "step", "coco101", "trapezoid"]
 MODELS = "label,old,new\n" + rows("{y},{s},0.{y}5")

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from metrics.readers import streaming
-from tests.readers.samples import exactly, saved
+from metrics.scores.read import streaming
+from tests.samples import exactly, saved
 
 COUNT = "counts a --label label --score score -o out.csv"
 STATE = np.random.RandomState(8)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from metrics.cli.launch import FILE_SETTING
+from metrics.core.limits import FILE_SETTING
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.readers.samples import CLASSES, MAP, TREC_QRELS, TREC_RUN, VECTOR_MAP, VECTORS, exactly, saved
+from tests.samples import CLASSES, MAP, TREC_QRELS, TREC_RUN, VECTOR_MAP, VECTORS, exactly, saved
 
 FILES = {"r": TREC_RUN, "q": TREC_QRELS}
 

@@ -59,7 +59,7 @@ def flags():
             p.opts[0] if p.opts[0].startswith("-") else f"argument {place}": [p.required, p.multiple, repr(p.default)]
             for place, p in enumerate(command.params)
         }
-        for name, command in typer.main.get_command(metrics.cli._command).commands.items()
+        for name, command in typer.main.get_command(metrics.cli._commands()).commands.items()
     }
 
 

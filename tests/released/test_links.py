@@ -1,4 +1,4 @@
-"""What users stored with a release opens in every later one. Each folder was made by the commit that it is named for."""
+"""What users stored with a release opens in every later one. A folder is named for the commit that made it."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from tests.ui.helpers import words
-from ui.view import View
+from ui.shell.view import View
 
 RELEASED = {path.parent: json.loads(path.read_text("utf-8")) for path in Path(__file__).parent.glob("*/links.json")}
 LINKS = [(folder, entry) for folder in sorted(RELEASED) for entry in RELEASED[folder]["links"]]

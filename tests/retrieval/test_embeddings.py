@@ -77,7 +77,7 @@ def closeness(a, b, distance):
 def test_equal_similarities_keep_gallery_order(distance, items, convention):
     vectors, labels = zip(*items, strict=True)
     rankings = Embeddings("e", Vectors("e", np.array(vectors, np.float32), np.array(labels)), distance=distance)
-    result = evaluate(rankings, 3, Settings(convention))
+    result = evaluate(rankings, Settings(convention, cuts=(3,)))
     for query, (vector, label) in enumerate(items):
         others = [row for row in range(len(items)) if row != query]
         ranked = sorted(others, key=lambda row: -closeness(vector, vectors[row], distance))
@@ -97,7 +97,7 @@ def test_a_query_in_the_gallery_is_found_by_its_id():
     vectors, labels = clusters(30)
     ids, chosen = [f"img{row}" for row in range(30)], [7, 2]
     queries = Vectors("q", vectors[chosen], labels[chosen], [ids[row] for row in chosen])
-    result = evaluate(Embeddings("e", queries, Vectors("g", vectors, labels, ids)), 1, Settings())
+    result = evaluate(Embeddings("e", queries, Vectors("g", vectors, labels, ids)), Settings(cuts=(1,)))
     expected = scikit_learn_aps(cosine_similarity(vectors), labels)
     assert result.per_query["map"].to_dict() == approx({"img7": expected[7], "img2": expected[2]})
     assert "holds 2 queries too" in result.notes[0]
@@ -112,7 +112,9 @@ def test_a_large_offset_costs_no_digits():
 def test_a_survey_joins_its_blocks_and_reports_progress(small_blocks):
     vectors, labels = clusters(40)
     rankings, shares = Embeddings("e", Vectors("e", vectors, labels)), []
-    table = survey(rankings, Rules(), 5, shares.append).evaluation(rankings, [5], Settings()).per_query
+    settings = Settings(cuts=(5,), explained=True)
+    survey(rankings, settings, shares.append)
+    table = evaluate(rankings, settings).per_query
     for query, row in enumerate(cosine_similarity(vectors)):
         hits = (labels[np.argsort(-row)[1:]] == labels[query]).tolist()
         assert table.iloc[query].to_dict() == approx(reference.measures(hits, sum(hits), "trec", 5))

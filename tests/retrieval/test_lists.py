@@ -12,9 +12,10 @@ from pytest import approx
 
 import metrics
 from metrics.retrieval import working
-from metrics.retrieval.evaluation import Settings, survey
+from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.hits import Rules
 from metrics.retrieval.lists import label_lists, random_lists
+from metrics.retrieval.summary import SearchSummary, against_k, mean_curve
 from tests.retrieval import reference
 from tests.retrieval.reference import CONVENTIONS
 
@@ -44,19 +45,18 @@ def test_every_measure_agrees_with_exact_fractions(convention, data, k):
 
 @given(queries, cuts, conventions)
 def test_one_survey_serves_every_view(data, k, convention):
-    lists, settings = label_lists(*arguments(data)), Settings(convention)
-    found = survey(lists, Rules(), k)
+    lists, settings = label_lists(*arguments(data)), Settings(convention, cuts=(k,), explained=True)
     expected = [approx(reference.measures(hits, total, convention, k)) for hits, total in data]
-    assert found.evaluation(lists, [k], settings).per_query.to_dict("records") == expected
-    against = working.against_k(lists, found, settings, k)
+    assert evaluate(lists, settings).per_query.to_dict("records") == expected
+    against = against_k(lists, settings)
     assert {1, k} <= set(against.index)
     for cut, row in against.iterrows():
         assert row["map"] == mean(reference.ap(hits, total, convention, cut) for hits, total in data)
         assert row["recall"] == mean(reference.share(sum(hits[:cut]), total) for hits, total in data)
         assert row["hit_rate"] == mean(any(hits[:cut]) for hits, _ in data)
-    for tenths, value in enumerate(working.mean_curve(lists, found, settings)):
+    for tenths, value in enumerate(mean_curve(lists, settings)):
         assert value == mean(reference.envelope(hits, ceil(Fraction(tenths * total, 10))) for hits, total in data)
-    table = working.convention_table(lists, found, settings, k)
+    table = SearchSummary(lists, settings).convention_table()
     for column, cut in (("mAP", None), (f"mAP@{k}", k)):
         means = [float(sum(reference.ap(*one, key, cut) for one in data) / len(data)) for key in CONVENTIONS]
         assert table[column].astype(float).tolist() == approx(means, abs=5.1e-5)
@@ -91,12 +91,11 @@ def test_the_mean_over_classes_gives_a_rare_class_the_same_say():
 
 
 def test_with_every_query_skipped_the_views_are_undefined():
-    lists, settings = label_lists([[0]], [1]), Settings(skip_empty=True)
-    found = survey(lists, Rules(), 1)
-    assert isnan(found.evaluation(lists, [1], settings).mean["map"])
-    assert working.against_k(lists, found, settings, 1).isna().all(axis=None)
-    assert np.isnan(working.mean_curve(lists, found, settings)).all()
-    assert set(working.convention_table(lists, found, settings, 1)["mAP"]) == {"undefined"}
+    lists, settings = label_lists([[0]], [1]), Settings(skip_empty=True, explained=True)
+    assert isnan(evaluate(lists, settings).mean["map"])
+    assert against_k(lists, settings).isna().all(axis=None)
+    assert np.isnan(mean_curve(lists, settings)).all()
+    assert set(SearchSummary(lists, settings).convention_table()["mAP"]) == {"undefined"}
 
 
 def test_numbers_are_one_class_however_they_are_typed():
@@ -106,6 +105,6 @@ def test_numbers_are_one_class_however_they_are_typed():
 def test_generated_lists_go_from_chance_to_perfect():
     def top_precision(quality):
         lists = random_lists(2000, 10, quality, seed=0)
-        return survey(lists, Rules(), 1).evaluation(lists, [1], Settings()).mean["precision@1"]
+        return evaluate(lists, Settings()).mean["precision@1"]
 
     assert (top_precision(0), top_precision(1)) == approx((1 / 5, 1), abs=0.03)

@@ -2,11 +2,14 @@ import html
 import re
 from pathlib import Path
 
-from metrics.readers.source import Source
-from ui.data.score_upload import ScoreUpload
-from ui.data.search_upload import SearchUpload
-from ui.view import View
-from ui.visit import Visit
+from metrics.kind import MAIN
+from metrics.retrieval.kind import SEARCH
+from metrics.retrieval.read.files import SearchFiles
+from metrics.scores.kind import SCORES
+from metrics.scores.read.files import ScoreFiles
+from metrics.tables.source import Source
+from ui.shell.view import View
+from ui.shell.visit import Visit
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -18,14 +21,18 @@ def words(app):
 
 
 def with_scores(text, view=None, **reading):
-    upload = ScoreUpload((Source("scores.csv", text.encode()),), **reading)
-    return Visit(View(data="upload", **view or {}), score_uploads={"upload": upload})
+    visit = Visit(View(data="upload", **view or {}))
+    visit.held(SCORES).files["upload"] = ScoreFiles({MAIN: (Source("scores.csv", text.encode()),)}, **reading)
+    return visit
 
 
 def with_rankings(view=None, **files):
     sources = {
-        role: tuple(Source(f"{role}{index}.txt", text.encode()) for index, text in enumerate(texts))
+        role.replace("runs", MAIN): tuple(
+            Source(f"{role}{index}.txt", text.encode()) for index, text in enumerate(texts)
+        )
         for role, texts in files.items()
     }
-    source = "embeddings" if "vectors" in files else "upload"
-    return Visit(View(search=source, **view or {}), search_uploads={source: SearchUpload(sources)})
+    visit = Visit(View(search="embeddings" if "vectors" in files else "upload", **view or {}))
+    visit.held(SEARCH).files[visit.view.search] = SearchFiles(sources)
+    return visit

@@ -1,17 +1,26 @@
 import pytest
 
-from metrics.errors import InputError
-from metrics.readers.source import Source
-from ui.data import memory
+from metrics.core.errors import InputError
+from metrics.tables.source import Source
+from ui.shell import memory
 
 
 def test_the_budget_refuses_and_then_frees(monkeypatch):
     monkeypatch.setenv("AP_EXPLORER_MEMORY_MB", "10")
     monkeypatch.setattr(memory, "_claims", type(memory._claims)())
-    first, second = (Source(name, bytes(6_000_000)) for name in ("a.csv", "b.csv"))
-    memory.claim(first)
-    memory.claim(first)  # the same value is not counted twice
+    first, second = (Source(name, b"") for name in ("a.csv", "b.csv"))
+    memory.claim(first, 6e6)
+    memory.claim(first, 6e6)  # the same value is not counted twice
     with pytest.raises(InputError, match=r"no room for b\.csv.*10 MB"):
-        memory.claim(second)
+        memory.claim(second, 6e6)
     del first
-    assert memory.claim(second) is second
+    assert memory.claim(second, 6e6) is second
+
+
+def test_a_refusal_for_want_of_room_is_not_remembered(guest, monkeypatch):
+    monkeypatch.setenv("AP_EXPLORER_MEMORY_MB", "10")
+    monkeypatch.setattr(memory, "_claims", type(memory._claims)())
+    other = memory.claim(Source("other", b""), 9.5e6)
+    visitor = guest("/table").upload(("a.csv", "label,score\n" + "1,0.5\n0,0.5\n" * 10_000)).sees("Try again")
+    del other
+    assert visitor.run().sees("AP is 0.5000").callouts("error") == []

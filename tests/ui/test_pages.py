@@ -6,12 +6,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from metrics.readers.roles import Options
+from metrics.scores.read.roles import Options
 from tests.ui.helpers import with_rankings, with_scores, words
-from ui.page import Page
-from ui.share import panel
 
 SCORE_PAGES = ("", "table", "threshold", "conventions", "compare", "classes")
+REMARKS = ("AP is undefined for", "AP is 1 for", "Every score is the same", "Even the strictest threshold")
+STOPPED = {
+    (case, slug): "There is no curve to draw, because there are no positives."
+    for case in ("no positives", "models without positives", "a class without rows")
+    for slug in ("", "threshold", "conventions")
+}
+"""The only pages that may end early, with their reason. Any other refusal fails the test."""
+STOPPED |= {
+    ("a class with a total and no row", slug): "There is no curve to draw, because there are no rows."
+    for slug in ("", "threshold", "conventions")
+}
+STOPPED["no negatives", "threshold"] = STOPPED["one row", "threshold"] = (
+    "Another prevalence needs both positives and negatives in the data."
+)
 AWKWARD = {
     "no positives": (lambda: with_scores("label,score\n0,0.1\n0,0.7\n"), "undefined"),
     "no negatives": (lambda: with_scores("label,score\n1,0.1\n1,0.7\n", {"chart": "roc"}), "no negatives"),
@@ -24,7 +36,12 @@ AWKWARD = {
         lambda: with_scores("label,score\n1,inf\n0,1e308\n1,-1e308\n0,-inf\n", {"chart": "measures"}),
         "0.8333",
     ),
-    "distances": (lambda: with_scores("label,distance\n1,1.5\n0,2.5\n1,3.5\n", {"ties": "worst"}), "0.8333"),
+    "distances": (
+        lambda: with_scores(
+            "label,distance\n1,1.5\n0,2.5\n1,3.5\n", {"ties": "worst"}, options=Options(lower_is_better=True)
+        ),
+        "0.8333",
+    ),
     "weights and a total": (
         lambda: with_scores("label,score,w\n1,0.9,1.5\n0,0.5,2\n1,0.1,0\n", options=Options(weight="w"), totals="3"),
         "0.5000",
@@ -42,24 +59,19 @@ AWKWARD = {
 }
 
 
-@pytest.fixture
-def pages(monkeypatch):
-    """The pages that have run, as the frame hands them to Share."""
-    seen: list[Page] = []
-    monkeypatch.setattr(panel, "share", seen.append)
-    return seen
-
-
 @pytest.mark.parametrize("case", AWKWARD)
-def test_awkward_scores(open_page, pages, case):
+def test_awkward_scores(guest, case):
     make, expected = AWKWARD[case]
-    visit = make()
-    shown = [words(open_page(slug, visit)) for slug in SCORE_PAGES]
-    assert expected in shown[0]
-    assert not any("nan" in text.lower().split() for text in shown)
-    assert expected.encode() in pages[0].report("").split(b"<script>")[0]
-    for page in (pages[2], *pages[4:]):
-        assert b"Settings</h2>" in page.report("")
+    visitor = guest(visit=make()).sees(expected)
+    assert expected in visitor.report()
+    for slug in SCORE_PAGES:
+        assert "nan" not in visitor.go(slug).text.lower().split()
+        assert visitor.callouts("error") == []
+        stopped = [text for text in visitor.callouts("warning") if not text.startswith(REMARKS)]
+
+        assert stopped == ([STOPPED[case, slug]] if (case, slug) in STOPPED else [])
+        if slug in ("threshold", "compare", "classes"):
+            assert "Settings</h2>" in visitor.report()
 
 
 RUN = "a Q0 x 1 2.5 t\na Q0 y 2 1.5 t\nb Q0 x 1 1.5 t\n"
@@ -78,16 +90,17 @@ QRELS = "a 0 y 1\nb 0 x 2\nc 0 x 1\n"
         (lambda: with_rankings(vectors=["label,a,b\nx,0,0\nx,1.5,0\ny,0,1.5\n"]), "is all zero"),
     ],
 )
-def test_awkward_rankings(open_page, pages, visit, expected):
-    assert expected in words(open_page("retrieval", visit()))
-    assert b"Settings</h2>" in pages[0].report("")
+def test_awkward_rankings(guest, visit, expected):
+    visitor = guest("/retrieval", visit()).sees(expected)
+    refusals = visitor.callouts("error") + visitor.callouts("warning")
+    assert len(refusals) == (not expected.startswith(("mAP", "missing")))
+    assert all(expected in refusal for refusal in refusals)
+    assert "Settings</h2>" in visitor.report()
 
 
-def test_runs_are_compared_by_query(open_page, pages):
-    better = RUN.replace("2.5", "0.5")
-    text = words(open_page("compare", with_rankings({"compare": "runs"}, runs=[RUN, better, QRELS])))
-    assert "runs0.txt wins 0 queries, ties 2 and loses 1" in text
-    assert b"loses 1" in pages[0].report("")
+def test_runs_are_compared_by_query(guest):
+    visitor = guest("/compare", with_rankings({"compare": "runs"}, runs=[RUN, RUN.replace("2.5", "0.5"), QRELS]))
+    assert "loses 1" in visitor.sees("runs0.txt wins 0 queries, ties 2 and loses 1").report()
 
 
 def test_the_opening_page(open_page):
@@ -142,8 +155,7 @@ def test_the_tour_shows_the_digit_that_it_speaks_of(open_page):
     assert "Looking for digit 3" in words(open_page("tour", step="6"))
 
 
-def test_a_report_on_the_stand_in_sample_says_nothing_of_the_visitors_file(open_page, pages):
-    open_page("classes", with_scores("private_label,private_score\n1,0.9\n0,0.1\n"))
-    text = pages[0].report("").split(b"<script>")[0]
-    assert b"Digit sample" in text
-    assert b"private" not in text
+def test_a_report_on_the_stand_in_sample_says_nothing_of_the_visitors_file(guest):
+    text = guest("/classes", with_scores("private_label,private_score\n1,0.9\n0,0.1\n")).report()
+    assert "Digit sample" in text
+    assert "private" not in text

@@ -8,22 +8,24 @@ import zlib
 import numpy as np
 import pytest
 
-from metrics.errors import InputError
-from metrics.readers.roles import Options
+from metrics.core.errors import InputError
+from metrics.core.limits import Limits
 from metrics.retrieval.evaluation import Settings, evaluate
+from metrics.retrieval.kind import SEARCH
+from metrics.scores.kind import SCORES
+from metrics.scores.read.roles import Options
+from metrics.scores.working import worked_table
 from tests.ui.helpers import with_rankings, with_scores, words
-from ui.share import links
-from ui.share.packing import pack
-from ui.share.parcel import Parcel
-from ui.share.unpacking import unpack
+from ui.share.parcel import Parcel, inline, pack, unpack
+from ui.shell import links
 
 
 def scores_parcel(text, by="", **reading):
-    return Parcel(with_scores(text, **reading).score_uploads["upload"].read().scores, by)
+    return Parcel(SCORES, with_scores(text, **reading).held(SCORES).files["upload"].read(Limits()).with_only(by))
 
 
 def search_parcel(**files):
-    return Parcel(runs=next(iter(with_rankings(**files).search_uploads.values())).read())
+    return Parcel(SEARCH, next(iter(with_rankings(**files).held(SEARCH).files.values())).read(Limits()))
 
 
 LONG = "label,score\n" + "".join(f"{index % 3 // 2},{index * 7919 % 1000 / 1000}\n" for index in range(5000))
@@ -31,8 +33,7 @@ PARCELS = {
     "models": scores_parcel(
         "id,label,score_a,score_b,w,town,secret\né,1,inf,0.2,1.5,x,hidden\nb,0,0.1,0.30000000000000004,2,,hidden\n",
         "town",
-        options=Options(weight="w"),
-        distances=True,
+        options=Options(weight="w", lower_is_better=True),
     ),
     "long": scores_parcel(LONG, totals="4000"),
     "classes": scores_parcel("label,p_a,p_b,p_c\na,0.7,0.2,0.1\nb,0.1,0.8,0.1\nc,0.5,0.2,0.3\n"),
@@ -45,14 +46,15 @@ PARCELS = {
 
 def contents(parcel):
     found = []
-    if scores := parcel.scores:
+    if parcel.kind is SCORES:
+        scores = parcel.data
         found += [scores.name, scores.kind, scores.notes, scores.paired, scores.totals]
-        found += [scores.columns[parcel.by].to_list()] if parcel.by else []
+        found += [column.to_list() for column in scores.columns.values()]
         for series in scores.series:
             found += [series.name, series.row_names(np.arange(len(series.score))), series.rows, series.score.tolist()]
-            found.append(series.curve().table().to_csv())
-    for run in parcel.runs:
-        result = evaluate(run, 1, Settings())
+            found.append(worked_table(series.curve(), "step").to_csv())
+    for run in parcel.data.runs if parcel.kind is SEARCH else ():
+        result = evaluate(run, Settings(cuts=(1,)))
         found += [
             run.name,
             run.classes,
@@ -75,7 +77,7 @@ def test_only_the_columns_in_use_are_packed():
 
 
 def test_every_cut_and_changed_character_is_refused_or_harmless():
-    text, whole = links.inline_token(PARCELS["models"])["d"], contents(PARCELS["models"])
+    text, whole = inline(PARCELS["models"]), contents(PARCELS["models"])
     for place in range(len(text)):
         with pytest.raises(InputError, match="cut short or altered"):
             links.open_token({"d": text[:place]})
@@ -135,4 +137,4 @@ def test_a_link_that_unpacks_past_the_limit():
 def test_everything_else_works_when_the_store_is_down(open_page, monkeypatch, tmp_path):
     monkeypatch.setenv("AP_EXPLORER_STORE_URL", f"sqlite:///{tmp_path}/no/such/folder/shares.sqlite")
     assert "cannot be reached" in words(open_page(s="0" * 32))
-    assert "scores.csv · 3 rows" in words(open_page(**links.inline_token(PARCELS["classes"])).run()).replace(": a", "")
+    assert "scores.csv · 3 rows" in words(open_page(d=inline(PARCELS["classes"])).run()).replace(": a", "")

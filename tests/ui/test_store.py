@@ -15,7 +15,7 @@ import psutil
 import pytest
 import sqlalchemy as sa
 
-from metrics.errors import InputError
+from metrics.core.errors import InputError
 from tests.browser.driver import free_port
 from tests.ui.helpers import ROOT
 from ui.share import store as module

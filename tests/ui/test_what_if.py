@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from metrics.errors import InputError
-from metrics.series import Series
-from ui.parts.what_if import edited_series
+from metrics.core.errors import InputError
+from metrics.core.series import Series
+from ui.scores.what_if import edited_series
 
 SERIES = Series("score", np.array([True, False, True]), np.array([0.9, 0.5, 0.1]))
 NOTHING = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}

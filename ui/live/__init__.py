@@ -1,25 +1,23 @@
 """The live threshold. Every stop's counts and words are sent at once, so a drag needs no server."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
-from metrics import sentences, sweep
-from metrics.curve import Curve, OperatingPoint
-from metrics.sentences import Words
-from metrics.series import Series
-from metrics.text import count_text, percent_text, threshold_text
+from metrics.core.curve import OperatingPoint
+from metrics.core.memo import remembered
+from metrics.core.series import Series
+from metrics.core.text import count_text, percent_text, threshold_text
+from metrics.scores import sentences, sweep
+from metrics.scores.sentences import Words
 
 _HTML, _CSS, _JS = (Path(__file__).with_name(f"threshold.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
 _FIELDS = ("place", "x", "y", "threshold", "alerts", "tp", "fp", "fn", "tn", "precision", "recall", "accuracy", "f1")
 
 
-def _stop(point: OperatingPoint, axis: sweep.Axis) -> list[Any]:
+def _stop(point: OperatingPoint, axis: sweep.Axis) -> list[object]:
     alerts = point.tp + point.fp
     return [
         *(round(value, 5) for value in (axis.place(point.threshold), point.recall, point.precision if alerts else 1)),
@@ -29,7 +27,9 @@ def _stop(point: OperatingPoint, axis: sweep.Axis) -> list[Any]:
     ]
 
 
-def _track(curve: Curve) -> tuple[sweep.Axis, dict[float, list[Any]], dict[str, Any]]:
+@remembered()
+def _track(series: Series) -> tuple[sweep.Axis, dict[float, list[object]], dict[str, object]]:
+    curve = series.curve()
     axis = sweep.Axis.of(curve)
     lane = sweep.dots if sweep.has_dots(curve) else sweep.histogram
     drawing = {
@@ -50,7 +50,7 @@ def live_threshold(
     touring: bool = False,
 ) -> None:
     """``chart`` is the key of a chart whose marker moves along. When ``touring``, its curve is drawn along too."""
-    axis, stops, drawing = series.memo(("track",), lambda: _track(series.curve()))
+    axis, stops, drawing = _track(series)
     stops = stops | {point.threshold: _stop(point, axis)}
     order = sorted(stops)
 

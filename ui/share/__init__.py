@@ -1,1 +1,1 @@
-"""Links that restore a page, with its data and settings."""
+"""The data that links carry, and the store for what is too large for one."""

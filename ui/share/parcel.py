@@ -1,42 +1,110 @@
 """The data that a link carries, and its format.
 
-Format 1 is zlib over one line of JSON, followed by raw little-endian numbers. The JSON has a list of
-``columns``, to which everything else refers by position. A short column or one of text holds its
-values; a long one gives its place among the raw numbers. Nothing is pickled.
+Format 1 is zlib over one line of JSON, followed by raw little-endian numbers. The JSON has the data
+under its kind's key, and a list of ``columns``, to which everything else refers by position. A short
+column or one of text holds its values; a long one gives its place among the raw numbers. Nothing is pickled.
 """
 
-from __future__ import annotations
-
+import base64
+import json
+import re
 import weakref
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 
-from metrics.retrieval.embeddings import Embeddings
-from metrics.retrieval.hits import Rankings
-from metrics.scores import Scores
-from metrics.series import Series
+import polars as pl
+
+from metrics.catalogue import KINDS
+from metrics.core.arrays import Json
+from metrics.core.errors import InputError
+from metrics.core.limits import MB, Limits
+from metrics.core.series import Series
+from metrics.kind import AnyKind, Named
+from metrics.packing import Reader, Writer, require
+from metrics.scores.packing import pack_series, unpack_series
 
 FORMAT = 1
-TYPES = {"b": "u1", "i": "<i8", "f": "<f8", "f4": "<f4"}
+DAMAGED = "This link's data is cut short or altered. Copy the whole link again, or ask for a new one."
+NEWER = "This link was made by a newer version of AP Explorer. Open it where it was made, or upgrade this one."
+_INLINE_MB = 1
+_FORGED = (
+    zlib.error,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    pl.exceptions.PolarsError,
+)
 
 
 @dataclass(frozen=True)
 class Parcel:
-    scores: Scores | None = None
-    by: str = ""
-    """The one spare column of ``scores`` that is in use."""
+    kind: AnyKind | None = None
+    data: Named | None = None
     edited: Series | None = None
-    runs: tuple[Rankings, ...] = ()
+    """Rows that were edited by hand: of the data, or else of the sample that the link's settings name."""
 
     def __bool__(self) -> bool:
-        return bool(self.scores or self.edited or self.runs)
+        return bool(self.data or self.edited)
 
     @property
     def identity(self) -> object:
         """Equal for parcels of the very same data, without keeping that data alive."""
-        runs = (run.own if isinstance(run, Embeddings) else run for run in self.runs)  # whatever the distance
-        return self.by, *(weakref.ref(part) for part in (self.scores, self.edited, *runs) if part)
+        return tuple(weakref.ref(part) for part in (self.data, self.edited) if part)
 
     @property
-    def rows(self) -> int:
-        ranked = (len(r.own.values) if isinstance(r, Embeddings) else len(r.queries) * r.depth for r in self.runs)
-        return sum(ranked) + sum(len(series.score) for series in (self.scores.series if self.scores else ()))
+    def size(self) -> float:
+        return self.kind.weigh(self.data) if self.kind and self.data else 0
+
+
+def pack(parcel: Parcel, limit_mb: float) -> bytes:
+    writer = Writer()
+    head: Json = {
+        kind.key: kind.pack(writer, parcel.data) if kind is parcel.kind and parcel.data else [] for kind in KINDS
+    }
+    head |= {"edited": parcel.edited and pack_series(writer, parcel.edited), "columns": writer.columns}
+    content = json.dumps(head, separators=(",", ":")).encode() + b"\n" + writer.raw
+    if len(content) > limit_mb * MB:
+        raise InputError(f"This data is over the limit of {limit_mb:,} MB for a link. Send the report instead.")
+    return zlib.compress(content, 9 if len(content) < MB else 1)
+
+
+def unpack(version: int, packed: bytes, limit_mb: float) -> Parcel:
+    if version != FORMAT:
+        raise InputError(NEWER if version > FORMAT else DAMAGED)
+    limits, stream = Limits.of_app(), zlib.decompressobj()
+    try:
+        content = stream.decompress(packed, int(limit_mb * MB) + 1)
+        if len(content) > limit_mb * MB:
+            raise InputError(f"This link's data unpacks past the limit of {limit_mb:,} MB. Ask for the file instead.")
+        require(stream.eof and not stream.unused_data)
+        end = content.index(b"\n")
+        head = json.loads(content[:end])
+        reader = Reader(
+            head["columns"], memoryview(content)[end + 1 :], limits, min(4 * limits.cells, 2 * limit_mb * MB)
+        )
+        kind = next((kind for kind in KINDS if head.get(kind.key)), None)
+        edited = unpack_series(reader, head["edited"]) if head["edited"] else None
+        return Parcel(kind, kind.unpack(reader, head[kind.key]) if kind else None, edited)
+    except InputError:
+        raise
+    except _FORGED:
+        raise InputError(DAMAGED) from None
+
+
+def inline(parcel: Parcel) -> str | None:
+    """The parcel as text for an address, unless it is plainly too large."""
+    if parcel.size <= 5 * _INLINE_MB * MB:
+        with suppress(InputError):
+            return f"{FORMAT}.{base64.urlsafe_b64encode(pack(parcel, _INLINE_MB)).decode().rstrip('=')}"
+    return None
+
+
+def from_inline(text: str) -> Parcel:
+    if not (match := re.fullmatch(r"([0-9]{1,6})\.([A-Za-z0-9_-]*)", text)):
+        raise InputError(DAMAGED)
+    packed = b"" if len(match[2]) % 4 == 1 else base64.urlsafe_b64decode(match[2] + "==")
+    return unpack(int(match[1]), packed, _INLINE_MB)

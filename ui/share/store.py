@@ -1,7 +1,5 @@
 """Where data too large for a link is kept: SQLite by default, or PostgreSQL."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import os
@@ -17,11 +15,17 @@ import platformdirs
 import sqlalchemy as sa
 from sqlalchemy.exc import SQLAlchemyError
 
-from metrics.errors import InputError
-from metrics.limits import MB, whole_setting
+from metrics.core.errors import InputError
+from metrics.core.limits import MB, whole_setting
 
 SCHEMA = 1
-GONE = (
+
+
+class Gone(InputError):
+    """The store answered, and does not have the data."""
+
+
+_GONE = (
     "This link's data is not on this server. It was deleted, has expired, or the link is cut short. Ask for a new one."
 )
 _LOCK = 0x41504558
@@ -101,11 +105,11 @@ class Store:
             if not connection.execute(_shares.delete().where(mine)).rowcount:
                 raise InputError("Nothing was deleted: the data is already gone, or the deletion link is cut short.")
 
-    def _row(self, id: str, *columns: sa.Column[Any]) -> Any:
+    def _row(self, id: str, *columns: sa.Column[Any]) -> sa.Row[*tuple[Any, ...]]:
         with self._transaction(writing=False) as connection:
             row = connection.execute(sa.select(*columns).where(_live(id))).first()
         if row is None:
-            raise InputError(GONE, "gone")
+            raise Gone(_GONE)
         return row
 
     def _connect(self) -> sa.Engine:

@@ -1,0 +1,1 @@
+"""Arrays in, numbers out: curves, conventions, thresholds, resampling and comparison, for every kind of data."""

@@ -1,0 +1,178 @@
+"""Bootstrap intervals. Resampling changes counts but never the order, so nothing is sorted twice."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, pairwise
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Array, previous, run_ends
+from .conventions import CONVENTIONS, USUAL, Counting, Rises
+from .errors import InputError, check_choice, check_whole
+from .memo import remembered
+from .series import Series
+
+RESAMPLES = 1000
+FEW = 30
+"""Below this many positives, or queries, an interval is too rough to lean on."""
+Interval = tuple[float, float]
+_IN_CACHE = 1 << 14
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """Which APs to resample, and how. The draws do not depend on the conventions."""
+
+    conventions: tuple[str, ...] = tuple(CONVENTIONS)
+    counting: Counting = USUAL
+    resamples: int = RESAMPLES
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_whole(self.resamples, "resamples", 2)
+        check_whole(self.seed, "seed", 0)
+        for key in self.conventions:
+            check_choice(key, CONVENTIONS, "convention")
+
+
+def too_few(evidence: int, unit: str) -> str:
+    return f"With under {FEW} {unit}, intervals are rough." if 0 < evidence < FEW else ""
+
+
+@remembered()
+def intervals(series: Series, how: Resampling) -> dict[str, Interval]:
+    draws = resampled_ap([series], how)[:, 0]
+    return {key: percentiles(draws[:, column]) for column, key in enumerate(how.conventions)}
+
+
+def percentiles(draws: Array) -> Interval:
+    """The middle 95% of the draws in which the measure is defined."""
+    defined = draws[~np.isnan(draws)]
+    low, high = np.percentile(defined, (2.5, 97.5)) if len(defined) else (math.nan, math.nan)
+    return float(low), float(high)
+
+
+def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
+    """AP as [resample, model, convention]. The models share their rows, and each draw of them."""
+    conventions, ties, grid = how.conventions, how.counting.ties, how.counting.grid
+    for series in models:
+        series.check_ties(ties)
+    first = models[0]
+    if first.weight is not None and not first.counted and first.total_positives is not None:
+        raise InputError(
+            "An interval cannot use both weights and a total of positives, because the weights of the missed "
+            "positives are unknown. Leave out one of the two."
+        )
+    draws = np.full((how.resamples, len(models), len(conventions)), np.nan)
+    if not first.positives:
+        return draws
+    cells = [_cells(series, ties) for series in models]
+    tallies = _tallies(first, cells, np.random.default_rng(how.seed))
+    step = max(1, _IN_CACHE // max(size for _, size in cells))
+    for start in range(0, how.resamples, step):
+        batch = draws[start : start + step]
+        for model, rows in enumerate(zip(*islice(tallies, len(batch)), strict=True)):
+            rises = _Resamples.of(np.array(rows))
+            with np.errstate(invalid="ignore"):  # 0 / 0 in a resample without positives
+                batch[:, model] = np.transpose([CONVENTIONS[key].terms(rises, grid).value for key in conventions])
+            batch[rises.total == 0, model] = np.nan
+    return draws
+
+
+def resampled_means(values: Array) -> Array:
+    """Column means as [resample, column], drawing the rows of ``values``: queries, in retrieval."""
+    rng, rows = np.random.default_rng(0), len(values)
+    return (
+        np.array([np.bincount(rng.integers(rows, size=rows), minlength=rows) @ values for _ in range(RESAMPLES)]) / rows
+    )
+
+
+def mean_intervals(per_query: pd.DataFrame) -> dict[str, Interval]:
+    if per_query.empty:
+        return dict.fromkeys(per_query.columns, (math.nan, math.nan))
+    draws = resampled_means(per_query.to_numpy())
+    return {name: percentiles(column) for name, column in zip(per_query.columns, draws.T, strict=True)}
+
+
+def _cells(series: Series, ties: str) -> tuple[Array, int]:
+    """Put each row in a cell of rows that AP cannot tell apart, and count the cells.
+
+    Each rise of recall has three: the negatives since the last rise, the negatives tied with it, and
+    its positives. Then come the negatives after the last rise, and the positives that were missed.
+    """
+    order = series.ranked(ties)
+    positive = series.positive[order]
+    ends = run_ends(series.score[order]) if ties == "group" else np.arange(len(order))
+    found = positive.cumsum()[ends]
+    rising = found > previous(found)
+    sizes = ends + 1 - previous(ends + 1)
+    count = int(rising.sum())
+    cells = np.full(len(series.score), 3 * count)
+    cells[order] = np.repeat(3 * previous(rising.cumsum()) + rising, sizes) + positive
+    return cells, 3 * count + 2
+
+
+def _tallies(first: Series, cells: list[tuple[Array, int]], rng: np.random.Generator) -> Iterator[list[Array]]:
+    """Resamples without end. Each gives, for each model, how much of the draw falls in each cell."""
+    missed = round(first.positives - first.found)
+    rows = first.rows + missed
+    if len(cells) == 1 and (first.counted or (first.weight is None and rows > 8 * cells[0][1])):
+        # With few cells for the rows, drawing the cells' counts directly is the same, and quicker.
+        sizes = np.bincount(cells[0][0], first.weight, cells[0][1]).astype(float)
+        sizes[-1] = missed
+        used = np.flatnonzero(sizes)
+        while True:
+            tally = np.zeros(len(sizes), np.int64)
+            tally[used] = rng.multinomial(rows, sizes[used] / rows)
+            yield [tally]
+    order = np.argsort(cells[0][0], kind="stable")  # neighbouring rows then fall in neighbouring cells
+    cells = [(cell[order], size) for cell, size in cells]
+    weight = None if first.weight is None else first.weight[order]
+    while True:
+        lost = rng.binomial(rows, missed / rows) if missed else 0
+        tallies = [np.zeros(size, np.int64 if weight is None else float) for _, size in cells]
+        for stretch, times in _draw(first.rows, rows - lost, rng):
+            amounts = times if weight is None else times * weight[stretch]
+            for tally, (cell, _) in zip(tallies, cells, strict=True):
+                np.add.at(tally, cell[stretch], amounts)
+        for tally in tallies:
+            tally[-1] = lost
+        yield tallies
+
+
+def _draw(rows: int, count: int, rng: np.random.Generator) -> Iterator[tuple[slice, Array]]:
+    """How often each row comes up in ``count`` draws, for one stretch of rows at a time so as to stay in cache."""
+    edges = [*range(0, rows, _IN_CACHE), rows]
+    shares = rng.multinomial(count, np.diff(edges) / rows) if rows > _IN_CACHE else [count for _ in edges[1:]]
+    for (start, stop), share in zip(pairwise(edges), shares, strict=True):
+        if stop - start == _IN_CACHE:  # a power of two, so raw bits will do, and are five times quicker
+            drawn = rng.bit_generator.random_raw(share // 4 + 1).view(np.uint16)[:share] & (_IN_CACHE - 1)
+        else:
+            drawn = rng.integers(stop - start, size=share)
+        yield slice(start, stop), np.bincount(drawn, minlength=stop - start)
+
+
+class _Resamples(Rises):
+    """The rises of several resamples, one to a row. A rise that was not drawn stays, and gains nothing."""
+
+    @classmethod
+    def of(cls, tallies: Array) -> _Resamples:
+        above, tied, gain = (tallies[:, kind:-2:3] for kind in range(3))
+        tp, fp = gain.cumsum(axis=1), (above + tied).cumsum(axis=1)
+        return cls(tp, fp, fp - tied, tp[:, -1:].sum(axis=1) + tallies[:, -1])
+
+    @cached_property
+    def precision(self) -> Array:
+        return np.divide(self.tp, self.tp + self.fp, out=np.zeros(self.tp.shape), where=self.tp > 0)
+
+    def envelope_at(self, rise: Array) -> Array:
+        return np.take_along_axis(np.pad(self.envelope, ((0, 0), (0, 1))), rise, axis=1)
+
+    def reaching(self, steps: int, grid: str) -> Array:
+        each = zip(self.tp, self.fp, self.fp_before, self.total, strict=True)
+        return np.array([Rises(*one).reaching(steps, grid) for one in each])

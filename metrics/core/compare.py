@@ -1,0 +1,142 @@
+"""Is one model really better? Differences with intervals that hold for all pairs at once."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Array
+from .bootstrap import Interval, too_few
+from .errors import quoted
+from .text import ap_text, interval_text, signed_text
+
+TOO_FEW = 10
+"""With fewer positives or queries than this, no model is called better."""
+_NOISE = 1e-12
+"""A difference in AP below this is rounding."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    name: str
+    baseline: str
+    value: float
+    low: float
+    high: float
+    enough: bool
+
+    @property
+    def clear(self) -> bool:
+        return self.enough and (self.low > _NOISE or self.high < -_NOISE)
+
+    def entry(self, convention: str) -> dict[str, object]:
+        """As JSON has it."""
+        gap = {"difference": self.value, "interval": (self.low, self.high), "verdict": self.verdict}
+        return {"name": self.name, "baseline": self.baseline, "convention": convention, **gap}
+
+    @property
+    def verdict(self) -> str:
+        if math.isnan(self.value):
+            return f"{self.name} and {self.baseline} cannot be compared, because AP is undefined."
+        ahead, behind = (self.name, self.baseline) if self.value > 0 else (self.baseline, self.name)
+        low, high = (self.low, self.high) if self.value > 0 else (-self.high, -self.low)
+        gap = f"{abs(self.value):.3f}" if abs(self.value) >= 0.0005 else "less than 0.001"
+        support = f"the data supports anything from {interval_text((low, high))}"
+        if self.clear:
+            return f"{ahead} is ahead of {behind} by {gap}, and {support}."
+        reason = support if self.enough else "there is too little of it"
+        return f"This data cannot tell {ahead} and {behind} apart: the gap is {gap}, and {reason}."
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    names: list[str]
+    values: Array
+    draws: Array
+    """[resample, model]"""
+    evidence: int
+    unit: str
+    """What ``evidence`` counts: positives or queries."""
+    paired: bool = True
+
+    @property
+    def ranked(self) -> list[str]:
+        return [self.names[index] for index in np.argsort(-self.values, kind="stable")]
+
+    def value(self, name: str) -> float:
+        return float(self.values[self.names.index(name)])
+
+    @cached_property
+    def _margins(self) -> Array:
+        """[model, model]: a multiple of the standard error of each difference.
+
+        The multiple is the one that covers the largest error among all pairs in 95% of resamples. So
+        the baseline may be chosen after seeing the results.
+        """
+        defined = np.flatnonzero(~np.isnan(self.values))
+        draws = self.draws[~np.isnan(self.draws[:, defined]).any(axis=1)]
+        errors, largest = np.full((len(self.names),) * 2, np.nan), np.zeros(len(draws))
+        if len(draws) < 2:
+            return errors
+        for a, b in combinations(defined, 2):
+            gaps = draws[:, a] - draws[:, b]
+            errors[a, b] = errors[b, a] = gaps.std(ddof=1)
+            if errors[a, b] > _NOISE:
+                largest = np.maximum(largest, np.abs(gaps - gaps.mean()) / errors[a, b])
+        return np.percentile(largest, 95) * errors
+
+    def differences(self, baseline: str) -> list[Difference]:
+        """Each other model minus the baseline, best first."""
+
+        def difference(name: str) -> Difference:
+            gap = self.value(name) - self.value(baseline)
+            margin = float(self._margins[self.names.index(name), self.names.index(baseline)])
+            return Difference(name, baseline, gap, gap - margin, gap + margin, self.evidence >= TOO_FEW)
+
+        return [difference(name) for name in self.ranked if name != baseline]
+
+    def table(self, baseline: str, measure: str, ranges: Mapping[str, Interval]) -> pd.DataFrame:
+        against = {baseline: ("Baseline", "", "")}
+        for gap in self.differences(baseline):
+            verdict = ("Better" if gap.value > 0 else "Worse") if gap.clear else "Cannot tell"
+            against[gap.name] = verdict, signed_text(gap.value), interval_text((gap.low, gap.high), True)
+        return pd.DataFrame(
+            [(name, ap_text(self.value(name)), interval_text(ranges[name]), *against[name]) for name in self.ranked],
+            columns=["Name", measure, "95% interval", "Against baseline", "Difference", "Supported range"],
+        )
+
+    @property
+    def method(self) -> str:
+        count = len(self.names)
+        same = "queries" if self.unit == "queries" else "rows"
+        how = (
+            f"the same {same} for every model"
+            if self.paired
+            else "each model's rows separately, as they are not paired"
+        )
+        text = f"From {len(self.draws):,} bootstrap resamples, drawing {how}."
+        if count > 2:
+            text += (
+                f" The ranges are widened for comparing {count} models: "
+                f"with 95% confidence, all {math.comb(count, 2)} pairs hold at once."
+            )
+        return f"{text} {too_few(self.evidence, self.unit)}".strip()
+
+
+def winner_remark(values: Mapping[str, Mapping[str, float]]) -> str | None:
+    """``values`` is {convention's title: {model: AP}}. Says so when no model leads under all of them."""
+    leaders = {
+        title: [name for name, ap in aps.items() if ap >= np.nanmax([0, *aps.values()]) - _NOISE]
+        for title, aps in values.items()
+    }
+    if not all(leaders.values()) or set.intersection(*map(set, leaders.values())):
+        return None
+    led: dict[str, list[str]] = {}
+    for title, names in leaders.items():
+        led.setdefault(names[0], []).append(title)
+    parts = "; ".join(f"{quoted(name)} leads under {', '.join(titles)}" for name, titles in led.items())
+    return f"The winner depends on the convention: {parts}."

@@ -1,0 +1,109 @@
+"""The precision-recall curve: cumulative counts at each threshold."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, previous, run_ends
+from .conventions import Rises
+from .errors import InputError
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """The four outcomes at one threshold. A measure that would divide by zero is NaN."""
+
+    threshold: float
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+    @property
+    def precision(self) -> float:
+        return _ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def recall(self) -> float:
+        return _ratio(self.tp, self.tp + self.fn)
+
+    @property
+    def accuracy(self) -> float:
+        return _ratio(self.tp + self.tn, self.tp + self.fp + self.fn + self.tn)
+
+    @property
+    def f1(self) -> float:
+        return _ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Thresholds from strictest to loosest, with the true and false positives let in so far."""
+
+    thresholds: Array
+    tp: Array
+    fp: Array
+    total_positives: float
+    grid: str = "exact"
+    lower_is_better: bool = False
+    unscaled_recall: Array | None = None
+    """Where the counts were rescaled: the recall before, so that the curve reaches the same levels."""
+
+    @cached_property
+    def precision(self) -> Array:
+        return self.tp / (self.tp + self.fp)
+
+    @cached_property
+    def recall(self) -> Array:
+        return self.tp / (self.total_positives or math.nan)
+
+    def ap(self, convention: str = "step") -> float:
+        """Average precision under one convention; NaN without positives."""
+        return self.rises.ap(convention, self.grid)
+
+    def at(self, threshold: float) -> OperatingPoint:
+        """The outcomes when every score at or beyond ``threshold`` is predicted positive."""
+        if math.isnan(threshold):
+            raise InputError("The threshold is NaN. Give a number.")
+        return self.point(self.rows_within(threshold), threshold)
+
+    @cached_property
+    def rise_rows(self) -> Array:
+        return np.flatnonzero(self.tp > previous(self.tp))
+
+    @cached_property
+    def rises(self) -> Rises:
+        rows = self.rise_rows
+        recall = None if self.unscaled_recall is None else self.unscaled_recall[rows]
+        return Rises(self.tp[rows], self.fp[rows], previous(self.fp)[rows], self.total_positives, recall)
+
+    @cached_property
+    def stops(self) -> Array:
+        """The rows that a threshold can select: the last of each run of tied scores."""
+        return run_ends(self.thresholds)
+
+    @property
+    def negatives(self) -> float:
+        return self.fp[-1].item() if len(self.fp) else 0
+
+    @property
+    def start(self) -> float:
+        return -math.inf if self.lower_is_better else math.inf
+
+    def rows_within(self, threshold: float) -> int:
+        if self.lower_is_better:
+            return int(np.searchsorted(self.thresholds, threshold, "right"))
+        return len(self.thresholds) - int(np.searchsorted(self.thresholds[::-1], threshold))
+
+    def point(self, rows: int, threshold: float | None = None) -> OperatingPoint:
+        """The outcomes once the first ``rows`` thresholds are let in."""
+        if threshold is None:
+            threshold = float(self.thresholds[rows - 1]) if rows else self.start
+        tp, fp = (self.tp[rows - 1].item(), self.fp[rows - 1].item()) if rows else (0, 0)
+        return OperatingPoint(threshold, tp, fp, self.total_positives - tp, self.negatives - fp)

@@ -1,0 +1,60 @@
+"""Which AP is this? The settings that reproduce somebody's number, to the digits they gave."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from .errors import InputError, quoted
+
+
+@dataclass(frozen=True)
+class Candidate:
+    title: str
+    departures: tuple[str, ...]
+    """What differs from the defaults."""
+    value: float
+    used_by: str
+    slips: int = 0
+    """How many of the departures are mistakes rather than conventions."""
+
+    @property
+    def description(self) -> str:
+        return self.title + (f", with {' and '.join(self.departures)}" if self.departures else "")
+
+
+@dataclass(frozen=True)
+class Finding:
+    matches: list[Candidate]
+    nearest: Candidate | None
+
+
+def parse_target(text: str) -> tuple[float, float]:
+    """The value as a share, and half a unit of its last digit. 0.2457, 24.57 and 24.57% are the same."""
+    clean = unicodedata.normalize("NFKC", text).strip()
+    match = re.fullmatch(r"([0-9]{0,3})(?:[.,]([0-9]{0,20}))?\s*(%?)", clean)
+    if not match or not (match[1] or match[2]) or (value := float(f"0{match[1]}.{match[2] or 0}")) > 100:
+        raise InputError(f"{quoted(text)} is not an AP. Type a number such as 0.2457, 24.57 or 24.57%.")
+    if clean == "1":  # to the digits typed, that would be anything over a half
+        return parse_target("100%")
+    scale = 100 if match[3] or value > 1 else 1
+    return value / scale, 0.5 * 10.0 ** -len(match[2] or "") / scale
+
+
+def identify(text: str, candidates: Iterable[Candidate]) -> Finding:
+    """The matches with the fewest departures first, leaving out any with a departure that it does not need."""
+    target, tolerance = parse_target(text)
+    defined = sorted((c for c in candidates if c.value == c.value), key=lambda c: (len(c.departures), c.slips))
+    matches: list[Candidate] = []
+    for candidate in defined:
+        if abs(candidate.value - target) <= tolerance + 1e-14:
+            simpler = [
+                i
+                for i, m in enumerate(matches)
+                if m.title == candidate.title and set(m.departures) < set(candidate.departures)
+            ]
+            if not simpler:
+                matches.append(candidate)
+            elif candidate.used_by not in (known := matches[simpler[0]]).used_by:
+                matches[simpler[0]] = replace(known, used_by=f"{known.used_by}; {candidate.used_by}".lstrip("; "))
+    return Finding(matches, min(defined, key=lambda c: abs(c.value - target), default=None))

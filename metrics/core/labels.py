@@ -1,0 +1,77 @@
+"""Which label means 'positive'."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal, DecimalException
+
+from .errors import Cure, InputError, Option, listing, quoted
+
+PAIRS = (  # (positive, negative)
+    ("1", "0"),
+    ("1", "-1"),
+    ("true", "false"),
+    ("yes", "no"),
+    ("tp", "fp"),
+    ("t", "f"),
+    ("y", "n"),
+    ("pos", "neg"),
+    ("positive", "negative"),
+)
+WORDS = frozenset(word for pair in PAIRS for word in pair)
+WITH_DIFFICULT = frozenset(("-1", "0", "1"))
+_ALIASES = {"true": "1", "1": "true", "false": "0", "0": "false"}
+
+
+def label_key(value: object) -> str:
+    """A label without what saving a file changes: padding, letter case, and '1.0' for '1'."""
+    text = unicodedata.normalize("NFKC", str(value)).strip().casefold().replace("−", "-")
+    try:
+        number = Decimal(text.replace(",", "."))
+        if "_" not in text and number.is_finite() and abs(number.adjusted()) < 30 and number == int(number):
+            return str(int(number))
+    except DecimalException:
+        pass
+    return text
+
+
+def known_positive(keys: Iterable[str]) -> str | None:
+    """The positive of a well-known pair, if the labels are one."""
+    found = set(keys)
+    if found == WITH_DIFFICULT:
+        return "1"
+    return next((pair[0] for pair in PAIRS if found <= set(pair)), None)
+
+
+@dataclass(frozen=True)
+class LabelRule:
+    positive: str
+    difficult: str | None = None
+    """The label of rows that count neither way."""
+    note: str | None = None
+
+
+def label_rule(values: Iterable[object], positive: object | None, place: str) -> LabelRule:
+    """Decide what the distinct ``values`` mean."""
+    shown = {label_key(value): str(value).strip() for value in values}
+    if positive is None:
+        key = known_positive(shown)
+        if key is None:
+            raise InputError(
+                f"{place} holds {listing(sorted(shown.values()))}, and AP depends on which is the positive one.",
+                Cure("Name it", Option.POSITIVE),
+            )
+    else:
+        key = label_key(positive)
+        key = _ALIASES[key] if key not in shown and _ALIASES.get(key) in shown else key
+        if key not in shown and len(shown) > 1:
+            raise InputError(
+                f"{place} never holds {quoted(positive)}.",
+                Cure(f"Name one of {listing(sorted(shown.values()))} as the positive", Option.POSITIVE),
+            )
+    if key == "1" and set(shown) == WITH_DIFFICULT:
+        return LabelRule(key, "0", "Rows labelled 0 are left out: beside -1 and 1, that is PASCAL VOC's 'difficult'.")
+    if len(shown) > 2:
+        others = listing(text for other, text in shown.items() if other != key)
+        return LabelRule(key, None, f"{quoted(shown[key])} is the positive label; {others} all count as negative.")
+    return LabelRule(key)

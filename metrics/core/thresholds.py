@@ -1,0 +1,124 @@
+"""Rules for choosing a threshold, and what a curve becomes at another prevalence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import ROUNDING, Array
+from .curve import Curve, OperatingPoint
+from .errors import InputError
+from .memo import remembered
+from .text import count_text, percent_text
+
+
+@dataclass(frozen=True)
+class Choice:
+    point: OperatingPoint
+    shortfall: str | None = None
+    """Set when the target cannot be reached; ``point`` is then the nearest that can."""
+
+
+def _counts(curve: Curve) -> tuple[Array, Array]:
+    """The candidates' true and false positives: alerting on nothing, then each threshold."""
+    return np.append(0, curve.tp[curve.stops]), np.append(0, curve.fp[curve.stops])
+
+
+def _ratio(part: Array, whole: Array | float, otherwise: float) -> Array:
+    return np.divide(part, whole, out=np.full(len(part), otherwise, float), where=np.greater(whole, 0))
+
+
+def _choose(curve: Curve, merit: Array, shortfall: str | None = None) -> Choice:
+    """The best candidate, and among equals the one with the fewest alerts."""
+    first = int(curve.rows_within(curve.start) > 0)  # no threshold keeps out an infinite score
+    best = merit[first:].max()
+    index = first + int(np.argmax(merit[first:] >= best - abs(best) * 1e-13))
+    return Choice(curve.point(int(curve.stops[index - 1]) + 1 if index else 0), shortfall)
+
+
+def _unreached(measure: str, wanted: float, most: float, reason: str = "") -> str | None:
+    if most >= wanted - ROUNDING:
+        return None
+    return (
+        f"No threshold reaches {percent_text(wanted)} {measure}{reason}. "
+        f"The most is {percent_text(max(most, 0))}, shown here."
+    )
+
+
+def best_f(curve: Curve, beta: float = 1) -> Choice:
+    """The highest F-beta, in which recall matters beta times as much as precision."""
+    tp, fp = _counts(curve)
+    return _choose(curve, _ratio(tp, beta**2 * curve.total_positives + tp + fp, 0))
+
+
+def at_precision(curve: Curve, wanted: float) -> Choice:
+    """The most recall with at least this precision."""
+    tp, fp = _counts(curve)
+    precision = _ratio(tp, tp + fp, -1)
+    allowed = precision >= min(wanted, precision.max()) - ROUNDING
+    return _choose(curve, np.where(allowed, tp, -1), _unreached("precision", wanted, precision.max()))
+
+
+def at_recall(curve: Curve, wanted: float) -> Choice:
+    """The most precision with at least this recall; among equals, the most recall."""
+    tp, fp = _counts(curve)
+    if not curve.total_positives:
+        return _choose(curve, tp, "Recall is undefined, because there are no positives.")
+    recall = tp / curve.total_positives
+    precision = np.where(recall >= min(wanted, recall[-1]) - ROUNDING, _ratio(tp, tp + fp, -1), -1)
+    shortfall = _unreached("recall", wanted, recall[-1], ", because some positives have no score")
+    return _choose(curve, np.where(precision >= precision.max() - 1e-13, recall, -1), shortfall)
+
+
+def within_budget(curve: Curve, alerts: float) -> Choice:
+    """The most positives found with at most this many alerts."""
+    tp, fp = _counts(curve)
+    allowed = tp + fp <= alerts * (1 + ROUNDING)
+    shortfall = None
+    if len(tp) > 1 and not allowed[1]:
+        shortfall = (
+            f"Even the strictest threshold raises {count_text(tp[1] + fp[1])} alerts, so this budget allows none."
+        )
+    return _choose(curve, np.where(allowed, tp, -1), shortfall)
+
+
+def lowest_cost(curve: Curve, false_alarm: float, miss: float) -> Choice:
+    tp, fp = _counts(curve)
+    return _choose(curve, -(false_alarm * fp + miss * (curve.total_positives - tp)))
+
+
+def cost(point: OperatingPoint, false_alarm: float, miss: float) -> float:
+    return false_alarm * point.fp + miss * point.fn
+
+
+RULES: dict[str, tuple[str, Callable[..., Choice]]] = {
+    "f": ("Best F-score", best_f),
+    "precision": ("Required precision", at_precision),
+    "recall": ("Required recall", at_recall),
+    "budget": ("Budget of alerts", within_budget),
+    "cost": ("Lowest cost", lowest_cost),
+}
+
+
+class Rule(NamedTuple):
+    key: str = "f"
+    targets: tuple[float, ...] = (1,)
+    """The arguments of the rule's function, after the curve."""
+
+
+@remembered()
+def choose(curve: Curve, rule: Rule) -> Choice:
+    return RULES[rule.key][1](curve, *rule.targets)
+
+
+@remembered(keep=1)
+def at_prevalence(curve: Curve, share: float, cases: float = 1000) -> Curve:
+    """The curve for ``cases`` rows of which ``share`` are positive, if each class keeps its scores."""
+    if not 0 < share < 1:
+        raise InputError("The share of positives must be above 0 and below 100%.")
+    if not curve.total_positives or not curve.negatives:
+        raise InputError("Another prevalence needs both positives and negatives in the data.")
+    positives, negatives = share * cases, (1 - share) * cases
+    tp, fp = curve.recall * positives, curve.fp / curve.negatives * negatives
+    return replace(curve, tp=tp, fp=fp, total_positives=positives, unscaled_recall=curve.recall)

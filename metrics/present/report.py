@@ -1,0 +1,56 @@
+"""One HTML file that needs nothing else: its charts, styles and downloads are all inside."""
+
+import base64
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+import plotly.offline
+
+from . import markup
+from .escaping import csv_bytes
+from .summary import Block, Listing, Passage, Summary
+
+MOST_ROWS = 100
+"""Tables are cut to this, so that a report does not grow with its data."""
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+
+
+def _table(name: str, frame: pd.DataFrame, rows: int = 0) -> str:
+    shown, rows = frame.head(MOST_ROWS), rows or len(frame)
+    link = f"data:text/csv;base64,{base64.b64encode(csv_bytes(shown)).decode()}"
+    cut = f"These are the first {len(shown)} of {rows:,} rows. The app downloads them all."
+    save = f'<div class="save"><a download="{escape(name)}.csv" href="{link}">CSV</a></div>'
+    return markup.table(shown) + save + (markup.element("p", cut, "small") if rows > len(shown) else "")
+
+
+def _html(block: Block) -> str:
+    if isinstance(block, Passage):
+        return markup.element("h2" if block.kind == "h2" else "p", block.words, block.kind) if block.words else ""
+    if isinstance(block, Listing):
+        return _table(*block)
+    if isinstance(block, list):
+        return markup.stats(block)
+    data = escape(block.update_layout(template="plotly_white").to_json())
+    buttons = '<button value="png">PNG</button><button value="svg">SVG</button>'
+    return f'<figure><div class="chart" data-figure="{data}"></div><div class="save">{buttons}</div></figure>'
+
+
+def report(summary: Summary, recipe: str = "") -> bytes:
+    """``recipe`` is a command or a link that gives the same numbers."""
+    title, subject = summary.heading()
+    parts = [markup.element("h1", title), markup.element("p", subject, "small"), *map(_html, summary.full())]
+    if notes := summary.notes():
+        parts += [markup.element("h2", "Notes"), markup.callout(notes)]
+    used = pd.DataFrame(summary.used().items(), columns=["Setting", "Value"])
+    parts += [markup.element("h2", "Settings"), _table("settings", used)]
+    if recipe:
+        parts += [markup.element("p", "To reproduce this report:"), markup.element("pre", recipe)]
+    style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("report.css", "report.js"))
+    return (
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8">{markup.element("title", title)}'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<style>{markup.STYLE}{style}</style></head><body>{''.join(parts)}"
+        f"<script>{plotly.offline.get_plotlyjs()}</script><script>{script}</script></body></html>"
+    ).encode()

@@ -1,0 +1,74 @@
+"""One colour for each concept. They are safe for colour-blind readers, and show on light and dark."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+AP = "#2a86c9"
+POSITIVE = "#009e73"
+NEGATIVE = "#e08a00"
+THRESHOLD = "#cc4f9c"
+PRECISION = "#8a6fd1"
+RECALL = POSITIVE
+HIT_RATE = "#d55e00"
+NEUTRAL = "#8793a0"
+SERIES = (AP, NEGATIVE, POSITIVE, THRESHOLD, PRECISION, HIT_RATE, "#56b4e9", NEUTRAL)
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+
+Trace = dict[str, Any]
+"""A trace or an axis, as Plotly takes it."""
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def line(
+    x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str = "solid", width: float = 2, **more: object
+) -> Trace:
+    style = {"color": colour, "dash": dash, "width": width}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
+
+
+def guide(x: ArrayLike, y: ArrayLike, name: str, colour: str = NEUTRAL) -> Trace:
+    """A dotted line to compare with."""
+    return line(x, y, name, colour, "dot", 1.5, hoverinfo="skip")
+
+
+def marker(x: float, y: float, name: str = "Threshold") -> Trace:
+    ring = {"size": 15, "color": faded(THRESHOLD, 0.3), "line": {"color": THRESHOLD, "width": 3}}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [x],
+        "y": [y],
+        "name": name,
+        "marker": ring,
+        "meta": "threshold",  # the live threshold finds the trace by this
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+    }
+
+
+def axis(title: str, **more: object) -> Trace:
+    return {"title": {"text": title, "standoff": 16}, "automargin": True, "zeroline": False, **more}
+
+
+def unit_axis(title: str, margin: float = 0.02) -> Trace:
+    return axis(title, range=[-margin, 1 + max(margin, 0.03)], tick0=0, dtick=0.2)
+
+
+def chart(traces: Sequence[Trace], x: Trace, y: Trace, height: int = 380, **more: object) -> go.Figure:
+    layout = {
+        "xaxis": x,
+        "yaxis": y,
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "hovermode": "closest",
+        "dragmode": False,  # so that a finger on a chart scrolls the page; the toolbar still zooms
+    }
+    return go.Figure(list(traces), layout | more)

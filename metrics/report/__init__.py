@@ -1,1 +1,0 @@
-"""Self-contained HTML reports, and the pieces of HTML that the app shares with them."""

@@ -1,0 +1,63 @@
+"""Retrieval measures against k, the mean precision-recall curve, and a bar for each query."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..core.arrays import Array, spread
+from ..present import style
+from ..present.escaping import chart_text
+from .measures import LEVELS
+
+
+def against_k_figure(means: pd.DataFrame, k: int) -> go.Figure:
+    cuts = means.index.to_numpy()
+    mode = "lines+markers" if cuts[-1] <= 20 else "lines"
+    traces = [
+        style.line(cuts, means[column].to_numpy(), name, colour, dash, mode=mode, hovertemplate="%{y:.4f}")
+        for column, name, colour, dash in (
+            ("map", "mAP@k", style.AP, "solid"),
+            ("recall", "Recall@k", style.RECALL, "dash"),
+            ("hit_rate", "Hit rate@k", style.HIT_RATE, "dashdot"),
+        )
+    ]
+    traces.append(style.guide([k, k], [0, 1], f"k = {k}", style.THRESHOLD))
+    x = style.axis("k: how many results are looked at", **({"dtick": 1} if cuts[-1] <= 12 else {}))
+    return style.chart(traces, x, style.unit_axis("Mean over queries", 0), 320, hovermode="x unified")
+
+
+def mean_curve_figure(curves: Mapping[str, Array], height: int = 320) -> go.Figure:
+    traces = [
+        style.line(
+            LEVELS,
+            precision,
+            chart_text(name, 28),
+            style.SERIES[index % len(style.SERIES)],
+            style.DASHES[index % len(style.DASHES)],
+            mode="lines+markers",
+            hovertemplate="At recall %{x:.1f}: %{y:.4f}<extra></extra>",
+        )
+        for index, (name, precision) in enumerate(curves.items())
+    ]
+    return style.chart(traces, style.unit_axis("Recall"), style.unit_axis("Mean interpolated precision", 0), height)
+
+
+def query_figure(values: pd.Series, title: str = "AP", order: str = "worst first") -> go.Figure:
+    """``values`` is sorted and indexed by query. A bar's first custom datum is its row."""
+    rows = spread(len(values), 200)
+    shown = values.iloc[rows]
+    bars = {
+        "type": "bar",
+        "x": np.arange(len(rows)),
+        "y": shown.to_numpy(),
+        "marker": {"color": [style.AP if value >= 0 else style.NEGATIVE for value in shown]},
+        "customdata": list(zip(rows.tolist(), map(chart_text, shown.index), strict=True)),
+        "hovertemplate": f"Query %{{customdata[1]}}<br>{title} %{{y:.4f}}<extra></extra>",
+    }
+    count = "Queries" if len(rows) == len(values) else f"{len(rows)} of {len(values):,} queries, evenly spaced"
+    y = style.unit_axis(title, 0) if title == "AP" else style.axis(title)
+    return style.chart(
+        [bars], style.axis(f"{count}, {order}", showticklabels=False), y, 320, bargap=0.1 if len(rows) < 100 else 0
+    )

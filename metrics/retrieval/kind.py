@@ -1,0 +1,56 @@
+"""The declaration of retrieval."""
+
+import re
+
+from ..core.limits import Limits
+from ..kind import Kind
+from ..present.summary import Summary
+from ..tables.forms import Content, Text
+from ..tables.json_files import Document
+from .compare import RunsSummary
+from .embeddings import Embeddings
+from .evaluation import Settings
+from .hits import Search
+from .packing import pack_search, unpack_search
+from .read.files import SearchFiles
+from .read.lists import lists_of_json
+from .runs import Run
+from .summary import SearchSummary
+
+
+def _recognises(content: Content, limits: Limits) -> bool:
+    """A TREC run, or JSON with a list of predictions for each label."""
+    if isinstance(content, Text):
+        return bool(re.match(rb"\s*+\S++[ \t]++Q0[ \t]", content.content))
+    return isinstance(content, Document) and lists_of_json(content) is not None
+
+
+def _summarise(search: Search) -> Summary:
+    settings = Settings(explained=True)
+    return RunsSummary(search, settings) if len(search.runs) > 1 else SearchSummary(search.runs[0], settings)
+
+
+def _weigh(search: Search) -> float:
+    size = 0.0
+    for run in search.runs:
+        size += len(run.queries) * (1000 + 48 * min(run.depth, 100))
+        if isinstance(run, Embeddings):
+            size += sum(side.values.nbytes for side in (run.own, run.other) if side)
+        elif isinstance(run, Run):
+            size += 2 * run.ranked.estimated_size()
+    return size
+
+
+SEARCH = Kind(
+    "runs",
+    "search results",
+    "the rankings or vectors, with their ids, labels and judgments",
+    "retrieval",
+    "retrieval",
+    _recognises,
+    SearchFiles,
+    _summarise,
+    pack_search,
+    unpack_search,
+    _weigh,
+)

@@ -1,0 +1,1 @@
+"""Tables to rankings. The app and the command share this path."""

@@ -1,0 +1,186 @@
+"""The ways in which a file holds a run or judgments. docs/input-files.md has a tested example of each."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from ...core.arrays import Json
+from ...core.errors import InputError, listing, quoted
+from ...core.limits import Limits
+from ...tables import names
+from ...tables.forms import Content, Text, as_table, read_content
+from ...tables.json_files import Document, Repeated, series_of, table_of_json
+from ...tables.layouts import Layout, first_fit
+from ...tables.source import Source
+from ...tables.table import Column, Origin, Table, make_table, trimmed
+from .pairs import PairColumns, are_ranks
+from .trec import read_trec
+
+_QUERY = frozenset(("query", "qid", "q", "topic", "queryid", "topicid", "question", "user", "userid", "group"))
+_GRADE = names.LABEL | {"grade", "rel", "rels", "qrel", "judgment", "judgement", "rating"}
+_RANK = frozenset(("rank", "position", "pos"))
+
+
+def _counts_from_start(query: Column, doc: Column, number: Column) -> bool:
+    """Whether the numbers rank these documents, rather than being ids in a file of judgments."""
+    distinct = not pl.DataFrame({"query": query.text, "doc": doc.text}).is_duplicated().any()
+    return distinct and are_ranks(query, number) and np.nanmin(number.numbers) <= 1 < np.nanmax(number.numbers)
+
+
+def is_bare_ranking(table: Table) -> bool:
+    """MS MARCO's query, document and rank, with no header."""
+    if len(table.columns) != 3 or table.headed:
+        return False
+    return table.columns[0].values.n_unique() < len(table) and _counts_from_start(*table.columns)
+
+
+def _nested(name: str, value: Mapping[Json, Json], limits: Limits) -> Table:
+    """``{query: {doc: value}}``, ``{query: [[doc, value], ...]}`` ``{query: [doc, ...]}``, or lists of records."""
+    lists = [entries for entries in value.values() if isinstance(entries, list)]
+    if len(lists) == len(value) and any(lists) and all(isinstance(e, dict) for entries in lists for e in entries):
+        records = [{"qid": query, **entry} for query, entries in value.items() for entry in entries]
+        return table_of_json(Document(name, records), limits)
+    queries, values = [], []
+    docs: list[object] = []
+    bare = False
+    for query, entries in value.pairs if isinstance(value, Repeated) else value.items():
+        if isinstance(entries, Mapping):
+            entries = entries.pairs if isinstance(entries, Repeated) else list(entries.items())
+        if not isinstance(entries, list | tuple | set):
+            raise InputError(f"{name}: query {quoted(query)} must hold documents, as in {{query: {{doc: score}}}}.")
+        for entry in entries:
+            listed = isinstance(entry, list | tuple)
+            if isinstance(entry, Mapping) or (listed and len(entry) != 2) or (docs and listed == bare):
+                raise InputError(f"{name}: each entry of query {quoted(query)} must be a document and one number.")
+            bare = not listed
+            queries.append(query)
+            docs.append(entry[0] if listed else entry)
+            values.append(entry[1] if listed else None)
+    if not docs:
+        raise InputError(f"{name} holds no documents. Give {{query: {{doc: value}}}}, with at least one.")
+    limits.check("rows", len(docs), name)
+    columns = [series_of(queries), series_of(docs), series_of(values)]
+    return make_table(
+        Origin(name, "entry", np.arange(1, len(docs) + 1)), ["query", "document", "value" * (not bare)], columns
+    )
+
+
+def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
+    """The file's table; with its roles, where the format fixes them."""
+    if isinstance(content, Text):
+        if (table := read_trec(content, limits)) is not None:
+            query, doc, number = table.columns
+            if number.name == "score":
+                return PairColumns(table, query, doc, score=number, is_trec_run=True)
+            return PairColumns(table, query, doc, grade=number)
+        if b"# " in content.content:
+            content = replace(content, content=re.sub(rb"(?m)^# .*", b"", content.content))
+    if isinstance(content, Document) and isinstance(content.value, dict):
+        is_columns = any(names.words(key) and set(names.words(key)) <= _QUERY | names.ID for key in content.value)
+        if not (is_columns and any(names.says(key, names.SCORE | _GRADE | _RANK) for key in content.value)):
+            return _nested(content.name, content.value, limits)
+    return as_table(content, limits)
+
+
+def _bare(table: Table, *widths: int) -> tuple[Column, ...]:
+    """The columns of a table of such a width without a header; or else none."""
+    return table.columns if min(len(table.columns), 5) in widths and not table.headed else ()
+
+
+def _short(table: Table) -> PairColumns | None:
+    if columns := _bare(table, 2, 3):
+        return PairColumns(table, columns[0], columns[1], value=columns[2] if len(columns) == 3 else None)
+    return None
+
+
+def _rank_and_score(table: Table) -> PairColumns | None:
+    """In either order."""
+    if not (columns := _bare(table, 4)):
+        return None
+    query, doc, third, fourth = columns
+    has_fractions = fourth.is_numeric and not fourth.is_whole and doc.values.n_unique() > 1
+    if has_fractions or _counts_from_start(query, doc, third):
+        return PairColumns(table, query, doc, score=fourth, rank=third)
+    if third.is_numeric and _counts_from_start(query, doc, fourth):
+        return PairColumns(table, query, doc, score=third, rank=fourth)
+    return None
+
+
+def _trec_order(table: Table) -> PairColumns | None:
+    if not (columns := _bare(table, 4, 5)):
+        return None
+    if len(columns) == 4:
+        return PairColumns(table, columns[0], columns[2], grade=columns[3])
+    return PairColumns(table, columns[0], columns[2], score=columns[4])
+
+
+def _named(table: Table) -> PairColumns:
+    free = [column for column in table.columns if names.folded(column.header) != "q0"]
+
+    def claim(vocabulary: frozenset[str], prefer: frozenset[str] = names.ID) -> Column | None:
+        found = [column for column in free if names.says(column.header, vocabulary)]
+        best = [
+            c for c in found if names.says(c.header, prefer) or names.folded(c.header).endswith(("id", "no"))
+        ] or found
+        best = [column for column in best if len(names.words(column.header)) == 1] or best
+        best = [column for column in best if names.folded(column.header) == "docno"] or best  # PyTerrier adds docid
+        if len(best) > 1:
+            raise InputError(f"In {table.name}, {listing(c.name for c in best)} could play the same role. Keep one.")
+        for column in found:
+            free.remove(column)
+        return best[0] if best else None
+
+    score = claim(names.SCORE - names.DISTANCE, frozenset(("score",)))
+    grade, rank, query = claim(_GRADE), claim(_RANK), claim(_QUERY)
+    doc, score = claim(names.DOC) or claim(frozenset(("id",))), score or claim(names.PREDICTION | names.DISTANCE)
+    value = claim(frozenset(("value",)))
+    if query is None or (doc is None and not (grade and (score or rank))):
+        raise InputError(
+            f"{table.name} has the columns {listing(table.names)}. A run needs query, doc, and score or rank; "
+            "judgments need query, doc and grade. Name the columns so."
+        )
+    if not (score or grade or rank or value) and (
+        numeric := [c for c in free if c.is_numeric and not names.is_index(c.header)]
+    ):
+        if len(numeric) > 1:
+            raise InputError(
+                f"In {table.name}, {listing(c.name for c in numeric)} could be the score or grade. Name one so."
+            )
+        value = numeric[0]
+    return PairColumns(table, query, doc, score, rank, grade, value)
+
+
+LAYOUTS: tuple[Layout[Table, PairColumns], ...] = (
+    Layout("query, document and one number", _short),
+    Layout("query, document, rank and score", _rank_and_score),
+    Layout("TREC's fields, with another separator", _trec_order),
+    Layout("named columns", _named),
+)
+
+
+def pair_columns(table: Table | PairColumns) -> PairColumns:
+    found = table if isinstance(table, PairColumns) else first_fit(LAYOUTS, table)
+    assert found, "the last layout fits or refuses"
+    return found
+
+
+def pairs_of(given: object, name: str) -> PairColumns:
+    """A run or judgments as a Python caller gives them."""
+    limits = Limits.of_command()
+    if isinstance(given, str | os.PathLike):
+        return pair_columns(pair_table(read_content(Source.of_path(given), limits), limits))
+    if isinstance(given, Mapping):
+        return pair_columns(_nested(name, given, limits))
+    if isinstance(given, pd.DataFrame):
+        headers = [label if isinstance(label, str) else "" for label in given.columns]
+        columns = [pl.Series(c if c.dtype.kind in "biuf" else c.astype("string")) for _, c in given.items()]
+    elif isinstance(given, pl.DataFrame):
+        headers, columns = given.columns, [c if c.dtype.is_numeric() else c.cast(pl.String) for c in given]
+    else:
+        raise InputError(f"{name} is a {type(given).__name__}. Give a path, a DataFrame or {{query: {{doc: value}}}}.")
+    return pair_columns(make_table(Origin(name, "row", np.arange(len(given))), headers, list(map(trimmed, columns))))

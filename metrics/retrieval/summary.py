@@ -1,0 +1,206 @@
+"""One search: how good it is, and the working of any query."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..core.arrays import Array, Json
+from ..core.bootstrap import Interval, mean_intervals, too_few
+from ..core.conventions import Amount
+from ..core.errors import counted
+from ..core.memo import remembered
+from ..core.text import ap_text, count_text, interval_text, percent_text
+from ..present.summary import Block, Listing, Passage, Stat, Summary, ap_stat
+from . import measures
+from .embeddings import DISTANCES, Embeddings
+from .evaluation import Evaluation, Settings, evaluate, kept_queries, survey
+from .figures import against_k_figure, mean_curve_figure, query_figure
+from .hits import Rankings, Rules
+from .measures import CONVENTIONS
+from .runs import Run
+from .working import query_working
+
+
+@remembered()
+def query_intervals(rankings: Rankings, settings: Settings) -> dict[str, Interval]:
+    return mean_intervals(evaluate(rankings, settings).per_query)
+
+
+@remembered(keep=1)
+def _ranking(rankings: Rankings, position: int, rules: Rules) -> pd.DataFrame:
+    return rankings.ranking(position, rules)
+
+
+def _mean(rankings: Rankings, settings: Settings, values: Array) -> Amount:
+    """Over the queries that count; NaN if none does."""
+    keep = kept_queries(rankings, survey(rankings, settings).top.relevant, settings)
+    return values[keep].sum(axis=0) / (np.count_nonzero(keep) or np.nan)
+
+
+def mean_curve(rankings: Rankings, settings: Settings) -> Array:
+    """Interpolated precision at eleven recall levels, averaged over queries."""
+    return _mean(rankings, settings, survey(rankings, settings).columns["curve"])
+
+
+@remembered()
+def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
+    """Mean mAP@k, recall@k and hit rate for cuts from 1 up."""
+    found, k = survey(rankings, settings), settings.cuts[-1]
+    deepest, rows = max(min(rankings.depth, found.depth), k), {}
+    for cut in sorted({*range(1, min(deepest, 10) + 1), *np.geomspace(1, deepest, 24).round().astype(int).tolist(), k}):
+        values = measures.at(found.top, cut, settings.convention)
+        rows[cut] = {name: _mean(rankings, settings, values[f"{name}@{cut}"]) for name in ("map", "recall", "hit_rate")}
+    return pd.DataFrame.from_dict(rows, "index")
+
+
+def settings_used(rankings: Rankings, settings: Settings) -> dict[str, str]:
+    rules, used = settings.rules, {"Convention": CONVENTIONS[settings.convention].title}
+    if isinstance(rankings, Run):
+        used["Minimum grade"] = count_text(rules.min_grade)
+        used["Junk grade"] = "none" if rules.junk_grade is None else count_text(rules.junk_grade)
+        used["A query's own id"] = "taken out" if rules.exclude_self else "kept"
+        used["Queries missing from the run"] = "skipped" if settings.skip_missing else "score 0"
+    return used | {"Queries with nothing relevant": "skipped" if settings.skip_empty else "score 0"}
+
+
+@dataclass(frozen=True)
+class SearchSummary(Summary):
+    rankings: Rankings
+    settings: Settings
+    interval: bool = False
+    """Whether the bare numbers have intervals. A page and a report always do."""
+    title: str = ""
+    asked: str | None = None
+    """The query to work out: by default the worst, and a telling one if no query has this id."""
+    stop_at_k: bool = False
+
+    @property
+    def k(self) -> int:
+        return self.settings.cuts[-1]
+
+    @property
+    def result(self) -> Evaluation:
+        return evaluate(self.rankings, self.settings)
+
+    @cached_property
+    def worst_first(self) -> pd.Series:
+        return self.result.per_query["map"].sort_values(kind="stable")
+
+    @cached_property
+    def query(self) -> str:
+        if self.asked is None or self.asked in self.worst_first.index:
+            return self.asked or self.worst_first.index[0]
+        best_first = self.result.per_query.sort_values("map", ascending=False, kind="stable")
+        return str((best_first[f"precision@{self.k}"] - 0.8).abs().round(9).idxmin())  # mostly hits, and some misses
+
+    @cached_property
+    def position(self) -> int:
+        return self.rankings.queries.index(self.query)
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        return _ranking(self.rankings, self.position, self.settings.rules)
+
+    @property
+    def relevant(self) -> int:
+        return int(survey(self.rankings, self.settings).top.relevant[self.position])
+
+    @property
+    def working(self) -> tuple[pd.DataFrame, str]:
+        return query_working(self.ranking, self.relevant, self.settings.convention, self.k if self.stop_at_k else None)
+
+    @property
+    def lead(self) -> str:
+        mean, k = self.result.mean, self.k
+        if math.isnan(mean["map"]):
+            return "The measures are undefined, because every query was skipped."
+        return (
+            f"{percent_text(mean[f'hit_rate@{k}'])} of searches have a right answer in their top {k} (hit rate), "
+            f"and the top {k} hold {percent_text(mean[f'recall@{k}'])} of all the right answers (recall). "
+            "mAP is 1 when every right answer comes first."
+        )
+
+    def stats(self, ranges: Mapping[str, Interval]) -> list[Stat]:
+        names = "map", f"map@{self.k}", f"recall@{self.k}", f"hit_rate@{self.k}"
+        return [ap_stat(measures.title(n), self.result.mean[n], ranges.get(n), n == "map") for n in names]
+
+    def k_figure(self) -> go.Figure:
+        return against_k_figure(against_k(self.rankings, self.settings), self.k)
+
+    def curve_figure(self) -> go.Figure:
+        return mean_curve_figure({"Mean": mean_curve(self.rankings, self.settings)})
+
+    def measure_table(self, ranges: Mapping[str, Interval]) -> pd.DataFrame:
+        mean, class_mean = self.result.mean, self.result.class_mean
+        return pd.DataFrame(
+            {"Measure": measures.title(name), "Mean over queries": ap_text(mean[name])}
+            | ({"95% interval": interval_text(ranges[name])} if ranges else {})
+            | ({"Mean over classes": ap_text(class_mean[name])} if class_mean else {})
+            for name in mean
+        )
+
+    def convention_table(self) -> pd.DataFrame:
+        found, mean = survey(self.rankings, self.settings), partial(_mean, self.rankings, self.settings)
+        return pd.DataFrame(
+            {"Convention": c.title, "mAP": ap_text(mean(found.ap(key)))}
+            | {
+                f"mAP@{self.k}": ap_text(mean(found.ap(key, self.k))),
+                "Used by": c.used_by,
+                "A query's AP is": c.formula,
+            }
+            for key, c in CONVENTIONS.items()
+        )
+
+    def class_table(self) -> pd.DataFrame | None:
+        """The headline measures for each class of query, worst first."""
+        if self.result.per_class is None:
+            return None
+        table = self.result.per_class[["map", f"recall@{self.k}", f"hit_rate@{self.k}"]].sort_values("map").map(ap_text)
+        return table.rename(columns=measures.title).rename_axis("Class").reset_index()
+
+    def heading(self) -> tuple[str, str]:
+        queries, depth = counted(len(self.rankings.queries), "query", "queries"), counted(self.rankings.depth, "result")
+        return self.title or "Retrieval", f"{self.rankings.name} · {queries} · up to {depth} each"
+
+    def notes(self) -> list[str]:
+        rough = too_few(len(self.result.per_query), "queries") if self.interval else ""
+        return [*self.result.notes, *filter(None, [rough])]
+
+    def used(self) -> dict[str, str]:
+        used = {"Data": self.rankings.name} | settings_used(self.rankings, self.settings) | {"k": str(self.k)}
+        return used | ({"Distance": DISTANCES[self.rankings.distance]} if isinstance(self.rankings, Embeddings) else {})
+
+    def numbers(self) -> dict[str, Json]:
+        result = self.result
+        numbers: dict[str, Json] = {"queries": len(result.per_query), "mean": result.mean}
+        if self.interval:
+            numbers["interval"] = query_intervals(self.rankings, self.settings)
+        if result.per_class is not None:
+            numbers |= {"class_mean": result.class_mean, "per_class": result.per_class.to_dict("index")}
+        return numbers | {"per_query": result.per_query.to_dict("index")}
+
+    def brief(self) -> Iterator[Block]:
+        yield Passage(f"Queries: {len(self.worst_first):,}. Convention: {CONVENTIONS[self.settings.convention].title}.")
+        yield Listing(
+            "measures", self.measure_table(query_intervals(self.rankings, self.settings) if self.interval else {})
+        )
+
+    def full(self) -> Iterator[Block]:
+        yield Passage(self.lead, "lead")
+        if self.worst_first.empty:
+            return
+        ranges = query_intervals(self.rankings, self.settings)
+        yield from (self.stats(ranges), self.k_figure(), Listing("measures", self.measure_table(ranges)))
+        yield Passage(f"Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small")
+        yield from (Passage("Every convention", "h2"), Listing("conventions", self.convention_table()))
+        yield self.curve_figure()
+        if (classes := self.class_table()) is not None:
+            yield from (Passage("By class", "h2"), Listing("classes", classes))
+        table, total = self.working
+        yield Passage(f"The working of {'the worst query:' if self.asked is None else 'query'} {self.query}", "h2")
+        yield from (query_figure(self.worst_first), Passage(total), Listing("working", table.head(20), len(table)))

@@ -1,0 +1,1 @@
+"""Scores and labels: one model, several, or classes."""

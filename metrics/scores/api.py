@@ -1,0 +1,203 @@
+"""The Python entry points for scores: arrays in, numbers out."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Array, as_array, check_lengths, numbers, shaped
+from ..core.bootstrap import FEW, Resampling, intervals
+from ..core.conventions import CONVENTIONS, Counting
+from ..core.errors import InputError, MetricWarning, check_choice, listing
+from ..core.labels import WITH_DIFFICULT, label_key, label_rule
+from ..core.series import Series
+from .data import AVERAGES, Scores
+from .public_curve import Curve
+
+
+def average_precision(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    convention: str = "step",
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
+    total_positives: float | None = None,
+    ties: str = "group",
+    grid: str = "exact",
+) -> float:
+    """Average precision of one ranking. The default is scikit-learn's: sum of recall gained x precision.
+
+    ``convention`` is ``voc07``, ``voc10``, ``step``, ``coco101`` or ``trapezoid``. ``total_positives``
+    also counts positives that have no row. ``ties`` is ``group``, ``order``, ``best`` or ``worst``, and
+    ``grid`` is ``exact`` or ``float``. Without positives the result is NaN, with a ``MetricWarning``.
+
+    >>> round(average_precision([1, 1, 1, 0, 0], [0.86, 0.24, 0.63, 0.34, 0.14]), 4)
+    0.9167
+    """
+    return _series(y_true, y_score, pos_label, sample_weight, total_positives).rises(ties).ap(convention, grid)
+
+
+def pr_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
+    total_positives: float | None = None,
+    ties: str = "group",
+    grid: str = "exact",
+) -> Curve:
+    """The precision-recall curve, with the options of ``average_precision``.
+
+    >>> pr_curve([1, 0, 1], [0.9, 0.5, 0.1]).at(0.5).recall
+    0.5
+    """
+    curve = _series(y_true, y_score, pos_label, sample_weight, total_positives).curve(Counting(ties, grid))
+    return Curve(curve.thresholds, curve.tp, curve.fp, curve.total_positives, grid)
+
+
+def ap_interval(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    convention: str = "step",
+    resamples: int = 1000,
+    seed: int = 0,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
+    total_positives: float | None = None,
+    ties: str = "group",
+    grid: str = "exact",
+) -> tuple[float, float]:
+    """A 95% percentile bootstrap interval for AP, over rows.
+
+    A row keeps its weight when drawn. Positives that only ``total_positives`` counts are drawn as
+    rows that no threshold lets in.
+    """
+    series = _series(y_true, y_score, pos_label, sample_weight, total_positives)
+    if 0 < series.positive_rows < FEW:
+        warnings.warn(f"With fewer than {FEW} positives the interval is rough.", MetricWarning, stacklevel=2)
+    return intervals(series, Resampling((convention,), Counting(ties, grid), resamples, seed))[convention]
+
+
+def mean_average_precision(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: str = "macro",
+    convention: str = "step",
+    classes: Sequence[object] | None = None,
+    sample_weight: ArrayLike | None = None,
+    ties: str = "group",
+    grid: str = "exact",
+) -> float:
+    """mAP over classes. ``y_score`` has a column for each class.
+
+    ``y_true`` is one class for each row, or a 0/1 table of the same shape. The columns' classes are
+    ``classes``; failing that a DataFrame's column names, the numbers from 0, or the sorted labels.
+    ``average`` is ``macro``, ``weighted`` (by positives) or ``micro`` (all pairs pooled).
+
+    >>> mean_average_precision(["cat", "dog", "dog"], [[0.6, 0.4], [0.7, 0.3], [0.1, 0.9]])
+    0.6666666666666666
+    """
+    check_choice(average, AVERAGES, "average")
+    check_choice(convention, CONVENTIONS, "convention")
+    scores = numbers(y_score, "y_score", 2)
+    weight = _weights(sample_weight)
+    names = list(getattr(y_score, "columns", ()))
+    truth, truth_names = as_array(y_true, "y_true"), list(getattr(y_true, "columns", ()))
+    if truth.ndim == 2 and (truth.shape[1] > 1 or scores.shape[1] == 1):
+        if truth.shape != scores.shape or not truth.size:
+            raise InputError(f"y_true has shape {truth.shape} and y_score {scores.shape}. They must be the same.")
+        if names and set(names) == set(truth_names):
+            truth = truth[:, [truth_names.index(name) for name in names]]
+        positive, keep = _positives(truth.ravel(), None)
+        positive, keep = positive.reshape(truth.shape), None if keep is None else keep.reshape(truth.shape)
+    else:
+        codes, values = _codes(shaped(truth, "y_true"))
+        names = _column_classes(values, scores.shape[1], classes, names)
+        positive, keep = np.array([names.index(value) for value in values])[codes, None] == np.arange(len(names)), None
+    check_lengths(y_true=positive, y_score=scores, sample_weight=weight)
+    parts = [
+        Series(str(name), positive[:, j], scores[:, j], weight) for j, name in enumerate(names or range(len(scores.T)))
+    ]
+    if keep is not None:
+        parts = [part.take(np.flatnonzero(keep[:, j])) for j, part in enumerate(parts)]
+    if empty := [part.name for part in parts if not part.positives]:
+        message = f"AP is undefined for {listing(empty)}: no positives. The macro and weighted means leave them out."
+        warnings.warn(message, MetricWarning, stacklevel=2)
+    return Scores("y_score", tuple(parts), "classes").means(Counting(ties, grid))[average][convention]
+
+
+def _column_classes(
+    values: list[object], width: int, classes: Sequence[object] | None, names: list[object]
+) -> list[object]:
+    candidates: list[list[object]] = [names, list(range(width)), sorted(values, key=lambda v: (isinstance(v, str), v))]
+    for candidate in candidates if classes is None else [list(classes)]:
+        if len(set(candidate)) == len(candidate) == width and set(values) <= set(candidate):
+            return candidate
+    raise InputError(
+        f"y_true holds {listing(values)}, which cannot be matched to the {width} columns of y_score. "
+        "Pass classes=, with one class for each column."
+    )
+
+
+def _codes(labels: Array) -> tuple[Array, list[object]]:
+    try:
+        codes, distinct = pd.factorize(labels)
+    except TypeError:
+        raise InputError("y_true must hold single labels. For several to a row, give a 0/1 table.") from None
+    values = distinct.tolist()
+    blank = [code for code, value in enumerate(values) if isinstance(value, str) and not value.strip()]
+    if (missing := np.isin(codes, [-1, *blank])).any():
+        raise InputError(f"y_true[{missing.argmax()}] is missing. Give it a label, or leave that row out.")
+    return codes, values
+
+
+def _positives(labels: Array, pos_label: object) -> tuple[Array, Array | None]:
+    """Which rows are positive, and which to keep if any are 'difficult'."""
+    if pos_label is None and labels.dtype.kind == "b":
+        return labels, None
+    if pos_label is None and labels.dtype.kind in "iuf":
+        positive = labels == 1
+        if np.count_nonzero(positive) == np.count_nonzero(labels):
+            return positive, None
+    codes, values = _codes(labels)
+    if isinstance(pos_label, str) and pos_label in values and set(values) != WITH_DIFFICULT:
+        return codes == values.index(pos_label), None
+    rule = label_rule(values, pos_label, "y_true")
+    keys = np.array([label_key(value) for value in values])
+    if rule.difficult is None:
+        return (keys == rule.positive)[codes], None
+    warnings.warn(str(rule.note), MetricWarning, stacklevel=4)
+    return (keys == rule.positive)[codes], (keys != rule.difficult)[codes]
+
+
+def _weights(sample_weight: ArrayLike | None) -> Array | None:
+    if sample_weight is None:
+        return None
+    weight = numbers(sample_weight, "sample_weight").astype(np.float64, copy=False)
+    if (bad := (weight < 0) | np.isinf(weight)).any():
+        raise InputError(f"sample_weight[{bad.argmax()}] is {weight[bad][0]}. Weights must be finite, 0 or more.")
+    return weight
+
+
+def _series(
+    y_true: ArrayLike, y_score: ArrayLike, pos_label: object, sample_weight: ArrayLike | None, total: float | None
+) -> Series:
+    labels, score, weight = shaped(y_true, "y_true"), numbers(y_score, "y_score"), _weights(sample_weight)
+    check_lengths(y_true=labels, y_score=score, sample_weight=weight)
+    if total is not None and not np.issubdtype(type(total), np.number):
+        raise InputError(f"total_positives must be a number; got a {type(total).__name__}.")
+    if total is not None and weight is None and total % 1:
+        raise InputError(f"total_positives is {total}. Without weights it must be a whole number.")
+    positive, keep = _positives(labels, pos_label)
+    series = Series("y_true", positive, score, weight, total)
+    if keep is not None:
+        series = series.take(np.flatnonzero(keep), total_positives=total)
+    if not series.positives:
+        warnings.warn("AP is undefined: there are no positives, so recall divides by 0.", MetricWarning, stacklevel=3)
+    return series

@@ -1,0 +1,119 @@
+"""Counts tables: all that a curve needs of data too large to hold, made by one GROUP BY."""
+
+import math
+import warnings
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from ..core.arrays import Array, previous
+from ..core.conventions import Rises
+from ..core.errors import InputError, MetricWarning, check_whole, counted, listing, quoted
+from ..core.labels import label_key, label_rule
+from ..core.limits import MOST_FRAME_LABELS
+
+Frame = Any
+"""A frame of any engine that Narwhals knows, or its wrapper for one."""
+
+
+def score_counts(
+    frame: Frame, *, label: str, score: str, pos_label: object = None, decimals: int | None = None
+) -> Frame:
+    """Reduce rows to a table of ``score``, ``positives`` and ``negatives``, best score first.
+
+    ``frame`` is a pandas, Polars, DuckDB, Dask or Spark frame. The work runs on its own engine, and
+    the result is that engine's frame, lazy if the input was. One small query runs at once, to find
+    the labels and any missing values. ``decimals`` rounds scores, which keeps the table small.
+
+    >>> import pandas as pd
+    >>> rows = pd.DataFrame({"y": [1, 0, 1], "p": [0.9, 0.9, 0.2]})
+    >>> score_counts(rows, label="y", score="p").to_dict("list")
+    {'score': [0.9, 0.2], 'positives': [1, 1], 'negatives': [1, 0]}
+    """
+    if decimals is not None:
+        check_whole(decimals, "decimals", 0, 15)
+    try:
+        table = nw.from_native(frame)
+    except TypeError:
+        raise InputError(
+            f"frame is a {type(frame).__name__}. Give a pandas, Polars, DuckDB, Dask or Spark frame."
+        ) from None
+    schema = table.collect_schema()
+    for name in (label, score):
+        if name not in schema:
+            raise InputError(f"There is no column {quoted(name)}. The columns are {listing(schema.names())}.")
+    if not schema[score].is_numeric():
+        raise InputError(f"Column {quoted(score)} holds {schema[score]}, not numbers. Convert it first.")
+    rows = table.select(label=nw.col(label), score=nw.col(score).cast(nw.Float64))
+    labels = _labels(rows, label, score)
+    rule = label_rule(labels, pos_label, f"Column {quoted(label)}")
+    positives = [value for value in labels if label_key(value) == rule.positive]
+    negatives = [value for value in labels if label_key(value) not in (rule.positive, rule.difficult)]
+    if rule.difficult is not None:
+        warnings.warn(str(rule.note), MetricWarning, stacklevel=2)
+        rows = rows.filter(nw.col("label").is_in(positives + negatives))
+    positive = nw.col("label").is_in(positives).cast(nw.Int64) if positives else nw.lit(0, nw.Int64)
+    rounded = nw.col("score") if decimals is None else nw.col("score").round(decimals)
+    counts = (
+        rows.select(score=rounded + 0.0, positives=positive, negatives=1 - positive)  # + 0.0 joins -0.0 to 0.0
+        .group_by("score")
+        .agg(nw.col("positives", "negatives").sum())
+        .with_columns(nw.col("positives", "negatives").cast(nw.Int64))
+        .sort("score", descending=True)
+    )
+    return nw.maybe_reset_index(counts).to_native()
+
+
+def _labels(rows: Frame, label: str, score: str) -> list[object]:
+    """The distinct labels, once it is clear that no row lacks a label or a score."""
+    missing = (nw.col("score").is_null() | nw.col("score").is_nan().fill_null(False)).cast(nw.Int64)
+    summary = rows.select("label", missing=missing).group_by("label").agg(nw.col("missing").sum(), rows=nw.len())
+    found = summary.lazy().collect()
+    if not 0 < len(found) <= MOST_FRAME_LABELS:
+        raise InputError(f"Column {quoted(label)} holds {counted(len(found), 'label')}. Name a column of classes.")
+    blank = [
+        null or label_key(value) in ("", "nan")
+        for value, null in zip(found["label"].to_list(), found["label"].is_null().to_list(), strict=True)
+    ]
+    lacking = {
+        label: sum(count for count, is_blank in zip(found["rows"].to_list(), blank, strict=True) if is_blank),
+        score: sum(found["missing"].to_list()),
+    }
+    for name, count in lacking.items():
+        if count:
+            raise InputError(
+                f"Column {quoted(name)} has no value in {counted(count, 'row')}. Fill or filter them first."
+            )
+    return found["label"].to_list()
+
+
+def ap_bounds(rises: Rises) -> tuple[float, float]:
+    """The lowest and highest non-interpolated AP of any scores that round to these counts.
+
+    Lowest: in each bucket the negatives come first, then the positives one by one. Highest: its
+    positives come first, tied together, so that each gets the precision of the last.
+    """
+    if not rises.total:
+        return float("nan"), float("nan")
+    found, gain, fp = previous(rises.tp).astype(float), rises.gain.astype(float), rises.fp.astype(float)
+    lowest = gain - fp * _harmonic_gap(found + fp, gain)  # the sum over i of (found + i) / (found + i + fp)
+    highest = gain * rises.tp / (rises.tp + rises.fp_before)
+    return float(lowest.sum() / rises.total), float(highest.sum() / rises.total)
+
+
+def _harmonic_gap(start: Array, count: Array) -> Array:
+    """1/(start + 1) + ... + 1/(start + count): from a table up to 1,000, and by Euler-Maclaurin beyond."""
+    edge, stop = 1000, start + count
+    table = np.append(0, np.cumsum(1 / np.arange(1, edge + 1)))
+    near = table[np.minimum(stop, edge).astype(int)] - table[np.minimum(start, edge).astype(int)]
+    a, b = np.maximum(start, edge), np.maximum(stop, edge)
+    return near + np.log1p((b - a) / a) - (b - a) / (2 * a * b) + (1 / a**2 - 1 / b**2) / 12
+
+
+def bounds_note(rises: Rises) -> str:
+    low, high = ap_bounds(rises)
+    return (
+        "If the scores were rounded, the non-interpolated AP of the unrounded ones lies between "
+        f"{math.floor(low * 1e6 + 1e-6) / 1e6:.6f} and {math.ceil(high * 1e6 - 1e-6) / 1e6:.6f}."
+    )

@@ -1,0 +1,1 @@
+"""Pure functions from curves to Plotly figures, for pages, notebooks and reports alike."""

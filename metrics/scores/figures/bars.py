@@ -1,0 +1,42 @@
+"""A bar for each class."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import spread
+from ...core.text import ap_text, count_text
+from ...present import style
+from ...present.escaping import chart_text
+
+_NAMED = 25
+"""Up to this many bars have room for their names."""
+_MOST = 1000
+
+
+def class_figure(table: pd.DataFrame, unit: str) -> go.Figure:
+    """``table`` has name, ap, positives and chance, best first. A bar's first custom datum is its row."""
+    rows = spread(int(table["ap"].notna().sum()), _MOST)
+    shown = table.iloc[rows]
+    names, positives = [chart_text(name, 24) for name in shown["name"]], list(map(count_text, shown["positives"]))
+    hover = "%{customdata[1]}<br>AP %{customdata[2]}<br>Positives %{customdata[3]}<extra></extra>"
+    details = list(zip(rows.tolist(), names, map(ap_text, shown["ap"]), positives, strict=True))
+    bars = {"type": "bar", "name": "AP", "marker": {"color": style.AP}, "customdata": details, "hovertemplate": hover}
+    chance = {"type": "scatter", "mode": "markers", "name": "Guessing", "hoverinfo": "skip"}
+    if len(rows) > _NAMED:
+        dots = {"size": 3, "color": style.NEGATIVE}
+        traces = [
+            bars | {"x": rows + 1, "y": shown["ap"]},
+            chance | {"x": rows + 1, "y": shown["chance"], "marker": dots},
+        ]
+        return style.chart(traces, style.axis(f"{unit}, best first"), style.unit_axis("AP", 0), bargap=0)
+    tick = {"symbol": "line-ns", "size": 14, "line": {"width": 3, "color": style.NEGATIVE}}
+    values = {"text": [ap for _, _, ap, _ in details], "textposition": "outside", "cliponaxis": False}
+    traces = [
+        bars | values | {"x": shown["ap"], "y": rows, "orientation": "h"},
+        chance | {"x": shown["chance"], "y": rows, "marker": tick},
+    ]
+    labels = [f"{name} ({count})" for name, count in zip(names, positives, strict=True)]
+    y = style.axis(f"{unit} (positives)", tickvals=rows, ticktext=labels, autorange="reversed", showgrid=False)
+    x = style.axis("AP", range=[0, 1.17], tickvals=np.linspace(0, 1, 6).round(1))
+    return style.chart(traces, x, y, max(380, 22 * len(rows) + 90), bargap=0.3)

@@ -1,0 +1,139 @@
+"""Precision-recall curves."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...core.arrays import Array, previous
+from ...core.conventions import CONVENTIONS
+from ...core.curve import Curve, OperatingPoint
+from ...core.errors import check_choice
+from ...core.text import count_text, threshold_text
+from ...present import style
+from ...present.escaping import chart_text
+from ...present.style import Trace
+from .thinning import drawn_rises, drawn_rows
+
+_COARSE, _FINE = 30, 100
+_FEW = 60
+"""Up to this many, points get dots and the pieces of the area get outlines."""
+_HOVER = (
+    "Threshold %{customdata[0]}<br>Precision %{y:.4f}<br>Recall %{x:.4f}<br>"
+    "TP %{customdata[1]} · FP %{customdata[2]} · FN %{customdata[3]} · TN %{customdata[4]}<extra></extra>"
+)
+
+
+def _pieces(curve: Curve, convention: str, strips: int, upto: int) -> tuple[Array, Array, Array, Array]:
+    """The left and right edge of each piece of the area, and its height at both."""
+    rises, levels = curve.rises, CONVENTIONS[convention].levels
+    terms, reached = CONVENTIONS[convention].terms(rises, curve.grid), np.searchsorted(curve.rise_rows, upto)
+    if terms.rise is not None:  # each sample is a bar 1/levels wide, so that their areas add up to the mean
+        shown = terms.rise < reached if upto < len(curve.tp) else slice(None)
+        middle, height = np.linspace(0, 1, levels)[shown], terms.height[shown]
+        return middle - 0.5 / levels, middle + 0.5 / levels, height, height
+    kept = drawn_rises(curve, strips)
+    kept = kept[kept < reached]
+    right = rises.tp[kept] / rises.total
+    left, start, end = previous(right), terms.height[kept], terms.height[kept]
+    if convention == "trapezoid":
+        start, end = rises.precision_before[kept], rises.precision[kept]
+    if (merged := np.diff(kept, prepend=-1) > 1).any():  # a piece that stands for several has their area
+        area = np.diff(np.cumsum(terms.weight * terms.height)[kept], prepend=0) / terms.divisor
+        start[merged] = end[merged] = area[merged] / (right - left)[merged]
+    return left, right, start, end
+
+
+def _area(curve: Curve, convention: str, strips: int, upto: int) -> list[Trace]:
+    left, right, start, end = _pieces(curve, convention, strips, upto)
+    levels, floor = CONVENTIONS[convention].levels, np.zeros(len(left))
+    outlined = len(left) <= _FEW
+    if outlined or levels:
+        x, y = np.column_stack((left, left, right, right)).ravel(), np.column_stack((floor, start, end, floor)).ravel()
+    else:
+        x = np.concatenate((left[:1], np.column_stack((left, right)).ravel(), right[-1:]))
+        y = np.concatenate(([0], np.column_stack((start, end)).ravel(), [0]))
+    edge = style.faded(style.AP, 0.4)
+    fill = {"fill": "toself", "fillcolor": style.faded(style.AP, 0.25), "hoverinfo": "skip"}
+    traces = [style.line(x, y, "Area = AP", edge, width=1 if outlined else 0, **fill)]
+    if 0 < levels <= _FEW:
+        hover = "At recall %{x:.1f} the envelope is %{y:.4f}<extra></extra>"
+        samples = style.line((left + right) / 2, end, f"{levels} samples", style.AP, hovertemplate=hover)
+        traces.append(
+            samples
+            | {
+                "mode": "markers",
+                "marker": {"symbol": "diamond", "size": 5 if strips == _COARSE else 10, "color": style.AP},
+            }
+        )
+    return traces
+
+
+def _points(curve: Curve, rows: Array, name: str, colour: str, dash: str = "solid", **more: object) -> Trace:
+    recall, precision = np.append(0, curve.recall[rows]), np.append(1, curve.precision[rows])
+    return style.line(recall, precision, name, colour, dash) | more
+
+
+def _with_counts(curve: Curve, rows: Array) -> Trace:
+    points = [curve.point(row + 1) for row in (-1, *rows.tolist())]
+    counts = [[threshold_text(p.threshold), *map(count_text, (p.tp, p.fp, p.fn, p.tn))] for p in points]
+    dots = {"mode": "lines+markers", "marker": {"size": 6}} if len(curve.tp) <= _FEW else {}
+    return _points(curve, rows, "Curve", style.AP, customdata=counts, hovertemplate=_HOVER) | dots
+
+
+def area_figure(
+    curve: Curve,
+    convention: str | None,
+    point: OperatingPoint | None = None,
+    *,
+    chance: float | None = None,
+    upto: int | None = None,
+    small: bool = False,
+    height: int = 380,
+) -> go.Figure:
+    """The curve over the area that ``convention`` sums. ``upto`` draws only that many thresholds."""
+    strips, upto = _COARSE if small else _FINE, len(curve.tp) if upto is None else upto
+    traces: list[Trace] = []
+    if convention is not None:
+        check_choice(convention, CONVENTIONS, "convention")
+    if curve.total_positives:
+        rows = drawn_rows(curve, strips)
+        rows = np.append(rows[rows < upto - 1], [upto - 1] if upto else []).astype(np.intp)
+        traces += _area(curve, convention, strips, upto) if convention else []
+        traces.append(
+            _points(curve, rows, "Curve", style.AP, line_width=1.5, hoverinfo="skip")
+            if small
+            else _with_counts(curve, rows)
+        )
+        if chance is not None:
+            traces.append(style.guide([0, 1], [chance, chance], "Guessing"))
+        if point is not None:
+            traces.append(style.marker(point.recall, 1 if math.isnan(point.precision) else point.precision))
+    x, y = style.unit_axis("Recall", 0.05), style.unit_axis("Precision", 0)
+    if small:
+        ticks, margin = {"dtick": 0.5}, {"l": 5, "r": 5, "t": 5, "b": 5}
+        return style.chart(traces, x | ticks, y | ticks, 190, showlegend=False, margin=margin)
+    x["title"]["text"], y["title"]["text"] = "Recall: positives found", "Precision: alerts that are right"
+    return style.chart(traces, x, y, height)
+
+
+def overlay_figure(curves: Mapping[str, Curve], points: Mapping[str, OperatingPoint] | None = None) -> go.Figure:
+    """Several curves, each in its own colour and dash."""
+    traces = []
+    for index, (name, curve) in enumerate(curves.items()):
+        if curve.total_positives:
+            colour, dash = style.SERIES[index % len(style.SERIES)], style.DASHES[index % len(style.DASHES)]
+            hover = f"{chart_text(name)}<br>Precision %{{y:.4f}}<br>Recall %{{x:.4f}}<extra></extra>"
+            rows = drawn_rows(curve, 50 if len(curves) <= 10 else 15)
+            traces.append(_points(curve, rows, chart_text(name, 28), colour, dash, hovertemplate=hover))
+    for index, point in enumerate((points or {}).values()):
+        traces.append(style.marker(point.recall, point.precision) | {"showlegend": index == 0})
+    legend = min(sum(len(name) > 16 for name in curves), 10) * 12  # a long name takes a line of its own
+    return style.chart(
+        traces,
+        style.unit_axis("Recall"),
+        style.unit_axis("Precision", 0),
+        380 + legend,
+        showlegend=True,
+    )

@@ -1,0 +1,45 @@
+"""Other views of a curve: its measures against the threshold, and ROC."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...core.arrays import Array, spread
+from ...core.curve import Curve, OperatingPoint
+from ...present import style
+from .thinning import drawn_rows
+
+
+def _rows(curve: Curve) -> Array:
+    """Rows that a threshold can select, dense both where recall moves and where it does not."""
+    stops = curve.stops
+    return stops[np.union1d(spread(len(stops), 200), np.searchsorted(stops, drawn_rows(curve, 50)))]
+
+
+def measures_figure(curve: Curve, point: OperatingPoint) -> go.Figure:
+    rows = _rows(curve)
+    rows = rows[np.isfinite(curve.thresholds[rows])]
+    tp, fp = curve.tp[rows], curve.fp[rows]
+    traces = [
+        style.line(curve.thresholds[rows], values, name, colour, dash, hovertemplate="%{y:.4f}", line_shape="hv")
+        for name, values, colour, dash in (
+            ("Precision", curve.precision[rows], style.PRECISION, "solid"),
+            ("Recall", curve.recall[rows], style.RECALL, "dash"),
+            ("F1", 2 * tp / (tp + fp + curve.total_positives), style.NEUTRAL, "dot"),
+        )
+    ]
+    if np.isfinite(point.threshold):
+        traces.append(style.line([point.threshold] * 2, [0, 1], "Threshold", style.THRESHOLD, hoverinfo="skip"))
+    return style.chart(traces, style.axis("Threshold"), style.unit_axis("Value", 0), hovermode="x unified")
+
+
+def roc_figure(curve: Curve, point: OperatingPoint) -> go.Figure:
+    rows, negatives = np.union1d(_rows(curve), drawn_rows(curve, 50)), curve.negatives
+    hover = "False positive rate %{x:.4f}<br>Recall %{y:.4f}<extra></extra>"
+    x, y = np.append(0, curve.fp[rows] / negatives), np.append(0, curve.recall[rows])
+    traces = [
+        style.line(x, y, "ROC curve", style.RECALL, fill="tozeroy", fillcolor=style.faded(style.RECALL, 0.12))
+        | {"hovertemplate": hover},
+        style.guide([0, 1], [0, 1], "Guessing"),
+        style.marker(point.fp / negatives, point.recall),
+    ]
+    return style.chart(traces, style.unit_axis("False positive rate"), style.unit_axis("Recall", 0))

@@ -1,0 +1,41 @@
+"""Made-up labels and scores."""
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import InputError, check_whole
+
+
+def random_scores(
+    n: int,
+    *,
+    seed: int = 1001,
+    separation: float | None = None,
+    prevalence: float | None = None,
+    decimals: int | None = None,
+) -> tuple[Array, Array]:
+    """Labels and scores for ``n`` rows.
+
+    By default this is the generator that tutorials use: coin-flip labels, and scores unrelated to
+    them. Given ``separation`` or ``prevalence``, it simulates a model instead: that share of rows
+    (a half by default) is positive, and their logits lie ``separation`` standard deviations (1 by
+    default) above the rest. ``decimals`` rounds the scores, which makes ties.
+
+    >>> random_scores(5)
+    (array([1, 1, 1, 0, 0]), array([0.86, 0.24, 0.63, 0.34, 0.14]))
+    """
+    check_whole(n, "n", 1)
+    check_whole(seed, "seed", 0, 2**32 - 1)
+    if decimals is not None:
+        check_whole(decimals, "decimals", 0, 15)
+    state = np.random.RandomState(seed)  # its streams never change, and links depend on that
+    if separation is None and prevalence is None:
+        labels = state.randint(0, 2, n)
+        scores = state.choice(np.arange(0.1, 1, 0.01), n).round(2)
+    else:
+        share, gap = 0.5 if prevalence is None else prevalence, 1.0 if separation is None else separation
+        if not 0 <= share <= 1 or not np.isfinite(gap):
+            raise InputError("prevalence must be from 0 to 1, and separation a finite number.")
+        labels = (state.permutation(n) < round(n * share)).astype(np.int64)
+        scores = 1 / (1 + np.exp(-(state.standard_normal(n) + gap * (labels - 0.5))))
+    return labels, scores if decimals is None else scores.round(decimals)

@@ -1,0 +1,37 @@
+"""The declaration of scores."""
+
+from ..core.limits import Limits
+from ..kind import Kind
+from ..tables import names
+from ..tables.forms import Content, as_table
+from .data import Scores
+from .packing import pack_scores, unpack_scores
+from .read.files import ScoreFiles
+from .summary.several import summarise
+
+
+def _recognises(content: Content, limits: Limits) -> bool:
+    """A label and scores by name, and nothing else but an id."""
+    headers = [c.header for c in as_table(content, limits).columns if names.folded(c.header) not in ("", "id")]
+    scores = [header for header in headers if names.says(header, names.SCORE)]
+    others = [header for header in headers if header not in scores]
+    return bool(scores) and len(others) == 1 and names.says(others[0], names.LABEL)
+
+
+def _weigh(scores: Scores) -> float:
+    return sum(len(series.score) * (100 if place < 10 else 20) for place, series in enumerate(scores.series))
+
+
+SCORES = Kind(
+    "scores",
+    "scores and labels",
+    "the labels, scores and row ids in use, and any column of weights or groups",
+    "",
+    "ap",
+    _recognises,
+    ScoreFiles,
+    summarise,
+    pack_scores,
+    unpack_scores,
+    _weigh,
+)

@@ -1,0 +1,51 @@
+"""The rows that cost the most AP."""
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import ROUNDING, previous
+from ..core.conventions import CONVENTIONS, Counting, Rises
+from ..core.curve import Curve
+from ..core.errors import InputError
+from ..core.memo import remembered
+from ..core.series import Series
+
+
+@remembered()
+def costliest(series: Series, counting: Counting, count: int = 5) -> pd.DataFrame:
+    """The negatives ranked highest and the positives ranked lowest, with AP under each convention without each.
+
+    Only rows out of place are listed: a negative not below every positive, and the other way round.
+    """
+    if series.counted:
+        raise InputError("The costliest mistakes need rows, and a counts table has none.")
+    ties, grid = counting.ties, counting.grid
+    order, curve = series.ranked("order" if ties == "group" else ties), series.curve(counting)
+    positive = series.positive[order]
+    negatives, positives = np.flatnonzero(~positive), np.flatnonzero(positive)
+
+    def step(place: int) -> int:
+        """The row of the curve that lets this rank in."""
+        return curve.rows_within(series.score[order[place]]) - 1 if ties == "group" else place
+
+    places = []
+    if len(negatives) and len(positives):
+        places += [place for place in negatives[:count] if step(place) <= step(positives[-1])]
+        places += [place for place in positives[::-1][:count] if step(place) >= step(negatives[0])]
+    records = []
+    for place, row, name in zip(places, order[places], series.row_names(order[places]), strict=True):
+        without = _without(curve, step(place), positive[place], 1 if series.weight is None else series.weight[row])
+        records.append((name, bool(positive[place]), series.score[row], place + 1, *without.every_ap(grid).values()))
+    return pd.DataFrame(records, columns=["row", "positive", "score", "rank", *CONVENTIONS])
+
+
+def _without(curve: Curve, step: int, positive: bool, weight: float) -> Rises:
+    """The rises once this much weight, which that row of the curve lets in, is taken out."""
+    rises, rows = curve.rises, curve.rise_rows
+    if not positive:
+        return Rises(
+            rises.tp, rises.fp - weight * (rows >= step), rises.fp_before - weight * (rows > step), rises.total
+        )
+    tp = rises.tp - weight * (rows >= step)
+    rising = tp - previous(tp) > ROUNDING * rises.tp
+    return Rises(tp[rising], rises.fp[rising], rises.fp_before[rising], rises.total - weight)

@@ -1,0 +1,70 @@
+"""Scores in a link."""
+
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from ..core.arrays import Json
+from ..core.limits import MOST_CLASSES
+from ..core.series import Series
+from ..packing import Reader, Writer, require, typed, unpack_notes
+from .data import Scores
+
+
+def pack_series(writer: Writer, series: Series) -> Json:
+    ids = series.ids
+    counting = ids is not None and ids.dtype.is_integer()  # line numbers, which compress well as differences
+    return {
+        "name": series.name,
+        "positive": writer.column(series.positive),
+        "score": writer.column(series.score),
+        "weight": writer.column(series.weight),
+        "total": series.total_positives,
+        "lower": series.lower_is_better,
+        "counted": series.counted,
+        "id_name": None if ids is None else ids.name,
+        "steps" if counting else "ids": writer.column(
+            np.diff(ids.to_numpy().astype(np.int64), prepend=0) if ids is not None and counting else ids
+        ),
+    }
+
+
+def pack_scores(writer: Writer, scores: Scores) -> Json:
+    return {
+        "name": scores.name,
+        "kind": scores.kind,
+        "notes": scores.notes,
+        "paired": scores.paired,
+        "totals": dict(scores.totals),
+        "series": list(map(partial(pack_series, writer), scores.series)),
+        "groups": {name: writer.column(values.cast(pl.String)) for name, values in scores.columns.items()},
+    }
+
+
+def unpack_series(reader: Reader, part: Json) -> Series:
+    positive, score = reader.numbers(part["positive"], "b") > 0, reader.numbers(part["score"], "f", "f4")
+    reader.limits.check("rows", len(score), "This link's data")
+    counted, ids, weight = typed(part["counted"], bool), None, None
+    if part["weight"] is not None or counted:
+        weight = reader.numbers(part["weight"], "i" if counted else "f", low=0, high=np.finfo(float).max)
+        require(not counted or weight.sum(dtype=float) < 2**53)
+    if part["id_name"] is not None:
+        ids = pl.Series(reader.numbers(part["steps"], "i").cumsum()) if "steps" in part else reader.text(part["ids"])
+        ids = ids.alias(typed(part["id_name"], str))
+    require(len(score) and all(len(other) == len(score) for other in (positive, weight, ids) if other is not None))
+    total = typed(part["total"], int, float, type(None))
+    return Series(typed(part["name"], str), positive, score, weight, total, typed(part["lower"], bool), counted, ids)
+
+
+def unpack_scores(reader: Reader, part: Json) -> Scores:
+    require(0 < len(part["series"]) <= MOST_CLASSES and part["kind"] in ("models", "classes"))
+    series = tuple(map(partial(unpack_series, reader), part["series"]))
+    groups = {typed(name, str): reader.text(position, gaps=True) for name, position in part["groups"].items()}
+    lengths = {len(one.score) for one in series} | set(map(len, groups.values()))
+    require(len({one.name for one in series}) == len(series) and len({one.weight is None for one in series}) == 1)
+    require(len(lengths) == 1 or not (groups or part["paired"]))
+    totals = {typed(name, str): typed(total, int, float) for name, total in part["totals"].items()}
+    return Scores(
+        typed(part["name"], str), series, part["kind"], unpack_notes(part), groups, totals, bool(part["paired"])
+    )

@@ -1,0 +1,100 @@
+"""Settings that compute AP as a known tool does, each with code that recomputes the number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import ROUNDING
+from ..core.conventions import Counting
+from ..core.series import Series
+from .data import PlainFile
+
+ROWS_FILE = "rows.csv"
+_RANKED = """\
+order = np.argsort(-score, kind="stable")  # ties stay in file order
+found = np.cumsum((y * weight)[order])
+precision = found / np.cumsum(weight[order])
+envelope = np.maximum.accumulate(precision[::-1])[::-1]
+"""
+
+
+@dataclass(frozen=True)
+class Preset:
+    key: str
+    title: str
+    convention: str
+    counting: Counting
+    code: str
+
+
+def _float_levels(count: int) -> str:
+    return (
+        f"{_RANKED}first = np.searchsorted(found / total, np.linspace(0, 1, {count}))\n"
+        "print(np.append(envelope, 0)[first].mean())"
+    )
+
+
+PRESETS = {
+    preset.key: preset
+    for preset in (
+        Preset(
+            "sklearn",
+            "scikit-learn",
+            "step",
+            Counting("group", "exact"),
+            "ap = average_precision_score(y, score, sample_weight=weight)\n"
+            "print(ap * weight[y].sum() / total)  # scaled if some positives have no row",
+        ),
+        Preset(
+            "voc07",
+            "VOC kit, 2007",
+            "voc07",
+            Counting("order", "exact"),
+            f"{_RANKED}first = np.searchsorted(found * 10, np.arange(11) * total * (1 - 1e-12))\n"
+            "print(np.append(envelope, 0)[first].mean())",
+        ),
+        Preset(
+            "voc10",
+            "VOC kit, 2010+",
+            "voc10",
+            Counting("order", "exact"),
+            f"{_RANKED}print(np.diff(found, prepend=0) @ envelope / total)",
+        ),
+        Preset("voc07py", "Python ports of VOC 2007", "voc07", Counting("order", "float"), _float_levels(11)),
+        Preset("coco", "pycocotools", "coco101", Counting("order", "float"), _float_levels(101)),
+    )
+}
+
+
+def rows_table(series: Series) -> pd.DataFrame:
+    """The rows in use, in the plainest form, for a snippet to read."""
+    table = pd.DataFrame({"label": series.positive.astype(int), "score": series.score})
+    return table if series.weight is None else table.assign(weight=series.weight)
+
+
+def _total(series: Series) -> str:
+    if series.positives > series.found * (1 + ROUNDING):
+        return str(series.positives)
+    # Weights are added in rank order, so that rounding cannot keep recall from reaching 1.
+    return "y.sum()" if series.weight is None else 'np.cumsum((y * weight)[np.argsort(-score, kind="stable")])[-1]'
+
+
+def snippet(preset: Preset, series: Series, plain: PlainFile | None) -> str:
+    """Code for the user's own file if it is plain, and otherwise for ``rows_table`` saved as ROWS_FILE."""
+    score = series.name if plain else "score"
+    file = plain or PlainFile(ROWS_FILE, ",", "label", ("1",), None if series.weight is None else "weight")
+    separator = "" if file.separator == "," else f", sep={file.separator!r}"
+    lines = ["import numpy as np", "import pandas as pd"]
+    lines += ["from sklearn.metrics import average_precision_score"] if preset.key == "sklearn" else []
+    lines += ["", f"rows = pd.read_csv({file.name!r}{separator}, dtype=str, keep_default_na=False)"]
+    lines += [f"rows = rows[rows[{file.weight!r}].astype(float) > 0]"] if file.weight else []
+    lines += [
+        f"y = rows[{file.label!r}].isin({list(file.positives)!r}).to_numpy()",
+        f"score = {'-' if series.lower_is_better else ''}rows[{score!r}].astype(float).to_numpy()",
+    ]
+    if preset.key == "sklearn" and not np.isfinite(series.score).all():
+        lines.append("score = np.unique(score, return_inverse=True)[1]  # ranks, since scikit-learn refuses infinity")
+    weight = f"rows[{file.weight!r}].astype(float).to_numpy()" if file.weight else "np.ones(len(y))"
+    lines += [f"weight = {weight}", f"total = {_total(series)}"]
+    return "\n".join([*lines, preset.code, ""])

@@ -1,0 +1,1 @@
+"""Tables to scores. The app and the command share this path."""

@@ -1,0 +1,205 @@
+"""From a table and its roles to Scores, checking every row that is used."""
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ...core.arrays import Array
+from ...core.errors import Cure, InputError, Option, counted, listing, quoted
+from ...core.labels import PAIRS, label_key, label_rule
+from ...core.limits import MOST_LABELS
+from ...core.series import Series
+from ...tables import names
+from ...tables.join import id_columns
+from ...tables.table import Column, Origin, Table, unique_names
+from ..data import PlainFile, Scores
+from .checks import CHECKS, Reading
+from .classes import class_columns, label_pairs
+from .roles import Options, Roles
+
+
+class Problem(NamedTuple):
+    """A series to be."""
+
+    name: str
+    score: Column
+    positive: Array
+    counting: Array | None = None
+    """Which rows count at all, if not every one does."""
+
+
+def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
+    if roles.counts:
+        return _from_counts(table, roles, options)
+    weight = table.column(options.weight) if options.weight else None
+    if weight and weight in roles.labels:
+        raise InputError(
+            f"{weight.place} is the label, so it cannot be the weight too.", Cure("Choose another", Option.WEIGHT)
+        )
+    notes = [*table.notes, *roles.notes]
+    kind, problems = _problems(roles, options, notes)
+    used = [problem.score for problem in problems] + ([weight] if weight else [])
+    keep = _complete_rows(roles.labels, used, options, notes)
+    if weight and (bad := keep & ((weight.numbers < 0) | np.isinf(weight.numbers))).any():
+        raise InputError(f"{weight.where(int(bad.argmax()))}: a weight must be a finite number, 0 or more. Correct it.")
+    if kind == "models" and problems[0].counting is not None:
+        keep &= problems[0].counting
+    if not keep.any():
+        raise InputError(f"No row of {table.name} has both a label and a score. Check which columns are chosen.")
+
+    ids, titles = _row_ids(table, roles.labels[0].origin), [problem.name for problem in problems]
+    series, weights = [], None if weight is None else weight.numbers
+    for name, problem, total in zip(unique_names(titles), problems, _totals(kind, titles, options), strict=True):
+        part = Series(name, problem.positive, problem.score.numbers, weights, None, options.lower_is_better, ids=ids)
+        rows = keep if problem.counting is None else keep & problem.counting
+        series.append(replace(part if rows.all() else part.take(np.flatnonzero(rows)), total_positives=total))
+
+    taken = {*roles.labels, *used}
+    spare = [column for column in table.columns if column not in taken]
+    notes += filter(None, (check(Reading(roles, options, spare)) for check in CHECKS))
+    columns = {c.name: c.values if keep.all() else c.values.filter(keep) for c in spare} if kind == "models" else {}
+    plain = _plain(table, roles, problems[0].positive, weight) if kind == "models" and keep.all() else None
+    paired = len({part.rows for part in series}) == 1
+    return Scores(table.name, tuple(series), kind, tuple(dict.fromkeys(notes)), columns, options.totals, paired, plain)
+
+
+def _problems(roles: Roles, options: Options, notes: list[str]) -> tuple[Literal["models", "classes"], list[Problem]]:
+    label = roles.labels[0]
+    if len(roles.labels) > 1:
+        return "classes", _multi_label(roles, options, notes)
+    if options.positive is None and (classes := class_columns(label, roles.scores)):
+        notes += classes[1]
+        return "classes", [Problem(entry.name, entry.column, label.among(entry.spellings)) for entry in classes[0]]
+    positive, counting = _yes_or_no(label, options, notes)
+    return "models", [Problem(column.name, column, positive, counting) for column in roles.scores]
+
+
+def _row_ids(table: Table, origin: Origin) -> pl.Series:
+    column = next(iter(id_columns(table)), None)
+    if column is None or (names.is_index(column.header) and table.headed):
+        return pl.Series(origin.unit, origin.lines)
+    return column.text.fill_null("").alias("id")
+
+
+def _yes_or_no(label: Column, options: Options, notes: list[str]) -> tuple[Array, Array | None]:
+    if not label.spellings:
+        raise InputError(f"{label.place} is empty.", Cure("Fill in the labels, or choose another column", Option.LABEL))
+    if len(label.spellings) > MOST_LABELS:
+        raise InputError(
+            f"{label.place} has {len(label.spellings):,} different values, too many for labels.",
+            Cure("Choose another column", Option.LABEL),
+        )
+    keys = {spelling: label_key(spelling) for spelling in label.spellings}
+    try:
+        rule = label_rule(keys, options.positive, label.place)
+    except InputError:
+        pair = next((pair for pair in PAIRS if set(pair) < set(keys.values())), None)
+        if pair is None or options.positive is not None:
+            raise
+        row = int(label.among(text for text, key in keys.items() if key not in pair).argmax())
+        raise InputError(
+            f"{label.where(row)}: {quoted(label.text[row])} is neither {quoted(pair[0])} nor {quoted(pair[1])}. "
+            "Correct it if it is a slip.",
+            Cure("Otherwise, name the positive label", Option.POSITIVE),
+        ) from None
+    if rule.note:
+        notes.append(rule.note)
+    positive = label.among(text for text, key in keys.items() if key == rule.positive)
+    if rule.difficult is None:
+        return positive, None
+    return positive, ~label.among(text for text, key in keys.items() if key == rule.difficult)
+
+
+def _multi_label(roles: Roles, options: Options, notes: list[str]) -> list[Problem]:
+    labels, scores = roles.labels, roles.scores
+    if len(labels) != len(scores):
+        raise InputError(
+            f"There are {len(labels)} label columns and {counted(len(scores), 'score column')}. "
+            "Choose one label column, or one for each score column."
+        )
+    pairs = label_pairs(labels, scores)
+    if len(pairs) < len(labels):
+        in_order = list(zip(labels, scores, strict=True))
+        if any(pair not in in_order for pair in pairs):
+            alone = [c.name for c in (*labels, *scores) if not any(c in pair for pair in pairs)]
+            raise InputError(
+                f"The columns {listing(alone)} have no partner of the same name. Name both after the class."
+            )
+        pairs = in_order
+        notes.append("The score columns are not named after the label columns, so they are matched by position.")
+    return [Problem(label.header or score.name, score, *_yes_or_no(label, options, notes)) for label, score in pairs]
+
+
+def _complete_rows(labels: tuple[Column, ...], numeric: list[Column], options: Options, notes: list[str]) -> Array:
+    keep = np.ones(len(labels[0].values), bool)
+    first = ""
+    for column in (*numeric, *labels):
+        missing = column.missing_text if column in labels else column.missing_numbers()
+        if missing.any():
+            first = first or column.where(int(missing.argmax()))
+            keep &= ~missing
+    if first:
+        rows = counted(int(np.count_nonzero(~keep)), "row")
+        if not options.drop_missing:
+            raise InputError(
+                f"{first}: the value is missing.",
+                Cure(f"Fill it in, or leave out the {rows} with a missing value", Option.DROP_MISSING),
+            )
+        notes.append(f"Left out {rows} with a missing value, the first at {first}.")
+    return keep
+
+
+def _totals(kind: str, series: list[str], options: Options) -> list[float | None]:
+    given = [*options.totals.values(), *([] if options.total is None else [options.total])]
+    if not options.weight and any(total % 1 for total in given):
+        raise InputError("Without weights, a total of positives must be a whole number.", Option.TOTAL_POSITIVES)
+    if kind == "models":
+        if options.totals and not options.by:
+            raise InputError(
+                "There are totals for each class.", Cure("Name the column that holds the classes", Option.BY)
+            )
+        return [sum(options.totals.values()) if options.totals else options.total] * len(series)
+    totals = {label_key(name): total for name, total in options.totals.items()}
+    if options.total is not None or totals.keys() - set(map(label_key, series)):
+        raise InputError(
+            f"The classes are {listing(series)}.",
+            Cure("Give their totals of positives as CLASS=N", Option.TOTAL_POSITIVES),
+        )
+    return [totals.get(label_key(name)) for name in series]
+
+
+def _plain(table: Table, roles: Roles, positive: Array, weight: Column | None) -> PlainFile | None:
+    label, numeric = roles.labels[0], [*roles.scores, *([weight] if weight else [])]
+    if table.plain_separator is None or any(column.name != column.header for column in (label, *numeric)):
+        return None
+    if any(column.values.head(1000).str.contains("[,%]").any() for column in numeric):
+        return None
+    spellings = tuple(label.text.filter(positive).unique(maintain_order=True))
+    return PlainFile(table.name, table.plain_separator, label.name, spellings, weight.name if weight else None)
+
+
+def _from_counts(table: Table, roles: Roles, options: Options) -> Scores:
+    if options.weight or len(roles.scores) > 1:
+        raise InputError(
+            f"{table.name} is a counts table, which takes no weights.", Cure("Choose one score column", Option.SCORE)
+        )
+    for column in roles.labels:
+        counts = column.complete_numbers()
+        if (bad := (counts < 0) | (counts != np.floor(counts)) | (counts >= 2**53 / len(counts))).any():
+            raise InputError(
+                f"{column.where(int(bad.argmax()))}: a count must be a whole number, 0 or more. Correct it."
+            )
+    weight = np.column_stack([column.numbers for column in roles.labels]).ravel().astype(np.int64)
+    if not weight.any():
+        raise InputError(f"Every count in {table.name} is 0. Make the table again from rows with labels.")
+    score, twice = roles.scores[0], np.arange(len(table)).repeat(2)
+    total = _totals("models", [score.name], options)[0]
+    positive = np.tile([True, False], len(table))
+    series = Series(score.name, positive, score.complete_numbers()[twice], weight, total, options.lower_is_better, True)
+    columns = {c.name: c.values.gather(twice) for c in table.columns if c not in roles.labels + roles.scores}
+    note = (
+        f"{table.name} is a counts table. Tie orders, the costliest mistakes, editing and paired comparison need rows."
+    )
+    return Scores(table.name, (series,), "models", (*table.notes, note), columns, options.totals)

@@ -1,0 +1,151 @@
+"""Matching score columns to classes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ...core.errors import Cure, InputError, Option, listing, quoted
+from ...core.labels import known_positive, label_key
+from ...core.limits import MOST_CLASSES
+from ...tables import names
+from ...tables.table import Column
+
+_BETWEEN_CLASSES = r"\s*[;|,]\s*"
+
+
+@dataclass(frozen=True)
+class ClassColumn:
+    name: str
+    column: Column
+    spellings: tuple[str, ...]
+    """The values of the label column that make a row positive."""
+
+
+def _joined(text: str) -> str:
+    """'sea lion', 'sea-lion' and R's 'sea.lion' are all 'sea_lion'."""
+    return re.sub(r"(?<=\w)-(?=[^\W\d])|[\s_]+|\.(?!\d)", "_", text)
+
+
+def _key(text: str) -> str:
+    return _joined(label_key(text))
+
+
+def by_name(label: Column, columns: Sequence[Column]) -> list[ClassColumn]:
+    """The columns named as prefix + class + suffix, under the pattern that covers most classes; or none."""
+    if len(label.spellings) > MOST_CLASSES:
+        return []
+    columns = [column for column in columns if column.header]
+    listed = any(re.search(_BETWEEN_CLASSES, spelling) for spelling in label.spellings)
+    matches = [
+        _by_name(label.spellings, columns, separators)
+        for separators in ([None, _BETWEEN_CLASSES] if listed else [None])
+    ]
+    return max(matches, key=lambda match: len({text for entry in match for text in entry.spellings}))
+
+
+def _by_name(spellings: list[str], columns: Sequence[Column], separators: str | None) -> list[ClassColumn]:
+    """With ``separators``, a label may list several classes, as in 'cat;dog'."""
+    classes: dict[str, list[tuple[str, str]]] = {}
+    for spelling in spellings:
+        for part in re.split(separators, spelling) if separators else [spelling]:
+            classes.setdefault(_key(part), []).append((part, spelling))
+    headers = [_joined(names.folded(column.header)) for column in columns]
+    patterns = {
+        (header[: found.start()], header[found.end() :])
+        for key in list(classes)[:3]
+        for header in headers
+        for found in re.finditer(rf"(?<![\d.])0*{re.escape(key)}(\.0)?(?!\d)", header)
+    }
+
+    @cache
+    def middles(pattern: tuple[str, str]) -> dict[int, str]:
+        prefix, suffix = pattern
+        return {
+            index: _key(header[len(prefix) : len(header) - len(suffix)])
+            for index, header in enumerate(headers)
+            if header.startswith(prefix) and header.endswith(suffix) and len(header) > len(prefix + suffix)
+        }
+
+    def merit(pattern: tuple[str, str]) -> tuple[int, bool, int]:
+        affix = "_".join(pattern)
+        return len(classes.keys() & middles(pattern).values()), names.says(affix, names.SCORE), -len(affix)
+
+    best = max(sorted(patterns, key=lambda pattern: (len("".join(pattern)), pattern))[:50], key=merit, default=None)
+    if best is None or merit(best)[0] < 2:
+        return []
+    found = middles(best)
+    probabilities = all(columns[index].is_probability for index, key in found.items() if key in classes)
+    twins = len(set(found.values())) < len(found)  # classes such as 'a' and 'A'
+    result = []
+    for index, key in found.items():
+        column = columns[index]
+        written = column.header[len(best[0]) : len(column.header) - len(best[1])] or column.header
+        if key in classes:
+            parts = [pair for pair in classes[key] if not twins or pair[0] == written]
+            name = parts[0][0] if parts and not key.lstrip("-").isdigit() else written if twins else key
+            result.append(ClassColumn(name, column, tuple(spelling for _, spelling in parts)))
+        elif any(best) or (column.is_probability == probabilities and not names.says(column.header, names.KNOWN)):
+            result.append(ClassColumn(written, column, ()))  # a class that no row has
+    return result
+
+
+def sum_to_one(columns: Sequence[Column]) -> bool:
+    with np.errstate(invalid="ignore", over="ignore"):
+        total = np.sum([column.numbers[:1000] for column in columns], axis=0)
+    return not (np.abs(total - 1) > 0.02).any()
+
+
+def class_columns(label: Column, columns: Sequence[Column]) -> tuple[list[ClassColumn], list[str]] | None:
+    """Each column's class and any notes, or None where the columns are models of one yes-or-no label."""
+    keys: dict[str, list[str]] = {}
+    for spelling in label.spellings:
+        keys.setdefault(label_key(spelling), []).append(spelling)
+    match = by_name(label, columns)
+    covered = {text for entry in match for text in entry.spellings}
+    if len(columns) < 2 or (
+        known_positive(keys) and not (len(covered) == len(label.spellings) and sum_to_one(columns))
+    ):
+        return None
+    if match:
+        if lacking := [text for text in label.spellings if text not in covered]:
+            raise InputError(
+                f"{label.where(int(label.among(lacking).argmax()))}: no score column is named for {listing(lacking)}. "
+                f"The score columns are {listing(column.name for column in columns)}. Add one, or correct the label."
+            )
+        used = {entry.column.name for entry in match}
+        unused = [column.name for column in columns if column.name not in used]
+        return match, [f"These columns name no class, and are not used: {listing(unused)}."] if unused else []
+    if len(keys) <= 2 and not (len(columns) == len(keys) and sum_to_one(columns)):
+        return None
+    numbered = all(re.fullmatch(r"-?\d+", key) for key in keys)
+    order = sorted(keys, key=int) if numbered else sorted(keys, key=lambda key: keys[key][0])
+    if len(order) != len(columns):
+        if not (numbered and int(order[0]) >= 0 and int(order[-1]) < len(columns)):
+            raise InputError(
+                f"{label.place} has {len(keys):,} classes ({listing(order)}), but there are {len(columns):,} score "
+                "columns and their names match none.",
+                Cure("Name the columns after the classes, or name one class as the positive", Option.POSITIVE),
+            )
+        order = [str(index) for index in range(len(columns))]
+    match = [
+        ClassColumn(key if numbered else keys[key][0], column, tuple(keys.get(key, ())))
+        for key, column in zip(order, columns, strict=True)
+    ]
+    pairs = ", ".join(f"{quoted(entry.column.name)} is {quoted(entry.name)}" for entry in match[:3])
+    return match, [
+        f"No score column is named for a class, so they are matched to the sorted classes by position: "
+        f"{pairs}{', …' if len(match) > 3 else ''}."
+    ]
+
+
+def label_pairs(labels: Sequence[Column], scores: Sequence[Column]) -> list[tuple[Column, Column]]:
+    """For multi-label data: the label and score columns whose names have the same subject."""
+
+    def subject(column: Column) -> tuple[str, ...]:
+        return names.subject(column.header)
+
+    wanted = {subject(column): column for column in labels if subject(column)}
+    return [(wanted.pop(subject(column)), column) for column in scores if subject(column) in wanted]

@@ -1,0 +1,123 @@
+"""The ways in which a table holds labels and scores. docs/input-files.md has a tested example of each."""
+
+import re
+from dataclasses import replace
+
+from ...core.errors import Cure, InputError, Note, Option, listing, quoted
+from ...core.labels import label_key
+from ...tables import names
+from ...tables.layouts import Layout, first_fit
+from ...tables.table import Column, Table
+from .classes import by_name, label_pairs, sum_to_one
+from .roles import Clues, LabelSign, Options, Roles, ScoreSign, likeliest, usual_positive
+
+
+def _counts(clues: Clues) -> Roles | None:
+    named = {names.folded(column.header): column for column in clues.free}
+    if clues.named_labels or not {"positives", "negatives"} <= named.keys():
+        return None
+    counts = named["positives"], named["negatives"]
+    roles = choose_roles(clues.table, replace(clues.options, labels=tuple(column.name for column in counts)))
+    return replace(roles, counts=True)
+
+
+def _multi_label(clues: Clues) -> Roles | None:
+    """A yes-or-no column and a score column for each class, unless one column is plainly the label."""
+    if clues.named_labels or max(clues.label_signs.values(), default=0) >= LabelSign.NAMED:
+        return None
+    binary = [column for column, sign in clues.label_signs.items() if sign >= LabelSign.TWO_VALUES and column.is_binary]
+    numeric, in_own_file = clues.numeric, clues.table.label_file is not None and len(binary) == len(clues.label_signs)
+    if in_own_file and len(binary) == len(numeric) > 1:
+        return Roles(tuple(binary), tuple(numeric))
+    pairs = label_pairs(binary, numeric)
+    if len(pairs) < 2 and not (pairs and len(numeric) == 1 and in_own_file):
+        return None
+    paired = {column for pair in pairs for column in pair}
+    rest = [column.name for column in (*binary, *numeric) if column not in paired]
+    notes = (f"These columns have no partner of the same name, and are not used: {listing(rest)}.",) if rest else ()
+    return Roles(tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs), notes=notes)
+
+
+def _chosen(clues: Clues) -> Roles | None:
+    return clues.scored(clues.named_scores) if clues.named_scores else None
+
+
+def _named_classes(clues: Clues) -> Roles | None:
+    """The columns that are named after the label's classes, or just the positive class's."""
+    label, given = clues.label, clues.options.positive
+    match = by_name(label, [column for column in clues.score_pool(clues.labelled.labels) if column.is_numeric])
+    columns = [entry.column for entry in match]
+    if not match or (usual_positive(label) and not sum_to_one(columns)):
+        return None  # such as model_0 and model_1
+    wanted = usual_positive(label) if given is None else label_key(given)
+    own = [entry.column for entry in match if wanted in set(map(label_key, entry.spellings))]
+    if own and (given is not None or len(match) == 2):
+        return clues.scored(own, f"Column {quoted(own[0].name)} is the score, since it is the positive class's.")
+    return clues.scored(columns)
+
+
+def _two_sides(clues: Clues) -> Roles | None:
+    """Of two columns that add up to 1, the positive class's: by name, or else the second, as in scikit-learn."""
+    label, given, pair = clues.label, clues.options.positive, likeliest(clues.score_signs(clues.labelled.labels))
+    has_positive = usual_positive(label) or (label.is_binary and given is not None)
+    if not (len(pair) == 2 and has_positive and all(column.is_probability for column in pair) and sum_to_one(pair)):
+        return None
+    first, second = (_leaning(column, label) for column in pair)
+    is_usual = given is None or label_key(given) == usual_positive(label)
+    if not is_usual or (first == second and any(re.search(r"\D$", column.header) for column in pair)):
+        fact = f"In {clues.table.name}, {listing(column.name for column in pair)} add up to 1."
+        return clues.scored(pair[1:], doubt=Note(fact, Cure("Choose the positive class's", Option.SCORE)))
+    chosen = pair[0] if first > second else pair[1]
+    note = f"Two score columns add up to 1, and {quoted(chosen.name)} is taken as the positive class's."
+    return clues.scored([chosen], note)
+
+
+def _leaning(column: Column, label: Column) -> int:
+    """1 if the column's name speaks of the positive class, -1 if of the negative, and else 0."""
+    own = {"0" if word == "p0" else word for word in names.words(column.header)}
+    return -1 if own & names.NEGATIVE else int(bool(own & names.POSITIVE.union(names.subject(label.header))))
+
+
+def _models(clues: Clues) -> Roles | None:
+    label, signs = clues.label, clues.score_signs(clues.labelled.labels)
+    if not (best := likeliest(signs)):
+        return None
+    if signs[best[0]] is ScoreSign.NAMED:
+        others = [c.name for c, sign in signs.items() if sign is ScoreSign.NUMBERS and c.is_probability]
+        note = Note(f"{listing(others)} could be scores too.", Cure("They can be added", Option.SCORE))
+        return clues.scored(best, note if others else "")
+    likely = [column for column in best if column.is_probability] or [c for c in best if not c.is_whole] or best
+    own_file = clues.table.label_file is not None or not label.is_binary
+    if len(best) == 1 or (likely == best and (likely[0].is_probability or own_file)):
+        return clues.scored(best)
+    fact = f"In {clues.table.name}, the score could be {listing(column.name for column in best)}."
+    chosen = likely if likely[0].is_probability or not label.is_binary else likely[-1:]
+    return clues.scored(chosen, doubt=Note(fact, Cure("Choose the score", Option.SCORE)))
+
+
+def _whole_scores_first(clues: Clues) -> Roles | None:
+    """Two columns without a header, of which the first passed for ids."""
+    scores = [column for column in clues.ids if column.is_numeric and not column.header]
+    return clues.scored(scores) if scores and len(clues.table.columns) == 2 else None
+
+
+LAYOUTS = (
+    Layout("counts", _counts),
+    Layout("a label and a score for each class", _multi_label),
+    Layout("scores that the user named", _chosen),
+    Layout("a score named after each class", _named_classes),
+    Layout("two scores that add up to 1", _two_sides),
+    Layout("a score for each model", _models),
+    Layout("whole scores, then labels", _whole_scores_first),
+)
+
+
+def choose_roles(table: Table, options: Options) -> Roles:
+    if roles := first_fit(LAYOUTS, Clues(table, options)):
+        return roles
+    empty = [column.name for column in table.columns if column.values.null_count() == len(table)]
+    raise InputError(
+        f"{table.name} has no column of scores among {listing(table.names)}"
+        + (f": {listing(empty)} is empty." if empty else "."),
+        Cure("Add a number for each row, or name the column", Option.SCORE),
+    )

@@ -1,0 +1,210 @@
+"""What a table's names and contents say about its columns, and what the user has said."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from functools import cached_property
+
+from ...core.errors import Cure, InputError, Note, Option, listing, quoted
+from ...core.labels import known_positive, label_key
+from ...tables import names
+from ...tables.join import id_columns
+from ...tables.table import Column, Table
+from .classes import by_name
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user has said about the data. Whatever is left open is worked out."""
+
+    labels: tuple[str, ...] = ()
+    scores: tuple[str, ...] = ()
+    positive: str | None = None
+    weight: str | None = None
+    by: str | None = None
+    total: float | None = None
+    totals: Mapping[str, float] = field(default_factory=dict)
+    lower_is_better: bool = False
+    drop_missing: bool = False
+
+
+def parse_totals(entries: Iterable[str]) -> tuple[float | None, dict[str, float]]:
+    """Entries such as '15', or 'cat=15' and 'dog=9': the total for the file, and those for classes."""
+    totals: dict[str, float] = {}
+    for entry in entries:
+        name, _, number = (part.strip() for part in entry.rpartition("="))
+        if not re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", number) or name in totals or (totals and "" in {name, *totals}):
+            raise InputError(
+                f"{quoted(entry)} cannot be used as a total of positives. "
+                "Give one number, or CLASS=N once for each class.",
+                Option.TOTAL_POSITIVES,
+            )
+        totals[name] = float(number) if "." in number else int(number)
+    return totals.pop("", None), totals
+
+
+@dataclass(frozen=True)
+class Roles:
+    labels: tuple[Column, ...]
+    """Several for multi-label data, and the positives and negatives of a counts table."""
+    scores: tuple[Column, ...]
+    counts: bool = False
+    doubts: tuple[Note, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class LabelSign(IntEnum):
+    """How sure it is that a column is the label."""
+
+    NONE = 0
+    POSSIBLE = auto()
+    TWO_VALUES = auto()
+    YES_NO_OR_CLASS = auto()
+    YES_NO_CLASS = auto()
+    NAMED_FOR_A_SUBJECT = auto()
+    NAMED = auto()
+    TP_OR_FP = auto()
+
+
+class ScoreSign(IntEnum):
+    NONE = 0
+    POSSIBLE = auto()
+    NAMED_BUT_BINARY = auto()
+    NUMBERS = auto()
+    NAMED = auto()
+
+
+def usual_positive(label: Column) -> str | None:
+    return known_positive(map(label_key, label.spellings)) if label.is_binary else None
+
+
+def is_tp_or_fp(label: Column) -> bool:
+    """Whether the labels are verdicts on detections that were matched elsewhere."""
+    if names.words(label.header)[-1:] == ("tp",) and usual_positive(label):
+        return True
+    return label.is_binary and set(map(label_key, label.spellings)) <= {"tp", "fp"}
+
+
+def label_sign(column: Column, table: Table) -> LabelSign:
+    header, named = column.header, names.says(column.header, names.LABEL)
+    if names.says(header, names.PREDICTION | names.SCORE):
+        return LabelSign.NONE
+    if column.is_numeric and not column.is_whole:
+        return LabelSign.POSSIBLE if named else LabelSign.NONE
+    if is_tp_or_fp(column):
+        return LabelSign.TP_OR_FP
+    if named or names.words(header) == ("y",):
+        return LabelSign.NAMED_FOR_A_SUBJECT if names.subject(header) else LabelSign.NAMED
+    if names.says(header, names.CLASS) and not names.subject(header):
+        return LabelSign.YES_NO_CLASS if usual_positive(column) else LabelSign.YES_NO_OR_CLASS
+    if column.is_binary:
+        return (
+            LabelSign.YES_NO_OR_CLASS if usual_positive(column) and len(column.spellings) > 1 else LabelSign.TWO_VALUES
+        )
+    repeats = column.values.head(1000).n_unique() < min(len(table), 1000) and len(table.columns) > 2
+    return LabelSign.POSSIBLE if repeats or column.origin.file == table.label_file else LabelSign.NONE
+
+
+def score_sign(column: Column) -> ScoreSign:
+    named, predicts = names.says(column.header, names.SCORE), names.says(column.header, names.PREDICTION)
+    if not column.is_numeric:
+        return ScoreSign.POSSIBLE if named else ScoreSign.NONE
+    if column.is_binary:
+        return ScoreSign.NAMED_BUT_BINARY if named or predicts else ScoreSign.POSSIBLE
+    return ScoreSign.NAMED if named or (predicts and not column.is_whole) else ScoreSign.NUMBERS
+
+
+def likeliest(signs: Mapping[Column, int]) -> list[Column]:
+    top = max(signs.values(), default=0)
+    return [column for column, sign in signs.items() if top and sign == top]
+
+
+def has_scores(table: Table) -> bool:
+    ids = id_columns(table)
+    return any(
+        column not in ids and (names.says(column.header, names.SCORE) or (column.is_numeric and not column.is_whole))
+        for column in table.columns
+    )
+
+
+def has_labels(table: Table) -> bool:
+    ids = id_columns(table)
+    return any(label_sign(column, table) >= LabelSign.YES_NO_OR_CLASS for column in table.columns if column not in ids)
+
+
+def class_column(table: Table, roles: Roles) -> Column | None:
+    """A column that looks like the class of a long table."""
+    taken = {*roles.labels, *roles.scores}
+    spare = [column for column in table.columns if column not in taken]
+    return next(
+        (
+            column
+            for column in spare
+            if names.says(column.header, (names.CLASS - {"y"}) | {"label"})
+            and not names.says(column.header, names.PREDICTION | names.SCORE)
+            and (column.is_whole or not column.is_numeric)
+            and not column.text.equals(roles.labels[0].text)
+        ),
+        None,
+    )
+
+
+class Clues:
+    """One table, as the layouts ask about it."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table, self.options, self.ids = table, options, id_columns(table)
+        self.named_labels, self.named_scores = (
+            tuple(dict.fromkeys(map(table.column, given))) for given in (options.labels, options.scores)
+        )
+        if both := [column.name for column in self.named_labels if column in self.named_scores]:
+            raise InputError(
+                f"Column {listing(both)} of {table.name} is named as both label and score. Choose two columns."
+            )
+        others = (table.column(name) for name in (options.weight, options.by) if name)
+        taken = {*self.ids, *self.named_labels, *self.named_scores, *others}
+        self.free = [column for column in table.columns if column not in taken]
+
+    @cached_property
+    def label_signs(self) -> dict[Column, LabelSign]:
+        pool = [column for column in self.free if self.table.label_file in (None, column.origin.file)]
+        return {column: label_sign(column, self.table) for column in pool if not names.is_weight(column.header)}
+
+    def score_pool(self, labels: Collection[Column]) -> list[Column]:
+        return [column for column in self.free if column.origin.file != self.table.label_file and column not in labels]
+
+    def score_signs(self, labels: Collection[Column] = ()) -> dict[Column, ScoreSign]:
+        return {column: score_sign(column) for column in self.score_pool(labels) if not names.is_weight(column.header)}
+
+    @cached_property
+    def numeric(self) -> list[Column]:
+        return list(self.named_scores) or [c for c, sign in self.score_signs().items() if sign >= ScoreSign.NUMBERS]
+
+    @cached_property
+    def labelled(self) -> Roles:
+        """The label, before any score is chosen."""
+        if self.named_labels:
+            return Roles(self.named_labels, ())
+        table, signs = self.table, self.label_signs
+        labels = likeliest(signs) or [column for column in self.ids if len(table) < 10 and not column.is_numeric][:1]
+        if max(signs.values(), default=0) < LabelSign.NAMED_FOR_A_SUBJECT and len(self.numeric) > 1:
+            naming = [column for column, sign in signs.items() if sign and not column.is_numeric][:20]
+            labels = [column for column in naming if by_name(column, self.numeric)][:1] or labels
+        if not labels:
+            raise InputError(
+                f"{table.name} has no column of labels among {listing(table.names)}.",
+                Cure("Name it", Option.LABEL),
+                Cure("Or give the labels in a second file", Option.LABELS),
+            )
+        fact = f"In {table.name}, the label could be {listing(column.name for column in labels)}."
+        doubts = (Note(fact, Cure("Choose the label", Option.LABEL)),) if len(labels) > 1 else ()
+        return Roles((min(labels, key=lambda column: not column.is_binary),), (), doubts=doubts)
+
+    @property
+    def label(self) -> Column:
+        return self.labelled.labels[0]
+
+    def scored(self, scores: Iterable[Column], note: str = "", doubt: Note | None = None) -> Roles:
+        doubts = (*self.labelled.doubts, *filter(None, [doubt]))
+        return Roles(self.labelled.labels, tuple(scores), False, doubts, (note,) if note else ())

@@ -1,0 +1,110 @@
+"""What every summary of scores has: its settings, each series' numbers, and the notes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from ...core.arrays import Json
+from ...core.bootstrap import RESAMPLES, Resampling, intervals, too_few
+from ...core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
+from ...core.text import ap_text, count_text, interval_text
+from ...core.thresholds import Rule
+from ...present.summary import Block, Listing, Summary
+from .. import sentences
+from ..counts import ap_bounds, bounds_note
+from ..data import Scores
+from ..diagnose import remarks
+from ..sentences import Words
+
+
+@dataclass(frozen=True)
+class Settings:
+    convention: str = "step"
+    counting: Counting = USUAL
+    threshold: float | None = None
+    """Set by hand. Without it ``rule`` chooses, and without a rule it is the usual one."""
+    rule: Rule | None = field(default_factory=Rule)
+    prevalence: float | None = None
+    baseline: str | None = None
+    """By default, the leader."""
+    interval: bool = False
+    compare: bool = False
+    """Whether the bare numbers have intervals, and a comparison. A page and a report always do."""
+    explained: bool = True
+    """Whether a page or a report is made, which needs intervals under every convention."""
+    resamples: int | None = None
+    """By default, fewer for very large data, whose intervals are narrow anyway."""
+    title: str = ""
+    words: Words = field(default_factory=Words)
+    reading: Mapping[str, str] = field(default_factory=dict)
+    """How the file was read, where no command line says so."""
+
+
+@dataclass(frozen=True)
+class ScoresSummary(Summary):
+    scores: Scores
+    settings: Settings
+
+    @property
+    def counting(self) -> Counting:
+        return self.settings.counting
+
+    @cached_property
+    def resampling(self) -> Resampling:
+        settings, rows = self.settings, max(len(series.score) for series in self.scores.series)
+        conventions = tuple(CONVENTIONS) if settings.explained else (settings.convention,)
+        return Resampling(conventions, self.counting, settings.resamples or (RESAMPLES if rows <= 300_000 else 200))
+
+    def heading(self) -> tuple[str, str]:
+        return self.settings.title or "Average precision", sentences.subject(self.scores, self.settings.words)
+
+    def used(self) -> dict[str, str]:
+        return {"Data": self.scores.name, **self.settings.reading} | {
+            "Convention": CONVENTIONS[self.settings.convention].title,
+            "Ties": TIES[self.counting.ties],
+            "Recall grid": GRIDS[self.counting.grid],
+        }
+
+    def notes(self) -> list[str]:
+        series, settings = self.scores.series, self.settings
+        notes = [*self.scores.notes, *remarks(series)]
+        if len(series) == 1 and series[0].counted and series[0].positives:
+            notes.append(bounds_note(series[0].rises()))
+        if settings.interval and not settings.compare:
+            notes.append(too_few(min(one.positive_rows for one in series), "positives"))
+        return list(filter(None, notes))
+
+    @cached_property
+    def results(self) -> list[dict[str, Json]]:
+        results, convention = [], self.settings.convention
+        for series in self.scores.series:
+            positives = int(series.positives) if series.positives % 1 == 0 else series.positives
+            result: dict[str, Json] = {"name": series.name, "rows": series.rows, "positives": positives}
+            result["ap"] = series.every_ap(self.counting)
+            if self.settings.interval:
+                result["interval"] = {convention: intervals(series, self.resampling)[convention]}
+            if series.counted and series.positives:
+                result["bounds"] = {"step": ap_bounds(series.rises())}
+            results.append(result)
+        return results
+
+    def numbers(self) -> dict[str, Json]:
+        return {"results": self.results}
+
+    def brief(self) -> Iterator[Block]:
+        def aps(values: dict[str, float]) -> dict[str, str]:
+            return {CONVENTIONS[key].short: ap_text(value) for key, value in values.items()}
+
+        rows = [
+            {"": result["name"], "Rows": count_text(result["rows"]), "Positives": count_text(result["positives"])}
+            | aps(result["ap"])
+            | {
+                f"95% interval ({CONVENTIONS[k].short})": interval_text(v)
+                for k, v in result.get("interval", {}).items()
+            }
+            for result in self.results
+        ]
+        rows += [{"": f"mAP, {name}"} | aps(means) for name, means in self.numbers().get("mean", {}).items()]
+        yield Listing("results", pd.DataFrame(rows).fillna(""))

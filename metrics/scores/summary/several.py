@@ -1,0 +1,191 @@
+"""Several series: which classes are hard, and which model is better."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Json, spread
+from ...core.bootstrap import Interval, Resampling, intervals
+from ...core.compare import Comparison
+from ...core.conventions import CONVENTIONS, Counting
+from ...core.errors import InputError, counted
+from ...core.memo import remembered
+from ...core.text import ap_text, count_text
+from ...present.summary import Block, Listing, Passage, Stat
+from .. import sentences
+from ..compare import compare_models, model_remark
+from ..data import Scores
+from ..figures.bars import class_figure
+from ..figures.curve import overlay_figure
+from .base import ScoresSummary, Settings
+from .model import ModelSummary
+
+_AVERAGES = {
+    "macro": "every {} counts the same",
+    "weighted": "each {} by its positives",
+    "micro": "all scores in one ranking",
+}
+
+
+@remembered()
+def _every_series(scores: Scores, counting: Counting) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"name": s.name, "positives": s.positives, "rows": s.rows, "chance": s.chance} | s.every_ap(counting)
+        for s in scores.series
+    )
+
+
+class _Several(ScoresSummary):
+    @property
+    def unit(self) -> str:
+        return sentences.UNITS[self.scores.kind]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """name, ap, positives, rows, chance and every convention's key for each series, best first."""
+        table = _every_series(self.scores, self.counting)
+        table = table.assign(ap=table[self.settings.convention])
+        return table.sort_values("ap", ascending=False, kind="stable", ignore_index=True)
+
+    @property
+    def titled(self) -> pd.DataFrame:
+        titles = {"name": self.unit, "positives": "Positives", "rows": "Rows", "chance": "Guessing"}
+        titles |= {key: convention.short for key, convention in CONVENTIONS.items()}
+        return self.table[list(titles)].rename(columns=titles)
+
+    @cached_property
+    def telling(self) -> list[str]:
+        """All series with an AP if they are few, and else some at even steps from the best to the worst."""
+        names: list[str] = self.table.dropna(subset="ap")["name"].tolist()
+        return names if len(names) <= 10 else [names[index] for index in spread(len(names), 7)]
+
+    def overlay(self, names: Iterable[str]) -> go.Figure:
+        return overlay_figure({name: self.scores.named[name].curve(self.counting) for name in names})
+
+    def _ranking(self) -> Iterator[Block]:
+        yield class_figure(self.table, self.unit)
+        yield self.overlay(self.telling)
+        writers = {self.unit: str, "Positives": count_text, "Rows": count_text}
+        yield Listing("ranking", self.titled.apply(lambda column: column.map(writers.get(column.name, ap_text))))
+
+    def _one(self, title: str, name: str) -> Iterator[Block]:
+        yield Passage(f"{title}: {name}", "h2")
+        settings = replace(self.settings, resamples=self.resampling.resamples)
+        yield from ModelSummary(Scores(name, (self.scores.named[name],)), settings).full()
+
+
+class ClassesSummary(_Several):
+    @cached_property
+    def means(self) -> dict[str, dict[str, float]]:
+        return self.scores.means(self.counting)
+
+    @property
+    def weakest(self) -> str:
+        return (self.telling or [self.scores.series[0].name])[-1]
+
+    @property
+    def lead(self) -> str:
+        aps, kind = self.table.dropna(subset="ap").set_index("name")["ap"], self.scores.kind
+        if aps.empty:
+            return f"mAP is undefined, because none of the {kind} has a positive."
+        which = " with positives" if len(aps) < len(self.table) else ""
+        return (
+            f"mAP is the mean AP of {counted(len(aps), self.unit.lower(), kind)}{which}: "
+            f"{ap_text(self.means['macro'][self.settings.convention])}. The model does best on “{aps.idxmax()}” "
+            f"({ap_text(aps.max())}) and worst on “{aps.idxmin()}” ({ap_text(aps.min())})."
+        )
+
+    @property
+    def stats(self) -> list[Stat]:
+        aps = {name: ap_text(means[self.settings.convention]) for name, means in self.means.items()}
+        return [
+            Stat(f"{name.title()} mAP", aps[name], detail.format(self.unit.lower()), name == "macro")
+            for name, detail in _AVERAGES.items()
+        ]
+
+    @property
+    def mean_table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"mAP": average.title()} | {CONVENTIONS[key].short: ap_text(value) for key, value in aps.items()}
+            for average, aps in self.means.items()
+        )
+
+    def numbers(self) -> dict[str, Json]:
+        return super().numbers() | {"mean": self.means}
+
+    def notes(self) -> list[str]:
+        if all(series.positives for series in self.scores.series):
+            return super().notes()
+        return [*super().notes(), "Whatever has no positives is left out of the macro and weighted means."]
+
+    def full(self) -> Iterator[Block]:
+        yield Passage(self.lead, "lead")
+        yield self.stats
+        yield Listing("means", self.mean_table)
+        yield from self._ranking()
+        yield from self._one("The weakest", self.weakest)
+
+
+def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Comparison], dict[str, dict[str, Interval]]]:
+    """The comparison under each convention, and each model's own intervals."""
+    return compare_models(scores, how), {series.name: intervals(series, how) for series in scores.series}
+
+
+class ModelsSummary(_Several):
+    @property
+    def baseline(self) -> str:
+        asked = self.settings.baseline
+        return asked if asked is not None and asked in self.scores.named else self.table["name"][0]
+
+    @property
+    def comparison(self) -> Comparison:
+        return compare_models(self.scores, self.resampling)[self.settings.convention]
+
+    @property
+    def remark(self) -> str | None:
+        return model_remark(self.scores, self.counting)
+
+    def comparison_table(self, measure: str) -> pd.DataFrame:
+        each = resampled_models(self.scores, self.resampling)[1]
+        return self.comparison.table(self.baseline, measure, {n: each[n][self.settings.convention] for n in each})
+
+    def numbers(self) -> dict[str, Json]:
+        if not self.settings.compare:
+            return super().numbers()
+        differences = self.comparison.differences(self.baseline)
+        entries = [difference.entry(self.settings.convention) for difference in differences]
+        return super().numbers() | {"comparison": entries}
+
+    def notes(self) -> list[str]:
+        about = [self.comparison.method, self.remark] if self.settings.compare else []
+        return [*super().notes(), *filter(None, about)]
+
+    def used(self) -> dict[str, str]:
+        return super().used() | {"Baseline": self.baseline}
+
+    def brief(self) -> Iterator[Block]:
+        yield from super().brief()
+        yield from (Passage(entry["verdict"]) for entry in self.numbers().get("comparison", []))
+
+    def full(self) -> Iterator[Block]:
+        try:
+            differences = self.comparison.differences(self.baseline)
+        except InputError as error:
+            yield Passage(error.note)
+            yield from self._ranking()
+        else:
+            yield from (Passage(difference.verdict, "lead") for difference in differences)
+            yield Passage(self.remark)
+            yield Listing("comparison", self.comparison_table(f"AP, {CONVENTIONS[self.settings.convention].short}"))
+            yield Passage(self.comparison.method, "small")
+            yield self.overlay(self.scores.named)
+        yield from self._one("The leader", self.table["name"][0])
+
+
+def summarise(scores: Scores, settings: Settings | None = None) -> ScoresSummary:
+    if scores.kind != "models":
+        return ClassesSummary(scores, settings or Settings())
+    return (ModelsSummary if len(scores.series) > 1 else ModelSummary)(scores, settings or Settings())

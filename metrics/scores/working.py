@@ -1,0 +1,161 @@
+"""The working behind an AP: the threshold table and the sum, in exact fractions for small data."""
+
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Array, previous
+from ..core.conventions import CONVENTIONS, Counting
+from ..core.curve import Curve
+from ..core.errors import check_choice
+from ..core.series import Series
+from ..core.text import ap_text, count_text, short_thresholds, threshold_text
+
+SMALL = 100
+"""Up to this many rows, fractions are easier to follow than decimals."""
+TITLES = {
+    "threshold": "Threshold",
+    "positives_in": "Positives in",
+    "negatives_in": "Negatives in",
+    "tp": "TP",
+    "fp": "FP",
+    "fn": "FN",
+    "tn": "TN",
+    "precision": "Precision",
+    "recall": "Recall",
+    "envelope": "Envelope",
+    "share": "Share of AP",
+}
+
+
+def is_small(curve: Curve) -> bool:
+    return curve.tp.dtype.kind == "i" and 0 < curve.total_positives <= SMALL - curve.negatives
+
+
+def rows_to_full_recall(curve: Curve) -> int:
+    """How many rows of the table it takes for recall to reach 1; all of them, if it never does."""
+    complete = len(curve.rise_rows) and curve.recall[-1] >= 1
+    return int(curve.rise_rows[-1]) + 2 if complete else len(curve.tp) + 1
+
+
+def shares(curve: Curve, convention: str, exact: bool = False) -> Array:
+    """What each rise of recall adds to AP. A sampled level goes to the rise that first reaches it."""
+    rises = curve.rises.exact() if exact else curve.rises
+    terms = CONVENTIONS[convention].terms(rises, curve.grid)
+    parts = terms.weight * terms.height / terms.divisor
+    if terms.rise is None:
+        return parts
+    earned = np.zeros(len(rises.tp) + 1, parts.dtype)
+    np.add.at(earned, terms.rise, parts)
+    return earned[:-1]
+
+
+def ap_so_far(curve: Curve, convention: str, row: int) -> float:
+    """The shares of the table's rows up to this one, added up."""
+    return float(shares(curve, convention)[: np.searchsorted(curve.rise_rows, row)].sum())
+
+
+def worked_table(curve: Curve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
+    """Rows ``start`` to ``stop`` of the table. Row 0 is the start point, where nothing is let in."""
+    check_choice(convention, CONVENTIONS, "convention")
+    rows = np.arange(start, len(curve.tp) + 1 if stop is None else min(stop, len(curve.tp) + 1))
+
+    def at(values: Array, rows: Array, first: float) -> Array:
+        return np.where(rows > 0, values[np.maximum(rows - 1, 0)] if len(values) else first, first)
+
+    tp, fp = at(curve.tp, rows, 0), at(curve.fp, rows, 0)
+    rises = curve.rises
+    rise = np.searchsorted(rises.tp, tp)
+    gain = tp - at(curve.tp, rows - 1, 0)
+    earned = np.append(shares(curve, convention), 0)[rise] * (gain > 0) if curve.total_positives else np.nan
+    columns = {
+        "threshold": at(curve.thresholds, rows, curve.start),
+        "positives_in": gain,
+        "negatives_in": fp - at(curve.fp, rows - 1, 0),
+        "tp": tp,
+        "fp": fp,
+        "fn": curve.total_positives - tp,
+        "tn": curve.negatives - fp,
+        "precision": at(curve.precision, rows, 1.0),
+        "recall": tp / (curve.total_positives or np.nan),
+        "envelope": rises.envelope_at(rise),
+        "share": earned,
+    }
+    return pd.DataFrame(columns, index=rows)
+
+
+def readable_table(curve: Curve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
+    """The same rows as text, under their titles."""
+    table = worked_table(curve, convention, start, stop)
+    text = table.map(count_text)
+    text["threshold"] = table["threshold"].map(threshold_text)
+    if is_small(curve):
+        rise = np.searchsorted(curve.rises.tp, table["tp"])
+        text["precision"] = [f"{tp}/{tp + fp}" if tp + fp else "1" for tp, fp in table[["tp", "fp"]].to_numpy()]
+        text["recall"] = [f"{tp}/{curve.total_positives:g}" for tp in table["tp"]]
+        text["envelope"] = list(map(str, curve.rises.exact().envelope_at(rise)))
+        earned = np.append(shares(curve, convention, exact=True), 0)[rise]
+        text["share"] = [str(share if gain else 0) for share, gain in zip(earned, table["positives_in"], strict=True)]
+    else:
+        for name in ("precision", "recall", "envelope"):
+            text[name] = table[name].map(ap_text)
+        text["share"] = ["undefined" if np.isnan(share) else f"{share:.4g}" for share in table["share"]]
+    return text.rename(columns=TITLES)
+
+
+def level_table(curve: Curve, convention: str) -> pd.DataFrame:
+    """The envelope at each recall level that the convention samples, as text."""
+    small = is_small(curve)
+    terms = CONVENTIONS[convention].terms(curve.rises.exact() if small else curve.rises, curve.grid)
+    levels = [f"{level:.3g}" for level in np.linspace(0, 1, len(terms.height))]
+    return pd.DataFrame({"Recall level": levels, "Envelope": list(map(str if small else ap_text, terms.height))})
+
+
+def sum_parts(curve: Curve, convention: str) -> tuple[list[tuple[int, Fraction]], int, Fraction]:
+    """For small data: the sum's terms as (multiple, height), its divisor, and its value."""
+    terms = CONVENTIONS[convention].terms(curve.rises.exact(), curve.grid)
+    parts = [(int(weight), Fraction(height)) for weight, height in zip(terms.weight, terms.height, strict=True)]
+    if len(parts) > 6:  # gather equal neighbours, so that the sum fits on a page
+        ends = np.flatnonzero(np.append(terms.height[1:] != terms.height[:-1], True))
+        totals = np.cumsum([weight for weight, _ in parts])[ends]
+        parts = [(int(weight), parts[end][1]) for weight, end in zip(totals - previous(totals), ends, strict=True)]
+    return parts, int(terms.divisor), Fraction(terms.value)
+
+
+def sum_text(curve: Curve, convention: str, latex: bool = False) -> str:
+    """The sum written out, such as ``(1 + 1 + 3/4) / 3 = 11/12 ≈ 0.9167``."""
+
+    def fraction(value: Fraction) -> str:
+        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}" if latex and value.denominator > 1 else str(value)
+
+    parts, divisor, value = sum_parts(curve, convention)
+    times = r" \times " if latex else " × "
+    added = " + ".join((f"{weight}{times}" if weight > 1 else "") + fraction(height) for weight, height in parts)
+    steps = [f"({added or 0}) / {divisor}"]
+    if value.denominator < 10**9:
+        steps.append(fraction(value))
+    sign = "=" if (value * 10**4).denominator == 1 else r"\approx" if latex else "≈"
+    return f"{' = '.join(steps)} {sign} {ap_text(float(value))}"
+
+
+def threshold_table(series: Series, counting: Counting, convention: str, start: int, stop: int) -> pd.DataFrame:
+    """The worked table as text, with one column for the samples let in. Small data has them by name."""
+    curve, ties = series.curve(counting), counting.ties
+    table, counts = readable_table(curve, convention, start, stop), worked_table(curve, convention, start, stop)
+    if is_small(curve) and series.weight is None:
+        order = series.ranked("order" if ties == "group" else ties)
+        marks = [
+            f"{'✓' if hit else '✗'} {'#' if name.isdigit() else ''}{name}"
+            for name, hit in zip(series.row_names(order), series.positive[order], strict=True)
+        ]
+        ends, sizes = counts["tp"] + counts["fp"], counts["positives_in"] + counts["negatives_in"]
+        entering = [", ".join(marks[end - size : end]) for end, size in zip(ends, sizes, strict=True)]
+    else:
+        entering = [
+            ", ".join(f"{count_text(count)} {mark}" for count, mark in zip(pair, "✓✗", strict=True) if count)
+            for pair in counts[["positives_in", "negatives_in"]].to_numpy()
+        ]
+    table[TITLES["threshold"]] = short_thresholds(counts["threshold"].tolist())
+    table.insert(1, "Let in", entering)
+    return table.drop(columns=[TITLES["positives_in"], TITLES["negatives_in"]])

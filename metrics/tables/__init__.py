@@ -1,0 +1,1 @@
+"""Bytes to a table, knowing nothing of what its columns are for."""

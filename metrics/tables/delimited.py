@@ -1,0 +1,142 @@
+"""Text tables. We choose the dialect; Polars does the parsing, strictly, with every cell as text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from ..core.arrays import Array
+from ..core.errors import InputError
+from ..core.limits import Limits
+from .cells import table_of_cells, too_many_fields
+from .dialect import PREAMBLE, Dialect, find_dialect, single_spaced, without_fences
+from .table import Column, Origin, Table, check_size, trimmed
+
+_OPENING_COMMENTS = re.compile(rb"\s*+(?:#[^\n]*+\s*+)++")
+
+
+def line_count(text: bytes) -> int:
+    return text.count(b"\n") + (not text.endswith(b"\n"))
+
+
+def bare_text(text: bytes) -> bytes:
+    """Without a code fence, and without the '# ' that numpy.savetxt puts before its header."""
+    text = without_fences(text)
+    if comments := _OPENING_COMMENTS.match(text):
+        return re.sub(rb"(?m)^# +(?![\d.,;+\-e \t]*$)", b"", comments[0]) + text[comments.end() :]
+    return text
+
+
+def read_delimited(name: str, text: bytes, limits: Limits, separator: str | None = None) -> Table:
+    count = line_count(text)
+    limits.check("rows", count - PREAMBLE, name)
+    bare = bare_text(text)
+    dialect = find_dialect(bare, separator)
+    if not dialect.fields:
+        raise InputError(f"{name} is empty. Save or export it again, with at least one row.")
+    limits.check("columns", dialect.width, name)
+    limits.check("cells", count * dialect.width, name)
+    cells, lines, untouched = split_lines(name, bare, dialect, count)
+    table = table_of_cells(cells, Origin(name, "line", lines, dialect.separator == ";"), dialect.fields)
+    check_size(name, len(table), len(table.columns), limits)
+    if not table.headed:
+        _check_even(table, dialect)
+    is_plain = (
+        untouched and bare is text and dialect.separator in ",\t;" and len(table) == count - 1 and not table.notes
+    )
+    return replace(table, plain_separator=dialect.separator if is_plain else None)
+
+
+def split_lines(
+    name: str, text: bytes, dialect: Dialect, count: int, first: int = 1
+) -> tuple[pl.DataFrame, Array, bool]:
+    """The trimmed cells of ``count`` lines, the line of each row, and whether nothing needed tidying."""
+    original, separator, width = text, dialect.separator, dialect.width
+    mark = re.escape(separator.encode())
+    if separator == " ":
+        text = single_spaced(text)
+    quotes = b'"' in text and bool(re.search(b'(?m)(^|%s) *"' % mark, text))
+    if quotes and separator != " ":
+        text = re.sub(b'(?<=%s) +(?=")' % mark, b"", text)
+    cells = None
+    with suppress(pl.exceptions.PolarsError):
+        cells = read_cells(text, separator, width + 1, quotes)
+    if cells is None or (quotes and len(cells) < count and not _is_well_quoted(text, separator)):
+        cells, original = _read_slowly(name, text, dialect, first), b""  # Polars may join rows at a stray quote
+    lines = np.arange(first, first + len(cells))
+    if len(cells) < count:  # some cells hold line breaks
+        breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series().to_numpy()
+        lines += np.cumsum(breaks, dtype=np.int64) - breaks
+    padded = separator != " " and (b" " in text or not text.isascii() or (separator != "\t" and b"\t" in text))
+    tidy = pl.DataFrame([trimmed(column) for column in cells]) if padded or quotes or not original else cells
+    if (beyond := tidy.to_series(width)).null_count() < len(tidy):
+        raise too_many_fields(name, int(lines[beyond.is_not_null().arg_true()[0]]), width)
+    return tidy.drop(beyond.name), lines, text is original and (tidy is cells or tidy.equals(cells))
+
+
+def _is_well_quoted(text: bytes, separator: str) -> bool:
+    """Whether every quotation mark belongs to a cell that is quoted as a whole."""
+    edge = rb"[^\n%s]" % re.escape(separator.encode())
+    return bool(re.fullmatch(rb'(?:[^"]++|(?<!%s)"(?:[^"]++|"")*+"(?!%s))*+' % (edge, edge), text))
+
+
+def read_cells(
+    text: bytes, separator: str, width: int, quotes: bool, keep: Sequence[int] | None = None
+) -> pl.DataFrame:
+    """One row for each line, blank ones too, in ``width`` columns of text. With ``keep``, other fields are ignored."""
+    cells = pl.scan_csv(
+        text,
+        has_header=False,
+        separator=separator,
+        quote_char='"' if quotes else None,
+        schema={f"c{index}": pl.String for index in range(width)},
+        missing_columns="insert",
+        extra_columns="ignore" if keep else "raise",
+        truncate_ragged_lines=bool(keep),
+    )
+    return (cells.select(f"c{index}" for index in keep) if keep else cells).collect()
+
+
+def field_index(column: Column) -> int:
+    """Which field of its line the column is, counting any empty ones that were left out."""
+    return int(column.values.name.removeprefix("c"))
+
+
+def _read_slowly(name: str, text: bytes, dialect: Dialect, first: int) -> pl.DataFrame:
+    """For text that Polars refuses without saying where. This finds the line, and takes a " inside a cell as text."""
+    width, rows, line = dialect.width + 1, [], first
+    plain_tabs = dialect.separator == "\t" and not _is_well_quoted(text, "\t")  # such files often escape nothing
+    reader = csv.reader(
+        io.StringIO(text.decode(), newline="\n"),
+        delimiter=dialect.separator,
+        quoting=csv.QUOTE_NONE if plain_tabs else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
+    try:
+        for row in reader:
+            if any(map(str.strip, row[dialect.width :])):
+                raise too_many_fields(name, line, dialect.width)
+            rows.append([*row[:width], *[""] * (width - len(row))])
+            line = first + reader.line_num
+    except csv.Error:
+        raise InputError(
+            f'{name}, line {line} has a quotation mark (") that is not closed. '
+            "Close it, or write it twice inside quotes."
+        ) from None
+    return pl.DataFrame(rows, {f"c{index}": pl.String for index in range(width)}, orient="row")
+
+
+def _check_even(table: Table, dialect: Dialect) -> None:
+    """Without a header, a rare line with more fields would shift its values unseen."""
+    lines = table.columns[0].origin.lines[:PREAMBLE]
+    widths = {int(line): dialect.fields[line] for line in lines if line in dialect.fields}
+    for usual, times in Counter(widths.values()).most_common(1):
+        if len(table.columns) > usual and 4 * times > 3 * len(widths):
+            wider = [line for line, width in widths.items() if width > usual]
+            raise too_many_fields(table.name, wider[0] if wider else int(lines[-1]), usual)

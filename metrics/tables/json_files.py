@@ -1,0 +1,163 @@
+"""JSON and JSON Lines, in the shapes that pandas and people's own scripts give a table."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ..core.arrays import Json
+from ..core.errors import InputError, quoted
+from ..core.limits import Limits
+from . import names
+from .dialect import without_fences
+from .table import Origin, Table, check_size, make_table, trimmed
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
+_SCALARS = frozenset((str, int, float, bool, type(None)))
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+
+
+class Repeated(dict[str, Json]):
+    """An object in which a key appears twice, which a plain dict would hide."""
+
+    def __init__(self, pairs: list[tuple[str, Json]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    value: Json
+    lines: Sequence[int] | None = None
+    """For JSON Lines: the line of each item of ``value``."""
+    notes: tuple[str, ...] = ()
+
+
+def looks_like_json(text: bytes) -> bool:
+    return bool(re.match(rb'\s*(```\w*\s*)?(\{\s*["}\']|\[\s*([\[{"\]\d-]|true|false|null|NaN)|//)', text))
+
+
+def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    value = dict(pairs)
+    return value if len(value) == len(pairs) else Repeated(pairs)
+
+
+def parse_json(name: str, text: bytes, limits: Limits) -> Document:
+    text = without_fences(text)
+    outline = _STRING.sub(b"", text)
+    brackets = np.frombuffer(outline.translate(None, _NOT_BRACKETS), np.uint8)
+    depth = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1)).cumsum(dtype=np.int32)
+    limits.check("json_depth", depth.max(initial=0), name)
+    limits.check("cells", max(outline.count(b","), len(brackets)), name)
+    decode, content, line = json.JSONDecoder(object_pairs_hook=_object).decode, text.decode(), 0
+    if b"\\" in text and re.search(r"\\u[dD][89a-fA-F]", re.sub(r"\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]", "", content)):
+        raise InputError(f"{name} has a \\u escape that is half of a character. Save it again as UTF-8.")
+    try:
+        if (records := int(np.count_nonzero(depth == 0))) <= 1:
+            return Document(name, decode(content))
+        limits.check("rows", records, name)
+        items = {}
+        for line, item in enumerate(content.split("\n")):
+            if item.strip():
+                items[line + 1] = decode(item)
+        return Document(name, list(items.values()), list(items))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {line + error.lineno}, character {error.colno} is not valid JSON: {error.msg}. "
+            "JSON needs double quotes, and allows no comments or trailing commas."
+        ) from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError(f"{name} holds a number with thousands of digits. Correct it.") from None
+
+
+def _flat(name: str, value: Json, path: str = "") -> Iterator[tuple[str, Json]]:
+    """A record's cells. Lists and objects inside it become columns such as scores_0 and prob.cat."""
+    if isinstance(value, Repeated):
+        keys = [key for key, _ in value.pairs]
+        twice = next(key for key, kept in zip(keys, [*value, None], strict=False) if key != kept)
+        raise InputError(f"{name} has the key {quoted(twice)} twice in one object. Keep one.")
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flat(name, inner, f"{path}.{key}" if path else key)
+    elif isinstance(value, list) and value and path and all(isinstance(item, str) for item in value):
+        yield path, ";".join(value)  # the classes of a multi-label row
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from _flat(name, inner, f"{path}_{index}" if path else f"\0{index}")
+    else:
+        yield path, value
+
+
+def _records(name: str, value: Json) -> list[Json]:
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, dict) or not value:
+        raise InputError(f"{name} holds no table. Give a list of records, or an object with a list for each column.")
+    if isinstance(value, Repeated):
+        next(_flat(name, value))
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):  # pandas, orient="split"
+        header = list(map(str, value["columns"]))
+        if all(isinstance(row, list) and len(row) == len(header) for row in value["data"]):
+            return [dict(zip(header, row, strict=True)) for row in value["data"]]
+    lists = {key: inner for key, inner in value.items() if isinstance(inner, list)}
+    if len(lists) == 1 and all(isinstance(item, dict) for item in next(iter(lists.values()))):
+        return next(iter(lists.values()))
+    if lists:
+        if len({len(inner) for inner in lists.values()}) > 1:
+            lengths = ", ".join(f"{quoted(key)} has {len(inner):,}" for key, inner in list(lists.items())[:8])
+            raise InputError(f"The lists in {name} differ in length: {lengths}. Give one value of each for every row.")
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    return _records_of_object(value)
+
+
+def _records_of_object(value: dict[str, Json]) -> list[Json]:
+    """An object without lists."""
+    if all(isinstance(inner, dict) for inner in value.values()):
+        if any(names.says(key, names.LABEL | names.SCORE) for key in next(iter(value.values()))):
+            return [{"id": key, **inner} for key, inner in value.items()]
+        rows: dict[str, dict[str, Json]] = {}  # pandas' default: {column: {index: value}}
+        for key, inner in value.items():
+            for index, cell in inner.items():
+                rows.setdefault(index, {"index": index})[key] = cell
+        return list(rows.values())
+    if any(names.says(key, names.LABEL) for key in value) and any(names.says(key, names.SCORE) for key in value):
+        return [value]
+    return [{"id": key, "\0": inner} for key, inner in value.items()]
+
+
+def series_of(values: list[Json]) -> pl.Series:
+    """Floats stay floats, and the rest becomes text, so that long ids keep every digit."""
+    if all(type(value) is float for value in values):
+        return pl.Series(values, dtype=pl.Float64)
+    texts = [
+        None if value is None else repr(value).removesuffix(".0") if type(value) is float else str(value)
+        for value in values
+    ]
+    return trimmed(pl.Series(texts, dtype=pl.String))
+
+
+def table_of_json(document: Document, limits: Limits) -> Table:
+    name = document.name
+    records = _records(name, document.value)
+    limits.check("rows", len(records), name)
+    columns: dict[str, list[Json]] = {}
+    for row, record in enumerate(records):
+        is_flat = type(record) is dict and _SCALARS.issuperset(map(type, record.values()))
+        for key, cell in record.items() if is_flat else _flat(name, record):
+            if key not in columns:
+                check_size(name, len(records), len(columns) + 1, limits)
+                columns[key] = [None] * len(records)
+            columns[key][row] = cell
+    unit, lines = (
+        ("record", np.arange(1, len(records) + 1)) if document.lines is None else ("line", np.array(document.lines))
+    )
+    headers = ["" if key.startswith("\0") else key for key in columns]
+    return make_table(Origin(name, unit, lines), headers, list(map(series_of, columns.values()))).noting(
+        *document.notes
+    )

@@ -1,0 +1,233 @@
+"""A table as it was read: columns that remember where each value came from."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ..core.arrays import Array
+from ..core.errors import InputError, Note, listing, quoted
+from ..core.labels import WITH_DIFFICULT, label_key
+from ..core.limits import Limits
+from .names import folded, words
+from .numerals import MISSING, NO_NUMBER, AmbiguousNumber, parse_numbers
+
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    file: str
+    unit: str
+    """What the user's editor calls a row: line, row or record."""
+    lines: Array
+    decimal_comma: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    """Unique in its table."""
+    header: str
+    """As the file has it, and empty if the file gives none."""
+    values: pl.Series
+    origin: Origin
+
+    def where(self, row: int) -> str:
+        return f"{self.origin.file}, {self.origin.unit} {self.origin.lines[row]}, column {quoted(self.name)}"
+
+    @property
+    def place(self) -> str:
+        return f"Column {quoted(self.name)} of {self.origin.file}"
+
+    def take(self, rows: Array, origin: Origin) -> Column:
+        return Column(self.name, self.header, self.values.gather(rows), origin)
+
+    @cached_property
+    def text(self) -> pl.Series:
+        """The values as text, with null for an empty cell."""
+        if self.values.dtype.is_float():
+            return self.values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        return self.values.cast(pl.String)
+
+    @cached_property
+    def numbers(self) -> Array:
+        """The values as floats, with NaN for whatever is not a number."""
+        if self.values.dtype != pl.String:
+            return self.values.cast(pl.Float64).to_numpy()
+        try:
+            return parse_numbers(self.values, self.origin.decimal_comma).to_numpy()
+        except AmbiguousNumber as error:
+            raise InputError(f"{self.where(error.row)}: {quoted(self.values[error.row])} {error}") from None
+
+    def missing_numbers(self) -> Array:
+        """Which rows have no number. Text that is no way of writing 'missing' is an error."""
+        missing = np.isnan(self.numbers)
+        if missing.any() and self.values.dtype == pl.String:
+            rows = np.flatnonzero(missing)
+            wrong = rows[~self.values.gather(rows).fill_null("").str.to_lowercase().is_in(NO_NUMBER).to_numpy()]
+            if len(wrong):
+                more = f" ({len(wrong) - 1:,} more cells are like it)" if len(wrong) > 1 else ""
+                raise InputError(
+                    f"{self.where(wrong[0])}: {quoted(self.values[int(wrong[0])])} is not a number{more}. "
+                    "Correct it, or delete the row."
+                )
+        return missing
+
+    def complete_numbers(self) -> Array:
+        if (missing := self.missing_numbers()).any():
+            raise InputError(
+                f"{self.where(int(missing.argmax()))}: the number is missing. Fill it in, or delete the row."
+            )
+        return self.numbers
+
+    def complete_text(self) -> pl.Series:
+        if self.text.null_count():
+            row = self.text.is_null().arg_true()[0]
+            raise InputError(f"{self.where(row)}: the value is missing. Fill it in, or delete the row.")
+        return self.text
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """The distinct values that are not missing, in the order of first appearance."""
+        distinct = self.text.drop_nulls().unique(maintain_order=True)
+        return distinct.filter(~distinct.str.to_lowercase().is_in(MISSING)).to_list()
+
+    @cached_property
+    def _codes(self) -> tuple[dict[str, int], Array]:
+        """A number for each spelling, and each row's number, which is -1 where the value is missing."""
+        codes = self.text.cast(pl.Enum(self.spellings), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
+        return {spelling: code for code, spelling in enumerate(self.spellings)}, codes.to_numpy()
+
+    @property
+    def missing_text(self) -> Array:
+        return self._codes[1] < 0
+
+    def among(self, spellings: Iterable[str]) -> Array:
+        numbering, codes = self._codes
+        wanted = [numbering[spelling] for spelling in spellings]
+        return codes == wanted[0] if len(wanted) == 1 else np.isin(codes, wanted)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether it is meant as numbers, a few bad cells aside."""
+        if self.values.dtype != pl.String:
+            return self.values.dtype.is_numeric()
+        if all(cell and _PLAIN_NUMBER.fullmatch(cell) for cell in self.values.head(200).to_list()):
+            return len(self.values) > 0
+        sample = self.values.drop_nulls().head(200)
+        sample = sample.filter(~sample.str.to_lowercase().is_in(NO_NUMBER))
+        return len(sample) > 0 and 2 * parse_numbers(sample, True, strict=False).null_count() <= len(sample)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        if not self.is_numeric:
+            return False
+        if self.values.dtype == pl.String:  # the usual scores and labels show without being parsed
+            if re.fullmatch(r"-?0\.[0-9]*[1-9]0*", self.values[0] or ""):
+                return False
+            if set(self.values.head(200).to_list()) <= WITH_DIFFICULT and set(self.spellings) <= WITH_DIFFICULT:
+                return True
+        return all(np.all((part == np.floor(part)) | np.isnan(part)) for part in (self.numbers[:200], self.numbers))
+
+    @cached_property
+    def is_binary(self) -> bool:
+        """Whether it could be yes-or-no labels: one or two values, or VOC's -1, 0 and 1."""
+        if len(set(self.values.head(200).to_list())) > 24 or len(self.spellings) > 24:
+            return False
+        keys = set(map(label_key, self.spellings))
+        return keys == WITH_DIFFICULT or (0 < len(keys) <= 2 and (self.is_whole or not self.is_numeric))
+
+    @cached_property
+    def is_probability(self) -> bool:
+        return self.is_numeric and not self.is_whole and not ((self.numbers < 0) | (self.numbers > 1)).any()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    """The workbook's sheets, with the one that was read first."""
+    plain_separator: str | None = None
+    """Set when the file is a header and rows with nothing to tidy."""
+    label_file: str | None = None
+    ids: tuple[Column, ...] | None = None
+    """For joined files: the columns that named rows in their own file."""
+    doubts: tuple[Note, ...] = ()
+    """Guesses made on the way here. The command refuses them, and the app says so."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    @property
+    def headed(self) -> bool:
+        return any(column.header for column in self.columns)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def _named(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column:
+        if name in self._named:
+            return self._named[name]
+        found = [column for column in self.columns if folded(column.name) in (folded(name), f"column {name}")]
+        found = found or [column for column in self.columns if words(name) and words(column.name) == words(name)]
+        if len(found) != 1:
+            raise InputError(
+                f"{self.name} has no column {quoted(name)}. Its columns are {listing(self.names, most=20)}."
+            )
+        return found[0]
+
+    def take(self, rows: Array) -> Table:
+        origins = {column.origin for column in self.columns}
+        taken = {origin: replace(origin, lines=origin.lines[rows]) for origin in origins}
+        columns = tuple(column.take(rows, taken[column.origin]) for column in self.columns)
+        ids = self.ids and tuple(columns[self.columns.index(column)] for column in self.ids)
+        return replace(self, columns=columns, ids=ids, plain_separator=None)
+
+    def noting(self, *notes: str) -> Table:
+        return replace(self, notes=(*self.notes, *notes))
+
+
+def check_size(name: str, rows: int, columns: int, limits: Limits) -> None:
+    limits.check("rows", rows, name)
+    limits.check("columns", columns, name)
+    limits.check("cells", rows * columns, name)
+
+
+def make_table(origin: Origin, headers: Sequence[str], columns: Sequence[pl.Series]) -> Table:
+    """Name the columns. Those with neither a name nor a value are padding, and go."""
+    headers = [header.strip() for header in headers]
+    kept = [(h, values) for h, values in zip(headers, columns, strict=True) if h or values.null_count() < len(values)]
+    if not kept or not len(origin.lines):
+        raise InputError(f"{origin.file} has no rows of data. Add them below the column names.")
+    names = unique_names(header or f"column {place}" for place, (header, _) in enumerate(kept, 1))
+    return Table(origin.file, tuple(Column(name, *pair, origin) for name, pair in zip(names, kept, strict=True)))
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name] += 1
+        result.append(name)
+    return result
+
+
+def trimmed(values: pl.Series) -> pl.Series:
+    return values.str.strip_chars().replace("", None) if values.dtype == pl.String else values

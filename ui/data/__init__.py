@@ -1,1 +1,0 @@
-"""Choosing, loading and holding the data that pages show."""

@@ -1,0 +1,1 @@
+"""The picker for retrieval, and the sections of its pages."""

@@ -1,0 +1,1 @@
+"""The picker for scores, and the sections of their pages."""

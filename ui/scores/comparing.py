@@ -1,0 +1,60 @@
+"""The comparison page, for models."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from metrics import samples
+from metrics.core.errors import InputError
+from metrics.core.limits import MOST_MODELS
+from metrics.core.text import ap_text
+from metrics.scores.diagnose import remarks
+from metrics.scores.summary.several import ModelsSummary, resampled_models
+from ui.scores.picker import pick_scores, summary_settings
+from ui.share.parcel import Parcel
+from ui.shell import comparison, controls, show
+from ui.shell.background import when_ready
+from ui.shell.page import Page, Screen
+
+
+def show_models(page: Page, title: DeltaGenerator) -> None:
+    scores, parcel = pick_scores(page)
+    view, why = page.view, ""
+    if scores.kind != "models" or len(scores.series) < 2:
+        why = (
+            f"{scores.name} has one model, so this page shows a sample. "
+            "To compare yours, load several score columns or files."
+        )
+        scores, parcel = samples.tumours(), Parcel()
+    summary = ModelsSummary(scores, replace(summary_settings(page, scores), baseline=view.baseline))
+    page.screen = Screen(summary, parcel, comparison.names(view, scores.named))
+    show.heading(view.title or comparison.TITLE, summary.heading()[1], title)
+    with st.container(key="notes"):
+        show.text(why, "small")
+        page.notes(scores.notes, remarks(scores.series))
+
+    ready, waiting = None, "Resampling, to see which differences are real…"
+    with st.container():
+        try:
+            ready = when_ready(resampled_models, scores, summary.resampling, sum(len(s.score) for s in scores.series))
+        except InputError as error:
+            waiting = error.note
+        if ready:
+            comparison.verdict(summary)
+        else:
+            show.callout(waiting)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.select("Baseline", list(scores.named), controls.setting("baseline", summary.baseline), width=260)
+        controls.convention(not scores.series[0].counted)
+    left, right = st.columns([8, 5], gap="small")
+    with left:
+        if ready:
+            comparison.table(summary, "AP")
+        else:
+            show.table(pd.DataFrame({"Name": summary.table["name"], "AP": summary.table["ap"].map(ap_text)}), tall=True)
+    with right:
+        show.chart(summary.overlay(list(scores.named)[:MOST_MODELS]), "overlay")
+    if why:
+        show.text(f"Data: {samples.TUMOURS_CREDIT}", "small")

@@ -1,0 +1,130 @@
+"""A visitor's own scores in the sidebar: taking files or pasted rows, and asking about them."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from metrics.core.errors import InputError, Note, Option, listing, quoted
+from metrics.kind import MAIN
+from metrics.scores.data import Scores
+from metrics.scores.kind import SCORES
+from metrics.scores.read.files import LABELS, ScoreFiles
+from metrics.scores.read.roles import is_tp_or_fp
+from metrics.tables.source import Source
+from ui.scores.columns import Columns, files_of
+from ui.shell import controls, show
+from ui.shell.picker import Picker
+from ui.shell.uploads import outcome, uploader
+from ui.shell.visit import Visit
+
+_PASTED = "The pasted text"
+_TEMPLATE = pd.DataFrame({"id": ["a", "b", "c", "d"], "label": [1, 0, 1, 0], "score": [0.9, 0.7, 0.4, 0.1]})
+
+
+def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
+    page, held, files = picker.page, picker.held, files_of(picker.visit, source)
+    if source == "paste":
+        tie = controls.held("pasted", "".join(file.data.decode() for file in files.all), partial(_paste, page.visit))
+        example = "label\tscore\n1\t0.9\n0\t0.4"
+        st.text_area("Labels and scores, from a spreadsheet", placeholder=example, height=150, **tie)
+    else:
+        picker.loaded(source)
+    if not files.all:
+        return None
+    result = picker.read(files)
+    scores = None if isinstance(result, InputError) else result
+    columns = Columns(page.visit, files, scores)
+    columns.draw()
+    with page.messages:
+        _ask(columns, result if isinstance(result, InputError) else None)
+    if scores is not None:
+        held.working = files if source == "upload" else held.working
+        if not files.options.lower_is_better:
+            page.cures[Option.LOWER_IS_BETTER] = "Lower is better", partial(columns.set_options, lower_is_better=True)
+        if files.reached.by in scores.columns and (held.last is None or held.last[1] is not scores):
+            page.visit.change(by=page.view.by or files.reached.by)
+    return scores
+
+
+def _doubts(files: ScoreFiles) -> tuple[Note, ...]:
+    table, roles = files.reached.table, files.reached.roles
+    return table.doubts + roles.doubts if table and roles else ()
+
+
+def _is_sure(files: ScoreFiles) -> bool:
+    return not isinstance(outcome(SCORES, files), InputError) and not _doubts(files)
+
+
+def _ask(columns: Columns, fault: InputError | None) -> None:
+    """Guesses, faults and missing facts, each beside the control that settles it."""
+    files, held = columns.files, columns.visit.held(SCORES)
+    roles, sheets = files.reached.roles, files.reached.sheets
+    if roles and (doubts := _doubts(files)):
+        label, scores = quoted(roles.labels[0].name), listing(column.name for column in roles.scores)
+        sheet = f", on the sheet {quoted(sheets[0])}" if len(sheets) > 1 else ""
+        guess = f"For now, {label} is the label and {scores} the score{sheet}. You can change this in the sidebar."
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.callout(" ".join([*(doubt.fact for doubt in doubts), guess]), "warning")
+            st.button("That is right", on_click=columns.confirm)
+    if fault:
+        show.callout(fault.note, "error")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            columns.cure(fault.option)
+            if columns.visit.view.data == "upload" and (earlier := held.working) and earlier.of(MAIN) != files.of(MAIN):
+                st.button("Go back to the earlier files", on_click=lambda: held.files.update(upload=earlier))
+    elif roles and any(map(is_tp_or_fp, roles.labels)) and not files.totals:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            show.callout("These are detections. How many true objects are there, found or not?", "warning")
+            columns.cure(Option.TOTAL_POSITIVES)
+
+
+def _paste(visit: Visit, text: str) -> None:
+    sources = (Source(_PASTED, text.encode()),) if text.strip() else ()
+    visit.held(SCORES).files["paste"] = ScoreFiles({MAIN: sources}, "utf-8")
+    visit.switch(SCORES, "paste")
+
+
+def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
+    """Scores replace what is loaded, unless they are to be added, or each half lacks what the other has."""
+    before, names = files_of(visit, "upload"), {source.name for source in sources}
+    together = ScoreFiles({**before.sources, MAIN: (*(f for f in before.of(MAIN) if f.name not in names), *sources)})
+    if role == LABELS:
+        files = ScoreFiles({**before.sources, LABELS: sources})
+    elif role == "more" or not before.of(MAIN):
+        files = together
+    else:
+        files = ScoreFiles({MAIN: sources})
+        if not _is_sure(before) and not _is_sure(files) and _is_sure(together):
+            files = together
+    visit.held(SCORES).files["upload"] = files
+    visit.switch(SCORES, "upload")
+
+
+def more_files(visit: Visit) -> None:
+    with st.expander("Files: help and more"):
+        show.text(
+            "CSV, TSV, xlsx, Parquet, JSON, .npy or the VOC kit's files, gzipped or not. "
+            "Labels can be in a file of their own: drop both at once.",
+            "small",
+        )
+        show.download("Template", "template.csv", lambda: _TEMPLATE)
+        uploader("Labels, in a separate file", LABELS, partial(receive, visit, LABELS), several=True)
+        uploader("More models or classes", "more", partial(receive, visit, "more"), several=True)
+
+
+def reading_settings(visit: Visit, scores: Scores) -> dict[str, str]:
+    """How these scores were read, for a report's settings."""
+    files = files_of(visit, visit.view.data)
+    if (roles := files.reached.roles) is None or outcome(SCORES, files) is not scores:
+        return {}
+    settings = {
+        "Sheet": next(iter(files.reached.sheets), None),
+        "Label": ", ".join(quoted(column.name) for column in roles.labels[:10]),
+        "Score": ", ".join(quoted(column.name) for column in roles.scores[:10]),
+        "Positive value": files.options.positive,
+        "Weight": files.options.weight,
+        "Total of positives": files.totals,
+        "Lower scores are better": "yes" if files.options.lower_is_better else None,
+    }
+    return {name: value for name, value in settings.items() if value}

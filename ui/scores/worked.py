@@ -1,0 +1,80 @@
+"""The threshold table, one row at a time, with the curve so far and the sum."""
+
+from functools import partial
+
+import streamlit as st
+
+from metrics.core.conventions import CONVENTIONS
+from metrics.core.text import ap_text
+from metrics.scores import sentences, working
+from metrics.scores.figures.curve import area_figure
+from ui.scores.focus import Focus
+from ui.shell import controls, show
+from ui.shell.page import Page
+
+_WINDOW = 30
+
+
+def answer(focus: Focus) -> None:
+    convention = CONVENTIONS[focus.view.convention]
+    show.text(f"AP is {ap_text(focus.ap)} ({convention.title}): {convention.formula}.", "lead")
+    show.text(sentences.TABLE_KEY, "small")
+
+
+def steps(page: Page, focus: Focus) -> None:
+    view, curve = focus.view, focus.curve
+    count = len(curve.tp) + 1 if view.all_rows else working.rows_to_full_recall(curve)
+    row = None if view.row is None else min(view.row, count - 1)
+    size = count if working.is_small(curve) and count <= _WINDOW else _WINDOW
+    start = max(0, min((row or 0) - 8, count - size))
+    table = working.threshold_table(focus.series, view.counting, view.convention, start, min(start + size, count))
+
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show.table(table, None if row is None else row - start, tall=True)
+        with st.container():
+            _total(focus)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.toggle("Go on after recall reaches 1", **controls.setting("all_rows"))
+            whole = partial(working.worked_table, curve, view.convention, 0, count)
+            show.download("CSV", "threshold-table.csv", lambda: whole().rename(columns=working.TITLES))
+            if len(table) < count:
+                show.text(f"Rows {start:,} to {start + len(table) - 1:,} of {count - 1:,}", "small")
+    with right:
+        _stepper(page, row, count)
+        point = None if row is None else curve.point(row)
+        show.chart(area_figure(curve, view.convention, point, upto=row, height=330), "curve_so_far")
+        if row is not None:
+            show.text(
+                f"The shares up to row {row:,} add up to {ap_text(working.ap_so_far(curve, view.convention, row))}."
+            )
+
+
+def _stepper(page: Page, row: int | None, count: int) -> None:
+    def step(by: int) -> None:
+        now = page.view.row  # not the row that was drawn, so that quick clicks all count
+        page.visit.change(row=0 if now is None else max(0, min(min(now, count - 1) + by, count - 1)))
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button("Back", on_click=step, args=(-1,), disabled=not row)
+        st.button(
+            "Step through" if row is None else "Next",
+            key="next_row",
+            on_click=step,
+            args=(1,),
+            disabled=row == count - 1,
+        )
+        tie = controls.clearable(controls.setting("row", row))
+        st.number_input("Row", 0, count - 1, placeholder="Go to row", label_visibility="collapsed", width=110, **tie)
+        if row is not None:
+            st.button("Show all", on_click=lambda: page.visit.change(row=None), type="tertiary")
+
+
+def _total(focus: Focus) -> None:
+    curve, key = focus.curve, focus.view.convention
+    if CONVENTIONS[key].levels == 11:
+        show.table(working.level_table(curve, key).set_index("Recall level").T.reset_index(names="Recall level"))
+    if working.is_small(curve):
+        st.markdown(f"$\\displaystyle \\text{{AP}} = {working.sum_text(curve, key, latex=True)}$")
+    else:
+        show.text(f"The shares of all rows add up to {ap_text(focus.ap)}.")

@@ -1,0 +1,1 @@
+"""What every kind of data shares: the frame, settings, uploads, escaping and background work."""

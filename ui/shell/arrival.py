@@ -1,0 +1,71 @@
+"""The start of a visit: reading the link that it came by."""
+
+import os
+from collections.abc import Mapping
+
+import streamlit as st
+
+from metrics.core.errors import InputError
+from metrics.core.limits import FILE_SETTING
+from metrics.kind import MAIN
+from metrics.scores.kind import SCORES
+from metrics.tables.source import Source
+from ui.share import store
+from ui.shell import links, show
+from ui.shell.view import KIND_SETTINGS, OWN, View
+from ui.shell.visit import Edit, Visit
+
+_LEFT_BEHIND = (
+    "This address was copied while someone's own data was loaded, and does not hold that data. "
+    "Load it again, or ask for the link that Share gives."
+)
+
+
+def arrive(query: Mapping[str, str]) -> Visit:
+    visit = Visit()
+    try:
+        visit.view, visit.link_faults = View.from_query(query)
+        opened = os.environ.get(FILE_SETTING)
+        if opened and not query.keys() & {"d", "s", "n", "seed"} and query.get("data", "upload") == "upload":
+            visit.held(SCORES).files["upload"] = SCORES.files({MAIN: (Source.of_path(opened),)})
+            visit.set_source(SCORES, "upload")
+        for key, own in KIND_SETTINGS.items():
+            if getattr(visit.view, own.source) in OWN and key not in visit.kinds:
+                visit.view = visit.view.without(own.source)
+                visit.link_faults.append(_LEFT_BEHIND)
+        if "delete" in query:
+            st.session_state["deletion"] = store.Receipt(query.get("s", ""), query["delete"])
+        elif token := {name: query[name] for name in ("d", "s") if name in query}:
+            _open(visit, token)
+    except InputError as error:
+        visit.link_faults.append(f"{error.note} The page below shows other data.")
+    visit.link_faults = list(dict.fromkeys(visit.link_faults))
+    return visit
+
+
+def _open(visit: Visit, token: dict[str, str]) -> None:
+    parcel = links.open_token(token)
+    visit.tokens[parcel.identity] = token
+    if parcel.kind:
+        visit.held(parcel.kind).linked = parcel.data
+        visit.set_source(parcel.kind, "link")
+    if parcel.edited:
+        visit.edit = Edit(None, parcel.edited)
+
+
+def offer_deletion() -> None:
+    """A deletion link asks first, so that a mail scanner which opens it deletes nothing."""
+    if "deletion" not in st.session_state:
+        return
+    place = st.empty()
+    with place.container():
+        show.callout("This link deletes shared data from the server. Links to that data will stop working.", "warning")
+        confirmed = st.button("Delete the shared data", type="primary")
+    if confirmed:
+        with place:
+            try:
+                store.configured().delete(st.session_state["deletion"])
+                show.callout("The shared data is deleted.")
+                del st.session_state["deletion"]
+            except InputError as error:
+                show.callout(error.note, "error")

@@ -1,0 +1,31 @@
+"""What the comparison page shows for every kind."""
+
+from collections.abc import Collection
+
+from metrics.retrieval.compare import RunsSummary
+from metrics.scores.summary.several import ModelsSummary
+from ui.shell import show
+from ui.shell.view import View
+
+TITLE = "Is one really better?"
+Compared = ModelsSummary | RunsSummary
+
+
+def verdict(summary: Compared) -> None:
+    """The leader's, in full; the table has the others."""
+    differences = summary.comparison.differences(summary.baseline)
+    clear = [difference for difference in differences[1:] if difference.clear != differences[0].clear]
+    show.text(" ".join(difference.verdict for difference in (differences[0], *clear[:1])), "lead")
+    show.callout(summary.remark)
+
+
+def table(summary: Compared, measure: str) -> None:
+    rows = summary.comparison_table(measure)
+    show.table(rows)
+    show.text(summary.comparison.method, "small")
+    show.download("CSV", "comparison.csv", lambda: rows)
+
+
+def names(view: View, compared: Collection[str]) -> dict[str, str]:
+    """The settings that name what is on screen."""
+    return {setting: name for setting in ("baseline", "rival") if (name := getattr(view, setting)) in compared}

@@ -1,0 +1,92 @@
+"""Widgets that show a value which is kept elsewhere, so that nothing is lost when a widget leaves the page."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import streamlit as st
+
+from metrics.core.conventions import CONVENTIONS, GRIDS, TIES
+from metrics.retrieval import measures
+from ui.shell.view import Setting, bounds
+from ui.shell.visit import current
+
+Tie = dict[str, Setting]
+"""A widget's key, value and callback, as its arguments."""
+CONVENTION_TITLES = {key: convention.short for key, convention in CONVENTIONS.items()}
+
+
+def held(key: str, value: Setting, change: Callable[[Setting], object]) -> Tie:
+    """Arguments that make a widget show ``value``, and pass what the user enters to ``change``.
+
+    The value is pushed only when it differs, so that a rerun does not undo typing. It is the
+    widget's default too, because a widget that the browser is still loading misses a push.
+    """
+    if key in st.session_state and st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "value": value, "on_change": lambda: change(st.session_state[key])}
+
+
+def clearable(tie: Tie) -> Tie:
+    """A widget can be emptied only if its default is None, so any other value is pushed on every run."""
+    if tie["value"] is not None:
+        st.session_state[tie["key"]] = tie["value"]
+    return tie | {"value": None}
+
+
+def setting(name: str, showing: Setting = ..., **resets: Setting) -> Tie:
+    """Arguments that tie a widget to a field of the view. A change also applies ``resets``."""
+    visit = current()
+    value = getattr(visit.view, name) if showing is ... else showing
+    return held(f"set_{name}", value, lambda entered: visit.change(**{name: entered}, **resets))
+
+
+def number(label: str, name: str, resets: Mapping[str, Setting] | None = None, **options: Setting) -> None:
+    """A field with a placeholder may be left empty."""
+    tie = setting(name, **resets or {})
+    low, high = bounds(name)
+    st.number_input(label, low, high, **clearable(tie) if "placeholder" in options else tie, **options)
+
+
+def slider(label: str, name: str, resets: Mapping[str, Setting] | None = None, **options: Setting) -> None:
+    low, high = bounds(name)
+    st.slider(label, low, high, **setting(name, **resets or {}), **options)
+
+
+def segments(label: str, titles: Mapping[Setting, str], tie: Tie, **options: Setting) -> None:
+    """``titles`` are read as Markdown, so they must be ours and not a user's."""
+    options = {"label_visibility": "collapsed", "default": tie.pop("value"), **tie, **options}
+    st.segmented_control(label, list(titles), format_func=titles.__getitem__, required=True, wrap=True, **options)
+
+
+def select(
+    label: str, choices: Mapping[Setting, str] | Sequence[str], tie: Tie, radio: bool = False, **options: Setting
+) -> None:
+    """One with a placeholder may be left empty. Only a radio reads its choices as Markdown."""
+    titles = choices if isinstance(choices, Mapping) else {choice: choice for choice in choices}
+    tie = clearable(tie) if "placeholder" in options else tie
+    value = tie.pop("value")
+    widget: Callable[..., object] = st.radio if radio else st.selectbox  # type: ignore[assignment]
+    index = list(titles).index(value) if value in titles else None
+    widget(label, list(titles), index, lambda choice: titles.get(choice, choice), **tie, **options)
+
+
+def encoding(key: str, name: str | None, change: Callable[[str | None], object]) -> None:
+    tie = held(key, name or "", lambda typed: change(typed.strip() or None))
+    st.text_input("Text encoding", placeholder="Such as cp1251 or gbk", **tie)
+
+
+def convention(has_rows: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        segments("Convention", CONVENTION_TITLES, setting("convention"))
+        with st.popover("Options", type="tertiary"):
+            ties_and_grid(has_rows)
+
+
+def search_convention(width: int) -> None:
+    select("Convention", {key: c.title for key, c in measures.CONVENTIONS.items()}, setting("map"), width=width)
+
+
+def ties_and_grid(has_rows: bool) -> None:
+    ties = "How equal scores rank." if has_rows else "A tie order needs rows, and a counts table has none."
+    grid = "In floating point, a recall of 3/10 falls just short of the level 0.3, as in pycocotools."
+    select("Ties", TIES, setting("ties", row=None), help=ties, disabled=not has_rows)
+    select("Recall grid", GRIDS, setting("grid"), help=grid)

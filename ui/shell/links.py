@@ -1,0 +1,69 @@
+"""The three kinds of link: settings alone; with the data inside (``d``); or with a stored id (``s``)."""
+
+import os
+import re
+from collections.abc import Mapping
+from urllib.parse import urlencode, urlsplit
+
+import streamlit as st
+
+from metrics.catalogue import KINDS
+from metrics.core.limits import FILE_SETTING, Limits
+from metrics.scores.kind import SCORES
+from ui.share import store
+from ui.share.parcel import FORMAT, Parcel, from_inline, pack, unpack
+from ui.shell import memory
+from ui.shell.page import PAGES, Page
+from ui.shell.view import KIND_SETTINGS, OWN, View
+
+LONGEST = 8000
+"""Proxies refuse much longer addresses."""
+
+
+def settings(page: Page) -> dict[str, str]:
+    """The view, naming the data that is on screen and nothing from any other. Data in the link needs no name."""
+    view, screen = page.view, page.screen
+    for kind in KINDS:
+        own, source, last = KIND_SETTINGS.get(kind.key), page.visit.source(kind), page.visit.held(kind).last
+        source = last[0] if last and source in OWN else source
+        if own and source in OWN:
+            left_behind = () if screen.parcel.kind is kind and screen.parcel.data else own.names
+            view = view.without(own.source, "baseline", "rival", *left_behind)
+        elif own:
+            view = view.changed(**{own.source: source})
+    view = view.changed(**screen.names)
+    if os.environ.get(FILE_SETTING) and page.visit.source(SCORES) == View.data:  # else this server would open its file
+        return {"data": View.data} | view.to_query()
+    return view.to_query()
+
+
+def address(page: Page) -> dict[str, str]:
+    """For the address bar. A visitor's own data enters it only once they have asked for a link."""
+    token = page.visit.tokens.get(page.screen.parcel.identity)
+    return page.view.to_query() if page.screen.parcel and token is None else settings(page) | (token or {})
+
+
+def url(slug: str, query: Mapping[str, str]) -> str:
+    base = re.sub(f"/({'|'.join(PAGES)})$", "", st.context.url or "")
+    return f"{base}/{slug}{'?' if query else ''}{urlencode(query)}"
+
+
+def is_local() -> bool:
+    host = urlsplit(st.context.url or "").hostname or ""
+    return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
+
+
+def put(parcel: Parcel) -> store.Receipt:
+    with memory.READING:
+        return store.configured().put(FORMAT, pack(parcel, Limits.of_app().unpacked_mb))
+
+
+def open_token(token: Mapping[str, str]) -> Parcel:
+    with memory.READING:
+        if "d" in token:
+            parcel = from_inline(token["d"])
+        else:
+            parcel = unpack(*store.configured().get(token["s"]), Limits.of_app().unpacked_mb)
+    if parcel.data:
+        memory.claim(parcel.data, parcel.size)
+    return parcel

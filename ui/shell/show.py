@@ -1,0 +1,87 @@
+"""Putting results on the page. Users' text goes only through here, as escaped HTML and never as Markdown."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from metrics.present import markup
+from metrics.present.escaping import csv_bytes
+from metrics.present.summary import Stat
+
+IMAGE_FORMAT = "image_format"
+
+
+def text(words: str | None, kind: str = "p") -> None:
+    """``kind`` is lead, p or small."""
+    if words:
+        st.html(markup.element("p", words, kind))
+
+
+def heading(title: str, subject: str, place: DeltaGenerator | None = None) -> None:
+    (place or st.container(key="title")).html(markup.element("h1", title) + markup.element("p", subject, "small"))
+
+
+def callout(messages: str | Iterable[str] | None, kind: str = "note") -> None:
+    """``kind`` is note, warning or error."""
+    if shown := [messages] if isinstance(messages, str) else list(messages or ()):
+        st.html(markup.callout(shown, kind))
+
+
+def notes(messages: Iterable[str]) -> None:
+    shown = list(dict.fromkeys(messages))
+    if len(shown) > 2:
+        with st.expander(f"{len(shown)} notes on this data"):
+            callout(shown)
+    else:
+        callout(shown)
+
+
+def stats(items: Iterable[Stat]) -> None:
+    st.html(markup.stats(items))
+
+
+def table(frame: pd.DataFrame, current: int | None = None, tall: bool = False) -> None:
+    st.html(markup.table(frame, current, tall))
+
+
+def chart(figure: go.Figure, key: str, on_click: Callable[[int], object] | None = None) -> None:
+    """``on_click`` gets the first custom datum of the bar that was clicked."""
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "pan2d", "zoomIn2d", "zoomOut2d"],
+        "toImageButtonOptions": {"format": st.session_state.get(IMAGE_FORMAT, "png"), "filename": key, "scale": 2},
+    }
+    selection: dict[str, Any] = {}
+    if on_click is not None:
+
+        def clicked() -> None:
+            for point in st.session_state[key]["selection"]["points"][:1]:
+                if "customdata" in point:
+                    on_click(int(point["customdata"][0]))
+
+        selection = {"on_select": clicked, "selection_mode": "points"}
+    st.plotly_chart(figure, key=key, config=config, **selection)
+
+
+def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
+    """A table as CSV, made only when it is asked for."""
+    st.download_button(
+        label,
+        lambda: csv_bytes(make()),
+        name,
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        type="tertiary",
+    )
+
+
+def headline(items: Iterable[Stat], waiting: bool) -> None:
+    """Numbers whose intervals may still be on their way."""
+    with st.container():
+        stats(item._replace(detail=item.detail or "95% interval: resampling…") if waiting else item for item in items)

@@ -1,0 +1,209 @@
+"""Every setting of every page, as one value that reads from and writes to a URL's query.
+
+Field names are query parameters, and a missing one means its default. Links are kept for ever, so
+neither a name nor a default may change.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple
+
+from metrics.core.conventions import CONVENTIONS, GRIDS, TIES, Counting
+from metrics.core.errors import InputError, listing, quoted
+from metrics.core.limits import Limits
+from metrics.core.thresholds import RULES, Rule
+from metrics.retrieval import measures
+from metrics.retrieval.embeddings import DISTANCES
+from metrics.retrieval.evaluation import Settings
+from metrics.retrieval.hits import Rules
+from metrics.scores.sentences import Words
+
+SCORE_SOURCES = {
+    "tutorial": "Tutorial data",
+    "simulated": "Simulated model",
+    "tumours": "Sample: four models",
+    "digits": "Sample: ten classes",
+    "upload": "Your files",
+    "paste": "Pasted rows",
+    "link": "From the shared link",
+}
+SEARCH_SOURCES = {
+    "images": "Sample: image search",
+    "example": "Worked example",
+    "generated": "Generated rankings",
+    "typed": "Typed label lists",
+    "upload": "Your run or label lists",
+    "embeddings": "Your embeddings",
+    "link": "From the shared link",
+}
+OWN = ("upload", "paste", "typed", "embeddings", "link")
+"""The sources whose data a URL's settings cannot make again."""
+LONGEST_WORDS = 100
+
+
+class KindSettings(NamedTuple):
+    source: str
+    """The setting that names the kind's source."""
+    names: tuple[str, ...]
+    """Those that mean nothing once its data is different, and that could give away some of it."""
+
+
+KIND_SETTINGS = {
+    "scores": KindSettings("data", ("model", "by", "group", "threshold", "row", "find")),
+    "runs": KindSettings("search", ("query", "run", "find_map")),
+}
+Setting = Any
+"""The value of one of the view's fields."""
+
+
+def _choice(default: str, options: Collection[str]) -> Setting:
+    return field(default=default, metadata={"options": options})
+
+
+def _number(default: float | None, low: float, high: float, kind: type = float) -> Setting:
+    return field(default=default, metadata={"kind": kind, "low": kind(low), "high": kind(high)})
+
+
+@dataclass(frozen=True)
+class View:
+    data: str = _choice("tutorial", SCORE_SOURCES)
+    n: int = _number(20, 1, 1e15, int)
+    seed: int = _number(1001, 0, 2**32 - 1, int)
+    size: int = _number(2000, 1, 1e15, int)
+    positive_pct: float = _number(10.0, 0, 100)
+    separation: float = _number(1.5, -10, 10)
+    decimals: int | None = _number(None, 0, 10, int)
+    model: str = ""
+    by: str = ""
+    group: str = ""
+    convention: str = _choice("voc10", CONVENTIONS)
+    ties: str = _choice("group", TIES)
+    grid: str = _choice("exact", GRIDS)
+    threshold: float | None = _number(None, -math.inf, math.inf)
+    """Set by hand. Without it ``rule`` chooses, and without a rule it is the usual 0.5."""
+    title: str = ""
+    rows: str = ""
+    positives: str = ""
+    # /table
+    row: int | None = _number(None, 0, 1e15, int)
+    all_rows: bool = False
+    # /threshold
+    rule: str = _choice("", RULES)
+    beta: float = _number(1.0, 0.01, 100)
+    precision_pct: float = _number(80.0, 0, 100)
+    recall_pct: float = _number(80.0, 0, 100)
+    budget: int = _number(10, 0, 1e15, int)
+    alarm_cost: float = _number(1.0, 0, 1e12)
+    miss_cost: float = _number(5.0, 0, 1e12)
+    chart: str = _choice("curve", ("curve", "measures", "roc"))
+    expected_pct: float = _number(1.0, 0.0001, 99.9999)
+    # /conventions and /compare
+    find: str = ""
+    compare: str = _choice("models", ("models", "runs"))
+    baseline: str = ""
+    rival: str = ""
+    # /retrieval
+    search: str = _choice("images", SEARCH_SOURCES)
+    queries: int = _number(50, 1, 2000, int)
+    length: int = _number(20, 1, 200, int)
+    quality: float = _number(0.4, 0, 1)
+    distance: str = _choice("cosine", DISTANCES)
+    run: str = ""
+    k: int = _number(10, 1, 1000, int)
+    map: str = _choice("trec", measures.CONVENTIONS)
+    min_grade: float = _number(1.0, -1e6, 1e6)
+    junk_grade: float | None = _number(None, -1e6, 1e6)
+    skip_missing: bool = False
+    skip_empty: bool = False
+    exclude_self: bool = False
+    query: str = ""
+    cut: bool = False
+    find_map: str = ""
+    # /tour
+    step: int = _number(1, 1, 6, int)
+    tour_threshold: float = _number(0.5, -math.inf, math.inf)
+    tour_rarity: str = _choice("4", ("4", "10", "100", "1000"))
+    tour_drawn: float = _number(0.87, -math.inf, math.inf)
+    tour_voc: str = _choice("voc10", ("voc07", "voc10"))
+    tour_k: int = _number(7, 1, 10, int)
+
+    @property
+    def words(self) -> Words:
+        return Words.of(self.rows, self.positives)
+
+    @property
+    def search_settings(self) -> Settings:
+        rules = Rules(self.min_grade, self.junk_grade, self.exclude_self)
+        return Settings(self.map, rules, self.skip_missing, self.skip_empty, (self.k,), explained=True)
+
+    @property
+    def counting(self) -> Counting:
+        return Counting(self.ties, self.grid)
+
+    @property
+    def threshold_rule(self) -> Rule | None:
+        targets = {
+            "f": (self.beta,),
+            "precision": (self.precision_pct / 100,),
+            "recall": (self.recall_pct / 100,),
+            "budget": (self.budget,),
+            "cost": (self.alarm_cost, self.miss_cost),
+        }
+        return Rule(self.rule, targets[self.rule]) if self.rule else None
+
+    def changed(self, **settings: Setting) -> View:
+        return replace(self, **settings)
+
+    def without(self, *names: str) -> View:
+        return self.changed(**{name: _FIELDS[name].default for name in names})
+
+    def to_query(self) -> dict[str, str]:
+        changed = {name: value for name, spec in _FIELDS.items() if (value := getattr(self, name)) != spec.default}
+        return {
+            name: value if isinstance(value, str) else repr(value + 0).removesuffix(".0")
+            for name, value in changed.items()
+        }
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> tuple[View, list[str]]:
+        """The view, and what was wrong with any setting. Parameters that are not ours are ignored."""
+        values, faults = {}, []
+        for name in filter(query.__contains__, _FIELDS):
+            try:
+                values[name] = _parse(name, query[name])
+            except InputError as error:
+                faults.append(f"This link's {name} is {quoted(query[name])}, so the default is shown instead. {error}")
+        return cls(**values), faults
+
+
+_FIELDS = {spec.name: spec for spec in fields(View)}
+
+
+def bounds(name: str) -> tuple[Setting, Setting]:
+    spec = _FIELDS[name].metadata
+    return spec["low"], Limits.of_app().generated_rows if name in ("n", "size") else spec["high"]
+
+
+def _parse(name: str, text: str) -> Setting:
+    spec = _FIELDS[name].metadata
+    if "kind" in spec:
+        low, high = bounds(name)
+        try:
+            value = spec["kind"](text)
+        except ValueError:
+            value = math.nan
+        if name in ("n", "size") and value > high:
+            raise InputError(f"The limit is {high:,} generated rows. In Python, metrics.random_scores has no limit.")
+        if not low <= value <= high:
+            raise InputError(f"It must be a {'whole ' if spec['kind'] is int else ''}number from {low:,} to {high:,}.")
+        return value
+    is_switch = _FIELDS[name].default is False
+    options = ("0", "1") if is_switch else spec.get("options", (text,))
+    if text not in options:
+        raise InputError(f"It must be one of {listing(options)}.")
+    if name in ("title", "rows", "positives") and len(text) > LONGEST_WORDS:
+        raise InputError(f"It can have up to {LONGEST_WORDS} characters.")
+    return text == "1" if is_switch else text

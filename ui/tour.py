@@ -1,0 +1,185 @@
+"""The tour's steps: one idea and one thing to move in each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from metrics import samples
+from metrics.core.text import ap_text, count_text, percent_text
+from metrics.core.thresholds import at_prevalence
+from metrics.present.summary import Stat
+from metrics.retrieval.evaluation import Settings, evaluate
+from metrics.retrieval.summary import SearchSummary
+from metrics.scores.figures.curve import area_figure
+from metrics.scores.sentences import Words
+from ui.live import live_threshold
+from ui.retrieval.results import results_strip
+from ui.shell import controls, show
+from ui.shell.page import Page
+from ui.shell.view import View
+
+_WORDS = Words("payments", "frauds")
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    idea: str
+    task: str
+    draw: Callable[[Page], None]
+
+
+def _threshold(parts: tuple[str, ...], page: Page) -> None:
+    story = samples.fraud_story()
+    point = story.curve().at(page.view.tour_threshold)
+    live_threshold(story, point, _WORDS, lambda value: page.visit.change(tour_threshold=value), "", parts, touring=True)
+
+
+def _rarity(page: Page) -> None:
+    titles = {key: f"1 in {int(key):,}" for key in ("4", "10", "100", "1000")}
+    controls.segments(
+        "How many payments are fraud", titles, controls.setting("tour_rarity"), label_visibility="visible"
+    )
+    curve = at_prevalence(samples.fraud_story().curve(), 1 / int(page.view.tour_rarity), 10_000)
+    models = {"Our model": curve.at(View.tour_threshold), "A useless model that flags nothing": curve.at(np.inf)}
+    for column, (name, point) in zip(st.columns(2, gap="large"), models.items(), strict=True):
+        found, frauds, alerts, right = (
+            count_text(round(count))
+            for count in (point.tp, point.tp + point.fn, point.tp + point.fp, point.tp + point.tn)
+        )
+        precision = (percent_text(point.precision), f"{found} of {alerts} alerts") if point.fp else ("—", "no alerts")
+        with column:
+            st.subheader(name, anchor=False)
+            show.stats(
+                [
+                    Stat("Accuracy", percent_text(point.accuracy), f"{right} of 10,000 right", True),
+                    Stat("Recall", percent_text(point.recall), f"{found} of {frauds} frauds"),
+                    Stat("Precision", *precision),
+                ]
+            )
+    show.text(
+        "Our model's precision falls as fraud gets rarer. It is the same model, but there are far more honest payments "
+        "to flag by mistake. That is a real cost, and accuracy hides it too."
+    )
+
+
+def _drawing(page: Page) -> None:
+    story, threshold = samples.fraud_story(), page.view.tour_drawn
+    curve = story.curve()
+    left, right = st.columns(2, gap="large")
+    with left:
+        point = curve.at(threshold)
+        live_threshold(
+            story, point, _WORDS, lambda value: page.visit.change(tour_drawn=value), "drawn", (), touring=True
+        )
+        show.text("The curve starts at the top left, before anything is flagged. A perfect model stays at the top.")
+    with right:
+        figure = area_figure(curve, None, point, upto=curve.rows_within(threshold))
+        show.chart(_large(figure.update_traces(name="You are here", selector={"meta": "threshold"})), "drawn")
+
+
+def _area(page: Page) -> None:
+    story, key = samples.fraud_story(), page.view.tour_voc
+    aps, titles = story.every_ap(), {"voc10": "Newer rule (VOC 2010+)", "voc07": "Older rule (VOC 2007)"}
+    how = {
+        "voc10": "There is one strip for each fraud. Its height is the best precision you can have while finding at "
+        "least that many, so it can stand above a dip. AP is their average height.",
+        "voc07": "The older rule measures that same height at 11 evenly spaced points, and averages those. So one "
+        "model gets two slightly different numbers: always ask which rule was used.",
+    }
+    left, right = st.columns(2, gap="large")
+    with left:
+        controls.segments("Rule", titles, controls.setting("tour_voc"))
+        show.text(how[key])
+        show.stats(Stat(title, ap_text(aps[k]), f"{aps[k]:.0%} of the chart", k == key) for k, title in titles.items())
+        show.text(
+            f"A perfect model gets 1. Guessing gets about {story.chance:g}, the share of payments that are fraud."
+        )
+    with right:
+        show.chart(_large(area_figure(story.curve(), key, chance=story.chance)), "area")
+
+
+def _search(page: Page) -> None:
+    rankings, k = samples.image_search("cosine"), page.view.tour_k
+    telling = SearchSummary(rankings, Settings(cuts=(10,), explained=True), asked="")
+    query, ranking, relevant = telling.position, telling.ranking.head(10), telling.relevant
+    result = evaluate(rankings, replace(telling.settings, cuts=(k,)))
+    row = result.per_query.iloc[query]
+    hits = int(ranking["hit"].head(k).sum())
+    controls.slider("How many results you look at (experts call this k)", "tour_k", width=480)
+    results_strip(rankings, query, ranking, k, ("Looking for", "right", "wrong"))
+    show.stats(
+        [
+            Stat(f"Precision in the top {k}", percent_text(row[f"precision@{k}"]), f"{hits} of these {k} are right"),
+            Stat(
+                f"Recall in the top {k}, or recall@{k}",
+                percent_text(row[f"recall@{k}"]),
+                f"{hits} of the {relevant} other 3s: a short list can hold only a few",
+            ),
+            Stat("AP of this search", ap_text(row["map"]), "grades the whole list, not just the top"),
+            Stat(
+                "mAP: mean average precision",
+                ap_text(result.mean["map"]),
+                "the average AP, searching once for every picture",
+                True,
+            ),
+        ]
+    )
+    show.text(f"Pictures: {samples.DIGITS_CREDIT}", "small")
+
+
+def _large(figure: go.Figure) -> go.Figure:
+    axis = {"title_font_size": 16, "tickfont_size": 15, "tickformat": ".0%"}
+    figure.update_xaxes(title_text="Recall: frauds found", **axis).update_yaxes(**axis)
+    return figure.update_layout(legend_font_size=15)
+
+
+STEPS = (
+    Step(
+        "Each payment has one of four outcomes",
+        "A bank's model scores each card payment: the higher, the more suspicious. Of these 20 made-up payments, the "
+        "5 dots are fraud and the squares are honest. A payment that scores at or above the threshold is flagged, "
+        "which raises an alert.",
+        "drag the pink line. No position finds every fraud without false alarms.",
+        partial(_threshold, ("matrix",)),
+    ),
+    Step(
+        "Precision and recall",
+        "Two questions matter. Precision: of the payments we flag, how many are really fraud? "
+        "Recall: of all the frauds, how many do we find?",
+        "drag the line left, and recall rises while precision tends to fall. Drag it right for the opposite.",
+        partial(_threshold, ("precision", "recall")),
+    ),
+    Step(
+        "Why not just use accuracy?",
+        "Accuracy is the share of all decisions that are right. Imagine 10,000 payments. When fraud is rare, doing "
+        "nothing is nearly always right, so accuracy hides failure.",
+        "make fraud rarer, and watch the useless model win on accuracy while it finds nothing.",
+        _rarity,
+    ),
+    Step(
+        "Lowering the threshold draws a curve",
+        "Back to our 20 payments. Each threshold has its own precision and recall, which is one dot on this chart. "
+        "Passing a fraud moves the curve right. Passing an honest payment, a false alarm, makes it drop.",
+        "drag the pink line slowly to the left.",
+        _drawing,
+    ),
+    Step(
+        "AP is the shaded area",
+        "Average precision (AP) turns the whole curve into one number, so that models can be compared before anyone "
+        "chooses a threshold. The more of the chart is shaded, the better the model.",
+        "switch between two common rules for measuring it. Both come from PASCAL VOC, an image-recognition contest.",
+        _area,
+    ),
+    Step(
+        "The same idea grades a search",
+        "We show a search a handwritten 3, and it lists other pictures, most alike first. The other 3s play the part "
+        "of the frauds, and how far down the list you look is the threshold.",
+        "look at more results. More 3s are found, but wrong pictures creep in.",
+        _search,
+    ),
+)
