@@ -1,6 +1,8 @@
 """A third kind of data needs a declaration and a page, and no change to anything else."""
 
+import shutil
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from metrics.core.errors import Cure, Note, Option
 from metrics.kind import MAIN, Files, Kind
 from metrics.present.summary import Passage, Summary
 from metrics.tables.forms import Text
+from tests.ui.helpers import ROOT
 from ui.share.parcel import Parcel
 from ui.shell import show
 from ui.shell.frame import frame
@@ -55,7 +58,7 @@ COINS = Kind(
     key="coins",
     holds="tosses of a coin",
     shares="the tosses",
-    page="",
+    page="coins",
     command="coins",
     recognises=lambda content, limits: isinstance(content, Text) and content.content.startswith(b"tosses"),
     files=TossFiles,
@@ -81,7 +84,7 @@ class CoinPicker(Picker):
 
 
 def coin_page():
-    with frame("") as page:
+    with frame("coins") as page:
         tosses, own = CoinPicker(page).pick()
         page.screen = Screen(TossSummary(tosses), Parcel(COINS, tosses) if own else Parcel())
         show.text(next(page.screen.summary.brief()).words)
@@ -104,11 +107,12 @@ def test_the_command_recognises_summarises_and_reports_it(command):
     assert "75% are heads." in (command.folder / "out.html").read_text()
 
 
-def test_the_app_recognises_shares_and_reports_it(guest, tmp_path, monkeypatch):
-    (script := tmp_path / "streamlit_app.py").write_text(f"import sys\nsys.modules[{__name__!r}].coin_page()")
-    visit = guest("/table").upload(FILE).visit
-    monkeypatch.setattr("ui.shell.frame.PAGES", {"": "Coins"})
-    visitor = guest(visit=visit, script=script).sees("75% are heads.")
-    reader = guest(visitor.link(), script=script).sees("75% are heads.")
-    assert "75% are heads." in reader.report()
-    assert "Name the encoding." in reader.report()
+def test_the_app_recognises_shares_and_reports_it(guest, tmp_path):
+    shutil.copytree(ROOT / "pages", tmp_path / "pages")
+    (tmp_path / "pages/coins.py").write_text(f"import sys\nsys.modules[{__name__!r}].coin_page()")
+    script = shutil.copy(ROOT / "streamlit_app.py", tmp_path)
+    link = guest("/table", script=script).upload(FILE).sees("75% are heads.").link()
+    assert urlsplit(link).path == "/coins"
+    report = guest(link, script=script).sees("75% are heads.").report()
+    assert "75% are heads." in report
+    assert "Name the encoding." in report

@@ -20,7 +20,7 @@ _ICON, _LOGO = ((_HERE / name).read_text("utf-8") for name in ("icon.svg", "logo
 @contextmanager
 def frame(slug: str) -> Iterator[Page]:
     """Draw a page's body inside. An ``InputError`` from it becomes a message, and the frame still works."""
-    st.set_page_config(f"{PAGES[slug]} · AP Explorer", _ICON, "wide")
+    st.set_page_config(f"{PAGES.get(slug, slug.title())} · AP Explorer", _ICON, "wide")
     st.html(_STYLE)
     st.logo(_LOGO, size="large")
     if "visit" not in st.session_state:
