@@ -44,7 +44,7 @@ def address(page: Page) -> dict[str, str]:
 
 
 def url(slug: str, query: Mapping[str, str]) -> str:
-    base = re.sub(f"/({'|'.join(PAGES)})$", "", st.context.url or "")
+    base = re.sub(f"/({'|'.join([*PAGES, *(kind.page for kind in KINDS)])})$", "", st.context.url or "")
     return f"{base}/{slug}{'?' if query else ''}{urlencode(query)}"
 
 
