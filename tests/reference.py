@@ -12,7 +12,7 @@ from metrics.core.series import Series
 
 CONVENTIONS = ("voc07", "voc10", "step", "coco101", "trapezoid")
 TIES = ("group", "order", "best", "worst")
-GRIDS = ("exact", "float")
+GRIDS = ("exact", "matlab", "float")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,10 @@ class Rows:
             if grid == "exact":
                 return sum(envelope(points, Fraction(i, steps)) for i in range(steps + 1)) / (steps + 1)
             rounded = [(float(recall), precision) for recall, precision in points]
-            return sum(envelope(rounded, level) for level in np.linspace(0, 1, steps + 1).tolist()) / (steps + 1)
+            step = 1 / steps
+            levels = [i * step if 2 * i <= steps else 1 - (steps - i) * step for i in range(steps + 1)]
+            levels = np.linspace(0, 1, steps + 1).tolist() if grid == "float" else levels
+            return sum(envelope(rounded, level) for level in levels) / (steps + 1)
 
         return {
             "voc07": sampled(10),

@@ -1,11 +1,18 @@
 """Small data sets whose results are known as fractions, and ways to save them."""
 
 import io
+import zipfile
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
+
+from metrics.core.limits import Limits
+from metrics.kind import MAIN
+from metrics.scores.read.files import ScoreFiles
+from metrics.scores.read.roles import Options
+from metrics.tables.source import Source
 
 LABELS = [0, 1, 1, 0, 0, 1, 0]
 SCORES = [0.45, 0.93, 0.27, 0.81, 0.06, 0.58, 0.39]
@@ -79,3 +86,17 @@ def run_files(queries):
     run = "".join(f"q{q} Q0 d{d} {d} {rng.random():.6f} x\n" for q in range(queries) for d in range(12))
     qrels = "".join(f"q{q} 0 d{d} {rng.integers(3)}\n" for q in range(queries) for d in range(0, 12, 2))
     return ("run.txt", run), ("qrels.txt", qrels)
+
+
+def scores_of(files, options=None, guess=False):
+    """``files`` has each one's content by its name."""
+    sources = tuple(Source(name, data.encode() if isinstance(data, str) else data) for name, data in files.items())
+    return ScoreFiles({MAIN: sources}, options=options or Options(), guess=guess).read(Limits())
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

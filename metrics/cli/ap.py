@@ -30,6 +30,7 @@ def ap(
     ] = None,
     score: Annotated[list[str] | None, typer.Option(metavar="COL", help="A score column. Repeat for several.")] = None,
     positive: output.Positive = None,
+    ignore: output.Ignore = None,
     weight: Annotated[str | None, typer.Option(metavar="COL", help="A column of row weights.")] = None,
     by: Annotated[
         str | None, typer.Option(metavar="COL", help="Give AP for each value of this column, and mAP.")
@@ -58,7 +59,14 @@ def ap(
     settings = Settings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
     chosen = (*score, baseline) if score and baseline is not None else tuple(score or ())
     options = Options(
-        tuple(label or ()), chosen, positive, weight, by, lower_is_better=lower_is_better, drop_missing=drop_missing
+        tuple(label or ()),
+        chosen,
+        positive,
+        weight,
+        by,
+        lower_is_better=lower_is_better,
+        drop_missing=drop_missing,
+        ignore=ignore,
     )
     totals = ";".join(total_positives or ())
     scores, baseline = _read(
@@ -75,13 +83,18 @@ def _sources(path: Path | None) -> tuple[Source, ...]:
         return () if path is None else (Source.of_path(path),)
     paths = [one for one in sorted(path.glob("*.txt")) if "_" in one.stem]  # the kit also has train.txt and val.txt
     if not paths:
-        raise InputError(f"The folder {path} holds no .txt files of the VOC kit. Name a file instead.")
+        inside = [str(one) for one in sorted(path.iterdir()) if one.is_file()]
+        raise InputError(
+            f"{path} is a folder, which is read only if it holds the VOC kit's files, such as comp1_cls_val_cat.txt "
+            "or cat_val.txt. Name a file instead" + (f": it holds {listing(inside, most=3)}." if inside else ".")
+        )
     return tuple(map(Source.of_path, paths))
 
 
 def _read(files: ScoreFiles, baseline: str | None) -> tuple[Scores, str | None]:
     """The scores, in any groups that were asked for, and the baseline as the file spells it."""
-    scores, table, by = output.read(SCORES, files), files.reached.table, files.options.by
+    scores, by = output.read(SCORES, files), files.options.by
+    table = next(iter(files.reached.tables), None)
     if by is not None:
         by = table.column(by).name if table else by
         if scores.kind != "models" or len(scores.series) > 1 or by not in scores.columns:

@@ -1,5 +1,6 @@
 """``ap-explorer counts``."""
 
+import glob
 import io
 from pathlib import Path
 from typing import Annotated
@@ -21,18 +22,20 @@ def counts(
     score: Annotated[str, typer.Option(metavar="COL", help="The score column.")],
     out: Annotated[Path, typer.Option("-o", metavar="OUT", help="The table to write: .parquet, or else CSV.")],
     positive: output.Positive = None,
+    ignore: output.Ignore = None,
     decimals: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=15, help="Round scores, to keep the table small.")
     ] = None,
     encoding: output.Encoding = None,
 ) -> None:
     """Reduce files larger than memory to a table of score, positives and negatives."""
+    files = [path for pattern in files for path in _matching(pattern)]
     if out.resolve() in map(Path.resolve, files):
         raise InputError(f"{out} is one of the files to read. Choose another name to write (-o).")
     if not out.parent.is_dir():
         raise InputError(f"{out} cannot be written: its folder does not exist.")
     with output.progress_bar("Counting") as progress:
-        table, notes = count_files(files, label, score, positive, decimals, progress, encoding)
+        table, notes = count_files(files, label, score, positive, decimals, progress, encoding, ignore)
     content = io.BytesIO()
     if out.suffix.lower() == ".parquet":
         table.write_parquet(content)
@@ -45,3 +48,8 @@ def counts(
         tp, fp = (table[name].cum_sum().to_numpy() for name in ("positives", "negatives"))
         notes.append(bounds_note(Curve(table["score"].to_numpy(), tp, fp, int(tp[-1])).rises))
     terminal.print_notes(map(output.with_flags, notes))
+
+
+def _matching(pattern: Path) -> list[Path]:
+    """Windows' shells leave wildcards to the program."""
+    return [pattern] if pattern.exists() else [*map(Path, sorted(glob.glob(str(pattern))))] or [pattern]

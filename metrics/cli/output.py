@@ -25,6 +25,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a ta
 WithInterval = Annotated[bool, typer.Option("--interval", help="Add a seeded 95% bootstrap interval.")]
 Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a self-contained HTML report.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The text encoding, such as gbk or cp1251.")]
+Ignore = Annotated[str | None, typer.Option(metavar="VALUE", help="A label whose rows count neither way.")]
 Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label that means positive.")]
 
 
@@ -53,7 +54,7 @@ def _command_line() -> str:
 
 
 def with_flags(note: str) -> str:
-    return spelled(note, lambda option: f"--{option}")
+    return spelled(note, lambda cure: shlex.join(filter(None, [f"--{cure.option}", cure.value])))
 
 
 def read(kind: Kind[Data], files: Files[Data]) -> Data:

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..kind import MAIN
 from ..retrieval.embeddings import DISTANCES
 from ..retrieval.evaluation import DEFAULT_K, Settings, check_cuts, survey
-from ..retrieval.hits import Rankings, Rules
+from ..retrieval.hits import Rules, Search
 from ..retrieval.kind import SEARCH
 from ..retrieval.measures import CONVENTIONS
 from ..retrieval.read.files import Role, SearchFiles
@@ -27,9 +27,9 @@ Convention = Annotated[str, typer.Option(metavar="|".join(CONVENTIONS), help="Wh
 SkipEmpty = Annotated[bool, typer.Option("--skip-empty", help="Leave out queries with nothing relevant.")]
 
 
-def _read(paths: Mapping[str, Path | None], encoding: str | None, distance: str = "cosine") -> Rankings:
+def _read(paths: Mapping[str, Path | None], encoding: str | None, distance: str = "cosine") -> Search:
     sources = {role: (Source.of_path(path),) for role, path in paths.items() if path is not None}
-    return output.read(SEARCH, SearchFiles(sources, encoding, distance)).runs[0]
+    return output.read(SEARCH, SearchFiles(sources, encoding, distance))
 
 
 def retrieval(
@@ -52,13 +52,13 @@ def retrieval(
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for a run with judgments or for label lists."""
-    rankings = _read({MAIN: file, Role.QRELS: qrels}, encoding)
+    search = _read({MAIN: file, Role.QRELS: qrels}, encoding)
     rules = Rules(min_grade, junk_grade, exclude_self)
-    if rules != Rules() and not isinstance(rankings, Run):
+    if rules != Rules() and not isinstance(search.runs[0], Run):
         raise InputError(
             f"{file.name} holds label lists, which have no grades or ids. Leave out the options for those."
         )
-    _show(rankings, k, Settings(convention, rules, skip_missing, skip_empty), interval, report, as_json)
+    _show(search, k, Settings(convention, rules, skip_missing, skip_empty), interval, report, as_json)
 
 
 def embeddings(
@@ -86,14 +86,14 @@ def embeddings(
         Role.GALLERY: gallery,
         Role.GALLERY_LABELS: gallery_labels,
     }
-    rankings = _read(paths, encoding, distance)
-    _show(rankings, k, Settings(convention, skip_empty=skip_empty), interval, report, as_json)
+    search = _read(paths, encoding, distance)
+    _show(search, k, Settings(convention, skip_empty=skip_empty), interval, report, as_json)
 
 
 def _show(
-    rankings: Rankings, k: list[int] | None, settings: Settings, interval: bool, report: Path | None, as_json: bool
+    search: Search, k: list[int] | None, settings: Settings, interval: bool, report: Path | None, as_json: bool
 ) -> None:
     settings = replace(settings, cuts=check_cuts(k or DEFAULT_K), explained=report is not None)
     with output.progress_bar("Ranking") as progress:
-        survey(rankings, settings, progress)
-    output.deliver(SearchSummary(rankings, settings, interval), report, as_json)
+        survey(search.runs[0], settings, progress)
+    output.deliver(SearchSummary(search.runs[0], settings, interval, others=search.runs[1:]), report, as_json)

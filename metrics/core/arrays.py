@@ -1,12 +1,15 @@
 """Array types, and the checks that turn a caller's input into them."""
 
+import warnings
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import InputError
+from .errors import InputError, MetricWarning
 
 Array = NDArray[Any]
 Json = Any
@@ -19,12 +22,16 @@ ROUNDING = 1e-12
 
 def numbers(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
     """Floats without NaN. float32 is kept: it orders exactly as its float64 copy would."""
+    _check_unmasked(values, name)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"got {array.dtype}")
-        if array.dtype != np.float32:
-            array = array.astype(np.float64, copy=False)
+        if isinstance(values, list | tuple) and array.dtype == float and 2**53 <= np.abs(array).max(initial=0) < np.inf:
+            array = np.array(values, object)  # NumPy has rounded any integers among them
+        array = array if array.dtype == np.float32 else in_order(array)
+    except OverflowError:
+        raise InputError(f"{name} holds a number beyond 1e308, the largest that a float can be. Rescale it.") from None
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold only numbers, in rows of one length: {error}") from None
     array = shaped(array, name, dimensions)
@@ -34,7 +41,44 @@ def numbers(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
     return array
 
 
+def in_order(values: Array) -> Array:
+    """As float64. Integers beyond 2**53 that would round to one float are moved apart by the least step."""
+    floats = values.astype(np.float64, copy=False)
+    if values.dtype.kind not in "iuO" or not 2**53 <= np.abs(floats).max(initial=0) < np.inf:
+        return floats
+    distinct, places = np.unique(values, return_inverse=True)
+    bits = np.abs(distinct.astype(np.float64)).view(np.int64)  # which count the floats from 0 up
+    steps = np.arange(len(distinct))
+    counted = np.maximum.accumulate(np.where(distinct < 0, -bits, bits) - steps) + steps
+    return (np.sign(counted) * np.abs(counted).view(np.float64))[places]
+
+
+def as_float(value: float, name: str) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        raise InputError(f"{name} is beyond 1e308, the largest that a float can be.") from None
+
+
+def _check_unmasked(values: object, name: str) -> None:
+    if hasattr(values, "mask") and np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Fill them in, or leave those rows out.")
+
+
+def warn_if_reordered(**inputs: object) -> None:
+    """Rows pair by position, as in scikit-learn, although pandas' own operations would pair them by index."""
+    indexed = [(name, value.index) for name, value in inputs.items() if isinstance(value, pd.Series | pd.DataFrame)]
+    for (first, ours), (second, theirs) in pairwise(indexed):
+        if len(ours) == len(theirs) and not ours.equals(theirs) and ours.isin(theirs).all():
+            message = (
+                f"{first} and {second} have the same index in a different order. Their rows are paired by position. "
+                f"To pair them by index, pass {second}.loc[{first}.index]."
+            )
+            warnings.warn(message, MetricWarning, stacklevel=3)
+
+
 def as_array(values: ArrayLike, name: str) -> Array:
+    _check_unmasked(values, name)
     try:
         array = np.asarray(values)
     except ValueError:

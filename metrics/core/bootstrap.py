@@ -14,6 +14,7 @@ import pandas as pd
 from .arrays import Array, previous, run_ends
 from .conventions import CONVENTIONS, USUAL, Counting, Rises
 from .errors import InputError, check_choice, check_whole
+from .limits import MOST_RESAMPLES
 from .memo import remembered
 from .series import Series
 
@@ -34,7 +35,7 @@ class Resampling:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_whole(self.resamples, "resamples", 2)
+        check_whole(self.resamples, "resamples", 2, MOST_RESAMPLES)
         check_whole(self.seed, "seed", 0)
         for key in self.conventions:
             check_choice(key, CONVENTIONS, "convention")

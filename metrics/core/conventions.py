@@ -14,7 +14,7 @@ from .arrays import ROUNDING, Array, previous
 from .errors import check_choice
 
 TIES = {"group": "One threshold", "order": "File order", "best": "Positives first", "worst": "Positives last"}
-GRIDS = {"exact": "Exact", "float": "Floating point"}
+GRIDS = {"exact": "Exact", "matlab": "As MATLAB", "float": "Floating point"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,12 @@ class Counting:
 USUAL = Counting()
 Amount = Any
 """A count or a sum of weights: an int, a float, a ``Fraction``, or an array with one for each resample."""
+
+
+def _rounded_levels(steps: int, grid: str) -> Array:
+    """NumPy counts up from 0. MATLAB's colon counts from both ends, and meets in the middle."""
+    rising = np.linspace(0, 1, steps + 1)
+    return rising if grid == "float" else np.where(rising <= 0.5, rising, 1 - rising[::-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +79,9 @@ class Rises:
 
     def reaching(self, steps: int, grid: str) -> Array:
         """For each recall level 0, 1/steps, ..., 1, the first rise that reaches it."""
-        if grid == "float":
+        if grid != "exact":
             recall = self.tp.astype(float) / float(self.total) if self.recall is None else self.recall
-            return np.searchsorted(recall, np.linspace(0, 1, steps + 1))
+            return np.searchsorted(recall, _rounded_levels(steps, grid))
         slack = 1 - ROUNDING if self.tp.dtype.kind == "f" else 1
         return np.searchsorted(self.tp * steps, np.arange(steps + 1) * self.total * slack)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, previous, run_ends
+from .arrays import Array, as_float, previous, run_ends
 from .conventions import Rises
 from .errors import InputError
 
@@ -69,7 +69,7 @@ class Curve:
 
     def at(self, threshold: float) -> OperatingPoint:
         """The outcomes when every score at or beyond ``threshold`` is predicted positive."""
-        if math.isnan(threshold):
+        if math.isnan(as_float(threshold, "The threshold")):
             raise InputError("The threshold is NaN. Give a number.")
         return self.point(self.rows_within(threshold), threshold)
 

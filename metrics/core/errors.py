@@ -17,6 +17,7 @@ class Option(StrEnum):
     DISTANCE = "distance"
     DROP_MISSING = "drop-missing"
     ENCODING = "encoding"
+    IGNORE = "ignore"
     LABEL = "label"
     LABELS = "labels"
     LOWER_IS_BETTER = "lower-is-better"
@@ -43,6 +44,8 @@ class Cure(NamedTuple):
     words: str
     """A sentence, without its full stop."""
     option: Option
+    value: str = ""
+    """What to set it to, where that is known."""
 
 
 class Note(str):
@@ -57,11 +60,15 @@ class Note(str):
         return note
 
 
-def spelled(note: str, spell: Callable[[Option], str | None] = _ARGUMENTS.get) -> str:
+def _argument(cure: Cure) -> str | None:
+    return _ARGUMENTS.get(cure.option)
+
+
+def spelled(note: str, spell: Callable[[Cure], str | None] = _argument) -> str:
     """The note with each cure's option in brackets: by default, as the argument of a Python function."""
     if not isinstance(note, Note):
         return note
-    cures = (f"{words} ({name})." if (name := spell(option)) else f"{words}." for words, option in note.cures)
+    cures = (f"{cure.words} ({name})." if (name := spell(cure)) else f"{cure.words}." for cure in note.cures)
     return " ".join([note.fact, *cures])
 
 
@@ -87,7 +94,7 @@ class MetricWarning(UserWarning):
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = str(value)
+    text = "a huge number" if isinstance(value, int) and value.bit_length() > 1024 else str(value)
     return f"'{text if len(text) <= 60 else text[:57] + '...'}'"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 
-from .errors import Cure, InputError, Option, listing, quoted
+from .errors import Cure, InputError, Note, Option, listing, quoted
 
 PAIRS = (  # (positive, negative)
     ("1", "0"),
@@ -26,6 +26,8 @@ _ALIASES = {"true": "1", "1": "true", "false": "0", "0": "false"}
 def label_key(value: object) -> str:
     """A label without what saving a file changes: padding, letter case, and '1.0' for '1'."""
     text = unicodedata.normalize("NFKC", str(value)).strip().casefold().replace("−", "-")
+    if text[:2] in ("1:", "2:") and text[2:].isalpha() and text[2:] in WORDS:  # as Weka numbers its classes
+        return text[2:]
     try:
         number = Decimal(text.replace(",", "."))
         if "_" not in text and number.is_finite() and abs(number.adjusted()) < 30 and number == int(number):
@@ -46,14 +48,29 @@ def known_positive(keys: Iterable[str]) -> str | None:
 @dataclass(frozen=True)
 class LabelRule:
     positive: str
-    difficult: str | None = None
+    ignored: str | None = None
     """The label of rows that count neither way."""
     note: str | None = None
 
 
-def label_rule(values: Iterable[object], positive: object | None, place: str) -> LabelRule:
-    """Decide what the distinct ``values`` mean."""
+_DIFFICULT = Note(
+    "Rows labelled 0 are left out: beside -1 and 1, that is PASCAL VOC's 'difficult'.",
+    Cure("If instead -1 marks the rows to ignore, leave those out", Option.IGNORE, "-1"),
+)
+
+
+def label_rule(
+    values: Iterable[object], positive: object | None, place: str, ignore: str | None = None, classes: bool = False
+) -> LabelRule:
+    """Decide what the distinct ``values`` mean. Where they are known to be ``classes``, none is 'difficult'."""
     shown = {label_key(value): str(value).strip() for value in values}
+    if ignore is not None and label_key(ignore) in shown:
+        rule = label_rule(
+            [text for key, text in shown.items() if key != label_key(ignore)], positive, place, classes=True
+        )
+        return LabelRule(
+            rule.positive, label_key(ignore), f"Rows labelled {quoted(ignore)} are left out. {rule.note or ''}".strip()
+        )
     if positive is None:
         key = known_positive(shown)
         if key is None:
@@ -69,8 +86,8 @@ def label_rule(values: Iterable[object], positive: object | None, place: str) ->
                 f"{place} never holds {quoted(positive)}.",
                 Cure(f"Name one of {listing(sorted(shown.values()))} as the positive", Option.POSITIVE),
             )
-    if key == "1" and set(shown) == WITH_DIFFICULT:
-        return LabelRule(key, "0", "Rows labelled 0 are left out: beside -1 and 1, that is PASCAL VOC's 'difficult'.")
+    if key == "1" and set(shown) == WITH_DIFFICULT and not classes:
+        return LabelRule(key, "0", _DIFFICULT)
     if len(shown) > 2:
         others = listing(text for other, text in shown.items() if other != key)
         return LabelRule(key, None, f"{quoted(shown[key])} is the positive label; {others} all count as negative.")

@@ -19,6 +19,8 @@ MOST_MODELS = 30
 MOST_SCORES = 10_000_000
 """Different scores in a counts table that the command makes."""
 MOST_K = 10_000_000
+MOST_RESAMPLES = 10_000_000
+MOST_RANDOM_ROWS = 1_000_000_000
 FILE_SETTING = "AP_EXPLORER_OPEN"
 """Names a file that the app shows to every visitor."""
 _UNITS = {

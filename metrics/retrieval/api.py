@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from ..core.arrays import numbers, shaped
-from ..core.errors import InputError, spelled
+from ..core.arrays import numbers, shaped, warn_if_reordered
+from ..core.errors import InputError, listing, spelled
 from .embeddings import Embeddings, Vectors
 from .evaluation import DEFAULT_K, Evaluation, Settings, check_cuts, evaluate
 from .hits import Rankings, Rules
-from .lists import label_lists
-from .read.layouts import pairs_of
-from .read.pairs import run_with_judgments
+from .ids import holds_sets, lists_of_ids
+from .lists import as_list, label_lists
+from .read.layouts import judged_runs, table_of
 
 
 def evaluate_lists(
@@ -26,13 +26,22 @@ def evaluate_lists(
 ) -> Evaluation:
     """Measures for lists of retrieved classes. An item is a hit when its class is the query's label.
 
+    A label that is itself a list or a set holds the query's relevant ids, and ``predictions`` those retrieved.
     ``relevant`` is how many relevant items exist for each query; by default, the hits in its list.
     ``convention`` is ``trec``, ``min``, ``hits``, ``oxford``, ``interpolated`` or ``levels``.
 
     >>> evaluate_lists([["cat", "dog", "cat"]], ["cat"], k=1, relevant=[4]).mean["recall@1"]
     0.25
+    >>> evaluate_lists([["d4", "d1"]], [{"d1", "d9"}]).mean["map"]
+    0.25
     """
-    return _evaluate(label_lists(predictions, labels, relevant), k, Settings(convention, skip_empty=skip_empty))
+    warn_if_reordered(predictions=predictions, labels=labels, relevant=relevant)
+    settings, labels = Settings(convention, skip_empty=skip_empty), as_list(labels, "The label lists: labels")
+    if not holds_sets(labels):
+        return _evaluate(label_lists(predictions, labels, relevant), k, settings)
+    if relevant is not None:
+        raise InputError("labels holds each query's relevant ids, so relevant has nothing to add. Leave it out.")
+    return _evaluate(lists_of_ids("The lists", predictions, labels), k, settings)
 
 
 def evaluate_run(
@@ -56,7 +65,10 @@ def evaluate_run(
     >>> evaluate_run({"q": {"a": 0.9, "b": 0.5}}, {"q": {"b": 1}}).mean["map"]
     0.5
     """
-    rankings = run_with_judgments(pairs_of(run, "run"), pairs_of(qrels, "qrels"))
+    rankings, *others = judged_runs([table_of(run, "run")], table_of(qrels, "qrels"))
+    if others:
+        systems = listing(one.name for one in (rankings, *others))
+        raise InputError(f"The run holds several systems: {systems}. Give the rows of one at a time.")
     return _evaluate(
         rankings, k, Settings(convention, Rules(min_grade, junk_grade, exclude_self), skip_missing, skip_empty)
     )
@@ -82,6 +94,8 @@ def evaluate_embeddings(
     """
     if (gallery is None) != (gallery_labels is None):
         raise InputError("Give gallery and gallery_labels together, or neither.")
+    warn_if_reordered(embeddings=embeddings, labels=labels)
+    warn_if_reordered(gallery=gallery, gallery_labels=gallery_labels)
     own = Vectors("embeddings", numbers(embeddings, "embeddings", 2), shaped(labels, "labels"))
     other = None
     if gallery is not None and gallery_labels is not None:

@@ -131,7 +131,8 @@ def evaluate(rankings: Rankings, settings: Settings) -> Evaluation:
     ):
         if count := int(which.sum()):
             fact = f"{counted(count, 'query', 'queries')} {problem}: {listing(names[which], count)}."
-            cure = Cure("Counted with AP 0, unless you skip them", option)
+            like = " as in trec_eval -c," if option is Option.SKIP_MISSING else ""
+            cure = Cure(f"Counted with AP 0,{like} unless you skip them", option)
             notes.append(f"{fact} Left out of the means." if skipped else Note(fact, cure))
     keep = kept_queries(rankings, found.top.relevant, settings)
     if not keep.any():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +25,7 @@ class Rules:
 
     def __post_init__(self) -> None:
         for name, grade in (("minimum", self.min_grade), ("junk", self.junk_grade or 0)):
-            if not isinstance(grade, Real) or not math.isfinite(grade):
+            if not isinstance(grade, Real) or not -1e300 < grade < 1e300:
                 raise InputError(f"The {name} grade must be a finite number; got {quoted(grade)}.")
 
 

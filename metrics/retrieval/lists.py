@@ -27,9 +27,7 @@ def encode(
         codes, distinct = pd.factorize(items)
     except TypeError:
         first = next(index for index, item in enumerate(items) if not np.isscalar(item))
-        raise InputError(
-            f"{place(first)} is not a single class. For sets of relevant items, use a run with judgments."
-        ) from None
+        raise InputError(f"{place(first)} is not a single class. Give one class in each place.") from None
     if (codes < 0).any():
         raise InputError(f"{place(int(codes.argmin()))} is missing. Give it a class.")
     numbering: dict[str, int] = {}
@@ -71,7 +69,7 @@ class Lists(Rankings):
         return pd.DataFrame({"class": [self.class_names[item] for item in items], "hit": items == self.labels[query]})
 
 
-def _sequence(value: Json, what: str) -> list[Json]:
+def as_list(value: Json, what: str) -> list[Json]:
     if isinstance(value, str | bytes | Mapping) or not (isinstance(value, Iterable) or np.ndim(value)):
         raise InputError(f"{what} must be a list, but is {type(value).__name__}.")
     return np.asarray(value).tolist() if hasattr(value, "__array__") else list(value)
@@ -85,13 +83,13 @@ def label_lists(
     key: Callable[[object], str] = exact_key,
     queries: list[str] | None = None,
 ) -> Lists:
-    rows, labels = _sequence(predictions, f"{name}: predictions"), _sequence(labels, f"{name}: labels")
+    rows, labels = as_list(predictions, f"{name}: predictions"), as_list(labels, f"{name}: labels")
     if len(rows) != len(labels) or not rows:
         raise InputError(
             f"{name}: there are {len(rows):,} lists of predictions and {len(labels):,} labels. "
             "Give one label for each list, and at least one list."
         )
-    rows = [_sequence(row, f"{name}: the predictions of query {index}") for index, row in enumerate(rows, 1)]
+    rows = [as_list(row, f"{name}: the predictions of query {index}") for index, row in enumerate(rows, 1)]
     lengths = np.array([len(row) for row in rows])
     query = np.arange(len(rows)).repeat(lengths)
 

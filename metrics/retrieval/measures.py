@@ -65,7 +65,7 @@ CONVENTIONS = {
             "hits",
             "Hits only",
             "the precision at each hit, summed and divided by the hits",
-            "torchmetrics, hashing papers",
+            "torchmetrics' retrieval AP, hashing papers",
             lambda hits: hits.precision,
             lambda hits, k: hits.count,
         ),

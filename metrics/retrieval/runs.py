@@ -150,18 +150,51 @@ def judged_run(run: Pairs, qrels: Pairs) -> Run:
             )
         count = counted(len(unjudged), "query", "queries")
         notes.append(f"{count} without judgments: {listing(unjudged, len(unjudged))}. Left out of the means.")
-    if (
-        not ranked["doc"].head(100_000).is_in(judged["doc"].implode()).any()
-        and not judged["doc"].is_in(ranked["doc"].implode()).any()
-    ):
-        notes.append(
-            f"No retrieved document is judged. {run.name} has ids like {quoted(ranked['doc'][0])}, and "
-            f"{qrels.name} like {quoted(judged['doc'][0])}: check that they are written alike."
-        )
-    return Run(
-        run.name,
-        queries.to_list(),
-        _in_rank_order(ranked, run.has_ids),
-        judged.with_columns(index),
-        tuple(dict.fromkeys(notes)),
+    notes += unlike_ids(run.name, qrels.name, ranked, judged) or _padded(run.rows["query"], queries, "Query")
+    ranked, judged = _in_rank_order(ranked, run.has_ids), judged.with_columns(index)
+    notes += _float32_ties(ranked, judged) if run.has_ids else []
+    return Run(run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)))
+
+
+def unlike_ids(run: str, qrels: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:
+    found, known = ranked["doc"], judged["doc"]
+    if found.is_empty() or known.is_empty():
+        return []
+    if found.head(100_000).is_in(known.implode()).any() or known.is_in(found.implode()).any():
+        return _padded(found.head(100_000), known, "Document")
+    return [
+        f"No retrieved document is judged. {run} has ids like {quoted(found[0])}, and "
+        f"{qrels} like {quoted(known[0])}: check that they are written alike."
+    ]
+
+
+def _padded(found: pl.Series, known: pl.Series, what: str) -> list[str]:
+    """Says so if the judgments write some of the run's ids with zeros in front."""
+    padded = known.filter(known.str.starts_with("0") & (known != "0")).unique(maintain_order=True)
+    bare = padded.str.strip_chars_start("0")
+    if padded.is_empty() or not (alike := bare.is_in(found.implode()) & ~bare.is_in(known.implode())).any():
+        return []
+    row = alike.arg_true()[0]
+    return [f"{what} {quoted(padded[row])} is not {quoted(bare[row])}, since ids are text. If it is, write both alike."]
+
+
+def _float32_ties(ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:
+    """Says so if tools that keep scores as float32 would rank the judged documents otherwise."""
+    score, query = ranked["value"].to_numpy(), ranked["query"].to_numpy()
+    with np.errstate(over="ignore"):
+        rounded = score.astype(np.float32)
+    merging = np.flatnonzero(rounded[1:] == rounded[:-1])
+    merging = merging[(score[merging] != score[merging + 1]) & (query[merging] == query[merging + 1])]
+    if not len(merging):
+        return []
+    rows = ranked.with_columns(value=rounded).filter(np.isin(query, query[merging]))
+    ours, theirs = (
+        order.join(judged, on=["query", "doc"], how="left", maintain_order="left")["value_right"].fill_null(0)
+        for order in (rows, _in_rank_order(rows, by_id=True))
     )
+    if not (count := rows["query"].filter(ours != theirs).n_unique()):
+        return []
+    return [
+        f"In {counted(count, 'query', 'queries')}, some scores differ only beyond float32's 7 digits. pytrec_eval, and "
+        "trec_eval before version 10, take those as ties, and so give slightly different numbers."
+    ]

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from ..core.arrays import Array, Json
 from ..core.bootstrap import Interval, mean_intervals, too_few
 from ..core.conventions import Amount
-from ..core.errors import counted
+from ..core.errors import counted, quoted
 from ..core.memo import remembered
 from ..core.text import ap_text, count_text, interval_text, percent_text
 from ..present.summary import Block, Listing, Passage, Stat, Summary, ap_stat
@@ -78,6 +78,8 @@ class SearchSummary(Summary):
     asked: str | None = None
     """The query to work out: by default the worst, and a telling one if no query has this id."""
     stop_at_k: bool = False
+    others: tuple[Rankings, ...] = ()
+    """Further systems from the same file, whose means the bare numbers add."""
 
     @property
     def k(self) -> int:
@@ -169,7 +171,12 @@ class SearchSummary(Summary):
 
     def notes(self) -> list[str]:
         rough = too_few(len(self.result.per_query), "queries") if self.interval else ""
-        return [*self.result.notes, *filter(None, [rough])]
+        several = f"The file holds {len(self.systems)} systems. The details are those of {quoted(self.rankings.name)}."
+        return [*self.result.notes, *filter(None, [rough, several if self.others else ""])]
+
+    @property
+    def systems(self) -> dict[str, dict[str, float]]:
+        return {run.name: evaluate(run, self.settings).mean for run in (self.rankings, *self.others)}
 
     def used(self) -> dict[str, str]:
         used = {"Data": self.rankings.name} | settings_used(self.rankings, self.settings) | {"k": str(self.k)}
@@ -182,6 +189,8 @@ class SearchSummary(Summary):
             numbers["interval"] = query_intervals(self.rankings, self.settings)
         if result.per_class is not None:
             numbers |= {"class_mean": result.class_mean, "per_class": result.per_class.to_dict("index")}
+        if self.others:
+            numbers["systems"] = self.systems
         return numbers | {"per_query": result.per_query.to_dict("index")}
 
     def brief(self) -> Iterator[Block]:
@@ -190,12 +199,20 @@ class SearchSummary(Summary):
             "measures", self.measure_table(query_intervals(self.rankings, self.settings) if self.interval else {})
         )
 
+        yield from self._every_system()
+
+    def _every_system(self) -> Iterator[Block]:
+        if self.others:
+            means = pd.DataFrame(self.systems).map(ap_text).rename(index=measures.title)
+            yield Listing("systems", means.rename_axis("Measure").reset_index())
+
     def full(self) -> Iterator[Block]:
         yield Passage(self.lead, "lead")
         if self.worst_first.empty:
             return
         ranges = query_intervals(self.rankings, self.settings)
         yield from (self.stats(ranges), self.k_figure(), Listing("measures", self.measure_table(ranges)))
+        yield from self._every_system()
         yield Passage(f"Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small")
         yield from (Passage("Every convention", "h2"), Listing("conventions", self.convention_table()))
         yield self.curve_figure()

@@ -2,15 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Array, as_array, check_lengths, numbers, shaped
+from ..core.arrays import Array, as_array, as_float, check_lengths, numbers, shaped, warn_if_reordered
 from ..core.bootstrap import FEW, Resampling, intervals
 from ..core.conventions import CONVENTIONS, Counting
-from ..core.errors import InputError, MetricWarning, check_choice, listing
+from ..core.errors import InputError, MetricWarning, check_choice, counted, listing
 from ..core.labels import WITH_DIFFICULT, label_key, label_rule
 from ..core.series import Series
 from .data import AVERAGES, Scores
@@ -105,6 +106,8 @@ def mean_average_precision(
     """
     check_choice(average, AVERAGES, "average")
     check_choice(convention, CONVENTIONS, "convention")
+    warn_if_reordered(y_true=y_true, y_score=y_score, sample_weight=sample_weight)
+    (y_true, y_score, sample_weight), unmasked = _unmasked_cells(y_true, y_score, sample_weight)
     scores = numbers(y_score, "y_score", 2)
     weight = _weights(sample_weight)
     names = list(getattr(y_score, "columns", ()))
@@ -124,6 +127,8 @@ def mean_average_precision(
     parts = [
         Series(str(name), positive[:, j], scores[:, j], weight) for j, name in enumerate(names or range(len(scores.T)))
     ]
+    if unmasked is not None:
+        keep = unmasked if keep is None else keep & unmasked
     if keep is not None:
         parts = [part.take(np.flatnonzero(keep[:, j])) for j, part in enumerate(parts)]
     if empty := [part.name for part in parts if not part.positives]:
@@ -170,10 +175,45 @@ def _positives(labels: Array, pos_label: object) -> tuple[Array, Array | None]:
         return codes == values.index(pos_label), None
     rule = label_rule(values, pos_label, "y_true")
     keys = np.array([label_key(value) for value in values])
-    if rule.difficult is None:
+    if rule.ignored is None:
         return (keys == rule.positive)[codes], None
     warnings.warn(str(rule.note), MetricWarning, stacklevel=4)
-    return (keys == rule.positive)[codes], (keys != rule.difficult)[codes]
+    return (keys == rule.positive)[codes], (keys != rule.ignored)[codes]
+
+
+Given = tuple[ArrayLike, ArrayLike, ArrayLike | None]
+
+
+def _masks(given: Given) -> list[Array]:
+    """Each input's mask, with a row for each sample; or none, if nothing is masked."""
+    if not any(isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values) for values in given):
+        return []
+    masks = [np.atleast_1d(np.ma.getmaskarray(np.ma.asarray(values))) for values in given if values is not None]
+    check_lengths(**dict(zip(("y_true", "y_score", "sample_weight"), masks, strict=False)))
+    count = counted(sum(int(mask.sum()) for mask in masks), "value")
+    warnings.warn(f"Whatever is masked is left out: {count}.", MetricWarning, stacklevel=4)
+    return [mask.reshape(len(mask), -1) for mask in masks]
+
+
+def _unmasked(*given: *Given) -> Given:
+    if not (masks := _masks(given)):
+        return given
+    keep, (labels, scores, weights) = ~np.hstack(masks).any(axis=1), given
+    return np.asarray(labels)[keep], np.asarray(scores)[keep], None if weights is None else np.asarray(weights)[keep]
+
+
+def _unmasked_cells(*given: *Given) -> tuple[Given, Array | None]:
+    """The inputs with a harmless value under each mask, and the cells of the scores that count."""
+    if not (masks := _masks(given)) or any(mask.shape[1] not in (1, masks[1].shape[1]) for mask in masks):
+        return given, None
+
+    def filled(values: ArrayLike) -> ArrayLike:
+        if not isinstance(values, np.ma.MaskedArray):
+            return values
+        return values.filled(values.compressed()[0] if values.count() else 0)
+
+    labels, scores, weights = given
+    return (filled(labels), filled(scores), None if weights is None else filled(weights)), ~reduce(np.logical_or, masks)
 
 
 def _weights(sample_weight: ArrayLike | None) -> Array | None:
@@ -188,11 +228,13 @@ def _weights(sample_weight: ArrayLike | None) -> Array | None:
 def _series(
     y_true: ArrayLike, y_score: ArrayLike, pos_label: object, sample_weight: ArrayLike | None, total: float | None
 ) -> Series:
+    warn_if_reordered(y_true=y_true, y_score=y_score, sample_weight=sample_weight)
+    y_true, y_score, sample_weight = _unmasked(y_true, y_score, sample_weight)
     labels, score, weight = shaped(y_true, "y_true"), numbers(y_score, "y_score"), _weights(sample_weight)
     check_lengths(y_true=labels, y_score=score, sample_weight=weight)
     if total is not None and not np.issubdtype(type(total), np.number):
         raise InputError(f"total_positives must be a number; got a {type(total).__name__}.")
-    if total is not None and weight is None and total % 1:
+    if total is not None and as_float(total, "total_positives") % 1 and weight is None:
         raise InputError(f"total_positives is {total}. Without weights it must be a whole number.")
     positive, keep = _positives(labels, pos_label)
     series = Series("y_true", positive, score, weight, total)

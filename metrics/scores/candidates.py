@@ -11,7 +11,13 @@ from ..core.series import Series
 from .diagnose import roc_auc
 from .presets import PRESETS
 
-_TIE_WORDS = {"order": "ties in file order", "best": "positives first in ties", "worst": "positives last in ties"}
+_WORDS = {
+    "float": "a floating-point grid",
+    "matlab": "MATLAB's grid",
+    "order": "ties in file order",
+    "best": "positives first in ties",
+    "worst": "positives last in ties",
+}
 
 
 @remembered()
@@ -35,9 +41,7 @@ def _candidates(series: Series) -> Iterator[Candidate]:
         variants["the weights ignored",] = replace(series, weight=None, total_positives=None)
     for slips, variant in variants.items():
         for ties, grid in product(("group",) if series.counted else TIES, GRIDS):
-            options = ([] if ties == "group" else [_TIE_WORDS[ties]]) + (
-                [] if grid == "exact" else ["a floating-point grid"]
-            )
+            options = [_WORDS[choice] for choice in (ties, grid) if choice in _WORDS]
             for key, value in variant.every_ap(Counting(ties, grid)).items():
                 if grid == "exact" or CONVENTIONS[key].levels:
                     tool = "" if slips else tools.get((key, Counting(ties, grid)), "")

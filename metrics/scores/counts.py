@@ -46,11 +46,11 @@ def score_counts(
     if not schema[score].is_numeric():
         raise InputError(f"Column {quoted(score)} holds {schema[score]}, not numbers. Convert it first.")
     rows = table.select(label=nw.col(label), score=nw.col(score).cast(nw.Float64))
-    labels = _labels(rows, label, score)
+    labels = _labels(rows, label, score, is_whole=schema[score].is_integer())
     rule = label_rule(labels, pos_label, f"Column {quoted(label)}")
     positives = [value for value in labels if label_key(value) == rule.positive]
-    negatives = [value for value in labels if label_key(value) not in (rule.positive, rule.difficult)]
-    if rule.difficult is not None:
+    negatives = [value for value in labels if label_key(value) not in (rule.positive, rule.ignored)]
+    if rule.ignored is not None:
         warnings.warn(str(rule.note), MetricWarning, stacklevel=2)
         rows = rows.filter(nw.col("label").is_in(positives + negatives))
     positive = nw.col("label").is_in(positives).cast(nw.Int64) if positives else nw.lit(0, nw.Int64)
@@ -65,11 +65,13 @@ def score_counts(
     return nw.maybe_reset_index(counts).to_native()
 
 
-def _labels(rows: Frame, label: str, score: str) -> list[object]:
+def _labels(rows: Frame, label: str, score: str, is_whole: bool) -> list[object]:
     """The distinct labels, once it is clear that no row lacks a label or a score."""
     missing = (nw.col("score").is_null() | nw.col("score").is_nan().fill_null(False)).cast(nw.Int64)
-    summary = rows.select("label", missing=missing).group_by("label").agg(nw.col("missing").sum(), rows=nw.len())
-    found = summary.lazy().collect()
+    facts = rows.select(
+        "label", missing=missing, huge=(nw.col("score").abs() > 2.0**53).fill_null(False).cast(nw.Int64)
+    )
+    found = facts.group_by("label").agg(nw.col("missing", "huge").sum(), rows=nw.len()).lazy().collect()
     if not 0 < len(found) <= MOST_FRAME_LABELS:
         raise InputError(f"Column {quoted(label)} holds {counted(len(found), 'label')}. Name a column of classes.")
     blank = [
@@ -85,6 +87,9 @@ def _labels(rows: Frame, label: str, score: str) -> list[object]:
             raise InputError(
                 f"Column {quoted(name)} has no value in {counted(count, 'row')}. Fill or filter them first."
             )
+    if is_whole and found["huge"].sum():
+        message = f"Column {quoted(score)} holds integers beyond 2**53, so close ones may tie. Subtract their minimum."
+        warnings.warn(message, MetricWarning, stacklevel=3)
     return found["label"].to_list()
 
 

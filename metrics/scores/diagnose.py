@@ -1,6 +1,7 @@
 """Notes on data that looks wrong, or whose AP needs explaining."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,10 +37,10 @@ def _finding(series: Series) -> str | None:
         return "Every score is the same for {}, so there is no ranking to measure."
     if (low, high) in ((0, 1), (-1, 1)) and np.isin(series.score, (low, high)).all():
         return "The scores of {} are hard yes-or-no predictions, which make a curve of one point. Use probabilities."
-    rises = series.rises()
-    area = roc_auc(Rises(rises.tp, rises.fp, rises.fp_before, series.found), series.negatives)
-    positives = series.found if series.counted else np.count_nonzero(series.positive)
-    negatives = series.rows - positives
+    if series.weight is not None and not series.counted:  # a few heavy rows say little about the direction
+        series = replace(series.take(np.flatnonzero(series.weight > 0)), weight=None)
+    positives, negatives = series.found, series.negatives
+    area = roc_auc(replace(series.rises(), total=positives), negatives)
     noise = np.sqrt((series.rows + 1) / (12 * positives * negatives))  # of ROC AUC, for random scores
     if area < 0.5 - 2.5 * noise or (area <= 0.25 and area < 0.5 - 1.4 * noise):
         return _REVERSED

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, check_whole
+from ..core.limits import MOST_RANDOM_ROWS
 
 
 def random_scores(
@@ -24,7 +25,7 @@ def random_scores(
     >>> random_scores(5)
     (array([1, 1, 1, 0, 0]), array([0.86, 0.24, 0.63, 0.34, 0.14]))
     """
-    check_whole(n, "n", 1)
+    check_whole(n, "n", 1, MOST_RANDOM_ROWS)
     check_whole(seed, "seed", 0, 2**32 - 1)
     if decimals is not None:
         check_whole(decimals, "decimals", 0, 15)
@@ -34,7 +35,7 @@ def random_scores(
         scores = state.choice(np.arange(0.1, 1, 0.01), n).round(2)
     else:
         share, gap = 0.5 if prevalence is None else prevalence, 1.0 if separation is None else separation
-        if not 0 <= share <= 1 or not np.isfinite(gap):
+        if not 0 <= share <= 1 or not abs(gap) < 1e300:
             raise InputError("prevalence must be from 0 to 1, and separation a finite number.")
         labels = (state.permutation(n) < round(n * share)).astype(np.int64)
         scores = 1 / (1 + np.exp(-(state.standard_normal(n) + gap * (labels - 0.5))))

@@ -28,11 +28,8 @@ class Preset:
     code: str
 
 
-def _float_levels(count: int) -> str:
-    return (
-        f"{_RANKED}first = np.searchsorted(found / total, np.linspace(0, 1, {count}))\n"
-        "print(np.append(envelope, 0)[first].mean())"
-    )
+def _at_levels(levels: str) -> str:
+    return f"{_RANKED}first = np.searchsorted(found / total, {levels})\nprint(np.append(envelope, 0)[first].mean())"
 
 
 PRESETS = {
@@ -50,9 +47,8 @@ PRESETS = {
             "voc07",
             "VOC kit, 2007",
             "voc07",
-            Counting("order", "exact"),
-            f"{_RANKED}first = np.searchsorted(found * 10, np.arange(11) * total * (1 - 1e-12))\n"
-            "print(np.append(envelope, 0)[first].mean())",
+            Counting("order", "matlab"),
+            _at_levels("[0.1 * i if i <= 5 else 1 - 0.1 * (10 - i) for i in range(11)]"),
         ),
         Preset(
             "voc10",
@@ -61,8 +57,14 @@ PRESETS = {
             Counting("order", "exact"),
             f"{_RANKED}print(np.diff(found, prepend=0) @ envelope / total)",
         ),
-        Preset("voc07py", "Python ports of VOC 2007", "voc07", Counting("order", "float"), _float_levels(11)),
-        Preset("coco", "pycocotools", "coco101", Counting("order", "float"), _float_levels(101)),
+        Preset(
+            "voc07py",
+            "Python ports of VOC 2007",
+            "voc07",
+            Counting("order", "float"),
+            _at_levels("np.linspace(0, 1, 11)"),
+        ),
+        Preset("coco", "pycocotools", "coco101", Counting("order", "float"), _at_levels("np.linspace(0, 1, 101)")),
     )
 }
 

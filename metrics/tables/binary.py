@@ -1,73 +1,17 @@
-"""Parquet and NumPy files."""
+"""NumPy files."""
 
 import io
 import tokenize
-from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..core.arrays import Array
 from ..core.errors import InputError, quoted
-from ..core.limits import MB, Limits
+from ..core.limits import Limits
+from . import names, sideways
 from .source import zip_members
 from .table import Origin, Table, check_size, make_table, trimmed
-
-
-def read_parquet(name: str, data: bytes, limits: Limits) -> Table:
-    try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        meta = file.metadata
-        check_size(name, meta.num_rows, meta.num_columns, limits)
-        groups = [meta.row_group(index) for index in range(meta.num_row_groups)]
-        limits.check("unpacked_mb", sum(group.total_byte_size for group in groups) / MB, name)
-        file.scan_contents()  # raises on damage that would abort the process in the next line
-        limits.check("cells", sum(g.column(j).num_values for g in groups for j in range(g.num_columns)), name)
-        frame = pl.read_parquet(io.BytesIO(data))
-        limits.check("unpacked_mb", sum(map(_text_bytes, frame)) / MB, name)
-        columns = [part for column in frame for part in _flat(name, column, limits)]
-    except (OSError, UnicodeError, pa.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise InputError(f"{name} is a damaged or incomplete Parquet file. Write it again.") from None
-    return make_table(Origin(name, "row", np.arange(1, len(frame) + 1)), [column.name for column in columns], columns)
-
-
-def _text_bytes(column: pl.Series) -> int:
-    """Parquet stores a repeated text once, so its directory does not tell."""
-    if isinstance(column.dtype, pl.Struct):
-        return sum(map(_text_bytes, column.struct.unnest()))
-    if isinstance(column.dtype, pl.List | pl.Array):
-        return _text_bytes(column.explode())
-    if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-        return int(column.cast(pl.String).str.len_bytes().cast(pl.Int64).sum())
-    return 0
-
-
-def _flat(name: str, column: pl.Series, limits: Limits) -> Iterator[pl.Series]:
-    """A list or struct column becomes one column for each of its parts."""
-    dtype = column.dtype
-    if isinstance(dtype, pl.Struct):
-        for part in column.struct.unnest():
-            yield from _flat(name, part.alias(f"{column.name}.{part.name}"), limits)
-    elif isinstance(dtype, pl.List | pl.Array):
-        lists = column.cast(pl.List(dtype.inner))
-        if dtype.inner == pl.String:
-            yield lists.list.join(";")
-            return
-        width = int(lists.list.len().fill_null(0).to_numpy().max(initial=0))
-        check_size(name, len(column), width, limits)
-        for index in range(width):
-            yield from _flat(name, lists.list.get(index, null_on_oob=True).alias(f"{column.name}_{index}"), limits)
-    elif dtype.is_numeric() or dtype == pl.Boolean:
-        yield column
-    elif dtype not in (pl.Binary, pl.Duration):  # such as pictures, which can have no role
-        yield trimmed(column.cast(pl.String))
-
-
-def is_npz(data: bytes) -> bool:
-    """Whether the first member of this zip archive is a .npy file."""
-    return data[30 : 30 + int.from_bytes(data[26:28], "little")].endswith(b".npy")
 
 
 def read_arrays(name: str, data: bytes, limits: Limits) -> dict[str, Array]:
@@ -98,7 +42,8 @@ def read_arrays(name: str, data: bytes, limits: Limits) -> dict[str, Array]:
     for array in arrays.values():
         if array.ndim > 2 or not array.size:
             raise InputError(f"{name} holds an array of shape {array.shape}. Save one with a row for each sample.")
-        check_size(name, len(array), array.size // len(array), limits)
+        rows, columns = len(array), array.size // len(array)
+        check_size(name, *((columns, rows) if rows <= sideways.MOST_ROWS < columns else (rows, columns)), limits)
     if not arrays:
         raise InputError(f"{name} holds no array with rows. Save one with a row for each sample.")
     return arrays
@@ -118,7 +63,18 @@ def series_of_array(name: str, values: Array) -> pl.Series:
     return pl.Series(np.ascontiguousarray(values, kind))
 
 
-def table_of_arrays(name: str, arrays: dict[str, Array]) -> Table:
+def _with_class_order(arrays: dict[str, Array]) -> dict[str, Array]:
+    """One array may name the columns of another. Each row then gets a copy of it."""
+    orders = [key for key, array in arrays.items() if names.is_class_order(key) and array.ndim == 1]
+    rows = [len(array) for array in arrays.values() if orders and array.shape[1:] == arrays[orders[0]].shape]
+    return arrays | {orders[0]: np.tile(arrays[orders[0]], (rows[0], 1))} if rows else arrays
+
+
+def table_of_arrays(name: str, arrays: dict[str, Array], limits: Limits) -> Table:
+    arrays = _with_class_order(arrays)
+    only = next(iter(arrays.values())) if len(arrays) == 1 else np.empty(0)
+    if only.ndim == 2 and len(only) <= sideways.MOST_ROWS and sideways.upright(only[:, :200].astype(str).tolist()):
+        return table_of_arrays(name, {"": only.T}, limits).noting(sideways.NOTE.format(name))
     if len({len(array) for array in arrays.values()}) > 1:
         lengths = ", ".join(f"{quoted(key)} has {len(array):,}" for key, array in arrays.items())
         raise InputError(f"The arrays in {name} differ in length: {lengths}. Save one row of each for every sample.")
@@ -130,5 +86,6 @@ def table_of_arrays(name: str, arrays: dict[str, Array]) -> Table:
             columns.append((key, array))
         else:
             columns += [(key and f"{key}_{index}", column) for index, column in enumerate(array.T)]
+    limits.check("columns", len(columns), name)
     origin = Origin(name, "row", np.arange(1, len(columns[0][1]) + 1))
     return make_table(origin, [key for key, _ in columns], [series_of_array(name, values) for _, values in columns])

@@ -1,6 +1,6 @@
 """From a grid of cells to a table, leaving out titles, units, repeated headers and totals, each with a note."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +11,7 @@ from ..core.arrays import Array
 from ..core.errors import InputError, quoted
 from .header import Grid, Row, counts_up, is_value, known_names
 from .numerals import NO_NUMBER
-from .table import Origin, Table, make_table
+from .table import Origin, Table, make_table, trimmed
 
 _TOTALS = ("total", "totals", "sum", "grand total", "subtotal")
 _LOOK = 60
@@ -23,6 +23,10 @@ def without_empty_rows(cells: pl.DataFrame, lines: Array) -> tuple[pl.DataFrame,
         return cells, lines
     filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
     return cells.filter(filled), lines[filled.to_numpy()]
+
+
+def cells_of(columns: Iterable[Sequence[str]]) -> pl.DataFrame:
+    return pl.DataFrame([trimmed(pl.Series(f"c{j}", column, pl.String)) for j, column in enumerate(columns)])
 
 
 def table_of_cells(cells: pl.DataFrame, origin: Origin, fields: Mapping[int, int] | None = None) -> Table:

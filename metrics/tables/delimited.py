@@ -14,7 +14,8 @@ import polars as pl
 from ..core.arrays import Array
 from ..core.errors import InputError
 from ..core.limits import Limits
-from .cells import table_of_cells, too_many_fields
+from . import sideways
+from .cells import cells_of, table_of_cells, too_many_fields
 from .dialect import PREAMBLE, Dialect, find_dialect, single_spaced, without_fences
 from .table import Column, Origin, Table, check_size, trimmed
 
@@ -40,6 +41,8 @@ def read_delimited(name: str, text: bytes, limits: Limits, separator: str | None
     dialect = find_dialect(bare, separator)
     if not dialect.fields:
         raise InputError(f"{name} is empty. Save or export it again, with at least one row.")
+    if len(dialect.fields) <= sideways.MOST_ROWS + 1 and (table := _turned(name, bare, dialect, limits)) is not None:
+        return table
     limits.check("columns", dialect.width, name)
     limits.check("cells", count * dialect.width, name)
     cells, lines, untouched = split_lines(name, bare, dialect, count)
@@ -51,6 +54,18 @@ def read_delimited(name: str, text: bytes, limits: Limits, separator: str | None
         untouched and bare is text and dialect.separator in ",\t;" and len(table) == count - 1 and not table.notes
     )
     return replace(table, plain_separator=dialect.separator if is_plain else None)
+
+
+def _turned(name: str, text: bytes, dialect: Dialect, limits: Limits) -> Table | None:
+    limits.check("cells", dialect.width * len(dialect.fields), name)
+    lines = [
+        line.split(dialect.separator.strip(" ") or None) for line in text.decode().split("\n") if line.strip(" \t;,")
+    ]
+    if (rows := sideways.upright([[cell.strip(' "') for cell in line] for line in lines])) is None:
+        return None
+    limits.check("rows", len(rows[0]) - 1, name)
+    origin = Origin(name, "field", np.arange(1, len(rows[0]) + 1), dialect.separator == ";")
+    return table_of_cells(cells_of(rows), origin).noting(sideways.NOTE.format(name))
 
 
 def split_lines(
@@ -112,6 +127,7 @@ def _read_slowly(name: str, text: bytes, dialect: Dialect, first: int) -> pl.Dat
     """For text that Polars refuses without saying where. This finds the line, and takes a " inside a cell as text."""
     width, rows, line = dialect.width + 1, [], first
     plain_tabs = dialect.separator == "\t" and not _is_well_quoted(text, "\t")  # such files often escape nothing
+    csv.field_size_limit(2**31 - 1)  # its own limit is 131,072 characters
     reader = csv.reader(
         io.StringIO(text.decode(), newline="\n"),
         delimiter=dialect.separator,

@@ -1,15 +1,17 @@
 """Which form a file is in. Its content decides, never its extension."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..core.arrays import Array
 from ..core.errors import InputError
 from ..core.limits import Limits
-from .binary import is_npz, read_arrays, read_parquet, table_of_arrays
+from .binary import read_arrays, table_of_arrays
+from .columnar import read_feather, read_parquet
 from .delimited import read_delimited
 from .json_files import Document, looks_like_json, parse_json, table_of_json
-from .source import Source, unpack, utf8
+from .source import Source, unpack, utf8, zip_names
 from .table import Table
 from .workbook import read_workbook
 from .wrapped import unwrapped
@@ -31,20 +33,34 @@ class Arrays:
 
 
 Content = Table | Document | Text | Arrays
+_UNREADABLE = {
+    rb"^%PDF-": "a PDF",
+    rb"^(\x89PNG|\xff\xd8\xff|GIF8[79]a)": "a picture",
+    rb"^\x80[\x02-\x05]|^[^/]*+/data\.pkl$": "a pickle, whose loading could run code",
+    rb"^\x89HDF": "an HDF5 file",
+    rb"^SQLite format 3\0": "a database",
+    rb"^(word/document|ppt/presentation)\.xml$": "a document",
+    rb"^(7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd)": "an archive other than zip, gzip, bz2 or xz",
+}
+"""By how the file starts, or by the name of a member."""
 _GLIMPSE = 1 << 16
 
 
 def read_content(source: Source, limits: Limits, sheet: str | None = None, encoding: str | None = None) -> Content:
     """The file, parsed only as far as every use of it has in common."""
     name, data = source.name, unpack(source, limits)
+    members = zip_names(name, data) if data.startswith(b"PK\x03\x04") else []
     if data.startswith(b"PAR1"):
         return read_parquet(name, data, limits)
-    if data.startswith(b"\x93NUMPY") or (data.startswith(b"PK\x03\x04") and is_npz(data)):
+    if data.startswith((b"ARROW1", b"FEA1")):
+        return read_feather(name, data, limits)
+    if data.startswith(b"\x93NUMPY") or (members and all(member.endswith(".npy") for member in members)):
         return Arrays(name, read_arrays(name, data, limits))
-    if data.startswith(b"PK\x03\x04"):
+    for mark, what in _UNREADABLE.items():
+        if re.match(mark, data) or any(re.search(mark, member.encode(errors="replace")) for member in members):
+            raise InputError(f"{name} is {what}, and cannot be read as a table. Export the rows as CSV or Parquet.")
+    if members or data.startswith(b"\xd0\xcf\x11\xe0"):
         return read_workbook(name, data, sheet, limits)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{name} is an old .xls workbook, or is locked by a password. Save it as .xlsx or CSV.")
     text, notes = utf8(name, data, encoding)
     if text.count(b"\0", 0, 1000) > min(len(text), 1000) / 10:
         raise InputError(f"{name} holds binary data of a kind that cannot be read. Save it as CSV, xlsx or Parquet.")
@@ -59,7 +75,11 @@ def as_table(content: Content, limits: Limits) -> Table:
         return table if content.as_saved else replace(table, plain_separator=None)
     if isinstance(content, Document):
         return table_of_json(content, limits)
-    return table_of_arrays(content.name, content.arrays) if isinstance(content, Arrays) else content
+    return (
+        table_of_arrays(content.name, content.arrays, limits)
+        if isinstance(content, Arrays)
+        else unwrapped(content, limits)
+    )
 
 
 def read_table(source: Source, limits: Limits, sheet: str | None = None, encoding: str | None = None) -> Table:

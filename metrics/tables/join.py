@@ -216,4 +216,5 @@ def join(labels: Table, score_tables: Sequence[Table], drop_missing: bool = Fals
         label_file=labels.name,
         ids=tuple(named[column] for column in ids_first if (column.origin.file, column.name) in id_names),
         doubts=tuple(doubt for table in (labels, *score_tables) for doubt in table.doubts),
+        damage=tuple(text for table in (labels, *score_tables) for text in table.damage),
     )

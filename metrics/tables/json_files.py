@@ -10,7 +10,7 @@ import polars as pl
 
 from ..core.arrays import Json
 from ..core.errors import InputError, quoted
-from ..core.limits import Limits
+from ..core.limits import MB, Limits
 from . import names
 from .dialect import without_fences
 from .table import Origin, Table, check_size, make_table, trimmed
@@ -86,7 +86,7 @@ def _flat(name: str, value: Json, path: str = "") -> Iterator[tuple[str, Json]]:
         for key, inner in value.items():
             yield from _flat(name, inner, f"{path}.{key}" if path else key)
     elif isinstance(value, list) and value and path and all(isinstance(item, str) for item in value):
-        yield path, ";".join(value)  # the classes of a multi-label row
+        yield path, value
     elif isinstance(value, list):
         for index, inner in enumerate(value):
             yield from _flat(name, inner, f"{path}_{index}" if path else f"\0{index}")
@@ -106,20 +106,39 @@ def _records(name: str, value: Json) -> list[Json]:
         if all(isinstance(row, list) and len(row) == len(header) for row in value["data"]):
             return [dict(zip(header, row, strict=True)) for row in value["data"]]
     lists = {key: inner for key, inner in value.items() if isinstance(inner, list)}
+    order = _class_order(lists)
+    lists = {
+        key: inner
+        for key, inner in lists.items()
+        if key not in order and ("annotations" not in lists or key == "annotations")
+    }
     if len(lists) == 1 and all(isinstance(item, dict) for item in next(iter(lists.values()))):
-        return next(iter(lists.values()))
+        return [record | order for record in next(iter(lists.values()))] if order else next(iter(lists.values()))
     if lists:
         if len({len(inner) for inner in lists.values()}) > 1:
             lengths = ", ".join(f"{quoted(key)} has {len(inner):,}" for key, inner in list(lists.items())[:8])
             raise InputError(f"The lists in {name} differ in length: {lengths}. Give one value of each for every row.")
-        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+        return [dict(zip(lists, row, strict=True)) | order for row in zip(*lists.values(), strict=True)]
     return _records_of_object(value)
+
+
+def _class_order(lists: dict[str, list[Json]]) -> dict[str, list[Json]]:
+    """A list that is about the columns of another, and so belongs to every row."""
+    firsts = [inner[0] for inner in lists.values() if inner]
+    inner = [*firsts, *(value for first in firsts if isinstance(first, dict) for value in first.values())]
+    widths = {len(value) for value in inner if isinstance(value, list)}
+    return {
+        key: order
+        for key, order in lists.items()
+        if names.is_class_order(key) and len(order) in widths and _SCALARS.issuperset(map(type, order))
+        if len(set(order)) == len(order)
+    }
 
 
 def _records_of_object(value: dict[str, Json]) -> list[Json]:
     """An object without lists."""
     if all(isinstance(inner, dict) for inner in value.values()):
-        if any(names.says(key, names.LABEL | names.SCORE) for key in next(iter(value.values()))):
+        if any(names.says(key, names.LABEL | names.SCORE | {"retrieved"}) for key in next(iter(value.values()))):
             return [{"id": key, **inner} for key, inner in value.items()]
         rows: dict[str, dict[str, Json]] = {}  # pandas' default: {column: {index: value}}
         for key, inner in value.items():
@@ -135,6 +154,8 @@ def series_of(values: list[Json]) -> pl.Series:
     """Floats stay floats, and the rest becomes text, so that long ids keep every digit."""
     if all(type(value) is float for value in values):
         return pl.Series(values, dtype=pl.Float64)
+    if any(type(value) is list for value in values):
+        return pl.Series([v if v is None or type(v) is list else [str(v)] for v in values], dtype=pl.List(pl.String))
     texts = [
         None if value is None else repr(value).removesuffix(".0") if type(value) is float else str(value)
         for value in values
@@ -142,22 +163,31 @@ def series_of(values: list[Json]) -> pl.Series:
     return trimmed(pl.Series(texts, dtype=pl.String))
 
 
+def _filled(cells: dict[int, Json], rows: int) -> pl.Series:
+    """The work is for each cell that is there, however many rows lack the key."""
+    values = series_of(list(cells.values()))
+    if len(cells) == rows:
+        return values
+    return values.gather(pl.repeat(None, rows, dtype=pl.UInt32, eager=True).scatter(list(cells), np.arange(len(cells))))
+
+
 def table_of_json(document: Document, limits: Limits) -> Table:
     name = document.name
     records = _records(name, document.value)
     limits.check("rows", len(records), name)
-    columns: dict[str, list[Json]] = {}
+    columns: dict[str, dict[int, Json]] = {}
     for row, record in enumerate(records):
         is_flat = type(record) is dict and _SCALARS.issuperset(map(type, record.values()))
         for key, cell in record.items() if is_flat else _flat(name, record):
             if key not in columns:
                 check_size(name, len(records), len(columns) + 1, limits)
-                columns[key] = [None] * len(records)
+                limits.check("unpacked_mb", len(records) * len(columns) * 16 / MB, name)
+                columns[key] = {}
             columns[key][row] = cell
     unit, lines = (
         ("record", np.arange(1, len(records) + 1)) if document.lines is None else ("line", np.array(document.lines))
     )
     headers = ["" if key.startswith("\0") else key for key in columns]
-    return make_table(Origin(name, unit, lines), headers, list(map(series_of, columns.values()))).noting(
-        *document.notes
-    )
+    return make_table(
+        Origin(name, unit, lines), headers, [_filled(cells, len(records)) for cells in columns.values()]
+    ).noting(*document.notes)

@@ -5,30 +5,34 @@ import unicodedata
 from functools import lru_cache
 
 
-def _set(text: str) -> frozenset[str]:
+def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-LABEL = _set(
+LABEL = vocabulary(
     "label labels true truth actual actuals target targets gold gt groundtruth outcome observed obs "
     "ytrue ytest relevant relevance correct tp etiqueta étiquette метка 标签 標籤 ラベル 正解"
 )
-CLASS = _set("class classes category y cls classe clase klasse класс 类别")
-SCORE = _set(
+CLASS = vocabulary("class classes category y cls classe clase klasse класс 类别")
+SCORE = vocabulary(
     "score scores prob probs proba probas probability probabilities confidence conf logit logits p "
     "yscore yprob likelihood similarity sim distance dist distances оценка 分数 得分 概率 スコア"
 )
-PREDICTION = _set("pred preds predict predicted prediction predictions ypred yhat hat output decision")
-ID = _set("id ids index idx uuid guid key")
-ITEM = _set("image img file filename path name sample item row no nr record patient case")
-WEIGHT = _set("weight weights w")
-DISTANCE = _set("distance dist distances")
-DOC = _set("doc docid docno document pid did corpus passage item itemid product candidate")
-RETRIEVAL = _set("query qid q topic doc docid docno document pid corpus rank grade rel top")
-POSITIVE = _set("pos positive yes true")
-NEGATIVE = _set("0 neg negative no not non false")
+PREDICTION = vocabulary("pred preds predict predicted prediction predictions ypred yhat hat output decision")
+ID = vocabulary("id ids index idx uuid guid key")
+ITEM = vocabulary("image img file filename path name sample item row no nr record patient case")
+WEIGHT = vocabulary("weight weights w")
+DISTANCE = vocabulary("distance dist distances")
+DOC = vocabulary("doc docid docno document pid did corpus passage item itemid product candidate")
+RETRIEVAL = vocabulary(
+    "query qid q topic question user customer doc docid docno document pid corpus rank grade rel top "
+    "retrieved recommended recommendations"
+)
+POSITIVE = vocabulary("pos positive yes true")
+NEGATIVE = vocabulary("0 neg negative no not non false")
 KNOWN = LABEL | CLASS | SCORE | PREDICTION | ID | ITEM | WEIGHT | RETRIEVAL | {"positives", "negatives"}
-_FILLER = LABEL | CLASS | SCORE | PREDICTION | _set("is has ground test of")
+_DIGITS = "0123456789"
+_FILLER = LABEL | CLASS | SCORE | PREDICTION | vocabulary("is has ground test of")
 
 
 def folded(name: str) -> str:
@@ -42,18 +46,32 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", re.sub(r"decision[\W_]+tree", "tree", spaced)))  # a model, not a decision
 
 
-def says(name: str, vocabulary: frozenset[str]) -> bool:
-    return any(word in vocabulary or word.rstrip("0123456789") in vocabulary for word in words(name))
+def says(name: str, known: frozenset[str]) -> bool:
+    return any(word in known or word.rstrip(_DIGITS) in known for word in words(name))
 
 
 def subject(name: str) -> tuple[str, ...]:
-    """What is left of a name without its role: 'cat' of both 'cat_true' and 'prob_cat'."""
-    return tuple(word for word in words(name) if word not in _FILLER)
+    """What is left of a name without its role: 'cat' of 'cat_true' and 'prob_cat', and '0' of 'y0'."""
+    parts = (part for word in words(name) for part in (word.rstrip(_DIGITS), word[len(word.rstrip(_DIGITS)) :]))
+    return tuple(part for part in parts if part and part not in _FILLER)
 
 
 def is_weight(name: str) -> bool:
     own = set(words(name)) - {"sample"}
     return bool(own) and own <= WEIGHT
+
+
+def is_class_order(name: str) -> bool:
+    """Whether a list of this name says which class each column of scores is for."""
+    return "".join(words(name)) in (
+        "classes",
+        "classnames",
+        "classorder",
+        "classlabels",
+        "categories",
+        "targetnames",
+        "labelnames",
+    )
 
 
 def is_index(name: str) -> bool:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import bz2
 import codecs
 import gzip
 import io
+import itertools
+import lzma
 import os
+import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from ..core.errors import Cure, InputError, Note, Option, quoted
+from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted
 from ..core.limits import MB, Limits
 
 _CHUNK = 1 << 22
@@ -27,6 +32,8 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 class Source:
     name: str
     data: bytes = field(repr=False)
+    serial: int = field(default_factory=itertools.count().__next__)
+    """Tells it from every other, whatever its name."""
 
     @classmethod
     def of_path(cls, path: str | os.PathLike[str]) -> Source:
@@ -37,47 +44,85 @@ class Source:
 
 
 def stem(name: str) -> str:
-    return Path(name.removesuffix(".gz")).stem
+    return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name)).stem
+
+
+_COMPRESSED: dict[bytes, tuple[str, Callable[[io.BytesIO], io.BufferedIOBase]]] = {
+    rb"\x1f\x8b": ("gzip", gzip.open),
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": ("bz2", bz2.open),
+    rb"\xfd7zXZ\0": ("xz", lzma.open),
+}
+_INCIDENTAL = re.compile(r"(?i)(^|/)(__MACOSX/|\.|readme|licen[cs]e)|/$")
 
 
 def unpack(source: Source, limits: Limits) -> bytes:
-    """The file's content, gunzipped if need be. It is measured first, so that a refusal costs no memory."""
+    """The file's content, decompressed if need be. It is measured first, so that a refusal costs no memory."""
     name, data = source.name, source.data
     limits.check("upload_mb", len(data) / MB, name)
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(b"PK\x03\x04") and not is_package(members := zip_names(name, data)):
+        data = _only_member(name, data, [member for member in members if not _INCIDENTAL.search(member)], limits)
+    for form, opened in (entry for mark, entry in _COMPRESSED.items() if re.match(mark, data)):
         try:
             size = 0
-            with gzip.open(io.BytesIO(data)) as stream:
+            with opened(io.BytesIO(data)) as stream:
                 while chunk := stream.read(_CHUNK):
                     size += len(chunk)
                     limits.check("unpacked_mb", size / MB, name)
-            with gzip.open(io.BytesIO(data)) as stream:
+            with opened(io.BytesIO(data)) as stream:
                 data = stream.read(size)
-        except (OSError, EOFError, zlib.error):
-            raise InputError(f"{name} is a damaged or incomplete gzip file. Compress or download it again.") from None
+        except (OSError, EOFError, zlib.error, lzma.LZMAError):
+            raise InputError(f"{name} is a damaged or incomplete {form} file. Compress or download it again.") from None
     if not data or data.isspace():
         raise InputError(f"{name} is empty. Save or export it again, with at least one row.")
     return data
 
 
-def zip_members(name: str, data: bytes, limits: Limits) -> Iterator[tuple[str, bytes]]:
-    """An archive's content in pieces, within the limit on unpacked size whatever its directory claims."""
+@contextmanager
+def _archive(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            limits.check("unpacked_mb", sum(member.file_size for member in archive.infolist()) / MB, name)
-            size = 0
-            for member in archive.infolist():
-                yield member.filename, b""
-                member.file_size = sys.maxsize  # read to the true end
-                with archive.open(member) as stream:
-                    while chunk := stream.read(_CHUNK):
-                        size += len(chunk)
-                        limits.check("unpacked_mb", size / MB, name)
-                        yield member.filename, chunk
+            yield archive
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
         raise InputError(f"{name} is damaged, incomplete or locked by a password. Save it again.") from None
+
+
+def zip_names(name: str, data: bytes) -> list[str]:
+    with _archive(name, data) as archive:
+        return archive.namelist()
+
+
+def is_package(members: list[str]) -> bool:
+    """Whether a zip archive is itself one file: a workbook or other document, or NumPy's or PyTorch's arrays."""
+    own = ("[content_types].xml", "mimetype", "workbook.xml", "/data.pkl")
+    return any(member.lower().endswith(own) for member in members) or all(m.endswith(".npy") for m in members)
+
+
+def _only_member(name: str, data: bytes, members: list[str], limits: Limits) -> bytes:
+    if len(members) != 1:
+        raise InputError(
+            f"{name} is a zip archive of {counted(len(members), 'file')}: {listing(members)}. "
+            "Unpack it, and give the files themselves."
+        )
+    for _ in zip_members(name, data, limits):
+        pass
+    return b"".join(chunk for member, chunk in zip_members(name, data, limits) if member == members[0])
+
+
+def zip_members(name: str, data: bytes, limits: Limits) -> Iterator[tuple[str, bytes]]:
+    """An archive's content in pieces, within the limit on unpacked size whatever its directory claims."""
+    with _archive(name, data) as archive:
+        limits.check("unpacked_mb", sum(member.file_size for member in archive.infolist()) / MB, name)
+        size = 0
+        for member in archive.infolist():
+            yield member.filename, b""
+            member.file_size = sys.maxsize  # read to the true end
+            with archive.open(member) as stream:
+                while chunk := stream.read(_CHUNK):
+                    size += len(chunk)
+                    limits.check("unpacked_mb", size / MB, name)
+                    yield member.filename, chunk
 
 
 def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
@@ -88,7 +133,7 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
         match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise InputError(
-                f"{name} is not UTF-8 text, xlsx, Parquet or NumPy data. Save it as one of those.",
+                f"{name} is not UTF-8 text, a workbook, Parquet or NumPy data. Save it as one of those.",
                 Cure("Or name its encoding, such as gbk or shift_jis", Option.ENCODING),
             )
         encoding = match.encoding

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from ..core.arrays import Array
+from ..core.arrays import Array, in_order
 from ..core.errors import InputError, Note, listing, quoted
 from ..core.labels import WITH_DIFFICULT, label_key
 from ..core.limits import Limits
 from .names import folded, words
 from .numerals import MISSING, NO_NUMBER, AmbiguousNumber, parse_numbers
 
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]++(\.[0-9]*+)?(e[-+]?[0-9]++)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,10 @@ class Column:
     """As the file has it, and empty if the file gives none."""
     values: pl.Series
     origin: Origin
+    items: pl.Series | None = None
+    """Where each cell is a list: its items, as text."""
+    literal: bool = False
+    """Whether 'NA' and its like are values here, rather than ways of writing 'missing'."""
 
     def where(self, row: int) -> str:
         return f"{self.origin.file}, {self.origin.unit} {self.origin.lines[row]}, column {quoted(self.name)}"
@@ -47,7 +52,8 @@ class Column:
         return f"Column {quoted(self.name)} of {self.origin.file}"
 
     def take(self, rows: Array, origin: Origin) -> Column:
-        return Column(self.name, self.header, self.values.gather(rows), origin)
+        items = None if self.items is None else self.items.gather(rows)
+        return replace(self, values=self.values.gather(rows), origin=origin, items=items)
 
     @cached_property
     def text(self) -> pl.Series:
@@ -59,12 +65,16 @@ class Column:
     @cached_property
     def numbers(self) -> Array:
         """The values as floats, with NaN for whatever is not a number."""
-        if self.values.dtype != pl.String:
-            return self.values.cast(pl.Float64).to_numpy()
         try:
-            return parse_numbers(self.values, self.origin.decimal_comma).to_numpy()
+            is_text = self.values.dtype == pl.String
+            floats = parse_numbers(self.values, self.origin.decimal_comma) if is_text else self.values.cast(pl.Float64)
         except AmbiguousNumber as error:
             raise InputError(f"{self.where(error.row)}: {quoted(self.values[error.row])} {error}") from None
+        if self.values.dtype.is_float() or not (floats.abs() >= 2**53).any():
+            return floats.to_numpy()
+        whole, numbers = self.values.cast(pl.Int128, strict=False), floats.to_numpy(writable=True)
+        numbers[whole.is_not_null().to_numpy()] = in_order(np.array(whole.drop_nulls().to_list(), object))
+        return numbers
 
     def missing_numbers(self) -> Array:
         """Which rows have no number. Text that is no way of writing 'missing' is an error."""
@@ -97,7 +107,7 @@ class Column:
     def spellings(self) -> list[str]:
         """The distinct values that are not missing, in the order of first appearance."""
         distinct = self.text.drop_nulls().unique(maintain_order=True)
-        return distinct.filter(~distinct.str.to_lowercase().is_in(MISSING)).to_list()
+        return distinct.filter(~distinct.str.to_lowercase().is_in([""] if self.literal else MISSING)).to_list()
 
     @cached_property
     def _codes(self) -> tuple[dict[str, int], Array]:
@@ -130,7 +140,7 @@ class Column:
         if not self.is_numeric:
             return False
         if self.values.dtype == pl.String:  # the usual scores and labels show without being parsed
-            if re.fullmatch(r"-?0\.[0-9]*[1-9]0*", self.values[0] or ""):
+            if re.fullmatch(r"-?0\.0*+[1-9][0-9]*+", self.values[0] or ""):
                 return False
             if set(self.values.head(200).to_list()) <= WITH_DIFFICULT and set(self.spellings) <= WITH_DIFFICULT:
                 return True
@@ -163,6 +173,8 @@ class Table:
     """For joined files: the columns that named rows in their own file."""
     doubts: tuple[Note, ...] = ()
     """Guesses made on the way here. The command refuses them, and the app says so."""
+    damage: tuple[str, ...] = ()
+    """What was lost in saving the file. It does no harm in an unused column, and may explain a refusal."""
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -214,7 +226,28 @@ def make_table(origin: Origin, headers: Sequence[str], columns: Sequence[pl.Seri
     if not kept or not len(origin.lines):
         raise InputError(f"{origin.file} has no rows of data. Add them below the column names.")
     names = unique_names(header or f"column {place}" for place, (header, _) in enumerate(kept, 1))
-    return Table(origin.file, tuple(Column(name, *pair, origin) for name, pair in zip(names, kept, strict=True)))
+    return Table(origin.file, tuple(_column(name, *pair, origin) for name, pair in zip(names, kept, strict=True)))
+
+
+def _column(name: str, header: str, values: pl.Series, origin: Origin) -> Column:
+    column = Column(name, header, values, origin)
+    return with_items(column, values) if isinstance(values.dtype, pl.List) else column
+
+
+def with_items(column: Column, items: pl.Series) -> Column:
+    """A column of lists of text. As plain text, its items have semicolons between them."""
+    return replace(column, values=trimmed(items.list.join(";")), items=items)
+
+
+@contextmanager
+def explained(tables: Iterable[Table]) -> Iterator[None]:
+    """A refusal inside begins with any damage that these tables have."""
+    try:
+        yield
+    except InputError as error:
+        if not (damage := " ".join(text for table in tables for text in table.damage)):
+            raise
+        raise InputError(f"{damage} {error.note}") from None
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

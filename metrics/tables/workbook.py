@@ -1,46 +1,76 @@
-"""Excel workbooks."""
+"""Workbooks: xlsx, xls and ods."""
 
-import io
+import marshal
+import math
+import os
 import re
+import subprocess
+import sys
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import polars as pl
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
-from ..core.errors import Cure, InputError, Note, Option, listing, quoted
+from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted
 from ..core.limits import MB, Limits
-from .cells import table_of_cells
+from . import sideways
+from .cells import cells_of, table_of_cells
 from .names import folded
 from .source import zip_members
 from .table import Origin, Table, check_size
 
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]*+(?<!/)>""")
-_SHARED_CELL = re.compile(rb"""\bt\s*=\s*["']s["'][^<>]*+>\s*+<(?:\w+:)?v>\s*+(\d{1,12})\s*+<""")
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w{1,9}:)?c\s[^<>]{0,200}?\br\s*+=\s*+["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]{0,200}+(?<!/)>"""
+)
+_SHARED_CELL = re.compile(rb"""\bt\s*+=\s*+["']s["'][^<>]{0,200}+>\s*+<(?:\w{1,9}:)?v>\s*+(\d{1,12})\s*+<""")
+_FORMULA = re.compile(
+    rb"""<c r="([A-Z]{1,3}\d{1,7})"[^<>]{0,200}+><f[^<>]{0,200}+>(?:[^<]*+</f>)?(?:<v>([^<]*+)</v>|<v ?/>)?</c>"""
+)
 _BYTES_A_CELL = 40
+_SPARE_CELLS = 2_000_000
+"""How many empty cells the sheets' rectangles may hold together, beyond twenty for each filled one."""
+Rows = dict[int, list[str]]
 
 
-def _check_extent(name: str, data: bytes, limits: Limits) -> None:
-    """The parser lays out every cell of a sheet's rectangle, so one far-off cell could exhaust memory."""
-    rows = columns = 0
-    tail = b""
-    members = set()
+class _Scan(NamedTuple):
+    size: int
+    uncalculated: list[str]
+    """The cells of formulas that have no value."""
+
+
+def _scan(name: str, data: bytes, limits: Limits) -> _Scan:
+    """Refuses what the parser would need too much memory for, and can say why."""
+    extents: dict[str, tuple[int, int]] = {}
+    formulas: dict[bytes, bytes] = {}
+    size, filled, tail, stale = 0, 0, b"", False
     for member, chunk in zip_members(name, data, limits):
-        members.add(member.replace("\\", "/").lower())
-        if not chunk:
-            rows, columns, tail = 0, 0, b""
-        if cells := _FILLED_CELL.findall(tail + chunk):
+        size, text, tail = size + len(chunk), tail + chunk, chunk[-400:]
+        stale |= b'fullCalcOnLoad="1"' in chunk
+        formulas.update(_FORMULA.findall(text) if b"<f" in text else ())
+        if chunk and (cells := _FILLED_CELL.findall(text)):
             letters, numbers = map(set, zip(*cells, strict=True))
-            rows = max(rows, *map(int, numbers))
-            columns = max(columns, *(reduce(lambda n, code: 26 * n + code - 64, word.upper(), 0) for word in letters))
+            rows, columns = extents.get(member, (0, 0))
+            rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
             check_size(name, rows - 1, columns, limits)
             limits.check("unpacked_mb", rows * columns * _BYTES_A_CELL / MB, name)
-        tail = chunk[-400:]
-    if "xl/workbook.xml" not in members or {"content.xml", "xl/workbook.bin"} & members:
-        raise InputError(f"{name} is a zip archive, but no .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
+            extents[member], filled = (rows, columns), filled + len(cells)
+    if sum(map(math.prod, extents.values())) > _SPARE_CELLS + 20 * filled:
+        rows, columns = max(extents.values(), key=math.prod)
+        raise InputError(
+            f"{name} has only {counted(filled, 'cell')}, but a sheet reaches row {rows:,} and column {columns:,}. "
+            "Delete the stray cells there (Ctrl+End finds the last), or save the sheet with the data as CSV."
+        )
+    placeholders = (b"", b"0") if stale and set(formulas.values()) <= {b"", b"0"} else (b"",)  # XlsxWriter puts 0
+    return _Scan(size, [cell.decode() for cell, value in formulas.items() if value in placeholders])
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, code: 26 * number + code - 64, letters.upper(), 0)
 
 
 def _check_shared_text(name: str, data: bytes, limits: Limits) -> None:
@@ -52,52 +82,9 @@ def _check_shared_text(name: str, data: bytes, limits: Limits) -> None:
             shared += chunk
         else:
             uses.update(map(int, _SHARED_CELL.findall(chunk)))
-    lengths = np.diff([0, *(end.end() for end in re.finditer(rb"</(?:\w+:)?si>", shared))]).tolist()
+    lengths = np.diff([0, *(end.end() for end in re.finditer(rb"</(?:\w{1,9}:)?si>", shared))]).tolist()
     size = sum(lengths[index] * count for index, count in uses.items() if index < len(lengths))
     limits.check("unpacked_mb", size / MB, name)
-
-
-def _cell(value: object) -> str | None:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value).strip() or None
-
-
-def _read_sheet(name: str, book: CalamineWorkbook, sheet: str) -> Table:
-    rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
-    cells = pl.DataFrame(
-        [pl.Series(f"c{j}", list(map(_cell, column)), pl.String) for j, column in enumerate(zip(*rows, strict=True))]
-    )
-    if cells.is_empty():
-        raise InputError(f"{name} is empty.", Cure("Choose a sheet with data", Option.SHEET))
-    return table_of_cells(cells, Origin(name, "row", np.arange(1, len(rows) + 1)))
-
-
-def read_workbook(name: str, data: bytes, sheet: str | None, limits: Limits) -> Table:
-    _check_extent(name, data, limits)
-    _check_shared_text(name, data, limits)
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [entry.name for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
-        chosen = sheets if sheet is None else [title for title in sheets if folded(title) == folded(sheet)]
-        if not chosen:
-            raise InputError(
-                f"{name} has no sheet {quoted(sheet)}.", Cure(f"Choose one of {listing(sheets)}", Option.SHEET)
-            )
-        tables = {}
-        for title in chosen if len(chosen) > 1 else ():
-            with suppress(InputError):
-                tables[title] = _read_sheet(name, book, title)
-        with_numbers = [title for title, table in tables.items() if len(table) > 1 and _has_numbers(table)]
-        with_numbers.sort(key=lambda title: not _has_scores(tables[title]))
-        title = (with_numbers or chosen)[0]
-        table = tables[title] if title in tables else _read_sheet(name, book, title)
-    except CalamineError as error:
-        raise InputError(f"{name} cannot be read as a workbook ({error}). Save it as .xlsx or CSV.") from None
-    table = replace(table, sheets=(title, *(other for other in sheets if other != title)))
-    rivals = [other for other in with_numbers if _has_scores(tables[other])]
-    if len(rivals) > 1:
-        doubt = Note(f"{name} has data on the sheets {listing(rivals)}.", Cure("Choose one", Option.SHEET))
-        return replace(table, doubts=(doubt,))
-    return table.noting(f"{name}: sheet {quoted(title)} was read.") if len(chosen) > 1 else table
 
 
 def _has_numbers(table: Table) -> bool:
@@ -106,3 +93,70 @@ def _has_numbers(table: Table) -> bool:
 
 def _has_scores(table: Table) -> bool:
     return len(table.columns) > 1 and any(column.is_numeric and not column.is_binary for column in table.columns)
+
+
+def _parse(name: str, data: bytes, size: int, limits: Limits) -> dict[str, Rows | int]:
+    cap = 200 * MB + min(100 * size, 4 * limits.unpacked_mb * MB)
+    command = [sys.executable, "-P", str(Path(__file__).with_name("sheets.py")), str(cap)]
+    paths = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    done = subprocess.run(command, input=data, capture_output=True, env=paths, check=False)
+    if not done.returncode:
+        return marshal.loads(done.stdout)
+    if b"emory" in done.stderr:
+        raise InputError(
+            f"{name} needs far more memory than its size suggests. Delete any stray cells far from the data "
+            "(Ctrl+End finds the last), or save the sheet with the data as CSV."
+        )
+    raise InputError(f"{name} is damaged, locked by a password, or no workbook. Save it again as .xlsx or CSV.")
+
+
+def _read_sheet(name: str, title: str, rows: Rows | int, limits: Limits) -> Table:
+    if isinstance(rows, int):
+        raise InputError(
+            f"{name}, sheet {quoted(title)}, row {rows}: a cell is formatted as a time or date, but is too large "
+            "to be one. Format its column as numbers."
+        )
+    if not rows:
+        raise InputError(f"{name} is empty.", Cure("Choose a sheet with data", Option.SHEET))
+    cells = list(rows.values())
+    if turned := sideways.upright(cells):
+        origin = Origin(name, "column", np.arange(1, len(turned[0]) + 1))
+        return table_of_cells(cells_of(turned), origin).noting(sideways.NOTE.format(name))
+    check_size(name, len(cells) - 1, len(cells[0]), limits)
+    return table_of_cells(cells_of(zip(*cells, strict=True)), Origin(name, "row", np.array(list(rows))))
+
+
+def read_workbook(name: str, data: bytes, sheet: str | None, limits: Limits) -> Table:
+    scan = _Scan(len(data), [])
+    if data.startswith(b"PK"):
+        scan = _scan(name, data, limits)
+        _check_shared_text(name, data, limits)
+    table = _chosen_sheet(name, _parse(name, data, scan.size, limits), sheet, limits)
+    if not scan.uncalculated:
+        return table
+    damage = (
+        f"{name} has formulas that were never calculated, so they read as empty or 0: "
+        f"{listing(scan.uncalculated, most=3)}. Open it in a spreadsheet program, and save it again."
+    )
+    return replace(table, damage=(damage,)).noting(damage)
+
+
+def _chosen_sheet(name: str, sheets: Mapping[str, Rows | int], sheet: str | None, limits: Limits) -> Table:
+    chosen = [title for title in sheets if sheet is None or folded(title) == folded(sheet)]
+    if not chosen:
+        raise InputError(
+            f"{name} has no sheet {quoted(sheet)}.", Cure(f"Choose one of {listing(sheets)}", Option.SHEET)
+        )
+    tables = {}
+    for title in chosen if len(chosen) > 1 else ():
+        with suppress(InputError):
+            tables[title] = _read_sheet(name, title, sheets[title], limits)
+    with_numbers = [title for title, table in tables.items() if len(table) > 1 and _has_numbers(table)]
+    with_numbers.sort(key=lambda title: not _has_scores(tables[title]))
+    title = (with_numbers or chosen)[0]
+    table = tables[title] if title in tables else _read_sheet(name, title, sheets[title], limits)
+    table = replace(table, sheets=(title, *(other for other in sheets if other != title)))
+    if len(rivals := [other for other in with_numbers if _has_scores(tables[other])]) > 1:
+        doubt = Note(f"{name} has data on the sheets {listing(rivals)}.", Cure("Choose one", Option.SHEET))
+        return replace(table, doubts=(doubt,))
+    return table.noting(f"{name}: sheet {quoted(title)} was read.") if len(chosen) > 1 else table

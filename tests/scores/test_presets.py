@@ -1,21 +1,25 @@
 """Each preset against its tool where that can run here, and each snippet by running it."""
 
+from dataclasses import asdict
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
+from mean_average_precision import utils as port
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from pytest import approx
 
 import metrics
-from metrics.core.limits import Limits
+from metrics.core.identify import identify
+from metrics.core.series import Series
+from metrics.scores.candidates import score_candidates
 from metrics.scores.presets import PRESETS, ROWS_FILE, rows_table, snippet
-from metrics.scores.read.arrangement import arrange, read_scores
 from metrics.scores.read.roles import Options
-from metrics.tables.forms import read_table
-from metrics.tables.source import Source
 from tests.reference import Rows, rows
+from tests.samples import scores_of
 
 
 @pytest.fixture(autouse=True)
@@ -62,8 +66,7 @@ def test_snippets_on_a_plain_file(separator, file, label, score, weight):
         {weight: weights} if weight else {}
     )
     pd.DataFrame(columns).to_csv(file, sep=separator, index=False)
-    table = read_table(Source.of_path(file), Limits())
-    read = read_scores(arrange([table], []), Options((label,), (score,), "none", weight))
+    read = scores_of({file: Path(file).read_bytes()}, Options((label,), (score,), "none", weight))
     assert read.plain is not None
     check_snippets(Rows(labels.tolist(), scores.tolist(), weights), read.series[0], read.plain)
 
@@ -103,3 +106,29 @@ def test_the_pycocotools_preset_agrees_with_pycocotools(seed, total):
     }
     expected = pycocotools_ap(labels, scores, total)
     assert metrics.average_precision(labels, scores, **options) == approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_python_presets_of_voc_agree_with_a_port_of_the_kit(seed):
+    labels, scores = metrics.random_scores(40, seed=seed, prevalence=0.25)
+    found = labels[np.argsort(-scores)].cumsum()
+    precision, recall = found / np.arange(1, 41), found / 10
+    theirs = {
+        "voc07py": port.compute_average_precision_with_recall_thresholds(precision, recall, np.arange(0, 1.1, 0.1)),
+        "voc10": port.compute_average_precision(precision, recall),
+    }
+    for key, expected in theirs.items():
+        options = {"convention": PRESETS[key].convention, **asdict(PRESETS[key].counting)}
+        assert metrics.average_precision(labels, scores, **options) == approx(expected, abs=1e-12)
+
+
+def test_the_kits_levels_are_matlabs():
+    labels, scores = list(map(int, "1110001110000001111")), range(19, 0, -1)
+    # Only the level 0.3 is missed: 0 to 0.2 have precision 1, 0.3 to 0.6 have 6/9, and 0.7 to 1 have 10/19.
+    expected = (3 + 4 * 6 / 9 + 4 * 10 / 19) / 11
+    assert metrics.average_precision(labels, scores, convention="voc07", **asdict(PRESETS["voc07"].counting)) == approx(
+        expected
+    )
+    series = Series("score", np.array(labels) == 1, np.array(scores, float))
+    (match,) = identify("0.70654", score_candidates(series)).matches
+    assert (match.description, match.used_by) == ("VOC 2007, 11-point, with MATLAB's grid", "VOC kit, 2007")

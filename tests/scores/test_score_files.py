@@ -7,12 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metrics.core.limits import Limits
-from metrics.scores.read.arrangement import arrange, read_scores
 from metrics.scores.read.roles import Options
-from metrics.tables.forms import read_table
-from metrics.tables.source import Source
-from tests.samples import AP, CSV, FRAME, LABELS, SCORES, exactly, rows, saved, workbook
+from tests.samples import AP, CSV, FRAME, LABELS, SCORES, exactly, rows, saved, scores_of, workbook
 
 BARE = np.column_stack([LABELS, SCORES])
 BODY = rows("{y},{s}")
@@ -128,10 +124,6 @@ def check(document):
     assert (result["rows"], result["positives"], result["ap"]["step"]) == (7, 3, exactly(AP))
 
 
-def tables(**files):
-    return [read_table(Source(f"{name}.csv", text.encode()), Limits()) for name, text in files.items()]
-
-
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_ap(command, form):
     check(command.json("ap data", {"data": FORMS[form]}))
@@ -216,38 +208,35 @@ def test_distances_are_pointed_out(command):
 
 
 def test_the_app_takes_the_likeliest_reading():
-    arrangement = arrange(tables(a="sick,age,risk\n" + rows("{y},{n}1,{s}")), [])
-    (series,) = read_scores(arrangement, Options(), guess=True).series
+    (series,) = scores_of({"a": "sick,age,risk\n" + rows("{y},{n}1,{s}")}, guess=True).series
     assert (series.name, series.every_ap()["step"]) == ("risk", exactly(AP))
 
 
 def test_dropped_files_are_told_apart_by_content():
-    found = tables(old=SCORE_FILE, truth="id,label\n" + rows("im{i},{y}"), new="id,score\n" + rows("im{i},{y}.5"))
-    scores = read_scores(arrange(found, []), Options())
+    found = {"old": SCORE_FILE, "truth": "id,label\n" + rows("im{i},{y}"), "new": "id,score\n" + rows("im{i},{y}.5")}
+    scores = scores_of(found)
     assert {s.name: s.every_ap()["step"] for s in scores.series} == {"score (old)": exactly(AP), "score (new)": 1}
 
 
 @pytest.mark.parametrize(("prefix", "paired"), [("im", True), ("other", False)])
 def test_files_with_their_own_labels_are_paired_by_id(prefix, paired):
     backwards = "".join(reversed(rows(prefix + "{i},{y},{s}").splitlines(keepends=True)))
-    found = tables(a="id,label,score\n" + rows("im{i},{y},{s}"), b="id,label,score\n" + backwards)
-    scores = read_scores(arrange(found, []), Options())
+    found = {"a": "id,label,score\n" + rows("im{i},{y},{s}"), "b": "id,label,score\n" + backwards}
+    scores = scores_of(found)
     assert scores.paired == paired
     assert scores.series[1].score.tolist() == (SCORES if paired else SCORES[::-1])
 
 
 @pytest.mark.parametrize(("form", "plain"), [("csv", True), ("tabs", True), ("padding", False), ("semicolons", False)])
 def test_only_a_file_that_needs_no_tidying_is_plain(form, plain):
-    assert (read_scores(arrange(tables(a=FORMS[form]), []), Options()).plain is not None) == plain
+    assert (scores_of({"a": FORMS[form]}).plain is not None) == plain
 
 
 def test_a_decision_tree_is_a_model_like_the_others():
     text = "sick,Forest,Decision tree\n" + rows("{y},{s},{s}")
-    table = read_table(Source("models.csv", text.encode()), Limits())
-    assert list(read_scores(arrange([table], []), Options()).named) == ["Forest", "Decision tree"]
+    assert list(scores_of({"models.csv": text}).named) == ["Forest", "Decision tree"]
 
 
 def test_the_label_cannot_be_the_weight():
-    table = read_table(Source("a.csv", b"outcome,score\nTP,0.9\nFP,0.4\n"), Limits())
     with pytest.raises(ValueError, match=r"'outcome' of a\.csv is the label, so it cannot be the weight"):
-        read_scores(arrange([table], []), Options(labels=("outcome",), weight="outcome"))
+        scores_of({"a.csv": "outcome,score\nTP,0.9\nFP,0.4\n"}, Options(labels=("outcome",), weight="outcome"))

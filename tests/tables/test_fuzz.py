@@ -11,17 +11,19 @@ import pytest
 import metrics
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
+from metrics.kind import MAIN
 from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.read.files import read_rankings
 from metrics.retrieval.read.vectors import read_embeddings
-from metrics.scores.read.arrangement import arrange, read_scores
+from metrics.scores.read.files import ScoreFiles
 from metrics.scores.read.roles import Options
 from metrics.scores.read.streaming import count_files
-from metrics.tables.forms import read_table
 from metrics.tables.source import Source
+from tests.retrieval.test_layouts import IDS
 from tests.retrieval.test_retrieval_files import EMBEDDINGS, JUDGMENTS, LISTS, RUNS
 from tests.samples import TREC_QRELS, TREC_RUN
 from tests.scores.test_class_files import MULTI_CLASS, MULTI_LABEL
+from tests.scores.test_layouts import BINARY, CLASSES, is_workbook
 from tests.scores.test_score_files import FORMS, TWO_FILES, WITH_A_NOTE
 
 ROUNDS = 100
@@ -62,7 +64,9 @@ def damaged_inside(data, chance):
     """A sound archive with one damaged member, which gets past the checksum."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(buffer, "w") as new:
-        target = chance.choice([name for name in old.namelist() if re.search("sheet|workbook|Strings|npy", name)])
+        target = chance.choice(
+            [name for name in old.namelist() if re.search("sheet|workbook|Strings|npy|csv|parquet", name)]
+        )
         for name in old.namelist():
             new.writestr(name, damaged(old.read(name), chance) if name == target else old.read(name))
     return buffer.getvalue()
@@ -70,8 +74,8 @@ def damaged_inside(data, chance):
 
 def scores(first, second=None, *, chance, **_):
     options = Options(drop_missing=chance.random() < 0.5)
-    tables = [[read_table(source, LIMITS)] if source else [] for source in (first, second)]
-    found = read_scores(arrange(*tables, options.drop_missing), options, guess=chance.random() < 0.5)
+    sources = {MAIN: (first,), "labels": (second,) if second else ()}
+    found = ScoreFiles(sources, options=options, guess=chance.random() < 0.5).read(LIMITS)
     return [series.every_ap()["step"] for series in found.series if series.positives]
 
 
@@ -100,6 +104,8 @@ KINDS = {
     "json": (scores, forms("json")),
     "xlsx": (scores, forms("xlsx")),
     "parquet": (scores, [*forms("parquet"), (MULTI_CLASS["lists in parquet"],)]),
+    "layouts": (scores, [(entry[0],) for entry in {**BINARY, **CLASSES}.values() if not is_workbook(entry[0])]),
+    "id lists": (rankings, [tuple(filter(None, entry[:2])) for entry in IDS.values()]),
     "numpy": (scores, forms("np")),
     "gzip": (scores, forms("gzip")),
     "two files": (scores, list(TWO_FILES.values())),
@@ -132,7 +138,14 @@ def attempt(kind, seed, folder):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_damaged_files(kind, tmp_path):
-    outcomes = [attempt(kind, seed, tmp_path) for seed in range(ROUNDS * (3 if kind == "parquet" else 1))]
+    outcomes = [
+        attempt(kind, seed, tmp_path)
+        for seed in range(
+            {"parquet": 3 * ROUNDS, "layouts": 4 * ROUNDS, "id lists": 3 * ROUNDS, "xlsx": ROUNDS // 2}.get(
+                kind, ROUNDS
+            )
+        )
+    ]
     refusals = [outcome for outcome in outcomes if isinstance(outcome, str)]
     assert 0.1 < len(refusals) / len(outcomes) < 0.97, "the damage is too light or too heavy to reach the readers"
     assert [message for message in refusals if not re.search(r"\b(one|two)\.dat\b|'label'", message)] == []

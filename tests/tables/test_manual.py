@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from metrics.core.limits import Limits
+from metrics.retrieval.read import files as search_files
 from metrics.retrieval.read import layouts as pair_layouts
 from metrics.scores.read import layouts as score_layouts
 from metrics.tables.layouts import Layout
@@ -55,4 +56,4 @@ def test_every_layout_has_an_example(command, monkeypatch):
     monkeypatch.setattr(Layout, "fit", recorded)
     for example in EXAMPLES:
         test_example(command, example)
-    assert used == {layout.name for layout in (*score_layouts.LAYOUTS, *pair_layouts.LAYOUTS)}
+    assert used == {layout.name for layout in (*score_layouts.LAYOUTS, *pair_layouts.LAYOUTS, *search_files.LAYOUTS)}

@@ -1,28 +1,13 @@
 """A refusal names the file, the line and the column, the cause and the cure."""
 
 import gzip
-import io
-import zipfile
 
 import numpy as np
 import pytest
 
 from metrics.cli.output import with_flags
 from metrics.core.errors import InputError
-from metrics.core.limits import Limits
-from metrics.scores.read.arrangement import arrange, read_scores
-from metrics.scores.read.roles import Options
-from metrics.tables.forms import read_table
-from metrics.tables.source import Source
-from tests.samples import CSV, FRAME, TREC_QRELS, TREC_RUN, VECTORS, rows, saved, workbook
-
-
-def zipped(name, text):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr(name, text)
-    return buffer.getvalue()
-
+from tests.samples import CSV, FRAME, TREC_QRELS, TREC_RUN, VECTORS, rows, saved, scores_of, workbook, zipped
 
 # the file named a, then the parts of its message
 SCORE_FILES = {
@@ -58,15 +43,19 @@ SCORE_FILES = {
     "json lists of two lengths": ('{"label": [1, 0], "score": [0.5]}', "'label' has 2, 'score' has 1"),
     "a cell in a workbook": (workbook(S=FRAME.astype(object).replace(0.27, "low")), "a, row 4, column 'score': 'low'"),
     "two sheets": (workbook(Train=FRAME, Test=FRAME), "sheets 'Train', 'Test'", "(--sheet)"),
-    "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(50), "old .xls workbook", "Save it as .xlsx"),
+    "locked workbook": (b"\xd0\xcf\x11\xe0" + bytes(50), "locked by a password", "Save it again as .xlsx"),
     "cut workbook": (workbook(S=FRAME)[:900], "a is damaged", "Save it again"),
-    "zip": (zipped("a.csv", CSV), "a is a zip archive", "Unpack it"),
+    "zip": (zipped({"a.csv": CSV, "b.csv": CSV}), "a is a zip archive of 2 files: 'a.csv', 'b.csv'", "Unpack it"),
     "cut gzip": (gzip.compress(CSV.encode())[:-9], "a is a damaged or incomplete gzip file"),
     "cut parquet": (saved(FRAME.to_parquet)[:-9], "a is a damaged or incomplete Parquet file"),
     "objects in npy": (saved(np.save, np.array([{}, {}])), "a holds Python objects", "astype(float)"),
     "a cube in npy": (saved(np.save, np.zeros((2, 2, 2))), "shape (2, 2, 2)", "a row for each sample"),
-    "picture": (b"\x89PNG\r\n" + bytes(range(256)), "a is not UTF-8 text", "(--encoding)"),
-    "feather": (saved(FRAME.to_feather), "Save it as", "Parquet"),
+    "picture": (b"\x89PNG\r\n" + bytes(range(256)), "a is a picture"),
+    "pdf": (b"%PDF-1.7\n1 0 obj\n<< /Type /Catalog >>\n", "a is a PDF", "Export the rows"),
+    "pickle": (saved(FRAME.to_pickle), "a is a pickle"),
+    "pytorch": (zipped({"t/data.pkl": "x", "t/version": "3"}), "a is a pickle"),
+    "unknown bytes": (b"\x81\x8d\r\n" + bytes(range(256)), "a is not UTF-8 text", "(--encoding)"),
+    "cut feather": (saved(FRAME.to_feather)[:-30], "a is a damaged or incomplete Feather file"),
 }
 SCORES, LABELS = "id,score\nx,0.9\ny,0.4\nz,0.2\n", "id,label\nx,1\ny,0\nz,1\n"
 RETRIEVE, EMBED, NPY = "retrieval a --qrels b", "embeddings a --labels b", saved(np.save, VECTORS)
@@ -135,14 +124,13 @@ def test_other_refusals(command, case):
         ("no known positive", "positive"),
         ("no label", "label"),
         ("no score", "score"),
-        ("picture", "encoding"),
+        ("unknown bytes", "encoding"),
     ],
 )
 def test_the_error_names_the_option_that_cures_it(case, option):
     content = SCORE_FILES[case][0]
-    source = Source("a", content.encode() if isinstance(content, str) else content)
     with pytest.raises(InputError) as caught:
-        read_scores(arrange([read_table(source, Limits())], []), Options(), guess=True)
+        scores_of({"a": content})
     assert caught.value.option == option
     assert f" (--{option})" in with_flags(caught.value.note)
 

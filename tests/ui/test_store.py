@@ -26,7 +26,9 @@ class Postgres:
     def __init__(self, programs, folder):
         self.programs, self.folder, self.port = programs, folder, free_port()
         self.url = f"postgresql://test@127.0.0.1:{self.port}/postgres"
-        self.user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
+        self.user = (
+            "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+        )  # the server refuses to run as root
         if self.user:
             shutil.chown(folder, self.user)
         self.run("initdb", "-U", "test", "-A", "trust", "--no-sync").wait()

@@ -8,7 +8,6 @@ from metrics import samples
 from metrics.core.conventions import CONVENTIONS
 from metrics.core.errors import InputError
 from metrics.scores.data import Scores
-from metrics.scores.diagnose import remarks
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.several import ClassesSummary
 from ui.scores.focus import choose_model, groups_of
@@ -47,7 +46,7 @@ def open_classes(page: Page) -> ClassesSummary:
             controls.select("Group by", {"": "Nothing"} | {name: name for name in loaded.columns}, tie, width=200)
     with st.container(key="notes"):
         show.text(None if groups else why, "small")
-        (page.notes if groups else show.notes)([*scores.notes, *remarks(scores.series)])
+        (page.notes if groups else show.notes)(summary.notes())
     return summary
 
 

@@ -1,7 +1,8 @@
-"""The controls for how a file is read. One that cures a fault is shown again beside its message."""
+"""The controls for how files are read. One that cures a fault is shown again beside its message."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -10,19 +11,25 @@ from metrics.core.errors import Option
 from metrics.core.labels import known_positive, label_key
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
-from metrics.scores.read.files import ScoreFiles
-from metrics.scores.read.roles import Options
+from metrics.scores.read.files import Chosen, ScoreFiles
+from metrics.scores.read.roles import Options, Roles
+from metrics.tables.table import Table
 from ui.shell import controls, show
 from ui.shell.view import Setting
 from ui.shell.visit import Visit
 
 _MOST_CHOICES = 200
 _MOST_CHIPS = 30
+_MOST_FILES = 30
 
 
 def files_of(visit: Visit, source: str) -> ScoreFiles:
     files = visit.held(SCORES).files.get(source)
     return files if isinstance(files, ScoreFiles) else ScoreFiles()
+
+
+def _identity(files: ScoreFiles) -> int:
+    return hash((files.sheet, files.encoding, *(source.serial for source in files.all)))
 
 
 @dataclass
@@ -32,33 +39,44 @@ class Columns:
     scores: Scores | None
     place: str = "side"
 
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return self.files.reached.tables[:_MOST_FILES]
+
+    def roles(self, index: int = 0) -> Roles | None:
+        return next(iter(self.files.reached.roles[index:]), None)
+
     def draw(self) -> None:
+        options = self.files.options
         self.sheet()
-        self.label()
-        self.score()
+        for index, table in enumerate(self.tables):
+            with st.container(border=len(self.tables) > 1):
+                show.text(table.name if len(self.tables) > 1 else None, "small")
+                self.label(index)
+                self.score(index)
         self.positive()
         with st.expander("More about the file"):
+            self.ignore()
             self.weight()
             self.total_positives()
-            st.toggle("Lower scores are better", **self._option("lower_is_better", self.files.options.lower_is_better))
-            st.toggle("Leave out incomplete rows", **self._option("drop_missing", self.files.options.drop_missing))
-            if self.files.reached.table:
+            st.toggle("Lower scores are better", **self._option("lower_is_better", options.lower_is_better))
+            st.toggle("Leave out incomplete rows", **self._option("drop_missing", options.drop_missing))
+            if self.tables:
                 st.toggle("Several label columns", key="several_labels")
             self.encoding()
-        if (table := self.files.reached.table) is not None:
+        if self.tables:
             with st.expander("Preview"):
-                show.table(
-                    pd.DataFrame(
-                        {c.name: c.values.head(5).cast(str).fill_null("").to_list() for c in table.columns[:12]}
-                    )
-                )
+                for table in self.tables:
+                    show.text(table.name if len(self.tables) > 1 else None, "small")
+                    first = {c.name: c.values.head(5).cast(str).fill_null("").to_list() for c in table.columns[:12]}
+                    show.table(pd.DataFrame(first))
 
     def cure(self, option: str | None) -> None:
-        here = replace(self, place="cure")
+        here, faulty = replace(self, place="cure"), min(len(self.files.reached.roles), max(len(self.tables) - 1, 0))
         drawing: dict[str | None, Callable[[], None]] = {
             Option.SHEET: here.sheet,
-            Option.LABEL: here.label,
-            Option.SCORE: here.score,
+            Option.LABEL: partial(here.label, faulty),
+            Option.SCORE: partial(here.score, faulty),
             Option.POSITIVE: here.positive,
             Option.WEIGHT: here.weight,
             Option.TOTAL_POSITIVES: here.total_positives,
@@ -71,96 +89,144 @@ class Columns:
             with st.container(width=360):
                 drawing[option]()
 
+    def one_click_cures(self) -> dict[Option, tuple[str, Callable[[str], None]]]:
+        cures: dict[Option, tuple[str, Callable[[str], None]]] = {
+            Option.LABEL: ("Use that column", lambda name: self._choose_labels(self._table_with(name), [name])),
+            Option.IGNORE: ("Leave those out", lambda value: self.set_options(ignore=value)),
+        }
+        if not self.files.options.lower_is_better:
+            cures[Option.LOWER_IS_BETTER] = "Lower is better", lambda _: self.set_options(lower_is_better=True)
+        return cures
+
+    def _table_with(self, name: str) -> int:
+        """The first table that has this column, and does not use it as its label yet."""
+        unused = (i for i, table in enumerate(self.tables) if name in table.names and name not in self._shown(i).labels)
+        return next(unused, 0)
+
     def confirm(self) -> None:
         """Make what was guessed the user's own choice."""
-        roles, sheets = self.files.reached.roles, self.files.reached.sheets
-        if roles is not None:
-            labels, scores = (tuple(column.name for column in side) for side in (roles.labels, roles.scores))
-            options = replace(self.files.options, labels=() if roles.counts else labels, scores=scores)
-            self._set(options=options, sheet=next(iter(sheets), None))
+        chosen = {}
+        for index, roles in enumerate(self.files.reached.roles):
+            labels, scores = self._shown(index)
+            chosen[index] = Chosen(() if roles.counts else labels, () if roles.derived_from else scores)
+        self._set(chosen=chosen, sheet=next(iter(self.files.reached.sheets), None))
 
     def sheet(self) -> None:
         if len(sheets := self.files.reached.sheets) > 1:
-            tie = controls.held(
-                f"{self.place}_sheet", sheets[0], lambda sheet: self._set(sheet=sheet, options=Options())
-            )
+            tie = self._tie("sheet", sheets[0], lambda sheet: self._set(sheet=sheet, options=Options(), chosen={}))
             controls.select("Sheet", sorted(sheets), tie)
 
-    def label(self) -> None:
-        table, roles = self.files.reached.table, self.files.reached.roles
-        if table is None or (roles and roles.counts):
-            return
+    def _given(self, index: int) -> Chosen:
+        options = self.files.options
+        return self.files.chosen.get(index, Chosen() if index else Chosen(options.labels, options.scores))
 
-        def choose(labels: list[str]) -> None:
-            scores = tuple(name for name in self.files.options.scores if name not in labels)
-            self.set_options(labels=tuple(labels), scores=scores, positive=None)
+    def _shown(self, index: int) -> Chosen:
+        if (roles := self.roles(index)) is None:
+            return self._given(index)
+        return Chosen(*(tuple(c.name for c in side) for side in (roles.labels, roles.derived_from or roles.scores)))
 
-        chosen = [column.name for column in roles.labels] if roles else list(self.files.options.labels)
-        if len(chosen) > 1 or st.session_state.get("several_labels"):
-            self._several("Labels", chosen, choose)
+    def _choose(self, index: int, chosen: Chosen) -> None:
+        """The first table's columns also serve any other table that has them, and no choice of its own."""
+        if index:
+            self._set(chosen={**self._latest().chosen, index: chosen})
         else:
-            tie = controls.held(
-                f"{self.place}_label", next(iter(chosen), None), lambda name: choose([name] if name else [])
-            )
-            controls.select("Label", table.names, tie)
+            self._set(chosen={place: other for place, other in self._latest().chosen.items() if place})
+            self.set_options(**chosen._asdict())
+        self.visit.switch(SCORES, self.visit.view.data)
 
-    def score(self) -> None:
-        if self.files.reached.table is not None:
-            roles = self.files.reached.roles
-            chosen = [column.name for column in roles.scores] if roles else list(self.files.options.scores)
-            self._several("Score", chosen, lambda scores: self.set_options(scores=tuple(scores)))
+    def _choose_labels(self, index: int, labels: list[str]) -> None:
+        self._choose(
+            index, Chosen(tuple(labels), tuple(name for name in self._given(index).scores if name not in labels))
+        )
+        self.set_options(positive=None)
+
+    def label(self, index: int) -> None:
+        roles, chosen = self.roles(index), self._shown(index).labels
+        if not self.tables or (roles and roles.counts):
+            return
+        if len(chosen) > 1 or st.session_state.get("several_labels"):
+            self._several("Labels", index, chosen, partial(self._choose_labels, index))
+        else:
+            tie = self._tie(
+                f"label{index}",
+                next(iter(chosen), None),
+                lambda name: self._choose_labels(index, [name] if name else []),
+            )
+            controls.select("Label", self.tables[index].names, tie)
+
+    def score(self, index: int) -> None:
+        def choose(scores: list[str]) -> None:
+            self._choose(index, self._given(index)._replace(scores=tuple(scores)))
+
+        if self.tables:
+            self._several("Score", index, self._shown(index).scores, choose)
+
+    def _label_values(self) -> dict[str, str]:
+        roles = self.roles()
+        return {label_key(text): text for text in reversed(roles.labels[0].spellings[:_MOST_CHOICES])} if roles else {}
 
     def positive(self) -> None:
-        roles = self.files.reached.roles
-        if roles is None or len(roles.labels) > 1:
+        if (roles := self.roles()) is None or len(roles.labels) > 1:
             return
-        spellings = {label_key(text): text for text in reversed(roles.labels[0].spellings[:_MOST_CHOICES])}
-        given, scores = self.files.options.positive, self.scores
-        as_classes = scores is not None and scores.kind == "classes"
-        chosen = spellings.get(label_key(given or (None if as_classes else known_positive(spellings)) or ""), given)
+        options, spellings = self.files.options, self._label_values()
+        spellings.pop(label_key(options.ignore or ""), None)
+        as_classes = self.scores is not None and self.scores.kind == "classes"
+        key = label_key(options.positive or (None if as_classes else known_positive(spellings)) or "")
+        chosen = spellings.get(key, options.positive)
         choices = sorted({*spellings.values(), *filter(None, [chosen])})
         placeholder = "Each class in turn" if as_classes else "Choose one"
         controls.select("Positive value", choices, self._option("positive", chosen), placeholder=placeholder)
 
+    def ignore(self) -> None:
+        given = self.files.options.ignore
+        if choices := sorted({*self._label_values().values(), *filter(None, [given])}):
+            controls.select("Leave out rows labelled", choices, self._option("ignore", given), placeholder="None")
+
     def weight(self) -> None:
-        if (table := self.files.reached.table) is not None:
+        if self.tables:
             tie = self._option("weight", self.files.options.weight)
-            controls.select("Weight", table.names, tie, placeholder="None")
+            controls.select("Weight", self.tables[0].names, tie, placeholder="None")
 
     def by(self) -> None:
-        if (table := self.files.reached.table) is not None:
-            controls.select("Column of classes", table.names, self._option("by", self.files.options.by))
+        if self.tables:
+            controls.select("Column of classes", self.tables[0].names, self._option("by", self.files.options.by))
 
     def total_positives(self) -> None:
-        if self.files.reached.table is not None:
+        if self.tables:
             by_class = bool(self.files.reached.by) or bool(self.scores and self.scores.kind == "classes")
             st.text_input(
                 "Total of positives",
                 placeholder="cat=15; dog=9" if by_class else "Only those in the file",
                 help="All positives, with those that have no row. One number, or CLASS=N for each class.",
-                **controls.held(f"{self.place}_totals", self.files.totals, lambda text: self._set(totals=text)),
+                **self._tie("totals", self.files.totals, lambda text: self._set(totals=text)),
             )
 
     def encoding(self) -> None:
-        controls.encoding(f"{self.place}_encoding", self.files.encoding, lambda name: self._set(encoding=name))
+        key = f"{self.place}_encoding_{_identity(self.files)}"
+        controls.encoding(key, self.files.encoding, lambda name: self._set(encoding=name))
 
-    def _several(self, label: str, chosen: list[str], choose: Callable[[list[str]], None]) -> None:
-        assert self.files.reached.table is not None
-        tie = controls.held(f"{self.place}_{label}", chosen if len(chosen) <= _MOST_CHIPS else [], choose)
+    def _several(self, label: str, index: int, chosen: Sequence[str], choose: Callable[[list[str]], None]) -> None:
+        names = self.tables[index].names
+        tie = self._tie(
+            f"{label}{index}", [n for n in chosen if n in names] if len(chosen) <= _MOST_CHIPS else [], choose
+        )
         placeholder = f"{len(chosen):,} columns" if chosen else "Choose"
         options = {"default": tie.pop("value"), "placeholder": placeholder, "select_all": False, "wrap": True}
-        st.multiselect(label, self.files.reached.table.names, **options, **tie)
+        st.multiselect(label, names, **options, **tie)
+
+    def _tie(self, name: str, value: Setting, change: Callable[[Setting], object]) -> controls.Tie:
+        """A rerun can deliver a widget's value from the files before, so each set of files has widgets of its own."""
+        return controls.held(f"{self.place}_{name}_{_identity(self.files)}", value, change)
 
     def _option(self, name: str, value: Setting) -> controls.Tie:
-        return controls.held(f"{self.place}_{name}", value, lambda entered: self.set_options(**{name: entered}))
+        return self._tie(name, value, lambda entered: self.set_options(**{name: entered}))
 
     def set_options(self, **options: Setting) -> None:
         self._set(options=replace(self._latest().options, **options))
-        if options.keys() & {"labels", "scores"}:
-            self.visit.switch(SCORES, self.visit.view.data)
 
     def _set(self, **changes: Setting) -> None:
-        self.visit.held(SCORES).files[self.visit.view.data] = replace(self._latest(), **changes)
+        if _identity(latest := self._latest()) == _identity(self.files):
+            self.visit.held(SCORES).files[self.visit.view.data] = replace(latest, **changes)
 
     def _latest(self) -> ScoreFiles:
         return files_of(self.visit, self.visit.view.data)

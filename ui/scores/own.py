@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from metrics.core.errors import InputError, Note, Option, listing, quoted
+from metrics.core.errors import InputError, Option, listing, quoted
 from metrics.kind import MAIN
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
@@ -40,32 +40,31 @@ def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
         _ask(columns, result if isinstance(result, InputError) else None)
     if scores is not None:
         held.working = files if source == "upload" else held.working
-        if not files.options.lower_is_better:
-            page.cures[Option.LOWER_IS_BETTER] = "Lower is better", partial(columns.set_options, lower_is_better=True)
+        page.cures = columns.one_click_cures()
         if files.reached.by in scores.columns and (held.last is None or held.last[1] is not scores):
             page.visit.change(by=page.view.by or files.reached.by)
     return scores
 
 
-def _doubts(files: ScoreFiles) -> tuple[Note, ...]:
-    table, roles = files.reached.table, files.reached.roles
-    return table.doubts + roles.doubts if table and roles else ()
-
-
 def _is_sure(files: ScoreFiles) -> bool:
-    return not isinstance(outcome(SCORES, files), InputError) and not _doubts(files)
+    return not isinstance(outcome(SCORES, files), InputError) and not any(files.reached.doubts)
 
 
 def _ask(columns: Columns, fault: InputError | None) -> None:
     """Guesses, faults and missing facts, each beside the control that settles it."""
     files, held = columns.files, columns.visit.held(SCORES)
-    roles, sheets = files.reached.roles, files.reached.sheets
-    if roles and (doubts := _doubts(files)):
-        label, scores = quoted(roles.labels[0].name), listing(column.name for column in roles.scores)
-        sheet = f", on the sheet {quoted(sheets[0])}" if len(sheets) > 1 else ""
-        guess = f"For now, {label} is the label and {scores} the score{sheet}. You can change this in the sidebar."
+    roles, guesses = columns.roles(), []
+    for table, guessed, doubts in zip(files.reached.tables, files.reached.roles, files.reached.doubts, strict=False):
+        label, scores = quoted(guessed.labels[0].name), listing(column.name for column in guessed.scores)
+        sheet = f", on the sheet {quoted(table.sheets[0])}" if len(table.sheets) > 1 else ""
+        if doubts:
+            guesses += [
+                *(doubt.fact for doubt in doubts),
+                f"For now, {label} is the label and {scores} the score{sheet}.",
+            ]
+    if guesses:
         with st.container(horizontal=True, vertical_alignment="center"):
-            show.callout(" ".join([*(doubt.fact for doubt in doubts), guess]), "warning")
+            show.callout(" ".join([*guesses, "You can change this in the sidebar."]), "warning")
             st.button("That is right", on_click=columns.confirm)
     if fault:
         show.callout(fault.note, "error")
@@ -104,7 +103,7 @@ def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
 def more_files(visit: Visit) -> None:
     with st.expander("Files: help and more"):
         show.text(
-            "CSV, TSV, xlsx, Parquet, JSON, .npy or the VOC kit's files, gzipped or not. "
+            "CSV, TSV, workbooks, Parquet, Feather, JSON, .npy or the VOC kit's files, compressed or not. "
             "Labels can be in a file of their own: drop both at once.",
             "small",
         )
@@ -116,13 +115,14 @@ def more_files(visit: Visit) -> None:
 def reading_settings(visit: Visit, scores: Scores) -> dict[str, str]:
     """How these scores were read, for a report's settings."""
     files = files_of(visit, visit.view.data)
-    if (roles := files.reached.roles) is None or outcome(SCORES, files) is not scores:
+    if (roles := next(iter(files.reached.roles), None)) is None or outcome(SCORES, files) is not scores:
         return {}
     settings = {
         "Sheet": next(iter(files.reached.sheets), None),
         "Label": ", ".join(quoted(column.name) for column in roles.labels[:10]),
         "Score": ", ".join(quoted(column.name) for column in roles.scores[:10]),
         "Positive value": files.options.positive,
+        "Left out": files.options.ignore,
         "Weight": files.options.weight,
         "Total of positives": files.totals,
         "Lower scores are better": "yes" if files.options.lower_is_better else None,

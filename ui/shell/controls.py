@@ -87,6 +87,6 @@ def search_convention(width: int) -> None:
 
 def ties_and_grid(has_rows: bool) -> None:
     ties = "How equal scores rank." if has_rows else "A tie order needs rows, and a counts table has none."
-    grid = "In floating point, a recall of 3/10 falls just short of the level 0.3, as in pycocotools."
+    grid = "In floating point, a recall of 3/10 falls just short of the level 0.3. NumPy and MATLAB round differently."
     select("Ties", TIES, setting("ties", row=None), help=ties, disabled=not has_rows)
     select("Recall grid", GRIDS, setting("grid"), help=grid)

@@ -47,8 +47,8 @@ class Page:
     messages: DeltaGenerator
     """The place above the title for faults and their cures."""
     screen: Screen = field(default_factory=Screen)
-    cures: dict[Option, tuple[str, Callable[[], None]]] = field(default_factory=dict)
-    """The options that one click can set here: a button's label, and what it does."""
+    cures: dict[Option, tuple[str, Callable[[str], None]]] = field(default_factory=dict)
+    """The options that one click can set here: a button's label, and what it does with the cure's value."""
 
     @property
     def view(self) -> View:
@@ -58,10 +58,11 @@ class Page:
         """Any whose cure is one click away comes first, beside its button."""
         plain = dict.fromkeys(notes, "note") | dict.fromkeys(warnings, "warning")
         for option, (label, apply) in self.cures.items():
-            if curable := [n for n in plain if isinstance(n, Note) and any(c.option is option for c in n.cures)]:
-                plain = {note: kind for note, kind in plain.items() if note not in curable}
+            if curable := {n: c.value for n in plain if isinstance(n, Note) for c in n.cures if c.option is option}:
+                first, value = next(iter(curable.items()))
+                del plain[first]
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    show.callout(curable[0], "warning")
-                    st.button(label, on_click=apply)
+                    show.callout(first, "warning")
+                    st.button(label, on_click=apply, args=(value,))
         show.callout([note for note, kind in plain.items() if kind == "warning"], "warning")
         show.notes(note for note, kind in plain.items() if kind == "note")

@@ -196,7 +196,7 @@ def _parse(name: str, text: str) -> Setting:
         except ValueError:
             value = math.nan
         if name in ("n", "size") and value > high:
-            raise InputError(f"The limit is {high:,} generated rows. In Python, metrics.random_scores has no limit.")
+            raise InputError(f"The limit is {high:,} generated rows. In Python, metrics.random_scores makes more.")
         if not low <= value <= high:
             raise InputError(f"It must be a {'whole ' if spec['kind'] is int else ''}number from {low:,} to {high:,}.")
         return value

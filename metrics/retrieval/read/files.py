@@ -9,16 +9,20 @@ from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import Limits
 from ...kind import MAIN, Admit, Files
-from ...tables.forms import read_content
+from ...tables import names
+from ...tables.forms import Content, as_table, read_content
 from ...tables.json_files import Document
+from ...tables.layouts import Layout, first_fit
 from ...tables.source import Source
 from ...tables.table import Table, unique_names
 from ..hits import Rankings, Search
-from ..lists import label_lists
+from ..ids import holds_sets
+from ..lists import as_list, label_lists
 from ..runs import judged_run
-from .layouts import is_bare_ranking, pair_columns, pair_table
+from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
-from .pairs import Likeness, as_pairs, run_with_judgments
+from .pairs import Likeness, as_pairs, by_system
+from .rows import retrieved_and_relevant
 from .vectors import read_embeddings
 
 
@@ -55,30 +59,62 @@ def read_rankings(
 ) -> tuple[Rankings, ...]:
     """One Rankings for each run. Among several files, the judgments are recognised by their content."""
     if qrels is None and len(files) == 1:
-        return (_read_alone(files[0], limits, encoding),)
-    contents = (read_content(source, limits, encoding=encoding) for source in (*files, qrels) if source)
-    found = [pair_columns(pair_table(content, limits)) for content in contents]
-    judgments = found[-1]
+        return _read_alone(files[0], limits, encoding)
+    *runs, judgments = (
+        pair_table(read_content(one, limits, encoding=encoding), limits) for one in (*files, qrels) if one
+    )
     if qrels is None:
-        judgments, runner_up = sorted(found, key=lambda columns: columns.likeness)[:2]
-        if judgments.likeness == runner_up.likeness or judgments.likeness > Likeness.UNCLEAR:
+        found = list(map(pair_columns, (*runs, judgments)))
+        likeliest, runner_up = sorted(found, key=lambda columns: columns.likeness)[:2]
+        if likeliest.likeness == runner_up.likeness or likeliest.likeness > Likeness.UNCLEAR:
             raise InputError(
                 f"It is not clear which of {listing(source.name for source in files)} holds the judgments.",
                 Cure("Give that file separately", Option.QRELS),
             )
-    runs = [run_with_judgments(columns, judgments) for columns in found if columns is not judgments]
+        judgments, runs = likeliest, [columns for columns in found if columns is not likeliest]
+    judged = judged_runs(runs, judgments)
     return tuple(
-        replace(run, name=name) for run, name in zip(runs, unique_names(run.name for run in runs), strict=True)
+        replace(run, name=name) for run, name in zip(judged, unique_names(run.name for run in judged), strict=True)
     )
 
 
-def _read_alone(source: Source, limits: Limits, encoding: str | None = None) -> Rankings:
+def _label_lists(table: Table) -> Rankings | None:
+    return lists_of_table(table) if holds_lists(table) and not is_bare_ranking(table) else None
+
+
+LAYOUTS: tuple[Layout[Table, Rankings], ...] = (
+    Layout("retrieved and relevant ids", retrieved_and_relevant),
+    Layout("label lists", _label_lists),
+)
+"""Of a file that needs no judgments."""
+
+
+def _as_rows(content: Content) -> Content | None:
+    """A JSON object that holds columns, records or just one record, rather than each query's documents."""
+    if not isinstance(content, Document) or not isinstance(value := content.value, dict) or not value:
+        return None
+    retrieved = [
+        inner for key, inner in value.items() if names.says(key, names.vocabulary("retrieved recommended predicted"))
+    ]
+    if retrieved:
+        return (
+            content
+            if isinstance(retrieved[0], dict) or holds_sets(as_list(retrieved[0], content.name))
+            else replace(content, value=[value])
+        )
+    first = next(iter(value.values()))
+    first = first[0] if isinstance(first, list) and first else first
+    return content if isinstance(first, dict) and any(isinstance(inner, list) for inner in first.values()) else None
+
+
+def _read_alone(source: Source, limits: Limits, encoding: str | None = None) -> tuple[Rankings, ...]:
     content = read_content(source, limits, encoding=encoding)
     if isinstance(content, Document) and (lists := lists_of_json(content)) is not None:
-        return lists
-    table = pair_table(content, limits)
-    if isinstance(table, Table) and holds_lists(table) and not is_bare_ranking(table):
-        return lists_of_table(table)
+        return (lists,)
+    rows = _as_rows(content)
+    table = pair_table(content, limits) if rows is None else as_table(rows, limits)
+    if isinstance(table, Table) and (rankings := first_fit(LAYOUTS, table)):
+        return (rankings,)
     columns = pair_columns(table)
     if columns.grade is None or not (columns.score or columns.rank):
         if columns.likeness < Likeness.UNCLEAR and not is_bare_ranking(columns.table):
@@ -86,14 +122,16 @@ def _read_alone(source: Source, limits: Limits, encoding: str | None = None) -> 
         raise InputError(
             f"{source.name} looks like a run, which needs its judgments.", Cure("Add that file", Option.QRELS)
         )
-    return judged_run(as_pairs(columns, "run"), as_pairs(columns, "qrels"))
+    parts = by_system(columns)
+    qrels = as_pairs(columns, "qrels") if columns.doc else None  # what one system found is relevant for all
+    return tuple(judged_run(as_pairs(part, "run"), qrels or as_pairs(part, "qrels")) for part in parts)
 
 
 def typed_lists(text: str, limits: Limits) -> Rankings:
     """Lines such as ``cat: cat, dog, cat``, or ``cat (12): ...`` where 12 items are relevant; or JSON."""
     name = "The typed lists"
     if text.lstrip().startswith("{"):
-        return _read_alone(Source(name, text.encode()), limits)
+        return _read_alone(Source(name, text.encode()), limits)[0]
     labels, rows, counts = [], [], []
     for number, line in enumerate(text.splitlines(), 1):
         label, colon, items = line.partition(":")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,15 +13,23 @@ from ...core.arrays import Json
 from ...core.errors import InputError, listing, quoted
 from ...core.limits import Limits
 from ...tables import names
+from ...tables.binary import table_of_arrays
+from ...tables.delimited import read_delimited
+from ...tables.dialect import first_lines
 from ...tables.forms import Content, Text, as_table, read_content
 from ...tables.json_files import Document, Repeated, series_of, table_of_json
 from ...tables.layouts import Layout, first_fit
 from ...tables.source import Source
-from ...tables.table import Column, Origin, Table, make_table, trimmed
-from .pairs import PairColumns, are_ranks
+from ...tables.table import Column, Origin, Table, explained, make_table, trimmed
+from ...tables.wrapped import unwrapped
+from ..runs import Run
+from .pairs import Likeness, PairColumns, are_ranks, by_system, run_with_judgments
+from .rows import list_for_each_query, matrix_beside, neighbour_matrix
 from .trec import read_trec
 
 _QUERY = frozenset(("query", "qid", "q", "topic", "queryid", "topicid", "question", "user", "userid", "group"))
+_ASKER = frozenset(("customer", "client", "session", "visitor", "image", "prompt", "input"))
+_SYSTEM = frozenset(("system", "run", "runid", "tag", "model", "method", "ranker", "retriever", "engine", "algorithm"))
 _GRADE = names.LABEL | {"grade", "rel", "rels", "qrel", "judgment", "judgement", "rating"}
 _RANK = frozenset(("rank", "position", "pos"))
 
@@ -74,10 +82,15 @@ def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
     """The file's table; with its roles, where the format fixes them."""
     if isinstance(content, Text):
         if (table := read_trec(content, limits)) is not None:
-            query, doc, number = table.columns
-            if number.name == "score":
-                return PairColumns(table, query, doc, score=number, is_trec_run=True)
-            return PairColumns(table, query, doc, grade=number)
+            query, doc, number, *rest = table.columns
+            if not rest:
+                return PairColumns(table, query, doc, grade=number)
+            return PairColumns(table, query, doc, rest[0], number, system=rest[1] if len(rest) > 1 else None)
+        rows = [line.split() for line in first_lines(content.content).values()]
+        if all(
+            len(row) == 4 and not "".join(row[2:]).strip("0.") for row in rows
+        ):  # both spaces and tabs may part them
+            return read_delimited(content.name, content.content, limits, " ").noting(*content.notes)
         if b"# " in content.content:
             content = replace(content, content=re.sub(rb"(?m)^# .*", b"", content.content))
     if isinstance(content, Document) and isinstance(content.value, dict):
@@ -90,6 +103,18 @@ def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
 def _bare(table: Table, *widths: int) -> tuple[Column, ...]:
     """The columns of a table of such a width without a header; or else none."""
     return table.columns if min(len(table.columns), 5) in widths and not table.headed else ()
+
+
+def _padded_with_zeros(table: Table) -> PairColumns | None:
+    """As the judgments of CISI and CACM are: a query, a relevant document, and two fields that mean nothing."""
+    columns = _bare(table, 4)
+    if (
+        not columns
+        or not all(c.is_numeric and not c.numbers.any() for c in columns[2:])
+        or columns[1].text.n_unique() < 2
+    ):
+        return None
+    return PairColumns(table, columns[0], columns[1], known=Likeness.JUDGMENTS)
 
 
 def _short(table: Table) -> PairColumns | None:
@@ -116,7 +141,7 @@ def _trec_order(table: Table) -> PairColumns | None:
         return None
     if len(columns) == 4:
         return PairColumns(table, columns[0], columns[2], grade=columns[3])
-    return PairColumns(table, columns[0], columns[2], score=columns[4])
+    return PairColumns(table, columns[0], columns[2], columns[4], columns[3], system=next(iter(columns[5:]), None))
 
 
 def _named(table: Table) -> PairColumns:
@@ -137,8 +162,18 @@ def _named(table: Table) -> PairColumns:
 
     score = claim(names.SCORE - names.DISTANCE, frozenset(("score",)))
     grade, rank, query = claim(_GRADE), claim(_RANK), claim(_QUERY)
-    doc, score = claim(names.DOC) or claim(frozenset(("id",))), score or claim(names.PREDICTION | names.DISTANCE)
+    doc, query = claim(names.DOC | {"article", "movie"}), query or claim(_ASKER)
+    doc, score = doc or claim(frozenset(("id",))), score or claim(names.PREDICTION | names.DISTANCE)
     value = claim(frozenset(("value",)))
+    system = next(
+        (
+            column
+            for column in free
+            if set(names.words(column.header)) - {"id", "name"} <= _SYSTEM and names.says(column.header, _SYSTEM)
+        ),
+        None,
+    )
+    free = [column for column in free if column is not system]
     if query is None or (doc is None and not (grade and (score or rank))):
         raise InputError(
             f"{table.name} has the columns {listing(table.names)}. A run needs query, doc, and score or rank; "
@@ -152,10 +187,13 @@ def _named(table: Table) -> PairColumns:
                 f"In {table.name}, {listing(c.name for c in numeric)} could be the score or grade. Name one so."
             )
         value = numeric[0]
-    return PairColumns(table, query, doc, score, rank, grade, value)
+    return PairColumns(table, query, doc, score, rank, grade, value, system)
 
 
 LAYOUTS: tuple[Layout[Table, PairColumns], ...] = (
+    Layout("a matrix of neighbours", neighbour_matrix),
+    Layout("a list of documents for each query", list_for_each_query),
+    Layout("judgments padded with zeros", _padded_with_zeros),
     Layout("query, document and one number", _short),
     Layout("query, document, rank and score", _rank_and_score),
     Layout("TREC's fields, with another separator", _trec_order),
@@ -169,13 +207,24 @@ def pair_columns(table: Table | PairColumns) -> PairColumns:
     return found
 
 
-def pairs_of(given: object, name: str) -> PairColumns:
+def judged_runs(runs: Sequence[Table | PairColumns], qrels: Table | PairColumns) -> list[Run]:
+    """One for each file, or for each system in it."""
+    found = [part for run in runs for part in by_system(pair_columns(run))]
+    beside = matrix_beside(qrels, found[0].matrix) if isinstance(qrels, Table) and found[0].matrix else None
+    judgments = beside or pair_columns(qrels)
+    with explained([judgments.table, *(run.table for run in found)]):
+        return [run_with_judgments(run, judgments) for run in found]
+
+
+def table_of(given: object, name: str) -> Table | PairColumns:
     """A run or judgments as a Python caller gives them."""
     limits = Limits.of_command()
     if isinstance(given, str | os.PathLike):
-        return pair_columns(pair_table(read_content(Source.of_path(given), limits), limits))
+        return pair_table(read_content(Source.of_path(given), limits), limits)
     if isinstance(given, Mapping):
-        return pair_columns(_nested(name, given, limits))
+        return _nested(name, given, limits)
+    if isinstance(given, np.ndarray) and given.ndim == 2 and given.size:
+        return table_of_arrays(name, {"": given}, limits)
     if isinstance(given, pd.DataFrame):
         headers = [label if isinstance(label, str) else "" for label in given.columns]
         columns = [pl.Series(c if c.dtype.kind in "biuf" else c.astype("string")) for _, c in given.items()]
@@ -183,4 +232,6 @@ def pairs_of(given: object, name: str) -> PairColumns:
         headers, columns = given.columns, [c if c.dtype.is_numeric() else c.cast(pl.String) for c in given]
     else:
         raise InputError(f"{name} is a {type(given).__name__}. Give a path, a DataFrame or {{query: {{doc: value}}}}.")
-    return pair_columns(make_table(Origin(name, "row", np.arange(len(given))), headers, list(map(trimmed, columns))))
+    return unwrapped(
+        make_table(Origin(name, "row", np.arange(len(given))), headers, list(map(trimmed, columns))), limits
+    )

@@ -9,6 +9,8 @@ from ...tables import names
 from ...tables.join import id_columns
 from ...tables.json_files import Document
 from ...tables.table import Column, Table
+from ..hits import Rankings
+from ..ids import holds_sets, lists_of_ids
 from ..lists import Lists, label_lists
 
 _RANKED = frozenset(
@@ -16,18 +18,22 @@ _RANKED = frozenset(
 )
 
 
-def lists_of_json(document: Document) -> Lists | None:
+def lists_of_json(document: Document) -> Rankings | None:
     """``{"predictions": [[...], ...], "labels": [...]}``, or None if it is something else."""
     if not isinstance(document.value, dict):
         return None
     fields = {names.folded(key): value for key, value in document.value.items()}
-    predictions = next((key for key in ("predictions", "preds", "retrieved") if key in fields), None)
-    if predictions is None:
+    predictions = next((fields[key] for key in ("predictions", "preds", "retrieved") if key in fields), None)
+    labels = next((fields[key] for key in ("labels", "label", "targets") if key in fields), None)
+    if predictions is None or (
+        labels is None and any(holds_sets(v) for v in fields.values() if isinstance(v, list) and v is not predictions)
+    ):
         return None
-    labels = next((key for key in ("labels", "label", "targets") if key in fields), None)
     if labels is None:
         raise InputError(f'{document.name} has predictions but no labels. Add "labels", with each query\'s class.')
-    return label_lists(fields[predictions], fields[labels], fields.get("relevant"), document.name, label_key)
+    if isinstance(labels, list) and holds_sets(labels):
+        return lists_of_ids(document.name, predictions, labels)
+    return label_lists(predictions, labels, fields.get("relevant"), document.name, label_key)
 
 
 def _is_fraction(column: Column) -> bool:
@@ -75,9 +81,10 @@ def lists_of_table(table: Table) -> Lists:
         notes.append(
             f"{table.name} is read as label lists: the first column is each query's class, and the rest its results."
         )
-    rows = _rows(ranked)
+    rows = _rows(ranked, set(label.text.unique()))
     if len(ranked) == 1 and not numbers:
-        rows = [split_items(row[0]) if row else [] for row in rows]
+        items = ranked[0].items
+        rows = [split_items(row[0]) if row else [] for row in rows] if items is None else items.fill_null([]).to_list()
     has_ids = ids and not ids[-1].text.null_count() and ids[-1].text.is_unique().all()
     queries = ids[-1].text.to_list() if has_ids else None
     relevant = None if counts is None else counts.complete_numbers()
@@ -85,11 +92,11 @@ def lists_of_table(table: Table) -> Lists:
     return replace(lists, notes=(*notes, *lists.notes))
 
 
-def _rows(ranked: list[Column]) -> list[list[str]]:
+def _rows(ranked: list[Column], classes: set[str]) -> list[list[str]]:
     """Each query's classes. A short list leaves its last cells empty."""
     rows = [list(row) for row in zip(*(column.text.to_list() for column in ranked), strict=True)]
     for index, row in enumerate(rows):
-        while row and row[-1] in (None, "NA", "NaN", "nan"):
+        while row and (row[-1] is None or row[-1] in {"NA", "NaN", "nan"} - classes):
             row.pop()
         if None in row:
             raise InputError(

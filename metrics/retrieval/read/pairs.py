@@ -8,11 +8,14 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.errors import InputError
+from ...core.errors import InputError, counted
 from ...core.labels import known_positive, label_key
+from ...core.limits import MOST_MODELS
 from ...tables import names
 from ...tables.table import Column, Table
 from ..runs import Pairs, Run, judged_run
+
+_LOOK = 20_000
 
 
 class Likeness(IntEnum):
@@ -38,11 +41,18 @@ class PairColumns:
     grade: Column | None = None
     value: Column | None = None
     """A number that could be any of the three above."""
-    is_trec_run: bool = False
+    system: Column | None = None
+    """Which of several systems each row is from."""
+    known: Likeness | None = None
+    """What the format says it is, where the columns do not."""
+    matrix: int = 0
+    """The number of rows, if it was a matrix with a row for each query."""
 
     @property
     def likeness(self) -> Likeness:
-        if self.is_trec_run or (self.rank and self.score and not self.grade):
+        if self.known:
+            return self.known
+        if self.rank and self.score and not self.grade:
             return Likeness.SURELY_RUN
         if self.grade and not (self.rank and self.score):
             return Likeness.UNCLEAR if self.rank or self.score else Likeness.JUDGMENTS
@@ -81,6 +91,38 @@ def _grades(column: Column) -> Array:
     return grades
 
 
+def _rank_against_score(query: Column, rank: Column, score: Column, merit: Array) -> list[str]:
+    """Only the score ranks, as in trec_eval. The first rows show whether the rank column says otherwise."""
+    ranks = rank.values.head(_LOOK).cast(pl.Float64, strict=False)
+    rows = pl.DataFrame({"query": query.text.head(_LOOK), "rank": ranks, "merit": merit[:_LOOK]}).sort("query", "rank")
+    steps = rows.select(
+        pl.col("merit").diff().filter((pl.col("rank").diff() > 0) & (pl.col("query") == pl.col("query").shift()))
+    )
+    against, along = (steps["merit"] > 0).sum(), (steps["merit"] < 0).sum()
+    if against > 9 * along:
+        return [
+            f"{score.place} rises as the rank gets worse, so this order is the reverse of the rank column's. "
+            "Only the score ranks. If it is a distance, name the column 'distance' or negate it."
+        ]
+    if against > along / 20:
+        return [f"In {query.origin.file}, the rank column often disagrees with the scores. Only the scores rank."]
+    return []
+
+
+def by_system(found: PairColumns) -> list[PairColumns]:
+    """One for each system, if several answer the same queries."""
+    if found.system is None or not 1 < (system := found.system.text.fill_null("")).n_unique() <= MOST_MODELS:
+        return [found]
+    if pl.DataFrame({"query": found.query.text, "system": system}).n_unique() == found.query.text.n_unique():
+        return [found]
+    parts = []
+    for name in system.unique(maintain_order=True):
+        table = found.table.take((system == name).arg_true().to_numpy())
+        columns = {role: table.column(c.name) for role, c in vars(found).items() if isinstance(c, Column)}
+        parts.append(replace(found, table=replace(table, name=f"{table.name}: {name}"), **columns))  # type: ignore[arg-type]
+    return parts
+
+
 def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
     table, origin, notes = found.table, found.query.origin, list(found.table.notes)
     if role == "qrels":
@@ -90,7 +132,8 @@ def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
             notes.append(f"{table.name} has no grades, so every document that it lists is relevant.")
     elif (column := found.score or found.rank or found.value) is None:
         values = -np.arange(len(table), dtype=float)
-        notes.append(f"{table.name} has no scores or ranks, so documents are ranked in the order listed.")
+        if found.known is None:
+            notes.append(f"{table.name} has no scores or ranks, so documents are ranked in the order listed.")
     else:
         values = column.complete_numbers()
         if not column.header and column is found.value and are_ranks(found.query, column):
@@ -100,6 +143,8 @@ def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
             values = -values
         elif not column.header and column is found.value and column.is_whole:
             notes.append(f"The third column of {table.name} is read as a score. If it is the rank, add a header line.")
+    if role == "run" and found.score and found.rank:
+        notes += _rank_against_score(found.query, found.rank, found.score, values)
     docs = pl.Series(origin.lines).cast(pl.String) if found.doc is None else found.doc.complete_text()
     if found.doc is None:
         notes.append(f"{table.name} has no document ids, so equal scores keep the file's order.")
@@ -127,5 +172,9 @@ def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
     if only_grades:
         raise InputError(
             f"{first} looks like judgments, not a run: it has no scores or ranks. Are the files the wrong way round?"
+        )
+    if run.matrix and qrels.matrix and run.matrix != qrels.matrix:
+        raise InputError(
+            f"{first} has {counted(run.matrix, 'row')} and {second} {qrels.matrix:,}. Give one for each query."
         )
     return judged_run(as_pairs(run, "run"), as_pairs(qrels, "qrels"))

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf|nan)")
 
 
 def read_trec(content: Text, limits: Limits) -> Table | None:
-    """The columns query, document, and score or grade; or None if the text is in another format."""
+    """The columns query, document, and grade or rank and score, with any tags; or None for text in another format."""
     name, text = content.name, content.content
     lines = [line for line in first_lines(text).values() if not line.lstrip().startswith(("#", "```"))]
     tabs = {line.strip().count("\t") for line in lines}
@@ -27,7 +27,8 @@ def read_trec(content: Text, limits: Limits) -> Table | None:
     is_run = 2 * sum(len(row) > 4 and bool(_NUMBER.match(row[4])) for row in rows) > len(rows)
     if limits.rows < len(text):
         limits.check("rows", line_count(text), name)
-    cells = _fields(text, tabbed, (0, 2, 3, 4) if is_run else (0, 2, 3))
+    keep = (0, 2, 3, 4, 5) if is_run and _has_several_tags(text) else (0, 2, 3, 4) if is_run else (0, 2, 3)
+    cells = _fields(_single_tabbed(text, min(tabs) + 1) if tabbed else text, tabbed, keep)
     numbers = np.arange(1, len(cells) + 1)
     if cells["c0"].null_count() or b"#" in text or b"`" in text:
         remark = (pl.col("c0").str.starts_with("#") | pl.col("c0").str.starts_with("```")).fill_null(False)
@@ -35,8 +36,10 @@ def read_trec(content: Text, limits: Limits) -> Table | None:
         cells, numbers = cells.filter(data), numbers[data.to_numpy()]
     if is_run and _NUMBER.match(rows[0][3]):
         _check_ranks(name, cells["c3"], numbers)
-    columns = [cells["c0"], cells["c2"], cells["c4" if is_run else "c3"]]
-    table = make_table(Origin(name, "line", numbers), ["query", "document", "score" if is_run else "grade"], columns)
+    headers = (
+        ["query", "document", "rank", "score", "system"][: len(keep)] if is_run else ["query", "document", "grade"]
+    )
+    table = make_table(Origin(name, "line", numbers), headers, cells.get_columns())
     return table.noting(*content.notes)
 
 
@@ -53,10 +56,26 @@ def _is_trec(rows: list[list[str]], separator: str) -> bool:
     return separator in " \t" and has_repeats and len(second) <= max(1, len(rows) // 4)
 
 
+def _has_several_tags(text: bytes) -> bool:
+    """Judged from pairs of lines all through the file, since reading every tag would cost a fifth more."""
+    starts = (text.rfind(b"\n", 0, place) + 1 for place in np.linspace(0, len(text) - 1, 200, dtype=int).tolist())
+    lines = (line for start in starts for line in text[start : start + 2000].split(b"\n", 2)[:2])
+    return len({fields[5] for line in lines if len(fields := line.split()) > 5}) > 1
+
+
+def _single_tabbed(text: bytes, usual: int) -> bytes:
+    """In a line with more than the usual number of fields, a run of tabs is one, as trec_eval reads it."""
+    if b"\t\t" not in text and b"\n\t" not in text and b"\t \t" not in text:
+        return text
+    lines = pl.read_lines(text).to_series()
+    tidy = lines.str.strip_chars().str.replace_all(r"\t\s*\t", "\t")
+    return tidy.zip_with(lines.str.count_matches("\t") >= usual, lines).str.join("\n").item().encode() + b"\n"
+
+
 def _fields(text: bytes, tabbed: bool, keep: tuple[int, ...]) -> pl.DataFrame:
     if not tabbed:
-        return read_cells(single_spaced(text), " ", 5, quotes=False, keep=keep)
-    cells = read_cells(text, "\t", 5, quotes=False, keep=keep)
+        return read_cells(single_spaced(text), " ", 6, quotes=False, keep=keep)
+    cells = read_cells(text, "\t", 6, quotes=False, keep=keep)
     return pl.DataFrame([trimmed(column) for column in cells]) if b" " in text else cells
 
 

@@ -17,8 +17,10 @@ from ...tables.dialect import ONE_COLUMN, choose_separator, first_lines
 from ...tables.forms import Arrays, Content, Text, as_table, read_content
 from ...tables.header import counts_up, is_value, known_names
 from ...tables.join import id_columns, is_counter, match_rows, shared_ids, without_numbering
+from ...tables.lists import families
 from ...tables.source import Source
-from ...tables.table import Column, Table
+from ...tables.table import Column, Table, explained
+from ...tables.wrapped import cut_short
 from ..embeddings import Embeddings, Vectors
 
 Side = tuple[Source, Source | None]
@@ -70,14 +72,15 @@ def _vectors(source: Source, label_source: Source | None, limits: Limits, encodi
     content, name = read_content(source, limits, encoding=encoding), source.name
     table: Table | None
     if isinstance(content, Arrays):
-        values, table = _split_arrays(content)
+        values, table = _split_arrays(content, limits)
         label = None if table is None else _label_column(table) or _only_repeating(table)
     else:
         table = as_table(content, limits)
         ids, label = _ids(table), _label_column(table)
         text = [column for column in table.columns if not column.is_numeric and column not in ids]
         label = label or (text[0] if len(text) == 1 and label_source is None else None)
-        values, table = _matrix(table, [column for column in (label, *ids) if column])
+        with explained([] if any(map(cut_short, table.columns)) else [table]):
+            values, table = _matrix(table, [column for column in (label, *ids) if column])
     notes, row_names = list(() if table is None else table.notes), _row_names(table)
     if label_source is not None:
         labels = _label_table(read_content(label_source, limits, encoding=encoding), limits)
@@ -100,7 +103,7 @@ def _vectors(source: Source, label_source: Source | None, limits: Limits, encodi
     return Vectors(name, values, classes.to_numpy(), row_names[0].text.to_list() if row_names else None, tuple(notes))
 
 
-def _split_arrays(content: Arrays) -> tuple[Array, Table | None]:
+def _split_arrays(content: Arrays, limits: Limits) -> tuple[Array, Table | None]:
     """The vectors, and whatever else the file holds."""
     matrices = {key: a for key, a in content.arrays.items() if a.ndim == 2 and a.dtype.kind in "biuf"}
     matrices = {key: a for key, a in matrices.items() if not names.says(key, names.LABEL | names.CLASS)}
@@ -111,8 +114,8 @@ def _split_arrays(content: Arrays) -> tuple[Array, Table | None]:
     (values,) = matrices.values()
     rest = {key: array for key, array in content.arrays.items() if key not in matrices and len(array) == len(values)}
     if not rest and len(content.arrays) > 1:
-        table_of_arrays(content.name, content.arrays)  # names the lengths that differ
-    return values, table_of_arrays(content.name, rest) if rest else None
+        table_of_arrays(content.name, content.arrays, limits)  # names the lengths that differ
+    return values, table_of_arrays(content.name, rest, limits) if rest else None
 
 
 def _only_repeating(table: Table) -> Column | None:
@@ -159,9 +162,29 @@ def _label_of_own_file(labels: Table) -> Column:
     return label
 
 
+_VECTOR = names.vocabulary("emb embedding embeddings embed vec vector feat feature features dim d e f v x z pc latent")
+
+
+def _dimensions(numeric: list[Column]) -> tuple[list[Column], list[str]]:
+    """The vector's columns, and the names of any others beside a numbered family, such as 'age' beside 'emb_0'."""
+    groups = families(numeric)
+    if not any(not name or names.says(name, _VECTOR) or len(members) >= 16 for name, members in groups.items()):
+        return numeric, []
+    own = {column for members in groups.values() for column in members}
+    return [column for column in numeric if column in own], [column.name for column in numeric if column not in own]
+
+
 def _matrix(table: Table, other_roles: list[Column]) -> tuple[Array, Table]:
     columns = [column for column in table.columns if column not in other_roles]
     numeric = [column for column in columns if column.is_numeric or not column.spellings]
+    numeric, others = _dimensions(numeric)
+    if len(numeric) < 2 or not families(numeric):
+        for damage in filter(None, map(cut_short, table.columns)):
+            raise InputError(damage)
+    if others:
+        table = table.noting(
+            f"These columns of {table.name} are not named like the vector's, and are not used: {listing(others)}."
+        )
     if not numeric:
         raise InputError(f"{table.name} has no columns of numbers. Give one column for each dimension.")
     if unused := [column.name for column in columns if not column.is_numeric and column.spellings]:

@@ -8,14 +8,13 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.errors import InputError, listing, quoted
+from ...core.errors import InputError, Note, listing, quoted
 from ...core.series import Series
 from ...tables.join import join, match_rows, shared_ids
 from ...tables.source import stem
 from ...tables.table import Table, make_table, unique_names
 from ..data import Scores
-from .build import build_scores
-from .layouts import choose_roles
+from .boxes import refuse_boxes
 from .roles import Options, has_labels, has_scores
 
 _VOC_RESULT = re.compile(r"comp\d+_(?:.*_)?(cls|det)_([^_]+)_(.+)", re.IGNORECASE)
@@ -37,6 +36,7 @@ def arrange(tables: Sequence[Table], label_tables: Sequence[Table], drop_missing
     if results and len(everything) > 1 and (len(everything) > 2 or _is_voc_pair(results[0], everything)):
         return _voc_kit(results, [table for table in everything if table not in results], drop_missing)
     if not label_tables and len(tables) > 1:
+        refuse_boxes(tables[0])
         label_tables = [table for table in tables if not has_scores(table)]
         label_tables = label_tables or [table for table in tables if has_labels(table)]
         if len(label_tables) == len(tables) and all(map(has_scores, tables)):
@@ -110,32 +110,29 @@ def _headed(table: Table, role: str) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def read_scores(arrangement: Arrangement, options: Options, guess: bool = False) -> Scores:
-    """With ``guess``, the likeliest of several readings is taken, since the app shows it. Else that is an error."""
-    parts: list[Scores] = []
-    for table in arrangement.tables:
-        own = options
-        if arrangement.voc_classes:
-            own = Options(
-                ("label",), ("score",), None, lower_is_better=options.lower_is_better, drop_missing=options.drop_missing
-            )
-        elif parts and not {*options.labels, *options.scores} <= set(table.names):
-            own = replace(options, labels=(), scores=())
-        roles = choose_roles(table, own)
-        if not guess and (doubts := table.doubts + roles.doubts):
-            raise InputError(" ".join(doubt.fact for doubt in doubts), *(cure for d in doubts for cure in d.cures))
-        parts.append(build_scores(table, roles, own))
+def options_for(arrangement: Arrangement, index: int, options: Options) -> Options:
+    """The options for one of the tables. The columns that were named for the first serve any that has them."""
     if arrangement.voc_classes:
-        series = tuple(
-            replace(part.series[0], name=name) for part, name in zip(parts, arrangement.voc_classes, strict=True)
-        )
-        notes = tuple(dict.fromkeys([*arrangement.notes, *(note for part in parts for note in part.notes)]))
-        if options.total is not None or options.totals or options.weight:
-            raise InputError("The VOC kit's label files list every positive, so they take no totals and no weights.")
-        if len(parts) == 1:
-            return Scores(parts[0].name, series, notes=notes)
-        return Scores("PASCAL VOC results", series, "classes", notes, paired=False)
-    return parts[0] if len(parts) == 1 else _models(arrangement.tables, parts)
+        return replace(options, labels=("label",), scores=("score",), positive=None, by=None)
+    if index and not {*options.labels, *options.scores} <= set(arrangement.tables[index].names):
+        return replace(options, labels=(), scores=())
+    return options
+
+
+def combined(arrangement: Arrangement, parts: list[Scores]) -> Scores:
+    """One data set from the scores of each table."""
+    if not arrangement.voc_classes:
+        return parts[0] if len(parts) == 1 else _models(arrangement.tables, parts)
+    series = tuple(
+        replace(part.series[0], name=name) for part, name in zip(parts, arrangement.voc_classes, strict=True)
+    )
+    facts = (
+        note.fact if isinstance(note, Note) else note for part in parts for note in part.notes
+    )  # the kit leaves no choice
+    notes = tuple(dict.fromkeys([*arrangement.notes, *facts]))
+    if len(parts) == 1:
+        return Scores(parts[0].name, series, notes=notes)
+    return Scores("PASCAL VOC results", series, "classes", notes, paired=False)
 
 
 def _models(tables: Sequence[Table], parts: list[Scores]) -> Scores:

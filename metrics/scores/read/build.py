@@ -1,5 +1,6 @@
 """From a table and its roles to Scores, checking every row that is used."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -15,9 +16,8 @@ from ...tables import names
 from ...tables.join import id_columns
 from ...tables.table import Column, Origin, Table, unique_names
 from ..data import PlainFile, Scores
-from .checks import CHECKS, Reading
-from .classes import class_columns, label_pairs
-from .roles import Options, Roles
+from .classes import class_columns, has_tags, label_pairs
+from .roles import Options, Roles, spare_columns
 
 
 class Problem(NamedTuple):
@@ -28,6 +28,8 @@ class Problem(NamedTuple):
     positive: Array
     counting: Array | None = None
     """Which rows count at all, if not every one does."""
+    tagged: bool = False
+    """Whether an empty label is a row with no class."""
 
 
 def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
@@ -39,9 +41,13 @@ def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
             f"{weight.place} is the label, so it cannot be the weight too.", Cure("Choose another", Option.WEIGHT)
         )
     notes = [*table.notes, *roles.notes]
+    if options.ignore is not None and all(
+        label_key(options.ignore) != label_key(t) for c in roles.labels for t in c.spellings
+    ):
+        notes.append(f"No row of {table.name} is labelled {quoted(options.ignore)}, so none is ignored.")
     kind, problems = _problems(roles, options, notes)
     used = [problem.score for problem in problems] + ([weight] if weight else [])
-    keep = _complete_rows(roles.labels, used, options, notes)
+    keep = _complete_rows([(label, _unlabelled(label, problems)) for label in roles.labels], used, options, notes)
     if weight and (bad := keep & ((weight.numbers < 0) | np.isinf(weight.numbers))).any():
         raise InputError(f"{weight.where(int(bad.argmax()))}: a weight must be a finite number, 0 or more. Correct it.")
     if kind == "models" and problems[0].counting is not None:
@@ -56,9 +62,7 @@ def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
         rows = keep if problem.counting is None else keep & problem.counting
         series.append(replace(part if rows.all() else part.take(np.flatnonzero(rows)), total_positives=total))
 
-    taken = {*roles.labels, *used}
-    spare = [column for column in table.columns if column not in taken]
-    notes += filter(None, (check(Reading(roles, options, spare)) for check in CHECKS))
+    spare = [column for column in spare_columns(table, roles) if column is not weight]
     columns = {c.name: c.values if keep.all() else c.values.filter(keep) for c in spare} if kind == "models" else {}
     plain = _plain(table, roles, problems[0].positive, weight) if kind == "models" and keep.all() else None
     paired = len({part.rows for part in series}) == 1
@@ -69,11 +73,26 @@ def _problems(roles: Roles, options: Options, notes: list[str]) -> tuple[Literal
     label = roles.labels[0]
     if len(roles.labels) > 1:
         return "classes", _multi_label(roles, options, notes)
-    if options.positive is None and (classes := class_columns(label, roles.scores)):
-        notes += classes[1]
-        return "classes", [Problem(entry.name, entry.column, label.among(entry.spellings)) for entry in classes[0]]
-    positive, counting = _yes_or_no(label, options, notes)
+    if options.positive is None and (classes := _classes(label, roles.scores, options.ignore, notes)):
+        return "classes", classes
+    positive, counting = _yes_or_no(label, options, notes, roles.classes)
     return "models", [Problem(column.name, column, positive, counting) for column in roles.scores]
+
+
+def _classes(label: Column, scores: Sequence[Column], ignore: str | None, notes: list[str]) -> list[Problem]:
+    ignored = [] if ignore is None else [text for text in label.spellings if label_key(text) == label_key(ignore)]
+    counting = ~label.among(ignored) if ignored else None
+    if not (
+        found := class_columns(replace(label, values=label.text.replace(ignored, None)) if ignored else label, scores)
+    ):
+        return []
+    match, tagged = found[0], has_tags(label, found[0])
+    notes += [*found[1], *(f"Rows labelled {quoted(ignore)} are left out." for _ in ignored[:1])]
+    if tagged and (empty := label.text.null_count()):
+        notes.append(
+            f"An empty {quoted(label.name)} means no class, so such rows ({empty:,}) are negatives for every class."
+        )
+    return [Problem(entry.name, entry.column, label.among(entry.spellings), counting, tagged) for entry in match]
 
 
 def _row_ids(table: Table, origin: Origin) -> pl.Series:
@@ -83,7 +102,7 @@ def _row_ids(table: Table, origin: Origin) -> pl.Series:
     return column.text.fill_null("").alias("id")
 
 
-def _yes_or_no(label: Column, options: Options, notes: list[str]) -> tuple[Array, Array | None]:
+def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool = False) -> tuple[Array, Array | None]:
     if not label.spellings:
         raise InputError(f"{label.place} is empty.", Cure("Fill in the labels, or choose another column", Option.LABEL))
     if len(label.spellings) > MOST_LABELS:
@@ -93,23 +112,25 @@ def _yes_or_no(label: Column, options: Options, notes: list[str]) -> tuple[Array
         )
     keys = {spelling: label_key(spelling) for spelling in label.spellings}
     try:
-        rule = label_rule(keys, options.positive, label.place)
+        rule = label_rule(keys, options.positive, label.place, options.ignore, classes)
     except InputError:
         pair = next((pair for pair in PAIRS if set(pair) < set(keys.values())), None)
         if pair is None or options.positive is not None:
             raise
-        row = int(label.among(text for text, key in keys.items() if key not in pair).argmax())
+        ignored = options.ignore and label_key(options.ignore)
+        row = int(label.among(text for text, key in keys.items() if key not in (*pair, ignored)).argmax())
         raise InputError(
             f"{label.where(row)}: {quoted(label.text[row])} is neither {quoted(pair[0])} nor {quoted(pair[1])}. "
             "Correct it if it is a slip.",
             Cure("Otherwise, name the positive label", Option.POSITIVE),
+            Cure("Or leave out the rows that have this one", Option.IGNORE, label.text[row]),
         ) from None
     if rule.note:
         notes.append(rule.note)
     positive = label.among(text for text, key in keys.items() if key == rule.positive)
-    if rule.difficult is None:
+    if rule.ignored is None:
         return positive, None
-    return positive, ~label.among(text for text, key in keys.items() if key == rule.difficult)
+    return positive, ~label.among(text for text, key in keys.items() if key == rule.ignored)
 
 
 def _multi_label(roles: Roles, options: Options, notes: list[str]) -> list[Problem]:
@@ -132,11 +153,17 @@ def _multi_label(roles: Roles, options: Options, notes: list[str]) -> list[Probl
     return [Problem(label.header or score.name, score, *_yes_or_no(label, options, notes)) for label, score in pairs]
 
 
-def _complete_rows(labels: tuple[Column, ...], numeric: list[Column], options: Options, notes: list[str]) -> Array:
-    keep = np.ones(len(labels[0].values), bool)
+def _unlabelled(label: Column, problems: list[Problem]) -> Array:
+    return label.missing_text & label.text.is_not_null().to_numpy() if problems[0].tagged else label.missing_text
+
+
+def _complete_rows(
+    labels: list[tuple[Column, Array]], numeric: list[Column], options: Options, notes: list[str]
+) -> Array:
+    """``labels`` has each column with its missing rows."""
+    keep = np.ones(len(labels[0][1]), bool)
     first = ""
-    for column in (*numeric, *labels):
-        missing = column.missing_text if column in labels else column.missing_numbers()
+    for column, missing in (*((column, column.missing_numbers()) for column in numeric), *labels):
         if missing.any():
             first = first or column.where(int(missing.argmax()))
             keep &= ~missing
@@ -172,7 +199,11 @@ def _totals(kind: str, series: list[str], options: Options) -> list[float | None
 
 def _plain(table: Table, roles: Roles, positive: Array, weight: Column | None) -> PlainFile | None:
     label, numeric = roles.labels[0], [*roles.scores, *([weight] if weight else [])]
-    if table.plain_separator is None or any(column.name != column.header for column in (label, *numeric)):
+    if (
+        table.plain_separator is None
+        or roles.derived_from
+        or any(column.name != column.header for column in (label, *numeric))
+    ):
         return None
     if any(column.values.head(1000).str.contains("[,%]").any() for column in numeric):
         return None

@@ -1,6 +1,7 @@
 """Matching score columns to classes."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,12 +9,14 @@ from functools import cache
 import numpy as np
 
 from ...core.errors import Cure, InputError, Option, listing, quoted
-from ...core.labels import known_positive, label_key
+from ...core.labels import WITH_DIFFICULT, known_positive, label_key
 from ...core.limits import MOST_CLASSES
 from ...tables import names
 from ...tables.table import Column
 
-_BETWEEN_CLASSES = r"\s*[;|,]\s*"
+_BETWEEN_CLASSES = "[;|,]"
+_LONGEST_NAME = 500
+_SENTIMENTS = {"-1": {"neg", "negative"}, "0": {"neu", "neut", "neutral"}, "1": {"pos", "positive"}}
 
 
 @dataclass(frozen=True)
@@ -37,25 +40,51 @@ def by_name(label: Column, columns: Sequence[Column]) -> list[ClassColumn]:
     """The columns named as prefix + class + suffix, under the pattern that covers most classes; or none."""
     if len(label.spellings) > MOST_CLASSES:
         return []
-    columns = [column for column in columns if column.header]
-    listed = any(re.search(_BETWEEN_CLASSES, spelling) for spelling in label.spellings)
-    matches = [
-        _by_name(label.spellings, columns, separators)
-        for separators in ([None, _BETWEEN_CLASSES] if listed else [None])
-    ]
+    columns = [column for column in columns if 0 < len(column.header) <= _LONGEST_NAME]
+    if sentiments := _by_sentiment(label, columns):
+        return sentiments
+    marks = [mark for mark in (_BETWEEN_CLASSES, " ") if any(re.search(mark, text) for text in label.spellings)]
+    matches = [_by_name(label.spellings, columns, separators) for separators in (None, *marks[:1])]
     return max(matches, key=lambda match: len({text for entry in match for text in entry.spellings}))
+
+
+def _by_sentiment(label: Column, columns: Sequence[Column]) -> list[ClassColumn]:
+    """The classes -1, 0 and 1, with columns named negative, neutral and positive."""
+    if len(label.spellings) > 24 or set(map(label_key, label.spellings)) != WITH_DIFFICULT:
+        return []
+    found = [(key, c) for c in columns for key, words in _SENTIMENTS.items() if words & set(names.words(c.header))]
+    if sorted(key for key, _ in found) != sorted(_SENTIMENTS):
+        return []
+    return [ClassColumn(key, c, tuple(text for text in label.spellings if label_key(text) == key)) for key, c in found]
+
+
+def is_three_way(label: Column, columns: Sequence[Column]) -> bool:
+    """Whether -1, 0 and 1 are three classes, rather than VOC's negative, difficult and positive."""
+    if len(columns) != 3 or not label.is_binary or set(map(label_key, label.spellings)) != WITH_DIFFICULT:
+        return False
+    return sum_to_one(columns) or sum(bool(entry.spellings) for entry in by_name(label, columns)) == 3
+
+
+def has_tags(label: Column, match: Sequence[ClassColumn]) -> bool:
+    """Whether a label lists any number of classes, so that an empty one lists none."""
+    if (
+        label.items is not None
+        or max(Counter(text for entry in match for text in entry.spellings).values(), default=0) > 1
+    ):
+        return True
+    return names.says(label.header, frozenset(("labels", "tags"))) and not sum_to_one([entry.column for entry in match])
 
 
 def _by_name(spellings: list[str], columns: Sequence[Column], separators: str | None) -> list[ClassColumn]:
     """With ``separators``, a label may list several classes, as in 'cat;dog'."""
     classes: dict[str, list[tuple[str, str]]] = {}
     for spelling in spellings:
-        for part in re.split(separators, spelling) if separators else [spelling]:
+        for part in filter(None, map(str.strip, re.split(separators, spelling))) if separators else [spelling]:
             classes.setdefault(_key(part), []).append((part, spelling))
     headers = [_joined(names.folded(column.header)) for column in columns]
     patterns = {
         (header[: found.start()], header[found.end() :])
-        for key in list(classes)[:3]
+        for key in [key for key in classes if len(key) <= _LONGEST_NAME][:3]
         for header in headers
         for found in re.finditer(rf"(?<![\d.])0*{re.escape(key)}(\.0)?(?!\d)", header)
     }
@@ -105,7 +134,9 @@ def class_columns(label: Column, columns: Sequence[Column]) -> tuple[list[ClassC
         keys.setdefault(label_key(spelling), []).append(spelling)
     match = by_name(label, columns)
     covered = {text for entry in match for text in entry.spellings}
-    if len(columns) < 2 or (
+    if is_three_way(label, columns):
+        match = match if len(covered) == len(label.spellings) else []  # p_0, p_1 and p_2 count the classes
+    elif len(columns) < 2 or (
         known_positive(keys) and not (len(covered) == len(label.spellings) and sum_to_one(columns))
     ):
         return None
@@ -120,7 +151,7 @@ def class_columns(label: Column, columns: Sequence[Column]) -> tuple[list[ClassC
         return match, [f"These columns name no class, and are not used: {listing(unused)}."] if unused else []
     if len(keys) <= 2 and not (len(columns) == len(keys) and sum_to_one(columns)):
         return None
-    numbered = all(re.fullmatch(r"-?\d+", key) for key in keys)
+    numbered = all(re.fullmatch(r"-?\d{1,30}", key) for key in keys)
     order = sorted(keys, key=int) if numbered else sorted(keys, key=lambda key: keys[key][0])
     if len(order) != len(columns):
         if not (numbered and int(order[0]) >= 0 and int(order[-1]) < len(columns)):

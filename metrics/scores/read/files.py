@@ -1,20 +1,31 @@
 """Files of scores, what the user has said about them, and how far reading got."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from ...core.errors import InputError, listing
+from ...core.errors import InputError, Note, listing
 from ...core.limits import Limits
 from ...core.memo import remembered
 from ...kind import MAIN, Admit, Files
 from ...tables.forms import read_table
 from ...tables.source import Source
-from ...tables.table import Table
+from ...tables.table import Table, explained
 from ..data import Scores
-from .arrangement import arrange, read_scores
+from .arrangement import Arrangement, arrange, combined, options_for
+from .build import build_scores
 from .layouts import choose_roles
 from .roles import Options, Roles, class_column, parse_totals
+from .stated import with_stated_classes
 
 LABELS = "labels"
+
+
+class Chosen(NamedTuple):
+    """The label and score columns that the user chose for one file."""
+
+    labels: tuple[str, ...] = ()
+    scores: tuple[str, ...] = ()
 
 
 @dataclass
@@ -22,17 +33,22 @@ class Reached:
     """Each stage is set once it has worked, so that the controls for it can be offered after a later fault."""
 
     sheets: tuple[str, ...] = ()
-    table: Table | None = None
-    """None for the VOC kit's files, whose columns need no choosing."""
-    roles: Roles | None = None
+    tables: tuple[Table, ...] = ()
+    """None of the VOC kit's, whose columns need no choosing."""
+    roles: list[Roles] = field(default_factory=list)
+    """For each table, up to any that is refused."""
     by: str = ""
     """The column that looks like the class of a long table."""
+
+    @property
+    def doubts(self) -> list[tuple[Note, ...]]:
+        return [table.doubts + roles.doubts for table, roles in zip(self.tables, self.roles, strict=False)]
 
 
 @remembered(keep=1)
 def _table(source: Source, sheet: str | None, encoding: str | None, limits: Limits, admit: Admit | None) -> Table:
     """Remembered, so that choosing another column does not parse the file again."""
-    table = read_table(source, limits, sheet, encoding)
+    table = with_stated_classes(read_table(source, limits, sheet, encoding))
     if admit:
         admit(table, sum(column.values.estimated_size() + 24 * len(table) for column in table.columns))
     return table
@@ -46,23 +62,43 @@ class ScoreFiles(Files[Scores]):
     """Totals of positives as typed, with semicolons between."""
     guess: bool = True
     """Whether the likeliest of several readings is taken, since the app shows it. Else that is an error."""
+    chosen: Mapping[int, Chosen] = field(default_factory=dict)
+    """By the table's place. For the others, ``options`` names the columns."""
     reached: Reached = field(default_factory=Reached, init=False)
 
     def tables(self, role: str, limits: Limits, admit: Admit | None = None) -> list[Table]:
         return [_table(source, self.sheet, self.encoding, limits, admit) for source in self.of(role)]
 
     def read(self, limits: Limits, admit: Admit | None = None) -> Scores:
-        reached, options = self.reached, self.options
         tables, label_tables = self.tables(MAIN, limits, admit), self.tables(LABELS, limits, admit)
-        reached.sheets = next((table.sheets for table in (*tables, *label_tables) if table.sheets), ())
-        if self.of(LABELS) and not tables:
+        self.reached.sheets = next((table.sheets for table in (*tables, *label_tables) if table.sheets), ())
+        if label_tables and not tables:
             raise InputError(f"{listing(source.name for source in self.all)} holds the labels. Add the scores.")
-        arrangement = arrange(tables, label_tables, options.drop_missing)
-        if not arrangement.voc_classes:
-            reached.table = arrangement.tables[0]
-            reached.roles = choose_roles(reached.table, options)
-            column = class_column(reached.table, reached.roles) if len(reached.roles.labels) == 1 else None
+        with explained((*tables, *label_tables)):
+            return self._scores(arrange(tables, label_tables, self.options.drop_missing))
+
+    def _scores(self, arrangement: Arrangement) -> Scores:
+        reached, (total, totals) = (
+            self.reached,
+            parse_totals(filter(str.strip, self.totals.replace(";", "\n").splitlines())),
+        )
+        options = replace(self.options, total=total, totals=totals)
+        if arrangement.voc_classes and (total is not None or totals or options.weight):
+            raise InputError("The VOC kit's label files list every positive, so they take no totals and no weights.")
+        reached.tables, reached.roles, own = () if arrangement.voc_classes else arrangement.tables, [], []
+        for index, table in enumerate(arrangement.tables):
+            chosen = self.chosen.get(index)
+            own.append(
+                options_for(arrangement, index, options) if chosen is None else replace(options, **chosen._asdict())
+            )
+            reached.roles.append(choose_roles(table, own[-1]))
+        if not self.guess and (doubts := [doubt for each in reached.doubts for doubt in each]):
+            raise InputError(
+                " ".join(doubt.fact for doubt in doubts), *dict.fromkeys(c for d in doubts for c in d.cures)
+            )
+        if reached.tables and len(reached.roles[0].labels) == 1:
+            column = class_column(reached.tables[0], reached.roles[0])
             reached.by = options.by or (column.name if column else "")
-        total, totals = parse_totals(filter(str.strip, self.totals.replace(";", "\n").splitlines()))
-        by = reached.by if self.guess and totals else options.by
-        return read_scores(arrangement, replace(options, total=total, totals=totals, by=by or None), self.guess)
+        by = (reached.by or None) if self.guess and totals else options.by
+        each = zip(arrangement.tables, reached.roles, own, strict=True)
+        return combined(arrangement, [build_scores(table, roles, replace(how, by=by)) for table, roles, how in each])

@@ -7,9 +7,12 @@ from ...core.errors import Cure, InputError, Note, Option, listing, quoted
 from ...core.labels import label_key
 from ...tables import names
 from ...tables.layouts import Layout, first_fit
-from ...tables.table import Column, Table
-from .classes import by_name, label_pairs, sum_to_one
-from .roles import Clues, LabelSign, Options, Roles, ScoreSign, likeliest, usual_positive
+from ...tables.table import Column, Origin, Table
+from .boxes import refuse_boxes
+from .checks import checked, is_confidence, only_predictions, same_classes
+from .classes import by_name, is_three_way, label_pairs, sum_to_one
+from .logits import two_logits
+from .roles import Clues, LabelSign, Options, Roles, ScoreSign, leaning, likeliest, usual_positive
 
 
 def _counts(clues: Clues) -> Roles | None:
@@ -47,13 +50,27 @@ def _named_classes(clues: Clues) -> Roles | None:
     label, given = clues.label, clues.options.positive
     match = by_name(label, [column for column in clues.score_pool(clues.labelled.labels) if column.is_numeric])
     columns = [entry.column for entry in match]
-    if not match or (usual_positive(label) and not sum_to_one(columns)):
+    three_way = is_three_way(label, columns)
+    if not match or (usual_positive(label) and not (three_way or sum_to_one(columns))):
         return None  # such as model_0 and model_1
     wanted = usual_positive(label) if given is None else label_key(given)
     own = [entry.column for entry in match if wanted in set(map(label_key, entry.spellings))]
     if own and (given is not None or len(match) == 2):
-        return clues.scored(own, f"Column {quoted(own[0].name)} is the score, since it is the positive class's.")
+        note = f"Column {quoted(own[0].name)} is the score, since it is the positive class's."
+        return replace(clues.scored(own, note), classes=three_way)
     return clues.scored(columns)
+
+
+def _pycaret(clues: Clues) -> Roles | None:
+    """PyCaret 2 puts 'Label', which is its prediction, and 'Score' after the truth."""
+    if clues.named_labels or len(clues.table.columns) < 3 or clues.table.names[-2:] != ["Label", "Score"]:
+        return None
+    truth, label, score = clues.table.columns[-3:]
+    if not (label.is_binary and truth.is_binary and is_confidence(score) and same_classes(truth, label)):
+        return None
+    return Roles((truth,), (score,)).noting(
+        f"As in PyCaret, 'Label' is the prediction, and {quoted(truth.name)} the truth."
+    )
 
 
 def _two_sides(clues: Clues) -> Roles | None:
@@ -62,7 +79,7 @@ def _two_sides(clues: Clues) -> Roles | None:
     has_positive = usual_positive(label) or (label.is_binary and given is not None)
     if not (len(pair) == 2 and has_positive and all(column.is_probability for column in pair) and sum_to_one(pair)):
         return None
-    first, second = (_leaning(column, label) for column in pair)
+    first, second = (leaning(column, label) for column in pair)
     is_usual = given is None or label_key(given) == usual_positive(label)
     if not is_usual or (first == second and any(re.search(r"\D$", column.header) for column in pair)):
         fact = f"In {clues.table.name}, {listing(column.name for column in pair)} add up to 1."
@@ -72,14 +89,20 @@ def _two_sides(clues: Clues) -> Roles | None:
     return clues.scored([chosen], note)
 
 
-def _leaning(column: Column, label: Column) -> int:
-    """1 if the column's name speaks of the positive class, -1 if of the negative, and else 0."""
-    own = {"0" if word == "p0" else word for word in names.words(column.header)}
-    return -1 if own & names.NEGATIVE else int(bool(own & names.POSITIVE.union(names.subject(label.header))))
-
-
 def _models(clues: Clues) -> Roles | None:
-    label, signs = clues.label, clues.score_signs(clues.labelled.labels)
+    """The likeliest columns of each file that was joined to the labels."""
+    by_file: dict[Origin, dict[Column, ScoreSign]] = {}
+    for column, sign in clues.score_signs(clues.labelled.labels).items():
+        by_file.setdefault(column.origin, {})[column] = sign
+    if not (parts := [roles for signs in by_file.values() if (roles := _likeliest_scores(clues, signs))]):
+        return None
+    doubts = tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts))
+    scores, notes = sum((part.scores for part in parts), ()), sum((part.notes for part in parts), ())
+    return replace(parts[0], scores=scores, notes=notes, doubts=doubts)
+
+
+def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | None:
+    label = clues.label
     if not (best := likeliest(signs)):
         return None
     if signs[best[0]] is ScoreSign.NAMED:
@@ -90,8 +113,9 @@ def _models(clues: Clues) -> Roles | None:
     own_file = clues.table.label_file is not None or not label.is_binary
     if len(best) == 1 or (likely == best and (likely[0].is_probability or own_file)):
         return clues.scored(best)
-    fact = f"In {clues.table.name}, the score could be {listing(column.name for column in best)}."
-    chosen = likely if likely[0].is_probability or not label.is_binary else likely[-1:]
+    fact = f"In {best[0].origin.file}, the score could be {listing(column.name for column in best)}."
+    hinted = [column for column in likely if names.says(column.header, frozenset(("margin", "risk", "energy")))]
+    chosen = likely if likely[0].is_probability or not label.is_binary else (hinted or likely)[-1:]
     return clues.scored(chosen, doubt=Note(fact, Cure("Choose the score", Option.SCORE)))
 
 
@@ -104,7 +128,9 @@ def _whole_scores_first(clues: Clues) -> Roles | None:
 LAYOUTS = (
     Layout("counts", _counts),
     Layout("a label and a score for each class", _multi_label),
+    Layout("PyCaret's prediction after the truth", _pycaret),
     Layout("scores that the user named", _chosen),
+    Layout("two logits", two_logits),
     Layout("a score named after each class", _named_classes),
     Layout("two scores that add up to 1", _two_sides),
     Layout("a score for each model", _models),
@@ -113,8 +139,14 @@ LAYOUTS = (
 
 
 def choose_roles(table: Table, options: Options) -> Roles:
+    if not options.labels:
+        refuse_boxes(table)
     if roles := first_fit(LAYOUTS, Clues(table, options)):
-        return roles
+        return checked(table, roles, options)
+    if predicted := [
+        column.name for column in table.columns if names.says(column.header, names.PREDICTION) and column.spellings
+    ]:
+        raise only_predictions(table, predicted[0])
     empty = [column.name for column in table.columns if column.values.null_count() == len(table)]
     raise InputError(
         f"{table.name} has no column of scores among {listing(table.names)}"

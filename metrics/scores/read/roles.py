@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from functools import cached_property
+
+import polars as pl
 
 from ...core.errors import Cure, InputError, Note, Option, listing, quoted
 from ...core.labels import known_positive, label_key
@@ -27,6 +29,7 @@ class Options:
     totals: Mapping[str, float] = field(default_factory=dict)
     lower_is_better: bool = False
     drop_missing: bool = False
+    ignore: str | None = None
 
 
 def parse_totals(entries: Iterable[str]) -> tuple[float | None, dict[str, float]]:
@@ -52,6 +55,13 @@ class Roles:
     counts: bool = False
     doubts: tuple[Note, ...] = ()
     notes: tuple[str, ...] = ()
+    derived_from: tuple[Column, ...] = ()
+    """The table's own columns, where the scores were worked out from them."""
+    classes: bool = False
+    """Whether the label is known to hold classes, although only one of them is scored."""
+
+    def noting(self, note: str) -> "Roles":
+        return replace(self, notes=(*self.notes, note))
 
 
 class LabelSign(IntEnum):
@@ -133,18 +143,22 @@ def has_labels(table: Table) -> bool:
     return any(label_sign(column, table) >= LabelSign.YES_NO_OR_CLASS for column in table.columns if column not in ids)
 
 
+def spare_columns(table: Table, roles: Roles) -> list[Column]:
+    taken = {column.name for column in (*roles.labels, *roles.scores, *roles.derived_from)}
+    return [column for column in table.columns if column.name not in taken]
+
+
 def class_column(table: Table, roles: Roles) -> Column | None:
     """A column that looks like the class of a long table."""
-    taken = {*roles.labels, *roles.scores}
-    spare = [column for column in table.columns if column not in taken]
     return next(
         (
             column
-            for column in spare
+            for column in spare_columns(table, roles)
             if names.says(column.header, (names.CLASS - {"y"}) | {"label"})
             and not names.says(column.header, names.PREDICTION | names.SCORE)
             and (column.is_whole or not column.is_numeric)
             and not column.text.equals(roles.labels[0].text)
+            and not (roles.derived_from and set(column.spellings) <= set(roles.labels[0].spellings))
         ),
         None,
     )
@@ -172,7 +186,10 @@ class Clues:
         return {column: label_sign(column, self.table) for column in pool if not names.is_weight(column.header)}
 
     def score_pool(self, labels: Collection[Column]) -> list[Column]:
-        return [column for column in self.free if column.origin.file != self.table.label_file and column not in labels]
+        taken = {label.name for label in labels}
+        return [
+            column for column in self.free if column.origin.file != self.table.label_file and column.name not in taken
+        ]
 
     def score_signs(self, labels: Collection[Column] = ()) -> dict[Column, ScoreSign]:
         return {column: score_sign(column) for column in self.score_pool(labels) if not names.is_weight(column.header)}
@@ -185,7 +202,7 @@ class Clues:
     def labelled(self) -> Roles:
         """The label, before any score is chosen."""
         if self.named_labels:
-            return Roles(self.named_labels, ())
+            return Roles((self._with_literals(self.named_labels[0]), *self.named_labels[1:]), ())
         table, signs = self.table, self.label_signs
         labels = likeliest(signs) or [column for column in self.ids if len(table) < 10 and not column.is_numeric][:1]
         if max(signs.values(), default=0) < LabelSign.NAMED_FOR_A_SUBJECT and len(self.numeric) > 1:
@@ -199,7 +216,16 @@ class Clues:
             )
         fact = f"In {table.name}, the label could be {listing(column.name for column in labels)}."
         doubts = (Note(fact, Cure("Choose the label", Option.LABEL)),) if len(labels) > 1 else ()
-        return Roles((min(labels, key=lambda column: not column.is_binary),), (), doubts=doubts)
+        return Roles((self._with_literals(min(labels, key=lambda column: not column.is_binary)),), (), doubts=doubts)
+
+    def _with_literals(self, label: Column) -> Column:
+        """'NA' is a class where the user or a column of scores names it."""
+        literal = replace(label, literal=True)
+        if label.values.dtype != pl.String or not label.values.null_count() < label.missing_text.sum():
+            return label
+        unusual = set(literal.spellings) - set(label.spellings)
+        named = {text for entry in by_name(literal, self.numeric) for text in entry.spellings}
+        return literal if unusual <= named | {self.options.positive} else label
 
     @property
     def label(self) -> Column:
@@ -208,3 +234,9 @@ class Clues:
     def scored(self, scores: Iterable[Column], note: str = "", doubt: Note | None = None) -> Roles:
         doubts = (*self.labelled.doubts, *filter(None, [doubt]))
         return Roles(self.labelled.labels, tuple(scores), False, doubts, (note,) if note else ())
+
+
+def leaning(column: Column, label: Column) -> int:
+    """1 if the column's name speaks of the positive class, -1 if of the negative, and else 0."""
+    own = {"0" if word == "p0" else word for word in names.words(column.header)}
+    return -1 if own & names.NEGATIVE else int(bool(own & names.POSITIVE.union(names.subject(label.header))))

@@ -36,6 +36,7 @@ def count_files(
     decimals: int | None,
     progress: Progress,
     encoding: str | None = None,
+    ignore: str | None = None,
 ) -> tuple[pl.DataFrame, list[str]]:
     """The counts table, and notes. What the labels mean is settled at the end, when all have been seen."""
     spellings: dict[str, int] = {}
@@ -59,7 +60,7 @@ def count_files(
             raise InputError(f"{path.name} is damaged or incomplete ({error}). Export it again.") from None
     if not spellings:
         raise InputError(f"{paths[0].name} has no rows of data.")
-    rule = label_rule(spellings, positive, f"Column {quoted(label)}")
+    rule = label_rule(spellings, positive, f"Column {quoted(label)}", ignore)
 
     def labelled(key: str | None) -> pl.Expr:
         return pl.col("label").is_in([code for text, code in spellings.items() if label_key(text) == key])
@@ -67,7 +68,7 @@ def count_files(
     rows, is_positive = pl.col("rows"), labelled(rule.positive)
     table = (
         _merge(parts)
-        .filter(~labelled(rule.difficult))
+        .filter(~labelled(rule.ignored))
         .select("score", positives=rows * is_positive, negatives=rows * ~is_positive)
     )
     return table.group_by("score").sum().sort("score", descending=True), [*notes, *filter(None, [rule.note])]

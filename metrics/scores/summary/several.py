@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -119,7 +120,14 @@ class ClassesSummary(_Several):
     def notes(self) -> list[str]:
         if all(series.positives for series in self.scores.series):
             return super().notes()
-        return [*super().notes(), "Whatever has no positives is left out of the macro and weighted means."]
+        if not self.telling:
+            return super().notes()
+        counted_as_zero = np.nan_to_num([series.every_ap()["step"] for series in self.scores.series]).mean()
+        left_out = (
+            "Whatever has no positives is left out of the macro and weighted means. "
+            f"scikit-learn counts it as 0, and so gives a macro mean of {ap_text(counted_as_zero)}."
+        )
+        return [*super().notes(), left_out]
 
     def full(self) -> Iterator[Block]:
         yield Passage(self.lead, "lead")

@@ -1,0 +1,166 @@
+"""Layouts with a row for each query, which lists its documents."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from ...core.arrays import Array
+from ...core.errors import InputError, listing
+from ...tables import names
+from ...tables.header import counts_up
+from ...tables.join import id_columns
+from ...tables.lists import across, families, split_cells
+from ...tables.table import Column, Table, make_table, unique_names
+from ...tables.wrapped import cut_short
+from ..ids import id_lists, ranked_pairs
+from ..runs import Run
+from .pairs import Likeness, PairColumns
+
+_RETRIEVED = names.PREDICTION | names.vocabulary(
+    "retrieved recommended recommendations recs rec results result ranked ranking top topk candidates returned "
+    "neighbors neighbours nn"
+)
+_RELEVANT = names.vocabulary("relevant expected reference references positives positive purchased clicked")
+_TRUTH = _RELEVANT | (names.LABEL - {"tp", "correct", "relevance"})
+_PLURAL = frozenset(("items", "ids", "docs", "documents", "labels", "images"))
+_QUERY = names.vocabulary("query qid question user customer session prompt topic input")
+
+
+def _lists(table: Table, known: frozenset[str], but: frozenset[str] = frozenset()) -> dict[str, list[Column]]:
+    """The columns, or numbered families of them, that such a name is given to and that could hold ids."""
+    grouped = families(table.columns)
+    members = {column for family in grouped.values() for column in family}
+    found = grouped | {column.header: [column] for column in table.columns if column not in members}
+    found = {
+        name: columns
+        for name, columns in found.items()
+        if names.says(name, known) and not names.says(name, names.SCORE | but | {"count", "n", "num"})
+        if all(column.is_whole or not column.is_numeric for column in columns)
+    }
+    return {name: columns for name, columns in found.items() if names.says(name, names.ID)} or found
+
+
+def _items(columns: list[Column]) -> pl.Series:
+    if damage := cut_short(columns[0]):
+        raise InputError(damage)
+    return across(columns) if len(columns) > 1 else split_cells(columns[0])
+
+
+def _one(table: Table, found: dict[str, list[Column]]) -> list[Column]:
+    if len(found) > 1:
+        raise InputError(f"In {table.name}, {listing(found)} could play the same role. Keep one.")
+    return next(iter(found.values()))
+
+
+def _query_column(table: Table, taken: Collection[Column]) -> Column | None:
+    others = [column for column in table.columns if column not in taken and column.items is None]
+    named = [column for column in others if names.says(column.header, _QUERY)]
+    named.sort(key=lambda column: not names.says(column.header, names.ID))
+    return next(iter(named or [column for column in id_columns(table) if column in others]), None)
+
+
+def retrieved_and_relevant(table: Table) -> Run | None:
+    """Both on each row, as evaluations of retrieval-augmented generation and of recommenders save them."""
+    retrieved, relevant = _lists(table, _RETRIEVED), _lists(table, _TRUTH, but=_RETRIEVED)
+    if not retrieved or not relevant:
+        return None
+    found = _items(next(iter(retrieved.values())))
+    query = _query_column(
+        table, [column for columns in (*retrieved.values(), *relevant.values()) for column in columns]
+    )
+    has_class = any(
+        names.words(column.header) in (("label",), ("class",)) and column.items is None for column in table.columns
+    )
+    relevant = {name: columns for name, columns in relevant.items() if _are_ids(name, columns, found, query, has_class)}
+    if not relevant or (found.list.len().max() == 1 and query and query.text.is_duplicated().any()):
+        return None
+    found, wanted = _items(_one(table, retrieved)), _one(table, relevant)
+    several = wanted[0].text.filter(_items(wanted).list.len() > 1)
+    is_one_id = len(wanted) == 1 and several.is_in(found.explode().implode()).any()  # with spaces in it
+    lines = table.columns[0].origin.lines.astype(str).tolist()
+    queries = unique_names(lines if query is None else query.text.fill_null("(empty)"))
+    run = id_lists(table.name, queries, found, across(wanted) if is_one_id else _items(wanted))
+    return replace(run, notes=(*table.notes, *run.notes))
+
+
+def _are_ids(name: str, columns: list[Column], retrieved: pl.Series, query: Column | None, has_class: bool) -> bool:
+    """Rather than the query's class, or a count of the relevant items."""
+    column = columns[0]
+    if len(columns) > 1 or column.items is not None or name.endswith("_0"):
+        return True
+    seen = retrieved.explode().drop_nulls().unique().implode()
+    if column.is_numeric and names.words(name)[-1:] == ("relevant",):
+        return not has_class and not (query and 2 * query.text.is_in(seen).sum() > len(retrieved))
+    if names.says(name, _RELEVANT | names.ID):
+        return True
+    several = column.text.filter(split_cells(column).list.len() > 1)
+    return len(several) > 0 and not several.is_in(seen).any() and bool(split_cells(column).explode().is_in(seen).any())
+
+
+def _long(table: Table, queries: pl.Series, lists: pl.Series, note: str | None = None) -> Table:
+    """A row for each document of each list."""
+    rows, notes = ranked_pairs(table.name, queries, lists)
+    origin = table.columns[0].origin
+    origin = replace(origin, lines=origin.lines[rows["row"].to_numpy()])
+    long = make_table(origin, ["query", "document"], [rows["query"], rows["doc"]])
+    return long.noting(*table.notes, *notes, *filter(None, [note]))
+
+
+def list_for_each_query(table: Table) -> PairColumns | None:
+    """As Kaggle's submissions and solutions: an id, and its documents in one cell or in numbered columns."""
+    if table.headed:
+        found = _lists(table, _RETRIEVED | _TRUTH | _PLURAL)
+    else:
+        found = {"": [table.columns[1]]} if len(table.columns) == 2 else {}
+    if len(found) != 1 or len(table.columns) < 2:
+        return None
+    ((name, columns),) = found.items()
+    query, lists = _query_column(table, columns) or table.columns[0], _items(columns)
+    several = (lists.list.len() > 1).sum()
+    is_list = columns[0].items is not None or several > (0 if table.headed else len(table) / 2)
+    if not is_list or query in columns or query.text.is_duplicated().any():
+        return None
+    long = _long(table, query.complete_text(), lists)
+    likeness = Likeness.PERHAPS_RUN if names.says(name, _RETRIEVED) else Likeness.UNCLEAR
+    return PairColumns(long, long.columns[0], long.columns[1], known=likeness)
+
+
+def _whole_numbers(table: Table) -> Array | None:
+    is_bare = not table.headed or counts_up([column.header for column in table.columns if column.header])
+    if not is_bare or not all(column.is_whole for column in table.columns):
+        return None
+    return np.column_stack([column.numbers for column in table.columns])
+
+
+def neighbour_matrix(table: Table) -> PairColumns | None:
+    """Row i holds the numbers of query i's neighbours, nearest first, as FAISS gives them."""
+    if len(table.columns) < 3 or (values := _whole_numbers(table)) is None:
+        return None
+    ordered = np.sort(values[:, 1:], axis=1)
+    if ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(axis=1).mean() > 0.1:
+        return None
+    grouped = len(values) > 1 and (values[1:, 0] == values[:-1, 0]).mean() >= 0.4  # as a query's rows are in a run
+    few = (values.max(axis=0) <= 1).any() or (values.shape[1] < 5 and (values[:, 2:].max(axis=0) <= 4).any())
+    return None if grouped or few else _matrix(table, values)
+
+
+def matrix_beside(table: Table, rows: int) -> PairColumns | None:
+    """Judgments for a matrix of neighbours: whole numbers in as many rows are one too, however narrow."""
+    if len(table) != rows or (values := _whole_numbers(table)) is None:
+        return None
+    is_graded = values.shape[1] in (3, 4) and values[:, -1].max() <= 4 and len(np.unique(values[:, -1])) < rows
+    return None if is_graded else _matrix(table, values)
+
+
+def _matrix(table: Table, values: Array) -> PairColumns:
+    note = f"{table.name} is read as a matrix: each row lists one query's documents. Queries are numbered from 0."
+    columns = list(table.columns)
+    if len(columns) > 1 and len(values) > 2 and (values[:, 0] == np.arange(len(values))).all():
+        del columns[0]
+        note += " Its first column counts the rows, so it is the query itself, and is left out."
+    lists = across([replace(column, values=pl.Series(column.numbers)) for column in columns])
+    lists = lists.list.filter(pl.element() != "-1")  # which FAISS gives where it found too few
+    long = _long(table, pl.Series(np.arange(len(table)).astype(str)), lists, note)
+    return PairColumns(long, long.columns[0], long.columns[1], known=Likeness.UNCLEAR, matrix=len(table))

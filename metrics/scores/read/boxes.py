@@ -1,0 +1,66 @@
+"""Boxes from an object detector look like a table of labels and scores, but mean something else."""
+
+import re
+
+import numpy as np
+
+from ...core.errors import Cure, InputError, Option
+from ...tables import names
+from ...tables.lists import families
+from ...tables.table import Column, Table
+from .classes import sum_to_one
+from .roles import LabelSign, label_sign, usual_positive
+
+_ATTRIBUTES = names.vocabulary("iscrowd crowd occluded truncated difficult ignore group depiction inside attributes")
+_SIDES = (
+    {"xmin", "ymin", "xmax", "ymax"},
+    {"x1", "y1", "x2", "y2"},
+    {"x", "y", "w", "h"},
+    {"x", "y", "width", "height"},
+    {"left", "top", "width", "height"},
+    {"left", "top", "right", "bottom"},
+    {"cx", "cy", "w", "h"},
+    {"xcenter", "ycenter", "width", "height"},
+)
+
+
+def has_box_columns(table: Table) -> bool:
+    headers = {"".join(names.words(column.header.rpartition(".")[2])) for column in table.columns}
+    lists = (name for name, members in families(table.columns).items() if len(members) == 4)
+    return any(sides <= headers for sides in _SIDES) or any(re.search("box|xyxy|xywh", name.lower()) for name in lists)
+
+
+def _has_bare_boxes(table: Table) -> bool:
+    """A class, then a box, with any confidence before or after it."""
+    label, *rest = table.columns
+    if table.headed or not 4 <= len(rest) <= 6 or not all(c.is_numeric for c in rest):
+        return False
+    values = np.column_stack([column.numbers[:1000] for column in rest])
+    if (label.is_numeric and not label.is_whole) or not (values >= 0).all() or sum_to_one(rest):
+        return False
+    for middle, size in ((values[:, at : at + 2], values[:, at + 2 : at + 4]) for at in range(min(2, len(rest) - 3))):
+        if (np.abs(middle - 0.5) + size / 2 <= 0.52).all() and (size > 0).all():  # as fractions of the picture
+            return True
+    confidences = [place for place, column in enumerate(rest) if column.is_probability]
+    return len(rest) == 5 and confidences in ([0], [4]) and values.max() > 20
+
+
+def _could_be_a_verdict(column: Column, table: Table) -> bool:
+    if not usual_positive(column) or names.says(column.header, names.CLASS | names.ID | _ATTRIBUTES):
+        return False
+    sign = label_sign(column, table)
+    return sign >= LabelSign.NAMED_FOR_A_SUBJECT or (
+        sign > LabelSign.TWO_VALUES and not re.search(r"\d$", column.header)
+    )
+
+
+def refuse_boxes(table: Table) -> None:
+    """Unless some column could say which of them are right."""
+    if _has_bare_boxes(table) or (
+        has_box_columns(table) and not any(_could_be_a_verdict(c, table) for c in table.columns)
+    ):
+        raise InputError(
+            f"{table.name} holds boxes, as in object detection, and their classes are not labels of right and wrong. "
+            "Match them to the true boxes first, and give each one's score and TP or FP.",
+            Cure("If a column does hold the labels, name it", Option.LABEL),
+        )

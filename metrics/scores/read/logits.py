@@ -1,0 +1,67 @@
+"""The layout of one output for each of two classes."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from ...core.errors import Cure, Note, Option, listing, quoted
+from ...core.labels import label_key
+from ...tables import names
+from ...tables.lists import families
+from ...tables.table import Column
+from .classes import by_name
+from .roles import Clues, Roles, leaning, likeliest, usual_positive
+
+_LOGITS = frozenset(("logit", "logits", "logprob", "logp", "log"))
+
+
+def two_logits(clues: Clues) -> Roles | None:
+    """The softmax depends only on their difference, so that is the score."""
+    label, pair = clues.label, likeliest(clues.score_signs(clues.labelled.labels))
+    if len(pair) != 2 or not label.is_binary or not all(c.is_numeric and not c.is_whole for c in pair):
+        return None
+    keys = sorted(set(map(label_key, label.spellings)))
+    if len(keys) != 2 or all(column.is_probability for column in pair) or any(_is_a_model(c) for c in pair):
+        return None
+    named = {label_key(entry.spellings[0]): entry.column for entry in by_name(label, pair) if entry.spellings}
+    positive = usual_positive(label) if clues.options.positive is None else label_key(clues.options.positive)
+    if positive is None and named:
+        first, second = (replace(one, values=_difference(one, other)) for one, other in (pair, pair[::-1]))
+        note = f"{listing(c.name for c in pair)} are logits, so each class's score is its own less the other's."
+        return replace(clues.scored([first, second], note), derived_from=tuple(pair))
+    chosen = named.get(positive or "") or (usual_positive(label) == positive and _positive_logit(label, pair))
+    if not chosen or not (any(names.says(c.header, _LOGITS) for c in pair) or _oppose(label, pair)):
+        return None
+    other = pair[pair[0] is chosen]
+    score = replace(chosen, name=f"{chosen.name} − {other.name}", values=_difference(chosen, other))
+    note = f"{listing(c.name for c in pair)} are one model's two logits, so the score is {quoted(score.name)}."
+    return replace(
+        clues.scored([score], Note(note, Cure("If they are two models, name both", Option.SCORE))),
+        derived_from=tuple(pair),
+    )
+
+
+def _is_a_model(column: Column) -> bool:
+    return names.says(column.header, frozenset(("model", "run", "fold", "seed", "epoch", "v", "version")))
+
+
+def _positive_logit(label: Column, pair: list[Column]) -> Column | None:
+    """By name; or the second of a pair that only numbers tell apart, if they point opposite ways."""
+    if leaning(pair[0], label) != leaning(pair[1], label):
+        return max(pair, key=lambda column: leaning(column, label))
+    is_family = not pair[0].header or bool(families(pair))
+    return pair[1] if is_family and _oppose(label, pair) else None
+
+
+def _oppose(label: Column, pair: list[Column]) -> bool:
+    """Whether one column is higher for one class, and the other for the other."""
+    first = label.among(text for text in label.spellings if label_key(text) == label_key(label.spellings[0]))
+    gaps = [np.nanmedian(column.numbers[first]) - np.nanmedian(column.numbers[~first]) for column in pair]
+    return bool(gaps[0] * gaps[1] < 0)
+
+
+def _difference(one: Column, other: Column) -> pl.Series:
+    one.missing_numbers(), other.missing_numbers()  # either refuses text that is no number
+    with np.errstate(invalid="ignore", over="ignore"):
+        return pl.Series(one.numbers - other.numbers)

@@ -1,0 +1,34 @@
+"""A list in each row, whether it was saved in one cell or across numbered columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from .table import Column
+
+
+def families(columns: Iterable[Column]) -> dict[str, list[Column]]:
+    """Columns whose names differ only in their last number, in its order, under their name without it."""
+    found: dict[str, list[tuple[int, Column]]] = {}
+    for column in columns:
+        *start, number, end = ["", "", *re.split(r"([0-9]{1,9})", column.header)]
+        if number:
+            found.setdefault("".join(start).rstrip("_ ") + end, []).append((int(number), column))
+    ordered = {name: [column for _, column in sorted(pairs, key=lambda pair: pair[0])] for name, pairs in found.items()}
+    return {name: members for name, members in ordered.items() if len(members) > 1}
+
+
+def across(columns: Sequence[Column]) -> pl.Series:
+    """Each row's values as a list of text. A short list leaves its last cells empty."""
+    return pl.select(pl.concat_list([column.text for column in columns]).list.drop_nulls()).to_series()
+
+
+def split_cells(column: Column) -> pl.Series:
+    """Each cell as a list of text. Commas, semicolons or bars come between items if any cell has one; else spaces."""
+    if column.items is not None:
+        return column.items.fill_null([])
+    text = column.text.fill_null("").str.strip_chars("[]{}() ")
+    item = r"[^,;|]+" if text.str.contains("[,;|]").any() else r"\S+"
+    bare = pl.element().str.strip_chars(" '\"")
+    return text.str.extract_all(item).list.eval(bare.filter(bare != ""))
