@@ -41,7 +41,7 @@ def read_delimited(name: str, text: bytes, limits: Limits, separator: str | None
     dialect = find_dialect(bare, separator)
     if not dialect.fields:
         raise InputError(f"{name} is empty. Save or export it again, with at least one row.")
-    if len(dialect.fields) <= sideways.MOST_ROWS + 1 and (table := _turned(name, bare, dialect, limits)) is not None:
+    if len(dialect.fields) <= sideways.MOST_LINES and (table := _turned(name, bare, dialect, limits)) is not None:
         return table
     limits.check("columns", dialect.width, name)
     limits.check("cells", count * dialect.width, name)

@@ -59,7 +59,8 @@ def choose_separator(lines: list[str]) -> str:
 
 def find_dialect(text: bytes, separator: str | None = None) -> Dialect:
     lines = first_lines(text)
-    separator = separator or choose_separator(list(lines.values()))
+    stated = re.match(rb"sep=([\t;,|])", text)  # as Excel reads it
+    separator = separator or (stated[1].decode() if stated else choose_separator(list(lines.values())))
     if separator == " ":
         lines = {number: " ".join(re.findall(r"[^ \t]+", line)) for number, line in lines.items()}
     return Dialect(separator, {number: line.count(separator) + 1 for number, line in lines.items()})

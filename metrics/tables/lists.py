@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -19,16 +20,23 @@ def families(columns: Iterable[Column]) -> dict[str, list[Column]]:
     return {name: members for name, members in ordered.items() if len(members) > 1}
 
 
+def _whole_text(column: Column) -> pl.Series:
+    """pandas writes 7 as 7.0 once a column has an empty cell, and NumPy as 7.000e+00."""
+    if column.values.dtype != pl.String or not column.is_whole or not column.text.str.contains(r"[.eE]").any():
+        return column.text
+    return replace(column, values=pl.Series(column.numbers)).text
+
+
 def across(columns: Sequence[Column]) -> pl.Series:
     """Each row's values as a list of text. A short list leaves its last cells empty."""
-    return pl.select(pl.concat_list([column.text for column in columns]).list.drop_nulls()).to_series()
+    return pl.select(pl.concat_list(list(map(_whole_text, columns))).list.drop_nulls()).to_series()
 
 
 def split_cells(column: Column) -> pl.Series:
     """Each cell as a list of text. Commas, semicolons or bars come between items if any cell has one; else spaces."""
     if column.items is not None:
         return column.items.fill_null([])
-    text = column.text.fill_null("").str.strip_chars("[]{}() ")
+    text = _whole_text(column).fill_null("").str.strip_chars("[]{}() ")
     item = r"[^,;|]+" if text.str.contains("[,;|]").any() else r"\S+"
     bare = pl.element().str.strip_chars(" '\"")
     return text.str.extract_all(item).list.eval(bare.filter(bare != ""))

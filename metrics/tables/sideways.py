@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from ..core.labels import known_positive, label_key
 from .header import counts_up, is_value, known_names
 
-MOST_ROWS = 7
+MOST_ROWS, MOST_LINES = 7, 12
 NOTE = "{} has a row of labels beside rows of scores, so its rows were read as columns."
 _LOOK = 200
 
 
 def upright(rows: Sequence[Sequence[str]]) -> list[Sequence[str]] | None:
     """The rows that hold data, if they are the table's columns."""
-    if len(rows) > 2 and counts_up([cell for cell in rows[0] if cell]):  # pandas' column numbers
+    if len(rows) > MOST_LINES:
+        return None
+    width = max((place + 1 for row in rows for place, cell in enumerate(row) if cell), default=0)
+    rows = [row[:width] for row in rows if 2 * sum(map(bool, row[:_LOOK])) > min(width, _LOOK)]  # without any titles
+    if len(rows) > 2 and counts_up([label_key(cell) for cell in rows[0][:_LOOK] if cell]):  # pandas' column numbers
         rows = rows[1:]
     if not 2 <= len(rows) <= MOST_ROWS or len({len(row) for row in rows}) > 1 or len(rows[0]) < max(5, len(rows) + 2):
         return None

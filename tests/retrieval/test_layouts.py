@@ -55,6 +55,14 @@ IDS = {  # a run, and any judgments
         csv(user=USERS, **{f"rec_{j + 1}": [row[j] for row in FOUND] for j in range(4)}, purchased=WANTED),
         None,
     ),
+    "ids as floats": (
+        csv(user=USERS, **{f"rec_{j}": [row[j] * 1.0 for row in FOUND] for j in range(4)}, actual=WANTED),
+        None,
+    ),
+    "a line for Excel": (
+        "sep=,\n" + csv(query=USERS, retrieved=joined(FOUND, ";"), relevant=joined(WANTED, ";")),
+        None,
+    ),
     "whole texts": (frame(user_input=USERS, **TEXTS).to_json(orient="records", lines=True), None),
     "whole texts in cells": (csv(user_input=USERS, **TEXTS), None),
     "with scores beside": (

@@ -144,6 +144,7 @@ BINARY = {
     ),
     "two rows": (saved(np.savetxt, (P, Y), delimiter=","), "", "read as columns"),
     "two named rows": (PLAIN.T.to_csv(), "", "read as columns"),
+    "two rows below a title": ("Run 3\n\n" + PLAIN.T.to_csv(lineterminator=",\n"), "", "read as columns"),
     "two rows of an array": (saved(np.save, np.array([Y, P])), "", "read as columns"),
     "two rows in a workbook": (saved(PLAIN.T.to_excel, header=False), "", "read as columns"),
     "zip": (zipped({"out/": "", "out/a.csv": csv(label=Y, score=P), "__MACOSX/._a.csv": "x", "README.txt": "x"}),),
@@ -347,6 +348,12 @@ def test_a_label_that_is_the_prediction(command, guest, content, truth):
         f"{MAP if truth == 'species' else AP:.4f}"
     )
     assert "follows exactly" not in visitor.text
+
+
+def test_a_label_beside_its_confidence(command):
+    files = {"a": csv(label=GUESS, score=SURE, churned=Y)}
+    assert "(--label churned)" in command.json("ap a", files)["notes"][0]
+    assert command.json("ap a --label churned")["results"][0]["ap"]["step"] == exactly(AP)
 
 
 def test_ignoring_a_label_among_classes_and_tags(command):

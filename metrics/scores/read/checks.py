@@ -31,9 +31,9 @@ class Reading(NamedTuple):
 
 def is_confidence(score: Column, classes: int = 2) -> bool:
     """Whether it could be the probability of the likeliest class, as a share or in per cent."""
-    if not score.is_numeric or np.isnan(score.numbers).all():
+    if not score.is_numeric or not len(finite := score.numbers[np.isfinite(score.numbers)]):
         return False
-    low, high = np.nanmin(score.numbers), np.nanmax(score.numbers)
+    low, high = finite.min(), finite.max()
     return bool(0.999 * (100 if high > 1 else 1) / classes <= low <= high <= 100)
 
 
@@ -104,7 +104,7 @@ def _confidence_of_the_prediction(reading: Reading) -> Roles | None:
 
 
 def _turned(roles: Roles, score: Column, predicted: Column, flagged: Array) -> Roles:
-    whole = 100 if np.nanmax(score.numbers) > 1 else 1
+    whole = 100 if np.nanmedian(score.numbers) > 1 else 1
     unknown = score.missing_numbers() | predicted.missing_text
     values = np.where(unknown, np.nan, np.where(flagged, score.numbers, whole - score.numbers))
     scores = tuple(replace(one, values=pl.Series(values)) if one is score else one for one in roles.scores)
@@ -144,10 +144,14 @@ def _label_is_the_prediction(reading: Reading) -> Roles | None:
     else:
         likeliest = pl.Series(np.column_stack([score.numbers for score in roles.scores]).argmax(axis=1))
         follows = _determines(label.text, likeliest) and _determines(likeliest, label.text)
-    if not follows:
-        return None
     rival = max(rivals, key=lambda column: (label_sign(column, reading.table), (column.text == label.text).sum()))
-    fact = f"{label.place} follows exactly from the scores, so it may be the model's prediction, which makes AP 1."
+    agrees = label.is_binary and 3 * (rival.text == label.text).sum() > 2 * len(reading.table)
+    if follows:
+        fact = f"{label.place} follows exactly from the scores, so it may be the model's prediction, which makes AP 1."
+    elif agrees and _is_a_bare_label(label.header) and not roles.derived_from and is_confidence(roles.scores[0]):
+        fact = f"No score is below a half, so {quoted(label.name)} may be the prediction, and the score its confidence."
+    else:
+        return None
     return roles.noting(
         Note(fact, Cure(f"If the truth is in {quoted(rival.name)}, choose that", Option.LABEL, rival.name))
     )

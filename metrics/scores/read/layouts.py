@@ -63,9 +63,10 @@ def _named_classes(clues: Clues) -> Roles | None:
 
 def _pycaret(clues: Clues) -> Roles | None:
     """PyCaret 2 puts 'Label', which is its prediction, and 'Score' after the truth."""
-    if clues.named_labels or len(clues.table.columns) < 3 or clues.table.names[-2:] != ["Label", "Score"]:
+    place = clues.table.names.index("Label") if "Label" in clues.table.names else 0
+    if clues.named_labels or not place or clues.table.names[place + 1 : place + 2] != ["Score"]:
         return None
-    truth, label, score = clues.table.columns[-3:]
+    truth, label, score = clues.table.columns[place - 1 : place + 2]
     if not (label.is_binary and truth.is_binary and is_confidence(score) and same_classes(truth, label)):
         return None
     return Roles((truth,), (score,)).noting(

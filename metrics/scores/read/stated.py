@@ -20,6 +20,7 @@ def with_stated_classes(table: Table) -> Table:
     orders = [(members, across(members)) for name, members in groups.items() if _may_name(name, members)]
     orders += [([c], split_cells(c)) for c in table.columns if c.items is not None and _may_name(c.header, [c])]
     for (columns, order), (name, scores) in product(orders, groups.items()):
+        order = order.list.eval(pl.element().str.normalize("NFKC").str.strip_chars())
         classes = order.explode().drop_nulls().unique(maintain_order=True).to_list()
         is_complete = (
             len(classes) == len(scores)
