@@ -8,7 +8,10 @@ from importlib import import_module
 
 from benchmarks.measure import hardware
 
-NAMES = ("ap", "csv_file", "bootstrap", "trec_run", "embeddings", "scaling", "counts", "coverage", "browser", "load")
+NAMES = (
+    *("ap", "csv_file", "bootstrap", "trec_run", "embeddings", "scaling", "counts", "coverage"),
+    *("browser", "load", "costly", "uploads"),
+)
 
 
 def main() -> None:

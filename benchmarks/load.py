@@ -1,7 +1,4 @@
-"""Twenty visitors at once on loopback, each with a 100,000-row upload, in several waves.
-
-The visitors speak Streamlit's protocol without a browser, so that the times are the server's.
-"""
+"""Twenty visitors at once on loopback, each with a 100,000-row upload, in several waves."""
 
 from __future__ import annotations
 
@@ -13,14 +10,10 @@ from threading import Barrier
 
 import polars as pl
 import psutil
-import requests
 from sklearn.metrics import average_precision_score
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.Element_pb2 import Element
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.measure import duration, megabytes, print_table
+from benchmarks.visitor import NO_XSRF, session
 from metrics import random_scores
 from tests.browser.driver import Server
 
@@ -29,46 +22,14 @@ _LINGER = 3
 """Seconds that a closed session is kept, instead of the usual two minutes."""
 
 
-class Session:
-    def __init__(self, socket: ClientConnection) -> None:
-        self.socket, self.id = socket, ""
-
-    def run(self, request: BackMsg) -> tuple[float, list[Element]]:
-        start, elements = time.perf_counter(), []
-        self.socket.send(request.SerializeToString())
-        while True:
-            message = ForwardMsg.FromString(self.socket.recv(timeout=120, decode=False))
-            self.id = self.id or message.new_session.initialize.session_id
-            elements.append(message.delta.new_element)
-            assert not message.delta.new_element.HasField("exception"), "a page failed"
-            if message.HasField("script_finished") and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
-                return time.perf_counter() - start, elements
-
-
-def _page(name: str) -> BackMsg:
-    return BackMsg(rerun_script={"page_name": name, "query_string": "convention=step"})  # type: ignore[arg-type]
-
-
 def _visit(url: str, content: bytes, ap: float, together: Barrier) -> list[float]:
-    with connect(f"ws{url[4:]}/_stcore/stream", max_size=None, proxy=None, ping_interval=None) as socket:
-        session = Session(socket)
-        opening, elements = session.run(_page(""))
-        uploader = next(element.file_uploader.id for element in elements if "upload_scores" in element.file_uploader.id)
+    with session(url) as visitor:
+        opening = visitor.open("")
         together.wait()
-        start = time.perf_counter()
-        with requests.Session() as http:
-            http.trust_env = False
-            http.put(
-                f"{url}/_stcore/upload_file/{session.id}/1", files={"file": ("scores.csv", content)}
-            ).raise_for_status()
-        request = _page("")
-        files = request.rerun_script.widget_states.widgets.add(id=uploader).file_uploader_state_value
-        files.uploaded_file_info.add(name="scores.csv", file_id="1", size=len(content))
-        pages = [session.run(request)[1]]
-        uploading = time.perf_counter() - start
-        switching, table = session.run(_page("table"))
-        for page, words in zip((*pages, table), ("here", "AP is"), strict=True):
-            assert any(f"{words} {ap:.4f}" in element.html.body for element in page), "a visitor got a wrong AP"
+        uploading = visitor.upload("scores.csv", content)
+        assert f"here {ap:.4f}" in visitor.text, "a visitor got a wrong AP"
+        switching = visitor.open("table")
+        assert f"AP is {ap:.4f}" in visitor.text, "a visitor got a wrong AP"
         together.wait()
         return [opening, uploading, switching]
 
@@ -92,15 +53,15 @@ def _wave(url: str, process: psutil.Process, wave: int) -> list[str]:
         f"{duration(median(laps))} ({duration(max(laps))})" for laps in zip(*(v.result() for v in visits), strict=True)
     ]
     time.sleep(_LINGER + 1)
-    with connect(f"ws{url[4:]}/_stcore/stream", max_size=None, proxy=None) as socket:  # leaving clears out old sessions
-        Session(socket).run(_page(""))
+    with session(url) as visitor:  # leaving clears out old sessions
+        visitor.open("")
     time.sleep(10)
     return [str(wave + 1), *times, megabytes(peak), megabytes(process.memory_info().rss)]
 
 
 def run() -> None:
-    options = "--server.enableXsrfProtection=false", f"--server.disconnectedSessionTTL={_LINGER}"
-    with tempfile.TemporaryDirectory() as folder, Server(folder, *options) as server:
+    options = NO_XSRF, f"--server.disconnectedSessionTTL={_LINGER}"
+    with tempfile.TemporaryDirectory() as folder, Server(folder, *options, AP_EXPLORER_KEEP_MINUTES="0") as server:
         rows = [_wave(server.url, psutil.Process(server.process.pid), wave) for wave in range(WAVES)]
         assert "Traceback" not in server.log.read_text(), server.log.read_text()
     print("Median (slowest) of 20 visitors. Every visitor got scikit-learn's AP for their own file, with no errors.\n")

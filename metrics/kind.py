@@ -1,9 +1,9 @@
 """What a kind of data declares. The uploader, Share, the report and the command know no more of it than this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from .core.arrays import Json
 from .core.limits import Limits
@@ -38,6 +38,27 @@ class Files(ABC, Generic[Data]):
     @property
     def all(self) -> list[Source]:
         return [source for sources in self.sources.values() for source in sources]
+
+    def without(self, *gone: Source) -> Self:
+        """The other files, with nothing said about them yet."""
+        return type(self)(
+            {role: tuple(one for one in self.of(role) if one not in gone) for role in self.sources}, self.encoding
+        )
+
+    def adding(self, role: str, new: Sequence[Source]) -> Self:
+        """A second file of a name is numbered, unless it is the very same file."""
+        added: list[Source] = []
+        for source in new:
+            held, name, number = {one.name: one for one in (*self.all, *added)}, source.name, 1
+            while name in held and held[name].data != source.data:
+                start, dot, suffix = source.name.partition(".")
+                name = f"{start} ({(number := number + 1)}){dot}{suffix}"
+            added += [] if name in held else [source if number == 1 else Source(name, source.data)]
+        return type(self)({**self.sources, role: (*self.of(role), *added)}, self.encoding)
+
+    def role(self, source: Source, data: Data | None) -> str:
+        """What the file turned out to hold, in a few words."""
+        return ""
 
     @abstractmethod
     def read(self, limits: Limits, admit: Admit | None = None) -> Data: ...

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.scores import sentences
 from ui.scores import choosing
 from ui.scores.focus import open_focus
 from ui.shell import show
@@ -13,8 +12,8 @@ from ui.shell.frame import frame
 with frame("threshold") as page:
     page.visit.view = replace(page.view, rule=page.view.rule or "f")
     focus = open_focus(page, "Where should the threshold be?")
-    show.text(sentences.outcome(focus.choice.point, focus.view.words), "lead")
-    choosing.numbers(focus)
+    show.text(focus.outcome, "lead")
+    show.stats(focus.threshold_stats)
 
     left, right = st.columns([2, 3], gap="medium")
     with left:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ui.shell import controls, show
+from ui.shell.callbacks import button
 from ui.shell.frame import frame
 from ui.tour import STEPS
 
@@ -12,9 +13,9 @@ with frame("tour") as page, st.container(key="tour"):
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(step.title, f"Step {number} of {len(STEPS)}")
         controls.segments("Step", {index: str(index) for index in range(1, len(STEPS) + 1)}, controls.setting("step"))
-        st.button("Back", on_click=lambda: visit.change(step=number - 1), disabled=number == 1)
+        button("Back", lambda: visit.change(step=number - 1), disabled=number == 1)
         if number < len(STEPS):
-            st.button("Next", on_click=lambda: visit.change(step=number + 1), type="primary")
+            button("Next", lambda: visit.change(step=number + 1), type="primary")
         elif st.button("Try your own data", type="primary"):
             st.switch_page("streamlit_app.py")
     show.text(step.idea, "lead")

@@ -51,22 +51,25 @@ def ap(
     ] = "step",
     interval: output.WithInterval = False,
     baseline: Annotated[str | None, typer.Option(metavar="COL", help="Compare the other scores with this one.")] = None,
+    pair: Annotated[
+        bool, typer.Option("--pair", help="Compare a long table's models on the ids that all have.")
+    ] = False,
     report: output.Report = None,
     as_json: output.AsJson = False,
 ) -> None:
     """AP of scores and labels, under all five conventions."""
     check_choice(convention, CONVENTIONS, "convention")
     settings = Settings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
-    chosen = (*score, baseline) if score and baseline is not None else tuple(score or ())
     options = Options(
         tuple(label or ()),
-        chosen,
+        tuple(score or ()),
         positive,
         weight,
         by,
         lower_is_better=lower_is_better,
         drop_missing=drop_missing,
         ignore=ignore,
+        pair=pair,
     )
     totals = ";".join(total_positives or ())
     scores, baseline = _read(
@@ -94,6 +97,9 @@ def _sources(path: Path | None) -> tuple[Source, ...]:
 def _read(files: ScoreFiles, baseline: str | None) -> tuple[Scores, str | None]:
     """The scores, in any groups that were asked for, and the baseline as the file spells it."""
     scores, by = output.read(SCORES, files), files.options.by
+    if files.options.scores and baseline is not None and baseline not in scores.named:  # it is a further column
+        files = replace(files, options=replace(files.options, scores=(*files.options.scores, baseline)))
+        scores = output.read(SCORES, files)
     table = next(iter(files.reached.tables), None)
     if by is not None:
         by = table.column(by).name if table else by
@@ -109,7 +115,7 @@ def _read(files: ScoreFiles, baseline: str | None) -> tuple[Scores, str | None]:
         scores = replace(scores, notes=(*scores.notes, note))
     if baseline is None:
         return scores, None
-    baseline = table.column(baseline).name if table else baseline
+    baseline = table.column(baseline).name if table and baseline not in scores.named else baseline
     if scores.kind != "models" or len(scores.series) < 2:
         raise InputError("A baseline needs two or more models as score columns (--score), without classes or groups.")
     if baseline not in scores.named:

@@ -16,6 +16,7 @@ from .conventions import CONVENTIONS, USUAL, Counting, Rises
 from .errors import InputError, check_choice, check_whole
 from .limits import MOST_RESAMPLES
 from .memo import remembered
+from .pace import checkpoint
 from .series import Series
 
 RESAMPLES = 1000
@@ -76,6 +77,7 @@ def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
     tallies = _tallies(first, cells, np.random.default_rng(how.seed))
     step = max(1, _IN_CACHE // max(size for _, size in cells))
     for start in range(0, how.resamples, step):
+        checkpoint()
         batch = draws[start : start + step]
         for model, rows in enumerate(zip(*islice(tallies, len(batch)), strict=True)):
             rises = _Resamples.of(np.array(rows))
@@ -87,10 +89,11 @@ def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
 
 def resampled_means(values: Array) -> Array:
     """Column means as [resample, column], drawing the rows of ``values``: queries, in retrieval."""
-    rng, rows = np.random.default_rng(0), len(values)
-    return (
-        np.array([np.bincount(rng.integers(rows, size=rows), minlength=rows) @ values for _ in range(RESAMPLES)]) / rows
-    )
+    rng, rows, sums = np.random.default_rng(0), len(values), []
+    for _ in range(RESAMPLES):
+        checkpoint()
+        sums.append(np.bincount(rng.integers(rows, size=rows), minlength=rows) @ values)
+    return np.array(sums) / rows
 
 
 def mean_intervals(per_query: pd.DataFrame) -> dict[str, Interval]:

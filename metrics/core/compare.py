@@ -28,6 +28,7 @@ class Difference:
     low: float
     high: float
     enough: bool
+    identical: bool = False
 
     @property
     def clear(self) -> bool:
@@ -42,6 +43,8 @@ class Difference:
     def verdict(self) -> str:
         if math.isnan(self.value):
             return f"{self.name} and {self.baseline} cannot be compared, because AP is undefined."
+        if self.identical:
+            return f"{self.name} and {self.baseline} are identical on this data: no resample tells them apart."
         ahead, behind = (self.name, self.baseline) if self.value > 0 else (self.baseline, self.name)
         low, high = (self.low, self.high) if self.value > 0 else (-self.high, -self.low)
         gap = f"{abs(self.value):.3f}" if abs(self.value) >= 0.0005 else "less than 0.001"
@@ -95,14 +98,21 @@ class Comparison:
         def difference(name: str) -> Difference:
             gap = self.value(name) - self.value(baseline)
             margin = float(self._margins[self.names.index(name), self.names.index(baseline)])
-            return Difference(name, baseline, gap, gap - margin, gap + margin, self.evidence >= TOO_FEW)
+            identical = self.paired and abs(gap) <= _NOISE and margin <= _NOISE
+            return Difference(name, baseline, gap, gap - margin, gap + margin, self.evidence >= TOO_FEW, identical)
 
         return [difference(name) for name in self.ranked if name != baseline]
 
     def table(self, baseline: str, measure: str, ranges: Mapping[str, Interval]) -> pd.DataFrame:
         against = {baseline: ("Baseline", "", "")}
         for gap in self.differences(baseline):
-            verdict = ("Better" if gap.value > 0 else "Worse") if gap.clear else "Cannot tell"
+            verdict = (
+                ("Better" if gap.value > 0 else "Worse")
+                if gap.clear
+                else "Identical"
+                if gap.identical
+                else "Cannot tell"
+            )
             against[gap.name] = verdict, signed_text(gap.value), interval_text((gap.low, gap.high), True)
         return pd.DataFrame(
             [(name, ap_text(self.value(name)), interval_text(ranges[name]), *against[name]) for name in self.ranked],

@@ -21,6 +21,7 @@ class Option(StrEnum):
     LABEL = "label"
     LABELS = "labels"
     LOWER_IS_BETTER = "lower-is-better"
+    PAIR = "pair"
     POSITIVE = "positive"
     QRELS = "qrels"
     SCORE = "score"

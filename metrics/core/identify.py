@@ -1,11 +1,11 @@
 """Which AP is this? The settings that reproduce somebody's number, to the digits they gave."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from .errors import InputError, quoted
+from .labels import normalised
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Finding:
 
 def parse_target(text: str) -> tuple[float, float]:
     """The value as a share, and half a unit of its last digit. 0.2457, 24.57 and 24.57% are the same."""
-    clean = unicodedata.normalize("NFKC", text).strip()
+    clean = normalised(text).strip()
     match = re.fullmatch(r"([0-9]{0,3})(?:[.,]([0-9]{0,20}))?\s*(%?)", clean)
     if not match or not (match[1] or match[2]) or (value := float(f"0{match[1]}.{match[2] or 0}")) > 100:
         raise InputError(f"{quoted(text)} is not an AP. Type a number such as 0.2457, 24.57 or 24.57%.")

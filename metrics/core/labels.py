@@ -23,13 +23,18 @@ WITH_DIFFICULT = frozenset(("-1", "0", "1"))
 _ALIASES = {"true": "1", "1": "true", "false": "0", "0": "false"}
 
 
+def normalised(text: str) -> str:
+    """Unicode's compatible form. Sorting a long run of accents takes quadratic time, so long text stays as it is."""
+    return unicodedata.normalize("NFKC", text) if len(text) <= 1000 else text
+
+
 def label_key(value: object) -> str:
     """A label without what saving a file changes: padding, letter case, and '1.0' for '1'."""
-    text = unicodedata.normalize("NFKC", str(value)).strip().casefold().replace("−", "-")
+    text = normalised(str(value)).strip().casefold().replace("−", "-")
     if text[:2] in ("1:", "2:") and text[2:].isalpha() and text[2:] in WORDS:  # as Weka numbers its classes
         return text[2:]
     try:
-        number = Decimal(text.replace(",", "."))
+        number = Decimal(text.replace(",", ".") if len(text) <= 1000 else "")
         if "_" not in text and number.is_finite() and abs(number.adjusted()) < 30 and number == int(number):
             return str(int(number))
     except DecimalException:

@@ -6,7 +6,9 @@ import os
 import sys
 from dataclasses import dataclass, fields, replace
 
+from . import host
 from .errors import InputError
+from .pace import checkpoint
 
 MB = 1_000_000
 MOST_CLASSES = 50_000
@@ -36,6 +38,24 @@ _UNITS = {
 }
 
 
+_APP_MB = 330
+"""What the app takes before any data is loaded."""
+_FOR_EACH_MB = {
+    "upload_mb": 1 / 36,
+    "unpacked_mb": 1 / 12,
+    "rows": 830,
+    "cells": 5500,
+    "generated_rows": 830,
+    "pairs": 70_000,
+    "memory_mb": 1 / 3,
+}
+"""How much of each limit one more MB of memory allows."""
+
+
+def _host_settings() -> dict[str, int]:
+    return {field.name: value for field in fields(Limits) if (value := whole_setting(field.name.upper()))}
+
+
 def whole_setting(name: str, least: int = 1) -> int | None:
     text = os.environ.get(f"AP_EXPLORER_{name}")
     if text and (not text.isdecimal() or int(text) < least):
@@ -55,17 +75,26 @@ class Limits:
     pairs: int = 400_000_000
     memory_mb: int = 4000
     """For all visitors' data together."""
+    reading_seconds: int = 120
 
     @classmethod
     def of_app(cls) -> Limits:
-        return cls(**{field.name: value for field in fields(cls) if (value := whole_setting(field.name.upper()))})
+        """The defaults, lowered to fit a small host; and over those, whatever the host has set."""
+        room = max((whole_setting("HOST_MB") or host.memory_bytes() / MB) - _APP_MB, 100)
+        fitted = {
+            name: int(float(f"{min(each * room, getattr(cls, name)):.2g}")) for name, each in _FOR_EACH_MB.items()
+        }
+        return cls(**fitted | _host_settings())
 
     @classmethod
     def of_command(cls) -> Limits:
         """The command takes any number of rows, and still guards against files that unpack without end."""
-        return replace(cls.of_app(), upload_mb=sys.maxsize, rows=sys.maxsize, cells=sys.maxsize, pairs=sys.maxsize)
+        return replace(
+            cls(**_host_settings()), upload_mb=sys.maxsize, rows=sys.maxsize, cells=sys.maxsize, pairs=sys.maxsize
+        )
 
     def check(self, limit: str, found: float, place: str) -> None:
+        checkpoint()
         allowed = getattr(self, limit)
         if found > allowed:
             cure = (

@@ -1,5 +1,6 @@
 """Rules for choosing a threshold, and what a curve becomes at another prevalence."""
 
+import decimal
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from .arrays import ROUNDING, Array
 from .curve import Curve, OperatingPoint
 from .errors import InputError
 from .memo import remembered
-from .text import count_text, percent_text
+from .text import amount, threshold_text
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,9 @@ def _choose(curve: Curve, merit: Array, shortfall: str | None = None) -> Choice:
 def _unreached(measure: str, wanted: float, most: float, reason: str = "") -> str | None:
     if most >= wanted - ROUNDING:
         return None
-    return (
-        f"No threshold reaches {percent_text(wanted)} {measure}{reason}. "
-        f"The most is {percent_text(max(most, 0))}, shown here."
-    )
+    places = next((n for n in range(1, 10) if f"{most:.{n}%}" != f"{wanted:.{n}%}"), 10)
+    best = f"{max(most, 0):.{places}%}"
+    return f"No threshold reaches {100 * wanted:.12g}% {measure}{reason}. The most is {best}, shown here."
 
 
 def best_f(curve: Curve, beta: float = 1) -> Choice:
@@ -78,7 +78,7 @@ def within_budget(curve: Curve, alerts: float) -> Choice:
     shortfall = None
     if len(tp) > 1 and not allowed[1]:
         shortfall = (
-            f"Even the strictest threshold raises {count_text(tp[1] + fp[1])} alerts, so this budget allows none."
+            f"Even the strictest threshold raises {amount(tp[1] + fp[1], 'alerts')}, so this budget allows none."
         )
     return _choose(curve, np.where(allowed, tp, -1), shortfall)
 
@@ -88,16 +88,38 @@ def lowest_cost(curve: Curve, false_alarm: float, miss: float) -> Choice:
     return _choose(curve, -(false_alarm * fp + miss * (curve.total_positives - tp)))
 
 
+def f_score(point: OperatingPoint, beta: float) -> float:
+    whole = beta**2 * (point.tp + point.fn) + point.tp + point.fp
+    return (1 + beta**2) * point.tp / whole if whole else float("nan")
+
+
+def brief_threshold(curve: Curve, threshold: float) -> str:
+    """As it is, if that is short. Else a looser one with the fewest digits that selects the same rows."""
+    if len(exact := threshold_text(threshold)) > 8:
+        looser = decimal.ROUND_CEILING if curve.lower_is_better else decimal.ROUND_FLOOR
+        for digits in range(4, 17):
+            short = float(decimal.Context(digits, looser).create_decimal(repr(float(threshold))))
+            if curve.rows_within(short) == curve.rows_within(threshold):
+                return threshold_text(short)
+    return exact
+
+
 def cost(point: OperatingPoint, false_alarm: float, miss: float) -> float:
     return false_alarm * point.fp + miss * point.fn
 
 
-RULES: dict[str, tuple[str, Callable[..., Choice]]] = {
-    "f": ("Best F-score", best_f),
-    "precision": ("Required precision", at_precision),
-    "recall": ("Required recall", at_recall),
-    "budget": ("Budget of alerts", within_budget),
-    "cost": ("Lowest cost", lowest_cost),
+class _Way(NamedTuple):
+    title: str
+    choose: Callable[..., Choice]
+    description: str
+
+
+RULES = {
+    "f": _Way("Best F-score", best_f, "the best F{:g}"),
+    "precision": _Way("Required precision", at_precision, "the most recall with a precision of at least {:.10g}"),
+    "recall": _Way("Required recall", at_recall, "the most precision with a recall of at least {:.10g}"),
+    "budget": _Way("Budget of alerts", within_budget, "the most positives, where the budget of alerts is {:,.0f}"),
+    "cost": _Way("Lowest cost", lowest_cost, "the lowest cost, at {:,.10g} for a false alarm and {:,.10g} for a miss"),
 }
 
 
@@ -109,7 +131,7 @@ class Rule(NamedTuple):
 
 @remembered()
 def choose(curve: Curve, rule: Rule) -> Choice:
-    return RULES[rule.key][1](curve, *rule.targets)
+    return RULES[rule.key].choose(curve, *rule.targets)
 
 
 @remembered(keep=1)

@@ -1,28 +1,21 @@
-"""How users' text stays text in charts, spreadsheets and terminals."""
+"""How users' text stays text in charts and terminals."""
 
 import html
 import re
+from collections.abc import Iterable
 
-import pandas as pd
-import polars as pl
+from ..core.text import distinct_names
+
+
+def chart_names(names: Iterable[str], most: int) -> list[str]:
+    """Labels that can be told apart, however long the names are."""
+    return [chart_text(name, 2 * most) for name in distinct_names(list(names), most)]
 
 
 def chart_text(text: str, most: int = 40) -> str:
     """Text for a Plotly label, which would otherwise read tags, templates and TeX."""
     short = text if len(text) <= most else text[: most - 1] + "…"
     return html.escape(short, quote=False).replace("%", "&#37;").replace("$", "&#36;")
-
-
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    """A CSV in which no spreadsheet takes a user's text for a formula."""
-
-    def disarm(column: pl.Series) -> pl.Series:
-        return column.str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1")
-
-    names = disarm(pl.Series([str(name) for name in table.columns]))
-    columns = [pl.Series(name, table.iloc[:, index], nan_to_null=True) for index, name in enumerate(names)]
-    safe = pl.DataFrame([disarm(column) if column.dtype == pl.String else column for column in columns])
-    return safe.write_csv(include_bom=True).encode()
 
 
 def printable(text: str) -> str:

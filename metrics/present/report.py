@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.offline
 
 from . import markup
-from .escaping import csv_bytes
+from .downloads import csv_bytes
 from .summary import Block, Listing, Passage, Summary
 
 MOST_ROWS = 100
@@ -16,9 +16,9 @@ MOST_ROWS = 100
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
 
-def _table(name: str, frame: pd.DataFrame, rows: int = 0) -> str:
+def _table(name: str, frame: pd.DataFrame, rows: int = 0, convention: str = "") -> str:
     shown, rows = frame.head(MOST_ROWS), rows or len(frame)
-    link = f"data:text/csv;base64,{base64.b64encode(csv_bytes(shown)).decode()}"
+    link = f"data:text/csv;base64,{base64.b64encode(csv_bytes(shown, convention)).decode()}"
     cut = f"These are the first {len(shown)} of {rows:,} rows. The app downloads them all."
     save = f'<div class="save"><a download="{escape(name)}.csv" href="{link}">CSV</a></div>'
     return markup.table(shown) + save + (markup.element("p", cut, "small") if rows > len(shown) else "")

@@ -30,6 +30,8 @@ class Listing(NamedTuple):
     frame: pd.DataFrame
     rows: int = 0
     """The length of the whole table, if ``frame`` is only its start."""
+    convention: str = ""
+    """Which AP it holds, unless it names several itself."""
 
 
 Block: TypeAlias = Passage | Listing | list[Stat] | go.Figure

@@ -47,6 +47,10 @@ class RunsSummary(Summary):
         return _compared(self.search, self.settings)[1]
 
     @property
+    def convention(self) -> str:
+        return CONVENTIONS[self.settings.convention].title
+
+    @property
     def baseline(self) -> str:
         return self.asked if self.asked in self.comparison.names else self.comparison.ranked[0]
 
@@ -97,10 +101,10 @@ class RunsSummary(Summary):
 
     def brief(self) -> Iterator[Block]:
         yield from (Passage(gap.verdict, "lead") for gap in self.comparison.differences(self.baseline))
-        yield from (Passage(self.remark), Listing("comparison", self.comparison_table()))
+        yield from (Passage(self.remark), Listing("comparison", self.comparison_table(), 0, self.convention))
 
     def full(self) -> Iterator[Block]:
         yield from (*self.brief(), Passage(self.comparison.method, "small"), self.figure())
         for name in (difference.name for difference in self.comparison.differences(self.baseline)):
             yield from (Passage(f"{name}, query by query", "h2"), Passage(self.record(name)))
-            yield Listing("changes", self.changed_queries(name))
+            yield Listing("changes", self.changed_queries(name), 0, self.convention)

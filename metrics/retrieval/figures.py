@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ..core.arrays import Array, spread
 from ..present import style
-from ..present.escaping import chart_text
+from ..present.escaping import chart_names
 from .measures import LEVELS
 
 
@@ -33,13 +33,13 @@ def mean_curve_figure(curves: Mapping[str, Array], height: int = 320) -> go.Figu
         style.line(
             LEVELS,
             precision,
-            chart_text(name, 28),
+            name,
             style.SERIES[index % len(style.SERIES)],
             style.DASHES[index % len(style.DASHES)],
             mode="lines+markers",
             hovertemplate="At recall %{x:.1f}: %{y:.4f}<extra></extra>",
         )
-        for index, (name, precision) in enumerate(curves.items())
+        for index, (name, precision) in enumerate(zip(chart_names(curves, 28), curves.values(), strict=True))
     ]
     return style.chart(traces, style.unit_axis("Recall"), style.unit_axis("Mean interpolated precision", 0), height)
 
@@ -53,7 +53,7 @@ def query_figure(values: pd.Series, title: str = "AP", order: str = "worst first
         "x": np.arange(len(rows)),
         "y": shown.to_numpy(),
         "marker": {"color": [style.AP if value >= 0 else style.NEGATIVE for value in shown]},
-        "customdata": list(zip(rows.tolist(), map(chart_text, shown.index), strict=True)),
+        "customdata": list(zip(rows.tolist(), chart_names(shown.index, 40), strict=True)),
         "hovertemplate": f"Query %{{customdata[1]}}<br>{title} %{{y:.4f}}<extra></extra>",
     }
     count = "Queries" if len(rows) == len(values) else f"{len(rows)} of {len(values):,} queries, evenly spaced"

@@ -32,6 +32,8 @@ class Run(Rankings):
     """``query`` (an index), ``doc`` and ``value``. Each query's rows are together, and in rank order."""
     qrels: pl.DataFrame
     notes: tuple[str, ...] = ()
+    judged_by: str = ""
+    """The name of the file of judgments."""
 
     def __post_init__(self) -> None:
         self._lengths = np.bincount(self.ranked["query"].to_numpy(), minlength=len(self.queries))
@@ -153,7 +155,7 @@ def judged_run(run: Pairs, qrels: Pairs) -> Run:
     notes += unlike_ids(run.name, qrels.name, ranked, judged) or _padded(run.rows["query"], queries, "Query")
     ranked, judged = _in_rank_order(ranked, run.has_ids), judged.with_columns(index)
     notes += _float32_ties(ranked, judged) if run.has_ids else []
-    return Run(run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)))
+    return Run(run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)), qrels.name)
 
 
 def unlike_ids(run: str, qrels: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:

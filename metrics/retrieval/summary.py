@@ -86,6 +86,10 @@ class SearchSummary(Summary):
         return self.settings.cuts[-1]
 
     @property
+    def convention(self) -> str:
+        return CONVENTIONS[self.settings.convention].title
+
+    @property
     def result(self) -> Evaluation:
         return evaluate(self.rankings, self.settings)
 
@@ -194,7 +198,7 @@ class SearchSummary(Summary):
         return numbers | {"per_query": result.per_query.to_dict("index")}
 
     def brief(self) -> Iterator[Block]:
-        yield Passage(f"Queries: {len(self.worst_first):,}. Convention: {CONVENTIONS[self.settings.convention].title}.")
+        yield Passage(f"Queries: {len(self.worst_first):,}. Convention: {self.convention}.")
         yield Listing(
             "measures", self.measure_table(query_intervals(self.rankings, self.settings) if self.interval else {})
         )
@@ -211,13 +215,21 @@ class SearchSummary(Summary):
         if self.worst_first.empty:
             return
         ranges = query_intervals(self.rankings, self.settings)
-        yield from (self.stats(ranges), self.k_figure(), Listing("measures", self.measure_table(ranges)))
+        yield from (
+            self.stats(ranges),
+            self.k_figure(),
+            Listing("measures", self.measure_table(ranges), 0, self.convention),
+        )
         yield from self._every_system()
         yield Passage(f"Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small")
         yield from (Passage("Every convention", "h2"), Listing("conventions", self.convention_table()))
         yield self.curve_figure()
         if (classes := self.class_table()) is not None:
-            yield from (Passage("By class", "h2"), Listing("classes", classes))
+            yield from (Passage("By class", "h2"), Listing("classes", classes, 0, self.convention))
         table, total = self.working
         yield Passage(f"The working of {'the worst query:' if self.asked is None else 'query'} {self.query}", "h2")
-        yield from (query_figure(self.worst_first), Passage(total), Listing("working", table.head(20), len(table)))
+        yield from (
+            query_figure(self.worst_first),
+            Passage(total),
+            Listing("working", table.head(20), len(table), self.convention),
+        )

@@ -6,14 +6,15 @@ import math
 from dataclasses import dataclass
 
 from ..core.conventions import CONVENTIONS
-from ..core.curve import OperatingPoint
-from ..core.text import ap_text, count_text, percent_text, threshold_text
+from ..core.curve import Curve, OperatingPoint
+from ..core.text import amount, ap_text, count_text, percent_text
+from ..core.thresholds import brief_threshold
 from .data import Scores
 
 OUTCOME = {  # by the number of alerts
-    "none": "At a threshold of {threshold} the model raises no alerts, so it finds none of the {total} {positives}.",
-    "some": "At a threshold of {threshold} the model flags {alerts} of {all} {rows}. "
-    "It finds {tp} of the {total} {positives}, and {precision} of its alerts are right.",
+    "none": "At a threshold of {brief} the model raises no alerts, so it finds none of the {every_positive}.",
+    "some": "At a threshold of {brief} the model flags {alerts} of {every_row}. "
+    "It finds {tp} of the {every_positive}, and {precision} of its alerts are right.",
 }
 UNITS = {"models": "Model", "classes": "Class", "groups": "Group"}
 TABLE_KEY = (
@@ -39,17 +40,15 @@ class Words:
         return cls(rows.strip() or "rows", positive if plural else f"{positive} cases" if positive else "positives")
 
 
-def outcome(point: OperatingPoint, words: Words) -> str:
+def outcome(curve: Curve, point: OperatingPoint, words: Words) -> str:
     alerts = point.tp + point.fp
     return OUTCOME["some" if alerts else "none"].format(
-        threshold=threshold_text(point.threshold),
+        brief=brief_threshold(curve, point.threshold),
         alerts=count_text(alerts),
-        all=count_text(alerts + point.fn + point.tn),
+        every_row=amount(alerts + point.fn + point.tn, words.rows),
         tp=count_text(point.tp),
-        total=count_text(point.tp + point.fn),
+        every_positive=amount(point.tp + point.fn, words.positives),
         precision=percent_text(point.precision),
-        rows=words.rows,
-        positives=words.positives,
     )
 
 
@@ -62,12 +61,13 @@ def meaning(ap: float, chance: float, words: Words) -> str:
     )
 
 
-def naming(aps: dict[str, float]) -> str | None:
-    if ap_text(aps["voc10"]) == ap_text(aps["step"]):
+def naming(shown: float, usual: float) -> str | None:
+    """``shown`` is the all-point AP on screen, and ``usual`` is scikit-learn's, which groups ties."""
+    if ap_text(shown) == ap_text(usual):
         return None
     return (
         "scikit-learn, and many tutorials that speak of “VOC 2010+”, mean the non-interpolated "
-        f"{ap_text(aps['step'])}, not {ap_text(aps['voc10'])}."
+        f"{ap_text(usual)}, not {ap_text(shown)}."
     )
 
 
@@ -97,9 +97,10 @@ def gap(aps: dict[str, float]) -> str:
 
 def per_thousand(point: OperatingPoint, words: Words) -> str:
     """``point`` is from a curve scaled to 1,000 cases."""
-    tp, fp, fn = (count_text(round(value, 1) if value >= 0.1 else value) for value in (point.tp, point.fp, point.fn))
+    tp, fp, fn = (round(value, 1) if value >= 0.1 else value for value in (point.tp, point.fp, point.fn))
     return (
-        f"In every 1,000 {words.rows}, expect to find {tp} {words.positives}, miss {fn}, and raise {fp} false alarms."
+        f"In every 1,000 {words.rows}, expect to find {amount(tp, words.positives)}, miss {count_text(fn)}, "
+        f"and raise {amount(fp, 'false alarms')}."
     )
 
 
@@ -113,9 +114,9 @@ def subject(scores: Scores, words: Words | None = None) -> str:
     rows = sum(series.rows for series in scores.series) if scores.kind == "groups" else first.rows
     parts = [scores.name]
     if scores.paired or scores.kind == "groups":
-        parts.append(f"{rows:,} {words.rows}")
+        parts.append(amount(rows, words.rows))
     if scores.paired and scores.kind == "models":
-        parts.append(f"{count_text(first.positives)} {words.positives}")
+        parts.append(amount(first.positives, words.positives))
     if len(scores.series) > 1:
         parts.append(f"{len(scores.series):,} {scores.kind}")
     return " · ".join(parts)

@@ -14,6 +14,7 @@ import polars as pl
 from ..core.arrays import Array
 from ..core.errors import InputError
 from ..core.limits import Limits
+from ..core.pace import checkpoint
 from . import sideways
 from .cells import cells_of, table_of_cells, too_many_fields
 from .dialect import PREAMBLE, Dialect, find_dialect, single_spaced, without_fences
@@ -30,7 +31,7 @@ def bare_text(text: bytes) -> bytes:
     """Without a code fence, and without the '# ' that numpy.savetxt puts before its header."""
     text = without_fences(text)
     if comments := _OPENING_COMMENTS.match(text):
-        return re.sub(rb"(?m)^# +(?![\d.,;+\-e \t]*$)", b"", comments[0]) + text[comments.end() :]
+        return re.sub(rb"(?m)^# ++(?![\d.,;+\-e \t]*+$)", b"", comments[0]) + text[comments.end() :]
     return text
 
 
@@ -76,9 +77,9 @@ def split_lines(
     mark = re.escape(separator.encode())
     if separator == " ":
         text = single_spaced(text)
-    quotes = b'"' in text and bool(re.search(b'(?m)(^|%s) *"' % mark, text))
+    quotes = b'"' in text and bool(re.search(b'(?m)(^|%s) *+"' % mark, text))
     if quotes and separator != " ":
-        text = re.sub(b'(?<=%s) +(?=")' % mark, b"", text)
+        text = re.sub(b'(?<=%s) ++(?=")' % mark, b"", text)
     cells = None
     with suppress(pl.exceptions.PolarsError):
         cells = read_cells(text, separator, width + 1, quotes)
@@ -136,6 +137,7 @@ def _read_slowly(name: str, text: bytes, dialect: Dialect, first: int) -> pl.Dat
     )
     try:
         for row in reader:
+            checkpoint()
             if any(map(str.strip, row[dialect.width :])):
                 raise too_many_fields(name, line, dialect.width)
             rows.append([*row[:width], *[""] * (width - len(row))])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..core.arrays import Array
 from ..core.errors import InputError
-from ..core.limits import Limits
+from ..core.limits import MB, Limits
 from .binary import read_arrays, table_of_arrays
 from .columnar import read_feather, read_parquet
 from .delimited import read_delimited
@@ -92,3 +92,8 @@ def glimpse(source: Source, limits: Limits) -> Content | None:
     with suppress(InputError):
         return read_content(Source(source.name, start), replace(limits, unpacked_mb=1))
     return None
+
+
+def is_light(source: Source) -> bool:
+    """Whether it is small, and cannot unpack into more."""
+    return len(source.data) < MB and not re.match(rb"PK|PAR1|ARROW1|FEA1|BZh|\x1f\x8b|\xfd7z|\xd0\xcf", source.data)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from ..core.labels import PAIRS, WORDS
+from ..core.pace import checkpoint
 from . import names
 from .numerals import NO_NUMBER
 
 Row = Sequence[str]
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,．]*|[.,]\d+|inf|infinity)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,．]*+|[.,]\d++|inf|infinity)(e[-+]?\d++)?\s?%?", re.IGNORECASE)
 _MOST_ABOVE = 3
 """How many rows with values, such as 'seed, 7', may stand above a header."""
 
@@ -114,6 +115,7 @@ class Grid:
     def _named_header(self) -> int | None:
         candidates, above = [], 0
         for index, row in enumerate(self.rows):
+            checkpoint()
             foreign = [j for j in self.typed if self._is_foreign(row, j)]
             words = sum(j in self.numeric or not is_value(row[j]) for j in foreign)
             known = known_names([row[j] for j in foreign])

@@ -11,6 +11,7 @@ import polars as pl
 from ..core.arrays import Json
 from ..core.errors import InputError, quoted
 from ..core.limits import MB, Limits
+from ..core.pace import checkpoint
 from . import names
 from .dialect import without_fences
 from .table import Origin, Table, check_size, make_table, trimmed
@@ -38,7 +39,7 @@ class Document:
 
 
 def looks_like_json(text: bytes) -> bool:
-    return bool(re.match(rb'\s*(```\w*\s*)?(\{\s*["}\']|\[\s*([\[{"\]\d-]|true|false|null|NaN)|//)', text))
+    return bool(re.match(rb'\s*+(```\w*+\s*+)?(\{\s*+["}\']|\[\s*+([\[{"\]\d-]|true|false|null|NaN)|//)', text))
 
 
 def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
@@ -62,6 +63,7 @@ def parse_json(name: str, text: bytes, limits: Limits) -> Document:
         limits.check("rows", records, name)
         items = {}
         for line, item in enumerate(content.split("\n")):
+            checkpoint()
             if item.strip():
                 items[line + 1] = decode(item)
         return Document(name, list(items.values()), list(items))
@@ -177,6 +179,7 @@ def table_of_json(document: Document, limits: Limits) -> Table:
     limits.check("rows", len(records), name)
     columns: dict[str, dict[int, Json]] = {}
     for row, record in enumerate(records):
+        checkpoint()
         is_flat = type(record) is dict and _SCALARS.issuperset(map(type, record.values()))
         for key, cell in record.items() if is_flat else _flat(name, record):
             if key not in columns:
@@ -184,6 +187,11 @@ def table_of_json(document: Document, limits: Limits) -> Table:
                 limits.check("unpacked_mb", len(records) * len(columns) * 16 / MB, name)
                 columns[key] = {}
             columns[key][row] = cell
+    if len(columns) > 20 and (most := max(map(len, columns.values()))) * 10 < len(records):
+        raise InputError(
+            f"The {len(records):,} records of {name} have {len(columns):,} different keys, and none is in more than "
+            f'{most:,}. Give every record the same keys, as in {{"label": 1, "score": 0.9}}.'
+        )
     unit, lines = (
         ("record", np.arange(1, len(records) + 1)) if document.lines is None else ("line", np.array(document.lines))
     )

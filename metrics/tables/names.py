@@ -1,8 +1,9 @@
 """What column names say about their roles."""
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from ..core.labels import normalised
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -36,12 +37,16 @@ _FILLER = LABEL | CLASS | SCORE | PREDICTION | vocabulary("is has ground test of
 
 
 def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
+    return normalised(name).strip().casefold()
+
+
+def words(name: str) -> tuple[str, ...]:
+    """'yTrue', 'y_true' and 'Y True' are the same two words."""
+    return _words(name[:500])
 
 
 @lru_cache(maxsize=1 << 14)
-def words(name: str) -> tuple[str, ...]:
-    """'yTrue', 'y_true' and 'Y True' are the same two words."""
+def _words(name: str) -> tuple[str, ...]:
     spaced = folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     return tuple(re.findall(r"[^\W_]+", re.sub(r"decision[\W_]+tree", "tree", spaced)))  # a model, not a decision
 

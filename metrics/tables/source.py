@@ -44,7 +44,7 @@ class Source:
 
 
 def stem(name: str) -> str:
-    return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name)).stem
+    return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name[:255])).stem
 
 
 _COMPRESSED: dict[bytes, tuple[str, Callable[[io.BytesIO], io.BufferedIOBase]]] = {

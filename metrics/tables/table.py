@@ -16,6 +16,7 @@ from ..core.arrays import Array, in_order
 from ..core.errors import InputError, Note, listing, quoted
 from ..core.labels import WITH_DIFFICULT, label_key
 from ..core.limits import Limits
+from ..core.pace import checkpoint
 from .names import folded, words
 from .numerals import MISSING, NO_NUMBER, AmbiguousNumber, parse_numbers
 
@@ -58,6 +59,7 @@ class Column:
     @cached_property
     def text(self) -> pl.Series:
         """The values as text, with null for an empty cell."""
+        checkpoint()
         if self.values.dtype.is_float():
             return self.values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         return self.values.cast(pl.String)
@@ -65,6 +67,7 @@ class Column:
     @cached_property
     def numbers(self) -> Array:
         """The values as floats, with NaN for whatever is not a number."""
+        checkpoint()
         try:
             is_text = self.values.dtype == pl.String
             floats = parse_numbers(self.values, self.origin.decimal_comma) if is_text else self.values.cast(pl.Float64)

@@ -8,16 +8,19 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
+from subprocess import PIPE
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted
 from ..core.limits import MB, Limits
+from ..core.pace import checkpoint
 from . import sideways
 from .cells import cells_of, table_of_cells
 from .names import folded
@@ -99,10 +102,20 @@ def _parse(name: str, data: bytes, size: int, limits: Limits) -> dict[str, Rows 
     cap = 200 * MB + min(100 * size, 4 * limits.unpacked_mb * MB)
     command = [sys.executable, "-P", str(Path(__file__).with_name("sheets.py")), str(cap)]
     paths = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    done = subprocess.run(command, input=data, capture_output=True, env=paths, check=False)
-    if not done.returncode:
-        return marshal.loads(done.stdout)
-    if b"emory" in done.stderr:
+    with (
+        subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=paths) as parser,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        exchange = pool.submit(parser.communicate, data)
+        try:
+            while not wait([exchange], 0.1).done:
+                checkpoint()
+        finally:
+            parser.kill()
+    rows, complaint = exchange.result()
+    if not parser.returncode:
+        return marshal.loads(rows)
+    if b"emory" in complaint:
         raise InputError(
             f"{name} needs far more memory than its size suggests. Delete any stray cells far from the data "
             "(Ctrl+End finds the last), or save the sheet with the data as CSV."

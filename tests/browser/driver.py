@@ -185,7 +185,7 @@ class Visitor:
 
     def shown(self):
         """Every sentence, number and table on the page."""
-        return self.main.locator(".stHtml, .live").all_inner_texts()
+        return self.main.locator(".stHtml:not(:has(script)), .live").all_inner_texts()
 
     def flip_label(self, row):
         """Tick or untick a row in the editor, which is a canvas."""

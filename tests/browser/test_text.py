@@ -25,7 +25,7 @@ def test_names_with_markup(app, visit, browser, tmp_path):
     expect(visitor.main.locator("h1")).to_have_text(NAMES[1])
     assert sorted(visitor.main.locator(".legendtext").all_text_contents()[-4:]) == sorted(NAMES)
     cells = [row[0] for row in csv.reader(io.StringIO(visitor.download("CSV").decode("utf-8-sig")))]
-    assert sorted(cells[1:]) == sorted(name.replace("=1", "'=1") for name in NAMES)
+    assert sorted(cells[1:5]) == sorted(name.replace("=1", "'=1") for name in NAMES)
     no_markup(visitor.page)
     visitor.main.get_by_test_id("stDataFrame").hover()
     expect(visitor.main.get_by_label("Download as CSV")).to_have_count(1)

@@ -62,7 +62,9 @@ class Guest:
     def shown(self):
         """Every sentence, number, table and chart on the page."""
         bodies = [element.proto.body for element in self.app.main.get("html")]
-        return bodies + [chart.proto.spec for chart in self.app.main.get("plotly_chart")]
+        return [body for body in bodies if not body.startswith("<script")] + [
+            chart.proto.spec for chart in self.app.main.get("plotly_chart")
+        ]
 
     def sees(self, text):
         assert text in self.text

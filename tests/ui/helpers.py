@@ -16,7 +16,9 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def words(app):
     """The text of a page that AppTest has run."""
-    parts = (element.proto.body for element in app.get("html") if not element.proto.body.startswith("<style"))
+    parts = (
+        element.proto.body for element in app.get("html") if not element.proto.body.startswith(("<style", "<script"))
+    )
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", " ".join(parts))).split())
 
 

@@ -1,8 +1,15 @@
+import gc
+import weakref
+
 import pytest
 
 from metrics.core.errors import InputError
+from metrics.retrieval.kind import SEARCH
+from metrics.scores.kind import SCORES
 from metrics.tables.source import Source
+from tests.samples import run_files, scores_file
 from ui.shell import memory
+from ui.shell.page import PAGES
 
 
 def test_the_budget_refuses_and_then_frees(monkeypatch):
@@ -24,3 +31,20 @@ def test_a_refusal_for_want_of_room_is_not_remembered(guest, monkeypatch):
     visitor = guest("/table").upload(("a.csv", "label,score\n" + "1,0.5\n0,0.5\n" * 10_000)).sees("Try again")
     del other
     assert visitor.run().sees("AP is 0.5000").callouts("error") == []
+
+
+@pytest.mark.parametrize("role", ["scores", "runs"])
+def test_nothing_holds_data_that_was_replaced_or_removed(guest, role):
+    kind, home = (SCORES, "") if role == "scores" else (SEARCH, "retrieval")
+    visitor = guest(f"/{home}")
+    data = type(None)
+    for size in (40, 41):
+        visitor.upload(*([scores_file(size)] if role == "scores" else run_files(size)), role=role)
+        gc.collect()
+        assert data() is None
+        data = weakref.ref(visitor.visit.held(kind).last[1])
+        for slug in (*PAGES, home):
+            visitor.go(slug).link()
+    visitor.click("Remove" if role == "scores" else "Remove all")
+    gc.collect()
+    assert data() is None

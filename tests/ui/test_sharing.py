@@ -9,8 +9,8 @@ import pytest
 from metrics.scores.kind import SCORES
 from tests.samples import TREC_QRELS, TREC_RUN, run_files, scores_file
 from tests.ui.guest import ADDRESS
+from ui.scores import edits
 from ui.share.parcel import from_inline
-from ui.shell.visit import Edit
 
 CHANGES = {
     "": lambda visitor: visitor.choose("Model", "Naive Bayes"),
@@ -70,8 +70,8 @@ def test_a_link_has_no_column_that_is_not_in_use(guest):
 def test_an_edit_travels_in_the_link(guest):
     visitor = guest("/?n=5")
     series = visitor.visit.held(SCORES).last[1].series[0]
-    visitor.visit.edit = Edit(series, replace(series, positive=np.array([True, True, True, True, False])))
-    guest(visitor.link()).sees("here 1.0000").click("Reset").sees("here 0.9167")
+    edits.record(visitor.visit, series, replace(series, positive=np.array([True, True, True, True, False])))
+    guest(visitor.link()).sees("here 1.0000").click("Undo").sees("here 0.9167")
 
 
 def test_only_whoever_stored_data_can_delete_it(guest):

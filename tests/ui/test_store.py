@@ -174,3 +174,23 @@ def test_the_default_is_in_the_users_data_directory(monkeypatch, tmp_path):
     monkeypatch.setattr(module.platformdirs, "user_data_path", lambda name, appauthor: tmp_path / name)
     receipt = Store().put(1, b"a")
     assert Store(f"sqlite:///{tmp_path}/ap-explorer/shares.sqlite").get(receipt.id) == (1, b"a")
+
+
+@pytest.mark.parametrize("scheme", ["postgres", "postgresql+psycopg2"])
+def test_addresses_as_hosts_hand_them_out(postgres, scheme):
+    execute(postgres.url, "DROP TABLE IF EXISTS ap_explorer_shares, ap_explorer_schema")
+    store = Store(postgres.url.replace("postgresql", scheme) + "?pgbouncer=true")
+    assert store.get(store.put(1, b"data").id) == (1, b"data")
+
+
+@pytest.mark.parametrize(("query", "seconds"), [("", "5"), ("?connect_timeout=17", "17")])
+def test_an_address_keeps_its_own_timeout(postgres, query, seconds):
+    execute(postgres.url, "DROP TABLE IF EXISTS ap_explorer_shares, ap_explorer_schema")
+    with Store(postgres.url + query)._transaction(writing=False) as connection:
+        assert connection.connection.driver_connection.info.get_parameters()["connect_timeout"] == seconds
+
+
+def test_a_wrong_address_does_not_say_to_try_again(postgres):
+    for url in ("nonsense", "unknown://127.0.0.1/x", f"{postgres.url}?no_such_option=1"):
+        with pytest.raises(InputError, match="set up wrongly"):
+            Store(url).put(1, b"data")

@@ -6,22 +6,40 @@ from pathlib import Path
 
 import streamlit as st
 
-from metrics.core.curve import OperatingPoint
+from metrics.core.curve import Curve, OperatingPoint
 from metrics.core.memo import remembered
 from metrics.core.series import Series
-from metrics.core.text import count_text, percent_text, threshold_text
+from metrics.core.text import amount, count_text, percent_text, threshold_text
+from metrics.core.thresholds import brief_threshold
 from metrics.scores import sentences, sweep
 from metrics.scores.sentences import Words
+from ui.shell.callbacks import callback
 
 _HTML, _CSS, _JS = (Path(__file__).with_name(f"threshold.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
-_FIELDS = ("place", "x", "y", "threshold", "alerts", "tp", "fp", "fn", "tn", "precision", "recall", "accuracy", "f1")
+_FIELDS = (
+    "place",
+    "x",
+    "y",
+    "threshold",
+    "brief",
+    "alerts",
+    "tp",
+    "fp",
+    "fn",
+    "tn",
+    "precision",
+    "recall",
+    "accuracy",
+    "f1",
+)
 
 
-def _stop(point: OperatingPoint, axis: sweep.Axis) -> list[object]:
+def _stop(curve: Curve, point: OperatingPoint, axis: sweep.Axis) -> list[object]:
     alerts = point.tp + point.fp
     return [
         *(round(value, 5) for value in (axis.place(point.threshold), point.recall, point.precision if alerts else 1)),
         threshold_text(point.threshold),
+        brief_threshold(curve, point.threshold),
         *map(count_text, (alerts, point.tp, point.fp, point.fn, point.tn)),
         *map(percent_text, (point.precision, point.recall, point.accuracy, point.f1)),
     ]
@@ -37,7 +55,7 @@ def _track(series: Series) -> tuple[sweep.Axis, dict[float, list[object]], dict[
         "lanes": [lane(curve, axis, counts) for counts in (curve.tp, curve.fp)],
         "ticks": [(axis.place(value), threshold_text(value)) for value in axis.round_values(6)],
     }
-    return axis, {value: _stop(curve.at(value), axis) for value in sweep.stops(curve, axis)}, drawing
+    return axis, {value: _stop(curve, curve.at(value), axis) for value in sweep.stops(curve, axis)}, drawing
 
 
 def live_threshold(
@@ -51,7 +69,7 @@ def live_threshold(
 ) -> None:
     """``chart`` is the key of a chart whose marker moves along. When ``touring``, its curve is drawn along too."""
     axis, stops, drawing = _track(series)
-    stops = stops | {point.threshold: _stop(point, axis)}
+    stops = stops | {point.threshold: _stop(series.curve(), point, axis)}
     order = sorted(stops)
 
     def released() -> None:
@@ -70,15 +88,15 @@ def live_threshold(
         "lower": series.lower_is_better,
         "sentences": sentences.OUTCOME,
         "words": {
-            "rows": words.rows,
             "positives": words.positives,
             "others": words.others,
             "total": count_text(point.tp + point.fn),
-            "all": count_text(point.tp + point.fp + point.fn + point.tn),
+            "every_positive": amount(point.tp + point.fn, words.positives),
+            "every_row": amount(point.tp + point.fp + point.fn + point.tn, words.rows),
         },
         "chart": chart,
         "parts": parts,
         "touring": touring,
     }
     component = st.components.v2.component("live_threshold", html=_HTML, css=_CSS, js=_JS)
-    component(key="live", data=data, on_threshold_change=released)
+    component(key="live", data=data, on_threshold_change=callback(released))

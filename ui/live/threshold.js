@@ -40,6 +40,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const stop = stops[(state.index = index)];
     const texts = { ...data.words, ...stop };
     for (const element of root.querySelectorAll("[data-show]")) element.textContent = texts[element.dataset.show];
+    for (const element of root.querySelectorAll("[data-plural]")) element.hidden = texts[element.dataset.plural] === "1";
     const sentence = data.sentences[stop.alerts === "0" ? "none" : "some"];
     root.querySelector(".sentence").textContent = sentence.replace(/{(\w+)}/g, (_, name) => texts[name]);
     root.querySelector(".line").style.left = percent(stop.place);

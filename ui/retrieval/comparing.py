@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics import samples
 from metrics.retrieval.compare import RunsSummary
 from metrics.retrieval.figures import query_figure
-from ui.retrieval.picker import pick_search, rank
+from ui.retrieval.picker import pick_search, rank, unusual_rules
 from ui.share.parcel import Parcel
 from ui.shell import comparison, controls, show
 from ui.shell.page import Page, Screen
@@ -29,6 +29,7 @@ def show_runs(page: Page, title: DeltaGenerator) -> None:
     show.heading(view.title or comparison.TITLE, summary.heading()[1], title)
     with st.container(key="notes"):
         show.text(why, "small")
+        unusual_rules(page, search)
         page.notes(summary.notes())
     comparison.verdict(summary)
     with st.container(horizontal=True):
@@ -52,5 +53,8 @@ def show_runs(page: Page, title: DeltaGenerator) -> None:
     with right:
         show.table(summary.changed_queries(rival))
         show.download(
-            "Every query, as CSV", "queries.csv", lambda: summary.per_query.reset_index(allow_duplicates=True)
+            "Every query, as CSV",
+            "queries.csv",
+            lambda: summary.per_query.add_prefix("AP, ").rename_axis("Query").reset_index(),
+            summary.convention,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from metrics import samples
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
-from metrics.kind import MAIN
+from metrics.kind import MAIN, Files
 from metrics.retrieval.embeddings import DISTANCES, Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.hits import Rankings, Search
@@ -20,6 +21,7 @@ from metrics.retrieval.runs import Run
 from metrics.tables.source import Source
 from ui.share.parcel import Parcel
 from ui.shell import controls, memory, show
+from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.picker import Picker
 from ui.shell.uploads import outcome, uploader
@@ -45,6 +47,17 @@ def _generated(visit: Visit, queries: int, length: int, quality: float, seed: in
 
 def _typed(text: str) -> SearchFiles:
     return SearchFiles({Role.TYPED: (Source("The typed lists", text.encode()),)})
+
+
+_LABELS_OF = {Role.VECTORS: Role.LABELS, Role.GALLERY: Role.GALLERY_LABELS}
+
+
+def _first_that_works(tries: Iterable[Files[Search]]) -> Files[Search] | None:
+    return next((files for files in tries if _data(files)), None)
+
+
+def _data(files: Files[Search]) -> Search | None:
+    return None if not files.all or isinstance(result := outcome(SEARCH, files), InputError) else result
 
 
 class SearchPicker(Picker[Search]):
@@ -82,7 +95,7 @@ class SearchPicker(Picker[Search]):
             help = "In brackets, if you know it: how many relevant items exist. JSON works too."
             st.text_area("A query's class, then the classes retrieved", height=150, help=help, **tie)
         elif files := held.get(source):
-            self.loaded(source)
+            self.loaded(source, self.read(files))
             with st.expander("More about the files"):
                 controls.encoding(
                     "search_encoding", files.encoding, lambda name: held.update({source: replace(files, encoding=name)})
@@ -97,22 +110,31 @@ class SearchPicker(Picker[Search]):
         arrays = sorted((file for file in sources if file.name.endswith((".npy", ".npz"))), key=lambda f: -len(f.data))
         if arrays and len(sources) <= 2:
             labels = tuple(file for file in sources if file is not arrays[0])
-            return self._keep("embeddings", SearchFiles({Role.VECTORS: (arrays[0],), Role.LABELS: labels}))
-        files = SearchFiles({MAIN: sources})
+            return self.load("embeddings", SearchFiles({Role.VECTORS: (arrays[0],), Role.LABELS: labels}))
+        files: Files[Search] = SearchFiles().adding(MAIN, sources)
         if before := self.held.files.get("upload"):
-            # The likeliest that works: these files alone; the other half of what is loaded; one more run.
-            earlier = tuple(file for file in before.of(MAIN) if file.name not in {source.name for source in sources})
-            tries = files, *(SearchFiles({**before.sources, MAIN: runs}) for runs in (sources, earlier + sources))
-            files = next((one for one in tries if not isinstance(outcome(SEARCH, one), InputError)), tries[1])
-        return self._keep("upload", files)
-
-    def _keep(self, source: str, files: SearchFiles) -> None:
-        self.held.files[source] = files
-        self.switch(source)
+            search = _data(before)
+            judgments = [file for file in before.all if before.role(file, search) == "judgments"]
+            namesakes = [file for file in before.all if file.name in {source.name for source in sources}]
+            more = before.adding(MAIN, sources)
+            tries = [files, more, before.without(*namesakes).adding(MAIN, sources)]  # a new set; one more; a correction
+            tries.insert(2, before.without(*judgments).adding(Role.QRELS, sources) if len(sources) == 1 else more)
+            files = _first_that_works(tries) or (tries[-1] if search is None or judgments else files)
+        return self.load("upload", files)
 
     def _uploader(self, label: str, source: str, role: Role) -> None:
         def receive(sources: tuple[Source, ...]) -> None:
-            self._keep(source, SearchFiles({**self.held.files.get(source, SearchFiles()).sources, role: sources}))
+            before = self.held.files.get(source, SearchFiles())
+            search = _data(before)
+            same = [
+                file
+                for file in before.all
+                if file in before.of(role) or (role is Role.QRELS and before.role(file, search) == "judgments")
+            ]
+            files = before.without(*same).adding(role, sources)
+            if same and (labels := files.of(_LABELS_OF.get(role, ""))):  # which were for the vectors before
+                files = _first_that_works([files.without(*labels)]) or files
+            self.load(source, files)
 
         uploader(label, role, receive)
 
@@ -135,7 +157,7 @@ class SearchPicker(Picker[Search]):
             with st.expander("Files: help and more"):
                 show.text("TREC, BEIR, MS MARCO, JSON, CSV or Parquet. Drop a run and its judgments at once.", "small")
                 self._uploader("Judgments, if not recognised", "upload", Role.QRELS)
-                st.button("Use embeddings instead", on_click=self.switch, args=("embeddings",), type="tertiary")
+                button("Use embeddings instead", self.switch, "embeddings", type="tertiary")
 
 
 def pick_search(page: Page) -> tuple[Search, Parcel]:
@@ -152,6 +174,28 @@ def pick_search(page: Page) -> tuple[Search, Parcel]:
             show.callout(error.note, "error")
             show.text("Meanwhile, this page shows a sample.", "small")
         return picker.opening(), Parcel()
+
+
+def unusual_rules(page: Page, search: Search) -> None:
+    view, is_run = page.view, isinstance(search.runs[0], Run)
+    titles = {
+        "min_grade": is_run and f"a minimum grade of {view.min_grade:g}",
+        "junk_grade": is_run and f"a junk grade of {view.junk_grade or 0:g}",
+        "exclude_self": is_run and "a query's own id taken out",
+        "skip_missing": is_run and "missing queries skipped",
+        "skip_empty": "queries with nothing relevant skipped",
+        "distance": isinstance(search.runs[0], Embeddings)
+        and len(search.runs) == 1
+        and f"similarity: {DISTANCES[view.distance]}",
+    }
+    changed = {
+        name: title
+        for name, title in titles.items()
+        if isinstance(title, str) and getattr(view, name) != getattr(View, name)
+    }
+    show.unusual(
+        list(changed.values()), partial(page.visit.change, **{name: getattr(View, name) for name in changed}), "rules"
+    )
 
 
 def rank(page: Page, runs: Iterable[Rankings], settings: Settings) -> None:

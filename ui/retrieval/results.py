@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from metrics import samples
+from metrics.core.text import distinct_names
 from metrics.present.markup import element
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.hits import Rankings
@@ -34,9 +35,17 @@ def results_strip(
     """Every row of ``ranking``; those after the top k fade."""
     has_pictures = isinstance(rankings, Embeddings) and rankings.own is samples.pictures()
 
+    texts = [
+        rankings.queries[query],
+        *(rankings.classes or [])[query : query + 1],
+        *ranking.get("item", ()),
+        *ranking.get("class", ()),
+    ]
+    short = dict(zip(texts, distinct_names(texts, 40), strict=True)) | {"": ""}
+
     def card(kind: str, top: str, item: str | None, label: str | None) -> str:
-        body = _picture(int(item) - 1) if has_pictures and item else element("div", (item or "")[:40], "item")
-        caption = "" if label is None else f"{'digit' if has_pictures else 'class'} {label[:40]}"
+        body = _picture(int(item) - 1) if has_pictures and item else element("div", short[item or ""], "item")
+        caption = "" if label is None else f"{'digit' if has_pictures else 'class'} {short[label]}"
         return f'<div class="ap-result {kind}">{element("b", top)}{body}{element("div", caption, "item")}</div>'
 
     cards = [

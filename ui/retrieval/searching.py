@@ -7,17 +7,18 @@ import streamlit as st
 from metrics.core.bootstrap import Interval, too_few
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
-from metrics.core.text import ap_text
+from metrics.core.text import amount, ap_text
 from metrics.retrieval import measures
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.figures import query_figure
 from metrics.retrieval.hits import Rankings
 from metrics.retrieval.summary import SearchSummary, query_intervals
-from ui.retrieval.picker import SearchPicker, pick_search, rank
+from ui.retrieval.picker import SearchPicker, pick_search, rank, unusual_rules
 from ui.retrieval.results import results_strip
 from ui.shell import controls, show
 from ui.shell.background import when_ready
+from ui.shell.callbacks import button
 from ui.shell.page import Page, Screen
 from ui.shell.view import bounds
 
@@ -54,6 +55,7 @@ def open_search(page: Page) -> SearchSummary:
         if len(runs) > 1:
             controls.select("Run", list(runs), controls.setting("run", rankings.name), width=260)
     with st.container(key="notes"):
+        unusual_rules(page, search)
         page.notes(summary.notes())
     return summary
 
@@ -63,7 +65,7 @@ def headline(summary: SearchSummary) -> dict[str, Interval]:
     if not (count := len(summary.worst_first)):
         raise InputError("No query is left. Switch off skipping in the sidebar, or lower the minimum grade.")
     with st.container():
-        ranges = when_ready(query_intervals, summary.rankings, summary.settings, count)
+        ranges = when_ready(query_intervals, summary.rankings, summary.settings)
         show.headline(summary.stats(ranges or {}), waiting=ranges is None)
         show.text(too_few(count, "queries"), "small")
     return ranges or {}
@@ -79,12 +81,10 @@ def choices(page: Page, summary: SearchSummary) -> None:
             controls.setting("query", summary.query),
         )
         controls.select("Query, worst first", listed, tie, width=180, accept_new_options=len(names) > len(listed))
-        st.button("Worst query", on_click=lambda: visit.change(query=names[0]))
-        st.button("Best query", on_click=lambda: visit.change(query=names[-1]))
+        button("Worst query", lambda: visit.change(query=names[0]))
+        button("Best query", lambda: visit.change(query=names[-1]))
         other, label = ("images", "Image search") if visit.view.search == "example" else ("example", "Worked example")
-        st.button(
-            label, on_click=SearchPicker(page).switch, args=(other,), type="tertiary", icon=":material/arrow_forward:"
-        )
+        button(label, SearchPicker(page).switch, other, type="tertiary", icon=":material/arrow_forward:")
 
 
 def top_results(summary: SearchSummary) -> None:
@@ -94,7 +94,7 @@ def top_results(summary: SearchSummary) -> None:
             show.callout(f"No query that counts has the id “{summary.asked}”, so another is shown.", "warning")
         results_strip(summary.rankings, summary.position, summary.ranking.head(min(max(k, 5), 20)), k)
     show.text(
-        f"Query {query} has {hits:,} of its {summary.relevant:,} right answers in the top {k:,}. "
+        f"Query {query} has {hits:,} of its {amount(summary.relevant, 'right answers')} in the top {k:,}. "
         f"Its AP is {ap_text(summary.worst_first[query])}."
     )
 
@@ -106,7 +106,9 @@ def by_query(page: Page, summary: SearchSummary) -> None:
         show.chart(query_figure(summary.worst_first), "queries", lambda row: page.visit.change(query=names[row]))
         show.text("Click a bar to see that query.", "small")
         every = summary.result.per_query.rename(columns=measures.title)
-        show.download("Every query, as CSV", "queries.csv", lambda: every.rename_axis("Query").reset_index())
+        show.download(
+            "Every query, as CSV", "queries.csv", lambda: every.rename_axis("Query").reset_index(), summary.convention
+        )
     with right:
         table, total = summary.working
         show.text(f"Query {summary.query}: {total}", "lead")
@@ -114,11 +116,11 @@ def by_query(page: Page, summary: SearchSummary) -> None:
         show.table(table.head(_SHOWN_RANKS), tall=True)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.toggle("Stop at k", **controls.setting("cut"))
-            show.download(f"All {len(table):,} ranks, as CSV", "working.csv", lambda: table)
+            show.download(f"All {len(table):,} ranks, as CSV", "working.csv", lambda: table, summary.convention)
 
 
 def by_class(summary: SearchSummary) -> None:
     if (table := summary.class_table()) is not None:
         with st.expander("By class, worst first"):
             show.table(table.head(_SHOWN_RANKS), tall=True)
-            show.download("Every class, as CSV", "classes.csv", lambda: table)
+            show.download("Every class, as CSV", "classes.csv", lambda: table, summary.convention)

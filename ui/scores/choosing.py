@@ -4,38 +4,15 @@ import streamlit as st
 
 from metrics.core import thresholds
 from metrics.core.conventions import CONVENTIONS
-from metrics.core.text import ap_text, count_text, percent_text, threshold_text
-from metrics.present.summary import Stat
-from metrics.scores.diagnose import roc_auc
-from metrics.scores.figures.curve import area_figure, overlay_figure
-from metrics.scores.figures.threshold import measures_figure, roc_figure
+from metrics.core.text import ap_text, percent_text, threshold_text
+from metrics.present.summary import Passage, Stat
+from metrics.scores.figures.curve import overlay_figure
 from ui.scores.focus import Focus
 from ui.shell import controls, show
 from ui.shell.page import Page
 
-_RULES = {key: title for key, (title, _) in thresholds.RULES.items()}
+_RULES = {key: way.title for key, way in thresholds.RULES.items()}
 _CHARTS = {"curve": "Precision and recall", "measures": "Against the threshold", "roc": "ROC"}
-
-
-def numbers(focus: Focus) -> None:
-    point, view = focus.choice.point, focus.view
-    exact = threshold_text(point.threshold)
-    last = Stat("F1", percent_text(point.f1), "precision and recall in one")
-    if view.threshold is None and view.rule == "cost":
-        last = Stat("Cost", count_text(thresholds.cost(point, view.alarm_cost, view.miss_cost)), "of all mistakes")
-    show.stats(
-        [
-            Stat(
-                "Threshold",
-                exact if len(exact) < 9 else f"≈ {point.threshold:.4g}",
-                _RULES[view.rule] if view.threshold is None else "Set by hand",
-                True,
-            ),
-            Stat("Precision", percent_text(point.precision), f"false alarms: {count_text(point.fp)}"),
-            Stat("Recall", percent_text(point.recall), f"missed: {count_text(point.fn)}"),
-            last,
-        ]
-    )
 
 
 def rule(page: Page, focus: Focus) -> None:
@@ -66,18 +43,12 @@ def rule(page: Page, focus: Focus) -> None:
 
 
 def chart(focus: Focus) -> None:
-    curve, point, series = focus.curve, focus.choice.point, focus.series
     controls.segments("Chart", _CHARTS, controls.setting("chart"))
-    if focus.view.chart == "curve":
-        show.chart(area_figure(curve, None, point, chance=series.chance, height=350), "choice")
-    elif focus.view.chart == "measures":
-        show.chart(measures_figure(curve, point), "choice")
-    elif series.negatives:
-        show.chart(roc_figure(curve, point), "choice")
-        area = ap_text(roc_auc(curve.rises, series.negatives))
-        show.text(f"The area under the ROC curve is {area}. Unlike AP, it does not fall when positives are rarer.")
-    else:
-        show.callout("The ROC curve is undefined, because there are no negatives.")
+    for block in focus.threshold_chart():
+        if isinstance(block, Passage):
+            show.text(block.words)
+        else:
+            show.chart(block, "choice")
 
 
 def prevalence(focus: Focus) -> None:

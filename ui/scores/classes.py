@@ -11,9 +11,10 @@ from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.several import ClassesSummary
 from ui.scores.focus import choose_model, groups_of
-from ui.scores.picker import pick_scores, summary_settings
+from ui.scores.picker import pick_scores, summary_settings, unusual_settings
 from ui.share.parcel import Parcel
 from ui.shell import controls, show
+from ui.shell.callbacks import button
 from ui.shell.page import Page, Screen
 
 
@@ -31,9 +32,7 @@ def open_classes(page: Page) -> ClassesSummary:
             show.callout(error.note, "error")
     scores = groups or samples.digits()
     settings = summary_settings(page, loaded if groups else scores)
-    if scores.whole is not None:
-        settings = replace(settings, reading={**settings.reading, "Model": scores.whole.name})
-    summary = ClassesSummary(scores, settings)
+    summary = ClassesSummary(scores, replace(settings, chosen=view.group))
     page.screen = Screen(
         summary, parcel if groups else Parcel(), {"group": view.group} if view.group in scores.named else {}
     )
@@ -46,6 +45,7 @@ def open_classes(page: Page) -> ClassesSummary:
             controls.select("Group by", {"": "Nothing"} | {name: name for name in loaded.columns}, tie, width=200)
     with st.container(key="notes"):
         show.text(None if groups else why, "small")
+        unusual_settings(page, summary)
         (page.notes if groups else show.notes)(summary.notes())
     return summary
 
@@ -63,9 +63,9 @@ def every_class(page: Page, summary: ClassesSummary) -> None:
     name = page.view.group if page.view.group in scores.named else summary.weakest
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.select(summary.unit, list(scores.named), controls.setting("group", name), width=240)
-        st.button("Open its curve", on_click=go, args=(page, scores, name, ""))
-        st.button("Open its table", on_click=go, args=(page, scores, name, "table"))
-        show.download("CSV", f"{scores.kind}.csv", lambda: titled)
+        button("Open its curve", go, page, scores, name, "")
+        button("Open its table", go, page, scores, name, "table")
+        show.download("CSV", f"{scores.kind}.csv", lambda: summary.with_means, "; ".join(summary.unusual))
     four_places = st.column_config.NumberColumn(format="%.4f")
     columns = dict.fromkeys(["Guessing", *(convention.short for convention in CONVENTIONS.values())], four_places)
     st.dataframe(titled, hide_index=True, column_config=columns, placeholder="undefined")

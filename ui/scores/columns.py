@@ -15,6 +15,7 @@ from metrics.scores.read.files import Chosen, ScoreFiles
 from metrics.scores.read.roles import Options, Roles
 from metrics.tables.table import Table
 from ui.shell import controls, show
+from ui.shell.callbacks import button
 from ui.shell.view import Setting
 from ui.shell.visit import Visit
 
@@ -84,7 +85,7 @@ class Columns:
             Option.BY: here.by,
         }
         if option == Option.DROP_MISSING:
-            st.button("Leave those rows out", on_click=lambda: self.set_options(drop_missing=True))
+            button("Leave those rows out", lambda: self.set_options(drop_missing=True))
         elif option in drawing:
             with st.container(width=360):
                 drawing[option]()
@@ -94,6 +95,7 @@ class Columns:
             Option.LABEL: ("Use that column", lambda name: self._choose_labels(self._table_with(name), [name])),
             Option.IGNORE: ("Leave those out", lambda value: self.set_options(ignore=value)),
         }
+        cures[Option.PAIR] = "Pair them", lambda _: self.set_options(pair=True)
         if not self.files.options.lower_is_better:
             cures[Option.LOWER_IS_BETTER] = "Lower is better", lambda _: self.set_options(lower_is_better=True)
         return cures

@@ -12,7 +12,7 @@ from metrics.core.limits import MOST_MODELS
 from metrics.core.text import ap_text
 from metrics.scores.diagnose import remarks
 from metrics.scores.summary.several import ModelsSummary, resampled_models
-from ui.scores.picker import pick_scores, summary_settings
+from ui.scores.picker import pick_scores, summary_settings, unusual_settings
 from ui.share.parcel import Parcel
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
@@ -33,12 +33,13 @@ def show_models(page: Page, title: DeltaGenerator) -> None:
     show.heading(view.title or comparison.TITLE, summary.heading()[1], title)
     with st.container(key="notes"):
         show.text(why, "small")
+        unusual_settings(page, summary)
         page.notes(scores.notes, remarks(scores.series))
 
     ready, waiting = None, "Resampling, to see which differences are real…"
     with st.container():
         try:
-            ready = when_ready(resampled_models, scores, summary.resampling, sum(len(s.score) for s in scores.series))
+            ready = when_ready(resampled_models, scores, summary.resampling)
         except InputError as error:
             waiting = error.note
         if ready:

@@ -1,5 +1,6 @@
 """The one series that a page looks at, with the view's settings applied."""
 
+import math
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -13,12 +14,12 @@ from metrics.scores import sentences
 from metrics.scores.data import Scores
 from metrics.scores.diagnose import remarks
 from metrics.scores.summary.model import ModelSummary
-from ui.scores.picker import pick_scores, summary_settings
+from ui.scores import edits
+from ui.scores.picker import pick_scores, summary_settings, unusual_settings
 from ui.shell import controls, show
 from ui.shell.background import when_ready
 from ui.shell.page import Page, Screen
 from ui.shell.view import View
-from ui.shell.visit import Edit
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,14 @@ class Focus(ModelSummary):
     def headline(self) -> None:
         series, how = self.series, self.resampling
         ranges: dict[str, Interval] | None = {}
-        asides = [sentences.naming(self.aps), too_few(series.positive_rows, "positives")]
+        asides = [
+            sentences.naming(self.aps["voc10"], series.every_ap()["step"]),
+            too_few(series.positive_rows, "positives"),
+        ]
         if how.resamples < RESAMPLES:
             asides.append(f"For this many rows, intervals use {how.resamples} resamples.")
         try:
-            ranges = when_ready(intervals, series, how, len(series.score)) if series.positives else {}
+            ranges = when_ready(intervals, series, how) if series.positives else {}
         except InputError as error:
             asides[1] = error.note
         show.headline(self.stats(ranges or {}), waiting=ranges is None)
@@ -76,15 +80,14 @@ def open_focus(page: Page, title: str) -> Focus:
         with page.messages:
             show.callout(error.note, "warning")
     original = (groups and groups.named.get(view.group)) or model_of(scores, view)
-    if visit.edit and visit.edit.original is None:
-        visit.edit = Edit(original, visit.edit.edited)
-    series = visit.edit.edited if visit.edit and visit.edit.original is original else original
+    series = edits.latest(visit, original)
     name = scores.name if scores.series == (original,) else f"{scores.name}: {original.name}"
     notes, edited = (groups or scores).notes, None if series is original else series
     alone = Scores(name, (series,), notes=(*notes, "These rows were edited by hand.") if edited else notes)
-    prevalence = view.expected_pct / 100 if page.slug == "threshold" else None
     settings = summary_settings(page, scores)
-    settings = replace(settings, threshold=view.threshold, rule=view.threshold_rule, prevalence=prevalence)
+    settings = replace(settings, threshold=view.threshold, rule=view.threshold_rule)
+    if page.slug == "threshold":
+        settings = replace(settings, prevalence=view.expected_pct / 100, chart=view.chart)
     focus = Focus(alone, settings, scores, original, view)
     page.screen = Screen(focus, replace(parcel, edited=edited))
 
@@ -101,6 +104,7 @@ def open_focus(page: Page, title: str) -> Focus:
             notes += (
                 f"All values of {quoted(view.by)} are pooled here. The Classes page gives the AP of each, and mAP.",
             )
+        unusual_settings(page, focus)
         page.notes(notes, remarks([series]))
         if edited:
             _edited(page, focus)
@@ -110,13 +114,6 @@ def open_focus(page: Page, title: str) -> Focus:
 def _edited(page: Page, focus: Focus) -> None:
     before = focus.original_ap
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.callout(
-            f"With your edits AP is {ap_text(focus.ap)}. "
-            f"It was {ap_text(before)}: a change of {signed_text(focus.ap - before)}."
-        )
-        st.button("Reset", on_click=reset_edit, args=(page,), icon=":material/undo:")
-
-
-def reset_edit(page: Page) -> None:
-    page.visit.edit = None
-    st.session_state["editors"] = st.session_state.get("editors", 0) + 1
+        change = "" if math.isnan(focus.ap - before) else f": a change of {signed_text(focus.ap - before)}"
+        show.callout(f"With your edits AP is {ap_text(focus.ap)}. It was {ap_text(before)}{change}.")
+        edits.buttons(page.visit, focus.original, "top")

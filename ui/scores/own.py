@@ -1,5 +1,6 @@
 """A visitor's own scores in the sidebar: taking files or pasted rows, and asking about them."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -10,10 +11,11 @@ from metrics.kind import MAIN
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
 from metrics.scores.read.files import LABELS, ScoreFiles
-from metrics.scores.read.roles import is_tp_or_fp
+from metrics.scores.read.roles import Options, is_tp_or_fp
 from metrics.tables.source import Source
 from ui.scores.columns import Columns, files_of
 from ui.shell import controls, show
+from ui.shell.callbacks import button
 from ui.shell.picker import Picker
 from ui.shell.uploads import outcome, uploader
 from ui.shell.visit import Visit
@@ -28,11 +30,11 @@ def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
         tie = controls.held("pasted", "".join(file.data.decode() for file in files.all), partial(_paste, page.visit))
         example = "label\tscore\n1\t0.9\n0\t0.4"
         st.text_area("Labels and scores, from a spreadsheet", placeholder=example, height=150, **tie)
-    else:
-        picker.loaded(source)
     if not files.all:
         return None
     result = picker.read(files)
+    if source == "upload":
+        picker.loaded(source, result)
     scores = None if isinstance(result, InputError) else result
     columns = Columns(page.visit, files, scores)
     columns.draw()
@@ -65,13 +67,13 @@ def _ask(columns: Columns, fault: InputError | None) -> None:
     if guesses:
         with st.container(horizontal=True, vertical_alignment="center"):
             show.callout(" ".join([*guesses, "You can change this in the sidebar."]), "warning")
-            st.button("That is right", on_click=columns.confirm)
+            button("That is right", columns.confirm)
     if fault:
         show.callout(fault.note, "error")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             columns.cure(fault.option)
             if columns.visit.view.data == "upload" and (earlier := held.working) and earlier.of(MAIN) != files.of(MAIN):
-                st.button("Go back to the earlier files", on_click=lambda: held.files.update(upload=earlier))
+                button("Go back to the earlier files", lambda: held.files.update(upload=earlier))
     elif roles and any(map(is_tp_or_fp, roles.labels)) and not files.totals:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             show.callout("These are detections. How many true objects are there, found or not?", "warning")
@@ -86,18 +88,16 @@ def _paste(visit: Visit, text: str) -> None:
 
 def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
     """Scores replace what is loaded, unless they are to be added, or each half lacks what the other has."""
-    before, names = files_of(visit, "upload"), {source.name for source in sources}
-    together = ScoreFiles({**before.sources, MAIN: (*(f for f in before.of(MAIN) if f.name not in names), *sources)})
-    if role == LABELS:
-        files = ScoreFiles({**before.sources, LABELS: sources})
-    elif role == "more" or not before.of(MAIN):
-        files = together
-    else:
-        files = ScoreFiles({MAIN: sources})
-        if not _is_sure(before) and not _is_sure(files) and _is_sure(together):
-            files = together
-    visit.held(SCORES).files["upload"] = files
-    visit.switch(SCORES, "upload")
+    before, alone = files_of(visit, "upload"), ScoreFiles().adding(MAIN, sources)
+    files = (
+        before.without(*before.of(LABELS)).adding(LABELS, sources) if role == LABELS else before.adding(MAIN, sources)
+    )
+    if role == MAIN and before.of(MAIN):
+        namesakes = [old for old in before.of(MAIN) if old.name in {new.name for new in sources}]
+        tries = alone, before.without(*namesakes).adding(MAIN, sources)
+        needs_more = not _is_sure(before) or (namesakes and len(before.all) > len(namesakes))
+        files = tries[1] if needs_more and (not _is_sure(alone) or _is_sure(before)) and _is_sure(tries[1]) else alone
+    visit.load(SCORES, "upload", files)
 
 
 def more_files(visit: Visit) -> None:
@@ -128,3 +128,22 @@ def reading_settings(visit: Visit, scores: Scores) -> dict[str, str]:
         "Lower scores are better": "yes" if files.options.lower_is_better else None,
     }
     return {name: value for name, value in settings.items() if value}
+
+
+def unusual_options(visit: Visit) -> None:
+    """How the visitor has said that their files are to be read."""
+    files = files_of(visit, visit.view.data)
+    options, plain = (
+        files.options,
+        Options(files.options.labels, files.options.scores, files.options.positive, by=files.options.by),
+    )
+    titles = {
+        f"weights from {quoted(options.weight)}": options.weight,
+        "lower scores first": options.lower_is_better,
+        f"the label {quoted(options.ignore)} left out": options.ignore,
+        "incomplete rows left out": options.drop_missing,
+        "the files paired": options.pair,
+        f"a total of positives of {quoted(files.totals)}": files.totals,
+    }
+    reset = partial(visit.held(SCORES).files.__setitem__, visit.view.data, replace(files, options=plain, totals=""))
+    show.unusual([title for title, chosen in titles.items() if chosen], reset, "options")

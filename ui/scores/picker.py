@@ -1,11 +1,12 @@
 """The sidebar that the score pages share, and the scores that it leads to."""
 
-from dataclasses import replace
-from functools import cache
+from dataclasses import asdict, replace
+from functools import cache, partial
 
 import streamlit as st
 
 from metrics import samples
+from metrics.core.conventions import USUAL
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
 from metrics.core.series import Series
@@ -13,9 +14,9 @@ from metrics.kind import MAIN
 from metrics.scores.data import Scores
 from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
-from metrics.scores.summary.base import Settings
+from metrics.scores.summary.base import ScoresSummary, Settings
 from metrics.tables.source import Source
-from ui.scores import own
+from ui.scores import edits, own
 from ui.share.parcel import Parcel
 from ui.shell import controls, memory, show
 from ui.shell.page import Page
@@ -49,6 +50,10 @@ class ScorePicker(Picker[Scores]):
 
     def receive(self, sources: tuple[Source, ...]) -> None:
         own.receive(self.visit, MAIN, sources)
+
+    def forget(self, data: Scores) -> None:
+        for series in data.series:
+            self.visit.edits.pop(edits.identity(series), None)
 
     def given(self, source: str) -> Scores | None:
         if source in ("upload", "paste"):
@@ -101,3 +106,9 @@ def summary_settings(page: Page, scores: Scores) -> Settings:
     view = page.view
     reading = own.reading_settings(page.visit, scores) | ({"Grouped by": view.by} if view.by in scores.columns else {})
     return Settings(view.convention, view.counting, title=view.title, words=view.words, reading=reading)
+
+
+def unusual_settings(page: Page, summary: ScoresSummary) -> None:
+    show.unusual(summary.unusual, partial(page.visit.change, **asdict(USUAL), row=None), "counting")
+    if page.screen.parcel.data:
+        own.unusual_options(page.visit)

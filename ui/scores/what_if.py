@@ -1,5 +1,6 @@
 """Editing small data by hand, and the rows that cost the most AP."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +14,11 @@ from metrics.core.series import Series
 from metrics.core.text import ap_text, short_thresholds, signed_text
 from metrics.scores.mistakes import costliest
 from metrics.scores.working import SMALL
-from ui.scores.focus import Focus, reset_edit
+from ui.scores import edits
+from ui.scores.focus import Focus
 from ui.shell import controls, show
+from ui.shell.callbacks import callback
 from ui.shell.page import Page
-from ui.shell.visit import Edit
 
 
 def _rows(series: Series) -> pd.DataFrame:
@@ -52,14 +54,15 @@ def editor(page: Page, focus: Focus) -> None:
         show.text(why or f"With up to {SMALL} rows, you can edit labels and scores here and watch AP change.", "small")
         return
     state = st.session_state
-    key = f"editor_{state.get('editors', 0)}_{id(focus.original)}"
+    key = f"editor_{page.visit.renewals['editor']}_{edits.identity(focus.original)}"
     if key not in state:  # the editor reports changes against the rows that it started with
         state["editor_start"], state["editor_fault"] = (focus.original, focus.series), None
     original, start = state["editor_start"]
 
     def edit() -> None:
         try:
-            page.visit.edit, state["editor_fault"] = Edit(original, edited_series(start, state[key])), None
+            edits.record(page.visit, original, edited_series(start, state[key]))
+            state["editor_fault"] = None
         except InputError as error:
             state["editor_fault"] = error.note
 
@@ -70,12 +73,13 @@ def editor(page: Page, focus: Focus) -> None:
         "Weight": st.column_config.NumberColumn(default=1.0, required=True, min_value=0.0),
     }
     options: controls.Tie = {"num_rows": "dynamic", "disabled": ["Row"], "hide_index": True, "height": 300}
-    st.data_editor(_rows(start), key=key, on_change=edit, column_config=columns, **options)
+    st.data_editor(_rows(start), key=key, on_change=callback(edit), column_config=columns, **options)
     show.callout(state["editor_fault"], "error")
-    if focus.series is not original:
+    if focus.series is not focus.original:
         with st.container(horizontal=True, vertical_alignment="center"):
-            show.text(f"AP is now {ap_text(focus.ap)} ({signed_text(focus.ap - focus.original_ap)}).")
-            st.button("Reset", key="reset_here", on_click=reset_edit, args=(page,), icon=":material/undo:")
+            change = focus.ap - focus.original_ap
+            show.text(f"AP is now {ap_text(focus.ap)}" + ("." if math.isnan(change) else f" ({signed_text(change)})."))
+            edits.buttons(page.visit, original, "editor")
 
 
 def mistakes(focus: Focus) -> None:

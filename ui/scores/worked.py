@@ -10,6 +10,7 @@ from metrics.scores import sentences, working
 from metrics.scores.figures.curve import area_figure
 from ui.scores.focus import Focus
 from ui.shell import controls, show
+from ui.shell.callbacks import button
 from ui.shell.page import Page
 
 _WINDOW = 30
@@ -29,7 +30,7 @@ def steps(page: Page, focus: Focus) -> None:
     start = max(0, min((row or 0) - 8, count - size))
     table = working.threshold_table(focus.series, view.counting, view.convention, start, min(start + size, count))
 
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = st.container(key="worked").columns([3, 2], gap="small")
     with left:
         show.table(table, None if row is None else row - start, tall=True)
         with st.container():
@@ -37,7 +38,9 @@ def steps(page: Page, focus: Focus) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.toggle("Go on after recall reaches 1", **controls.setting("all_rows"))
             whole = partial(working.worked_table, curve, view.convention, 0, count)
-            show.download("CSV", "threshold-table.csv", lambda: whole().rename(columns=working.TITLES))
+            show.download(
+                "CSV", "threshold-table.csv", lambda: whole().rename(columns=working.TITLES), focus.convention
+            )
             if len(table) < count:
                 show.text(f"Rows {start:,} to {start + len(table) - 1:,} of {count - 1:,}", "small")
     with right:
@@ -56,18 +59,12 @@ def _stepper(page: Page, row: int | None, count: int) -> None:
         page.visit.change(row=0 if now is None else max(0, min(min(now, count - 1) + by, count - 1)))
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button("Back", on_click=step, args=(-1,), disabled=not row)
-        st.button(
-            "Step through" if row is None else "Next",
-            key="next_row",
-            on_click=step,
-            args=(1,),
-            disabled=row == count - 1,
-        )
+        button("Back", step, -1, disabled=not row)
+        button("Step through" if row is None else "Next", step, 1, key="next_row", disabled=row == count - 1)
         tie = controls.clearable(controls.setting("row", row))
         st.number_input("Row", 0, count - 1, placeholder="Go to row", label_visibility="collapsed", width=110, **tie)
         if row is not None:
-            st.button("Show all", on_click=lambda: page.visit.change(row=None), type="tertiary")
+            button("Show all", lambda: page.visit.change(row=None), type="tertiary")
 
 
 def _total(focus: Focus) -> None:

@@ -1,19 +1,20 @@
 """Where data too large for a link is kept: SQLite by default, or PostgreSQL."""
 
 import hashlib
+import hmac
 import logging
 import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import platformdirs
 import sqlalchemy as sa
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import ArgumentError, ProgrammingError, SQLAlchemyError
 
 from metrics.core.errors import InputError
 from metrics.core.limits import MB, whole_setting
@@ -28,6 +29,8 @@ class Gone(InputError):
 _GONE = (
     "This link's data is not on this server. It was deleted, has expired, or the link is cut short. Ask for a new one."
 )
+_FOR_OTHER_CLIENTS = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
+"""Options that hosts put in their addresses, and that PostgreSQL's own client refuses."""
 _LOCK = 0x41504558
 _OVERHEAD = 1000
 """Bytes charged for each entry beyond its data, so that the quota also bounds their number."""
@@ -60,6 +63,17 @@ def _hash(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
+def _receipt(id: str, owner: str) -> Receipt:
+    """The key follows from the owner's secret, which the key does not give away."""
+    return Receipt(id, hmac.digest(owner.encode(), id.encode(), "sha256").hex()[:32])
+
+
+class Entry(NamedTuple):
+    receipt: Receipt
+    created: int
+    size: int
+
+
 def _live(id: str) -> sa.ColumnElement[bool]:
     unexpired = _shares.c.expires.is_(None) | (_shares.c.expires > int(time.time()))
     return (_shares.c.id == id) & unexpired if id.isascii() and id.isalnum() else sa.false()
@@ -75,9 +89,9 @@ class Store:
     def is_local(self) -> bool:
         return self._url is None or self._url.startswith("sqlite")
 
-    def put(self, version: int, data: bytes) -> Receipt:
+    def put(self, version: int, data: bytes, owner: str | None = None) -> Receipt:
         """Returns only once the data is committed. Nothing that is still promised is removed to make room."""
-        receipt, now = Receipt(secrets.token_hex(16), secrets.token_hex(16)), int(time.time())
+        receipt, now = _receipt(secrets.token_hex(16), owner or secrets.token_hex(16)), int(time.time())
         with self._transaction(writing=True) as connection:
             connection.execute(_shares.delete().where(_shares.c.expires <= now))
             used = connection.scalar(sa.select(sa.func.sum(_shares.c.size))) or 0
@@ -95,6 +109,15 @@ class Store:
         """The format and the data."""
         version, data = self._row(id, _shares.c.format, _shares.c.data)
         return version, bytes(data)
+
+    def owned_by(self, owners: Sequence[str]) -> list[Entry]:
+        """Newest first. The store does not know who owns what, so each entry is tried with each secret."""
+        unexpired = _shares.c.expires.is_(None) | (_shares.c.expires > int(time.time()))
+        wanted = sa.select(_shares.c.id, _shares.c.key_hash, _shares.c.created, _shares.c.size).where(unexpired)
+        with self._transaction(writing=False) as connection:
+            rows = connection.execute(wanted.order_by(_shares.c.created.desc())).all()
+        tried = ((_receipt(row.id, owner), row) for row in rows for owner in owners)
+        return [Entry(receipt, row.created, row.size) for receipt, row in tried if _hash(receipt.key) == row.key_hash]
 
     def expiry(self, id: str) -> int | None:
         return self._row(id, _shares.c.expires)[0]
@@ -119,10 +142,12 @@ class Store:
             url = sa.URL.create("sqlite", database=str(folder / "shares.sqlite"))
         else:
             url = sa.make_url(self._url)
-        if url.drivername in ("postgres", "postgresql"):
-            url = url.set(drivername="postgresql+psycopg")
-        waiting = {"timeout": 30} if self.is_local else {"connect_timeout": 5}
-        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=waiting, hide_parameters=True)
+        options: dict[str, object] = {} if "timeout" in url.query else {"timeout": 30}
+        if url.drivername.startswith("postgres"):
+            # Whichever driver the address names, ours is psycopg 3. Without prepared statements, any pooler will do.
+            url = url.set(drivername="postgresql+psycopg").difference_update_query(_FOR_OTHER_CLIENTS)
+            options = {"prepare_threshold": None} | ({} if "connect_timeout" in url.query else {"connect_timeout": 5})
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options, hide_parameters=True)
         with engine.begin() as connection:
             _lock(connection)
             _tables.create_all(connection)
@@ -144,6 +169,14 @@ class Store:
             raise
         except (SQLAlchemyError, OSError, ImportError, ValueError) as error:
             self._engine = None
+            if isinstance(error, ArgumentError | ProgrammingError | ImportError | ValueError):  # waiting will not help
+                logging.getLogger(__name__).error(
+                    "AP_EXPLORER_STORE_URL is wrong: %s", getattr(error, "orig", type(error))
+                )
+                raise InputError(
+                    "This server's store of shared data is set up wrongly. "
+                    "Its host must correct AP_EXPLORER_STORE_URL; the rest of the app works."
+                ) from None
             logging.getLogger(__name__).warning("The share store failed: %s", error)
             raise InputError(
                 "The store of shared data cannot be reached. Try again later; the rest of the app works."

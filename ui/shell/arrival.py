@@ -5,25 +5,30 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from metrics.core.errors import InputError
+from metrics.core.errors import InputError, counted
 from metrics.core.limits import FILE_SETTING
 from metrics.kind import MAIN
 from metrics.scores.kind import SCORES
 from metrics.tables.source import Source
 from ui.share import store
-from ui.shell import links, show
+from ui.shell import keeping, links, show
 from ui.shell.view import KIND_SETTINGS, OWN, View
-from ui.shell.visit import Edit, Visit
+from ui.shell.visit import Visit
 
-_LEFT_BEHIND = (
-    "This address was copied while someone's own data was loaded, and does not hold that data. "
-    "Load it again, or ask for the link that Share gives."
-)
+
+def _left_behind() -> str:
+    kept = f" It is kept only for the browser that loaded it, for {counted(keeping.minutes(), 'minute')}."
+    return (
+        f"This address is for someone's own data, and does not hold that data.{kept if keeping.minutes() else ''} "
+        "Load it again, or ask for the link that Share gives."
+    )
 
 
 def arrive(query: Mapping[str, str]) -> Visit:
     visit = Visit()
     try:
+        if earlier := keeping.resumed(query):
+            return earlier
         visit.view, visit.link_faults = View.from_query(query)
         opened = os.environ.get(FILE_SETTING)
         if opened and not query.keys() & {"d", "s", "n", "seed"} and query.get("data", "upload") == "upload":
@@ -32,7 +37,7 @@ def arrive(query: Mapping[str, str]) -> Visit:
         for key, own in KIND_SETTINGS.items():
             if getattr(visit.view, own.source) in OWN and key not in visit.kinds:
                 visit.view = visit.view.without(own.source)
-                visit.link_faults.append(_LEFT_BEHIND)
+                visit.link_faults.append(_left_behind())
         if "delete" in query:
             st.session_state["deletion"] = store.Receipt(query.get("s", ""), query["delete"])
         elif token := {name: query[name] for name in ("d", "s") if name in query}:
@@ -50,7 +55,7 @@ def _open(visit: Visit, token: dict[str, str]) -> None:
         visit.held(parcel.kind).linked = parcel.data
         visit.set_source(parcel.kind, "link")
     if parcel.edited:
-        visit.edit = Edit(None, parcel.edited)
+        visit.linked_edit = parcel.edited
 
 
 def offer_deletion() -> None:

@@ -1,39 +1,46 @@
 """Resampling that does not hold up the page: it draws at once, and again when the result is in."""
 
+import time
 import weakref
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from typing import TypeVar
 
 import streamlit as st
 
-from metrics.core.memo import remembered
+from ui.shell.jobs import Job
+from ui.shell.visit import Visit, current
 
 T = TypeVar("T")
 Subject = TypeVar("Subject")
 How = TypeVar("How", bound=Hashable)
-_QUICK, _SLOW = ThreadPoolExecutor(1), ThreadPoolExecutor(1)  # so that small data never waits behind large
-_QUICK_ROWS = 20_000
 
 
-@remembered()
-def _job(data: object, work: Callable[..., T], options: Hashable, pool: ThreadPoolExecutor) -> Future[T | None]:
-    """It is dropped if its data has gone by its turn."""
-    reference = weakref.ref(data)
-    return pool.submit(lambda: None if (alive := reference()) is None else work(alive, options))
-
-
-def when_ready(work: Callable[[Subject, How], T], data: Subject, options: How, rows: int) -> T | None:
-    """``work(data, options)``, or None while it runs."""
-    future = _job(data, work, options, _QUICK if rows <= _QUICK_ROWS else _SLOW)
-    if wait([future], 0.05).done:
-        return future.result()
-    with st.container(key="waiting"):
-        _rerun_when_done(future)
+def when_ready(work: Callable[[Subject, How], T], data: Subject, how: How) -> T | None:
+    """``work(data, how)``, or None while it runs. A visitor has one job at a time."""
+    visit = current()
+    if (job := visit.job) is None or job.key != (work, weakref.ref(data), how) or job.future.cancelled():
+        if job:
+            job.drop()
+        job = visit.job = Job(work, data, how)
+    job.asked = time.monotonic()
+    if wait([job.future], 0.05).done:
+        return job.future.result()
+    visit.waiting = True
     return None
 
 
+def watch(visit: Visit) -> None:
+    """Ends each run, always in the same place: a fragment may rerun after the page around it has changed."""
+    if visit.waiting:
+        with st.container(key="waiting"):
+            _rerun_when_done()
+    elif visit.job:
+        visit.job.drop()
+
+
 @st.fragment(run_every=0.5)
-def _rerun_when_done(future: Future[T]) -> None:
-    if future.done():
+def _rerun_when_done() -> None:
+    if (job := current().job) is None or job.future.done():
         st.rerun()
+    job.asked = time.monotonic()

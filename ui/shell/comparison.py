@@ -23,7 +23,7 @@ def table(summary: Compared, measure: str) -> None:
     rows = summary.comparison_table(measure)
     show.table(rows)
     show.text(summary.comparison.method, "small")
-    show.download("CSV", "comparison.csv", lambda: rows)
+    show.download("CSV", "comparison.csv", lambda: rows, summary.convention)
 
 
 def names(view: View, compared: Collection[str]) -> dict[str, str]:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 import streamlit as st
 
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES
+from metrics.core.text import distinct_names
 from metrics.retrieval import measures
-from ui.shell.view import Setting, bounds
+from ui.shell.callbacks import callback
+from ui.shell.view import DATA_SETTINGS, Setting, bounds
 from ui.shell.visit import current
 
 Tie = dict[str, Setting]
@@ -22,7 +24,7 @@ def held(key: str, value: Setting, change: Callable[[Setting], object]) -> Tie:
     """
     if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "value": value, "on_change": lambda: change(st.session_state[key])}
+    return {"key": key, "value": value, "on_change": callback(lambda: change(st.session_state[key]))}
 
 
 def clearable(tie: Tie) -> Tie:
@@ -36,7 +38,13 @@ def setting(name: str, showing: Setting = ..., **resets: Setting) -> Tie:
     """Arguments that tie a widget to a field of the view. A change also applies ``resets``."""
     visit = current()
     value = getattr(visit.view, name) if showing is ... else showing
-    return held(f"set_{name}", value, lambda entered: visit.change(**{name: entered}, **resets))
+    renewal = visit.renewals["data"] if name in DATA_SETTINGS else None
+
+    def change(entered: Setting) -> None:
+        if renewal in (None, visit.renewals["data"]):  # a rerun can deliver a widget's value from the data before
+            visit.change(**{name: entered}, **resets)
+
+    return held(f"set_{name}" if renewal is None else f"set_{name}_{renewal}", value, change)
 
 
 def number(label: str, name: str, resets: Mapping[str, Setting] | None = None, **options: Setting) -> None:
@@ -62,6 +70,9 @@ def select(
 ) -> None:
     """One with a placeholder may be left empty. Only a radio reads its choices as Markdown."""
     titles = choices if isinstance(choices, Mapping) else {choice: choice for choice in choices}
+    if "width" in options and not radio:  # a box cuts off the end of a name, where two may differ
+        titles = dict(zip(titles, distinct_names(list(titles.values()), 44), strict=True))
+        options["width"] = max(options["width"], 60 + 7 * max(map(len, titles.values()), default=0))
     tie = clearable(tie) if "placeholder" in options else tie
     value = tie.pop("value")
     widget: Callable[..., object] = st.radio if radio else st.selectbox  # type: ignore[assignment]

@@ -8,7 +8,7 @@ import streamlit as st
 
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
-from ui.shell import arrival, links, sharing, show
+from ui.shell import arrival, background, keeping, links, memory, sharing, show
 from ui.shell.page import PAGES, Page, script
 from ui.shell.visit import current
 
@@ -29,6 +29,8 @@ def frame(slug: str) -> Iterator[Page]:
     if (going_to := visit.going_to) is not None:
         visit.going_to = None
         st.switch_page(script(going_to))
+    earlier_callbacks = len(visit.callbacks)
+    visit.waiting, backstage = False, st.container(key="backstage")
     with st.container(key="nav", horizontal=True, gap="xxsmall", vertical_alignment="center"):
         settings = visit.view.to_query()
         for other, title in PAGES.items():
@@ -46,5 +48,13 @@ def frame(slug: str) -> Iterator[Page]:
     with corner:
         sharing.share(page)
     # A faulty link stays in the address bar, so that it can be corrected or tried again.
-    if not visit.link_faults and (query := links.address(page)) != st.query_params.to_dict():
-        st.query_params.from_dict(query)
+    visit.address = links.address(page)
+    if not visit.link_faults and visit.address != st.query_params.to_dict():
+        st.query_params.from_dict(visit.address)
+    del visit.callbacks[:earlier_callbacks]
+    with backstage:
+        keeping.keep(visit)
+        background.watch(visit)
+    if visit.renewals["data"] != visit.renewals["tidied"]:
+        visit.renewals["tidied"] = visit.renewals["data"]
+        memory.tidy()

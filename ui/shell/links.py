@@ -14,6 +14,7 @@ from ui.share import store
 from ui.share.parcel import FORMAT, Parcel, from_inline, pack, unpack
 from ui.shell import memory
 from ui.shell.page import PAGES, Page
+from ui.shell.turns import reading
 from ui.shell.view import KIND_SETTINGS, OWN, View
 
 LONGEST = 8000
@@ -43,23 +44,32 @@ def address(page: Page) -> dict[str, str]:
     return page.view.to_query() if page.screen.parcel and token is None else settings(page) | (token or {})
 
 
+def base() -> str:
+    """The app's own address. Streamlit reports that of the top frame, and trims any page's name off its end."""
+    if public := os.environ.get("AP_EXPLORER_PUBLIC_URL"):
+        return public.rstrip("/")
+    seen, path = urlsplit(st.context.url or ""), st.get_option("server.baseUrlPath").strip("/")
+    if path:
+        return f"{seen.scheme}://{seen.netloc}{seen.path[: max(seen.path.find(f'/{path}'), 0)]}/{path}"
+    return re.sub(f"/({'|'.join([*PAGES, *(kind.page for kind in KINDS)])})$", "", seen.geturl())
+
+
 def url(slug: str, query: Mapping[str, str]) -> str:
-    base = re.sub(f"/({'|'.join([*PAGES, *(kind.page for kind in KINDS)])})$", "", st.context.url or "")
-    return f"{base}/{slug}{'?' if query else ''}{urlencode(query)}"
+    return f"{base()}/{slug}{'?' if query else ''}{urlencode(query)}"
 
 
 def is_local() -> bool:
-    host = urlsplit(st.context.url or "").hostname or ""
+    host = urlsplit(base()).hostname or ""
     return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
 
 
-def put(parcel: Parcel) -> store.Receipt:
-    with memory.READING:
-        return store.configured().put(FORMAT, pack(parcel, Limits.of_app().unpacked_mb))
+def put(parcel: Parcel, owner: str) -> store.Receipt:
+    with reading("this data", "link"):
+        return store.configured().put(FORMAT, pack(parcel, Limits.of_app().unpacked_mb), owner)
 
 
 def open_token(token: Mapping[str, str]) -> Parcel:
-    with memory.READING:
+    with reading("this link's data", None if "d" in token else "link"):
         if "d" in token:
             parcel = from_inline(token["d"])
         else:

@@ -10,6 +10,7 @@ from metrics.core.errors import Note, Option
 from metrics.present.summary import Summary
 from ui.share.parcel import Parcel
 from ui.shell import show
+from ui.shell.callbacks import button
 from ui.shell.view import View
 from ui.shell.visit import Visit
 
@@ -63,6 +64,6 @@ class Page:
                 del plain[first]
                 with st.container(horizontal=True, vertical_alignment="center"):
                     show.callout(first, "warning")
-                    st.button(label, on_click=apply, args=(value,))
+                    button(label, apply, value)
         show.callout([note for note, kind in plain.items() if kind == "warning"], "warning")
         show.notes(note for note, kind in plain.items() if kind == "note")

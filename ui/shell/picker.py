@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Generic, NamedTuple
 
 import streamlit as st
@@ -12,9 +13,12 @@ from metrics.core.limits import Limits
 from metrics.kind import MAIN, Data, Files, Kind
 from metrics.tables.source import Source
 from ui.shell import controls, show
+from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.uploads import outcome, uploader
 from ui.shell.view import OWN
+
+_LISTED, _MOST_LISTED = 4, 100
 
 
 class Picked(NamedTuple, Generic[Data]):
@@ -43,9 +47,15 @@ class Picker(ABC, Generic[Data]):
     def more(self, data: Data) -> None:
         """Draw the uploaders, and any options."""
 
+    def forget(self, data: Data) -> None:
+        """Drop whatever else the visit holds of data that is being removed."""
+
     def receive(self, sources: tuple[Source, ...]) -> None:
-        self.held.files["upload"] = self.kind.files({MAIN: sources})
-        self.switch("upload")
+        self.load("upload", self.kind.files().adding(MAIN, sources))
+
+    def load(self, source: str, files: Files[Data]) -> None:
+        self.switch(source)
+        self.visit.load(self.kind, source, files)
 
     def switch(self, source: str) -> None:
         self.visit.switch(self.kind, source)
@@ -54,18 +64,37 @@ class Picker(ABC, Generic[Data]):
         with self.page.messages, st.spinner("Reading", show_time=True):
             return outcome(self.kind, files)
 
-    def loaded(self, source: str) -> None:
-        """The names of a source's files, and a button that removes them."""
+    def loaded(self, source: str, result: Data | InputError) -> None:
+        """Each of a source's files, with its role and a button that removes it."""
+        files = self.held.files[source]
+        data, many = None if isinstance(result, InputError) else result, len(files.all) > _LISTED
+        with st.expander(counted(len(files.all), "file")) if many else nullcontext(), st.container(key="files"):
+            for file in files.all[:_MOST_LISTED]:
+                with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xxsmall"):
+                    show.named(file.name, files.role(file, data))
+                    button("Remove", self._remove, source, file, key=f"remove_{file.serial}", type="tertiary")
+            if len(files.all) > 1:
+                button("Remove all", self._remove, source, *files.all, type="tertiary")
+        if replaced := self.held.replaced:
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xxsmall"):
+                show.text(f"This replaced {listing((file.name for file in replaced), most=3)}.", "small")
+                if source == "upload":
+                    button("Keep both", self._keep_both, type="tertiary")
 
-        def remove() -> None:
-            self.held.files.pop(source, None)
-            self.held.working = self.held.last = None
-            self.switch(next(iter(self.sources)))
+    def _keep_both(self) -> None:
+        if files := self.held.files.get("upload"):
+            self.load(
+                "upload", self.kind.files({**files.sources, MAIN: self.held.replaced}).adding(MAIN, files.of(MAIN))
+            )
 
-        if files := self.held.files[source].all if source in self.held.files else ():
-            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                show.text(f"{counted(len(files), 'file')}: {listing((file.name for file in files), most=4)}", "small")
-                st.button("Remove", key=f"remove_{self.kind.key}", on_click=remove, type="tertiary")
+    def _remove(self, source: str, *gone: Source) -> None:
+        held, files = self.held, self.held.files.pop(source, self.kind.files()).without(*gone)
+        if held.last and held.last[0] == source:
+            self.forget(held.last[1])
+        held.working, held.last, held.replaced = None, None, ()
+        if files.all:
+            held.files[source] = files
+        self.switch(source if files.all else next(iter(self.sources)))
 
     def uploader(self, label: str) -> None:
         """Files of another kind take the visitor to that kind's page."""

@@ -6,13 +6,19 @@ from functools import partial
 import streamlit as st
 
 from metrics.core.errors import InputError, counted
+from metrics.core.limits import MB
 from metrics.present import report
 from ui.share import store
 from ui.share.parcel import inline
-from ui.shell import controls, links, show
+from ui.shell import controls, keeping, links, show
+from ui.shell.callbacks import callback
 from ui.shell.page import Page
+from ui.shell.visit import Visit
 
 _ON_DISK = "It lasts only as long as this server's disk, which on Streamlit Community Cloud is until the next restart."
+
+
+_LISTED = 20
 
 
 def share(page: Page) -> None:
@@ -22,13 +28,14 @@ def share(page: Page) -> None:
     with panel, st.container(width=440, key="sharing"):
         try:
             _link(page)
+            _stored_earlier(page.visit)
         except InputError as error:
             show.callout(error.note, "error")
         if links.is_local():
             show.callout("The app is running on localhost, so links work only on this machine.", "warning")
         if page.screen.summary is not None:
             recipe = "" if page.screen.parcel else links.url(page.slug, links.settings(page))
-            make = partial(report.report, page.screen.summary, recipe)
+            make = callback(report.report, page.screen.summary, recipe)
             st.download_button(
                 "Download the report",
                 make,
@@ -87,7 +94,7 @@ def _offer_storing(page: Page) -> None:
         asked = st.button("Store the data and make a link", type="primary")
     if asked:
         with place, st.spinner("Storing"):
-            receipt = links.put(parcel)
+            receipt = links.put(parcel, page.visit.owner)
         page.visit.receipts.append(receipt)
         page.visit.tokens[parcel.identity] = {"s": receipt.id}
         st.rerun()
@@ -102,15 +109,34 @@ def _stored(page: Page, token: dict[str, str]) -> bool:
         del page.visit.tokens[page.screen.parcel.identity]
         show.callout("The stored data is deleted, and its link no longer works.")
         return False
-    until = "it is deleted" if expiry is None else f"{datetime.fromtimestamp(expiry, UTC):%Y-%m-%d %H:%M} UTC"
+    until = "it is deleted" if expiry is None else _time(expiry)
     promise = f"The data is stored on this server until {until}. {_ON_DISK if shares.is_local else ''}"
     _copy(links.url(page.slug, links.settings(page) | token), promise)
-    if receipt := next((receipt for receipt in page.visit.receipts if receipt.id == token["s"]), None):
-        with st.expander("Delete the stored data"):
-            if st.button("Delete it now"):
-                shares.delete(receipt)
-                st.rerun()
-            _copy(
-                links.url("", token | {"delete": receipt.key}), "To delete it later, keep this second link to yourself."
-            )
+    if receipt := next((entry.receipt for entry in _owned(page.visit) if entry.receipt.id == token["s"]), None):
+        deletion = links.url("", token | {"delete": receipt.key})
+        _copy(deletion, "This second link deletes the data, from any browser. Keep it to yourself.")
     return True
+
+
+def _owned(visit: Visit) -> list[store.Entry]:
+    owners = keeping.owners(visit)
+    return store.configured().owned_by(owners) if visit.receipts or len(owners) > 1 else []
+
+
+def _stored_earlier(visit: Visit) -> None:
+    if not (entries := _owned(visit)):
+        return
+    show.text("Stored by this browser")
+    for entry in entries[:_LISTED]:
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            show.text(
+                f"{_time(entry.created)} · {max(entry.size / MB, 0.1):,.1f} MB · {entry.receipt.id[:6]}…", "small"
+            )
+            if st.button("Delete", f"delete_{entry.receipt.id}", type="tertiary"):
+                store.configured().delete(entry.receipt)
+                st.rerun()
+    show.text(f"And {len(entries) - _LISTED:,} older." if len(entries) > _LISTED else None, "small")
+
+
+def _time(seconds: int) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"

@@ -1,6 +1,6 @@
 """Putting results on the page. Users' text goes only through here, as escaped HTML and never as Markdown."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,8 +9,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics.present import markup
-from metrics.present.escaping import csv_bytes
+from metrics.present.downloads import csv_bytes
 from metrics.present.summary import Stat
+from ui.shell.callbacks import button, callback
 
 IMAGE_FORMAT = "image_format"
 
@@ -64,15 +65,15 @@ def chart(figure: go.Figure, key: str, on_click: Callable[[int], object] | None 
                 if "customdata" in point:
                     on_click(int(point["customdata"][0]))
 
-        selection = {"on_select": clicked, "selection_mode": "points"}
+        selection = {"on_select": callback(clicked), "selection_mode": "points"}
     st.plotly_chart(figure, key=key, config=config, **selection)
 
 
-def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
+def download(label: str, name: str, make: Callable[[], pd.DataFrame], convention: str = "") -> None:
     """A table as CSV, made only when it is asked for."""
     st.download_button(
         label,
-        lambda: csv_bytes(make()),
+        callback(lambda: csv_bytes(make(), convention)),
         name,
         "text/csv",
         on_click="ignore",
@@ -85,3 +86,15 @@ def headline(items: Iterable[Stat], waiting: bool) -> None:
     """Numbers whose intervals may still be on their way."""
     with st.container():
         stats(item._replace(detail=item.detail or "95% interval: resampling…") if waiting else item for item in items)
+
+
+def named(name: str, detail: str) -> None:
+    st.html(markup.element("p", name) + markup.element("p", detail, "small"))
+
+
+def unusual(settings: Sequence[str], reset: Callable[[], None], key: str) -> None:
+    """Settings that change the numbers, and that could otherwise be out of sight."""
+    if settings:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.html(markup.element("p", f"Counted with {'; '.join(settings)}.", "unusual"), width="content")
+            button("Reset", reset, key=f"reset_{key}", type="tertiary", icon=":material/restart_alt:")

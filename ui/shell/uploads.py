@@ -1,44 +1,64 @@
 """Uploaders that hand their files over, since a widget forgets them at the next page switch; and reading those."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
-from metrics.core.errors import Busy, InputError
+from metrics.core.errors import Busy, InputError, listing
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
 from metrics.kind import Data, Files, Kind
+from metrics.tables.forms import is_light
 from metrics.tables.source import Source
 from ui.shell import memory, show
+from ui.shell.callbacks import callback
+from ui.shell.controls import Tie
+from ui.shell.turns import reading
+from ui.shell.visit import current
 
 
 def uploader(label: str, name: str, receive: Callable[[tuple[Source, ...]], object], several: bool = False) -> None:
-    generation = st.session_state.setdefault(f"uploads_{name}", 0)
-    key = f"upload_{name}_{generation}"
+    visit = current()
+    key, taken = f"upload_{name}_{visit.renewals[name]}", set[str]()
 
-    def take() -> None:
-        chosen = st.session_state[key]
+    def take(chosen: object) -> bool:
         # The browser may report files again after we have freed them, and then they come as deleted ones.
-        if files := [file for file in (chosen if several else [chosen]) if isinstance(file, UploadedFile)]:
-            st.session_state[f"uploads_{name}"] += 1  # a new, empty uploader
+        files = [f for f in (chosen if isinstance(chosen, list) else [chosen]) if isinstance(f, UploadedFile)]
+        if files := [file for file in files if file.file_id not in taken]:
+            visit.renewals[name] += 1  # a new, empty uploader
+            taken.update(file.file_id for file in files)
             receive(tuple(Source(file.name, file.getvalue()) for file in files))
-            if context := get_script_run_ctx():
-                for file in files:  # else Streamlit keeps every upload until the session ends
-                    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            _free(files)
+        return bool(files)
 
     size = Limits.of_app().upload_mb
     with st.container(key=f"uploader_{name}"):
-        st.file_uploader(label, accept_multiple_files=several, key=key, on_change=take, max_upload_size=size)
+        options: Tie = {"key": key, "on_change": callback(lambda: take(st.session_state[key])), "max_upload_size": size}
+        if take(st.file_uploader(label, accept_multiple_files=several, **options)):  # a click cut the callback short
+            st.rerun()
         # The browser turns a large file away without telling us, so the style sheet reveals this when it does.
         show.callout(f"Not uploaded. The limit is {size:,} MB a file; the ap-explorer command has none.", "error")
+
+
+def _free(files: list[UploadedFile]) -> None:
+    """Streamlit keeps every upload until the session ends. Its way to free one is private, so it may go."""
+    with suppress(AttributeError, ImportError, TypeError):
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        context: Any = get_script_run_ctx()
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 @remembered(keep=1)
 def _outcome(files: Files[Data], kind: Kind[Data]) -> Data | InputError:
     try:
-        with memory.READING:
+        with reading(
+            listing((source.name for source in files.all), most=2), None if all(map(is_light, files.all)) else "upload"
+        ):
             for source in files.all:
                 memory.claim(source, len(source.data))
             data = files.read(Limits.of_app(), memory.claim)
@@ -52,6 +72,7 @@ def _outcome(files: Files[Data], kind: Kind[Data]) -> Data | InputError:
 def outcome(kind: Kind[Data], files: Files[Data]) -> Data | InputError:
     """The data, or what is wrong with the files. They are read once, unless the server was too busy."""
     try:
-        return _outcome(files, kind)
+        with current().reading:
+            return _outcome(files, kind)
     except Busy as error:
         return InputError(error.note)

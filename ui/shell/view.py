@@ -55,6 +55,7 @@ KIND_SETTINGS = {
     "scores": KindSettings("data", ("model", "by", "group", "threshold", "row", "find")),
     "runs": KindSettings("search", ("query", "run", "find_map")),
 }
+DATA_SETTINGS = {"baseline", "rival", *(name for own in KIND_SETTINGS.values() for name in own.names)}
 Setting = Any
 """The value of one of the view's fields."""
 

@@ -1,6 +1,9 @@
 """All that the app holds for one visitor. It lives in their session, so it survives page switches."""
 
-from dataclasses import dataclass, field
+import secrets
+import threading
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
 import streamlit as st
@@ -9,14 +12,8 @@ from metrics.core.series import Series
 from metrics.kind import AnyKind, Data, Files, Kind
 from metrics.tables.source import Source
 from ui.share.store import Receipt
+from ui.shell.jobs import Job
 from ui.shell.view import KIND_SETTINGS, Setting, View
-
-
-@dataclass(frozen=True)
-class Edit:
-    original: Series | None
-    """None for an edit from a link, until a page has found the series that the link names."""
-    edited: Series
 
 
 @dataclass
@@ -27,6 +24,8 @@ class Held(Generic[Data]):
     """By source, such as upload or paste."""
     working: Files[Data] | None = None
     """The last upload that could be read."""
+    replaced: tuple[Source, ...] = ()
+    """What the last upload took the place of, so that the visitor is told, and can keep both."""
     waiting: tuple[Source, ...] = ()
     """Files that were dropped on another kind's page."""
     linked: Data | None = None
@@ -41,12 +40,42 @@ class Visit:
     view: View = field(default_factory=View)
     link_faults: list[str] = field(default_factory=list)
     kinds: dict[str, Held[Any]] = field(default_factory=dict)
-    edit: Edit | None = None
+    edits: dict[int, list[Series]] = field(default_factory=dict)
+    """For the content of each series that was edited by hand: its versions, the latest last."""
+    linked_edit: Series | None = None
+    """An edit from a link, until a page has found the series that the link names."""
     tokens: dict[object, dict[str, str]] = field(default_factory=dict)
     """For each parcel's identity, the query parameter that carries it."""
     receipts: list[Receipt] = field(default_factory=list)
     going_to: str | None = None
     """A callback cannot switch pages, so the next run does."""
+    address: dict[str, str] = field(default_factory=dict)
+    key: str = field(default_factory=lambda: secrets.token_hex(16))
+    owner: str = field(default_factory=lambda: secrets.token_hex(16))
+    """Whoever has these can resume the visit, and delete what it stored."""
+    renewals: Counter[str] = field(default_factory=Counter)
+    """How often each group of widgets has been replaced. It is part of their keys."""
+    callbacks: list[object] = field(default_factory=list)
+    job: Job | None = None
+    waiting: bool = False
+    reading: threading.Lock = field(default_factory=threading.Lock)
+    """Held while a file is read, so that one visitor reads one at a time."""
+
+    @property
+    def has_own_data(self) -> bool:
+        return bool(self.edits) or any(held.files or held.linked for held in self.kinds.values())
+
+    def successor(self) -> "Visit":
+        """The same data and settings, for a new session to change as it likes."""
+        kinds = {key: replace(held, files=dict(held.files)) for key, held in self.kinds.items()}
+        edits = {key: list(versions) for key, versions in self.edits.items()}
+        tokens, receipts = dict(self.tokens), list(self.receipts)
+        return Visit(self.view, [], kinds, edits, None, tokens, receipts, address=self.address, owner=self.owner)
+
+    def clear(self) -> None:
+        self.kinds, self.edits, self.callbacks = {}, {}, []
+        if self.job:
+            self.job.drop()
 
     def held(self, kind: Kind[Data]) -> Held[Data]:
         return self.kinds.setdefault(kind.key, Held())
@@ -63,8 +92,19 @@ class Visit:
     def switch(self, kind: AnyKind, source: str) -> None:
         """To other data, leaving behind the settings that name things in the present data."""
         self.set_source(kind, source)
+        self.renewals["data"] += 1
         own = KIND_SETTINGS.get(kind.key)
         self.view, self.link_faults = self.view.without("baseline", "rival", *own.names if own else ()), []
+
+    def load(self, kind: Kind[Data], source: str, files: Files[Data]) -> None:
+        held = self.held(kind)
+        before = held.files[source].all if source in held.files else []
+        # Without the tables that were read from them, which are several times as large.
+        held.replaced = tuple(
+            Source(old.name, old.data) for old in before if all(old.data != new.data for new in files.all)
+        )
+        held.files[source] = files
+        self.switch(kind, source)
 
     def change(self, **settings: Setting) -> None:
         self.view, self.link_faults = self.view.changed(**settings), []

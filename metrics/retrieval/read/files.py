@@ -18,7 +18,7 @@ from ...tables.table import Table, unique_names
 from ..hits import Rankings, Search
 from ..ids import holds_sets
 from ..lists import as_list, label_lists
-from ..runs import judged_run
+from ..runs import Run, judged_run
 from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
 from .pairs import Likeness, as_pairs, by_system
@@ -39,6 +39,14 @@ class Role(StrEnum):
 class SearchFiles(Files[Search]):
     distance: str = "dot"
     """Any vector has a dot product, so the app reads with that, and applies the visitor's choice afterwards."""
+
+    def role(self, source: Source, data: Search | None) -> str:
+        if source not in self.of(MAIN):
+            role = next(role for role, sources in self.sources.items() if source in sources)
+            return "judgments" if role == Role.QRELS else role.replace("_", " ")
+        if data is None or not isinstance(first := data.runs[0], Run):
+            return "label lists" if data else ""
+        return "run and judgments" if len(self.all) == 1 else "judgments" if source.name == first.judged_by else "run"
 
     def read(self, limits: Limits, admit: Admit | None = None) -> Search:
         first = {role: sources[0] for role, sources in self.sources.items() if sources}

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from ...core.arrays import spread
 from ...core.text import ap_text, count_text
 from ...present import style
-from ...present.escaping import chart_text
+from ...present.escaping import chart_names
 
 _NAMED = 25
 """Up to this many bars have room for their names."""
@@ -18,7 +18,7 @@ def class_figure(table: pd.DataFrame, unit: str) -> go.Figure:
     """``table`` has name, ap, positives and chance, best first. A bar's first custom datum is its row."""
     rows = spread(int(table["ap"].notna().sum()), _MOST)
     shown = table.iloc[rows]
-    names, positives = [chart_text(name, 24) for name in shown["name"]], list(map(count_text, shown["positives"]))
+    names, positives = chart_names(shown["name"], 24), list(map(count_text, shown["positives"]))
     hover = "%{customdata[1]}<br>AP %{customdata[2]}<br>Positives %{customdata[3]}<extra></extra>"
     details = list(zip(rows.tolist(), names, map(ap_text, shown["ap"]), positives, strict=True))
     bars = {"type": "bar", "name": "AP", "marker": {"color": style.AP}, "customdata": details, "hovertemplate": hover}

@@ -12,7 +12,7 @@ from ...core.curve import Curve, OperatingPoint
 from ...core.errors import check_choice
 from ...core.text import count_text, threshold_text
 from ...present import style
-from ...present.escaping import chart_text
+from ...present.escaping import chart_names
 from ...present.style import Trace
 from .thinning import drawn_rises, drawn_rows
 
@@ -121,12 +121,12 @@ def area_figure(
 def overlay_figure(curves: Mapping[str, Curve], points: Mapping[str, OperatingPoint] | None = None) -> go.Figure:
     """Several curves, each in its own colour and dash."""
     traces = []
-    for index, (name, curve) in enumerate(curves.items()):
+    for index, (name, curve) in enumerate(zip(chart_names(curves, 28), curves.values(), strict=True)):
         if curve.total_positives:
             colour, dash = style.SERIES[index % len(style.SERIES)], style.DASHES[index % len(style.DASHES)]
-            hover = f"{chart_text(name)}<br>Precision %{{y:.4f}}<br>Recall %{{x:.4f}}<extra></extra>"
+            hover = f"{name}<br>Precision %{{y:.4f}}<br>Recall %{{x:.4f}}<extra></extra>"
             rows = drawn_rows(curve, 50 if len(curves) <= 10 else 15)
-            traces.append(_points(curve, rows, chart_text(name, 28), colour, dash, hovertemplate=hover))
+            traces.append(_points(curve, rows, name, colour, dash, hovertemplate=hover))
     for index, point in enumerate((points or {}).values()):
         traces.append(style.marker(point.recall, point.precision) | {"showlegend": index == 0})
     legend = min(sum(len(name) > 16 for name in curves), 10) * 12  # a long name takes a line of its own

@@ -15,7 +15,7 @@ def _rows(curve: Curve) -> Array:
     return stops[np.union1d(spread(len(stops), 200), np.searchsorted(stops, drawn_rows(curve, 50)))]
 
 
-def measures_figure(curve: Curve, point: OperatingPoint) -> go.Figure:
+def measures_figure(curve: Curve, point: OperatingPoint, beta: float) -> go.Figure:
     rows = _rows(curve)
     rows = rows[np.isfinite(curve.thresholds[rows])]
     tp, fp = curve.tp[rows], curve.fp[rows]
@@ -24,7 +24,7 @@ def measures_figure(curve: Curve, point: OperatingPoint) -> go.Figure:
         for name, values, colour, dash in (
             ("Precision", curve.precision[rows], style.PRECISION, "solid"),
             ("Recall", curve.recall[rows], style.RECALL, "dash"),
-            ("F1", 2 * tp / (tp + fp + curve.total_positives), style.NEUTRAL, "dot"),
+            (f"F{beta:g}", (1 + beta**2) * tp / (tp + fp + beta**2 * curve.total_positives), style.NEUTRAL, "dot"),
         )
     ]
     if np.isfinite(point.threshold):

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from ...core.arrays import Array
-from ...core.errors import InputError, Note, listing, quoted
-from ...core.series import Series
-from ...tables.join import join, match_rows, shared_ids
+from ...core.errors import InputError, Note, listing
+from ...tables.join import join
 from ...tables.source import stem
 from ...tables.table import Table, make_table, unique_names
 from ..data import Scores
 from .boxes import refuse_boxes
+from .models import as_models
 from .roles import Options, has_labels, has_scores
 
 _VOC_RESULT = re.compile(r"comp\d+_(?:.*_)?(cls|det)_([^_]+)_(.+)", re.IGNORECASE)
@@ -119,10 +118,10 @@ def options_for(arrangement: Arrangement, index: int, options: Options) -> Optio
     return options
 
 
-def combined(arrangement: Arrangement, parts: list[Scores]) -> Scores:
+def combined(arrangement: Arrangement, parts: list[Scores], pair: bool) -> Scores:
     """One data set from the scores of each table."""
     if not arrangement.voc_classes:
-        return parts[0] if len(parts) == 1 else _models(arrangement.tables, parts)
+        return parts[0] if len(parts) == 1 else as_models(arrangement.tables, parts, pair)
     series = tuple(
         replace(part.series[0], name=name) for part, name in zip(parts, arrangement.voc_classes, strict=True)
     )
@@ -133,54 +132,3 @@ def combined(arrangement: Arrangement, parts: list[Scores]) -> Scores:
     if len(parts) == 1:
         return Scores(parts[0].name, series, notes=notes)
     return Scores("PASCAL VOC results", series, "classes", notes, paired=False)
-
-
-def _models(tables: Sequence[Table], parts: list[Scores]) -> Scores:
-    """Files that each have their own labels. They are paired only when ids and labels are the same in all."""
-    if any(part.kind != "models" for part in parts):
-        raise InputError("Files with a score for each class are read one at a time. Load just one.")
-    notes = [note for part in parts for note in part.notes]
-    orders = [
-        _order(tables[0], parts[0].series[0], table, part.series[0])
-        for table, part in zip(tables[1:], parts[1:], strict=True)
-    ]
-    reasons = [order for order in orders if isinstance(order, str)]
-    groups = [part.series for part in parts]
-    if reasons:
-        notes.append(f"{reasons[0]} The files are therefore compared as separate samples, not row by row.")
-    else:
-        groups[1:] = [
-            tuple(series.take(np.asarray(order), total_positives=series.total_positives) for series in group)
-            for group, order in zip(groups[1:], orders, strict=True)
-        ]
-    titles = unique_names(
-        stem(part.name) + (f": {series.name}" if len(part.series) > 1 else "")
-        for part in parts
-        for series in part.series
-    )
-    series = tuple(
-        replace(one, name=title) for one, title in zip((s for group in groups for s in group), titles, strict=True)
-    )
-    name = ", ".join(part.name for part in parts)
-    columns = {} if reasons else parts[0].columns
-    return Scores(name, series, "models", tuple(dict.fromkeys(notes)), columns, parts[0].totals, not reasons)
-
-
-def _order(first: Table, ours: Series, other: Table, theirs: Series) -> Array | str:
-    """The other file's rows in the first one's order, or why the two cannot be paired."""
-    ids = shared_ids(first, other)
-    if ours.counted or theirs.counted or ids is None:
-        return f"{first.name} and {other.name} share no id column."
-    if not len(first) == len(other) == ours.rows == theirs.rows:
-        return f"{first.name} and {other.name} do not score the same rows."
-    try:
-        order = match_rows(*ids)[1]
-    except InputError:
-        return f"{first.name} and {other.name} do not have the same ids, each once."
-    differs = ours.positive != theirs.positive[order]
-    if ours.weight is not None and theirs.weight is not None:
-        differs |= ours.weight != theirs.weight[order]
-    if differs.any():
-        row = quoted(ids[0].text[int(differs.argmax())])
-        return f"{first.name} and {other.name} disagree on the label or weight of {row}."
-    return order

@@ -11,6 +11,7 @@ import numpy as np
 from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import WITH_DIFFICULT, known_positive, label_key
 from ...core.limits import MOST_CLASSES
+from ...core.pace import checkpoint
 from ...tables import names
 from ...tables.table import Column
 
@@ -79,6 +80,7 @@ def _by_name(spellings: list[str], columns: Sequence[Column], separators: str | 
     """With ``separators``, a label may list several classes, as in 'cat;dog'."""
     classes: dict[str, list[tuple[str, str]]] = {}
     for spelling in spellings:
+        checkpoint()
         for part in filter(None, map(str.strip, re.split(separators, spelling))) if separators else [spelling]:
             classes.setdefault(_key(part), []).append((part, spelling))
     headers = [_joined(names.folded(column.header)) for column in columns]
@@ -99,6 +101,7 @@ def _by_name(spellings: list[str], columns: Sequence[Column], separators: str | 
         }
 
     def merit(pattern: tuple[str, str]) -> tuple[int, bool, int]:
+        checkpoint()
         affix = "_".join(pattern)
         return len(classes.keys() & middles(pattern).values()), names.says(affix, names.SCORE), -len(affix)
 

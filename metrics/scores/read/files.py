@@ -15,6 +15,7 @@ from ..data import Scores
 from .arrangement import Arrangement, arrange, combined, options_for
 from .build import build_scores
 from .layouts import choose_roles
+from .models import as_models, long_parts
 from .roles import Options, Roles, class_column, parse_totals
 from .stated import with_stated_classes
 
@@ -100,5 +101,21 @@ class ScoreFiles(Files[Scores]):
             column = class_column(reached.tables[0], reached.roles[0])
             reached.by = options.by or (column.name if column else "")
         by = (reached.by or None) if self.guess and totals else options.by
+        if len(reached.tables) == 1 and not by and (long := long_parts(reached.tables[0], reached.roles[0])):
+            return _long_models(reached.tables[0].name, long, reached.roles[0], own[0])
         each = zip(arrangement.tables, reached.roles, own, strict=True)
-        return combined(arrangement, [build_scores(table, roles, replace(how, by=by)) for table, roles, how in each])
+        parts = [build_scores(table, roles, replace(how, by=by)) for table, roles, how in each]
+        return combined(arrangement, parts, options.pair)
+
+    def role(self, source: Source, data: Scores | None) -> str:
+        label_files = [table.label_file for table in self.reached.tables]
+        if source in self.of(LABELS) or source.name in label_files:
+            return "labels"
+        return "scores" if any(label_files) else "labels and scores" if self.reached.roles and label_files else ""
+
+
+def _long_models(name: str, tables: list[Table], roles: Roles, options: Options) -> Scores:
+    scores = tuple(column.name for column in roles.derived_from or roles.scores)
+    options = replace(options, labels=(roles.labels[0].name,), scores=scores if len(scores) == 1 else ())
+    parts = [build_scores(table, choose_roles(table, options), options) for table in tables]
+    return replace(as_models(tables, parts, options.pair, [table.name for table in tables]), name=name)

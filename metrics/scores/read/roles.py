@@ -30,6 +30,7 @@ class Options:
     lower_is_better: bool = False
     drop_missing: bool = False
     ignore: str | None = None
+    pair: bool = False
 
 
 def parse_totals(entries: Iterable[str]) -> tuple[float | None, dict[str, float]]:

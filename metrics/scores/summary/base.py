@@ -27,6 +27,10 @@ class Settings:
     """Set by hand. Without it ``rule`` chooses, and without a rule it is the usual one."""
     rule: Rule | None = field(default_factory=Rule)
     prevalence: float | None = None
+    chart: str | None = None
+    """These two belong to the question of the threshold."""
+    chosen: str = ""
+    """The class to work out: by default, the weakest."""
     baseline: str | None = None
     """By default, the leader."""
     interval: bool = False
@@ -50,6 +54,17 @@ class ScoresSummary(Summary):
     @property
     def counting(self) -> Counting:
         return self.settings.counting
+
+    @property
+    def unusual(self) -> list[str]:
+        """The tie rule and the grid, where they are not the usual ones."""
+        ties, grid = self.counting.ties, self.counting.grid
+        titles = {f"ties: {TIES[ties]}": ties != USUAL.ties, f"recall grid: {GRIDS[grid]}": grid != USUAL.grid}
+        return [title for title, differs in titles.items() if differs]
+
+    @property
+    def convention(self) -> str:
+        return "; ".join([CONVENTIONS[self.settings.convention].title, *self.unusual])
 
     @cached_property
     def resampling(self) -> Resampling:

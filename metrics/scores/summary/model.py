@@ -11,11 +11,13 @@ from ...core.conventions import CONVENTIONS
 from ...core.curve import Curve
 from ...core.errors import InputError
 from ...core.series import Series
-from ...core.text import ap_text, interval_text, threshold_text
-from ...core.thresholds import RULES, Choice, at_prevalence, choose
+from ...core.text import ap_text, count_text, interval_text, percent_text, threshold_text
+from ...core.thresholds import RULES, Choice, Rule, at_prevalence, brief_threshold, choose, cost, f_score
 from ...present.summary import Block, Listing, Passage, Stat, ap_stat
 from .. import sentences, working
+from ..diagnose import roc_auc
 from ..figures.curve import area_figure
+from ..figures.threshold import measures_figure, roc_figure
 from ..sweep import usual_threshold
 from .base import ScoresSummary
 
@@ -63,6 +65,51 @@ class ModelSummary(ScoresSummary):
         point, chance = self.choice.point, self.series.chance
         return area_figure(self.curve, self.settings.convention, point, chance=chance, height=height)
 
+    @property
+    def outcome(self) -> str:
+        return sentences.outcome(self.curve, self.choice.point, self.settings.words)
+
+    @property
+    def _rule(self) -> Rule | None:
+        return self.settings.rule if self.settings.threshold is None else None
+
+    @property
+    def _beta(self) -> float:
+        return self._rule.targets[0] if self._rule and self._rule.key == "f" else 1
+
+    @property
+    def threshold_stats(self) -> list[Stat]:
+        point, rule = self.choice.point, self._rule
+        last = Stat(f"F{self._beta:g}", percent_text(f_score(point, self._beta)), "precision and recall in one")
+        if rule and rule.key == "cost":
+            last = Stat("Cost", count_text(cost(point, *rule.targets)), "of all mistakes")
+        return [
+            Stat(
+                "Threshold",
+                brief_threshold(self.curve, point.threshold),
+                RULES[rule.key].title if rule else "Set by hand",
+                True,
+            ),
+            Stat("Precision", percent_text(point.precision), f"false alarms: {count_text(point.fp)}"),
+            Stat("Recall", percent_text(point.recall), f"missed: {count_text(point.fn)}"),
+            last,
+        ]
+
+    def threshold_chart(self) -> Iterator[Passage | go.Figure]:
+        curve, point, series = self.curve, self.choice.point, self.series
+        if self.settings.chart == "curve":
+            yield area_figure(curve, None, point, chance=series.chance, height=350)
+        elif self.settings.chart == "measures":
+            yield measures_figure(curve, point, self._beta)
+        elif series.negatives:
+            yield roc_figure(curve, point)
+            area = ap_text(roc_auc(curve.rises, series.negatives))
+            yield Passage(
+                f"The area under the ROC curve is {area}. Unlike AP, it does not fall when positives are rarer."
+            )
+        else:
+            yield Passage("The ROC curve is undefined, because there are no negatives.")
+
     def convention_table(self, ranges: Mapping[str, Interval]) -> pd.DataFrame:
         return pd.DataFrame(
             {"Convention": convention.title, "AP": ap_text(self.aps[key])}
@@ -80,9 +127,9 @@ class ModelSummary(ScoresSummary):
     def used(self) -> dict[str, str]:
         if not (self.series.positives and self.series.rows):
             return super().used()
-        used, rule = {"Threshold": threshold_text(self.choice.point.threshold)}, self.settings.rule
-        if rule is not None and self.settings.threshold is None:
-            used["Chosen by"] = f"{RULES[rule.key][0]}: {', '.join(f'{target:g}' for target in rule.targets)}"
+        used = {"Threshold": threshold_text(self.choice.point.threshold)}
+        if rule := self._rule:
+            used["Chosen by"] = RULES[rule.key].description.format(*rule.targets)
         return super().used() | used
 
     def full(self) -> Iterator[Block]:
@@ -97,7 +144,13 @@ class ModelSummary(ScoresSummary):
             ranges, method = {}, error.note
         yield self.stats(ranges)
         yield self.figure()
-        yield Passage(sentences.outcome(self.choice.point, settings.words))
+        yield Passage(self.outcome)
+        if settings.chart is not None:
+            yield Passage("The threshold", "h2")
+            yield Passage(
+                f"It gives {self.used()['Chosen by']}." if "Chosen by" in self.used() else "It was set by hand."
+            )
+            yield from (self.threshold_stats, Passage(self.choice.shortfall), *self.threshold_chart())
         if settings.prevalence is not None and series.negatives:
             yield Passage(self.elsewhere(settings.prevalence)[1])
         yield Passage("Every convention", "h2")
@@ -110,4 +163,6 @@ class ModelSummary(ScoresSummary):
             yield Passage(f"AP = {working.sum_text(self.curve, convention.key)}")
         rows = working.rows_to_full_recall(self.curve)
         shown = rows if small else min(rows, 25)
-        yield Listing("working", working.threshold_table(series, self.counting, convention.key, 0, shown), rows)
+        yield Listing(
+            "working", working.threshold_table(series, self.counting, convention.key, 0, shown), rows, self.convention
+        )

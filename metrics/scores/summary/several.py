@@ -83,6 +83,10 @@ class ClassesSummary(_Several):
     def means(self) -> dict[str, dict[str, float]]:
         return self.scores.means(self.counting)
 
+    def heading(self) -> tuple[str, str]:
+        model = f" · model: {self.scores.whole.name}" if self.scores.whole else ""
+        return super().heading()[0], super().heading()[1] + model
+
     @property
     def weakest(self) -> str:
         return (self.telling or [self.scores.series[0].name])[-1]
@@ -114,6 +118,15 @@ class ClassesSummary(_Several):
             for average, aps in self.means.items()
         )
 
+    @property
+    def with_means(self) -> pd.DataFrame:
+        """Every series, and then the three means."""
+        means = [
+            {self.unit: f"mAP, {name}"} | {CONVENTIONS[key].short: ap for key, ap in aps.items()}
+            for name, aps in self.means.items()
+        ]
+        return pd.concat([self.titled, pd.DataFrame(means)]).convert_dtypes()
+
     def numbers(self) -> dict[str, Json]:
         return super().numbers() | {"mean": self.means}
 
@@ -134,7 +147,10 @@ class ClassesSummary(_Several):
         yield self.stats
         yield Listing("means", self.mean_table)
         yield from self._ranking()
-        yield from self._one("The weakest", self.weakest)
+        chosen = self.settings.chosen
+        yield from (
+            self._one(self.unit, chosen) if chosen in self.scores.named else self._one("The weakest", self.weakest)
+        )
 
 
 def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Comparison], dict[str, dict[str, Interval]]]:
@@ -187,7 +203,12 @@ class ModelsSummary(_Several):
         else:
             yield from (Passage(difference.verdict, "lead") for difference in differences)
             yield Passage(self.remark)
-            yield Listing("comparison", self.comparison_table(f"AP, {CONVENTIONS[self.settings.convention].short}"))
+            yield Listing(
+                "comparison",
+                self.comparison_table(f"AP, {CONVENTIONS[self.settings.convention].short}"),
+                0,
+                self.convention,
+            )
             yield Passage(self.comparison.method, "small")
             yield self.overlay(self.scores.named)
         yield from self._one("The leader", self.table["name"][0])

@@ -1,0 +1,35 @@
+"""How much memory this server has, and giving back what it has freed."""
+
+import ctypes
+import gc
+import math
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+@cache
+def memory_bytes() -> float:
+    """The machine's, or its container's if that is less. Infinite where the system does not say."""
+    sizes = [math.inf]
+    with suppress(AttributeError, ValueError, OSError):
+        sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    for path in _CONTAINER_LIMITS:
+        with suppress(ValueError, OSError):
+            sizes.append(int(Path(path).read_text()))
+    return min(sizes)
+
+
+def give_back() -> None:
+    """The C library keeps freed memory for each thread, and Streamlit starts a thread for every run."""
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # only glibc has it
+            ctypes.CDLL(None).malloc_trim(0)

@@ -1,0 +1,66 @@
+"""Several models' own files, or one long table: when their rows are taken as the same samples."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import average_precision_score
+
+from metrics.core.errors import Option
+from metrics.scores.read.roles import Options
+from tests.samples import exactly, scores_of
+
+_rng = np.random.default_rng(3)
+LABELS = _rng.random(1500) < 0.2
+WEAK = pd.DataFrame({"id": [f"r{i}" for i in range(1500)], "label": LABELS * 1, "score": _rng.normal(LABELS)})
+STRONG = WEAK.assign(score=WEAK.score + 0.08 * LABELS)
+
+
+def files(*frames):
+    return {f"{name}.csv": frame.to_csv(index=False) for name, frame in zip("ab", frames, strict=True)}
+
+
+def ap(frame):
+    return exactly(average_precision_score(frame.label, frame.score))
+
+
+def aps(scores):
+    return [series.every_ap()["step"] for series in scores.series]
+
+
+@pytest.mark.parametrize(
+    ("frames", "fact", "rows"),
+    [
+        ((WEAK[["label", "score"]], STRONG[["label", "score"]]), "the same labels in the same order", slice(None)),
+        ((WEAK, STRONG[3:][::-1]), "share 1,497 of their 1,500 ids", slice(3, None)),
+    ],
+)
+def test_pairing_is_offered_and_finds_the_win(guest, frames, fact, rows):
+    alone = scores_of(files(*frames))
+    assert not alone.paired
+    assert aps(alone) == list(map(ap, frames))
+    assert [note.cures[0].option for note in alone.notes if fact in note] == [Option.PAIR]
+    assert aps(scores_of(files(*frames), Options(pair=True))) == [ap(WEAK[rows]), ap(STRONG[rows])]
+    visitor = guest("/compare").upload(*files(*frames).items()).sees("Cannot tell")
+    assert "Cannot tell" not in visitor.click("Pair them").sees("the files paired").text
+    visitor.click("Reset").sees("Cannot tell")
+
+
+def test_different_labels_are_never_paired():
+    scores = scores_of(files(WEAK, STRONG.assign(label=1 - STRONG.label)), Options(pair=True))
+    assert not scores.paired
+    assert "disagree on the label" in " ".join(scores.notes)
+
+
+def test_a_long_table_is_paired_by_id():
+    table = pd.concat([WEAK.assign(model="weak"), STRONG.assign(model="strong")]).sample(frac=1, random_state=0)
+    scores = scores_of({"long.csv": table[["model", "id", "label", "score"]].to_csv(index=False)})
+    assert scores.paired
+    assert dict(zip((s.name for s in scores.series), aps(scores), strict=True)) == {
+        "weak": ap(WEAK),
+        "strong": ap(STRONG),
+    }
+
+
+def test_identical_models_are_called_identical(guest):
+    visitor = guest("/compare").upload(*files(WEAK, WEAK).items()).sees("are identical on this data")
+    assert "Cannot tell" not in visitor.text

@@ -1,0 +1,52 @@
+"""Work in the background. Visitors' jobs take turns, and one that nobody waits for is dropped."""
+
+import threading
+import time
+import weakref
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError, Future, InvalidStateError
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from metrics.core.errors import InputError
+from metrics.core.pace import paced
+from ui.shell.turns import Queue
+
+_TURN = 0.1
+"""Seconds of work before the next job's turn. The first needs no turn, so small data never waits behind large."""
+_PATIENCE = 90
+"""Seconds without being asked after, by which the visitor has left. A hidden tab asks about once a minute."""
+_queue = Queue()
+
+
+class Job:
+    def __init__(self, work: Callable[..., object], data: object, how: Hashable) -> None:
+        self.key = work, weakref.ref(data), how
+        self.future: Future[Any] = Future()
+        self.asked = self._since = time.monotonic()
+        threading.Thread(target=self._run, args=(partial(work, data, how),), daemon=True).start()
+
+    def drop(self) -> None:
+        self.future.cancel()
+
+    def _pace(self) -> None:
+        if time.monotonic() - self.asked > _PATIENCE:
+            self.drop()
+        if self.future.cancelled():
+            raise CancelledError
+        if time.monotonic() - self._since > _TURN:
+            _queue.join(self)
+            self._since = time.monotonic()
+
+    def _run(self, work: Callable[[], object]) -> None:
+        with suppress(InvalidStateError):  # it was dropped
+            try:
+                with paced(self._pace):
+                    self.future.set_result(work())
+            except InputError as error:
+                self.future.set_exception(InputError(error.note))  # without the frames, which hold the data
+            except Exception as error:
+                self.future.set_exception(error)
+            finally:
+                _queue.leave(self)

@@ -1,0 +1,96 @@
+"""Keeping a visit through a reload. Its key is in a cookie, so a copied address opens nothing."""
+
+import json
+import re
+import threading
+import time
+import weakref
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from metrics.core import host
+from metrics.core.limits import whole_setting
+from ui.shell.view import KIND_SETTINGS, OWN, View
+from ui.shell.visit import Visit
+
+_SCRIPT = Path(__file__).with_name("keeping.js").read_text("utf-8")
+_live: weakref.WeakValueDictionary[str, Visit] = weakref.WeakValueDictionary()
+_recent: dict[str, tuple[float, Visit]] = {}
+"""The visits that hold data, least recently used first, with the time of their last run."""
+_lock = threading.RLock()
+
+
+def minutes() -> int:
+    setting = whole_setting("KEEP_MINUTES", least=0)
+    return 30 if setting is None else setting
+
+
+def keep(visit: Visit) -> None:
+    """Called at the end of each run."""
+    keeps = visit.has_own_data and minutes() > 0
+    with _lock:
+        _recent.pop(visit.key, None)
+        if keeps:
+            _live[visit.key], _recent[visit.key] = visit, (time.monotonic(), visit)
+            _sweeper()
+    settings = {
+        "visit": visit.key if keeps else "",
+        "seconds": 60 * minutes(),
+        "owner": visit.owner if visit.receipts else "",
+    }
+    st.html(f"<script>(\n{_SCRIPT})({json.dumps(settings)})</script>", unsafe_allow_javascript=True)
+
+
+def resumed(query: Mapping[str, str]) -> Visit | None:
+    """The visit of the tab that this one continues, if the address is that tab's or asks for its data."""
+    key, _, left = _cookie("ap_visit").partition(".")
+    with _lock:
+        earlier = _live.get(key)
+        asks = any(query.get(own.source) in OWN for own in KIND_SETTINGS.values()) and not query.keys() & {"d", "s"}
+        if earlier is None or not earlier.has_own_data or not (query == earlier.address or asks):
+            return None
+        visit = earlier.successor()
+        if left:  # a reload rather than a second tab, so nothing may hold on to the data
+            _recent.pop(key, None)
+            earlier.clear()
+    if query != visit.address:
+        visit.view, visit.link_faults = View.from_query(query)
+    return visit
+
+
+def owners(visit: Visit) -> list[str]:
+    """The secrets with which this browser has stored data."""
+    return list(dict.fromkeys([*re.findall("[0-9a-f]{32}", _cookie("ap_owner"))[:20], visit.owner]))
+
+
+def _cookie(name: str) -> str:
+    return str(st.context.cookies.get(name, ""))
+
+
+def forget_oldest(older_than: float = 60) -> bool:
+    """A tab that is still open keeps its data, which its session holds too."""
+    with _lock:
+        for key, (used, _) in _recent.items():
+            if time.monotonic() - used < older_than:
+                break
+            del _recent[key]
+            return True
+    return False
+
+
+def sweep() -> None:
+    if sum(iter(lambda: forget_oldest(60 * minutes()), False)):
+        host.give_back()
+
+
+@cache
+def _sweeper() -> None:
+    def run() -> None:
+        while True:
+            time.sleep(30)
+            sweep()
+
+    threading.Thread(target=run, daemon=True).start()
