@@ -2,8 +2,6 @@
 
 import doctest
 import re
-import tomllib
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -28,9 +26,6 @@ def test_links_and_paths_lead_somewhere(page):
 
 
 def test_the_limits_for_a_small_host(monkeypatch):
-    settings = tomllib.loads(
-        (ROOT / "docs/sharing-and-hosting.md").read_text("utf-8").split("```toml")[1].split("```")[0]
-    )
-    for name, value in settings.items():
-        monkeypatch.setenv(name, str(value))
-    assert settings.items() <= {f"AP_EXPLORER_{name.upper()}": v for name, v in asdict(Limits.of_app()).items()}.items()
+    monkeypatch.setenv("AP_EXPLORER_HOST_MB", "690")
+    limits, page = Limits.of_app(), " ".join((ROOT / "docs/sharing-and-hosting.md").read_text("utf-8").split())
+    assert f"uploads of {limits.upload_mb} MB and {limits.rows:,} rows, and {limits.memory_mb} MB of loaded" in page
