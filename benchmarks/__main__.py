@@ -9,7 +9,7 @@ from importlib import import_module
 from benchmarks.measure import hardware
 
 NAMES = (
-    *("ap", "csv_file", "bootstrap", "trec_run", "embeddings", "scaling", "counts", "coverage"),
+    *("ap", "csv_file", "bootstrap", "trec_run", "embeddings", "detection", "scaling", "counts", "coverage"),
     *("browser", "load", "costly", "uploads"),
 )
 

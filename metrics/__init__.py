@@ -4,6 +4,7 @@ The names below are the public interface. Submodules serve the app and the comma
 """
 
 from .core.errors import InputError, MetricWarning
+from .detection.api import evaluate_detections
 from .retrieval.api import evaluate_embeddings, evaluate_lists, evaluate_run
 from .scores.api import ap_interval, average_precision, mean_average_precision, pr_curve
 from .scores.counts import score_counts
@@ -16,6 +17,7 @@ __all__ = [
     "MetricWarning",
     "ap_interval",
     "average_precision",
+    "evaluate_detections",
     "evaluate_embeddings",
     "evaluate_lists",
     "evaluate_run",

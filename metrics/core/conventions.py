@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ Amount = Any
 """A count or a sum of weights: an int, a float, a ``Fraction``, or an array with one for each resample."""
 
 
+@cache
 def _rounded_levels(steps: int, grid: str) -> Array:
     """NumPy counts up from 0. MATLAB's colon counts from both ends, and meets in the middle."""
     rising = np.linspace(0, 1, steps + 1)
@@ -75,7 +76,7 @@ class Rises:
 
     def envelope_at(self, rise: Array) -> Array:
         """The envelope at these rises, and 0 beyond the last."""
-        return np.append(self.envelope, 0 * self.total)[rise]
+        return np.concatenate([self.envelope, [0 * self.total]])[rise]
 
     def reaching(self, steps: int, grid: str) -> Array:
         """For each recall level 0, 1/steps, ..., 1, the first rise that reaches it."""

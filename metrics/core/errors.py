@@ -12,15 +12,21 @@ from typing import NamedTuple
 class Option(StrEnum):
     """What a user can set to cure a fault. The command spells it as a flag, and the app offers its control."""
 
+    BOXES = "boxes"
     BY = "by"
+    CLASS_SHIFT = "class-shift"
     DECIMALS = "decimals"
     DISTANCE = "distance"
     DROP_MISSING = "drop-missing"
     ENCODING = "encoding"
     IGNORE = "ignore"
+    IMAGE_SIZE = "image-size"
+    IMAGES = "images"
     LABEL = "label"
     LABELS = "labels"
     LOWER_IS_BETTER = "lower-is-better"
+    MAX_DETECTIONS = "max-detections"
+    NAMES = "names"
     PAIR = "pair"
     POSITIVE = "positive"
     QRELS = "qrels"
@@ -30,14 +36,22 @@ class Option(StrEnum):
     SKIP_MISSING = "skip-missing"
     TIES = "ties"
     TOTAL_POSITIVES = "total-positives"
+    TRUTH_BOXES = "truth-boxes"
     WEIGHT = "weight"
 
 
 _ARGUMENTS = {
+    Option.BOXES: "boxes=",
+    Option.CLASS_SHIFT: "class_shift=",
     Option.DISTANCE: "distance=",
+    Option.IMAGE_SIZE: "image_size=",
+    Option.IMAGES: "images=",
+    Option.MAX_DETECTIONS: "max_detections=",
+    Option.NAMES: "names=",
     Option.POSITIVE: "pos_label=",
     Option.SKIP_EMPTY: "skip_empty=",
     Option.SKIP_MISSING: "skip_missing=",
+    Option.TRUTH_BOXES: "truth_boxes=",
 }
 
 

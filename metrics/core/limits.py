@@ -20,6 +20,12 @@ MOST_MODELS = 30
 """In one comparison."""
 MOST_SCORES = 10_000_000
 """Different scores in a counts table that the command makes."""
+MOST_MEMBERS = 500_000
+"""Files in a folder or a zip of boxes."""
+MOST_PAIRS_IN_A_PICTURE = 100_000_000
+"""Detections times objects."""
+MOST_OVERLAPS, MOST_OVERLAPS_IN_A_PICTURE = 20_000_000, 250_000
+"""Pairs of a detection and an object of its class that reach the lowest IoU."""
 MOST_K = 10_000_000
 MOST_RESAMPLES = 10_000_000
 MOST_RANDOM_ROWS = 1_000_000_000

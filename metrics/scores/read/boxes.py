@@ -61,6 +61,6 @@ def refuse_boxes(table: Table) -> None:
     ):
         raise InputError(
             f"{table.name} holds boxes, as in object detection, and their classes are not labels of right and wrong. "
-            "Match them to the true boxes first, and give each one's score and TP or FP.",
+            "Score them against the true boxes with ap-explorer detection, or give each one's score and TP or FP.",
             Cure("If a column does hold the labels, name it", Option.LABEL),
         )

@@ -1,0 +1,1 @@
+"""Boxes from an object detector, judged against the true boxes."""

@@ -1,0 +1,111 @@
+"""From each detection's verdict to AP for each class, and their means."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Array
+from ..core.conventions import Rises
+from ..core.errors import Cure, Note, Option, counted, listing
+from ..core.memo import remembered
+from ..core.pace import checkpoint
+from .boxes import Boxes
+from .matching import SIZES, Matches, match
+from .protocols import Protocol
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    mean: dict[str, float]
+    """``map``, and whichever others the protocol gives. One that is undefined is NaN."""
+    per_class: pd.DataFrame
+    """By class: ``objects``, ``detections``, ``ap``, and ``ap_50`` if 0.5 is among the IoUs."""
+    notes: list[str]
+
+
+@remembered()
+def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
+    matches, classes = match(boxes, protocol), len(boxes.classes)
+    totals = np.array([np.bincount(boxes.truth.label[counts], minlength=classes) for counts in matches.counted])
+    aps = _aps(boxes, protocol, matches, totals)
+    at = {name: aps[0, protocol.ious.index(iou)] for name, iou in (("50", 0.5), ("75", 0.75)) if iou in protocol.ious}
+    mean = {"map": _mean(aps[0])} | {f"map_{name}": _mean(values) for name, values in at.items()}
+    if protocol.sizes:
+        sizes = list(enumerate(SIZES))[1:]
+        mean |= {f"map_{name}": _mean(aps[size]) if size < len(aps) else math.nan for size, name in sizes}
+        label, kept = boxes.found.label[matches.rows], protocol.kept or math.inf
+
+        def recall(size: int, most: float) -> float:
+            if size >= len(totals):
+                return math.nan
+            rows, ious = np.flatnonzero((matches.right != 0) & (matches.place < most)), len(protocol.ious)
+            hits = np.bitwise_count(matches.right[rows] >> (size * ious) & ((1 << ious) - 1))
+            found = np.bincount(label[rows], hits, classes) / ious
+            return _mean(found / np.where(totals[size], totals[size], np.nan))
+
+        mean |= {f"mar_{most}": recall(0, most) for most in (1, 10, kept) if most <= kept}
+        mean |= {f"mar_{name}": recall(size, kept) for size, name in sizes}
+    columns = {"objects": totals[0], "detections": np.bincount(boxes.found.label, minlength=classes)}
+    columns |= {"ap": aps[0].mean(axis=0)} | ({"ap_50": at["50"]} if "50" in at else {})
+    table = pd.DataFrame(columns, pd.Index(boxes.classes, name="class"))
+    table = table[(table["objects"] > 0) | (table["detections"] > 0)]
+    return Evaluation(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)])
+
+
+def _mean(values: Array) -> float:
+    defined = values[~np.isnan(values)]
+    return float(defined.mean()) if len(defined) else math.nan
+
+
+def _aps(boxes: Boxes, protocol: Protocol, matches: Matches, totals: Array) -> Array:
+    """By size, IoU and class. Only the detections that took a box need a running sum for each IoU."""
+    aps = np.full((len(totals), len(protocol.ious), len(boxes.classes)), np.nan)
+    edges = np.searchsorted(boxes.found.label[matches.rows], np.arange(len(boxes.classes) + 1))
+    takers = np.flatnonzero(matches.right | matches.excused)
+    right, took = matches.right[takers], (matches.right | matches.excused)[takers]
+    taker_edges = np.searchsorted(takers, edges)
+    for size, sized in enumerate(matches.sized):
+        all_before, takers_sized = np.append(0, np.cumsum(sized)), sized[takers]
+        for iou in range(len(protocol.ious)):
+            checkpoint()
+            bit = 1 << (size * len(protocol.ious) + iou)
+            takers_before = np.append(0, np.cumsum((took & bit != 0) & takers_sized))
+            hits = np.flatnonzero(right & bit)
+            false = all_before[takers[hits]] - takers_before[hits]
+            false_at_edges = (all_before[edges] - takers_before[taker_edges]).tolist()
+            for label, (start, end) in enumerate(pairwise(np.searchsorted(hits, taker_edges).tolist())):
+                if total := totals[size, label]:
+                    earlier, later = false_at_edges[label : label + 2]
+                    fp = false[start:end] - earlier
+                    rises = Rises(np.arange(1, end - start + 1), fp, fp, total)
+                    aps[size, iou, label] = protocol.area(rises, later - earlier)
+    return aps
+
+
+def _notes(boxes: Boxes, protocol: Protocol, matches: Matches, table: pd.DataFrame, totals: Array) -> list[str]:
+    notes: list[str] = []
+    if not len(boxes.found.score):
+        notes.append(f"{boxes.name} holds no detections, so every object is missed.")
+    if not totals[0].any():
+        notes.append("The truth has no object that counts, so mAP is undefined.")
+    elif absent := table.index[table["objects"] == 0].tolist():
+        notes.append(
+            f"AP is undefined for {counted(len(absent), 'class', 'classes')} with detections but no objects, "
+            f"which mAP leaves out: {listing(absent)}."
+        )
+    if uncounted := int((~matches.counted[0]).sum()):
+        what = "difficult or a crowd" if protocol.ignores_difficult else "a crowd"
+        notes.append(f"The count of objects leaves out {counted(uncounted, 'box', 'boxes')} marked as {what}.")
+    if cut := len(boxes.found.score) - len(matches.rows):
+        fact = f"Only the best {protocol.kept:,} detections of a picture and class count, which leaves out {cut:,}."
+        notes.append(Note(fact, Cure("You can keep more", Option.MAX_DETECTIONS)))
+    if (protocol.sizes and not boxes.measured) or (protocol.plus_one and not boxes.in_pixels):
+        lacking = "AP and recall by size are undefined" if protocol.sizes else "a side's length lacks VOC's + 1"
+        fact = f"Boxes are given as fractions of pictures of unknown size, so {lacking}."
+        notes.append(Note(fact, Cure("Give the pictures", Option.IMAGES), Cure("Or their size", Option.IMAGE_SIZE)))
+    elif empty := [name for name, total in zip(SIZES, totals, strict=False) if name and not total.any()]:
+        notes.append(f"No object is {' or '.join(empty)}, so AP and recall at that size are undefined.")
+    return notes

@@ -1,0 +1,1 @@
+"""From files as tools write them, to boxes."""

@@ -1,0 +1,142 @@
+"""A folder or a zip of files: which hold boxes, which name classes, and which are pictures.
+
+A path that is written inside a file is only ever compared with these members' names, and is never opened.
+"""
+
+import io
+import os
+import re
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import yaml
+from PIL import ExifTags, Image
+
+from ...core.errors import InputError, counted, listing, quoted
+from ...core.limits import MOST_MEMBERS, Limits
+from ...tables.source import Source, utf8, zip_members
+from .listed import PICTURE, Size, stem
+
+NAMES_FILES = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.names")
+_LISTS = ("train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "labels.txt", "notes.json")
+_INCIDENTAL = re.compile(r"(?i)(^|/)(__MACOSX/|\.|readme|licen[cs]e|ImageSets/)|/$")
+_HOLD_BOXES = (".xml", ".json", ".txt", ".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+
+
+class Member(NamedTuple):
+    path: PurePosixPath
+    content: Path | bytes
+
+    def read(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else Source.of_path(self.content).data
+
+
+def _limited(name: str, members: Iterable[Member]) -> list[Member]:
+    if len(found := list(islice(members, MOST_MEMBERS + 1))) > MOST_MEMBERS:
+        raise InputError(f"{name} holds more than the limit of {MOST_MEMBERS:,} files. Give just one split's folder.")
+    return sorted((member for member in found if not _INCIDENTAL.search(str(member.path))), key=lambda m: str(m.path))
+
+
+def of_folder(folder: Path) -> list[Member]:
+    files = (Path(parent, file) for parent, _, files in os.walk(folder) for file in files)
+    return _limited(folder.name, (Member(PurePosixPath(file.relative_to(folder).as_posix()), file) for file in files))
+
+
+def of_zip(source: Source, limits: Limits) -> list[Member]:
+    chunks: defaultdict[str, list[bytes]] = defaultdict(list)
+    for name, chunk in zip_members(source.name, source.data, limits):
+        chunks[name.replace("\\", "/")].append(chunk)
+        if len(chunks) > MOST_MEMBERS:
+            break
+    return _limited(source.name, (Member(PurePosixPath(name), b"".join(parts)) for name, parts in chunks.items()))
+
+
+def holding_boxes(name: str, members: list[Member], split: str = "") -> tuple[list[Member], list[str]]:
+    """The files of the commonest type, from one folder; and notes on what that leaves out."""
+    files = [
+        m
+        for m in members
+        if m.path.suffix.lower() in _HOLD_BOXES and m.path.name.lower() not in (*NAMES_FILES, *_LISTS)
+    ]
+    if split:
+        files = [m for m in files if f"/{split}/" in f"/{m.path.parent}/" and m.path.suffix == ".txt"]
+    if not files:
+        where = f"no labels in {quoted(split)}" if split else "no XML, JSON, text or table of boxes"
+        raise InputError(f"{name} has {where}. Give the folder that holds them.")
+    (suffix, _), *others = Counter(member.path.suffix.lower() for member in files).most_common()
+    notes = [f"Only the {suffix} files of {name} were read, not its {listing(dict(others))} files."] if others else []
+    files = [member for member in files if member.path.suffix.lower() == suffix]
+    if len(folders := sorted({member.path.parent for member in files})) > 1:
+        validation = [folder for folder in folders if any(part.lower().startswith("val") for part in folder.parts)]
+        if len(validation) != 1:
+            raise InputError(f"{name} has boxes in several folders: {listing(folders)}. Give just one of them.")
+        notes.append(f"Of {counted(len(folders), 'folder')} of boxes in {name}, only {quoted(validation[0])} was read.")
+        files = [member for member in files if member.path.parent == validation[0]]
+    return files, notes
+
+
+def pictures_beside(members: list[Member], labels: PurePosixPath) -> list[Member]:
+    """In the labels' own folder, or where YOLO keeps them."""
+    return [
+        m
+        for m in members
+        if PICTURE.search(m.path.name) and m.path.parent in (labels, swapped(labels, "labels", "images"))
+    ]
+
+
+def swapped(folder: PurePosixPath, old: str, new: str) -> PurePosixPath:
+    before, found, after = f"/{folder}/".rpartition(f"/{old}/")
+    return PurePosixPath(f"{before}/{new}/{after}".strip("/")) if found else folder
+
+
+def measurers(members: Iterable[Member]) -> dict[str, Callable[[], Size]]:
+    """By stem. A picture is opened only if its size is needed, and its pixels are never decoded."""
+    return {stem(m.path.name): partial(_size, m) for m in members if PICTURE.search(m.path.name)}
+
+
+def _size(member: Member) -> Size:
+    """As it is shown, since a photograph may be stored on its side."""
+    file = io.BytesIO(member.content) if isinstance(member.content, bytes) else member.content
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(file) as image:
+            turned = image.format in ("JPEG", "MPO") and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            return (image.height, image.width) if turned else image.size
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise InputError(f"The picture {member.path} is damaged, or too large to open. Save it again.") from None
+
+
+def _settings(name: str, text: bytes) -> dict[object, object]:
+    try:
+        settings = yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        line = f", line {mark.line + 1}," if (mark := getattr(error, "problem_mark", None)) else ""
+        raise InputError(f"{name}{line} is not valid YAML. Correct it.") from None
+    return settings if isinstance(settings, dict) else {}
+
+
+def validation_split(member: Member) -> str:
+    """The end of the path at which a data.yaml's validation labels are."""
+    if not isinstance(images := _settings(member.path.name, member.read()).get("val"), str) or images.endswith(".txt"):
+        raise InputError(f"{member.path.name} names no single folder under 'val'. Give the folder of labels instead.")
+    parts = [part for part in re.split(r"[/\\]", images) if part not in ("", ".", "..")]
+    return str(swapped(PurePosixPath(*parts[-2:]), "images", "labels"))
+
+
+def class_names(member: Member, encoding: str | None) -> dict[str, str]:
+    """By number, from a data.yaml or from a file with a name on each line."""
+    name = member.path.name
+    text = utf8(name, member.read(), encoding)[0]
+    names: object = [line.strip() for line in text.decode().rstrip().split("\n")]
+    if member.path.suffix.lower() in (".yaml", ".yml"):
+        names = _settings(name, text).get("names")
+    names = dict(enumerate(names)) if isinstance(names, list) else names
+    if not isinstance(names, dict) or not all(isinstance(value, str | int | float) for value in names.values()):
+        raise InputError(f"{name} has no list of classes under 'names'. Add one.")
+    for number in (number for number, value in names.items() if value == ""):
+        raise InputError(f"{name} has no name for the class {number}, counting from 0. Delete any empty line.")
+    return {str(number): str(value) for number, value in names.items()}
