@@ -1,4 +1,4 @@
-"""The examples and the limits in docs/input-files.md are true."""
+"""The examples and the limits in docs/input-files.md and docs/detection.md are true."""
 
 import re
 from dataclasses import asdict
@@ -13,12 +13,13 @@ from metrics.scores.read import layouts as score_layouts
 from metrics.tables.layouts import Layout
 from tests.samples import exactly
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "input-files.md").read_text("utf-8")
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+PAGE = "".join((DOCS / name).read_text("utf-8") for name in ("input-files.md", "detection.md"))
 EXAMPLES = re.findall(r"```console\n(.*?)```", PAGE, re.DOTALL)
 
 
 def headline(document):
-    if "queries" in document:
+    if "map" in document.get("mean", ()):
         return document["mean"]["map"]
     return document["mean"]["macro"]["step"] if "mean" in document else document["results"][0]["ap"]["step"]
 

@@ -19,6 +19,10 @@ class Classes(NamedTuple):
     """The detections' numbers that no name reaches."""
 
 
+def _folded(name: str) -> str:
+    return label_key(name).removesuffix(".")
+
+
 class _Side:
     def __init__(self, listed: Listed, given: Mapping[str, str]) -> None:
         self.listed, self.used = listed, listed.label.unique(maintain_order=True).to_list()
@@ -29,9 +33,12 @@ class _Side:
         self.numbers = {value: int(key) for value, key in keys.items()} if is_numbered else {}
         self.names = listed.names or (given if self.numbers else {})
         self.is_bare = bool(self.numbers) and not self.names
+        written = [] if self.numbers or self.names else self.used
+        first = {_folded(value): value for value in reversed(written)}
+        self.respelled = {value: first[_folded(value)] for value in written if first[_folded(value)] != value}
 
     def key(self, value: str, shift: int = 0) -> str:
-        return str(self.numbers[value] + shift) if self.numbers else value
+        return str(self.numbers[value] + shift) if self.numbers else self.respelled.get(value, value)
 
 
 class Vocabulary:
@@ -63,18 +70,24 @@ class Vocabulary:
         return {key: name if owners[name := names.get(key, key)] == key else f"{name} ({key})" for key in keys}
 
     @property
+    def notes(self) -> list[str]:
+        return [
+            f"In {side.listed.name}, {quoted(other)} and {quoted(first)} are taken as one class."
+            for side in (self.ours, self.theirs)
+            for other, first in list(side.respelled.items())[:3]
+        ]
+
+    @property
     def shiftable(self) -> bool:
         return bool(self.ours.numbers) and not self.ours.listed.names
 
     def joined(self, shift: int) -> Classes:
         true = self.true_names
-        spellings = {label_key(name): name for name in true.values()} | {name: name for name in true.values()}
+        spellings = {_folded(name): name for name in true.values()} | {name: name for name in true.values()}
 
         def claimed(key: str) -> str:
             name = self.ours.names.get(key, key)
-            return (
-                true.get(key, name) if self.by_number else spellings.get(name) or spellings.get(label_key(name), name)
-            )
+            return true.get(key, name) if self.by_number else spellings.get(name) or spellings.get(_folded(name), name)
 
         keys = {value: self.ours.key(value, shift) for value in self.ours.used}
         named = {value: claimed(key) for value, key in keys.items()}

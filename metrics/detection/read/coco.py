@@ -63,10 +63,12 @@ def decoded(name: str, text: bytes, form: type[T]) -> T:
         return msgspec.json.decode(text, type=form, strict=False)
     except msgspec.ValidationError as error:
         fault, _, path = str(error).replace("`", "'").partition(" - at ")
+        if not path and (long := re.search(rb'"bbox"\s*+:\s*+\[([^,\[\]]*+,){4}', text)):  # msgspec omits this place
+            path = "$[{}].bbox".format(text.count(b'"bbox"', 0, long.start()))
         entry = re.search(r"(\w*)\[(\d+)\]\.?(\w*)", path)
         place = f", entry {int(entry[2]) + 1:,} {entry[1] and f'of {entry[1]!r}'}".rstrip() if entry else ""
         key = f", in {entry[3]!r}" if entry and entry[3] else ""
-        box = f" A box is four numbers: left, top, width and height. {NOT_SCORED}" if "bbox" in str(error) else ""
+        box = f" A box is four numbers: left, top, width and height. {NOT_SCORED}" if "bbox" in path + fault else ""
         raise InputError(f"{name}{place}{key}: {fault}. Correct it.{box}") from None
     except UnicodeError:
         raise InputError(f"{name} is not UTF-8, as JSON must be.", Cure("Name its encoding", Option.ENCODING)) from None

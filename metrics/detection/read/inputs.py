@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import as_array
-from ...core.errors import InputError, Option, listing
+from ...core.errors import InputError, Option, counted, listing
 from ...core.limits import Limits
 from ...tables import forms
 from ...tables.source import Source, is_package, unpack, utf8, zip_names
@@ -175,6 +175,16 @@ def read_boxes(detections: object, truth: object, options: Options) -> Boxes:
         swapped = f" {true.name} has scores: are the two given the wrong way round?" if true.score is not None else ""
         cure = "Ultralytics saves them with save_conf=True." if found[0].fractions else "Give each one's confidence."
         raise InputError(f"{found[0].name} has no scores, and AP needs them to rank the boxes. {cure}{swapped}")
+    if (
+        isinstance(truth, list | tuple)
+        and found[0].complete
+        and true.complete
+        and len(found[0].pictures) != len(true.pictures)
+    ):
+        raise InputError(
+            f"{found[0].name} has {counted(len(found[0].pictures), 'picture')}, but the truth has "
+            f"{len(true.pictures):,}. They pair by position, so give an entry for every picture."
+        )
     if options.images is not None and not options.images.is_dir():
         raise InputError(f"{options.images} is not a folder of pictures. Check the path.")
     given = {} if options.images is None else tree.measurers(tree.of_folder(options.images))

@@ -111,7 +111,7 @@ def _classes(placed: _Placed, options: Options, names: Mapping[str, str]) -> tup
         notes.append(Note(fact, Cure("If the two number their classes differently, name them", Option.NAMES)))
     if (unnamed := joins[best].unnamed) and (names or found.names) and not notes:
         notes.append(f"The list of names does not reach the class {quoted(unnamed[0])} of {found.name}.")
-    return joins[best], notes
+    return joins[best], [*notes, *vocabulary.notes]
 
 
 def join(

@@ -39,7 +39,7 @@ _BY_NAME: list[_Key] = [
 
 def _joined(found: Listed, truth: Listed, ours: dict[str, Picture], theirs: dict[str, Picture]) -> dict[str, str]:
     """The truth's key for each of the detections' keys that has one, by the first way that joins the most."""
-    both_named = all(any(picture.file for picture in side.pictures.values()) for side in (found, truth))
+    both_named = all(not side.has_ids or any(one.file for one in side.pictures.values()) for side in (found, truth))
     ways = [*_BY_ID, *_BY_NAME] if found.has_ids else [*_BY_NAME, *_BY_ID]
     best: dict[str, str] = {}
     clash: list[str] = []
@@ -97,6 +97,8 @@ def join_pictures(found: Listed, truth: Listed) -> Pictures:
     for key in [] if truth.complete else strays:
         joined[key] = f"{key} (no truth)" if key in theirs else key
         theirs[joined[key]] = ours[key]
+    if alike := [key for key, count in Counter(map(str.casefold, theirs)).items() if count > 1]:
+        notes.append(f"Pictures whose names differ only in letter case are kept apart, as with {quoted(alike[0])}.")
     order = sorted(theirs)
     if all(re.fullmatch(r"-?\d{1,18}", key) for key in order):
         order.sort(key=int)

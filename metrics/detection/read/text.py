@@ -15,11 +15,11 @@ _KIT = re.compile(r"(?:comp\d[^_]*+_(?:[0-9a-f-]{36}_)?)?det_(?:test|val|train)[
 
 
 def _fields(line: str, place: str) -> list[str]:
-    """Between spaces, tabs or semicolons, a comma is a decimal mark. Without those, it is the separator."""
-    fields = line.replace(";", " ").replace(", ", " ").replace('"', "").split()
+    """Between spaces, tabs, semicolons or quotes, a comma is a decimal mark. Without those, it is the separator."""
+    fields = line.replace(";", " ").replace(", ", " ").replace('"', " ").split()
     if "," not in line:
         return fields
-    if len(fields) < 5:
+    if len(fields) < 5 or any(field.strip(",").count(",") > 1 for field in fields):
         return [field.strip() for field in line.replace('"', "").split(",") if field.strip()]
     fields = [field for field in (field.strip(",") for field in fields) if field]
     commas = [field for field in fields[1:] if "," in field]
