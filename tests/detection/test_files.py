@@ -254,3 +254,10 @@ def test_one_class_spelled_two_ways_is_one_class(command, spelling):
 def test_text_with_decimal_commas(command, line):
     files = {name: text.replace(".", ",").encode("utf-16") for name, text in each("d/{}.txt", line, FOUND).items()}
     assert score(command, ("d", files), TRUTHS["voc"])["mean"]["map"] == exactly(MAP)
+
+
+def test_one_text_file_is_one_picture_unless_it_has_a_header(command):
+    truth = "007.txt", {"007.txt": written("{n} {x} {y} {r} {b}\n", OBJECTS, "007")}
+    table = "image class score x1 y1 x2 y2\n" + written('{i} "{n}" {s} {x} {y} {r} {b}\n', FOUND, "007")
+    for detections in (("d/007.txt", DETECTIONS["corners"][1]), ("d.txt", {"d.txt": table})):
+        assert score(command, detections, truth)["mean"]["map"] == 1

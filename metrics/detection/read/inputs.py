@@ -23,7 +23,7 @@ from . import tree
 from .annotations import read_labelme, read_xml
 from .coco import read_coco
 from .join import join
-from .listed import Listed, Options, Picture, Size, stem
+from .listed import Listed, Options, Picture, Size
 from .table import read_table
 from .text import read_text
 
@@ -129,7 +129,7 @@ class _Reader:
                 return [read_coco(name, text) if b'"annotations"' in text else read_labelme(name, [(name, text)])]
             if re.match(rb"\s*+\[", text) and (b'"category_id"' in text[:100_000] or b"{" not in text):
                 return [read_coco(name, text)]
-            if stem(name).startswith("comp") and "_det_" in name:
+            if name.endswith(".txt") and re.match(rb"[^\n{]{0,200}[\s,;][-+.\d]++[\s,;]++[-+.\d]", text):  # no header
                 return read_text(name, [(name, text)], self.is_truth)
         return read_table(forms.read_table(source, self.limits, encoding=self.options.encoding), self.is_truth)
 
