@@ -3,22 +3,29 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from .album import PICTURE
+from .core.arrays import spread
 from .core.errors import InputError
 from .core.limits import Limits
+from .detection.kind import DETECTION
 from .kind import AnyKind
 from .retrieval.kind import SEARCH
 from .scores.kind import SCORES
-from .tables.forms import glimpse
 from .tables.source import Source
 
-KINDS: list[AnyKind] = [SCORES, SEARCH]
+KINDS: list[AnyKind] = [SCORES, DETECTION, SEARCH]
+
+
+def _recognised(kind: AnyKind, sources: Sequence[Source], limits: Limits) -> bool:
+    for source in sources:
+        with suppress(InputError):
+            if kind.recognises(source, limits):
+                return True
+    return False
 
 
 def other_kind(sources: Sequence[Source], expected: AnyKind, limits: Limits) -> AnyKind | None:
     """The kind that these files surely belong to, if that is not the one which they were given to."""
-    for content in filter(None, (glimpse(source, limits) for source in sources[:3])):
-        for kind in KINDS:
-            with suppress(InputError):
-                if kind is not expected and kind.recognises(content, limits):
-                    return kind
-    return None
+    files = [source for source in sources if not PICTURE.search(source.name)]
+    some = [files[place] for place in spread(len(files), 6)]
+    return next((kind for kind in KINDS if kind is not expected and _recognised(kind, some, limits)), None)

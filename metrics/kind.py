@@ -9,7 +9,6 @@ from .core.arrays import Json
 from .core.limits import Limits
 from .packing import Reader, Writer
 from .present.summary import Summary
-from .tables.forms import Content
 from .tables.source import Source
 
 
@@ -72,14 +71,16 @@ class Kind(Generic[Data]):
     """What its files hold, and what a link carries of that, in a few words."""
     page: str
     command: str
-    recognises: Callable[[Content, Limits], bool]
-    """Whether the start of a file is surely this kind's, and of no use to another."""
+    recognises: Callable[[Source, Limits], bool]
+    """Whether a file is surely this kind's, and of no use to another. It reads only the start."""
     files: type[Files[Data]]
     summarise: Callable[[Data], Summary]
     pack: Callable[[Writer, Data], Json]
     unpack: Callable[[Reader, Json], Data]
     weigh: Callable[[Data], float]
     """Bytes, with room for the results that will be kept on the data."""
+    format: int = 1
+    """The first version of a link's data that can hold it."""
 
 
 AnyKind = Kind[Any]

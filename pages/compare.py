@@ -1,19 +1,9 @@
-"""Is one model, or one retrieval run, really better than another?"""
+"""Is one really better than another?"""
 
-import streamlit as st
-
+from ui.detection.comparing import show_detectors
 from ui.retrieval.comparing import show_runs
 from ui.scores.comparing import show_models
-from ui.shell import controls
 from ui.shell.frame import frame
 
 with frame("compare") as page:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        title = st.container(key="title")
-        controls.segments(
-            "Compare", {"models": "Models", "runs": "Search runs"}, controls.setting("compare", baseline="")
-        )
-    if page.view.compare == "models":
-        show_models(page, title)
-    else:
-        show_runs(page, title)
+    {"scores": show_models, "detection": show_detectors, "search": show_runs}[page.place.kind](page)

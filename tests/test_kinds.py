@@ -11,7 +11,6 @@ from metrics import catalogue
 from metrics.core.errors import Cure, Note, Option
 from metrics.kind import MAIN, Files, Kind
 from metrics.present.summary import Passage, Summary
-from metrics.tables.forms import Text
 from tests.ui.helpers import ROOT
 from ui.share.parcel import Parcel
 from ui.shell import show
@@ -60,7 +59,7 @@ COINS = Kind(
     shares="the tosses",
     page="coins",
     command="coins",
-    recognises=lambda content, limits: isinstance(content, Text) and content.content.startswith(b"tosses"),
+    recognises=lambda source, limits: source.data.startswith(b"tosses"),
     files=TossFiles,
     summarise=TossSummary,
     pack=lambda writer, tosses: {"name": tosses.name, "heads": writer.column(tosses.heads)},

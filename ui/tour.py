@@ -16,6 +16,7 @@ from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.summary import SearchSummary
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.sentences import Words
+from ui.detection.lesson import drag_a_box
 from ui.live import live_threshold
 from ui.retrieval.results import results_strip
 from ui.shell import controls, show
@@ -181,5 +182,13 @@ STEPS = (
         "of the frauds, and how far down the list you look is the threshold.",
         "look at more results. More 3s are found, but wrong pictures creep in.",
         _search,
+    ),
+    Step(
+        "And it grades boxes on a picture",
+        "A detector draws a box around each thing that it finds. The box is right if it overlaps the true one enough: "
+        "the area that they share must be half of the area that they cover. That share is called IoU. Right and false "
+        "boxes then give each class an AP, and mAP is their mean.",
+        "drag the box onto the large circle, until its IoU reaches 0.5.",
+        drag_a_box,
     ),
 )

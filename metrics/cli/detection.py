@@ -1,25 +1,25 @@
 """``ap-explorer detection``."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..core.errors import InputError, quoted
-from ..detection.protocols import PROTOCOLS, protocol_of
+from ..detection.boxes import Detectors
+from ..detection.protocols import PROTOCOLS
+from ..detection.read.files import distinctly
 from ..detection.read.inputs import read_boxes
-from ..detection.read.listed import LAYOUTS, Options, Size
-from ..detection.summary import DetectionSummary
+from ..detection.read.listed import LAYOUTS
+from ..detection.read.options import Options, size_of
+from ..detection.summary.base import Settings
+from ..detection.summary.comparison import Resampled
+from ..detection.summary.mistakes import Mistakes
+from ..detection.summary.overview import Overview
+from ..detection.summary.protocols import Bridge, SideBySide
+from ..present.summary import Summary, Together
 from . import output
 
 _LAYOUTS = "|".join(LAYOUTS)
-
-
-def _size(text: str) -> Size:
-    if not (found := re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text)):
-        raise InputError(f"{quoted(text)} is not a size. Give a width and a height, as in --image-size 640x480.")
-    return int(found[1]), int(found[2])
 
 
 def detection(
@@ -30,7 +30,9 @@ def detection(
     max_detections: Annotated[
         int | None, typer.Option(metavar="N", help="How many to keep, for each picture and class.")
     ] = None,
-    images: Annotated[Path | None, typer.Option(metavar="DIR", help="The pictures, for their sizes.")] = None,
+    images: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The pictures, for their sizes and the report.")
+    ] = None,
     image_size: Annotated[
         str | None, typer.Option(metavar="WxH", help="The size of any picture that has none.")
     ] = None,
@@ -40,12 +42,33 @@ def detection(
     class_shift: Annotated[
         int | None, typer.Option(metavar="N", help="Added to the detections' class numbers.")
     ] = None,
+    rescale: Annotated[
+        str | None, typer.Option(metavar="FIT:WxH", help="Undo a network's scale, such as letterboxed:640x640.")
+    ] = None,
+    drop_repeats: Annotated[bool, typer.Option("--drop-repeats", help="Count identical detections once.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Add every protocol, and the kinds of error.")] = False,
+    bridge: Annotated[
+        str | None, typer.Option(metavar="PROTOCOL", help="Go to another protocol's mAP, a rule at a time.")
+    ] = None,
+    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Other detections to compare with.")] = None,
+    interval: output.WithInterval = False,
     encoding: output.Encoding = None,
     report: output.Report = None,
+    embed_pictures: Annotated[bool, typer.Option("--embed-pictures", help="Put pictures in the report.")] = False,
     as_json: output.AsJson = False,
 ) -> None:
     """mAP for an object detector's boxes, as pycocotools, the VOC kit, Ultralytics or YOLOv5 computes it."""
-    chosen, size = protocol_of(protocol, iou, max_detections), None if image_size is None else _size(image_size)
+    settings = Settings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
+    for key in (protocol, bridge or protocol):
+        settings.of(key)  # a bad option is refused before the files are read
+    size = None if image_size is None else size_of(image_size)
+    options = Options(size, boxes, truth_boxes, class_shift, rescale, drop_repeats)
     with output.progress_bar("Reading"):
-        data = read_boxes(file, truth, Options(images, size, names, boxes, truth_boxes, class_shift, encoding))
-    output.deliver(DetectionSummary(data, chosen), report, as_json)
+        models = distinctly(
+            [read_boxes(one, truth, options, images, names, encoding) for one in (file, baseline) if one]
+        )
+    parts: list[Summary] = [Overview(models[0], settings)]
+    parts += [SideBySide(models[0], settings), Mistakes(models[0], settings)] if explain else []
+    parts += [Bridge(models[0], settings, bridge)] if bridge else []
+    parts += [Resampled(Detectors(models[::-1]), settings)] if interval or baseline else []
+    output.deliver(Together(*parts), report, as_json, embed_pictures)

@@ -62,16 +62,18 @@ def read(kind: Kind[Data], files: Files[Data]) -> Data:
         with progress_bar("Reading"):
             return files.read(Limits.of_command())
     except InputError as error:
-        if (other := other_kind(files.of(MAIN), kind, Limits.of_command())) is None:
+        if (
+            other := other_kind(files.of(MAIN), kind, Limits.of_command())
+        ) is None or f"ap-explorer {other.command}" in error.note:
             raise
         advice = f"The file seems to hold {other.holds}, which ap-explorer {other.command} reads."
         raise InputError(f"{with_flags(error.note)} {advice}") from None
 
 
-def deliver(summary: Summary, report: Path | None, as_json: bool) -> None:
+def deliver(summary: Summary, report: Path | None, as_json: bool, pictures: bool = False) -> None:
     with progress_bar("Measuring"):
         summary.numbers()  # the long part, whose results the renderers find remembered
         notes = list(map(with_flags, summary.notes()))
         if report:
-            write_file(report, as_report(summary, _command_line()))
+            write_file(report, as_report(summary, _command_line(), pictures))
     (terminal.print_json if as_json else terminal.print_brief)(summary, notes)

@@ -34,9 +34,20 @@ class Difference:
     def clear(self) -> bool:
         return self.enough and (self.low > _NOISE or self.high < -_NOISE)
 
+    @property
+    def outcome(self) -> str:
+        if self.clear:
+            return "better" if self.value > 0 else "worse"
+        return "identical" if self.identical else "unclear"
+
     def entry(self, convention: str) -> dict[str, object]:
         """As JSON has it."""
-        gap = {"difference": self.value, "interval": (self.low, self.high), "verdict": self.verdict}
+        gap = {
+            "difference": self.value,
+            "interval": (self.low, self.high),
+            "verdict": self.verdict,
+            "outcome": self.outcome,
+        }
         return {"name": self.name, "baseline": self.baseline, "convention": convention, **gap}
 
     @property
@@ -63,8 +74,10 @@ class Comparison:
     """[resample, model]"""
     evidence: int
     unit: str
-    """What ``evidence`` counts: positives or queries."""
+    """What ``evidence`` counts: positives, queries or pictures."""
     paired: bool = True
+    drawing: str = ""
+    """How a resample is drawn, if not in the usual way."""
 
     @property
     def ranked(self) -> list[str]:
@@ -106,13 +119,7 @@ class Comparison:
     def table(self, baseline: str, measure: str, ranges: Mapping[str, Interval]) -> pd.DataFrame:
         against = {baseline: ("Baseline", "", "")}
         for gap in self.differences(baseline):
-            verdict = (
-                ("Better" if gap.value > 0 else "Worse")
-                if gap.clear
-                else "Identical"
-                if gap.identical
-                else "Cannot tell"
-            )
+            verdict = "Cannot tell" if gap.outcome == "unclear" else gap.outcome.title()
             against[gap.name] = verdict, signed_text(gap.value), interval_text((gap.low, gap.high), True)
         return pd.DataFrame(
             [(name, ap_text(self.value(name)), interval_text(ranges[name]), *against[name]) for name in self.ranked],
@@ -128,7 +135,7 @@ class Comparison:
             if self.paired
             else "each model's rows separately, as they are not paired"
         )
-        text = f"From {len(self.draws):,} bootstrap resamples, drawing {how}."
+        text = f"From {len(self.draws):,} bootstrap resamples, drawing {self.drawing or how}."
         if count > 2:
             text += (
                 f" The ranges are widened for comparing {count} models: "

@@ -26,6 +26,8 @@ MOST_PAIRS_IN_A_PICTURE = 100_000_000
 """Detections times objects."""
 MOST_OVERLAPS, MOST_OVERLAPS_IN_A_PICTURE = 20_000_000, 250_000
 """Pairs of a detection and an object of its class that reach the lowest IoU."""
+MOST_PIXELS = 60_000_000
+"""In a picture that is shown."""
 MOST_K = 10_000_000
 MOST_RESAMPLES = 10_000_000
 MOST_RANDOM_ROWS = 1_000_000_000

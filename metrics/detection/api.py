@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import chain
 
 from ..core.errors import spelled
+from .advice import advice
 from .evaluation import Evaluation, evaluate
 from .protocols import protocol_of
 from .read.inputs import read_boxes
-from .read.listed import Options
+from .read.options import Options
 
 
 def evaluate_detections(
@@ -25,6 +26,8 @@ def evaluate_detections(
     boxes: str | None = None,
     truth_boxes: str | None = None,
     class_shift: int | None = None,
+    rescale: str | None = None,
+    drop_repeats: bool = False,
 ) -> Evaluation:
     """mAP of detections against their truth, as ``mean``, ``per_class`` and ``notes``.
 
@@ -36,8 +39,8 @@ def evaluate_detections(
     >>> evaluate_detections(found, [{"boxes": [[0, 0, 10, 10]], "labels": [0]}]).mean["map"]
     0.5
     """
-    chosen, pictures = protocol_of(protocol, iou, max_detections), None if images is None else Path(images)
-    named = Path(names) if isinstance(names, str | os.PathLike) else names
-    options = Options(pictures, image_size, named, boxes, truth_boxes, class_shift)
-    result = evaluate(read_boxes(detections, truth, options), chosen)
-    return replace(result, notes=list(map(spelled, result.notes)))
+    chosen = protocol_of(protocol, iou, max_detections)
+    options = Options(image_size, boxes, truth_boxes, class_shift, rescale, drop_repeats)
+    data = read_boxes(detections, truth, options, images, names)
+    result = evaluate(data, chosen)
+    return replace(result, notes=list(map(spelled, chain(*advice(data, chosen), result.notes))))

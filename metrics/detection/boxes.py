@@ -1,8 +1,16 @@
 """A detector's boxes and their truth, on one list of pictures and one list of classes."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..album import Album, Size
 from ..core.arrays import Array
+from ..core.errors import InputError, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +20,9 @@ class Side:
     """Positions in the lists of pictures and classes."""
     box: Array
     """Four rows: left, top, width and height."""
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, **{column.name: getattr(self, column.name).take(rows, -1) for column in fields(self)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +35,13 @@ class Truth(Side):
 @dataclass(frozen=True, eq=False)
 class Found(Side):
     score: Array
+
+
+class Mend(NamedTuple):
+    """What seems to be wrong with the files, and the boxes as they would be read after its cure."""
+
+    note: str
+    boxes: Boxes
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +57,31 @@ class Boxes:
     notes: tuple[str, ...] = ()
     measured: bool = True
     """Whether every box's area is known in pixels. On a picture with boxes of one side only, nothing else needs it."""
+    sizes: Array | None = None
+    """Two rows, of the widths and heights that the files state. They are NaN where unknown."""
+    album: Album = field(default_factory=Album)
+    mends: tuple[Mend, ...] = ()
+
+    def size(self, image: int) -> Size | None:
+        if self.sizes is not None and not np.isnan(self.sizes[0, image]):
+            return float(self.sizes[0, image]), float(self.sizes[1, image])
+        with suppress(InputError):
+            return self.album.size(self.images[image]) if self.images[image] in self.album else None
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Detectors:
+    """One or more, with different names, against the same truth."""
+
+    models: tuple[Boxes, ...]
+    roles: dict[int, str] = field(default_factory=dict)
+    """What each file turned out to hold, by its serial number."""
+
+    @property
+    def name(self) -> str:
+        return self.models[0].name if len(self.models) == 1 else listing(self.named, most=3)
+
+    @property
+    def named(self) -> dict[str, Boxes]:
+        return {boxes.name: boxes for boxes in self.models}

@@ -1,7 +1,7 @@
 """From each detection's verdict to AP for each class, and their means."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -26,7 +26,7 @@ class Evaluation:
     notes: list[str]
 
 
-@remembered()
+@remembered(keep=40)
 def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
     matches, classes = match(boxes, protocol), len(boxes.classes)
     totals = np.array([np.bincount(boxes.truth.label[counts], minlength=classes) for counts in matches.counted])
@@ -36,12 +36,12 @@ def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
     if protocol.sizes:
         sizes = list(enumerate(SIZES))[1:]
         mean |= {f"map_{name}": _mean(aps[size]) if size < len(aps) else math.nan for size, name in sizes}
-        label, kept = boxes.found.label[matches.rows], protocol.kept or math.inf
+        label, kept = matches.ranked.label, protocol.kept or math.inf
 
         def recall(size: int, most: float) -> float:
             if size >= len(totals):
                 return math.nan
-            rows, ious = np.flatnonzero((matches.right != 0) & (matches.place < most)), len(protocol.ious)
+            rows, ious = np.flatnonzero((matches.right != 0) & (matches.ranked.place < most)), len(protocol.ious)
             hits = np.bitwise_count(matches.right[rows] >> (size * ious) & ((1 << ious) - 1))
             found = np.bincount(label[rows], hits, classes) / ious
             return _mean(found / np.where(totals[size], totals[size], np.nan))
@@ -55,6 +55,10 @@ def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
     return Evaluation(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)])
 
 
+def map_of(boxes: Boxes, protocol: Protocol) -> float:
+    return evaluate(boxes, replace(protocol, sizes=False)).mean["map"]
+
+
 def _mean(values: Array) -> float:
     defined = values[~np.isnan(values)]
     return float(defined.mean()) if len(defined) else math.nan
@@ -63,9 +67,8 @@ def _mean(values: Array) -> float:
 def _aps(boxes: Boxes, protocol: Protocol, matches: Matches, totals: Array) -> Array:
     """By size, IoU and class. Only the detections that took a box need a running sum for each IoU."""
     aps = np.full((len(totals), len(protocol.ious), len(boxes.classes)), np.nan)
-    edges = np.searchsorted(boxes.found.label[matches.rows], np.arange(len(boxes.classes) + 1))
-    takers = np.flatnonzero(matches.right | matches.excused)
-    right, took = matches.right[takers], (matches.right | matches.excused)[takers]
+    edges, takers = matches.ranked.edges, np.flatnonzero(matches.right | matches.excused)
+    right, took = matches.right[takers], matches.right[takers] | matches.excused[takers]
     taker_edges = np.searchsorted(takers, edges)
     for size, sized in enumerate(matches.sized):
         all_before, takers_sized = np.append(0, np.cumsum(sized)), sized[takers]
@@ -81,7 +84,7 @@ def _aps(boxes: Boxes, protocol: Protocol, matches: Matches, totals: Array) -> A
                     earlier, later = false_at_edges[label : label + 2]
                     fp = false[start:end] - earlier
                     rises = Rises(np.arange(1, end - start + 1), fp, fp, total)
-                    aps[size, iou, label] = protocol.area(rises, later - earlier)
+                    aps[size, iou, label] = protocol.area.ap(rises, later - earlier)
     return aps
 
 
@@ -99,9 +102,6 @@ def _notes(boxes: Boxes, protocol: Protocol, matches: Matches, table: pd.DataFra
     if uncounted := int((~matches.counted[0]).sum()):
         what = "difficult or a crowd" if protocol.ignores_difficult else "a crowd"
         notes.append(f"The count of objects leaves out {counted(uncounted, 'box', 'boxes')} marked as {what}.")
-    if cut := len(boxes.found.score) - len(matches.rows):
-        fact = f"Only the best {protocol.kept:,} detections of a picture and class count, which leaves out {cut:,}."
-        notes.append(Note(fact, Cure("You can keep more", Option.MAX_DETECTIONS)))
     if (protocol.sizes and not boxes.measured) or (protocol.plus_one and not boxes.in_pixels):
         lacking = "AP and recall by size are undefined" if protocol.sizes else "a side's length lacks VOC's + 1"
         fact = f"Boxes are given as fractions of pictures of unknown size, so {lacking}."

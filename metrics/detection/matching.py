@@ -1,6 +1,6 @@
 """The one matcher. Each combination of size and IoU is a bit of one integer, so all are matched at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,92 +8,84 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.errors import InputError, quoted
 from ..core.limits import MOST_OVERLAPS_IN_A_PICTURE, MOST_PAIRS_IN_A_PICTURE
+from ..core.memo import remembered
 from ..core.pace import checkpoint
 from .boxes import Boxes
 from .overlaps import Overlaps, overlaps
-from .protocols import Protocol
+from .protocols import PROTOCOLS, Protocol
+from .ranking import Ranking, places, ranking
 
 SIZES = {"": (0, np.inf), "small": (0, 32**2), "medium": (32**2, 96**2), "large": (96**2, np.inf)}
 """Ranges of area. As in pycocotools, an area on a boundary is in both."""
 _ONE_MORE = np.array([[0], [0], [1], [1]])
+_FLOORS = (0.5, 0.25, 0.05)
+"""Overlaps are measured down to one of these, so that they serve again when the IoU moves."""
 
 
 @dataclass(frozen=True, eq=False)
 class Matches:
     """Bit ``size * len(ious) + iou`` of a verdict holds for that size and that IoU."""
 
-    rows: Array
-    """The detections that are kept, by class and then by rank. The next four are in this order."""
-    place: Array
-    """Its rank among those of its picture and class, from 0."""
+    ranked: Ranking
     right: Array
-    """It took an object that counts."""
+    """For each ranked detection: it took an object that counts."""
     excused: Array
     """It took an object that does not count, and so is ignored."""
     sized: Array
     """For each size, whether its own area is of that size. If not, it is no false alarm there."""
     counted: Array
     """For each size, which true boxes count."""
+    taken: Overlaps
+    """Which ranked detection took which true box, at the first IoU and at any size."""
 
 
 def match(boxes: Boxes, protocol: Protocol) -> Matches:
-    truth, found = boxes.truth, boxes.found
-    rows, place = _ranked(boxes, protocol.kept)
-    group, true_group = (side.image * len(boxes.classes) + side.label for side in (found, truth))
-    group, box = group[rows], found.box.take(rows, 1)
-    _check_pairs(boxes, found.image[rows])
+    """Protocols that differ only in their area share their matches."""
+    return _match(boxes, replace(protocol, key="", title="", used_by="", area=PROTOCOLS["coco"].area))
 
+
+@remembered(keep=3)
+def _match(boxes: Boxes, protocol: Protocol) -> Matches:
+    truth, ranked = boxes.truth, ranking(boxes, protocol.kept)
     bands = list(SIZES.values())[: None if protocol.sizes and boxes.measured else 1]
     uncounted = truth.crowd | (truth.difficult & protocol.ignores_difficult)
     counted = np.array([~uncounted & (low <= truth.area) & (truth.area <= high) for low, high in bands])
-    area = box[2] * box[3]
-    sized = np.array([(low <= area) & (area <= high) for low, high in bands])
+    sized = np.ones((len(bands), len(ranked.rows)), bool)
+    if len(bands) > 1:
+        area = (boxes.found.box[2] * boxes.found.box[3])[ranked.rows]
+        sized[1:] = [(low <= area) & (area <= high) for low, high in bands[1:]]
 
     ious = np.minimum(protocol.ious, 1 - 1e-10)  # so that a box matches itself at 1, whatever the rounding
-    true_box = truth.box
-    if protocol.plus_one and boxes.in_pixels:
-        box, true_box = box + _ONE_MORE, true_box + _ONE_MORE
-    true_group = np.where(truth.crowd, -1, true_group) if protocol.crowds == "removed" else true_group
-    regions = truth.crowd if protocol.crowds == "regions" else None
-    pairs = _preferred(overlaps(box, group, true_box, true_group, ious[0], regions), protocol)
-
+    floor = next((floor for floor in _FLOORS if floor <= ious[0]), ious[0])
+    pairs = _candidates(boxes, protocol.at(floor))
     band = (1 << len(ious)) - 1
     shifts = len(ious) * np.arange(len(bands))
     reached = ((1 << np.searchsorted(ious, pairs.iou, "right")) - 1) * (1 << shifts).sum()
     counts = ((band << shifts) @ counted)[pairs.true]
-    right, excused = _walk(boxes, pairs, group, (reached & counts, reached & ~counts), uncounted)
-    return Matches(rows, place, right, excused, sized, counted)
+    right, excused, taken = _walk(boxes, ranked, pairs, (reached & counts, reached & ~counts), uncounted)
+    return Matches(ranked, right, excused, sized, counted, taken)
 
 
-def _ranked(boxes: Boxes, kept: int | None) -> tuple[Array, Array]:
-    found, pictures = boxes.found, len(boxes.images)
-    rows = _stable_order(found.image, pictures)
-    rows = rows[_by_falling_score(found.score[rows])]
-    rows = rows[_stable_order(found.label[rows], len(boxes.classes))]
-    by_image, place = _stable_order(found.image[rows], pictures), np.empty(len(rows), np.intp)
-    place[by_image] = _places((found.image * len(boxes.classes) + found.label)[rows[by_image]])
-    if kept is None or place.max(initial=0) < kept:
-        return rows, place
-    return rows[place < kept], place[place < kept]
+def as_measured(boxes: Boxes, protocol: Protocol, box: Array) -> Array:
+    return box + _ONE_MORE if protocol.plus_one and boxes.in_pixels else box
 
 
-def _stable_order(codes: Array, count: int) -> Array:
-    """NumPy sorts integers of up to 16 bits in linear time."""
-    return np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
-
-
-def _by_falling_score(score: Array) -> Array:
-    """Ties stay in order. Two of NumPy's vectorised sorts are quicker than its one stable sort."""
-    order = np.argsort(-score)
-    ranked = score[order]
-    level = np.cumsum(ranked != np.append(ranked[:1], ranked[:-1]))
-    return np.sort(level << 32 | order) & 0xFFFF_FFFF
-
-
-def _places(runs: Array) -> Array:
-    """Each value's position in its run of equal values."""
-    index = np.arange(len(runs))
-    return index - np.maximum.accumulate(np.where(np.diff(runs, prepend=-1) != 0, index, 0))
+@remembered()
+def _candidates(boxes: Boxes, protocol: Protocol) -> Overlaps:
+    """Each ranked detection's true boxes, in the order in which it tries them."""
+    truth, ranked, classes = boxes.truth, ranking(boxes, protocol.kept), len(boxes.classes)
+    _check_pairs(boxes, ranked.image)
+    true_group = truth.image * classes + truth.label
+    pairs = overlaps(
+        as_measured(boxes, protocol, boxes.found.box.take(ranked.rows, 1)),
+        ranked.image * classes + ranked.label,
+        as_measured(boxes, protocol, truth.box),
+        np.where(truth.crowd, -1, true_group) if protocol.crowds == "removed" else true_group,
+        protocol.ious[0],
+        truth.crowd if protocol.crowds == "regions" else None,
+    )
+    pairs = pairs.take(np.lexsort((-pairs.true if protocol.last_of_equals else pairs.true, -pairs.iou, pairs.found)))
+    return pairs.take(places(pairs.found) == 0) if protocol.best_only else pairs
 
 
 def _check_pairs(boxes: Boxes, images: Array) -> None:
@@ -105,36 +97,30 @@ def _check_pairs(boxes: Boxes, images: Array) -> None:
         )
 
 
-def _preferred(pairs: Overlaps, protocol: Protocol) -> Overlaps:
-    """Each detection's boxes, in the order in which it tries them."""
-    order = np.lexsort((-pairs.true if protocol.last_of_equals else pairs.true, -pairs.iou, pairs.found))
-    order = order[_places(pairs.found[order]) == 0] if protocol.best_only else order
-    return Overlaps(*(values[order] for values in pairs))
-
-
 def _walk(
-    boxes: Boxes, pairs: Overlaps, group: Array, offers: tuple[Array, Array], reusable: Array
-) -> tuple[Array, Array]:
+    boxes: Boxes, ranked: Ranking, pairs: Overlaps, offers: tuple[Array, Array], reusable: Array
+) -> tuple[Array, Array, Overlaps]:
     """A detection tries the boxes that count, and then the rest. All pictures and classes take a turn together."""
     offer = np.concatenate(offers)
     tries = np.flatnonzero(offer)
-    tries = tries[np.lexsort((np.tile(pairs.found, 2)[tries], np.tile(group[pairs.found], 2)[tries]))]
-    turn = _places(np.tile(group[pairs.found], 2)[tries])
+    found = np.tile(pairs.found, 2)[tries]
+    group = ranked.image[found] * len(boxes.classes) + ranked.label[found]
+    order = np.lexsort((found, group))
+    tries, turn = tries[order], places(group[order])
     if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_A_PICTURE:
-        image = boxes.truth.image[np.tile(pairs.true, 2)[tries[turn.argmax()]]]
         raise InputError(
-            f"In the picture {quoted(boxes.images[image])}, the boxes of one class overlap in more than "
-            f"{MOST_OVERLAPS_IN_A_PICTURE:,} pairs, which is the limit. Remove the duplicates."
+            f"In the picture {quoted(boxes.images[ranked.image[found[order[turn.argmax()]]]])}, the boxes of one class "
+            f"overlap in more than {MOST_OVERLAPS_IN_A_PICTURE:,} pairs, which is the limit. Remove the duplicates."
         )
     tries = tries[np.argsort(turn, kind="stable")]
-    ours, theirs, offer = np.tile(pairs.found, 2)[tries], np.tile(pairs.true, 2)[tries], offer[tries]
-    matched, taken, lasting = np.zeros(len(group), np.int64), np.zeros(len(reusable), np.int64), reusable - 1
+    tried, offer = pairs.take(tries % max(len(pairs.found), 1)), offer[tries]
+    matched, taken, lasting = np.zeros(len(ranked.rows), np.int64), np.zeros(len(reusable), np.int64), reusable - 1
     for start, end in pairwise([0, *np.cumsum(np.bincount(turn))]):
         checkpoint()
-        detection, box, won = ours[start:end], theirs[start:end], offer[start:end]
+        detection, box, won = tried.found[start:end], tried.true[start:end], offer[start:end]
         won &= ~(matched[detection] | taken[box])
         matched[detection] |= won
         taken[box] |= won & lasting[box]
     right, counts = np.zeros_like(matched), tries < len(pairs.found)
-    np.bitwise_or.at(right, ours[counts], offer[counts])
-    return right, matched & ~right
+    np.bitwise_or.at(right, tried.found[counts], offer[counts])
+    return right, matched ^ right, tried.take(offer & 1 != 0)

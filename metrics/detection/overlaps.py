@@ -19,6 +19,18 @@ class Overlaps(NamedTuple):
     true: Array
     iou: Array
 
+    def take(self, rows: Array) -> "Overlaps":
+        return Overlaps(self.found[rows], self.true[rows], self.iou[rows])
+
+    def best(self, count: int) -> tuple[Array, Array]:
+        """For each of ``count`` detections, the first true box with its highest IoU, and that IoU; or -1 and 0."""
+        true, iou = np.full(count, -1), np.zeros(count)
+        np.maximum.at(iou, self.found, self.iou)
+        highest = np.flatnonzero(self.iou == iou[self.found])
+        highest = highest[np.diff(self.found[highest], prepend=-1) != 0]
+        true[self.found[highest]] = self.true[highest]
+        return true, iou
+
 
 def overlaps(
     found: Array, found_group: Array, true: Array, true_group: Array, least: float, regions: Array | None = None

@@ -1,44 +1,23 @@
 """How each tool gets from boxes to mAP, declared as independent rules."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Real
 from typing import Literal
 
 import numpy as np
 
-from ..core.conventions import Rises
 from ..core.errors import InputError, check_choice, check_whole, quoted
+from .areas import Area, Joined, Sampled, Whole
 
 _TEN = tuple(np.linspace(0.5, 0.95, 10).tolist())
-_RECALLS = np.linspace(0, 1, 101)
-
-
-def _convention(key: str, grid: str, rises: Rises, false_alarms: int) -> float:
-    return rises.ap(key, grid)
-
-
-def _joined(drops: bool, rises: Rises, false_alarms: int) -> float:
-    """Trapezoids under the envelope's points, joined by straight lines and sampled at 101 recalls."""
-    if not (found := len(rises.tp)):
-        return 0.0
-    recall = rises.tp / rises.total
-    before = np.maximum(rises.precision_before, rises.envelope)
-    x = np.column_stack([np.append(0, recall[:-1]), recall]).ravel()
-    y = np.column_stack([before, rises.envelope]).ravel()
-    x = np.append(x, [recall[-1], recall[-1] if drops else 1, 1])
-    y = np.append(y, [found / (found + false_alarms), 0, 0])
-    return float(np.trapezoid(np.interp(_RECALLS, x, y), _RECALLS))
 
 
 @dataclass(frozen=True)
 class Protocol:
     key: str
     title: str
-    area: Callable[[Rises, int], float]
-    """A class's AP, from where its recall rises and from all its false alarms."""
-    area_words: str
+    area: Area
+    used_by: str
     ious: tuple[float, ...] = _TEN
     plus_one: bool = False
     """Whether a side's length counts the pixels at both ends."""
@@ -56,12 +35,16 @@ class Protocol:
     def iou_words(self) -> str:
         return f"{self.ious[0]:g}" if len(self.ious) == 1 else "0.50, 0.55, …, 0.95"
 
+    def at(self, iou: float) -> "Protocol":
+        """With this one IoU, and without the numbers by size."""
+        return replace(self, ious=(iou,), sizes=False)
+
 
 _VOC10 = Protocol(
     "voc10",
     "VOC 2010+",
-    partial(_convention, "voc10", "exact"),
-    "the whole area under the envelope",
+    Whole("the whole area under the envelope"),
+    "the PASCAL VOC kit, from 2010",
     ious=(0.5,),
     plus_one=True,
     best_only=True,
@@ -74,8 +57,8 @@ PROTOCOLS = {
         Protocol(
             "coco",
             "COCO",
-            partial(_convention, "coco101", "float"),
-            "the mean of the envelope at 101 recalls",
+            Sampled("the mean of the envelope at 101 recalls", "coco101", "float"),
+            "pycocotools",
             last_of_equals=True,
             crowds="regions",
             kept=100,
@@ -85,18 +68,21 @@ PROTOCOLS = {
             _VOC10,
             key="voc07",
             title="VOC 2007",
-            area=partial(_convention, "voc07", "matlab"),
-            area_words="the mean of the envelope at 11 recalls",
+            area=Sampled("the mean of the envelope at 11 recalls", "voc07", "matlab"),
+            used_by="the PASCAL VOC kit, before 2010",
         ),
         _VOC10,
         Protocol(
-            "ultralytics", "Ultralytics", partial(_joined, True), "trapezoids under the envelope, to the last recall"
+            "ultralytics",
+            "Ultralytics",
+            Joined("the trapezoids under the envelope, up to the last recall reached", drops=True),
+            "Ultralytics, from 8.4.176",
         ),
         Protocol(
             "yolov5",
             "YOLOv5",
-            partial(_joined, False),
-            "trapezoids under the envelope, and under a line from its end to recall 1",
+            Joined("the trapezoids under the envelope, and under a line from its end to recall 1", drops=False),
+            "YOLOv5, and Ultralytics up to 8.4.36",
             best_only=True,
         ),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .summary import Stat
+from .summary import Gallery, Mark, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
 _NUMBER = re.compile(r"[-−+]?[\d∞][\d,./e+−…-]*%?( to \S+)?|undefined|unjudged|")
@@ -55,3 +55,48 @@ def table(frame: pd.DataFrame, current: int | None = None, tall: bool = False) -
         f'<div class="ap-table{" ap-tall" if tall else ""}" tabindex="0"><table>'
         f"<thead>{line('th', map(str, frame.columns))}</thead><tbody>{body}</tbody></table></div>"
     )
+
+
+def _mark(mark: Mark) -> str:
+    left, top, width, height = mark.box
+    place = f"left:{left:.2%};top:{top:.2%};width:{width:.2%};height:{height:.2%}"
+    states = {"ap-faint": mark.faint, "ap-high": top < 0.07, "ap-far": left > 0.7}
+    classes = " ".join([f"ap-mark ap-is-{mark.kind}", *filter(states.get, states)])
+    tag = element("span", mark.tag[:1] if mark.faint else mark.tag, "tag") if mark.tag else ""
+    return f'<div class="{classes}" style="{place}" title="{escape(mark.words)}">{tag}</div>'
+
+
+def _scene(scene: Scene) -> str:
+    picture = f'<img src="{escape(scene.picture)}" alt="">' if scene.picture else ""
+    largest_first = sorted(scene.marks, key=lambda mark: (not mark.faint, -mark.box[2] * mark.box[3]))
+    lines = "".join(element("li", mark.words) for mark in scene.marks)
+    return (
+        f'<figure class="ap-scene"><div class="ap-frame" role="img" aria-label="{escape(scene.title)}" '
+        f'style="--aspect:{scene.aspect:.4f}">{picture}{"".join(map(_mark, largest_first))}</div>'
+        f"<figcaption>{element('b', scene.title)} {escape(scene.caption)}</figcaption>"
+        f"<details><summary>Every box, with its IoU and verdict</summary><ul>{lines}</ul></details></figure>"
+    )
+
+
+def gallery(shown: Gallery) -> str:
+    names = {"right": "✓ right", "false": "✗ false", "object": "object", "missed": "? missed object"}
+    key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
+    scenes = "".join(map(_scene, shown.scenes))
+    return f'<div class="ap-keys">{key}</div><div class="ap-gallery">{scenes}</div>' if scenes else ""
+
+
+def overlap(iou: float) -> str:
+    """Two equal squares that overlap by this IoU."""
+    shared = (2 * iou / (1 + iou)) ** 0.5
+    side, shift = 1 / (2 - shared), (1 - shared) / (2 - shared)
+    squares = (
+        ("ap-shared", shift, side - shift),
+        ("ap-mark ap-is-object", 0, side),
+        ("ap-mark ap-is-right", shift, side),
+    )
+    boxes = "".join(
+        f'<div class="{kind}" style="left:{at:.1%};top:{at:.1%};width:{size:.1%};height:{size:.1%}"></div>'
+        for kind, at, size in squares
+    )
+    words = f"IoU is the area that two boxes share, divided by the area that they cover. These two have {iou:g}."
+    return f'<div class="ap-overlap"><div class="ap-squares">{boxes}</div>{element("p", words, "small")}</div>'

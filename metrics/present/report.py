@@ -9,7 +9,7 @@ import plotly.offline
 
 from . import markup
 from .downloads import csv_bytes
-from .summary import Block, Listing, Passage, Summary
+from .summary import Block, Gallery, Listing, Passage, Summary
 
 MOST_ROWS = 100
 """Tables are cut to this, so that a report does not grow with its data."""
@@ -24,7 +24,9 @@ def _table(name: str, frame: pd.DataFrame, rows: int = 0, convention: str = "") 
     return markup.table(shown) + save + (markup.element("p", cut, "small") if rows > len(shown) else "")
 
 
-def _html(block: Block) -> str:
+def _html(block: Block, pictures: bool) -> str:
+    if isinstance(block, Gallery):
+        return markup.gallery(block if pictures else Gallery([scene._replace(picture="") for scene in block.scenes]))
     if isinstance(block, Passage):
         return markup.element("h2" if block.kind == "h2" else "p", block.words, block.kind) if block.words else ""
     if isinstance(block, Listing):
@@ -36,10 +38,11 @@ def _html(block: Block) -> str:
     return f'<figure><div class="chart" data-figure="{data}"></div><div class="save">{buttons}</div></figure>'
 
 
-def report(summary: Summary, recipe: str = "") -> bytes:
-    """``recipe`` is a command or a link that gives the same numbers."""
+def report(summary: Summary, recipe: str = "", pictures: bool = False) -> bytes:
+    """``recipe`` is a command or a link that gives the same numbers. Without ``pictures``, their frames are blank."""
     title, subject = summary.heading()
-    parts = [markup.element("h1", title), markup.element("p", subject, "small"), *map(_html, summary.full())]
+    parts = [markup.element("h1", title), markup.element("p", subject, "small")]
+    parts += [_html(block, pictures) for block in summary.full()]
     if notes := summary.notes():
         parts += [markup.element("h2", "Notes"), markup.callout(notes)]
     used = pd.DataFrame(summary.used().items(), columns=["Setting", "Value"])

@@ -34,11 +34,40 @@ class Listing(NamedTuple):
     """Which AP it holds, unless it names several itself."""
 
 
-Block: TypeAlias = Passage | Listing | list[Stat] | go.Figure
+class Mark(NamedTuple):
+    box: tuple[float, ...]
+    """Left, top, width and height, as shares of the picture."""
+    kind: Literal["object", "missed", "right", "false", "ignored"]
+    tag: str
+    words: str
+    faint: bool = False
+
+
+class Scene(NamedTuple):
+    """A picture with boxes on it. Without the picture, they are drawn on a blank frame."""
+
+    title: str
+    caption: str
+    aspect: float
+    marks: list[Mark]
+    picture: str = ""
+    """A data URL."""
+
+
+class Gallery(NamedTuple):
+    scenes: list[Scene]
+
+
+Block: TypeAlias = Passage | Listing | list[Stat] | Gallery | go.Figure
 
 
 class Summary(ABC):
     """Each part is worked out when first asked for, and the costly ones are remembered on the data."""
+
+    @property
+    def has_pictures(self) -> bool:
+        """Whether a report could embed some."""
+        return False
 
     @abstractmethod
     def heading(self) -> tuple[str, str]:
@@ -65,3 +94,28 @@ class Summary(ABC):
 
 def ap_stat(label: str, value: float, interval: Interval | None, chosen: bool) -> Stat:
     return Stat(label, ap_text(value), f"95% interval {interval_text(interval)}" if interval else "", chosen)
+
+
+class Together(Summary):
+    """Several questions about the same data, under the first one's heading."""
+
+    def __init__(self, *parts: Summary) -> None:
+        self.parts = parts
+
+    def heading(self) -> tuple[str, str]:
+        return self.parts[0].heading()
+
+    def numbers(self) -> dict[str, Json]:
+        return {key: value for part in self.parts for key, value in part.numbers().items()}
+
+    def brief(self) -> Iterator[Block]:
+        return (block for part in self.parts for block in part.brief())
+
+    def full(self) -> Iterator[Block]:
+        return (block for part in self.parts for block in part.full())
+
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for part in self.parts for note in part.notes()))
+
+    def used(self) -> dict[str, str]:
+        return {key: value for part in reversed(self.parts) for key, value in part.used().items()}

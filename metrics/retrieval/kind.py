@@ -5,8 +5,9 @@ import re
 from ..core.limits import Limits
 from ..kind import Kind
 from ..present.summary import Summary
-from ..tables.forms import Content, Text
+from ..tables.forms import Text, glimpse
 from ..tables.json_files import Document
+from ..tables.source import Source
 from .compare import RunsSummary
 from .embeddings import Embeddings
 from .evaluation import Settings
@@ -18,9 +19,9 @@ from .runs import Run
 from .summary import SearchSummary
 
 
-def _recognises(content: Content, limits: Limits) -> bool:
+def _recognises(source: Source, limits: Limits) -> bool:
     """A TREC run, or JSON with a list of predictions for each label."""
-    if isinstance(content, Text):
+    if isinstance(content := glimpse(source, limits), Text):
         return bool(re.match(rb"\s*+\S++[ \t]++Q0[ \t]", content.content))
     return isinstance(content, Document) and lists_of_json(content) is not None
 

@@ -3,15 +3,18 @@
 from ..core.limits import Limits
 from ..kind import Kind
 from ..tables import names
-from ..tables.forms import Content, as_table
+from ..tables.forms import as_table, glimpse
+from ..tables.source import Source
 from .data import Scores
 from .packing import pack_scores, unpack_scores
 from .read.files import ScoreFiles
 from .summary.several import summarise
 
 
-def _recognises(content: Content, limits: Limits) -> bool:
+def _recognises(source: Source, limits: Limits) -> bool:
     """A label and scores by name, and nothing else but an id."""
+    if (content := glimpse(source, limits)) is None:
+        return False
     headers = [c.header for c in as_table(content, limits).columns if names.folded(c.header) not in ("", "id")]
     scores = [header for header in headers if names.says(header, names.SCORE)]
     others = [header for header in headers if header not in scores]

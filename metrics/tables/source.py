@@ -93,6 +93,12 @@ def zip_names(name: str, data: bytes) -> list[str]:
         return archive.namelist()
 
 
+def zip_starts(name: str, data: bytes, members: list[str], size: int) -> list[Source]:
+    """The first bytes of some of an archive's files."""
+    with _archive(name, data) as archive:
+        return [Source(member, archive.open(member).read(size)) for member in members]
+
+
 def is_package(members: list[str]) -> bool:
     """Whether a zip archive is itself one file: a workbook or other document, or NumPy's or PyTorch's arrays."""
     own = ("[content_types].xml", "mimetype", "workbook.xml", "/data.pkl")

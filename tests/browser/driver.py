@@ -123,7 +123,14 @@ class Visitor:
         return self
 
     def go(self, title):
-        self.page.locator(".st-key-nav").get_by_role("link", name=title, exact=True).click()
+        """To a page of the present kind of data, or to any kind's first page."""
+        nav, homes = (
+            self.page.locator(".st-key-nav"),
+            {"Curve": "Scores", "Detection": "Detection", "Retrieval": "Search"},
+        )
+        if title in homes:
+            self.click(homes[title])
+        nav.get_by_role("link", name="Overview" if title in homes else title, exact=True).click()
         expect(self.page).to_have_title(f"{title} · AP Explorer")
         return self.settle()
 
@@ -142,6 +149,13 @@ class Visitor:
         ]
         widget.locator("input[type=file]").set_input_files(payload)
         expect(widget).to_have_count(0, timeout=90_000)  # an empty uploader takes its place
+        return self.settle()
+
+    def upload_folder(self, folder):
+        widget = self.page.locator("[class*=st-key-upload_folder_]")
+        before = widget.get_attribute("class")
+        widget.locator("input[type=file]").set_input_files(folder)
+        expect(widget).not_to_have_attribute("class", before, timeout=90_000)
         return self.settle()
 
     def control(self, name):

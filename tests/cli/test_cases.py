@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score
 from tests.command import Command
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "cases"
-BUILT = ("core", "files", "retrieval", "ties", "counts", "faults", "detection")
+BUILT = ("core", "files", "retrieval", "ties", "counts", "faults", "detection", "explained")
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]
 CASES = {case["id"]: case for path in PATHS for case in json.loads(path.read_text("utf-8"))}
@@ -39,6 +39,8 @@ def test_acceptance_case(shared, command, name):
     document = json.loads(done.out)
     found = {path: lookup(document, path) for path in case["expect"]}
     assert found == pytest.approx(case["expect"], abs=case.get("tolerance", 1e-9))
+    assert all(low <= lookup(document, path) <= high for path, (low, high) in case.get("between", {}).items())
+    assert [word for word in case.get("silent", []) if word in " ".join(document["notes"])] == []
     assert document["notes"] or not case.get("notes")
     if isinstance(case.get("notes"), list):
         assert [word for word in case["notes"] if word not in " ".join(document["notes"])] == []

@@ -43,6 +43,8 @@ SIGNATURES = {
     "skip_missing=False, skip_empty=False, exclude_self=False)",
     "evaluate_embeddings": "(embeddings, labels, *, k=(1, 5, 10), gallery=None, gallery_labels=None, "
     "distance='cosine', convention='trec', skip_empty=False)",
+    "evaluate_detections": "(detections, truth, *, protocol='coco', iou=None, max_detections=None, images=None, "
+    "image_size=None, names=None, boxes=None, truth_boxes=None, class_shift=None, rescale=None, drop_repeats=False)",
     "score_counts": "(frame, *, label, score, pos_label=None, decimals=None)",
 }
 METHODS = {

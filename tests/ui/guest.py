@@ -9,9 +9,12 @@ from streamlit.testing.v1 import AppTest
 
 from metrics.core.conventions import CONVENTIONS, TIES
 from metrics.core.thresholds import RULES
+from metrics.detection.errors import KINDS
+from metrics.detection.protocols import PROTOCOLS
 from metrics.scores.presets import PRESETS
 from tests.ui.helpers import ROOT, words
-from ui.shell.view import SCORE_SOURCES, SEARCH_SOURCES
+from ui.shell.places import SECTIONS, Place
+from ui.shell.view import BOX_SOURCES, SCORE_SOURCES, SEARCH_SOURCES
 
 ADDRESS = "http://apps.example"
 _components = {}
@@ -70,8 +73,12 @@ class Guest:
         assert text in self.text
         return self
 
-    def go(self, slug):
+    def go(self, slug, kind=None):
+        """As a link in the navigation does, which keeps the kind of data."""
+        kind = kind or self.app.get_by_key("kind").value
         self.app.switch_page(f"pages/{slug}.py" if slug else "streamlit_app.py")
+        self.app.query_params.clear()
+        self.app.query_params.update(Place.of(slug, {"kind": kind}).query)
         return self.run()
 
     def upload(self, *files, role="scores"):
@@ -97,7 +104,8 @@ class Guest:
         return self._choose(self.widget(label, "selectbox"), option)
 
     def _choose(self, widget, option):
-        known = (*CONVENTIONS, *PRESETS, *RULES, *SCORE_SOURCES, *SEARCH_SOURCES, *TIES, "runs", "1000", 3)
+        known = (*CONVENTIONS, *PRESETS, *RULES, *SCORE_SOURCES, *SEARCH_SOURCES, *TIES, "1000", 3)
+        known += (*BOX_SOURCES, *SECTIONS, *PROTOCOLS, *KINDS, "all", "hand", "xyxy", "", True)
         widget.set_value(next(key for key in (*known, option) if _title(widget, key) == option))
         return self.run()
 

@@ -9,7 +9,7 @@ from metrics.scores.kind import SCORES
 from metrics.tables.source import Source
 from tests.samples import run_files, scores_file
 from ui.shell import memory
-from ui.shell.page import PAGES
+from ui.shell.places import PAGES
 
 
 def test_the_budget_refuses_and_then_frees(monkeypatch):

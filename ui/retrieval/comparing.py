@@ -3,30 +3,30 @@
 from dataclasses import replace
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from metrics import samples
 from metrics.retrieval.compare import RunsSummary
 from metrics.retrieval.figures import query_figure
+from metrics.retrieval.kind import SEARCH
 from ui.retrieval.picker import pick_search, rank, unusual_rules
 from ui.share.parcel import Parcel
 from ui.shell import comparison, controls, show
 from ui.shell.page import Page, Screen
 
 
-def show_runs(page: Page, title: DeltaGenerator) -> None:
+def show_runs(page: Page) -> None:
     search, parcel = pick_search(page)
     view, why = page.view, ""
     if len(search.runs) < 2:
-        why = (
-            "One run is loaded, so this page shows a sample: three ways to compare the digit pictures. "
-            "To compare yours, upload several runs with their judgments."
-        )
+        cure = "To compare yours, upload several runs with their judgments."
+        if comparison.offers_sample(page, SEARCH, search.name, f"One run is loaded. {cure}"):
+            return
+        why = f"One run is loaded, so this page shows a sample: three ways to compare the digit pictures. {cure}"
         search, parcel = samples.image_runs(), Parcel()
     summary = RunsSummary(search, replace(view.search_settings, cuts=(1,)), view.baseline, view.title)
     rank(page, search.runs, summary.settings)
     page.screen = Screen(summary, parcel, comparison.names(view, summary.comparison.names))
-    show.heading(view.title or comparison.TITLE, summary.heading()[1], title)
+    show.heading(view.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")
         unusual_rules(page, search)

@@ -1,45 +1,19 @@
 """The parts of the threshold page."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from metrics.core import thresholds
 from metrics.core.conventions import CONVENTIONS
-from metrics.core.text import ap_text, percent_text, threshold_text
+from metrics.core.text import ap_text, percent_text
 from metrics.present.summary import Passage, Stat
 from metrics.scores.figures.curve import overlay_figure
-from ui.scores.focus import Focus
+from ui.scores.focus import Focus, open_focus
 from ui.shell import controls, show
 from ui.shell.page import Page
+from ui.shell.rules import rule
 
-_RULES = {key: way.title for key, way in thresholds.RULES.items()}
 _CHARTS = {"curve": "Precision and recall", "measures": "Against the threshold", "roc": "ROC"}
-
-
-def rule(page: Page, focus: Focus) -> None:
-    view, threshold = focus.view, focus.choice.point.threshold
-
-    def choose(rule: str) -> None:
-        page.visit.change(**{"threshold": threshold} if rule == "hand" else {"rule": rule, "threshold": None})
-
-    chosen, titles = view.rule if view.threshold is None else "hand", _RULES | {"hand": "Set by hand"}
-    controls.select("Choose it by", titles, controls.held("set_rule", chosen, choose), radio=True)
-    with st.container(horizontal=True, wrap=False):
-        if chosen == "f":
-            controls.number("Beta: how much more recall matters than precision", "beta", step=0.5, format="%g")
-        elif chosen == "precision":
-            controls.number("The most recall, with at least this precision (%)", "precision_pct", step=5.0, format="%g")
-        elif chosen == "recall":
-            controls.number("The most precision, with at least this recall (%)", "recall_pct", step=5.0, format="%g")
-        elif chosen == "budget":
-            controls.number("At most this many alerts", "budget")
-        elif chosen == "cost":
-            controls.number("Cost of a false alarm", "alarm_cost", step=1.0, format="%g")
-            controls.number("Cost of a miss", "miss_cost", step=1.0, format="%g")
-        else:
-            tie = controls.setting("threshold", threshold if abs(threshold) < 1e300 else None)
-            st.number_input("Threshold", step=0.01, format="%.15g", placeholder=threshold_text(threshold), **tie)
-    with st.container():
-        show.callout(focus.choice.shortfall, "warning")
 
 
 def chart(focus: Focus) -> None:
@@ -73,3 +47,24 @@ def prevalence(focus: Focus) -> None:
     with right:
         curves = {"This data": curve, f"At {view.expected_pct:g}% positives": expected}
         show.chart(overlay_figure(curves, dict(zip(curves, (point, there), strict=True))), "prevalence")
+
+
+def show_threshold(page: Page) -> None:
+    page.visit.view = replace(page.view, rule=page.view.rule or "f")
+    focus = open_focus(page, "Where should the threshold be?")
+    show.text(focus.outcome, "lead")
+    show.stats(focus.threshold_stats)
+
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        rule(page, focus.choice)
+        show.text(
+            "Every page uses this threshold. It was picked on this data, "
+            "so it looks a little better here than it will on new data.",
+            "small",
+        )
+    with right:
+        chart(focus)
+
+    st.header("At another prevalence", anchor=False)
+    prevalence(focus)

@@ -8,6 +8,7 @@ from metrics import samples
 from metrics.core.conventions import CONVENTIONS
 from metrics.core.errors import InputError
 from metrics.scores.data import Scores
+from metrics.scores.figures.bars import class_figure
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.several import ClassesSummary
 from ui.scores.focus import choose_model, groups_of
@@ -18,8 +19,8 @@ from ui.shell.callbacks import button
 from ui.shell.page import Page, Screen
 
 
-def open_classes(page: Page) -> ClassesSummary:
-    """Draw the data picker, title and notes."""
+def _open(page: Page) -> ClassesSummary | None:
+    """Draw the data picker, title and notes. There is no summary if the visitor's data has no classes."""
     loaded, parcel = pick_scores(page)
     view = page.view
     cure = "Choose a column to group by." if loaded.columns else "To see yours, load a score column for each class."
@@ -33,16 +34,21 @@ def open_classes(page: Page) -> ClassesSummary:
     scores = groups or samples.digits()
     settings = summary_settings(page, loaded if groups else scores)
     summary = ClassesSummary(scores, replace(settings, chosen=view.group))
-    page.screen = Screen(
-        summary, parcel if groups else Parcel(), {"group": view.group} if view.group in scores.named else {}
-    )
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.heading(view.title or f"Which {scores.kind} are hard?", summary.heading()[1])
+        title = st.container(key="title")
         if loaded.kind == "models" and loaded.columns:
             if groups:
                 choose_model(loaded, view)
             tie = controls.setting("by", view.by if view.by in loaded.columns else "", group="")
             controls.select("Group by", {"": "Nothing"} | {name: name for name in loaded.columns}, tie, width=200)
+    offered = not groups and page.offers_sample(SCORES, f"{loaded.name} has no classes. {cure}")
+    show.heading(
+        view.title or f"Which {scores.kind} are hard?", loaded.name if offered else summary.heading()[1], title
+    )
+    if offered:
+        return None
+    names = {"group": view.group} if view.group in scores.named else {}
+    page.screen = Screen(summary, parcel if groups else Parcel(), names)
     with st.container(key="notes"):
         show.text(None if groups else why, "small")
         unusual_settings(page, summary)
@@ -54,11 +60,10 @@ def go(page: Page, scores: Scores, name: str, slug: str) -> None:
     """Take a class to another page."""
     if scores is samples.digits():
         page.visit.switch(SCORES, "digits")
-    page.visit.change(group=name, threshold=None, row=None)
-    page.visit.going_to = slug
+    page.go(slug, group=name, threshold=None, row=None)
 
 
-def every_class(page: Page, summary: ClassesSummary) -> None:
+def _every_class(page: Page, summary: ClassesSummary) -> None:
     scores, titled = summary.scores, summary.titled
     name = page.view.group if page.view.group in scores.named else summary.weakest
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -72,3 +77,24 @@ def every_class(page: Page, summary: ClassesSummary) -> None:
     show.table(summary.mean_table)
     if scores is samples.digits():
         show.text(f"Data: {samples.DIGITS_CREDIT}", "small")
+
+
+def show_classes(page: Page) -> None:
+    if (summary := _open(page)) is None:
+        return
+    scores, table = summary.scores, summary.table
+    show.text(summary.lead, "lead")
+    show.stats(summary.stats)
+    controls.convention(not scores.series[0].counted)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show.chart(class_figure(table, summary.unit), "bars", lambda row: go(page, scores, table["name"][row], ""))
+        show.text("Click a bar to open its curve.", "small")
+    with right:
+        show.chart(summary.overlay(summary.telling), "overlay")
+        if len(summary.telling) < table["ap"].count():
+            show.text(f"{len(summary.telling)} of the curves, at even steps from the best to the worst.", "small")
+
+    st.header(f"Every {summary.unit.lower()}", anchor=False)
+    _every_class(page, summary)

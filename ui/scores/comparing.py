@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from metrics import samples
 from metrics.core.errors import InputError
 from metrics.core.limits import MOST_MODELS
 from metrics.core.text import ap_text
 from metrics.scores.diagnose import remarks
+from metrics.scores.kind import SCORES
 from metrics.scores.summary.several import ModelsSummary, resampled_models
 from ui.scores.picker import pick_scores, summary_settings, unusual_settings
 from ui.share.parcel import Parcel
@@ -19,18 +19,18 @@ from ui.shell.background import when_ready
 from ui.shell.page import Page, Screen
 
 
-def show_models(page: Page, title: DeltaGenerator) -> None:
+def show_models(page: Page) -> None:
     scores, parcel = pick_scores(page)
     view, why = page.view, ""
     if scores.kind != "models" or len(scores.series) < 2:
-        why = (
-            f"{scores.name} has one model, so this page shows a sample. "
-            "To compare yours, load several score columns or files."
-        )
+        cure = "To compare yours, load several score columns or files."
+        if comparison.offers_sample(page, SCORES, scores.name, f"{scores.name} has one model. {cure}"):
+            return
+        why = f"{scores.name} has one model, so this page shows a sample. {cure}"
         scores, parcel = samples.tumours(), Parcel()
     summary = ModelsSummary(scores, replace(summary_settings(page, scores), baseline=view.baseline))
     page.screen = Screen(summary, parcel, comparison.names(view, scores.named))
-    show.heading(view.title or comparison.TITLE, summary.heading()[1], title)
+    show.heading(view.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")
         unusual_settings(page, summary)

@@ -10,12 +10,14 @@ from metrics.core.errors import counted
 from metrics.core.text import ap_text
 from metrics.present.summary import Stat
 from metrics.scores import sentences
+from metrics.scores.candidates import score_candidates
 from metrics.scores.diagnose import mixed_ties
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.presets import PRESETS, ROWS_FILE, rows_table, snippet
-from ui.scores.focus import Focus
+from ui.scores.focus import Focus, open_focus
 from ui.shell import controls, show
 from ui.shell.page import Page
+from ui.shell.which_ap import which_ap
 
 
 def small_charts(focus: Focus) -> None:
@@ -73,3 +75,22 @@ def presets(page: Page, focus: Focus) -> None:
     st.code(snippet(chosen, series, plain))
     if plain is None:
         show.download(ROWS_FILE, ROWS_FILE, lambda: rows_table(series))
+
+
+def show_conventions(page: Page) -> None:
+    focus = open_focus(page, "Why do two tools disagree?")
+    small_charts(focus)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.header("Which AP is this?", anchor=False)
+        which_ap("find", lambda: score_candidates(focus.series))
+    with right:
+        st.header("Ties and the recall grid", anchor=False)
+        ties(focus)
+
+    st.header("Compute it as a tool does", anchor=False)
+    presets(page, focus)
+
+    st.header("The definitions", anchor=False)
+    show.table(focus.convention_table({}))

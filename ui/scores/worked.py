@@ -8,7 +8,8 @@ from metrics.core.conventions import CONVENTIONS
 from metrics.core.text import ap_text
 from metrics.scores import sentences, working
 from metrics.scores.figures.curve import area_figure
-from ui.scores.focus import Focus
+from ui.scores import what_if
+from ui.scores.focus import Focus, open_focus
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
@@ -75,3 +76,19 @@ def _total(focus: Focus) -> None:
         st.markdown(f"$\\displaystyle \\text{{AP}} = {working.sum_text(curve, key, latex=True)}$")
     else:
         show.text(f"The shares of all rows add up to {ap_text(focus.ap)}.")
+
+
+def show_table(page: Page) -> None:
+    focus = open_focus(page, "How is AP worked out?")
+    answer(focus)
+    controls.convention(not focus.series.counted)
+    with st.container():
+        if focus.series.positives and focus.series.rows:
+            steps(page, focus)
+
+    st.header("What if?", anchor=False)
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        what_if.editor(page, focus)
+    with right:
+        what_if.mistakes(focus)

@@ -3,6 +3,9 @@
 Format 1 is zlib over one line of JSON, followed by raw little-endian numbers. The JSON has the data
 under its kind's key, and a list of ``columns``, to which everything else refers by position. A short
 column or one of text holds its values; a long one gives its place among the raw numbers. Nothing is pickled.
+
+Format 2 is the same, and may hold boxes. A parcel takes the earliest format that can hold it, so that an earlier
+release opens whatever it can, and refuses the rest by its number.
 """
 
 import base64
@@ -24,7 +27,7 @@ from metrics.kind import AnyKind, Named
 from metrics.packing import Reader, Writer, require
 from metrics.scores.packing import pack_series, unpack_series
 
-FORMAT = 1
+FORMAT = 2
 DAMAGED = "This link's data is cut short or altered. Copy the whole link again, or ask for a new one."
 NEWER = "This link was made by a newer version of AP Explorer. Open it where it was made, or upgrade this one."
 _INLINE_MB = 1
@@ -56,15 +59,18 @@ class Parcel:
         return tuple(weakref.ref(part) for part in (self.data, self.edited) if part)
 
     @property
+    def format(self) -> int:
+        return self.kind.format if self.kind and self.data else 1
+
+    @property
     def size(self) -> float:
         return self.kind.weigh(self.data) if self.kind and self.data else 0
 
 
 def pack(parcel: Parcel, limit_mb: float) -> bytes:
     writer = Writer()
-    head: Json = {
-        kind.key: kind.pack(writer, parcel.data) if kind is parcel.kind and parcel.data else [] for kind in KINDS
-    }
+    kinds = (kind for kind in KINDS if kind.format <= parcel.format)
+    head: Json = {k.key: k.pack(writer, parcel.data) if k is parcel.kind and parcel.data else [] for k in kinds}
     head |= {"edited": parcel.edited and pack_series(writer, parcel.edited), "columns": writer.columns}
     content = json.dumps(head, separators=(",", ":")).encode() + b"\n" + writer.raw
     if len(content) > limit_mb * MB:
@@ -73,7 +79,7 @@ def pack(parcel: Parcel, limit_mb: float) -> bytes:
 
 
 def unpack(version: int, packed: bytes, limit_mb: float) -> Parcel:
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise InputError(NEWER if version > FORMAT else DAMAGED)
     limits, stream = Limits.of_app(), zlib.decompressobj()
     try:
@@ -86,7 +92,7 @@ def unpack(version: int, packed: bytes, limit_mb: float) -> Parcel:
         reader = Reader(
             head["columns"], memoryview(content)[end + 1 :], limits, min(4 * limits.cells, 2 * limit_mb * MB)
         )
-        kind = next((kind for kind in KINDS if head.get(kind.key)), None)
+        kind = next((kind for kind in KINDS if kind.format <= version and head.get(kind.key)), None)
         edited = unpack_series(reader, head["edited"]) if head["edited"] else None
         return Parcel(kind, kind.unpack(reader, head[kind.key]) if kind else None, edited)
     except InputError:
@@ -99,7 +105,7 @@ def inline(parcel: Parcel) -> str | None:
     """The parcel as text for an address, unless it is plainly too large."""
     if parcel.size <= 5 * _INLINE_MB * MB:
         with suppress(InputError):
-            return f"{FORMAT}.{base64.urlsafe_b64encode(pack(parcel, _INLINE_MB)).decode().rstrip('=')}"
+            return f"{parcel.format}.{base64.urlsafe_b64encode(pack(parcel, _INLINE_MB)).decode().rstrip('=')}"
     return None
 
 

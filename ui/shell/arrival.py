@@ -5,14 +5,15 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from metrics.core.errors import InputError, counted
+from metrics.core.errors import InputError, counted, listing
 from metrics.core.limits import FILE_SETTING
 from metrics.kind import MAIN
 from metrics.scores.kind import SCORES
 from metrics.tables.source import Source
 from ui.share import store
 from ui.shell import keeping, links, show
-from ui.shell.view import KIND_SETTINGS, OWN, View
+from ui.shell.places import SECTIONS
+from ui.shell.view import KIND_SETTINGS, OWN, View, ignored
 from ui.shell.visit import Visit
 
 
@@ -30,6 +31,9 @@ def arrive(query: Mapping[str, str]) -> Visit:
         if earlier := keeping.resumed(query):
             return earlier
         visit.view, visit.link_faults = View.from_query(query)
+        for name, options in (("kind", SECTIONS), ("compare", ("models", "runs"))):
+            if name in query and query[name] not in options:
+                visit.link_faults.append(ignored(name, query[name], f"It must be one of {listing(options)}."))
         opened = os.environ.get(FILE_SETTING)
         if opened and not query.keys() & {"d", "s", "n", "seed"} and query.get("data", "upload") == "upload":
             visit.held(SCORES).files["upload"] = SCORES.files({MAIN: (Source.of_path(opened),)})

@@ -2,13 +2,25 @@
 
 from collections.abc import Collection
 
+import streamlit as st
+
+from metrics.detection.summary.comparison import Resampled
+from metrics.kind import AnyKind
 from metrics.retrieval.compare import RunsSummary
 from metrics.scores.summary.several import ModelsSummary
 from ui.shell import show
+from ui.shell.page import Page
 from ui.shell.view import View
 
 TITLE = "Is one really better?"
-Compared = ModelsSummary | RunsSummary
+Compared = ModelsSummary | RunsSummary | Resampled
+
+
+def offers_sample(page: Page, kind: AnyKind, name: str, lack: str) -> bool:
+    title = st.empty()
+    if offered := page.offers_sample(kind, lack):
+        show.heading(page.view.title or TITLE, name, title)
+    return offered
 
 
 def verdict(summary: Compared) -> None:

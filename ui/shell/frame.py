@@ -5,16 +5,42 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
-from ui.shell import arrival, background, keeping, links, memory, sharing, show
-from ui.shell.page import PAGES, Page, script
-from ui.shell.visit import current
+from ui.shell import arrival, background, controls, keeping, links, memory, sharing, show
+from ui.shell.page import Page
+from ui.shell.places import PAGES, SECTIONS, Place
+from ui.shell.visit import Visit, current
 
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{STYLE}{(_HERE / 'app.css').read_text('utf-8')}</style>"
 _ICON, _LOGO = ((_HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
+
+
+def _navigation(place: Place, visit: Visit) -> DeltaGenerator:
+    """One switch for the kind, and one row for its questions. It gives the corner that is left for Share."""
+    section, settings = SECTIONS[place.kind], visit.view.to_query()
+
+    def link(slug: str, title: str) -> None:
+        target = place._replace(slug=slug)
+        st.page_link(target.script, label=title, query_params=target.query | settings)
+
+    def switch(kind: str) -> None:
+        visit.going_to = place.in_section(kind)
+
+    with st.container(key="nav", horizontal=True, gap="xsmall", vertical_alignment="center"):
+        titles = {kind: one.title for kind, one in SECTIONS.items()}
+        controls.segments("Kind of data", titles, controls.held("kind", place.kind, switch))
+        with st.container(key="questions", horizontal=True, gap=None, width="stretch"):
+            for slug in (section.home, *section.questions):
+                link(slug, "Overview" if slug == section.home else PAGES[slug])
+        with st.container(
+            key="corner", horizontal=True, wrap=False, gap="xxsmall", vertical_alignment="center", width="content"
+        ):
+            link("tour", PAGES["tour"])
+            return st.container(width="content")
 
 
 @contextmanager
@@ -28,16 +54,12 @@ def frame(slug: str) -> Iterator[Page]:
     visit = current()
     if (going_to := visit.going_to) is not None:
         visit.going_to = None
-        st.switch_page(script(going_to))
+        st.switch_page(going_to.script, query_params=going_to.query | visit.view.to_query())
     earlier_callbacks = len(visit.callbacks)
     visit.waiting, backstage = False, st.container(key="backstage")
-    with st.container(key="nav", horizontal=True, gap="xxsmall", vertical_alignment="center"):
-        settings = visit.view.to_query()
-        for other, title in PAGES.items():
-            st.page_link(script(other), label=title, query_params=settings)
-        st.space("stretch")
-        corner = st.container(width="content")
-    page = Page(slug, visit, st.container(key="messages"))
+    place = Place.of(slug, st.query_params.to_dict())
+    corner = _navigation(place, visit)
+    page = Page(place, visit, st.container(key="messages"))
     with page.messages:
         show.callout(visit.link_faults, "error")
         arrival.offer_deletion()

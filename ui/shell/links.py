@@ -11,9 +11,10 @@ from metrics.catalogue import KINDS
 from metrics.core.limits import FILE_SETTING, Limits
 from metrics.scores.kind import SCORES
 from ui.share import store
-from ui.share.parcel import FORMAT, Parcel, from_inline, pack, unpack
+from ui.share.parcel import Parcel, from_inline, pack, unpack
 from ui.shell import memory
-from ui.shell.page import PAGES, Page
+from ui.shell.page import Page
+from ui.shell.places import PAGES
 from ui.shell.turns import reading
 from ui.shell.view import KIND_SETTINGS, OWN, View
 
@@ -32,16 +33,18 @@ def settings(page: Page) -> dict[str, str]:
             view = view.without(own.source, "baseline", "rival", *left_behind)
         elif own:
             view = view.changed(**{own.source: source})
-    view = view.changed(**screen.names)
+    view, section = view.changed(**screen.names), page.place.query
     if os.environ.get(FILE_SETTING) and page.visit.source(SCORES) == View.data:  # else this server would open its file
-        return {"data": View.data} | view.to_query()
-    return view.to_query()
+        return section | {"data": View.data} | view.to_query()
+    return section | view.to_query()
 
 
 def address(page: Page) -> dict[str, str]:
     """For the address bar. A visitor's own data enters it only once they have asked for a link."""
     token = page.visit.tokens.get(page.screen.parcel.identity)
-    return page.view.to_query() if page.screen.parcel and token is None else settings(page) | (token or {})
+    if page.screen.parcel and token is None:
+        return page.place.query | page.view.to_query()
+    return settings(page) | (token or {})
 
 
 def base() -> str:
@@ -65,7 +68,7 @@ def is_local() -> bool:
 
 def put(parcel: Parcel, owner: str) -> store.Receipt:
     with reading("this data", "link"):
-        return store.configured().put(FORMAT, pack(parcel, Limits.of_app().unpacked_mb), owner)
+        return store.configured().put(parcel.format, pack(parcel, Limits.of_app().unpacked_mb), owner)
 
 
 def open_token(token: Mapping[str, str]) -> Parcel:

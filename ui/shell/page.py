@@ -2,32 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.errors import Note, Option
+from metrics.kind import AnyKind
 from metrics.present.summary import Summary
 from ui.share.parcel import Parcel
 from ui.shell import show
 from ui.shell.callbacks import button
-from ui.shell.view import View
+from ui.shell.places import Place
+from ui.shell.view import OWN, Setting, View
 from ui.shell.visit import Visit
-
-PAGES = {
-    "": "Curve",
-    "table": "Table",
-    "threshold": "Threshold",
-    "conventions": "Conventions",
-    "compare": "Compare",
-    "classes": "Classes",
-    "retrieval": "Retrieval",
-    "tour": "Tour",
-}
-
-
-def script(slug: str) -> str:
-    return f"pages/{slug}.py" if slug else "streamlit_app.py"
 
 
 @dataclass(frozen=True)
@@ -43,7 +30,7 @@ class Screen:
 
 @dataclass
 class Page:
-    slug: str
+    place: Place
     visit: Visit
     messages: DeltaGenerator
     """The place above the title for faults and their cures."""
@@ -52,8 +39,27 @@ class Page:
     """The options that one click can set here: a button's label, and what it does with the cure's value."""
 
     @property
+    def slug(self) -> str:
+        return self.place.slug
+
+    @property
     def view(self) -> View:
         return self.visit.view
+
+    def go(self, slug: str, **settings: Setting) -> None:
+        """For a callback: to another question about the same kind."""
+        self.visit.change(**settings)
+        self.visit.going_to = self.place._replace(slug=slug)
+
+    def offers_sample(self, kind: AnyKind, lack: str) -> bool:
+        """A sample never takes the place of a visitor's own data unasked. Whether it is only offered, so far."""
+        if self.visit.source(kind) not in set(OWN) - {"link"} or self.visit.held(kind).last is None:
+            return False
+        if self.place in self.visit.sampled:
+            return False
+        show.text(lack, "lead")
+        button("Show a sample instead", self.visit.sampled.add, self.place)
+        return True
 
     def notes(self, notes: Iterable[str], warnings: Iterable[str] = ()) -> None:
         """Any whose cure is one click away comes first, beside its button."""
@@ -62,8 +68,6 @@ class Page:
             if curable := {n: c.value for n in plain if isinstance(n, Note) for c in n.cures if c.option is option}:
                 first, value = next(iter(curable.items()))
                 del plain[first]
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    show.callout(first, "warning")
-                    button(label, apply, value)
+                show.curable(first, label, partial(apply, value))
         show.callout([note for note, kind in plain.items() if kind == "warning"], "warning")
         show.notes(note for note, kind in plain.items() if kind == "note")

@@ -15,6 +15,7 @@ from metrics.tables.source import Source
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
+from ui.shell.places import Place
 from ui.shell.uploads import outcome, uploader
 from ui.shell.view import OWN
 
@@ -96,16 +97,16 @@ class Picker(ABC, Generic[Data]):
             held.files[source] = files
         self.switch(source if files.all else next(iter(self.sources)))
 
-    def uploader(self, label: str) -> None:
+    def uploader(self, label: str, folder: bool = False) -> None:
         """Files of another kind take the visitor to that kind's page."""
 
         def drop(sources: tuple[Source, ...]) -> None:
             if other := other_kind(sources, self.kind, Limits.of_app()):
-                self.visit.held(other).waiting, self.visit.going_to = sources, other.page
+                self.visit.held(other).waiting, self.visit.going_to = sources, Place.of(other.page, {})
             else:
                 self.receive(sources)
 
-        uploader(label, self.kind.key, drop, several=True)
+        uploader(label, "folder" if folder else self.kind.key, drop, "directory" if folder else True)
 
     def pick(self) -> Picked[Data]:
         held, found = self.held, None

@@ -35,7 +35,10 @@ def share(page: Page) -> None:
             show.callout("The app is running on localhost, so links work only on this machine.", "warning")
         if page.screen.summary is not None:
             recipe = "" if page.screen.parcel else links.url(page.slug, links.settings(page))
-            make = callback(report.report, page.screen.summary, recipe)
+            pictures = page.screen.summary.has_pictures and st.checkbox(
+                "Put the pictures on this page in the report", value=not page.screen.parcel
+            )
+            make = callback(report.report, page.screen.summary, recipe, pictures)
             st.download_button(
                 "Download the report",
                 make,
@@ -57,6 +60,8 @@ def _link(page: Page) -> None:
     if not parcel:
         _copy(links.url(page.slug, settings), "This link holds every setting. Nothing is stored, and it never expires.")
         return
+    if page.screen.summary and page.screen.summary.has_pictures:
+        show.text("A link never holds your pictures, so it shows the boxes on blank frames.", "small")
     token = tokens.get(parcel.identity)
     if token is None or "d" in token:
         if token is None and (text := inline(parcel)):

@@ -10,10 +10,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.present import markup
 from metrics.present.downloads import csv_bytes
-from metrics.present.summary import Stat
+from metrics.present.summary import Gallery, Stat
 from ui.shell.callbacks import button, callback
 
 IMAGE_FORMAT = "image_format"
+_ROWS = 200
 
 
 def text(words: str | None, kind: str = "p") -> None:
@@ -32,6 +33,12 @@ def callout(messages: str | Iterable[str] | None, kind: str = "note") -> None:
         st.html(markup.callout(shown, kind))
 
 
+def curable(note: str, label: str, cure: Callable[[], object], key: str | None = None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        callout(note, "warning")
+        button(label, cure, key=key)
+
+
 def notes(messages: Iterable[str]) -> None:
     shown = list(dict.fromkeys(messages))
     if len(shown) > 2:
@@ -47,6 +54,18 @@ def stats(items: Iterable[Stat]) -> None:
 
 def table(frame: pd.DataFrame, current: int | None = None, tall: bool = False) -> None:
     st.html(markup.table(frame, current, tall))
+
+
+def long_table(frame: pd.DataFrame, name: str, convention: str = "") -> None:
+    """Its start, and all of it to download."""
+    table(frame.head(_ROWS), tall=True)
+    text(f"These are the first {_ROWS} of {len(frame):,} rows." if len(frame) > _ROWS else None, "small")
+    download("CSV", name, lambda: frame, convention)
+
+
+def gallery(shown: Gallery) -> None:
+    if shown.scenes:
+        st.html(markup.gallery(shown))
 
 
 def chart(figure: go.Figure, key: str, on_click: Callable[[int], object] | None = None) -> None:

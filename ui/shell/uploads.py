@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 from streamlit.typing import UploadedFile
@@ -20,7 +20,9 @@ from ui.shell.turns import reading
 from ui.shell.visit import current
 
 
-def uploader(label: str, name: str, receive: Callable[[tuple[Source, ...]], object], several: bool = False) -> None:
+def uploader(
+    label: str, name: str, receive: Callable[[tuple[Source, ...]], object], several: bool | Literal["directory"] = False
+) -> None:
     visit = current()
     key, taken = f"upload_{name}_{visit.renewals[name]}", set[str]()
 

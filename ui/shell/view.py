@@ -15,6 +15,8 @@ from metrics.core.conventions import CONVENTIONS, GRIDS, TIES, Counting
 from metrics.core.errors import InputError, listing, quoted
 from metrics.core.limits import Limits
 from metrics.core.thresholds import RULES, Rule
+from metrics.detection.errors import KINDS
+from metrics.detection.protocols import PROTOCOLS
 from metrics.retrieval import measures
 from metrics.retrieval.embeddings import DISTANCES
 from metrics.retrieval.evaluation import Settings
@@ -39,6 +41,7 @@ SEARCH_SOURCES = {
     "embeddings": "Your embeddings",
     "link": "From the shared link",
 }
+BOX_SOURCES = {"simulated": "Simulated detector", "upload": "Your files", "link": "From the shared link"}
 OWN = ("upload", "paste", "typed", "embeddings", "link")
 """The sources whose data a URL's settings cannot make again."""
 LONGEST_WORDS = 100
@@ -54,6 +57,21 @@ class KindSettings(NamedTuple):
 KIND_SETTINGS = {
     "scores": KindSettings("data", ("model", "by", "group", "threshold", "row", "find")),
     "runs": KindSettings("search", ("query", "run", "find_map")),
+    "boxes": KindSettings(
+        "boxes",
+        (
+            "detector",
+            "label",
+            "picture",
+            "box",
+            "confidence",
+            "actual",
+            "said",
+            "error_page",
+            "cell_page",
+            "find_boxes",
+        ),
+    ),
 }
 DATA_SETTINGS = {"baseline", "rival", *(name for own in KIND_SETTINGS.values() for name in own.names)}
 Setting = Any
@@ -103,7 +121,6 @@ class View:
     expected_pct: float = _number(1.0, 0.0001, 99.9999)
     # /conventions and /compare
     find: str = ""
-    compare: str = _choice("models", ("models", "runs"))
     baseline: str = ""
     rival: str = ""
     # /retrieval
@@ -123,13 +140,41 @@ class View:
     query: str = ""
     cut: bool = False
     find_map: str = ""
+    # Detection
+    boxes: str = _choice("simulated", BOX_SOURCES)
+    scenes: int = _number(60, 1, 5000, int)
+    loose: float = _number(0.3, 0, 1)
+    confused: float = _number(0.1, 0, 1)
+    duplicates: float = _number(0.15, 0, 1)
+    false_alarms: float = _number(0.3, 0, 1)
+    misses: float = _number(0.1, 0, 1)
+    protocol: str = _choice("coco", PROTOCOLS)
+    iou: float = _number(0.5, 0.05, 0.95)
+    max_detections: int | None = _number(None, 1, 1e9, int)
+    confidence: float | None = _number(None, -math.inf, math.inf)
+    """Set by hand. Without it ``confidence_rule`` chooses, with the targets of /threshold."""
+    confidence_rule: str = _choice("f", RULES)
+    detector: str = ""
+    label: str = ""
+    picture: str = ""
+    box: int = _number(1, 1, 1e15, int)
+    bridge: str = _choice("", PROTOCOLS)
+    own_ious: bool = False
+    find_boxes: str = ""
+    error: str = _choice("", (*KINDS, "all"))
+    error_page: int = _number(1, 1, 1e15, int)
+    actual: str = ""
+    said: str = ""
+    cell_page: int = _number(1, 1, 1e15, int)
     # /tour
-    step: int = _number(1, 1, 6, int)
+    step: int = _number(1, 1, 7, int)
     tour_threshold: float = _number(0.5, -math.inf, math.inf)
     tour_rarity: str = _choice("4", ("4", "10", "100", "1000"))
     tour_drawn: float = _number(0.87, -math.inf, math.inf)
     tour_voc: str = _choice("voc10", ("voc07", "voc10"))
     tour_k: int = _number(7, 1, 10, int)
+    tour_x: int = _number(385, 0, 490, int)
+    tour_y: int = _number(60, 0, 190, int)
 
     @property
     def words(self) -> Words:
@@ -146,6 +191,9 @@ class View:
 
     @property
     def threshold_rule(self) -> Rule | None:
+        return self.with_targets(self.rule) if self.rule else None
+
+    def with_targets(self, rule: str) -> Rule:
         targets = {
             "f": (self.beta,),
             "precision": (self.precision_pct / 100,),
@@ -153,7 +201,7 @@ class View:
             "budget": (self.budget,),
             "cost": (self.alarm_cost, self.miss_cost),
         }
-        return Rule(self.rule, targets[self.rule]) if self.rule else None
+        return Rule(rule, targets[rule])
 
     def changed(self, **settings: Setting) -> View:
         return replace(self, **settings)
@@ -176,11 +224,15 @@ class View:
             try:
                 values[name] = _parse(name, query[name])
             except InputError as error:
-                faults.append(f"This link's {name} is {quoted(query[name])}, so the default is shown instead. {error}")
+                faults.append(ignored(name, query[name], str(error)))
         return cls(**values), faults
 
 
 _FIELDS = {spec.name: spec for spec in fields(View)}
+
+
+def ignored(name: str, text: str, reason: str) -> str:
+    return f"This link's {name} is {quoted(text)}, so the default is shown instead. {reason}"
 
 
 def bounds(name: str) -> tuple[Setting, Setting]:

@@ -13,6 +13,7 @@ from metrics.kind import AnyKind, Data, Files, Kind
 from metrics.tables.source import Source
 from ui.share.store import Receipt
 from ui.shell.jobs import Job
+from ui.shell.places import Place
 from ui.shell.view import KIND_SETTINGS, Setting, View
 
 
@@ -47,8 +48,10 @@ class Visit:
     tokens: dict[object, dict[str, str]] = field(default_factory=dict)
     """For each parcel's identity, the query parameter that carries it."""
     receipts: list[Receipt] = field(default_factory=list)
-    going_to: str | None = None
+    going_to: Place | None = None
     """A callback cannot switch pages, so the next run does."""
+    sampled: set[Place] = field(default_factory=set)
+    """Where the visitor asked for a sample, because their own data lacks what the page needs."""
     address: dict[str, str] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_hex(16))
     owner: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -93,6 +96,7 @@ class Visit:
         """To other data, leaving behind the settings that name things in the present data."""
         self.set_source(kind, source)
         self.renewals["data"] += 1
+        self.sampled.clear()
         own = KIND_SETTINGS.get(kind.key)
         self.view, self.link_faults = self.view.without("baseline", "rival", *own.names if own else ()), []
 

@@ -1,7 +1,10 @@
 """What annotation tools save: VOC's and CVAT's XML, and LabelMe's JSON."""
 
-from collections.abc import Iterable, Sequence
+import codecs
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, ParseError
 
@@ -10,6 +13,7 @@ import numpy as np
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
+from ...album import Stored
 from ...core.errors import InputError, counted, quoted
 from ...core.pace import checkpoint
 from .coco import decoded
@@ -112,3 +116,17 @@ def read_labelme(name: str, files: Iterable[tuple[str, bytes]]) -> Listed:
             else:
                 gathered.other_shapes += 1
     return gathered.listed(name)
+
+
+class _Embedded(msgspec.Struct, rename="camel"):
+    image_data: bytes = b""
+
+
+def labelme_pictures(files: Iterable[tuple[str, Callable[[], bytes]]]) -> dict[str, Stored]:
+    """Those that LabelMe saved inside its files. Each is taken out only when it is needed."""
+
+    def picture_in(read: Callable[[], bytes]) -> bytes:
+        return msgspec.json.decode(read().removeprefix(codecs.BOM_UTF8), type=_Embedded).image_data
+
+    holding = ((file, read) for file, read in files if re.search(rb'"imageData"\s*+:\s*+"[^"]', read()))
+    return {PurePosixPath(file).stem: partial(picture_in, read) for file, read in holding}

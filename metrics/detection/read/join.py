@@ -1,22 +1,29 @@
 """Both sides on the same pictures, classes and scale. Where a format is open, the reading that fits the truth wins."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from ...album import Album
 from ...core.arrays import Array
-from ...core.errors import Cure, InputError, Note, Option, listing, quoted
-from ..boxes import Boxes, Found, Truth
+from ...core.errors import Cure, InputError, Note, Option, counted, listing, quoted
+from ..boxes import Boxes, Found, Mend, Truth
 from ..overlaps import Overlaps, overlaps
+from . import doubts
 from .classes import Classes, Vocabulary
-from .listed import Listed, Options, Size
+from .listed import Listed
+from .options import Options, Rescale
 from .pictures import Pictures, codes, join_pictures
 
 _SAMPLE = 1000
 """How many of the best detections a reading is tried on."""
+_SIZE_CURES = (
+    Cure("Give the folder of pictures", Option.IMAGES),
+    Cure("Or their size, if they all have the same", Option.IMAGE_SIZE),
+)
 
 
 @dataclass(eq=False)
@@ -26,17 +33,20 @@ class _Placed:
     found: Listed
     truth: Listed
     pictures: Pictures
-    sizes: Array | None
+    sizes: Array
+    in_pixels: bool = True
     measured: bool = True
+    rescale: Rescale | None = None
 
     def _scaled(self, side: Listed, image: Array) -> Array:
-        return (
-            side.box * np.tile(self.sizes, (2, 1))[:, image] if side.fractions and self.sizes is not None else side.box
-        )
+        if not (side.fractions and self.in_pixels):
+            return side.box
+        return side.box * np.tile(np.nan_to_num(self.sizes, nan=1), (2, 1))[:, image]
 
     @cached_property
     def box(self) -> Array:
-        return self._scaled(self.found, self.pictures.of_found)
+        box = self._scaled(self.found, image := self.pictures.of_found)
+        return self.rescale.undone(box, np.nan_to_num(self.sizes, nan=1)[:, image]) if self.rescale else box
 
     @cached_property
     def true_box(self) -> Array:
@@ -45,33 +55,34 @@ class _Placed:
     @cached_property
     def fit(self) -> Overlaps:
         """Where the best detections lie on an object of any class."""
-        score = np.zeros(0) if self.found.score is None else self.found.score
-        rows = np.argpartition(-score, _SAMPLE)[:_SAMPLE] if len(score) > _SAMPLE else np.arange(len(score))
+        rows = doubts.best_rows(np.zeros(0) if self.found.score is None else self.found.score, _SAMPLE)
         pairs = overlaps(self.box[:, rows], self.pictures.of_found[rows], self.true_box, self.pictures.of_truth, 0.5)
         return pairs._replace(found=rows[pairs.found])
 
 
-def _place(
-    found: Listed, truth: Listed, pictures: Pictures, options: Options, measurers: Mapping[str, Callable[[], Size]]
-) -> _Placed:
+def _place(found: Listed, truth: Listed, pictures: Pictures, options: Options, album: Album) -> _Placed:
     sides = ((found, pictures.of_found), (truth, pictures.of_truth))
-    relative = [(side, image) for side, image in sides if side.fractions]
-    if not relative:
-        return _Placed(found, truth, pictures, np.zeros((2, 0)))
-    needed = np.unique(np.concatenate([image[image >= 0] for _, image in relative]))
-    sizes = pictures.sizes(needed, measurers, options.image_size)
-    if not len(unknown := needed[np.isnan(sizes[0, needed])]):
-        return _Placed(found, truth, pictures, sizes)
+    rescale = Rescale.of(options.rescale) if options.rescale else None
+    relative = [(side, image) for side, image in sides if side.fractions or (rescale and side is found)]
+    needed = np.unique(np.concatenate([np.zeros(0, int), *(image[image >= 0] for _, image in relative)]))
+    sizes = pictures.sizes(needed, album, options.image_size)
+    unknown = needed[np.isnan(sizes[0, needed])]
+    if rescale and found.fractions:
+        raise InputError(f"The boxes of {found.name} are fractions, and only pixels can be scaled back.")
+    if not len(unknown):
+        return _Placed(found, truth, pictures, sizes, rescale=rescale)
     if not (pixels := [side for side, image in sides if len(image) and not side.fractions]):
-        return _Placed(found, truth, pictures, None, measured=False)
+        return _Placed(found, truth, pictures, sizes, in_pixels=False, measured=False)
     if len(unknown := unknown[np.isin(unknown, pictures.of_found) & np.isin(unknown, pictures.of_truth)]):
+        names = listing((pictures.names[image] for image in unknown), most=3)
+        if rescale:
+            raise InputError(f"To scale the boxes of {found.name} back, the size of {names} is needed.", *_SIZE_CURES)
         raise InputError(
             f"The boxes of {pixels[0].name} are in pixels and those of {relative[0][0].name} in fractions, and the "
-            f"size of {listing((pictures.names[image] for image in unknown), most=3)} is unknown.",
-            Cure("Give the folder of pictures", Option.IMAGES),
-            Cure("Or their size, if they all have the same", Option.IMAGE_SIZE),
+            f"size of {names} is unknown.",
+            *_SIZE_CURES,
         )
-    return _Placed(found, truth, pictures, np.nan_to_num(sizes, nan=1), measured=False)
+    return _Placed(found, truth, pictures, sizes, measured=False, rescale=rescale)
 
 
 def _clearly_best(fits: Sequence[int], tried: int) -> int:
@@ -114,28 +125,49 @@ def _classes(placed: _Placed, options: Options, names: Mapping[str, str]) -> tup
     return joins[best], [*notes, *vocabulary.notes]
 
 
+def _laid_out(readings: Sequence[Listed], layout: str | None) -> Sequence[Listed]:
+    if not layout:
+        return readings
+    fitting = [one for one in readings if one.layout == layout] or [replace(readings[0], layout=layout)]
+    return [replace(one, guess=one.guess if len(fitting) > 1 else "") for one in fitting]
+
+
 def join(
-    readings: Sequence[Listed],
-    truth: Listed,
-    options: Options,
-    measurers: Mapping[str, Callable[[], Size]],
-    names: Mapping[str, str],
+    readings: Sequence[Listed], truths: Sequence[Listed], options: Options, album: Album, names: Mapping[str, str]
 ) -> Boxes:
-    pictures = join_pictures(readings[0], truth)
-    tried = [_place(readings[0].checked(Option.BOXES), truth, pictures, options, measurers)]
-    for other in readings[1:]:
+    """The boxes as the files and the options have them, and as they would be if a likely fault were mended."""
+    if readings[0].score is None and len(readings[0].image):
+        found, true = readings[0], truths[0]
+        swapped = f" {true.name} has scores: are the two given the wrong way round?" if true.score is not None else ""
+        cure = "Ultralytics saves them with save_conf=True." if found.fractions else "Give each one's confidence."
+        raise InputError(f"{found.name} has no scores, and AP needs them to rank the boxes. {cure}{swapped}")
+    boxes, placed = _joined(readings, truths, options, album, names)
+    shifts = [note for note in boxes.notes if isinstance(note, Note) and any(cure.value for cure in note.cures)]
+    misplaced = [] if options.rescale else list(doubts.misplaced(boxes, placed.found, placed.truth))
+    mends, notes = [], [note for note in boxes.notes if note not in shifts]
+    for note in (*(misplaced or shifts), *doubts.repeated(boxes)):
+        with suppress(InputError):  # what suits the sample may not suit every box
+            mends.append(Mend(note, _joined(readings, truths, options.cured(*note.cures), album, names)[0]))
+    detections, objects = len(boxes.found.score), len(boxes.truth.image)
+    if not mends and detections >= 10 and len(set(placed.fit.found)) < min(detections, objects, _SAMPLE) / 20:
+        fact = f"Hardly any of the best detections in {boxes.name} lies on an object. Were the pictures resized?"
+        notes.append(Note(fact, Cure("Or a box's four numbers may mean something else", Option.BOXES)))
+    return replace(boxes, notes=tuple(notes), mends=tuple(mends))
+
+
+def _joined(
+    readings: Sequence[Listed], truths: Sequence[Listed], options: Options, album: Album, names: Mapping[str, str]
+) -> tuple[Boxes, _Placed]:
+    truth = _laid_out(truths, options.truth_boxes)[0].checked(Option.TRUTH_BOXES)
+    first, *others = _laid_out(readings, options.boxes)
+    pictures = join_pictures(first, truth)
+    tried = [_place(first.checked(Option.BOXES), truth, pictures, options, album)]
+    for other in others:
         with suppress(InputError):
-            tried.append(_place(other.checked(Option.BOXES), truth, pictures, options, measurers))
-    placed = tried[_clearly_best([len(set(one.fit.found)) for one in tried], len(readings[0].image))]
+            tried.append(_place(other.checked(Option.BOXES), truth, pictures, options, album))
+    placed = tried[_clearly_best([len(set(one.fit.found)) for one in tried], len(first.image))]
     found, (classes, notes) = placed.found, _classes(placed, options, names)
     kept = np.flatnonzero(pictures.of_found >= 0)
-    if (
-        len(kept) >= 10
-        and len(truth.image)
-        and len(set(placed.fit.found)) < min(len(kept), len(truth.image), _SAMPLE) / 20
-    ):
-        fact = f"Hardly any of the best detections in {found.name} lies on an object. Were the pictures resized?"
-        notes.append(Note(fact, Cure("Or a box's four numbers may mean something else", Option.BOXES)))
     own_area, unmarked = placed.true_box[2] * placed.true_box[3], np.zeros(len(truth.image), bool)
     true = Truth(
         pictures.of_truth,
@@ -148,14 +180,9 @@ def join(
     score, label = np.zeros(0) if found.score is None else found.score, codes(found.label, classes.of_found)
     rows = kept if len(kept) < len(score) else slice(None)  # which copies nothing
     detections = Found(pictures.of_found[rows], label[rows], placed.box[:, rows], score[rows])
+    if options.drop_repeats:
+        detections = doubts.without_repeats(detections)
+        notes.append(f"Counting each detection once leaves out {counted(len(kept) - len(detections.score), 'repeat')}.")
     every_note = (*found.notes, *truth.notes, *pictures.notes, *notes)
-    return Boxes(
-        found.name,
-        pictures.names,
-        classes.names,
-        true,
-        detections,
-        placed.sizes is not None,
-        every_note,
-        placed.measured,
-    )
+    boxes = Boxes(found.name, pictures.names, classes.names, true, detections, placed.in_pixels, every_note)
+    return replace(boxes, measured=placed.measured, sizes=placed.sizes, album=album), placed

@@ -1,40 +1,18 @@
 """One side's boxes as its files list them, before they are joined to the other side's."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from ...album import Size
 from ...core.arrays import Array
-from ...core.errors import Cure, InputError, Note, Option, check_choice, quoted
+from ...core.errors import Cure, InputError, Note, Option
 
 LAYOUTS = {"xyxy": "corners", "xywh": "left, top, width and height", "cxcywh": "centre, width and height"}
 NOT_SCORED = "Masks, keypoints and rotated boxes are not scored."
-PICTURE = re.compile(r"\.(jpe?g|png|bmp|gif|webp|tiff?|ppm|pgm|jp2|avif|heic|dng|mpo)$", re.IGNORECASE)
-Size = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Options:
-    """What a user can say about the files."""
-
-    images: Path | None = None
-    image_size: Size | None = None
-    names: Path | Sequence[str] | None = None
-    boxes: str | None = None
-    truth_boxes: str | None = None
-    class_shift: int | None = None
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        for layout in filter(None, (self.boxes, self.truth_boxes)):
-            check_choice(layout, LAYOUTS, "layout of boxes")
-        if (size := self.image_size) is not None and not (len(size) == 2 and all(0 < side < 1e9 for side in size)):
-            raise InputError(f"A picture's size is its width and height, both above 0; got {quoted(size)}.")
 
 
 class Picture(NamedTuple):
@@ -47,9 +25,18 @@ def picture(file: str, width: float | None, height: float | None) -> Picture:
     return Picture(file, (width, height) if width and height and 0 < width < 1e9 and 0 < height < 1e9 else None)
 
 
-def stem(file: str) -> str:
-    """Only a picture's extension goes, since a stem may have dots of its own."""
-    return PICTURE.sub("", file.replace("\\", "/").rpartition("/")[2])
+def as_box(numbers: Array, layout: str) -> Array:
+    start, end = numbers[:2], numbers[2:]
+    if layout == "xywh":
+        return numbers
+    return np.concatenate([start, end - start] if layout == "xyxy" else [start - end / 2, end])
+
+
+def as_numbers(box: Array, layout: str) -> Array:
+    start, size = box[:2], box[2:]
+    if layout == "xywh":
+        return box
+    return np.concatenate([start, start + size] if layout == "xyxy" else [start + size / 2, size])
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +70,7 @@ class Listed:
     @property
     def box(self) -> Array:
         """Left, top, width and height."""
-        start, end = self.numbers[:2], self.numbers[2:]
-        if self.layout == "xywh":
-            return self.numbers
-        return np.concatenate([start, end - start] if self.layout == "xyxy" else [start - end / 2, end])
+        return as_box(self.numbers, self.layout)
 
     def checked(self, option: Option) -> "Listed":
         for row in np.flatnonzero(~((self.numbers > -1e15) & (self.numbers < 1e15)).all(axis=0))[:1]:

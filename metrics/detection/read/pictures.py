@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from ...album import Album, Size, bare, stem
 from ...core.arrays import Array
 from ...core.errors import InputError, counted, listing, quoted
-from .listed import Listed, Picture, Size, stem
+from .listed import Listed, Picture
 
 
 def codes(values: pl.Series, numbering: Mapping[str, int]) -> Array:
@@ -19,21 +20,16 @@ def codes(values: pl.Series, numbering: Mapping[str, int]) -> Array:
     return np.array([*numbering.values(), -1], np.intp).take(places.to_numpy())
 
 
-def _bare(text: str) -> str:
-    """Ultralytics writes the stem 000139 as the number 139, and so does a spreadsheet."""
-    return (text.lstrip("0") or "0") if text.isdecimal() else text
-
-
 def _all(side: Listed) -> dict[str, Picture]:
     return dict.fromkeys(side.image.unique(maintain_order=True), Picture()) | side.pictures
 
 
 _Key = Callable[[str, Picture], str]
-_BY_ID: list[_Key] = [lambda key, picture: key, lambda key, picture: _bare(key)]
+_BY_ID: list[_Key] = [lambda key, picture: key, lambda key, picture: bare(key)]
 _BY_NAME: list[_Key] = [
     lambda key, picture: picture.file or key,
     lambda key, picture: stem(picture.file or key),
-    lambda key, picture: _bare(stem(picture.file or key)).casefold(),
+    lambda key, picture: bare(stem(picture.file or key)).casefold(),
 ]
 
 
@@ -68,13 +64,16 @@ class Pictures:
     """-1 for a detection that is left out."""
     notes: list[str]
 
-    def sizes(self, needed: Array, measurers: Mapping[str, Callable[[], Size]], usual: Size | None) -> Array:
-        """Two rows, of widths and heights. They are NaN where unknown."""
-        sizes, bare = np.full((len(self.names), 2), np.nan), {_bare(name): one for name, one in measurers.items()}
-        for image in needed:
-            measure = measurers.get(name := stem(self.names[image])) or bare.get(_bare(name))
-            sizes[image] = self.known_sizes[image] or (measure() if measure else usual) or np.nan
-        return sizes.T
+    def sizes(self, needed: Array, album: Album, usual: Size | None) -> Array:
+        """Two rows, of widths and heights, which are NaN where unknown. Only those that are needed are measured."""
+        sizes = [
+            known or (None if usual is None or name in album else usual)
+            for name, known in zip(self.names, self.known_sizes, strict=True)
+        ]
+        for image in needed.tolist():
+            if sizes[image] is None and self.names[image] in album:
+                sizes[image] = album.size(self.names[image])
+        return np.array([size or (np.nan, np.nan) for size in sizes], float).reshape(-1, 2).T
 
 
 def join_pictures(found: Listed, truth: Listed) -> Pictures:

@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from ...album import stem
 from ...core.errors import InputError, counted, quoted
 from ...core.pace import checkpoint
-from .listed import NOT_SCORED, Entry, Listed, Picture, are_fractions, of_entries, open_layouts, stem
+from .listed import NOT_SCORED, Entry, Listed, Picture, are_fractions, of_entries, open_layouts
 
 _KIT = re.compile(r"(?:comp\d[^_]*+_(?:[0-9a-f-]{36}_)?)?det_(?:test|val|train)[^_]*+_(.+)")
 

@@ -3,24 +3,20 @@
 A path that is written inside a file is only ever compared with these members' names, and is never opened.
 """
 
-import io
 import os
 import re
-import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import yaml
-from PIL import ExifTags, Image
 
+from ...album import PICTURE, Stored
 from ...core.errors import InputError, counted, listing, quoted
 from ...core.limits import MOST_MEMBERS, Limits
 from ...tables.source import Source, utf8, zip_members
-from .listed import PICTURE, Size, stem
 
 NAMES_FILES = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.names")
 _LISTS = ("train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "labels.txt", "notes.json")
@@ -36,7 +32,7 @@ class Member(NamedTuple):
         return self.content if isinstance(self.content, bytes) else Source.of_path(self.content).data
 
 
-def _limited(name: str, members: Iterable[Member]) -> list[Member]:
+def limited(name: str, members: Iterable[Member]) -> list[Member]:
     if len(found := list(islice(members, MOST_MEMBERS + 1))) > MOST_MEMBERS:
         raise InputError(f"{name} holds more than the limit of {MOST_MEMBERS:,} files. Give just one split's folder.")
     return sorted((member for member in found if not _INCIDENTAL.search(str(member.path))), key=lambda m: str(m.path))
@@ -44,7 +40,7 @@ def _limited(name: str, members: Iterable[Member]) -> list[Member]:
 
 def of_folder(folder: Path) -> list[Member]:
     files = (Path(parent, file) for parent, _, files in os.walk(folder) for file in files)
-    return _limited(folder.name, (Member(PurePosixPath(file.relative_to(folder).as_posix()), file) for file in files))
+    return limited(folder.name, (Member(PurePosixPath(file.relative_to(folder).as_posix()), file) for file in files))
 
 
 def of_zip(source: Source, limits: Limits) -> list[Member]:
@@ -53,16 +49,16 @@ def of_zip(source: Source, limits: Limits) -> list[Member]:
         chunks[name.replace("\\", "/")].append(chunk)
         if len(chunks) > MOST_MEMBERS:
             break
-    return _limited(source.name, (Member(PurePosixPath(name), b"".join(parts)) for name, parts in chunks.items()))
+    return limited(source.name, (Member(PurePosixPath(name), b"".join(parts)) for name, parts in chunks.items()))
+
+
+def may_hold_boxes(member: Member) -> bool:
+    return member.path.suffix.lower() in _HOLD_BOXES and member.path.name.lower() not in (*NAMES_FILES, *_LISTS)
 
 
 def holding_boxes(name: str, members: list[Member], split: str = "") -> tuple[list[Member], list[str]]:
     """The files of the commonest type, from one folder; and notes on what that leaves out."""
-    files = [
-        m
-        for m in members
-        if m.path.suffix.lower() in _HOLD_BOXES and m.path.name.lower() not in (*NAMES_FILES, *_LISTS)
-    ]
+    files = list(filter(may_hold_boxes, members))
     if split:
         files = [m for m in files if f"/{split}/" in f"/{m.path.parent}/" and m.path.suffix == ".txt"]
     if not files:
@@ -94,20 +90,8 @@ def swapped(folder: PurePosixPath, old: str, new: str) -> PurePosixPath:
     return PurePosixPath(f"{before}/{new}/{after}".strip("/")) if found else folder
 
 
-def measurers(members: Iterable[Member]) -> dict[str, Callable[[], Size]]:
-    """By stem. A picture is opened only if its size is needed, and its pixels are never decoded."""
-    return {stem(m.path.name): partial(_size, m) for m in members if PICTURE.search(m.path.name)}
-
-
-def _size(member: Member) -> Size:
-    """As it is shown, since a photograph may be stored on its side."""
-    file = io.BytesIO(member.content) if isinstance(member.content, bytes) else member.content
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file) as image:
-            turned = image.format in ("JPEG", "MPO") and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-            return (image.height, image.width) if turned else image.size
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise InputError(f"The picture {member.path} is damaged, or too large to open. Save it again.") from None
+def pictures(members: Iterable[Member]) -> dict[str, Stored]:
+    return {member.path.name: member.content for member in members if PICTURE.search(member.path.name)}
 
 
 def _settings(name: str, text: bytes) -> dict[object, object]:

@@ -54,11 +54,15 @@ def _could_be_a_verdict(column: Column, table: Table) -> bool:
     )
 
 
-def refuse_boxes(table: Table) -> None:
+def holds_boxes(table: Table) -> bool:
     """Unless some column could say which of them are right."""
-    if _has_bare_boxes(table) or (
+    return _has_bare_boxes(table) or (
         has_box_columns(table) and not any(_could_be_a_verdict(c, table) for c in table.columns)
-    ):
+    )
+
+
+def refuse_boxes(table: Table) -> None:
+    if holds_boxes(table):
         raise InputError(
             f"{table.name} holds boxes, as in object detection, and their classes are not labels of right and wrong. "
             "Score them against the true boxes with ap-explorer detection, or give each one's score and TP or FP.",

@@ -1,0 +1,80 @@
+"""Signs that mAP is low because of the files and not the detector, each with what would mend it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.errors import Cure, Note, Option, counted, quoted
+from ..core.memo import remembered
+from ..core.text import ap_text
+from .boxes import Boxes
+from .evaluation import map_of
+from .protocols import Protocol
+from .ranking import ranking
+
+_ENOUGH = 20
+"""Detections, for their lowest score to tell anything."""
+_USUAL_CAPS = (100, 200, 300, 500, 1000)
+
+
+class Advice(NamedTuple):
+    mends: list[str]
+    """Each says what mAP would become."""
+    doubts: list[str]
+
+
+@remembered()
+def advice(boxes: Boxes, protocol: Protocol) -> Advice:
+    mends: list[str] = [_promising(mend.note, map_of(mend.boxes, protocol)) for mend in boxes.mends]
+    found = Advice(mends, [*_own_cap(boxes), *_cut_scores(boxes)])
+    _cap(boxes, protocol, found)
+    return found
+
+
+def _promising(note: str, value: float) -> Note:
+    fact, cures = (note.fact, note.cures) if isinstance(note, Note) else (note, ())
+    return Note(f"{fact} Mended, mAP would be {ap_text(value)}.", *cures)
+
+
+def _cap(boxes: Boxes, protocol: Protocol, found: Advice) -> None:
+    cut = len(boxes.found.score) - len(ranking(boxes, protocol.kept).rows)
+    if not cut or protocol.kept is None:
+        return
+    fact = f"Only the best {protocol.kept:,} detections of a picture and class count, which leaves out {cut:,}."
+    truth = boxes.truth
+    groups = (truth.image * len(boxes.classes) + truth.label)[~truth.crowd]
+    most = int(np.unique(groups, return_counts=True)[1].max(initial=0))
+    if most <= protocol.kept:
+        found.doubts.append(Note(fact, Cure("You can keep more", Option.MAX_DETECTIONS)))
+        return
+    enough = ranking(boxes, None).deepest
+    fact += f" One picture has {most:,} objects of a class, so no detector could find them all."
+    note = Note(fact, Cure("Keep more", Option.MAX_DETECTIONS, str(enough)))
+    found.mends.append(_promising(note, map_of(boxes, replace(protocol, kept=enough))))
+
+
+def _own_cap(boxes: Boxes) -> Iterator[str]:
+    found, true = (np.bincount(side.image, minlength=len(boxes.images)) for side in (boxes.found, boxes.truth))
+    if (most := found.max(initial=0)) in _USUAL_CAPS:
+        for image in np.flatnonzero((found == most) & (true > most))[:1]:
+            yield (
+                f"No picture has more than {most:,} detections, but {quoted(boxes.images[image])} has "
+                f"{counted(true[image], 'object')}. Run the detector again with a higher limit, such as max_det."
+            )
+
+
+def _cut_scores(boxes: Boxes) -> Iterator[str]:
+    """The lowest scores of a cut list lie just above a round number, and as close together as the rest."""
+    score = boxes.found.score
+    if len(score) < _ENOUGH or not 0.1 <= (lowest := score.min()) < score.max() <= 1:
+        return
+    cut = math.floor(round(lowest * 20, 4)) / 20
+    if lowest - cut <= 3 * (np.median(score) - lowest) / (len(score) / 2):
+        yield (
+            f"No score in {boxes.name} is below {cut:g}, so they seem to have been cut there. That ends each curve "
+            "early, and usually lowers mAP, by an amount that these files cannot show. "
+            "To score the whole curve, run the detector again with a confidence threshold of 0.001."
+        )

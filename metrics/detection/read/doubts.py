@@ -1,0 +1,102 @@
+"""Would the boxes fit the truth far better if they were read another way? Only the best few detections are tried."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.errors import Cure, InputError, Note, Option
+from ..boxes import Boxes, Found
+from ..overlaps import overlaps
+from .listed import LAYOUTS, Listed, as_box, as_numbers
+from .options import FITS, Rescale
+
+_SAMPLE, _PAIRS = 300, 60_000
+_SIDES = (300, *range(128, 2049, 32))
+"""Of the square pictures that networks take."""
+
+
+def best_rows(score: Array, most: int) -> Array:
+    """The most confident detections, best first."""
+    rows = np.argpartition(-score, most)[:most] if len(score) > most else np.arange(len(score))
+    return rows[np.argsort(-score[rows], kind="stable")]
+
+
+class _Sample:
+    def __init__(self, boxes: Boxes) -> None:
+        truth, rows = boxes.truth, best_rows(boxes.found.score, min(_SAMPLE, len(boxes.truth.image)))
+        objects = np.bincount(truth.image, minlength=len(boxes.images))
+        self.found = boxes.found.take(rows[np.cumsum(objects[boxes.found.image[rows]]) <= _PAIRS])
+        self.truth = truth.take(np.flatnonzero(np.isin(truth.image, self.found.image) & ~truth.crowd))
+        self.as_read = self.fit(self.found.box, self.truth.box)
+
+    def fit(self, ours: Array, theirs: Array) -> float:
+        """Each object counts from 0, if no detection reaches an IoU of 0.5, to 1 if one covers it exactly."""
+        if (ours[2:] < 0).any() or (theirs[2:] < 0).any():
+            return 0
+        with suppress(InputError):
+            pairs, best = overlaps(ours, self.found.image, theirs, self.truth.image, 0.5), np.zeros(theirs.shape[1])
+            np.maximum.at(best, pairs.true, 2 * pairs.iou - 1)
+            return float(best.sum())
+        return 0
+
+    @property
+    def enough(self) -> float:
+        """What another reading must reach. Among so many, some would do a little better by chance."""
+        return max(1.5 * self.as_read + 1, len(self.found.score) / 10, 1.5)
+
+
+def misplaced(boxes: Boxes, found: Listed, truth: Listed) -> Iterator[Note]:
+    """The one reading that fits best, if it fits far better."""
+    sample = _Sample(boxes)
+    if sample.enough > len(sample.found.score):
+        return
+    tried = [*_layouts(sample, found, truth), *([] if found.fractions else _scales(boxes, sample))]
+    fit, note = max(tried, key=lambda pair: pair[0])
+    if fit >= sample.enough:
+        yield note
+
+
+def _layouts(sample: _Sample, found: Listed, truth: Listed) -> Iterator[tuple[float, Note]]:
+    ours, theirs = sample.found.box, sample.truth.box
+    for layout, words in LAYOUTS.items():
+        fits = {
+            Option.BOXES: sample.fit(as_box(as_numbers(ours, found.layout), layout), theirs),
+            Option.TRUTH_BOXES: sample.fit(ours, as_box(as_numbers(theirs, truth.layout), layout)),
+        }
+        for (option, fit), side in zip(fits.items(), (found, truth), strict=True):
+            fact = f"The boxes of {side.name} were read as {LAYOUTS[side.layout]}, but fit far better as {words}."
+            yield fit, Note(fact, Cure("If that is what they are, say so", option, layout))
+
+
+def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[float, Note]]:
+    reach = np.ceil((boxes.truth.box[:2] + boxes.truth.box[2:]).max(axis=1).clip(1, 1e6) / 8) * 8
+    known = [boxes.size(image) for image in sample.found.image]
+    sizes = np.array([size or reach for size in known]).T
+    guess = [] if all(known) else [Cure("Give the pictures' size", Option.IMAGE_SIZE, "{:.0f}x{:.0f}".format(*reach))]
+    for side in _SIDES:
+        oblong = np.ceil(sizes[:, 0] / sizes[:, 0].max() * side / 32) * 32  # as Ultralytics pads a single picture
+        for way in dict.fromkeys([*(Rescale(fit, (side, side)) for fit in FITS), Rescale("letterboxed", (*oblong,))]):
+            fact = (
+                f"The boxes of {boxes.name} seem to be at the network's scale: they fit far better if each picture "
+                f"was {FITS[way.fit]} {way.size[0]:g} × {way.size[1]:g}."
+            )
+            note = Note(fact, Cure("If it was, scale them back", Option.RESCALE, str(way)), *guess)
+            yield sample.fit(way.undone(sample.found.box, sizes), sample.truth.box), note
+
+
+def without_repeats(found: Found) -> Found:
+    firsts = np.unique(np.vstack([found.image, found.label, found.box, found.score]), axis=1, return_index=True)[1]
+    return found.take(np.sort(firsts))
+
+
+def repeated(boxes: Boxes) -> Iterator[Note]:
+    """A repeat has the same score as its original, so the two are among the best together."""
+    best = boxes.found.take(best_rows(boxes.found.score, 10 * _SAMPLE))
+    if (repeats := len(best.score) - len(without_repeats(best).score)) >= max(len(best.score) / 10, 3):
+        yield Note(
+            f"{repeats:,} of the best {len(best.score):,} detections in {boxes.name} repeat another exactly, "
+            "as when predictions are saved twice into one folder.",
+            Cure("Count each once", Option.DROP_REPEATS),
+        )

@@ -1,0 +1,1 @@
+"""One summary for each question about a detector."""

@@ -1,0 +1,151 @@
+"""Is the new detector really better?"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Array, Json
+from ...core.compare import Comparison
+from ...core.errors import counted, quoted
+from ...core.text import interval_text
+from ...present.summary import Block, Gallery, Listing, Passage, Scene, Summary
+from .. import figures
+from ..boxes import Detectors
+from ..protocols import Protocol
+from ..resampling import intervals, resampled, shared_pictures
+from ..scenes import Spot, mistakes_by_picture, scene
+from .base import Settings, iou_detail
+from .overview import Overview
+
+_MOVED, _PICTURES = 12, 3
+
+
+@dataclass(frozen=True)
+class Resampled(Summary):
+    """One detector's interval, or several detectors against a baseline."""
+
+    detectors: Detectors
+    settings: Settings
+    named_baseline: str = ""
+    named_rival: str = ""
+    remark = None
+
+    @cached_property
+    def each(self) -> dict[str, Overview]:
+        return {name: Overview(boxes, self.settings) for name, boxes in self.detectors.named.items()}
+
+    @property
+    def baseline(self) -> str:
+        return self.named_baseline if self.named_baseline in self.each else self.detectors.models[0].name
+
+    @property
+    def others(self) -> list[str]:
+        return [name for name in self.each if name != self.baseline]
+
+    @property
+    def rival(self) -> str:
+        return self.named_rival if self.named_rival in self.others else (self.others or [self.baseline])[-1]
+
+    @property
+    def resampling(self) -> Protocol:
+        return replace(self.each[self.baseline].protocol, sizes=False)
+
+    @property
+    def comparison(self) -> Comparison:
+        return resampled(self.detectors, self.resampling)
+
+    @property
+    def convention(self) -> str:
+        return self.resampling.title
+
+    def comparison_table(self, measure: str) -> pd.DataFrame:
+        return self.comparison.table(self.baseline, measure, intervals(self.comparison))
+
+    def figure(self) -> go.Figure:
+        area = self.resampling.area
+        return figures.overlay_figure({name: one.verdicts.heights(area, None) for name, one in self.each.items()})
+
+    @cached_property
+    def changes(self) -> pd.Series:
+        """In each class's AP, from the baseline to the rival, the largest gain first."""
+        old, new = (self.each[name].result.per_class["ap"] for name in (self.baseline, self.rival))
+        return (new - old).dropna().sort_values(ascending=False, kind="stable")
+
+    @property
+    def moved(self) -> str:
+        up, down = int((self.changes > 1e-12).sum()), int((self.changes < -1e-12).sum())
+        return (
+            f"Against {quoted(self.baseline)}, {quoted(self.rival)} is up in {counted(up, 'class', 'classes')}, down "
+            f"in {down:,}, and level in {len(self.changes) - up - down:,}. One class alone moves more by chance than "
+            "mAP does."
+        )
+
+    def moved_figure(self) -> go.Figure:
+        most = self.changes[self.changes.index.isin(self.changes.abs().nlargest(_MOVED).index)]
+        return figures.value_figure(most.to_dict(), "Change in AP", signed=True)
+
+    def differing(self) -> list[Gallery]:
+        """The pictures on which the two make the most different numbers of mistakes, each at its own confidence."""
+        pair = [self.each[self.baseline], self.each[self.rival]]
+        places, count = shared_pictures([one.boxes for one in pair])
+        wrong = np.full((2, count), math.nan)
+        for row, one, place in zip(wrong, pair, places, strict=True):
+            row[place] = sum(mistakes_by_picture(one.boxes, one.single, one.confidence)[1:])
+        gap = np.nan_to_num(np.abs(wrong[1] - wrong[0]))
+        most = [picture for picture in np.argsort(-gap, kind="stable")[:_PICTURES] if gap[picture]]
+
+        def judged(one: Overview, place: Array, picture: int) -> Scene:
+            drawn = scene(one.boxes, one.single, one.confidence, Spot(int(np.argmax(place == picture))), 560)
+            return drawn._replace(title=f"{one.boxes.name}, on {drawn.title}:")
+
+        return [
+            Gallery([judged(one, place, picture) for one, place in zip(pair, places, strict=True)]) for picture in most
+        ]
+
+    @property
+    def differing_words(self) -> str:
+        old, new = (self.each[name].confidence_text for name in (self.baseline, self.rival))
+        return f"At an IoU of {self.settings.iou:g}, and with confidences of {old} and {new}."
+
+    @property
+    def has_pictures(self) -> bool:
+        return self.each[self.rival].has_pictures
+
+    def heading(self) -> tuple[str, str]:
+        protocol, pictures = self.resampling, counted(len(self.each[self.baseline].boxes.images), "picture")
+        subject = f"{counted(len(self.each), 'detector')} · {pictures} · {protocol.title} mAP {iou_detail(protocol)}"
+        return self.settings.title or "Is one really better?", subject
+
+    def numbers(self) -> dict[str, Json]:
+        gaps = [gap.entry(self.resampling.key) for gap in self.comparison.differences(self.baseline)]
+        return {"interval": {"map": intervals(self.comparison)[self.rival]}} | ({"comparison": gaps} if gaps else {})
+
+    def brief(self) -> Iterator[Block]:
+        if self.others:
+            yield from (Passage(gap.verdict) for gap in self.comparison.differences(self.baseline))
+            yield Listing("comparison", self.comparison_table("mAP"), convention=self.convention)
+        else:
+            yield Passage(f"The 95% interval of mAP is {interval_text(intervals(self.comparison)[self.rival])}.")
+        yield Passage(self.comparison.method, "small")
+
+    def full(self) -> Iterator[Block]:
+        yield from self.brief()
+        if self.others:
+            yield from (self.figure(), Passage("Which classes moved?", "h2"), Passage(self.moved), self.moved_figure())
+            yield from (Passage("Where they differ most", "h2"), Passage(self.differing_words, "small"))
+            yield from self.differing()
+
+    @property
+    def advice(self) -> list[str]:
+        return [note for one in self.each.values() for note in one.advice]
+
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for one in self.each.values() for note in one.notes()))
+
+    def used(self) -> dict[str, str]:
+        return self.each[self.rival].used() | ({"Baseline": self.baseline} if self.others else {})

@@ -1,0 +1,207 @@
+"""What does the detector get wrong? The kinds of error and the confusion between classes, each with its pictures."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Array, Json
+from ...core.errors import counted, quoted
+from ...core.text import ap_text, signed_text
+from ...present.summary import Block, Gallery, Listing, Passage
+from .. import figures
+from ..confusion import NONE, confusion
+from ..errors import KINDS, Errors, errors
+from ..evaluation import map_of
+from ..protocols import Protocol
+from ..scenes import Spot
+from .base import Question
+
+SHOWN = 4
+"""Pictures at a time."""
+EVERY = "all"
+_CLASSES = 10
+"""In the chart of confusions."""
+
+
+class Cases(NamedTuple):
+    """Ranked detections and true boxes, in pairs of which either may be -1."""
+
+    words: str
+    found: Array
+    true: Array
+    page: int
+
+    @property
+    def pages(self) -> int:
+        return max(math.ceil(len(self.found) / SHOWN), 1)
+
+    @property
+    def part(self) -> slice:
+        start = (min(self.page, self.pages) - 1) * SHOWN
+        return slice(start, min(start + SHOWN, len(self.found)))
+
+
+@dataclass(frozen=True)
+class Mistakes(Question):
+    error: str = ""
+    """A kind, or ``EVERY``. Without one, the largest."""
+    error_page: int = 1
+    cell: tuple[str, str] = ("", "")
+    """The true class and the one that was said, where nothing means the background."""
+    cell_page: int = 1
+    asks = "What does the detector get wrong?"
+
+    @property
+    def single(self) -> Protocol:
+        return self.settings.of("coco").at(self.settings.iou)
+
+    @property
+    def errors(self) -> Errors:
+        return errors(self.boxes, self.single)
+
+    @property
+    def kind(self) -> str:
+        return self.error or self.errors.largest_first[0]
+
+    @property
+    def lead(self) -> str:
+        value, largest = map_of(self.boxes, self.single), self.errors.largest_first[0]
+        start = f"Under COCO at an IoU of {self.settings.iou:g}, mAP is {ap_text(value)}"
+        if math.isnan(value) or not (count := len(self.errors.rows[largest])):
+            return f"{start}, and there is no error to cure."
+        every, cured = "the one" if count == 1 else f"all {count:,}", ap_text(value + self.errors.gains[largest])
+        title = KINDS[largest].title.lower()
+        return f"{start}. The costliest kind of error is “{title}”: curing {every} would raise it to {cured}."
+
+    def table(self) -> pd.DataFrame:
+        found = self.errors
+        rows = [
+            (KINDS[kind].title, f"{len(found.rows[kind]):,}", signed_text(found.gains[kind]), KINDS[kind].meaning)
+            for kind in found.largest_first
+        ]
+        return pd.DataFrame(rows, columns=["Error", "Count", "mAP gained", "Meaning"])
+
+    def figure(self) -> go.Figure:
+        found, order = self.errors, self.errors.largest_first
+        gains = {f"{KINDS[kind].title} ({len(found.rows[kind]):,})": found.gains[kind] for kind in order}
+        chosen = order.index(self.kind) if self.kind in order else None
+        return figures.value_figure(gains, "mAP gained by curing it alone", chosen, signed=True)
+
+    def _in_order(self, words: str, found: Array, true: Array, page: int) -> Cases:
+        """The most confident first; then the objects that nothing lies on, the largest first."""
+        score = np.append(self.verdicts.ranked.score, -np.inf)[found]
+        order = np.lexsort((-np.append(self.boxes.truth.area, 0)[np.where(found < 0, true, -1)], -score))
+        return Cases(words, found[order], true[order], page)
+
+    @cached_property
+    def error_cases(self) -> Cases:
+        kinds, rows, label = list(KINDS) if self.kind == EVERY else [self.kind], self.errors.rows, self.label
+        found = np.concatenate([np.zeros(0, int), *(rows[kind] for kind in kinds if kind != "missed")])
+        true = rows["missed"] if "missed" in kinds else found[:0]
+        if label is not None:
+            found, true = found[self.verdicts.ranked.label[found] == label], true[self.boxes.truth.label[true] == label]
+        among = "" if label is None else f" in the class {quoted(self.settings.label)}"
+        meaning = "" if self.kind == EVERY else f"{KINDS[self.kind].meaning} "
+        first = "largest" if self.kind == "missed" else "most confident"
+        count = len(found) + len(true)
+        words = f"{meaning}{counted(count, 'case')}{among}{f', the {first} first' if count > 1 else ''}."
+        return self._in_order(words, np.append(found, 0 * true - 1), np.append(0 * found - 1, true), self.error_page)
+
+    def _name(self, label: int) -> str:
+        return "" if label == NONE else self.boxes.classes[label]
+
+    def _cell_words(self, actual: int, said: int, count: int) -> str:
+        if actual == NONE:
+            return f"{counted(count, 'detection')} of {quoted(self._name(said))} on no free object"
+        outcome = "missed" if said == NONE else "found" if said == actual else f"taken for {quoted(self._name(said))}"
+        return f"{counted(count, 'object')} of the class {quoted(self._name(actual))} {outcome}"
+
+    @cached_property
+    def _every_cell(self) -> pd.DataFrame:
+        """The commonest confusion between two classes first, then the other mistakes, then what is right."""
+        cells = confusion(self.boxes, self.single, self.confidence).cells
+        right, background = cells["actual"] == cells["said"], (cells[["actual", "said"]] == NONE).any(axis=1)
+        return cells.iloc[np.lexsort((cells["said"], cells["actual"], -cells["count"], background, right))]
+
+    @cached_property
+    def _charted(self) -> list[int]:
+        """The classes of the chosen cell, of the commonest confusions, and of the most mistakes."""
+        cells = self._every_cell
+        ordered = pd.concat(
+            [cells.head(_CLASSES // 3), cells[cells["actual"] != cells["said"]].nlargest(200, "count"), cells]
+        )
+        chosen = [self.boxes.classes.index(name) for name in self.cell if name and name in self.boxes.classes]
+        labels = [
+            label for label in pd.unique(ordered[["actual", "said"]].to_numpy().ravel()).tolist() if label != NONE
+        ]
+        shown = labels[:_CLASSES] + [label for label in labels[_CLASSES:] if label in chosen]
+        return [*sorted(shown, key=lambda label: self._name(label).casefold()), NONE]
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Those of the chart, with their classes' names."""
+        place, cells = {label: row for row, label in enumerate(self._charted)}, self._every_cell
+        cells = cells[cells["actual"].isin(place) & cells["said"].isin(place)].reset_index(drop=True)
+        return cells.assign(
+            row=cells["actual"].map(place),
+            column=cells["said"].map(place),
+            names=list(zip(map(self._name, cells["actual"]), map(self._name, cells["said"]), strict=True)),
+            words=list(map(self._cell_words, cells["actual"], cells["said"], cells["count"])),
+        )
+
+    @property
+    def chosen_cell(self) -> int:
+        names = self.cells["names"].tolist()
+        return names.index(self.cell) if self.cell in names else 0
+
+    @cached_property
+    def cell_cases(self) -> Cases:
+        if self.cells.empty:
+            return Cases("There is no object, and no detection is kept.", np.zeros(0, int), np.zeros(0, int), 1)
+        entries, cell = confusion(self.boxes, self.single, self.confidence), self.cells.iloc[self.chosen_cell]
+        rows = (entries.actual == cell["actual"]) & (entries.said == cell["said"])
+        return self._in_order(f"{cell['words']}.", entries.found[rows], entries.true[rows], self.cell_page)
+
+    @property
+    def confusion_words(self) -> str:
+        every = len(set(self._every_cell[["actual", "said"]].to_numpy().ravel()) - {NONE})
+        cut = f" Of {every:,} classes, the most confused are shown." if every >= len(self._charted) else ""
+        return f"At a confidence of {self.confidence_text} or more. Right answers lie on the diagonal.{cut}"
+
+    def confusion_figure(self) -> go.Figure:
+        names = [self._name(label) or "(background)" for label in self._charted]
+        return figures.confusion_figure(self.cells, names, self.chosen_cell)
+
+    def confusion_table(self) -> pd.DataFrame:
+        cells = self._every_cell
+        names = {
+            title: [self._name(label) or "(background)" for label in cells[side]]
+            for title, side in (("Truth", "actual"), ("Detector", "said"))
+        }
+        return pd.DataFrame(names | {"Count": cells["count"].to_numpy()})
+
+    def pictures(self, cases: Cases) -> Gallery:
+        pairs = zip(cases.found[cases.part].tolist(), cases.true[cases.part].tolist(), strict=True)
+        on = self.verdicts.ranked.image, self.boxes.truth.image
+        return self.gallery(
+            [Spot(int(on[0][found] if found >= 0 else on[1][true]), found, true) for found, true in pairs]
+        )
+
+    def numbers(self) -> dict[str, Json]:
+        found = self.errors
+        return {"errors": {kind: {"count": len(found.rows[kind]), "gain": found.gains[kind]} for kind in KINDS}}
+
+    def brief(self) -> Iterator[Block]:
+        yield from (Passage(self.lead), Listing("errors", self.table()))
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage("Kinds of error", "h2"), Passage(self.lead, "lead"), self.figure())
+        yield from (Listing("errors", self.table()), Passage(self.error_cases.words), self.pictures(self.error_cases))
+        yield from (Passage("Which classes are confused?", "h2"), Passage(self.confusion_words, "small"))
+        yield from (self.confusion_figure(), Passage(self.cell_cases.words), self.pictures(self.cell_cases))

@@ -1,0 +1,113 @@
+"""How good is the detector?"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Array, Json
+from ...core.text import ap_text
+from ...present.summary import Block, Gallery, Listing, Passage, Stat
+from .. import figures
+from ..evaluation import map_of
+from ..scenes import Spot, telling_order
+from .base import Question, iou_detail
+
+
+def _title(key: str) -> str:
+    measure, _, part = key.partition("_")
+    if measure == "mar":
+        return f"Mean recall, best {part} of a picture and class" if part.isdigit() else f"Mean recall, {part} objects"
+    return f"mAP at IoU 0.{part}" if part.isdigit() else f"mAP, {part} objects" if part else "mAP"
+
+
+@dataclass(frozen=True)
+class Overview(Question):
+    picture: str = ""
+    asks = "How good is the detector?"
+
+    @property
+    def lead(self) -> str:
+        protocol, value = self.protocol, self.result.mean["map"]
+        if math.isnan(value):
+            return "mAP is undefined, because the truth has no object that counts."
+        demand = (
+            f"by an IoU of at least {protocol.iou_words}"
+            if len(protocol.ious) == 1
+            else "enough, and the result is averaged over ten such demands, from an IoU of 0.50 to 0.95"
+        )
+        return (
+            f"Under the {protocol.title} protocol, mAP is {ap_text(value)}: the mean of each class's average "
+            f"precision, where 1 is perfect. A box is right if it overlaps an object of its class {demand}."
+        )
+
+    @property
+    def stats(self) -> list[Stat]:
+        protocol, beside = self.protocol, [self.single] if len(self.protocol.ious) > 1 else []
+        beside += [self.settings.of(key) for key in ("voc07", "voc10") if key != protocol.key]
+        return [
+            Stat(f"mAP, {protocol.title}", ap_text(self.result.mean["map"]), iou_detail(protocol), chosen=True),
+            *(Stat(f"mAP, {one.title}", ap_text(map_of(self.boxes, one)), iou_detail(one)) for one in beside),
+        ]
+
+    @property
+    def pictures(self) -> Array:
+        """Those with an object or a detection of the class, the most telling first."""
+        order, label, truth = telling_order(self.boxes), self.label, self.boxes.truth
+        if label is None:
+            return order
+        with_objects = np.isin(order, truth.image[truth.label == label])
+        with_detections = np.isin(order, self.verdicts.ranked.image[self.verdicts.of(label)])
+        return np.append(order[with_objects], order[with_detections & ~with_objects])
+
+    @property
+    def image(self) -> int | None:
+        if self.picture in self.boxes.images:
+            return self.boxes.images.index(self.picture)
+        return next(iter(self.pictures.tolist()), None)
+
+    def judged_picture(self) -> Gallery:
+        return self.gallery([] if (image := self.image) is None else [Spot(image, label=self.label)])
+
+    def curve_figure(self) -> go.Figure:
+        label, aps = self.label, self.class_aps
+        name = (
+            f"mAP {ap_text(aps.mean())}" if label is None else f"AP {ap_text(aps.get(self.settings.label, math.nan))}"
+        )
+        heights, curve = (
+            self.verdicts.heights(self.protocol.area, label),
+            None if label is None else self.verdicts.curve(label),
+        )
+        return figures.curve_figure(heights, f"Area: {name}", curve)
+
+    def class_figure(self) -> go.Figure:
+        return figures.class_figure(self.class_aps, self.settings.label, f"AP at IoU {self.settings.iou:g}")
+
+    def measures(self) -> pd.DataFrame:
+        means = [(_title(key), ap_text(value)) for key, value in self.result.mean.items()]
+        return pd.DataFrame(means, columns=["Measure", "Mean"])
+
+    @property
+    def area_words(self) -> str:
+        return f"A class's AP is {self.protocol.area.words}."
+
+    def numbers(self) -> dict[str, Json]:
+        results = {"mean": self.result.mean, "per_class": self.result.per_class.to_dict("index")}
+        return {"protocol": self.protocol.key, **self.counts, **results}
+
+    def _tables(self) -> Iterator[Block]:
+        yield Listing("measures", self.measures(), convention=self.protocol.title)
+        yield Listing("classes", self.class_table(), convention=self.protocol.title)
+
+    def brief(self) -> Iterator[Block]:
+        yield Passage(f"{self.lead} {self.area_words}")
+        yield from self._tables()
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage(self.lead, "lead"), self.stats, self.judged_picture())
+        yield Passage(f"The curve of {self.settings.label if self.label is not None else 'all classes'}", "h2")
+        yield from (self.curve_figure(), Passage(self.area_words, "small"))
+        yield from (Passage("AP by class", "h2"), self.class_figure(), *self._tables())

@@ -1,0 +1,111 @@
+"""Why do two tools disagree? The five protocols, and the bridge between two of them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Json
+from ...core.text import ap_text, signed_text
+from ...present.summary import Block, Listing, Passage, Stat
+from .. import figures
+from ..bridge import Step, bridge
+from ..evaluation import evaluate, map_of
+from ..protocols import PROTOCOLS, Protocol
+from ..verdicts import judge
+from .base import Question, iou_detail
+
+
+@dataclass(frozen=True)
+class SideBySide(Question):
+    asks = "Why do two tools disagree?"
+
+    def _means(self, key: str) -> dict[str, float]:
+        protocol = self.settings.of(key)
+        mean = evaluate(self.boxes, replace(protocol, sizes=protocol == self.protocol and protocol.sizes)).mean
+        return {name: mean[name] for name in ("map", "map_50") if name in mean}
+
+    def table(self) -> pd.DataFrame:
+        rows = []
+        for key in PROTOCOLS:
+            one, means = self.settings.of(key), self._means(key)
+            row = {"Protocol": one.title, "mAP": ap_text(means["map"]), "IoU": one.iou_words}
+            at_half = {"mAP at IoU 0.5": ap_text(means["map_50"]) if "map_50" in means else ""}
+            rows.append(row | at_half | {"As in": one.used_by})
+        return pd.DataFrame(rows)
+
+    def numbers(self) -> dict[str, Json]:
+        return {"protocols": {key: self._means(key) for key in PROTOCOLS}}
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage("Five protocols", "h2"), Listing("protocols", self.table()))
+
+
+@dataclass(frozen=True)
+class Bridge(Question):
+    to: str = ""
+    asks = SideBySide.asks
+
+    @property
+    def has_pictures(self) -> bool:
+        return False
+
+    @property
+    def end(self) -> Protocol:
+        start = self.protocol.key
+        return self.settings.of(self.to or ("coco" if start == "yolov5" else "yolov5"))
+
+    @property
+    def steps(self) -> list[Step]:
+        return bridge(self.boxes, self.protocol, self.end)
+
+    @property
+    def stats(self) -> list[Stat]:
+        every = map(self.settings.of, PROTOCOLS)
+        ends = (self.protocol.key, self.end.key)
+        return [Stat(one.title, ap_text(map_of(self.boxes, one)), iou_detail(one), one.key in ends) for one in every]
+
+    @property
+    def lead(self) -> str:
+        steps, start, end = self.steps, self.protocol.title, self.end.title
+        if math.isnan(gap := steps[-1].map - steps[0].map):
+            return "mAP is undefined under one of the two, because the truth has no object that counts there."
+        both = f"On the same boxes, {start} gives {ap_text(steps[0].map)} and {end} gives {ap_text(steps[-1].map)}."
+        if len(steps) == 1 or abs(gap) < 1e-12:
+            return both
+        change, step = max(((b.map - a.map, b) for a, b in pairwise(steps)), key=lambda pair: abs(pair[0]))
+        words = step.words if step.words.startswith("AP") else step.words[0].lower() + step.words[1:]
+        return f"{both} Of that gap of {signed_text(gap)}, one rule makes {signed_text(change)}: under {end}, {words}"
+
+    def table(self) -> pd.DataFrame:
+        steps = self.steps
+        changes = ["", *(signed_text(after.map - before.map) for before, after in pairwise(steps))]
+        columns = {"Step": [step.words for step in steps], "Change": changes}
+        return pd.DataFrame(columns | {"mAP": [ap_text(step.map) for step in steps]})
+
+    def figure(self) -> go.Figure:
+        return figures.bridge_figure(self.steps, self.end.title)
+
+    def credit_figure(self) -> go.Figure:
+        first, last = (
+            judge(self.boxes, one.at(self.settings.iou)).heights(one.area, None) for one in (self.protocol, self.end)
+        )
+        return figures.credit_figure({self.protocol.title: first, f"{self.end.title} ": last})
+
+    @property
+    def credit_words(self) -> str:
+        return f"The area that each credits at an IoU of {self.settings.iou:g}, as a mean over the classes."
+
+    def numbers(self) -> dict[str, Json]:
+        return {"bridge": [{"step": step.words, "map": step.map} for step in self.steps]}
+
+    def full(self) -> Iterator[Block]:
+        yield Passage(f"From {self.protocol.title} to {self.end.title}", "h2")
+        yield from (Passage(self.lead, "lead"), self.stats, self.figure(), Listing("bridge", self.table()))
+        yield from (Passage(self.credit_words, "small"), self.credit_figure())
+
+    def brief(self) -> Iterator[Block]:
+        yield from (Passage(self.lead), Listing("bridge", self.table()))

@@ -1,0 +1,83 @@
+"""Which confidence should be kept?"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.errors import counted
+from ...core.text import percent_text
+from ...core.thresholds import RULES, brief_threshold
+from ...present.summary import Block, Listing, Passage, Stat
+from ...scores.figures.threshold import measures_figure
+from .base import Question
+
+CAVEAT = (
+    "It holds for all classes, and the pictures on every page follow it. It was picked on this data, so it looks a "
+    "little better here than it will on new pictures. mAP does not depend on it."
+)
+
+
+@dataclass(frozen=True)
+class Threshold(Question):
+    asks = "Which confidence should be kept?"
+
+    @property
+    def has_pictures(self) -> bool:
+        return False
+
+    @property
+    def confidence(self) -> float:
+        return self.choice.point.threshold
+
+    @property
+    def lead(self) -> str:
+        point, rule = self.choice.point, self.settings.rule
+        reason = RULES[rule.key].description.format(*rule.targets).replace("positives", "objects")
+        how = f" That gives {reason}." if self.settings.confidence is None and not self.choice.shortfall else ""
+        if not point.tp + point.fp:
+            return f"No detection is kept, so all {counted(point.fn, 'object')} are missed.{how}"
+        return (
+            f"Keeping the detections with a confidence of {self.confidence_text} or more finds {point.tp:,} of "
+            f"{counted(point.tp + point.fn, 'object')}, with {counted(point.fp, 'false alarm')}.{how}"
+        )
+
+    @property
+    def stats(self) -> list[Stat]:
+        point = self.choice.point
+        confidence = brief_threshold(self.verdicts.curve(None), point.threshold)
+        return [
+            Stat("Confidence", confidence, f"at IoU {self.settings.iou:g}", True),
+            Stat("Precision", percent_text(point.precision), "of the boxes kept are right"),
+            Stat("Recall", percent_text(point.recall), "of the objects are found"),
+            Stat("False alarms", f"{point.fp / max(len(self.boxes.images), 1):.2f}", "in a picture, on average"),
+        ]
+
+    def figure(self) -> go.Figure:
+        rule, curve = self.settings.rule, self.verdicts.curve(None)
+        figure = measures_figure(curve, self.choice.point, rule.targets[0] if rule.key == "f" else 1)
+        return figure.update_xaxes(title_text="Confidence")
+
+    def table(self) -> pd.DataFrame:
+        """Each class at the one confidence, the lowest recall first."""
+        verdicts, classes = self.verdicts, self.boxes.classes
+        kept, label, totals = verdicts.ranked.score >= self.confidence, verdicts.ranked.label, verdicts.totals
+        tp, fp = (
+            np.bincount(label[kept & flags], minlength=len(classes)) for flags in (verdicts.right, verdicts.false)
+        )
+        precision, recall = tp / np.where(tp + fp, tp + fp, math.nan), tp / np.where(totals, totals, math.nan)
+        counts = {"Objects": totals, "Found": tp, "False alarms": fp}
+        table = pd.DataFrame(
+            {"Class": classes}
+            | {title: list(map("{:,}".format, values)) for title, values in counts.items()}
+            | {"Precision": list(map(percent_text, precision)), "Recall": list(map(percent_text, recall))}
+        )
+        order = np.argsort(recall, kind="stable")
+        return table.iloc[order[(totals + fp)[order] > 0]]
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage(self.lead, "lead"), Passage(self.choice.shortfall), self.stats, self.figure())
+        yield from (Passage(CAVEAT, "small"), Listing("classes", self.table()))

@@ -1,0 +1,111 @@
+"""How is one class's AP worked out? Box by box."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Array
+from ...core.errors import counted, quoted
+from ...core.text import ap_text
+from ...present.summary import Block, Gallery, Listing, Passage
+from .. import figures
+from ..scenes import SIGNS, Spot, iou_text, reasons
+from .base import Question
+
+SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Working(Question):
+    box: int = 1
+    """The rank of the detection to look at, from 1."""
+    asks = "How is a class's AP worked out?"
+
+    @property
+    def label(self) -> int | None:
+        """Unless one is chosen, the class with the most objects."""
+        chosen = super().label
+        return int(self.verdicts.totals.argmax()) if chosen is None and self.class_names else chosen
+
+    @property
+    def name(self) -> str:
+        return "" if (label := self.label) is None else self.boxes.classes[label]
+
+    @property
+    def rows(self) -> Array:
+        return self.verdicts.of(self.label)
+
+    @property
+    def position(self) -> int:
+        return max(min(self.box, len(self.rows)), 1) - 1
+
+    @property
+    def ap(self) -> float:
+        return self.class_aps.get(self.name, math.nan)
+
+    @property
+    def total(self) -> int:
+        return 0 if (label := self.label) is None else int(self.verdicts.totals[label])
+
+    @property
+    def lead(self) -> str:
+        if not self.total:
+            return f"AP is undefined for {quoted(self.name)}, because the truth has no such object that counts."
+        return (
+            f"For {quoted(self.name)}, AP is {ap_text(self.ap)} at an IoU of {self.settings.iou:g}. Its "
+            f"{counted(len(self.rows), 'detection')} take turns, the most confident first, and find "
+            f"{self.verdicts.right[self.rows].sum():,} of its {counted(self.total, 'object')}. Each turn gives a "
+            f"precision and a recall, and AP is {self.protocol.area.words}."
+        )
+
+    @property
+    def method(self) -> str:
+        ten = f"{self.protocol.title} does this at ten IoUs, and averages the results. "
+        return (
+            f"{ten if len(self.protocol.ious) > 1 else ''}The envelope is the best precision at a recall or beyond it."
+        )
+
+    def _running(self) -> tuple[Array, Array]:
+        """The right detections so far, and those that are right or false."""
+        right = self.verdicts.right[self.rows]
+        return np.cumsum(right), np.cumsum(right | self.verdicts.false[self.rows])
+
+    def table(self, part: slice = slice(None)) -> pd.DataFrame:
+        ranked, places = self.verdicts.ranked, np.arange(len(self.rows))[part]
+        rows, (tp, judged) = self.rows[part], (counts[part] for counts in self._running())
+        told = list(reasons(self.boxes, self.single, rows))
+        return pd.DataFrame(
+            {
+                "Box": places + 1,
+                "Picture": [self.boxes.images[image] for image in ranked.image[rows]],
+                "Score": [f"{score:.4g}" for score in ranked.score[rows]],
+                "IoU": [iou_text(reason.iou) for reason in told],
+                "Verdict": [f"{SIGNS[reason.verdict]} {reason.verdict}" for reason in told],
+                "Why": [reason.why for reason in told],
+                "Precision": [f"{a}/{b}" if b else "undefined" for a, b in zip(tp, judged, strict=True)],
+                "Recall": [f"{a}/{self.total}" if self.total else "undefined" for a in tp],
+            }
+        )
+
+    def page(self) -> tuple[pd.DataFrame, int]:
+        """The rows around the box, and its place among them."""
+        start = self.position // SHOWN * SHOWN
+        return self.table(slice(start, start + SHOWN)), self.position - start
+
+    def judged_picture(self) -> Gallery:
+        rows = self.rows[self.position : self.position + 1].tolist()
+        return self.gallery([Spot(int(self.verdicts.ranked.image[row]), row) for row in rows])
+
+    def figure(self) -> go.Figure:
+        tp, judged = (counts[self.position : self.position + 1].sum() for counts in self._running())
+        point = (tp / self.total, tp / judged) if self.total and judged else None
+        heights, curve = self.verdicts.heights(self.protocol.area, self.label), self.verdicts.curve(self.label)
+        return figures.curve_figure(heights, f"Area: AP {ap_text(self.ap)}", curve, point)
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage(self.lead, "lead"), self.figure(), Passage(self.method, "small"), self.judged_picture())
+        yield Listing("boxes", self.table(slice(100)), len(self.rows), self.protocol.title)

@@ -1,0 +1,30 @@
+"""mAP for an object detector, with its curve, its classes, and one picture judged."""
+
+import streamlit as st
+
+from metrics.detection.summary.overview import Overview
+from ui.detection import choices
+from ui.detection.opening import open_question
+from ui.shell import show
+from ui.shell.frame import frame
+
+with frame("detection") as page:
+    summary = open_question(page, lambda boxes, settings: Overview(boxes, settings, page.view.picture))
+    show.text(summary.lead, "lead")
+    show.stats(summary.stats)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        choices.picture(page, summary)
+        show.gallery(summary.judged_picture())
+        choices.confidence(page, summary)
+    with right:
+        choices.iou(page, drawn=True)
+        choices.label(summary, picture="")
+        show.chart(summary.curve_figure(), "curve")
+        show.text(summary.area_words, "small")
+
+    st.header("AP by class", anchor=False)
+    choices.class_bars(page, summary.class_figure(), summary.class_aps.index)
+    with st.expander(f"Every number of the {summary.protocol.title} protocol"):
+        show.table(summary.measures())

@@ -1,0 +1,1 @@
+"""The sidebar and the sections for detections."""

@@ -1,0 +1,61 @@
+"""The comparison page, for detectors."""
+
+import streamlit as st
+
+from metrics.detection.kind import DETECTION
+from metrics.detection.resampling import resampled
+from metrics.detection.summary.comparison import Resampled
+from ui.detection import choices
+from ui.detection.opening import choose_protocol, settings_of, show_notes
+from ui.detection.picker import BoxPicker, simulated
+from ui.share.parcel import Parcel
+from ui.shell import comparison, controls, show
+from ui.shell.background import when_ready
+from ui.shell.page import Page, Screen
+
+
+def show_detectors(page: Page) -> None:
+    picker, view = BoxPicker(page), page.view
+    detectors, is_own = picker.pick()
+    cure, why = "To compare yours, upload another detector's output for the same pictures.", ""
+    if len(detectors.models) < 2:
+        if comparison.offers_sample(page, DETECTION, detectors.name, f"One detector is loaded. {cure}"):
+            return
+        why = f"The simulated detector is set against a fixed baseline, which is simulated too. {cure}"
+        detectors, is_own = simulated(page.visit, with_baseline=True), False
+    summary = Resampled(detectors, settings_of(page.view), view.baseline, view.rival)
+    parcel = Parcel(DETECTION, detectors) if is_own else Parcel()
+    page.screen = Screen(summary, parcel, comparison.names(view, detectors.named))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = st.container(key="title")
+        controls.select("Baseline", list(detectors.named), controls.setting("baseline", summary.baseline), width=200)
+        choose_protocol()
+    show.heading(*summary.heading(), title)
+    show.text(why, "small")
+    show_notes(picker, summary.notes(), summary.advice)
+
+    with st.container():
+        if when_ready(resampled, detectors, summary.resampling):
+            comparison.verdict(summary)
+            comparison.table(summary, "mAP")
+        else:
+            show.callout("Resampling, to see which differences are real…")
+
+    st.header("Which classes moved?", anchor=False)
+    if len(summary.others) > 1:
+        controls.select("Detector", summary.others, controls.setting("rival", summary.rival), width=260)
+    show.text(summary.moved)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show.chart(summary.moved_figure(), "moved")
+    with right:
+        show.chart(summary.figure(), "overlay")
+
+    st.header("Where they differ most", anchor=False)
+    choices.iou(page)
+    pairs = summary.differing()
+    show.text(
+        summary.differing_words if pairs else "They make as many mistakes as each other on every picture.", "small"
+    )
+    for pair in pairs:
+        show.gallery(pair)

@@ -1,0 +1,40 @@
+"""The tour's step from IoU to mAP."""
+
+import streamlit as st
+
+from metrics.core.text import ap_text
+from metrics.detection.scenes import Spot, iou_text, reasons
+from metrics.detection.simulated import one_scene
+from metrics.detection.summary.base import Settings
+from metrics.detection.summary.overview import Overview
+from metrics.present.summary import Stat
+from ui.live.box import live_box
+from ui.shell import show
+from ui.shell.page import Page
+from ui.shell.view import bounds
+
+
+def drag_a_box(page: Page) -> None:
+    boxes = one_scene(page.view.tour_x, page.view.tour_y)
+    summary = Overview(boxes, Settings(only_that_iou=True, confidence=0))
+    width, height = boxes.size(0) or (1, 1)
+    circles = boxes.truth.box[:, boxes.truth.label == 0].T / (width, height, width, height)
+
+    def move(left: float, top: float) -> None:
+        x, y = min(round(left * width), bounds("tour_x")[1]), min(round(top * height), bounds("tour_y")[1])
+        page.visit.change(tour_x=x, tour_y=y)
+
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        live_box(summary.gallery([Spot(0)]).scenes[0], circles.tolist(), summary.settings.iou, move)
+    with right:
+        reason, aps = next(reasons(boxes, summary.single, summary.verdicts.of(0))), summary.class_aps
+        show.stats(
+            [
+                Stat("IoU of your box", iou_text(reason.iou), f"so it is {reason.verdict}"),
+                Stat("AP of circles", ap_text(aps["circle"]), "from two boxes"),
+                Stat("AP of stars", ap_text(aps["star"]), "from one box"),
+                Stat("mAP", ap_text(aps.mean()), "the mean of the two", True),
+            ]
+        )
+        show.text("Your box is the most confident one. While it is false, a circle is missed and precision falls too.")

@@ -1,0 +1,62 @@
+"""How every page about a detector starts: the data, the title, the choice of detector and protocol, and the notes."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import streamlit as st
+
+from metrics.core.memo import remembered
+from metrics.detection.boxes import Boxes, Detectors
+from metrics.detection.kind import DETECTION
+from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.summary.base import Question, Settings
+from ui.detection.picker import BoxPicker
+from ui.share.parcel import Parcel
+from ui.shell import controls, show
+from ui.shell.page import Page, Screen
+from ui.shell.view import View
+
+Asked = TypeVar("Asked", bound=Question)
+PROTOCOL_TITLES = {key: protocol.title for key, protocol in PROTOCOLS.items()}
+
+
+def settings_of(view: View) -> Settings:
+    rule = view.with_targets(view.confidence_rule)
+    return Settings(view.protocol, view.iou, False, view.max_detections, view.confidence, rule, view.label, view.title)
+
+
+@remembered(keep=30)
+def _alone(detectors: Detectors, name: str) -> Detectors:
+    """A link carries only the detector that is on screen."""
+    return Detectors((detectors.named[name],))
+
+
+def choose_protocol(label: str = "Protocol") -> None:
+    controls.select(label, PROTOCOL_TITLES, controls.setting("protocol"), width=150)
+
+
+def show_notes(picker: BoxPicker, notes: Sequence[str], advice: Sequence[str]) -> None:
+    with st.container(key="notes"):
+        picker.unusual()
+        for place, note in enumerate(dict.fromkeys(advice)):
+            picker.advise(note, f"advice_{place}")
+        show.notes(note for note in notes if note not in advice)
+
+
+def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked], protocol: bool = True) -> Asked:
+    picker = BoxPicker(page)
+    detectors, is_own = picker.pick()
+    boxes, several = detectors.named.get(page.view.detector, detectors.models[-1]), len(detectors.models) > 1
+    summary = ask(boxes, settings_of(page.view))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = st.container(key="title")
+        if several:
+            tie = controls.setting("detector", boxes.name, confidence=None)
+            controls.select("Detector", list(detectors.named), tie, width=200)
+        if protocol:
+            choose_protocol()
+    show.heading(*summary.heading(), title)
+    shown = _alone(detectors, boxes.name) if several else detectors
+    page.screen = Screen(summary, Parcel(DETECTION, shown) if is_own else Parcel(), {"detector": ""})
+    show_notes(picker, summary.notes(), summary.advice)
+    return summary

@@ -1,0 +1,29 @@
+"""The table page, for a detector."""
+
+import streamlit as st
+
+from metrics.detection.summary.working import Working
+from ui.detection import choices
+from ui.detection.opening import open_question
+from ui.shell import controls, show
+from ui.shell.page import Page
+
+
+def show_working(page: Page) -> None:
+    summary = open_question(page, lambda boxes, settings: Working(boxes, settings, page.view.box))
+    show.text(summary.lead, "lead")
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        choices.label(summary, every=False, box=1, picture="")
+        if count := len(summary.rows):
+            tie = controls.setting("box", summary.position + 1)
+            st.number_input(f"Box, of {count:,}", 1, count, width=170, **tie)
+        choices.iou(page)
+    if count:
+        show.table(*summary.page())
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show.gallery(summary.judged_picture())
+    with right:
+        show.chart(summary.figure(), "curve")
+        show.text(summary.method, "small")
+    show.download("Every box, as CSV", "boxes.csv", summary.table, summary.protocol.title)

@@ -1,0 +1,31 @@
+"""A detection that can be dragged over its picture. Its IoU follows the pointer, and the rest follows the release."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from metrics.present import markup
+from metrics.present.summary import Gallery, Scene
+from ui.shell.callbacks import callback
+
+_CSS, _JS = (Path(__file__).with_name(f"box.{kind}").read_text("utf-8") for kind in ("css", "js"))
+
+
+def live_box(
+    scene: Scene, aims: list[tuple[float, ...]], enough: float, move: Callable[[float, float], object]
+) -> None:
+    """The scene's first mark moves. ``aims`` are the objects of its class. All places are shares of the picture."""
+
+    def released() -> None:
+        match st.session_state["live_box"]["place"]:
+            case [int(left) | float(left), int(top) | float(top)] if 0 <= left <= 1 and 0 <= top <= 1:
+                move(left, top)
+
+    moving, *rest = scene.marks
+    picture = markup.gallery(Gallery([scene._replace(marks=rest)]))
+    data = {"picture": picture, "box": moving.box, "aims": aims, "enough": enough}
+    component = st.components.v2.component(
+        "live_box", html="<div class='stage'></div>", css=markup.STYLE + _CSS, js=_JS
+    )
+    component(key="live_box", data=data, on_place_change=callback(released))

@@ -1,0 +1,62 @@
+"""The grid of pages: each kind of data has a first page of its own, and shares the pages of the other questions."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+PAGES = {
+    "": "Curve",
+    "detection": "Detection",
+    "retrieval": "Retrieval",
+    "table": "Table",
+    "conventions": "Conventions",
+    "threshold": "Threshold",
+    "mistakes": "Mistakes",
+    "classes": "Classes",
+    "compare": "Compare",
+    "tour": "Tour",
+}
+
+
+class Section(NamedTuple):
+    title: str
+    home: str
+    questions: tuple[str, ...]
+
+    @property
+    def pages(self) -> tuple[str, ...]:
+        return self.home, *self.questions, "tour"
+
+
+SECTIONS = {
+    "scores": Section("Scores", "", ("table", "conventions", "threshold", "classes", "compare")),
+    "detection": Section(
+        "Detection", "detection", ("table", "conventions", "threshold", "mistakes", "classes", "compare")
+    ),
+    "search": Section("Search", "retrieval", ("compare",)),
+}
+"""By the value of the query parameter ``kind``."""
+
+
+class Place(NamedTuple):
+    slug: str
+    kind: str = "scores"
+
+    @classmethod
+    def of(cls, slug: str, query: Mapping[str, str]) -> "Place":
+        """The address alone decides, so that Back and Forward work. Older links choose search with ``compare``."""
+        asked = query.get("kind") or ("search" if query.get("compare") == "runs" else "scores")
+        kinds = [kind for kind, section in SECTIONS.items() if slug in section.pages] or ["scores"]
+        return cls(slug, asked if asked in kinds else kinds[0])
+
+    @property
+    def script(self) -> str:
+        return f"pages/{self.slug}.py" if self.slug else "streamlit_app.py"
+
+    @property
+    def query(self) -> dict[str, str]:
+        return {} if self.kind == "scores" or self.slug == SECTIONS[self.kind].home else {"kind": self.kind}
+
+    def in_section(self, kind: str) -> "Place":
+        """The same question, if that kind has it."""
+        section = SECTIONS[kind]
+        return Place(self.slug if self.slug in section.questions else section.home, kind)
