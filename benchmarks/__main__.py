@@ -9,8 +9,8 @@ from importlib import import_module
 from benchmarks.measure import hardware
 
 NAMES = (
-    *("ap", "csv_file", "bootstrap", "trec_run", "embeddings", "detection", "scaling", "counts", "coverage"),
-    *("browser", "load", "costly", "uploads"),
+    *("ap", "csv_file", "bootstrap", "trec_run", "embeddings", "detection", "explained", "scaling", "counts"),
+    *("coverage", "browser", "browser_boxes", "load", "costly", "uploads"),
 )
 
 

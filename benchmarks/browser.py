@@ -28,10 +28,10 @@ _STOPWATCH = """([event, selector, attribute, wanted]) => {
   }, { capture: true, once: true }));
 }"""
 _MARKER = (".st-key-curve .scatterlayer .trace:last-child .point", "transform", None)
-_SCRIPT = (".stApp", "data-test-script-state", "notRunning")
+SCRIPT = (".stApp", "data-test-script-state", "notRunning")
 
 
-def _lap(page: Page, event: str, until: tuple[str, str, str | None], act: Callable[[], object]) -> float:
+def lap(page: Page, event: str, until: tuple[str, str, str | None], act: Callable[[], object]) -> float:
     """Seconds from the input event to the first paint after an attribute changes, or takes the wanted value."""
     page.evaluate(_STOPWATCH, [event, *until])
     act()
@@ -49,7 +49,7 @@ def _slide(page: Page, selector: str, live: bool) -> float:
     for x, y in places:
         page.wait_for_timeout(100 if live else 500)
         act = partial(page.mouse.move if live else page.mouse.click, x, y)
-        laps.append(_lap(page, "pointermove" if live else "pointerup", _MARKER, act))
+        laps.append(lap(page, "pointermove" if live else "pointerup", _MARKER, act))
     return median(laps)
 
 
@@ -97,7 +97,7 @@ def _change(visitor: Visitor, target: str | float, received: list[int]) -> tuple
         control = visitor.page.locator(".live .track")
         position = {"x": control.bounding_box()["width"] * target, "y": 20}
     received.clear()
-    seconds = _lap(visitor.page, "pointerup", _SCRIPT, lambda: control.click(position=position))
+    seconds = lap(visitor.page, "pointerup", SCRIPT, lambda: control.click(position=position))
     visitor.settle()
     return seconds, sum(received)
 

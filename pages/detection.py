@@ -20,7 +20,6 @@ with frame("detection") as page:
         choices.confidence(page, summary)
     with right:
         choices.iou(page, drawn=True)
-        choices.label(summary, picture="")
         show.chart(summary.curve_figure(), "curve")
         show.text(summary.area_words, "small")
 

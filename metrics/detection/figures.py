@@ -59,12 +59,12 @@ def overlay_figure(heights: Mapping[str, Array]) -> go.Figure:
     return _curve_chart(traces, 340)
 
 
-def credit_figure(heights: Mapping[str, Array]) -> go.Figure:
+def credit_figure(names: Sequence[str], heights: Sequence[Array]) -> go.Figure:
     """Two protocols' areas: what both credit, and what only one does."""
-    x, *tops = _outline(*heights.values())
+    x, *tops = _outline(*heights)
     shared, quiet = np.minimum(*tops), {"hoverinfo": "skip"}
     traces = [_filled(x, shared, "Both", style.NEUTRAL, **quiet)]
-    for name, top, colour, shape in zip(heights, tops, (style.AP, style.NEGATIVE), "\\/", strict=True):
+    for name, top, colour, shape in zip(names, tops, (style.AP, style.NEGATIVE), "\\/", strict=True):
         pattern = {"shape": shape, "fgcolor": colour, "bgcolor": style.faded(colour, 0.2), "size": 7, "solidity": 0.2}
         traces.append(style.line(x, shared, "", style.NEUTRAL, width=0, showlegend=False) | quiet)
         traces.append(_filled(x, top, f"Only {name}", colour, "tonexty", fillpattern=pattern, **quiet))
@@ -117,8 +117,12 @@ def class_figure(aps: pd.Series, chosen: str, title: str) -> go.Figure:
         x = style.axis("Classes, best first")
     else:
         x = style.axis("", tickvals=rows + 1, ticktext=names, tickfont={"size": 11})
+    if len(rows) <= 12:
+        columns |= {"text": list(map(ap_text, values)), "textposition": "outside", "cliponaxis": False}
     traces = [columns, feet] if len(rows) <= 100 and not values.all() else [columns]
-    return style.chart(traces, x, style.unit_axis(title, 0), 310, showlegend=False, bargap=0.2)
+    return style.chart(
+        traces, x, style.unit_axis(title, 0), 310, showlegend=False, bargap=0.2 if len(rows) > 12 else 0.55
+    )
 
 
 def value_figure(values: Mapping[str, float], title: str, chosen: int | None = None, signed: bool = False) -> go.Figure:

@@ -75,13 +75,16 @@ PROTOCOLS = {
         Protocol(
             "ultralytics",
             "Ultralytics",
-            Joined("the trapezoids under the envelope, up to the last recall reached", drops=True),
+            Joined("the area under the envelope's joined points, up to the last recall reached", drops=True),
             "Ultralytics, from 8.4.176",
         ),
         Protocol(
             "yolov5",
             "YOLOv5",
-            Joined("the trapezoids under the envelope, and under a line from its end to recall 1", drops=False),
+            Joined(
+                "the area under the envelope and a line from its end to recall 1, which credits recall never reached",
+                drops=False,
+            ),
             "YOLOv5, and Ultralytics up to 8.4.36",
             best_only=True,
         ),

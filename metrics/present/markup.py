@@ -60,7 +60,7 @@ def table(frame: pd.DataFrame, current: int | None = None, tall: bool = False) -
 def _mark(mark: Mark) -> str:
     left, top, width, height = mark.box
     place = f"left:{left:.2%};top:{top:.2%};width:{width:.2%};height:{height:.2%}"
-    states = {"ap-faint": mark.faint, "ap-high": top < 0.07, "ap-far": left > 0.7}
+    states = {"ap-faint": mark.faint, "ap-high": top < 0.07, "ap-low": top + height > 0.93, "ap-far": left > 0.7}
     classes = " ".join([f"ap-mark ap-is-{mark.kind}", *filter(states.get, states)])
     tag = element("span", mark.tag[:1] if mark.faint else mark.tag, "tag") if mark.tag else ""
     return f'<div class="{classes}" style="{place}" title="{escape(mark.words)}">{tag}</div>'

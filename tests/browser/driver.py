@@ -137,8 +137,6 @@ class Visitor:
     def upload(self, *files, role="scores"):
         """Each file is a path, or a name and its content."""
         files = [f if isinstance(f, tuple) else (Path(f).name, Path(f).read_bytes()) for f in files]
-        classes = self.page.locator(f"[class*=st-key-upload_{role}_]").get_attribute("class").split()
-        widget = self.page.locator("." + next(name for name in classes if name.startswith("st-key-")))
         payload = [
             {
                 "name": name,
@@ -147,15 +145,16 @@ class Visitor:
             }
             for name, data in files
         ]
-        widget.locator("input[type=file]").set_input_files(payload)
-        expect(widget).to_have_count(0, timeout=90_000)  # an empty uploader takes its place
-        return self.settle()
+        return self._give(role, payload)
 
     def upload_folder(self, folder):
-        widget = self.page.locator("[class*=st-key-upload_folder_]")
-        before = widget.get_attribute("class")
-        widget.locator("input[type=file]").set_input_files(folder)
-        expect(widget).not_to_have_attribute("class", before, timeout=90_000)
+        return self._give("folder", folder)
+
+    def _give(self, role, files):
+        classes = self.page.locator(f"[class*=st-key-upload_{role}_]").get_attribute("class").split()
+        widget = self.page.locator("." + next(name for name in classes if name.startswith("st-key-")))
+        widget.locator("input[type=file]").set_input_files(files)
+        expect(widget).to_have_count(0, timeout=90_000)  # an empty uploader takes its place
         return self.settle()
 
     def control(self, name):

@@ -92,7 +92,7 @@ def test_an_interval_is_for_the_chosen_convention(command):
 
 def test_a_baseline(command):
     (entry,) = command.json("ap a --baseline old", {"a": MODELS})["comparison"]
-    assert list(entry) == ["name", "baseline", "convention", "difference", "interval", "verdict"]
+    assert list(entry) == ["name", "baseline", "convention", "difference", "interval", "verdict", "outcome"]
     assert (entry["name"], entry["baseline"], entry["difference"]) == ("new", "old", exactly(1 - AP))
 
 

@@ -3,32 +3,7 @@ import pytest
 
 from metrics import InputError, evaluate_detections
 from tests.detection import reference
-
-
-def scenes(seed):
-    """Boxes on a coarse grid, so that IoUs tie, and areas fall on the boundaries of COCO's sizes."""
-    rng = np.random.default_rng(seed)
-    images, step = rng.permutation(20)[: rng.integers(1, 5)].tolist(), int(rng.choice([8, 16, 32]))
-
-    def boxes(count):
-        for _ in range(count):
-            box = (step * np.append(rng.integers(3, size=2), rng.integers(2, 5, size=2))).tolist()
-            yield {"image_id": int(rng.choice(images)), "category_id": int(rng.choice([3, 3, 3, 7, 9])), "bbox": box}
-
-    objects = [
-        box
-        | {
-            "id": id,
-            "iscrowd": int(rng.random() < 0.15),
-            "area": box["bbox"][2] * box["bbox"][3] * rng.choice([1, 0.5]),
-        }
-        for id, box in enumerate(boxes(rng.integers(1, 30)), 1)
-    ]
-    results = [
-        box | {"score": int(rng.integers(6)) / 5} for box in boxes(450 if seed % 5 == 0 else rng.integers(1, 60))
-    ]
-    categories = [{"id": id, "name": f"class {id}"} for id in (3, 7, 9)]
-    return results, {"images": [{"id": id} for id in images], "annotations": objects, "categories": categories}
+from tests.detection.scenes import scenes
 
 
 @pytest.mark.parametrize("seed", range(50))

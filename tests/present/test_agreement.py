@@ -62,7 +62,9 @@ def test_embeddings_are_ranked_once_for_a_report(command, monkeypatch):
 def test_no_flag_is_spelled_outside_the_command():
     sources = [path for path in Path(metrics.__file__).parent.rglob("*.py") if "cli" not in path.parts]
     assert len(sources) > 50
-    assert [path.name for path in sources if re.search(r"(?<!-)--[a-z]", path.read_text("utf-8"))] == []
+    assert [
+        path.name for path in sources if re.search(r"(?<![-\"])--[a-z]|\"--[a-z-]++(?!:)", path.read_text("utf-8"))
+    ] == []
 
 
 def test_a_cure_is_a_flag_an_argument_or_plain_words(command, guest):

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from tests.ui.helpers import words
+from ui.shell.places import Place
 from ui.shell.view import View
 
 RELEASED = {path.parent: json.loads(path.read_text("utf-8")) for path in Path(__file__).parent.glob("*/links.json")}
@@ -26,4 +27,5 @@ def test_a_released_link_opens(open_page, tmp_path, folder, entry):
 
 def test_a_missing_parameter_still_means_what_it_did():
     for released in RELEASED.values():
-        assert released["defaults"].items() <= asdict(View()).items()
+        compare = {"compare": "runs" if Place.of("compare", {}).kind == "search" else "models"}
+        assert released["defaults"].items() <= (asdict(View()) | compare).items()

@@ -44,7 +44,7 @@ def test_new_judgments_keep_the_run_and_a_second_run_keeps_the_first(guest):
     visitor.upload(("new.txt", "q1 0 c 1\nq2 0 d 1\n"), role="runs").sees("0.6667")  # the mean of 1/3 and 1
     visitor.sees("run.txt run").sees("new.txt judgments").sees("This replaced 'qrels.txt'")
     visitor.upload(("run.txt", "q1 Q0 c 1 2 x\nq2 Q0 d 1 2 x\n"), role="runs").sees("run (2).txt run")
-    visitor.go("compare").click("Search runs").sees("0.6667").sees("1.0000")
+    visitor.go("compare").sees("0.6667").sees("1.0000")
 
 
 def test_embeddings_with_their_own_labels_leave_the_last_labels_behind(guest):

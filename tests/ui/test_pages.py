@@ -70,6 +70,8 @@ def test_awkward_scores(guest, case):
         stopped = [text for text in visitor.callouts("warning") if not text.startswith(REMARKS)]
 
         assert stopped == ([STOPPED[case, slug]] if (case, slug) in STOPPED else [])
+        if "Show a sample instead" in (button.label for button in visitor.app.button):
+            visitor.click("Show a sample instead")
         if slug in ("threshold", "compare", "classes"):
             assert "Settings</h2>" in visitor.report()
 
@@ -99,7 +101,7 @@ def test_awkward_rankings(guest, visit, expected):
 
 
 def test_runs_are_compared_by_query(guest):
-    visitor = guest("/compare", with_rankings({"compare": "runs"}, runs=[RUN, RUN.replace("2.5", "0.5"), QRELS]))
+    visitor = guest("/compare?compare=runs", with_rankings(runs=[RUN, RUN.replace("2.5", "0.5"), QRELS]))
     assert "loses 1" in visitor.sees("runs0.txt wins 0 queries, ties 2 and loses 1").report()
 
 
@@ -111,7 +113,7 @@ def test_the_opening_page(open_page):
 
 def test_a_page_that_the_data_does_not_suit_leaves_it_alone(open_page):
     visit = with_scores("label,score\n1,0.9\n0,0.1\n")
-    assert "scores.csv has one model, so this page shows a sample" in words(open_page("compare", visit))
+    assert "scores.csv has one model. To compare yours" in words(open_page("compare", visit))
     assert "scores.csv · 2 rows" in words(open_page("", visit))
 
 
@@ -136,9 +138,9 @@ def test_a_thousand_classes(open_page):
     assert "the mean AP of 1,000 classes: 1.0000" in words(open_page("classes", with_scores(file.getvalue())))
 
 
-@pytest.mark.parametrize("step", range(1, 7))
+@pytest.mark.parametrize("step", range(1, 8))
 def test_each_tour_step_has_a_link(open_page, step):
-    assert f"Step {step} of 6" in words(open_page("tour", step=str(step)))
+    assert f"Step {step} of 7" in words(open_page("tour", step=str(step)))
 
 
 def test_the_hosts_limits(open_page, monkeypatch):
@@ -156,6 +158,7 @@ def test_the_tour_shows_the_digit_that_it_speaks_of(open_page):
 
 
 def test_a_report_on_the_stand_in_sample_says_nothing_of_the_visitors_file(guest):
-    text = guest("/classes", with_scores("private_label,private_score\n1,0.9\n0,0.1\n")).report()
+    text = guest("/classes", with_scores("private_label,private_score\n1,0.9\n0,0.1\n"))
+    text = text.click("Show a sample instead").report()
     assert "Digit sample" in text
     assert "private" not in text

@@ -10,11 +10,16 @@ import pytest
 
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
+from metrics.detection.boxes import Detectors
+from metrics.detection.kind import DETECTION
+from metrics.detection.summary.base import Settings as BoxSettings
+from metrics.detection.summary.overview import Overview
 from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.kind import SEARCH
 from metrics.scores.kind import SCORES
 from metrics.scores.read.roles import Options
 from metrics.scores.working import worked_table
+from tests.detection.scenes import boxes_of, scenes
 from tests.ui.helpers import with_rankings, with_scores, words
 from ui.share.parcel import Parcel, inline, pack, unpack
 from ui.shell import links
@@ -40,6 +45,7 @@ PARCELS = {
     "counts": scores_parcel("score,positives,negatives\n0.9,3,1\n0.2,1,5\n"),
     "run": search_parcel(runs=["a Q0 x 1 2.5 t\na Q0 y 2 2.5 t\nb Q0 x 1 1.5 t\n", "a 0 y 1\nb 0 x 2\nc 0 x 1\n"]),
     "lists": search_parcel(runs=['{"predictions": [["a", "b"], []], "labels": ["b", "a"]}']),
+    "boxes": Parcel(DETECTION, Detectors((boxes_of(*scenes(2)),))),
     "embeddings": search_parcel(vectors=["label,a,b\nx,1,0.5\nX,1.5,0\n"], gallery=["label,a,b\ny,1,0.1\nx,0.5,1\n"]),
 }
 
@@ -62,12 +68,19 @@ def contents(parcel):
             result.per_query.to_csv(),
             run.ranking(0, Settings().rules).to_csv(),
         ]
+    for boxes in parcel.data.models if parcel.kind is DETECTION else ():
+        summary = Overview(boxes, BoxSettings())
+        found += [summary.heading(), repr(summary.numbers()), summary.notes(), summary.judged_picture()]
     return found
 
 
 @pytest.mark.parametrize("name", PARCELS)
 def test_round_trip(name):
-    assert contents(unpack(1, pack(PARCELS[name], 10), 10)) == contents(PARCELS[name])
+    assert contents(unpack(PARCELS[name].format, pack(PARCELS[name], 10), 10)) == contents(PARCELS[name])
+
+
+def test_only_boxes_take_the_format_that_the_first_release_refuses():
+    assert {name for name, parcel in PARCELS.items() if not inline(parcel).startswith("1.")} == {"boxes"}
 
 
 def test_only_the_columns_in_use_are_packed():
@@ -105,7 +118,7 @@ def test_a_forged_parcel_is_refused_or_usable(name):
             parent = parent[key]
         parent[last] = rng.choice(strange)
         try:
-            parcel = unpack(1, zlib.compress(json.dumps(head).encode() + b"\n"), 1)
+            parcel = unpack(PARCELS[name].format, zlib.compress(json.dumps(head).encode() + b"\n"), 1)
         except InputError:
             refused += 1
         else:
@@ -117,7 +130,7 @@ def test_a_forged_parcel_is_refused_or_usable(name):
     ("query", "message"),
     [
         ({"d": "1.eNqrVg"}, "cut short or altered"),
-        ({"d": "2.eNqrVg"}, "newer version"),
+        ({"d": "9.eNqrVg"}, "newer version"),
         ({"s": "0" * 32}, "not on this server"),
         ({"s": "\0é"}, "not on this server"),
         ({"data": "upload"}, "does not hold that data"),

@@ -56,8 +56,8 @@ def test_a_page_that_shows_a_sample_shares_nothing_of_the_visitors_scores(guest,
 
 def test_the_sample_of_runs_shares_nothing_of_the_visitors_run(guest):
     visitor = guest("/retrieval").upload(("run.txt", TREC_RUN), ("qrels.txt", TREC_QRELS), role="runs")
-    visitor.click("Worst query").go("compare").click("Search runs").choose("Baseline", "Dot product")
-    assert query_of(visitor.link()) == {"compare": "runs", "baseline": "Dot product"}
+    visitor.click("Worst query").go("compare").click("Show a sample instead").choose("Baseline", "Dot product")
+    assert query_of(visitor.link()) == {"kind": "search", "baseline": "Dot product"}
 
 
 def test_a_link_has_no_column_that_is_not_in_use(guest):

@@ -28,7 +28,7 @@ def iou(page: Page, drawn: bool = False) -> None:
 def label(summary: Question, every: bool = True, **resets: Setting) -> None:
     names = ({"": "All classes"} if every else {}) | {name: name for name in summary.class_names}
     showing = "" if summary.label is None else summary.boxes.classes[summary.label]
-    controls.select("Class", names, controls.setting("label", showing, **resets), width=200)
+    controls.select("Class", names, controls.setting("label", showing, **resets), width=140)
 
 
 def confidence(page: Page, summary: Question) -> None:
@@ -47,7 +47,8 @@ def picture(page: Page, summary: Overview) -> None:
     images, order = summary.boxes.images, summary.pictures.tolist() or [image]
     following = order[(order.index(image) + 1) % len(order)] if image in order else order[0]
     names = list(dict.fromkeys(images[one] for one in (*sorted(order[:_LISTED]), image)))
-    with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        label(summary, picture="")
         tie = controls.setting("picture", images[image])
         controls.select("Picture", names, tie, accept_new_options=len(order) > _LISTED)
         button("Next", lambda: page.visit.change(picture=images[following]), disabled=len(order) < 2)

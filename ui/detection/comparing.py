@@ -50,6 +50,7 @@ def show_detectors(page: Page) -> None:
         show.chart(summary.moved_figure(), "moved")
     with right:
         show.chart(summary.figure(), "overlay")
+        show.text(f"Each curve is a mean over the classes, at an IoU of {view.iou:g}.", "small")
 
     st.header("Where they differ most", anchor=False)
     choices.iou(page)

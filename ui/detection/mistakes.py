@@ -15,15 +15,14 @@ _ERRORS = {key: kind.title for key, kind in KINDS.items()} | {EVERY: "Every kind
 
 def _gallery(page: Page, summary: Mistakes, cases: Cases, setting: str) -> None:
     number = min(cases.page, cases.pages)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        show.text(cases.words)
-        if cases.pages > 1:
+    show.text(cases.words)
+    show.gallery(summary.pictures(cases))
+    if cases.pages > 1:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            show.text(f"These are {cases.part.start + 1:,} to {cases.part.stop:,} of {len(cases.found):,}.", "small")
             for label, target in (("Previous", number - 1), ("Next", number + 1)):
                 options = {"key": f"{setting}_{label}", "disabled": not 1 <= target <= cases.pages}
                 button(label, lambda to: page.visit.change(**{setting: to}), target, **options)
-    show.gallery(summary.pictures(cases))
-    if cases.pages > 1:
-        show.text(f"These are {cases.part.start + 1:,} to {cases.part.stop:,} of {len(cases.found):,}.", "small")
 
 
 def show_mistakes(page: Page) -> None:
@@ -37,7 +36,7 @@ def show_mistakes(page: Page) -> None:
     with left:
         show.chart(summary.figure(), "errors", lambda row: change(error=order[row], label="", error_page=1))
         show.text("Click a bar to see its pictures. The gains overlap, so they do not add up.", "small")
-        with st.container(horizontal=True, wrap=False):
+        with st.container(horizontal=True, gap="xsmall"):
             controls.select("Kind of error", _ERRORS, controls.setting("error", summary.kind, error_page=1), width=200)
             choices.label(summary, error_page=1, box=1, picture="")
         choices.confidence(page, summary)

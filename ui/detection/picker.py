@@ -74,12 +74,6 @@ class BoxPicker(Picker[Detectors]):
 
     def given(self, source: str) -> Detectors | None:
         if source == "simulated":
-            with st.expander("The simulated detector's faults"):
-                for name, label in _FAULTS.items():
-                    controls.slider(label, name, step=0.05)
-                with st.container(horizontal=True, wrap=False):
-                    controls.number("Scenes", "scenes")
-                    controls.number("Seed", "seed")
             return self.opening()
         if (files := self.files) is None:
             return None
@@ -155,9 +149,19 @@ class BoxPicker(Picker[Detectors]):
                 lambda name: self.held.files.update(upload=replace(files, encoding=name)),
             )
 
+    def _faults(self) -> None:
+        with st.expander("The simulated detector's faults", expanded=True), st.container(gap="xxsmall"):
+            for name, label in _FAULTS.items():
+                controls.slider(label, name, step=0.05)
+            with st.container(horizontal=True, wrap=False):
+                controls.number("Scenes", "scenes")
+                controls.number("Seed", "seed")
+
     def more(self, data: Detectors) -> None:
         self.uploader("Upload detections, truth and pictures")
         self.uploader("Or a whole folder", folder=True)
+        if self.visit.source(DETECTION) == "simulated":
+            self._faults()
         with st.expander("Files: help and more"):
             show.text(
                 "COCO, YOLO, VOC, CVAT, LabelMe, text files or a table, or a zip of them, all at once or in turn. "

@@ -19,7 +19,8 @@ def show_working(page: Page) -> None:
             st.number_input(f"Box, of {count:,}", 1, count, width=170, **tie)
         choices.iou(page)
     if count:
-        show.table(*summary.page())
+        with st.container(key="turns"):
+            show.table(*summary.page())
     left, right = st.columns(2, gap="medium")
     with left:
         show.gallery(summary.judged_picture())

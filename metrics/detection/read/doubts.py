@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,13 @@ def best_rows(score: Array, most: int) -> Array:
     return rows[np.argsort(-score[rows], kind="stable")]
 
 
+class _Fit(NamedTuple):
+    close: float = 0
+    """Each object counts from 0, if no detection reaches an IoU of 0.5, to 1 if one covers it exactly."""
+    rough: int = 0
+    """The objects that a detection overlaps by 0.3, which is all that a weak detector manages."""
+
+
 class _Sample:
     def __init__(self, boxes: Boxes) -> None:
         truth, rows = boxes.truth, best_rows(boxes.found.score, min(_SAMPLE, len(boxes.truth.image)))
@@ -31,34 +39,35 @@ class _Sample:
         self.truth = truth.take(np.flatnonzero(np.isin(truth.image, self.found.image) & ~truth.crowd))
         self.as_read = self.fit(self.found.box, self.truth.box)
 
-    def fit(self, ours: Array, theirs: Array) -> float:
-        """Each object counts from 0, if no detection reaches an IoU of 0.5, to 1 if one covers it exactly."""
+    def fit(self, ours: Array, theirs: Array) -> _Fit:
         if (ours[2:] < 0).any() or (theirs[2:] < 0).any():
-            return 0
+            return _Fit()
         with suppress(InputError):
-            pairs, best = overlaps(ours, self.found.image, theirs, self.truth.image, 0.5), np.zeros(theirs.shape[1])
-            np.maximum.at(best, pairs.true, 2 * pairs.iou - 1)
-            return float(best.sum())
-        return 0
+            pairs, best = overlaps(ours, self.found.image, theirs, self.truth.image, 0.3), np.zeros(theirs.shape[1])
+            np.maximum.at(best, pairs.true, pairs.iou)
+            return _Fit(float((2 * best - 1).clip(0).sum()), int((best > 0).sum()))
+        return _Fit()
 
-    @property
-    def enough(self) -> float:
-        """What another reading must reach. Among so many, some would do a little better by chance."""
-        return max(1.5 * self.as_read + 1, len(self.found.score) / 10, 1.5)
+    def is_far_better(self, fit: _Fit) -> bool:
+        """Among so many readings, some would do a little better by chance."""
+        count, as_read = len(self.found.score), self.as_read
+        is_closer = fit.close >= max(1.5 * as_read.close + 1, count / 10, 1.5)
+        return is_closer or fit.rough >= max(4 * as_read.rough, count / 4, 4)
 
 
 def misplaced(boxes: Boxes, found: Listed, truth: Listed) -> Iterator[Note]:
     """The one reading that fits best, if it fits far better."""
     sample = _Sample(boxes)
-    if sample.enough > len(sample.found.score):
+    if not sample.is_far_better(_Fit(len(sample.found.score), len(sample.found.score))):
         return
-    tried = [*_layouts(sample, found, truth), *([] if found.fractions else _scales(boxes, sample))]
-    fit, note = max(tried, key=lambda pair: pair[0])
-    if fit >= sample.enough:
-        yield note
+    layouts, scales = list(_layouts(sample, found, truth)), [] if found.fractions else list(_scales(boxes, sample))
+    better = [(fit.close + 1, note) for fit, note in layouts if sample.is_far_better(fit)]  # the likelier fault
+    better += [(fit.close, note) for fit, note in scales if sample.is_far_better(fit)]
+    if better:
+        yield max(better, key=lambda pair: pair[0])[1]
 
 
-def _layouts(sample: _Sample, found: Listed, truth: Listed) -> Iterator[tuple[float, Note]]:
+def _layouts(sample: _Sample, found: Listed, truth: Listed) -> Iterator[tuple[_Fit, Note]]:
     ours, theirs = sample.found.box, sample.truth.box
     for layout, words in LAYOUTS.items():
         fits = {
@@ -70,7 +79,7 @@ def _layouts(sample: _Sample, found: Listed, truth: Listed) -> Iterator[tuple[fl
             yield fit, Note(fact, Cure("If that is what they are, say so", option, layout))
 
 
-def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[float, Note]]:
+def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[_Fit, Note]]:
     reach = np.ceil((boxes.truth.box[:2] + boxes.truth.box[2:]).max(axis=1).clip(1, 1e6) / 8) * 8
     known = [boxes.size(image) for image in sample.found.image]
     sizes = np.array([size or reach for size in known]).T

@@ -68,6 +68,9 @@ class _Heap:
                     f"Several of the files are called {quoted(twin.path.name)}. "
                     "Upload their folders, or a zip, so that they can be told apart."
                 )
+            for inner in (m for m in members if len(members) > 1 and m.path.suffix.lower() == ".zip"):
+                self.faults.append(InputError(f"{inner.path} is a zip inside {source.name}. Upload it on its own."))
+                self.notes.append(f"{inner.path} was left out, as a zip inside a zip.")
             groups += [(source, role, group) for group in groups_of(members, source.name)]
         for source, _, group in groups:
             if group.holds is Holds.PICTURES:

@@ -13,6 +13,7 @@ from ...album import PICTURE
 from ...core.limits import Limits
 from ...tables.source import Source, is_package, zip_names
 from . import tree
+from .text import KIT_FILE
 from .tree import Member
 
 REPEATED = "files of the same name"
@@ -24,6 +25,7 @@ class Holds(StrEnum):
     PICTURES = "Pictures"
     TEXT = "Text files"
     SCORED_TEXT = "Text files with scores"
+    KIT = "The VOC kit's results"
     VOC = "VOC files"
     LABELME = "LabelMe files"
     NAMES = "names"
@@ -57,7 +59,9 @@ def _holds(member: Member, alone: bool) -> Holds:
         return Holds.VOC
     if suffix == ".json" and b'"shapes"' in member.read()[:1000]:
         return Holds.LABELME
-    return Holds.TEXT if suffix == ".txt" else Holds.WHOLE
+    if suffix == ".txt":
+        return Holds.KIT if KIT_FILE.fullmatch(member.path.stem) else Holds.TEXT
+    return Holds.WHOLE
 
 
 def _has_score(member: Member) -> bool:

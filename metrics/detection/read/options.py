@@ -47,7 +47,7 @@ class Rescale(NamedTuple):
         network = np.array(self.size)[:, None]
         gain = network / pictures if self.fit == "stretched" else (network / pictures).min(axis=0)
         margin = (network - pictures * gain) / 2 if self.fit == "letterboxed" else 0
-        return np.concatenate([(box[:2] - margin) / gain, box[2:] / gain])
+        return np.concatenate([(box[:2] - margin) / gain, box[2:] / gain]).round(8)  # so that IoUs still tie
 
 
 @dataclass(frozen=True)

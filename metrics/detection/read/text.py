@@ -12,7 +12,7 @@ from ...core.errors import InputError, counted, quoted
 from ...core.pace import checkpoint
 from .listed import NOT_SCORED, Entry, Listed, Picture, are_fractions, of_entries, open_layouts
 
-_KIT = re.compile(r"(?:comp\d[^_]*+_(?:[0-9a-f-]{36}_)?)?det_(?:test|val|train)[^_]*+_(.+)")
+KIT_FILE = re.compile(r"(?:comp\d[^_]*+_(?:[0-9a-f-]{36}_)?)?det_(?:test|val|train)[^_]*+_(.+)")
 
 
 def _fields(line: str, place: str) -> list[str]:
@@ -72,7 +72,7 @@ def _width(entries: Sequence[Entry]) -> int:
 def read_text(name: str, files: Iterable[tuple[str, bytes]], is_truth: bool) -> list[Listed]:
     """Every reading that the numbers allow, the likeliest first."""
     texts = dict(files)
-    kit = {file: found[1] for file in texts if (found := _KIT.fullmatch(PurePosixPath(file).stem))}
+    kit = {file: found[1] for file in texts if (found := KIT_FILE.fullmatch(PurePosixPath(file).stem))}
     if kit and not is_truth:
         return [_kit(name, texts, kit)]
     entries = [entry for file, text in texts.items() for entry in _entries(file, text)]

@@ -78,7 +78,8 @@ class Bridge(Question):
             return both
         change, step = max(((b.map - a.map, b) for a, b in pairwise(steps)), key=lambda pair: abs(pair[0]))
         words = step.words if step.words.startswith("AP") else step.words[0].lower() + step.words[1:]
-        return f"{both} Of that gap of {signed_text(gap)}, one rule makes {signed_text(change)}: under {end}, {words}"
+        share = "all" if signed_text(change) == signed_text(gap) else signed_text(change)
+        return f"{both} One rule makes {share} of that gap of {signed_text(gap)}: under {end}, {words}"
 
     def table(self) -> pd.DataFrame:
         steps = self.steps
@@ -93,7 +94,7 @@ class Bridge(Question):
         first, last = (
             judge(self.boxes, one.at(self.settings.iou)).heights(one.area, None) for one in (self.protocol, self.end)
         )
-        return figures.credit_figure({self.protocol.title: first, f"{self.end.title} ": last})
+        return figures.credit_figure([self.protocol.title, self.end.title], [first, last])
 
     @property
     def credit_words(self) -> str:

@@ -82,7 +82,9 @@ class Working(Question):
             {
                 "Box": places + 1,
                 "Picture": [self.boxes.images[image] for image in ranked.image[rows]],
-                "Score": [f"{score:.4g}" for score in ranked.score[rows]],
+                "Score": [
+                    f"{score:.4f}" if 0.01 <= abs(score) < 100 else f"{score:.4g}" for score in ranked.score[rows]
+                ],
                 "IoU": [iou_text(reason.iou) for reason in told],
                 "Verdict": [f"{SIGNS[reason.verdict]} {reason.verdict}" for reason in told],
                 "Why": [reason.why for reason in told],

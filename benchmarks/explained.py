@@ -1,0 +1,66 @@
+"""What explaining and resampling a detector cost, and how far its intervals can be trusted."""
+
+import contextlib
+import io
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.detection import Files, write_files
+from benchmarks.measure import duration, print_table, race
+from metrics.cli import main
+from metrics.detection.boxes import Boxes, Detectors
+from metrics.detection.evaluation import map_of
+from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.resampling import intervals, resampled
+from metrics.detection.simulated import Faults, simulate
+
+TRIALS, PICTURES = 400, 200
+_COCO = replace(PROTOCOLS["coco"], sizes=False)
+_OPTIONS = ("", "--explain", "--bridge yolov5", "--interval")
+
+
+def _command(files: Files, options: str) -> None:
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
+        main(["detection", str(files[0]), "--truth", str(files[1]), "--json", *options.split()])
+
+
+def _detector(pictures: int, seed: int, luck: int, kinds: int) -> Boxes:
+    """Each picture's shapes are of one of several kinds, the k-th being k times as rare as the first."""
+    boxes, shares = simulate(pictures, seed, Faults(), str(luck), luck), 1 / np.arange(1, kinds + 1)
+    kind = np.random.default_rng([seed, kinds, 1]).choice(kinds, pictures, p=shares / shares.sum())
+    truth = replace(boxes.truth, label=boxes.truth.label + 5 * kind[boxes.truth.image])
+    found = replace(boxes.found, label=boxes.found.label + 5 * kind[boxes.found.image])
+    return replace(boxes, truth=truth, found=found, classes=list(map(str, range(5 * kinds))))
+
+
+def _trial(kinds: int, seed: int) -> tuple[float, float, float, bool]:
+    """Two equally good detectors, on the same pictures."""
+    comparison = resampled(Detectors(tuple(_detector(PICTURES, seed, luck, kinds) for luck in (1, 2))), _COCO)
+    return comparison.values[0], *intervals(comparison)["1"], comparison.differences("1")[0].clear
+
+
+def run() -> None:
+    with TemporaryDirectory() as folder:
+        files = write_files(Path(folder), 5000, 7, 100, 80)
+        timings = race(*(partial(_command, files, options) for options in _OPTIONS), rounds=3)
+    print_table(
+        ["Options", "Time", "Ratio"],
+        (
+            [options or "None", duration(timing.seconds), f"{timing.seconds / timings[0].seconds:.1f}×"]
+            for options, timing in zip(_OPTIONS, timings, strict=True)
+        ),
+    )
+    rows = []
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        for kinds in (1, 8):
+            values, low, high, called = np.array(list(pool.map(partial(_trial, kinds), range(TRIALS), chunksize=10))).T
+            aims = values.mean(), map_of(_detector(200_000, TRIALS, 1, kinds), _COCO)
+            held = (f"{((low <= aim) & (aim <= high)).mean():.1%} ({aim:.4f})" for aim in aims)
+            rows.append([str(5 * kinds), *held, f"{called.mean():.1%}"])
+    print_table(["Classes", "Holds the mean mAP of 200 pictures", "Holds that of 200,000", "Called different"], rows)

@@ -1,0 +1,39 @@
+"""Real folders, and what only a pointer can do."""
+
+import pytest
+from playwright.sync_api import expect
+
+
+def click_bar(visitor, chart, place):
+    bar = visitor.main.locator(f".st-key-{chart} .barlayer .point").nth(place)
+    bar.hover(force=True)
+    bar.click(force=True)
+    return visitor.settle()
+
+
+@pytest.mark.parametrize(("folder", "protocol", "value"), [("cartucho", "voc10", "0.3105"), ("pets", "coco", "0.5408")])
+def test_from_a_folder_to_a_link(app, visit, shared, folder, protocol, value):
+    owner = visit(f"{app.url}/detection?protocol={protocol}").upload_folder(shared / "public" / folder)
+    expect(owner.sees(f"mAP is {value}").main.locator(".ap-frame img")).to_have_count(1)
+    reader = visit(owner.link(store=folder == "cartucho")).sees(f"mAP is {value}")
+    expect(reader.main.locator(".ap-frame .ap-mark").first).to_be_visible()
+    expect(reader.main.locator(".ap-frame img")).to_have_count(0)
+
+
+def test_from_a_bar_to_its_pictures_and_back(app, visit):
+    visitor = click_bar(visit(f"{app.url}/detection"), "classes", 0).sees("What does the detector get wrong?")
+    click_bar(visitor.sees("cases in the class"), "errors", 0)
+    assert "cases in the class" not in visitor.main.inner_text()
+    visitor.go("Table").page.go_back()
+    visitor.settle().sees("What does the detector get wrong?")
+
+
+def test_dragging_the_tours_box_onto_its_object(app, visit):
+    visitor = visit(f"{app.url}/tour?step=7").sees("so it is false")
+    box = visitor.main.locator(".handle").bounding_box()
+    x, y, pixel = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, box["width"] / 150
+    visitor.page.mouse.move(x, y)
+    visitor.page.mouse.down()
+    visitor.page.mouse.move(x - 55 * pixel, y + 70 * pixel, steps=4)
+    visitor.page.mouse.up()
+    visitor.sees("so it is right").sees("1.0000")
