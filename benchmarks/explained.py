@@ -17,7 +17,7 @@ from metrics.cli import main
 from metrics.detection.boxes import Boxes, Detectors
 from metrics.detection.evaluation import map_of
 from metrics.detection.protocols import PROTOCOLS
-from metrics.detection.resampling import intervals, resampled
+from metrics.detection.resampling import resampled
 from metrics.detection.simulated import Faults, simulate
 
 TRIALS, PICTURES = 400, 200
@@ -42,7 +42,7 @@ def _detector(pictures: int, seed: int, luck: int, kinds: int) -> Boxes:
 def _trial(kinds: int, seed: int) -> tuple[float, float, float, bool]:
     """Two equally good detectors, on the same pictures."""
     comparison = resampled(Detectors(tuple(_detector(PICTURES, seed, luck, kinds) for luck in (1, 2))), _COCO)
-    return comparison.values[0], *intervals(comparison)["1"], comparison.differences("1")[0].clear
+    return comparison.values[0], *comparison.intervals["1"], comparison.differences("1")[0].clear
 
 
 def run() -> None:

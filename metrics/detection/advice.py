@@ -23,13 +23,15 @@ _USUAL_CAPS = (100, 200, 300, 500, 1000)
 class Advice(NamedTuple):
     mends: list[str]
     """Each says what mAP would become."""
-    doubts: list[str]
+    warnings: list[str]
+    """Only running the detector again can mend these."""
+    remarks: list[str]
 
 
 @remembered()
 def advice(boxes: Boxes, protocol: Protocol) -> Advice:
     mends: list[str] = [_promising(mend.note, map_of(mend.boxes, protocol)) for mend in boxes.mends]
-    found = Advice(mends, [*_own_cap(boxes), *_cut_scores(boxes)])
+    found = Advice(mends, [*_own_cap(boxes), *_cut_scores(boxes)], [])
     _cap(boxes, protocol, found)
     return found
 
@@ -48,7 +50,7 @@ def _cap(boxes: Boxes, protocol: Protocol, found: Advice) -> None:
     groups = (truth.image * len(boxes.classes) + truth.label)[~truth.crowd]
     most = int(np.unique(groups, return_counts=True)[1].max(initial=0))
     if most <= protocol.kept:
-        found.doubts.append(Note(fact, Cure("You can keep more", Option.MAX_DETECTIONS)))
+        found.remarks.append(Note(fact, Cure("You can keep more", Option.MAX_DETECTIONS)))
         return
     enough = ranking(boxes, None).deepest
     fact += f" One picture has {most:,} objects of a class, so no detector could find them all."

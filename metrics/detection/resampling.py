@@ -5,7 +5,8 @@ mAP is a mean over other classes. Here every picture stays in, with a random wei
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -94,30 +95,60 @@ class Weigher:
         sizes = [max(len(one.detections), len(one.objects)) for classes in self.models for one in classes]
         return max(1, _AT_ONCE // max(1, self.pictures, *sizes))
 
-    def maps(self, weights: Array) -> Array:
-        """From [picture, weighting] to [weighting, model]."""
-        maps = np.full((weights.shape[1], len(self.models)), np.nan)
-        for model, classes in enumerate(self.models):
-            if classes:
-                summed = sum(_summed_ap(one, self.protocol, weights) for one in classes)
-                maps[:, model] = summed / (len(classes) * len(self.protocol.ious))
-        return maps
+    def aps(self, weights: Array) -> list[Array]:
+        """From [picture, weighting] to each model's [class, weighting]."""
+        shape, ious = (-1, weights.shape[1]), len(self.protocol.ious)
+        return [
+            np.reshape([_summed_ap(one, self.protocol, weights) for one in classes], shape) / ious
+            for classes in self.models
+        ]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Resamples(Comparison):
+    optimism: Array
+    """How far each detector's resamples lay above its mAP, before they were moved back."""
+
+    @property
+    def intervals(self) -> dict[str, Interval]:
+        """A small test set flatters mAP too, so the lower end allows for that.
+
+        The weights halve the effective number of pictures, and the flattery grows as one over its square root.
+        """
+        flattery = self.optimism.clip(0) / (np.sqrt(2) - 1)
+        ends = np.array([percentiles(column) for column in self.draws.T]) - np.outer(flattery, (1, 0))
+        return {name: (low, high) for name, (low, high) in zip(self.names, ends.clip(0, 1).tolist(), strict=True)}
+
+
+def _stretched(weigher: Weigher, weightings: Iterable[Array]) -> Array:
+    """mAP as [weighting, model], with each class's AP moving as far as it would between test sets.
+
+    Weights on n pictures show only (n - 1) / (n + 1) of its variance. On one picture they show none, so such a class
+    moves by its distance from mAP.
+    """
+    pictures = [np.unique(one.objects) for one in weigher.models[0]]
+    counts, firsts = np.array(list(map(len, pictures))), np.array([some[0] for some in pictures])
+    alone, stretch = counts == 1, np.sqrt((counts + 1) / np.maximum(counts - 1, 1))
+    measured, draws = [aps[:, 0] for aps in weigher.aps(np.ones((weigher.pictures, 1)))], []
+    for weights in weightings:
+        each = zip(weigher.aps(weights), measured, strict=True)
+        luck = weights[firsts[alone]] - 1
+        moves = [stretch @ (aps - own[:, None]) + (own[alone] - own.mean()) @ luck for aps, own in each]
+        draws.append(np.transpose(moves) / len(counts))
+    return np.concatenate(draws) + np.mean(measured, axis=1)
 
 
 @remembered(keep=3)
-def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPLES) -> Comparison:
+def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPLES) -> Resamples:
     """The envelope keeps the luckiest precision, so resamples run high. They are moved back, onto the measured mAP."""
-    weigher, rng = Weigher(detectors.models, protocol), np.random.default_rng(0)
+    weigher, rng, first = Weigher(detectors.models, protocol), np.random.default_rng(0), detectors.models[0]
+    values = np.array([map_of(boxes, protocol) for boxes in detectors.models])
+    evidence = len(np.unique(first.truth.image[match(first, protocol).counted[0]]))
     counts = np.diff([*range(0, resamples, weigher.batch), resamples])
     weights = (rng.standard_exponential((count, weigher.pictures)).T.copy() for count in counts)
-    draws = np.concatenate(list(map(weigher.maps, weights)))
-    values = np.array([map_of(boxes, protocol) for boxes in detectors.models])
-    first = detectors.models[0]
-    evidence = len(np.unique(first.truth.image[match(first, protocol).counted[0]]))
+    draws = _stretched(weigher, weights) if evidence else np.full((resamples, len(values)), np.nan)
+    optimism = draws.mean(axis=0) - values
     drawing = "one weight for each picture, the same for every detector, so that no rare class drops out"
-    centred = draws + (values - draws.mean(axis=0))
-    return Comparison(list(detectors.named), values, centred, evidence, "pictures", drawing=drawing)
-
-
-def intervals(comparison: Comparison) -> dict[str, Interval]:
-    return dict(zip(comparison.names, map(percentiles, comparison.draws.clip(0, 1).T), strict=True))
+    return Resamples(
+        list(detectors.named), values, draws - optimism, evidence, "pictures", drawing=drawing, optimism=optimism
+    )

@@ -15,7 +15,7 @@ from metrics.detection.bridge import bridge, candidates
 from metrics.detection.confusion import NONE, confusion
 from metrics.detection.errors import errors
 from metrics.detection.protocols import PROTOCOLS
-from metrics.detection.resampling import Weigher, intervals, resampled
+from metrics.detection.resampling import Weigher, resampled
 from metrics.detection.simulated import Faults, simulate
 from metrics.detection.verdicts import judge
 from tests.detection import reference
@@ -84,7 +84,7 @@ def test_weights_of_one_give_map(key):
     for results, truth in (scattered(0), scenes(1), scenes(2), scenes(5)):
         weigher = Weigher([boxes_of(results, truth)], replace(PROTOCOLS[key], sizes=False))
         expected = evaluate_detections(results, truth, protocol=key).mean["map"]
-        assert weigher.maps(np.ones((weigher.pictures, 1))).item() == pytest.approx(expected, abs=1e-9)
+        assert np.mean(weigher.aps(np.ones((weigher.pictures, 1)))) == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_whole_weight_is_that_many_copies_of_a_picture():
@@ -96,7 +96,7 @@ def test_a_whole_weight_is_that_many_copies_of_a_picture():
     objects = [box | {"id": id} for id, box in enumerate(repeated(truth["annotations"]), 1)]
     expected = reference.mean_ap(repeated(results), truth | {"annotations": objects}, "voc10")
     weigher = Weigher([boxes_of(results, truth)], PROTOCOLS["voc10"])
-    assert weigher.maps(copies[:, None].astype(float)).item() == pytest.approx(expected, abs=1e-9)
+    assert np.mean(weigher.aps(copies[:, None].astype(float))) == pytest.approx(expected, abs=1e-9)
 
 
 def test_detectors_are_resampled_in_pairs():
@@ -105,4 +105,4 @@ def test_detectors_are_resampled_in_pairs():
     comparison = resampled(detectors, replace(PROTOCOLS["coco"], sizes=False))
     outcomes = {gap.name: gap.outcome for gap in comparison.differences("old")}
     assert outcomes == {"twin": "identical", "tighter": "better", "blinder": "worse"}
-    assert intervals(comparison)["tighter"][0] < intervals(comparison)["old"][1]  # unpaired, it would be unclear
+    assert comparison.intervals["tighter"][0] < comparison.intervals["old"][1]  # unpaired, it would be unclear

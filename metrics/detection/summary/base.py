@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -140,7 +141,7 @@ class Question(Summary):
         return advice(self.boxes, self.protocol).mends
 
     def notes(self) -> list[str]:
-        return [*self.advice, *advice(self.boxes, self.protocol).doubts, *self.result.notes]
+        return [*chain(*advice(self.boxes, self.protocol)), *self.result.notes]
 
     def used(self) -> dict[str, str]:
         protocol = self.protocol

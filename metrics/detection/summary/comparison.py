@@ -10,14 +10,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
-from ...core.compare import Comparison
 from ...core.errors import counted, quoted
 from ...core.text import interval_text
 from ...present.summary import Block, Gallery, Listing, Passage, Scene, Summary
 from .. import figures
 from ..boxes import Detectors
 from ..protocols import Protocol
-from ..resampling import intervals, resampled, shared_pictures
+from ..resampling import Resamples, resampled, shared_pictures
 from ..scenes import Spot, mistakes_by_picture, scene
 from .base import Settings, iou_detail
 from .overview import Overview
@@ -56,7 +55,7 @@ class Resampled(Summary):
         return replace(self.each[self.baseline].protocol, sizes=False)
 
     @property
-    def comparison(self) -> Comparison:
+    def comparison(self) -> Resamples:
         return resampled(self.detectors, self.resampling)
 
     @property
@@ -64,7 +63,7 @@ class Resampled(Summary):
         return self.resampling.title
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
-        return self.comparison.table(self.baseline, measure, intervals(self.comparison))
+        return self.comparison.table(self.baseline, measure, self.comparison.intervals)
 
     def figure(self) -> go.Figure:
         area = self.resampling.area
@@ -123,14 +122,14 @@ class Resampled(Summary):
 
     def numbers(self) -> dict[str, Json]:
         gaps = [gap.entry(self.resampling.key) for gap in self.comparison.differences(self.baseline)]
-        return {"interval": {"map": intervals(self.comparison)[self.rival]}} | ({"comparison": gaps} if gaps else {})
+        return {"interval": {"map": self.comparison.intervals[self.rival]}} | ({"comparison": gaps} if gaps else {})
 
     def brief(self) -> Iterator[Block]:
         if self.others:
             yield from (Passage(gap.verdict) for gap in self.comparison.differences(self.baseline))
             yield Listing("comparison", self.comparison_table("mAP"), convention=self.convention)
         else:
-            yield Passage(f"The 95% interval of mAP is {interval_text(intervals(self.comparison)[self.rival])}.")
+            yield Passage(f"The 95% interval of mAP is {interval_text(self.comparison.intervals[self.rival])}.")
         yield Passage(self.comparison.method, "small")
 
     def full(self) -> Iterator[Block]:

@@ -12,6 +12,7 @@ from ...core.arrays import Array, Json
 from ...core.text import ap_text
 from ...present.summary import Block, Gallery, Listing, Passage, Stat
 from .. import figures
+from ..advice import advice
 from ..evaluation import map_of
 from ..scenes import Spot, telling_order
 from .base import Question, iou_detail
@@ -52,6 +53,10 @@ class Overview(Question):
             Stat(f"mAP, {protocol.title}", ap_text(self.result.mean["map"]), iou_detail(protocol), chosen=True),
             *(Stat(f"mAP, {one.title}", ap_text(map_of(self.boxes, one)), iou_detail(one)) for one in beside),
         ]
+
+    @property
+    def advice(self) -> list[str]:
+        return [*super().advice, *advice(self.boxes, self.protocol).warnings]
 
     @property
     def pictures(self) -> Array:
