@@ -7,6 +7,15 @@ from ui.scores.focus import open_focus
 from ui.shell import controls, show
 from ui.shell.frame import frame
 
+
+def move(threshold: float) -> None:
+    page.visit.change(**{"threshold" if page.view.pin is None else "pin": threshold})
+
+
+def open_cell(cell: str) -> None:
+    page.go("mistakes", cell=cell, part="all", having="", rows_page=1)
+
+
 with frame("") as page:
     focus = open_focus(page, "How good is the ranking?")
     view, series = focus.view, focus.series
@@ -19,4 +28,4 @@ with frame("") as page:
         controls.convention(not series.counted)
         show.chart(focus.figure(height=350), "curve")
     with right:
-        live_threshold(series, point, view.words, lambda value: page.visit.change(threshold=value), "curve")
+        live_threshold(series, point, view.words, move, "curve", open_cell=None if series.counted else open_cell)

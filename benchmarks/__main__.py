@@ -10,7 +10,7 @@ from benchmarks.measure import hardware
 
 NAMES = (
     *("ap", "csv_file", "bootstrap", "trec_run", "embeddings", "detection", "explained", "scaling", "counts"),
-    *("coverage", "browser", "browser_boxes", "load", "costly", "uploads"),
+    *("coverage", "decisions", "browser", "browser_boxes", "browser_mistakes", "load", "costly", "uploads"),
 )
 
 

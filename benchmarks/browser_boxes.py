@@ -27,9 +27,9 @@ def _class(visitor: Visitor, turn: int) -> float:
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as app, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        files = write_files(Path(tempfile.mkdtemp(dir=folder)), 5000, 7, 100, 80)
+        files = write_files(Path(folder), 5000, 7, 100, 80)
         visitors = [Visitor(browser).open(f"{app.url}/detection") for _ in range(2)]
-        visitors[1].upload_folder(files[0].parent).sees("500,000 detections")
+        visitors[1].upload(*files, role="boxes").sees("500,000 detections")
         rows = []
         for what, change in (("The IoU", _iou), ("The class", _class)):
             laps = [(change(visitor, turn), visitor.settle())[0] for turn in range(5) for visitor in visitors]

@@ -100,3 +100,20 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+CUSTOMERS = """id,day,split,region,age,bought,new,old,note
+a,2024-01-01,validation,north,21,1,0.9,0.8,
+b,2024-01-01,validation,south,22,0,0.1,0.3,
+c,2024-01-01,validation,north,23,0,0.7,0.9,
+d,2024-02-01,validation,south,24,1,0.8,0.4,
+e,2024-02-01,validation,north,25,1,0.6,0.6,
+f,2024-02-01,validation,south,26,0,0.3,0.2,
+g,2024-03-01,test,north,27,1,0.95,0.3,
+h,2024-03-01,test,north,28,0,0.85,0.2,=SUM(A1)
+i,2024-03-01,test,north,29,0,0.2,0.8,
+j,2024-04-01,test,south,30,1,0.45,0.1,<b>Late</b> payer
+k,2024-04-01,test,south,31,1,0.15,0.7,1/2
+l,2024-04-01,test,south,32,0,0.05,0.1,
+"""
+"""On the validation rows, the best F1 of the new model is at 0.6."""

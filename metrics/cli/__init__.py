@@ -18,6 +18,7 @@ from .counts import counts
 from .detection import detection
 from .launch import app
 from .retrieval import embeddings, retrieval
+from .threshold import threshold
 
 
 def _plain_command(kind: AnyKind) -> Callable[..., None]:
@@ -37,7 +38,7 @@ def _commands() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    own = {function.__name__: function for function in (app, ap, detection, retrieval, embeddings, counts)}
+    own = {function.__name__: function for function in (app, ap, threshold, detection, retrieval, embeddings, counts)}
     for name, function in (own | {k.command: _plain_command(k) for k in KINDS if k.command not in own}).items():
         commands.command(name)(function)
     return commands

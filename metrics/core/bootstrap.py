@@ -74,7 +74,7 @@ def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
     if not first.positives:
         return draws
     cells = [_cells(series, ties) for series in models]
-    tallies = _tallies(first, cells, np.random.default_rng(how.seed))
+    tallies = (_unit_tallies if first.unit else _tallies)(first, cells, np.random.default_rng(how.seed))
     step = max(1, _IN_CACHE // max(size for _, size in cells))
     for start in range(0, how.resamples, step):
         checkpoint()
@@ -147,6 +147,16 @@ def _tallies(first: Series, cells: list[tuple[Array, int]], rng: np.random.Gener
         for tally in tallies:
             tally[-1] = lost
         yield tallies
+
+
+def _unit_tallies(first: Series, cells: list[tuple[Array, int]], rng: np.random.Generator) -> Iterator[list[Array]]:
+    """The same, where a unit that is drawn brings all its rows."""
+    assert first.units is not None
+    count = int(first.units.max()) + 1
+    while True:
+        times = np.concatenate([times for _, times in _draw(count, count, rng)])[first.units]
+        amounts = times if first.weight is None else times * first.weight
+        yield [np.bincount(cell, amounts, size).astype(amounts.dtype) for cell, size in cells]
 
 
 def _draw(rows: int, count: int, rng: np.random.Generator) -> Iterator[tuple[slice, Array]]:

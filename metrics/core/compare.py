@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -29,6 +29,9 @@ class Difference:
     high: float
     enough: bool
     identical: bool = False
+    measure: str = "AP"
+    """With its convention."""
+    caveat: str = ""
 
     @property
     def clear(self) -> bool:
@@ -52,18 +55,23 @@ class Difference:
 
     @property
     def verdict(self) -> str:
+        return f"{self._finding} {self.caveat}".strip()
+
+    @property
+    def _finding(self) -> str:
+        both = f"{self.name} and {self.baseline}"
         if math.isnan(self.value):
-            return f"{self.name} and {self.baseline} cannot be compared, because AP is undefined."
+            return f"{both} cannot be compared, because {self.measure} is undefined."
         if self.identical:
-            return f"{self.name} and {self.baseline} are identical on this data: no resample tells them apart."
+            return f"{both} are identical on this data: no resample tells them apart by {self.measure}."
         ahead, behind = (self.name, self.baseline) if self.value > 0 else (self.baseline, self.name)
         low, high = (self.low, self.high) if self.value > 0 else (-self.high, -self.low)
         gap = f"{abs(self.value):.3f}" if abs(self.value) >= 0.0005 else "less than 0.001"
         support = f"the data supports anything from {interval_text((low, high))}"
         if self.clear:
-            return f"{ahead} is ahead of {behind} by {gap}, and {support}."
+            return f"{ahead} is ahead of {behind} by {gap} in {self.measure}, and {support}."
         reason = support if self.enough else "there is too little of it"
-        return f"This data cannot tell {ahead} and {behind} apart: the gap is {gap}, and {reason}."
+        return f"This data cannot tell {ahead} and {behind} apart: the gap is {gap} in {self.measure}, and {reason}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +86,9 @@ class Comparison:
     paired: bool = True
     drawing: str = ""
     """How a resample is drawn, if not in the usual way."""
+    measure: str = "AP"
+    alternatives: Mapping[str, "Comparison"] = field(default_factory=dict)
+    """The same resamples under other conventions, by their titles."""
 
     @property
     def ranked(self) -> list[str]:
@@ -107,14 +118,28 @@ class Comparison:
 
     def differences(self, baseline: str) -> list[Difference]:
         """Each other model minus the baseline, best first."""
+        return [
+            replace(self.difference(name, baseline), caveat=self._caveat(name, baseline))
+            for name in self.ranked
+            if name != baseline
+        ]
 
-        def difference(name: str) -> Difference:
-            gap = self.value(name) - self.value(baseline)
-            margin = float(self._margins[self.names.index(name), self.names.index(baseline)])
-            identical = self.paired and abs(gap) <= _NOISE and margin <= _NOISE
-            return Difference(name, baseline, gap, gap - margin, gap + margin, self.evidence >= TOO_FEW, identical)
+    def difference(self, name: str, baseline: str) -> Difference:
+        gap = self.value(name) - self.value(baseline)
+        margin = float(self._margins[self.names.index(name), self.names.index(baseline)])
+        identical, enough = self.paired and abs(gap) <= _NOISE and margin <= _NOISE, self.evidence >= TOO_FEW
+        return Difference(name, baseline, gap, gap - margin, gap + margin, enough, identical, self.measure)
 
-        return [difference(name) for name in self.ranked if name != baseline]
+    def _caveat(self, name: str, baseline: str) -> str:
+        verdicts = {"better": f"{name} would be ahead", "worse": f"{baseline} would be ahead"}
+        own, others = verdicts.get(self.difference(name, baseline).outcome), dict[str | None, list[str]]()
+        for title, comparison in self.alternatives.items():
+            others.setdefault(verdicts.get(comparison.difference(name, baseline).outcome), []).append(title)
+        return " ".join(
+            f"Under {' or '.join(titles)}, {verdict or 'the data could not tell them apart'}."
+            for verdict, titles in others.items()
+            if verdict != own
+        )
 
     def table(self, baseline: str, measure: str, ranges: Mapping[str, Interval]) -> pd.DataFrame:
         against = {baseline: ("Baseline", "", "")}

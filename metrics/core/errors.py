@@ -14,6 +14,7 @@ class Option(StrEnum):
 
     BOXES = "boxes"
     BY = "by"
+    CHOOSE_ON = "choose-on"
     CLASS_SHIFT = "class-shift"
     DECIMALS = "decimals"
     DISTANCE = "distance"
@@ -39,6 +40,7 @@ class Option(StrEnum):
     TIES = "ties"
     TOTAL_POSITIVES = "total-positives"
     TRUTH_BOXES = "truth-boxes"
+    UNIT = "unit"
     WEIGHT = "weight"
 
 

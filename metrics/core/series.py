@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from .arrays import ROUNDING, Array, previous, run_ends
+from .columns import Columns
 from .conventions import GRIDS, TIES, USUAL, Counting, Rises
-from .curve import Curve
+from .curve import Curve, OperatingPoint
 from .errors import Cure, InputError, Option, check_choice, quoted
 from .memo import remembered
 
@@ -31,6 +32,9 @@ class Series:
     """From a counts table: each weight is a number of rows."""
     ids: pl.Series | None = None
     """What the user knows each row by: its id, or its line. The series' name says which."""
+    columns: Columns = field(default_factory=Columns)
+    unit: str = ""
+    """The column that names what was sampled, such as a customer, if that is not the row."""
 
     def __post_init__(self) -> None:
         with np.errstate(over="ignore"):
@@ -70,10 +74,32 @@ class Series:
 
     @cached_property
     def positive_rows(self) -> int:
-        """How much evidence there is about positives, which weights do not add to."""
+        """How much evidence there is about positives, which weights and a unit's further rows do not add to."""
+        if self.units is not None:
+            return len(
+                np.unique(self.units[self.positive if self.weight is None else self.positive & (self.weight > 0)])
+            )
         if self.weight is None or self.counted:
             return int(self.positives)
         return int(np.count_nonzero(self.positive & (self.weight > 0)))
+
+    @property
+    def evidence(self) -> str:
+        """What ``positive_rows`` counts."""
+        return "units with positives" if self.unit else "positives"
+
+    @cached_property
+    def units(self) -> Array | None:
+        """Each row's unit, numbered from 0 without gaps."""
+        if not self.unit:
+            return None
+        codes = self.columns.own(self.columns.whole[self.unit].codes)
+        return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+
+    @property
+    def drawn(self) -> str:
+        """What a resample draws."""
+        return f"whole units of {quoted(self.unit)}" if self.unit else "rows"
 
     @property
     def chance(self) -> float:
@@ -97,7 +123,26 @@ class Series:
             weight=None if self.weight is None else self.weight[rows],
             total_positives=total_positives,
             ids=None if self.ids is None else self.ids.gather(rows),
+            columns=self.columns.take(rows),
         )
+
+    def flagged(self, threshold: float) -> Array:
+        level = np.float64(threshold)  # a plain float would be rounded to the scores' own type
+        return self.score <= level if self.lower_is_better else self.score >= level
+
+    @remembered(keep=2)
+    def outcomes(self, threshold: float) -> OperatingPoint:
+        """As the curve has them, but without a sort."""
+        flagged = self.flagged(threshold)
+        tp, fp, tn = (
+            self.amount(rows)
+            for rows in (flagged & self.positive, flagged & ~self.positive, ~(flagged | self.positive))
+        )
+        return OperatingPoint(threshold, tp, fp, self.positives - tp, tn)
+
+    def amount(self, rows: Array) -> float:
+        """Of the rows that are marked, by weight."""
+        return int(np.count_nonzero(rows)) if self.weight is None else self.weight[rows].sum().item()
 
     def row_names(self, rows: Array) -> list[str]:
         return [str(name) for name in (rows + 1 if self.ids is None else self.ids.gather(rows))]

@@ -32,6 +32,10 @@ def percent_text(value: float) -> str:
     return "undefined" if math.isnan(value) else f"{value:.{_places(100 * value, 1, (0, 100))}%}"
 
 
+def percent_range(interval: tuple[float, float]) -> str:
+    return "undefined" if math.isnan(interval[0]) else " to ".join(map(percent_text, interval))
+
+
 def count_text(value: float) -> str:
     """A count, or a sum of weights."""
     if math.isnan(value):
@@ -43,7 +47,16 @@ def count_text(value: float) -> str:
 
 def amount(value: float, plural: str) -> str:
     """'1 alert', '2.5 alerts'. A user's own plural is left alone, since its singular could be anything."""
-    ours = plural.rpartition(" ")[2] in ("rows", "positives", "alerts", "alarms", "cases", "answers")
+    ours = plural.rpartition(" ")[2] in (
+        "rows",
+        "positives",
+        "alerts",
+        "alarms",
+        "cases",
+        "answers",
+        "mistakes",
+        "ones",
+    )
     return f"{count_text(value)} {plural[:-1] if value == 1 and ours else plural}"
 
 

@@ -1,15 +1,15 @@
 """Rules for choosing a threshold, and what a curve becomes at another prevalence."""
 
 import decimal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import ROUNDING, Array
+from .arrays import ROUNDING, Array, as_float
 from .curve import Curve, OperatingPoint
-from .errors import InputError
+from .errors import InputError, quoted
 from .memo import remembered
 from .text import amount, threshold_text
 
@@ -104,6 +104,11 @@ def brief_threshold(curve: Curve, threshold: float) -> str:
     return exact
 
 
+def per_thousand(point: OperatingPoint) -> OperatingPoint:
+    outcomes = point.tp, point.fp, point.fn, point.tn
+    return OperatingPoint(point.threshold, *(1000 * count / (sum(outcomes) or 1) for count in outcomes))
+
+
 def cost(point: OperatingPoint, false_alarm: float, miss: float) -> float:
     return false_alarm * point.fp + miss * point.fn
 
@@ -127,6 +132,35 @@ class Rule(NamedTuple):
     key: str = "f"
     targets: tuple[float, ...] = (1,)
     """The arguments of the rule's function, after the curve."""
+
+
+def rule_of(
+    beta: float | None = None,
+    precision: float | None = None,
+    recall: float | None = None,
+    alerts: float | None = None,
+    costs: Sequence[float] | None = None,
+) -> Rule:
+    """From at most one target. Without any, the best F1."""
+    targets = {"f": beta, "precision": precision, "recall": recall, "budget": alerts, "cost": costs}
+    given = {key: target for key, target in targets.items() if target is not None}
+    if len(given) > 1:
+        raise InputError(f"Give one rule, not {' and '.join(RULES[key].title.lower() for key in given)}.")
+    key, target = next(iter(given.items()), ("f", 1))
+    values = tuple(as_float(value, RULES[key].title) for value in np.ravel(target))
+    low, high, wanted = _RANGES[key]
+    if len(values) != 1 + (key == "cost") or not all(low <= value <= high for value in values):
+        raise InputError(f"{wanted}; got {quoted(target)}.")
+    return Rule(key, values)
+
+
+_RANGES = {
+    "f": (1e-6, 1e6, "Beta must be a number above 0, such as 1"),
+    "precision": (0, 1, "The required precision must be from 0 to 1, such as 0.8"),
+    "recall": (0, 1, "The required recall must be from 0 to 1, such as 0.8"),
+    "budget": (0, 1e300, "The budget of alerts must be a number, 0 or more"),
+    "cost": (0, 1e100, "The costs must be two numbers, 0 or more: of a false alarm, and of a miss"),
+}
 
 
 @remembered()

@@ -1,18 +1,17 @@
 """Which class each object was taken for, at one confidence."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
 from ..core.memo import remembered
+from ..present.confusion import NONE, count_pairs
 from .boxes import Boxes
 from .protocols import Protocol
 from .verdicts import judge
-
-NONE = -1
-"""For a class, the background."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +25,9 @@ class Confusion:
     actual: Array
     """Their classes."""
 
-    @property
+    @cached_property
     def cells(self) -> pd.DataFrame:
-        """``actual``, ``said`` and ``count``, commonest first."""
-        return pd.DataFrame({"actual": self.actual, "said": self.said}).value_counts().reset_index()
+        return count_pairs(self.actual, self.said)
 
 
 @remembered(keep=2)

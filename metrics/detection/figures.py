@@ -10,7 +10,8 @@ from ..core.arrays import Array, spread
 from ..core.curve import Curve
 from ..core.text import ap_text, signed_text
 from ..present import style
-from ..present.escaping import chart_names, chart_text
+from ..present.bars import bars, highlighted, named_rows
+from ..present.escaping import chart_names
 from ..present.style import Trace
 from ..scores.figures.thinning import drawn_rows
 from .bridge import Step
@@ -71,32 +72,6 @@ def credit_figure(names: Sequence[str], heights: Sequence[Array]) -> go.Figure:
     return _curve_chart(traces, 360)
 
 
-def _bars(names: Sequence[str], values: Array, texts: Sequence[str], colours: Sequence[str], **more: object) -> Trace:
-    return {
-        "type": "bar",
-        "orientation": "h",
-        "x": values,
-        "y": list(range(len(names))),
-        "text": texts,
-        "textposition": "outside",
-        "cliponaxis": False,
-        "marker": {"color": colours},
-        "unselected": {"marker": {"opacity": 1}},
-        "customdata": [[row, name] for row, name in enumerate(names)],
-        "hovertemplate": "%{customdata[1]}: %{text}<extra></extra>",
-        **more,
-    }
-
-
-def _named_rows(names: Sequence[str]) -> Trace:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": names}
-    return style.axis("", **ticks, range=[len(names) - 0.5, -0.5], showgrid=False)
-
-
-def _colours(count: int, chosen: int | None) -> list[str]:
-    return [style.AP if chosen in (None, row) else style.faded(style.AP, 0.45) for row in range(count)]
-
-
 def class_figure(aps: pd.Series, chosen: str, title: str) -> go.Figure:
     """``aps`` is by class, best first."""
     rows = spread(len(aps), _MOST)
@@ -106,7 +81,7 @@ def class_figure(aps: pd.Series, chosen: str, title: str) -> go.Figure:
         "type": "bar",
         "x": rows + 1,
         "y": values,
-        "marker": {"color": _colours(len(rows), place)},
+        "marker": {"color": highlighted(len(rows), place)},
         "unselected": {"marker": {"opacity": 1}},
         "customdata": [list(row) for row in zip(rows.tolist(), names, map(ap_text, values), strict=True)],
         "hovertemplate": "%{customdata[1]}<br>AP %{customdata[2]}<extra></extra>",
@@ -125,19 +100,6 @@ def class_figure(aps: pd.Series, chosen: str, title: str) -> go.Figure:
     )
 
 
-def value_figure(values: Mapping[str, float], title: str, chosen: int | None = None, signed: bool = False) -> go.Figure:
-    """A named bar for each value."""
-    names, amounts = chart_names(values, 28), np.nan_to_num(list(values.values()))
-    texts = list(map(signed_text if signed else ap_text, values.values()))
-    colours = np.where(amounts < 0, style.NEGATIVE, _colours(len(names), chosen)).tolist()
-    low, high = min(amounts.min(initial=0), 0), max(amounts.max(initial=0), 1e-4)
-    room = 0.45 * (high - low)
-    x = style.axis(title, range=[low - room * (low < 0), high + room], nticks=5)
-    return style.chart(
-        [_bars(names, amounts, texts, colours)], x, _named_rows(names), 32 * len(names) + 95, bargap=0.25
-    )
-
-
 def bridge_figure(steps: Sequence[Step], end: str) -> go.Figure:
     """A waterfall."""
     values = np.nan_to_num([step.map for step in steps])
@@ -145,36 +107,8 @@ def bridge_figure(steps: Sequence[Step], end: str) -> go.Figure:
     texts = [ap_text(values[0]), *(signed_text(one) if one else "no change" for one in changes), ap_text(values[-1])]
     colours = [style.AP, *(style.POSITIVE if one > 0 else style.NEGATIVE for one in changes), style.AP]
     bases = [0, *np.minimum(values[:-1], values[1:]), 0]
-    bars = _bars(names, np.array([values[0], *np.abs(changes), values[-1]]), texts, colours, base=bases)
+    fall = bars(names, np.array([values[0], *np.abs(changes), values[-1]]), texts, colours, base=bases)
     ends = np.repeat(np.arange(len(names)), 2)[1:-1]
     thread = style.line(np.repeat(values, 2), ends, "", style.NEUTRAL, width=1, hoverinfo="skip")
     x = style.axis("mAP", range=[0, 1.35 * values.max() + 0.01], nticks=6)
-    return style.chart([thread, bars], x, _named_rows(names), 360, showlegend=False, bargap=0.3)
-
-
-def confusion_figure(cells: pd.DataFrame, names: Sequence[str], chosen: int) -> go.Figure:
-    """``cells`` has a ``row``, a ``column``, a ``count`` and ``words``. A heat map cannot be clicked."""
-    right, count = (cells["row"] == cells["column"]).to_numpy(), cells["count"].to_numpy()
-    strength = 0.15 + 0.5 * np.sqrt(count / np.where(right, count.max(initial=1), count[~right].max(initial=1)))
-    colours = [style.faded(style.POSITIVE if ok else style.NEGATIVE, s) for ok, s in zip(right, strength, strict=True)]
-    edges = {"color": style.AP, "width": 3 * (np.arange(len(cells)) == chosen)}
-    squares = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": cells["column"],
-        "y": cells["row"],
-        "text": [str(one) if one < 1000 else f"{one / 1000:.0f}k" for one in count],
-        "textfont": {"size": 11},
-        "marker": {"symbol": "square", "size": 34 if len(names) < 8 else 24, "color": colours, "line": edges},
-        "unselected": {"marker": {"opacity": 1}},
-        "customdata": [[row, chart_text(words, 120)] for row, words in enumerate(cells["words"])],
-        "hovertemplate": "%{customdata[1]}<extra></extra>",
-    }
-    rows = _named_rows(chart_names(names, 14)) | {"showgrid": True}
-    y = rows | {"title": {"text": "The truth", "standoff": 6}}
-    x = rows | {
-        "title": {"text": "The detector said", "standoff": 6},
-        "range": [-0.5, len(names) - 0.5],
-        "tickangle": -45,
-    }
-    return style.chart([squares], x, y, max(340, 30 * len(names) + 130))
+    return style.chart([thread, fall], x, named_rows(names), 360, showlegend=False, bargap=0.3)

@@ -149,6 +149,5 @@ def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPL
     draws = _stretched(weigher, weights) if evidence else np.full((resamples, len(values)), np.nan)
     optimism = draws.mean(axis=0) - values
     drawing = "one weight for each picture, the same for every detector, so that no rare class drops out"
-    return Resamples(
-        list(detectors.named), values, draws - optimism, evidence, "pictures", drawing=drawing, optimism=optimism
-    )
+    names, measure = list(detectors.named), f"{protocol.title} mAP"
+    return Resamples(names, values, draws - optimism, evidence, "pictures", True, drawing, measure, optimism=optimism)

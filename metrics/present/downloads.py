@@ -8,13 +8,10 @@ _BLANK = ("", "undefined", "unjudged")
 _NUMBER = r"^(?:[-+]?(?:\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?|inf))$"
 
 
-def csv_bytes(table: pd.DataFrame, convention: str = "") -> bytes:
-    """``convention`` says which AP the table holds, in a column of its own."""
-    columns = [
-        part
-        for index, name in enumerate(map(str, table.columns))
-        for part in _plain(pl.Series(name, table.iloc[:, index], nan_to_null=True))
-    ]
+def csv_bytes(table: pd.DataFrame, convention: str = "", as_written: bool = False) -> bytes:
+    """``convention`` says which AP the table holds, in a column of its own. A user's own cells stay ``as_written``."""
+    columns = [pl.Series(str(name), table.iloc[:, j], nan_to_null=True) for j, name in enumerate(table.columns)]
+    columns = columns if as_written else [part for column in columns for part in _plain(column)]
     columns += [pl.repeat(convention, len(table), eager=True).alias("Convention")] if convention else []
     names = _disarmed(pl.Series([column.name for column in columns]))
     safe = [(_disarmed(c) if c.dtype == pl.String else c).alias(name) for c, name in zip(columns, names, strict=True)]

@@ -1,6 +1,7 @@
 """One HTML file that needs nothing else: its charts, styles and downloads are all inside."""
 
 import base64
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
@@ -16,10 +17,10 @@ MOST_ROWS = 100
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
 
-def _table(name: str, frame: pd.DataFrame, rows: int = 0, convention: str = "") -> str:
+def _table(name: str, frame: pd.DataFrame, rows: int = 0, convention: str = "", as_written: bool = False) -> str:
     shown, rows = frame.head(MOST_ROWS), rows or len(frame)
-    link = f"data:text/csv;base64,{base64.b64encode(csv_bytes(shown, convention)).decode()}"
-    cut = f"These are the first {len(shown)} of {rows:,} rows. The app downloads them all."
+    link = f"data:text/csv;base64,{base64.b64encode(csv_bytes(shown, convention, as_written)).decode()}"
+    cut = f"These are {len(shown)} of {rows:,} rows. The app downloads them all."
     save = f'<div class="save"><a download="{escape(name)}.csv" href="{link}">CSV</a></div>'
     return markup.table(shown) + save + (markup.element("p", cut, "small") if rows > len(shown) else "")
 
@@ -43,17 +44,25 @@ def report(summary: Summary, recipe: str = "", pictures: bool = False) -> bytes:
     title, subject = summary.heading()
     parts = [markup.element("h1", title), markup.element("p", subject, "small")]
     parts += [_html(block, pictures) for block in summary.full()]
-    if notes := summary.notes():
-        parts += [markup.element("h2", "Notes"), markup.callout(notes)]
-    used = pd.DataFrame(summary.used().items(), columns=["Setting", "Value"])
-    parts += [markup.element("h2", "Settings"), _table("settings", used)]
-    if recipe:
-        parts += [markup.element("p", "To reproduce this report:"), markup.element("pre", recipe)]
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("report.css", "report.js"))
+    if not summary.is_one_page:
+        parts += [
+            *_appendix(summary, recipe),
+            f"<script>{plotly.offline.get_plotlyjs()}</script><script>{script}</script>",
+        ]
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8">{markup.element("title", title)}'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<style>{markup.STYLE}{style}</style></head><body>{''.join(parts)}"
-        f"<script>{plotly.offline.get_plotlyjs()}</script><script>{script}</script></body></html>"
+        f"<style>{markup.STYLE}{style}</style></head>"
+        f'<body class="{"one-page" if summary.is_one_page else "report"}">{"".join(parts)}</body></html>'
     ).encode()
+
+
+def _appendix(summary: Summary, recipe: str) -> Iterator[str]:
+    if notes := summary.notes():
+        yield from (markup.element("h2", "Notes"), markup.callout(notes))
+    used = pd.DataFrame(summary.used().items(), columns=["Setting", "Value"])
+    yield from (markup.element("h2", "Settings"), _table("settings", used))
+    if recipe:
+        yield from (markup.element("p", "To reproduce this report:"), markup.element("pre", recipe))

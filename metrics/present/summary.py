@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -32,6 +32,27 @@ class Listing(NamedTuple):
     """The length of the whole table, if ``frame`` is only its start."""
     convention: str = ""
     """Which AP it holds, unless it names several itself."""
+    as_written: bool = False
+    """Whether its cells are the user's own, which a CSV must not turn into numbers."""
+
+
+class Paging(NamedTuple):
+    total: int
+    size: int
+    asked: int
+    """A page, from 1."""
+
+    @property
+    def pages(self) -> int:
+        return max(-(-self.total // self.size), 1)
+
+    @property
+    def page(self) -> int:
+        return min(self.asked, self.pages)
+
+    @property
+    def part(self) -> slice:
+        return slice((self.page - 1) * self.size, min(self.page * self.size, self.total))
 
 
 class Mark(NamedTuple):
@@ -63,6 +84,9 @@ Block: TypeAlias = Passage | Listing | list[Stat] | Gallery | go.Figure
 
 class Summary(ABC):
     """Each part is worked out when first asked for, and the costly ones are remembered on the data."""
+
+    is_one_page: ClassVar[bool] = False
+    """Whether its report is for print: without live charts, notes or settings."""
 
     @property
     def has_pictures(self) -> bool:

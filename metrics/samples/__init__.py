@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from ..core.columns import Columns
 from ..core.series import Series
 from ..retrieval.embeddings import DISTANCES, Embeddings, Vectors
 from ..retrieval.hits import Search
@@ -24,8 +25,8 @@ def tumours() -> Scores:
     table = pl.read_csv(_FOLDER / "tumours.csv")
     label, size, *models = table.get_columns()
     positive = label.to_numpy() == 1
-    series = tuple(Series(model.name, positive, model.to_numpy()) for model in models)
-    return Scores("Tumour sample", series, columns={size.name: size})
+    columns = Columns.of({size.name: size})
+    return Scores("Tumour sample", tuple(Series(m.name, positive, m.to_numpy(), columns=columns) for m in models))
 
 
 @cache

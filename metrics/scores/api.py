@@ -2,14 +2,17 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, as_array, as_float, check_lengths, numbers, shaped, warn_if_reordered
 from ..core.bootstrap import FEW, Resampling, intervals
+from ..core.columns import Columns
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.errors import InputError, MetricWarning, check_choice, counted, listing
 from ..core.labels import WITH_DIFFICULT, label_key, label_rule
@@ -67,20 +70,21 @@ def ap_interval(
     convention: str = "step",
     resamples: int = 1000,
     seed: int = 0,
+    unit: ArrayLike | None = None,
     pos_label: object = None,
     sample_weight: ArrayLike | None = None,
     total_positives: float | None = None,
     ties: str = "group",
     grid: str = "exact",
 ) -> tuple[float, float]:
-    """A 95% percentile bootstrap interval for AP, over rows.
+    """A 95% percentile bootstrap interval for AP, over rows, or over whole units if ``unit`` names each row's.
 
     A row keeps its weight when drawn. Positives that only ``total_positives`` counts are drawn as
     rows that no threshold lets in.
     """
-    series = _series(y_true, y_score, pos_label, sample_weight, total_positives)
+    series = _series(y_true, y_score, pos_label, sample_weight, total_positives, unit)
     if 0 < series.positive_rows < FEW:
-        warnings.warn(f"With fewer than {FEW} positives the interval is rough.", MetricWarning, stacklevel=2)
+        warnings.warn(f"With fewer than {FEW} {series.evidence} the interval is rough.", MetricWarning, stacklevel=2)
     return intervals(series, Resampling((convention,), Counting(ties, grid), resamples, seed))[convention]
 
 
@@ -225,19 +229,38 @@ def _weights(sample_weight: ArrayLike | None) -> Array | None:
     return weight
 
 
+def _units(unit: ArrayLike, given: Given) -> Columns:
+    codes, _ = pd.factorize(values := shaped(unit, "unit"))
+    check_lengths(y_true=as_array(given[0], "y_true"), unit=values)
+    if (codes < 0).any():
+        raise InputError(f"unit[{codes.argmin()}] is missing. Name that row's unit, or leave the row out.")
+    masks = (np.ma.getmaskarray(np.ma.asarray(part)).ravel() for part in given if isinstance(part, np.ma.MaskedArray))
+    return Columns.of({"unit": pl.Series(codes[~reduce(np.logical_or, masks, codes < 0)])})
+
+
 def _series(
-    y_true: ArrayLike, y_score: ArrayLike, pos_label: object, sample_weight: ArrayLike | None, total: float | None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: object,
+    sample_weight: ArrayLike | None,
+    total: float | None,
+    unit: ArrayLike | None = None,
 ) -> Series:
-    warn_if_reordered(y_true=y_true, y_score=y_score, sample_weight=sample_weight)
-    y_true, y_score, sample_weight = _unmasked(y_true, y_score, sample_weight)
+    warn_if_reordered(y_true=y_true, y_score=y_score, sample_weight=sample_weight, unit=unit)
+    given = y_true, y_score, sample_weight
+    y_true, y_score, sample_weight = _unmasked(*given)
     labels, score, weight = shaped(y_true, "y_true"), numbers(y_score, "y_score"), _weights(sample_weight)
     check_lengths(y_true=labels, y_score=score, sample_weight=weight)
+    if unit is not None and total is not None:
+        raise InputError("unit cannot go with total_positives, which counts positives that have no row and no unit.")
     if total is not None and not np.issubdtype(type(total), np.number):
         raise InputError(f"total_positives must be a number; got a {type(total).__name__}.")
     if total is not None and as_float(total, "total_positives") % 1 and weight is None:
         raise InputError(f"total_positives is {total}. Without weights it must be a whole number.")
     positive, keep = _positives(labels, pos_label)
     series = Series("y_true", positive, score, weight, total)
+    if unit is not None:
+        series = replace(series, columns=_units(unit, given), unit="unit")
     if keep is not None:
         series = series.take(np.flatnonzero(keep), total_positives=total)
     if not series.positives:

@@ -13,9 +13,13 @@ from ..core.memo import remembered
 from .data import Scores
 
 
-@remembered()
 def compare_models(scores: Scores, how: Resampling) -> dict[str, Comparison]:
-    """A comparison under each convention."""
+    """A comparison under each convention. Each knows the others, so that its verdict can say where they differ."""
+    return _compared(scores, replace(how, conventions=tuple(CONVENTIONS)))
+
+
+@remembered()
+def _compared(scores: Scores, how: Resampling) -> dict[str, Comparison]:
     models = scores.series
     if len(models) > MOST_MODELS:
         raise InputError(
@@ -27,12 +31,23 @@ def compare_models(scores: Scores, how: Resampling) -> dict[str, Comparison]:
     else:
         parts = [resampled_ap([model], replace(how, seed=how.seed + index)) for index, model in enumerate(models)]
         draws = np.concatenate(parts, axis=1)
-    evidence = min(model.positive_rows for model in models)
-    aps = {key: np.array([model.every_ap(how.counting)[key] for model in models]) for key in how.conventions}
-    return {
-        key: Comparison(list(scores.named), aps[key], draws[:, :, index], evidence, "positives", scores.paired)
-        for index, key in enumerate(how.conventions)
+    weakest = min(models, key=lambda model: model.positive_rows)
+    sharing = "the same for every model" if scores.paired else "for each model separately"
+    each = {
+        key: Comparison(
+            list(scores.named),
+            np.array([model.every_ap(how.counting)[key] for model in models]),
+            draws[:, :, index],
+            weakest.positive_rows,
+            weakest.evidence,
+            scores.paired,
+            f"{weakest.drawn}, {sharing}" if weakest.unit else "",
+            f"AP ({convention.short})",
+        )
+        for index, (key, convention) in enumerate(CONVENTIONS.items())
     }
+    titled = {CONVENTIONS[key].short: comparison for key, comparison in each.items()}
+    return {key: replace(comparison, alternatives=titled) for key, comparison in each.items()}
 
 
 def model_remark(scores: Scores, counting: Counting) -> str | None:

@@ -9,16 +9,16 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import polars as pl
 
+from ..core.columns import Columns
 from ..core.conventions import CONVENTIONS, USUAL, Counting
 from ..core.errors import Cure, InputError, Option, listing, quoted
 from ..core.labels import label_key
 from ..core.memo import remembered
 from ..core.series import Series
+from .segments import Order, has_order, segments
 
 AVERAGES = ("macro", "weighted", "micro")
-EMPTY_GROUP = "(empty)"
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,6 @@ class Scores:
     series: tuple[Series, ...]
     kind: Literal["models", "classes", "groups"] = "models"
     notes: tuple[str, ...] = ()
-    columns: Mapping[str, pl.Series] = field(default_factory=dict)
-    """Other columns, row for row, that the data can be grouped by."""
     totals: Mapping[str, float] = field(default_factory=dict)
     """The total of positives for each group."""
     paired: bool = True
@@ -47,15 +45,24 @@ class Scores:
     plain: PlainFile | None = None
     whole: Series | None = None
     """The series that groups were split from. It serves as their pool, and keeps the file's order for ties."""
+    order: Order = Order.NONE
+    """Of groups."""
 
     @cached_property
     def named(self) -> dict[str, Series]:
         return {series.name: series for series in self.series}
 
+    @cached_property
+    def columns(self) -> list[str]:
+        """The user's other columns that every series has."""
+        first, *others = {series.columns: None for series in self.series}
+        return [name for name in first if all(name in other.whole for other in others)]
+
     @remembered()
-    def with_only(self, by: str) -> Scores:
-        """Without any spare column but this one."""
-        return replace(self, columns={name: values for name, values in self.columns.items() if name == by})
+    def with_only(self, names: frozenset[str], ids: bool) -> Scores:
+        kept = {series.columns: series.columns.only(names) for series in self.series}
+        series = (replace(one, columns=kept[one.columns], ids=one.ids if ids else None) for one in self.series)
+        return replace(self, series=tuple(series))
 
     def means(self, counting: Counting = USUAL) -> dict[str, dict[str, float]]:
         """Macro, weighted and micro mAP. A series without positives counts in micro alone."""
@@ -76,43 +83,43 @@ class Scores:
         return (self.whole or pool(self.series)).every_ap(counting)
 
     @remembered(keep=2)
-    def split(self, series: Series, by: str, most: int | None = None) -> Scores:
-        """One series for each value of a column, in the order of first appearance."""
-        values = self.columns[by].cast(pl.String).str.strip_chars().fill_null("").replace("", EMPTY_GROUP)
-        spellings = values.unique(maintain_order=True)
-        if most is not None and len(spellings) > most:
+    def split(self, series: Series, by: str, most: int | None = None, binned: bool = False) -> Scores:
+        """One series for each segment of a column."""
+        column, binned = series.columns.whole[by], binned and not self.totals
+        if most is not None and len(column.spellings) > most and not (binned and has_order(column)):
             raise InputError(
-                f"Column {quoted(by)} has {len(spellings):,} different values, and the limit is {most:,} groups. "
-                "Group by a column with fewer values, or use the ap-explorer command."
+                f"Column {quoted(by)} has {len(column.spellings):,} different values, and the limit is {most:,} "
+                "groups. Group by a column with fewer values, or use the ap-explorer command."
             )
-        names: dict[str, str] = {}
-        merged = {text: names.setdefault(text.casefold(), text) for text in spellings}
-        notes = [*self.notes]
-        if respelled := [text for text, name in merged.items() if text != name]:
-            notes.append(f"Groups that differ only in letter case are joined: {listing(respelled)}.")
-            values = values.replace(merged)
-        groups = values.to_frame("group").with_row_index("row").group_by("group", maintain_order=True).agg("row")
-        rows = {name: members.to_numpy() for name, members in zip(groups["group"], groups["row"], strict=True)}
-        totals = {label_key(name): total for name, total in self.totals.items()}
-        if series.total_positives is not None and not totals and len(rows) > 1:
-            raise InputError(
-                f"One total of positives cannot serve the groups of {quoted(by)}.",
-                Cure("Give a total for each, as CLASS=N", Option.TOTAL_POSITIVES),
-            )
-        if totals and (without := [name for name in rows if label_key(name) not in totals]):
-            raise InputError(
-                f"No total of positives is given for {listing(without)} in column {quoted(by)}.",
-                Cure("Give one for every class, as CLASS=N", Option.TOTAL_POSITIVES),
-            )
-        present = set(map(label_key, rows))
-        if absent := [name for name in self.totals if label_key(name) not in present]:
+        found, parts = segments(column, binned), _groups(series, by, binned, tuple(self.totals.items()))
+        notes = [*self.notes, *filter(None, [found.note])]
+        if absent := [part.name for part in parts if not len(part.score)]:
             notes.append(f"There is a total but no row for {listing(absent)}: nothing was found, so AP is 0.")
-            rows |= {name: np.empty(0, np.intp) for name in absent}
-        parts = tuple(
-            series.take(members, name, totals.get(label_key(name), series.total_positives))
-            for name, members in rows.items()
+        return Scores(self.name, parts, "groups", tuple(notes), paired=False, whole=series, order=found.order)
+
+
+@remembered(keep=2)
+def _groups(series: Series, by: str, binned: bool, totals: tuple[tuple[str, float], ...]) -> tuple[Series, ...]:
+    found = segments(series.columns.whole[by], binned)
+    codes = series.columns.own(found.codes)
+    members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    rows = {name: some for name, some in zip(found.names, members, strict=False) if len(some)}
+    by_key = {label_key(name): total for name, total in totals}
+    if series.total_positives is not None and not totals and len(rows) > 1:
+        raise InputError(
+            f"One total of positives cannot serve the groups of {quoted(by)}.",
+            Cure("Give a total for each, as CLASS=N", Option.TOTAL_POSITIVES),
         )
-        return Scores(self.name, parts, "groups", tuple(notes), paired=False, whole=series)
+    if totals and (without := [name for name in rows if label_key(name) not in by_key]):
+        raise InputError(
+            f"No total of positives is given for {listing(without)} in column {quoted(by)}.",
+            Cure("Give one for every class, as CLASS=N", Option.TOTAL_POSITIVES),
+        )
+    present = set(map(label_key, rows))
+    rows |= {name: np.empty(0, np.intp) for name, _ in totals if label_key(name) not in present}
+    return tuple(
+        series.take(some, name, by_key.get(label_key(name), series.total_positives)) for name, some in rows.items()
+    )
 
 
 def pool(parts: Sequence[Series]) -> Series:
@@ -127,4 +134,6 @@ def pool(parts: Sequence[Series]) -> Series:
         weight=np.concatenate(weights) if weights else None,
         total_positives=sum(part.positives for part in parts) if has_total else None,
         ids=None,
+        columns=Columns(),
+        unit="",
     )

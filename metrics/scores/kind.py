@@ -28,7 +28,7 @@ def _weigh(scores: Scores) -> float:
 SCORES = Kind(
     "scores",
     "scores and labels",
-    "the labels, scores and row ids in use, and any column of weights or groups",
+    "the labels, scores and any weights, with whatever is named above",
     "",
     "ap",
     _recognises,

@@ -1,11 +1,12 @@
 """Scores in a link."""
 
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from ..core.arrays import Json
+from ..core.columns import Columns
 from ..core.limits import MOST_CLASSES
 from ..core.series import Series
 from ..packing import Reader, Writer, require, typed, unpack_notes
@@ -31,14 +32,20 @@ def pack_series(writer: Writer, series: Series) -> Json:
 
 
 def pack_scores(writer: Writer, scores: Scores) -> Json:
+    """The user's columns are ``groups``: of the whole, or else of each series."""
+    groups = {
+        columns: {name: writer.column(columns.text(name)) for name in columns}
+        for columns in {series.columns: None for series in scores.series}
+    }
+    shared = len(groups) == 1
     return {
         "name": scores.name,
         "kind": scores.kind,
         "notes": scores.notes,
         "paired": scores.paired,
         "totals": dict(scores.totals),
-        "series": list(map(partial(pack_series, writer), scores.series)),
-        "groups": {name: writer.column(values.cast(pl.String)) for name, values in scores.columns.items()},
+        "series": [pack_series(writer, s) | ({} if shared else {"groups": groups[s.columns]}) for s in scores.series],
+        "groups": groups[scores.series[0].columns] if shared else {},
     }
 
 
@@ -57,14 +64,19 @@ def unpack_series(reader: Reader, part: Json) -> Series:
     return Series(typed(part["name"], str), positive, score, weight, total, typed(part["lower"], bool), counted, ids)
 
 
+def _unpack_columns(reader: Reader, part: Json) -> Columns:
+    return Columns.of({typed(name, str): reader.text(place, gaps=True) for name, place in part["groups"].items()})
+
+
 def unpack_scores(reader: Reader, part: Json) -> Scores:
     require(0 < len(part["series"]) <= MOST_CLASSES and part["kind"] in ("models", "classes"))
-    series = tuple(map(partial(unpack_series, reader), part["series"]))
-    groups = {typed(name, str): reader.text(position, gaps=True) for name, position in part["groups"].items()}
-    lengths = {len(one.score) for one in series} | set(map(len, groups.values()))
-    require(len({one.name for one in series}) == len(series) and len({one.weight is None for one in series}) == 1)
-    require(len(lengths) == 1 or not (groups or part["paired"]))
-    totals = {typed(name, str): typed(total, int, float) for name, total in part["totals"].items()}
-    return Scores(
-        typed(part["name"], str), series, part["kind"], unpack_notes(part), groups, totals, bool(part["paired"])
+    shared = _unpack_columns(reader, part)
+    series = tuple(
+        replace(unpack_series(reader, one), columns=_unpack_columns(reader, one) if "groups" in one else shared)
+        for one in part["series"]
     )
+    require(len({one.name for one in series}) == len(series) and len({one.weight is None for one in series}) == 1)
+    require(all(len(column.values) == len(one.score) for one in series for column in one.columns.whole.values()))
+    require(len({len(one.score) for one in series}) == 1 or not part["paired"])
+    totals = {typed(name, str): typed(total, int, float) for name, total in part["totals"].items()}
+    return Scores(typed(part["name"], str), series, part["kind"], unpack_notes(part), totals, bool(part["paired"]))

@@ -6,9 +6,8 @@ import math
 from dataclasses import dataclass
 
 from ..core.conventions import CONVENTIONS
-from ..core.curve import Curve, OperatingPoint
+from ..core.curve import OperatingPoint
 from ..core.text import amount, ap_text, count_text, percent_text
-from ..core.thresholds import brief_threshold
 from .data import Scores
 
 OUTCOME = {  # by the number of alerts
@@ -40,10 +39,10 @@ class Words:
         return cls(rows.strip() or "rows", positive if plural else f"{positive} cases" if positive else "positives")
 
 
-def outcome(curve: Curve, point: OperatingPoint, words: Words) -> str:
+def outcome(threshold: str, point: OperatingPoint, words: Words) -> str:
     alerts = point.tp + point.fp
     return OUTCOME["some" if alerts else "none"].format(
-        brief=brief_threshold(curve, point.threshold),
+        brief=threshold,
         alerts=count_text(alerts),
         every_row=amount(alerts + point.fn + point.tn, words.rows),
         tp=count_text(point.tp),

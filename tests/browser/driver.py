@@ -136,6 +136,8 @@ class Visitor:
 
     def upload(self, *files, role="scores"):
         """Each file is a path, or a name and its content."""
+        if not any(isinstance(file, tuple) for file in files):
+            return self._give(role, list(files))
         files = [f if isinstance(f, tuple) else (Path(f).name, Path(f).read_bytes()) for f in files]
         payload = [
             {
@@ -167,6 +169,8 @@ class Visitor:
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label).locator("visible=true").first
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)  # a scroll that is still being reported would close the list
         box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()

@@ -15,7 +15,7 @@ def click_bar(visitor, chart, place):
 def test_from_a_folder_to_a_link(app, visit, shared, folder, protocol, value):
     owner = visit(f"{app.url}/detection?protocol={protocol}").upload_folder(shared / "public" / folder)
     expect(owner.sees(f"mAP is {value}").main.locator(".ap-frame img")).to_have_count(1)
-    reader = visit(owner.link(store=folder == "cartucho")).sees(f"mAP is {value}")
+    reader = visit(owner.link(store=folder == "cartucho"), stranger=True).sees(f"mAP is {value}")
     expect(reader.main.locator(".ap-frame .ap-mark").first).to_be_visible()
     expect(reader.main.locator(".ap-frame img")).to_have_count(0)
 

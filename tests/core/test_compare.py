@@ -104,11 +104,14 @@ def test_without_positives_nothing_is_compared():
 @pytest.mark.parametrize(
     ("numbers", "verdict"),
     [
-        ((0.031, 0.012, 0.049), "B is ahead of A by 0.031, and the data supports anything from 0.012 to 0.049."),
-        ((-0.031, -0.049, -0.012), "A is ahead of B by 0.031, and the data supports anything from 0.012 to 0.049."),
+        ((0.031, 0.012, 0.049), "B is ahead of A by 0.031 in AP, and the data supports anything from 0.012 to 0.049."),
+        (
+            (-0.031, -0.049, -0.012),
+            "A is ahead of B by 0.031 in AP, and the data supports anything from 0.012 to 0.049.",
+        ),
         (
             (0.01, -0.02, 0.04),
-            "This data cannot tell B and A apart: the gap is 0.010, "
+            "This data cannot tell B and A apart: the gap is 0.010 in AP, "
             "and the data supports anything from −0.020 to 0.040.",
         ),
     ],

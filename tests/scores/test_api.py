@@ -34,7 +34,7 @@ OPTIONS = "pos_label=None, sample_weight=None, total_positives=None, ties='group
 SIGNATURES = {
     "average_precision": f"(y_true, y_score, *, convention='step', {OPTIONS})",
     "pr_curve": f"(y_true, y_score, *, {OPTIONS})",
-    "ap_interval": f"(y_true, y_score, *, convention='step', resamples=1000, seed=0, {OPTIONS})",
+    "ap_interval": f"(y_true, y_score, *, convention='step', resamples=1000, seed=0, unit=None, {OPTIONS})",
     "mean_average_precision": "(y_true, y_score, *, average='macro', convention='step', classes=None, "
     "sample_weight=None, ties='group', grid='exact')",
     "random_scores": "(n, *, seed=1001, separation=None, prevalence=None, decimals=None)",

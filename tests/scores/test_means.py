@@ -1,5 +1,7 @@
 """mAP over classes and groups."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -8,6 +10,7 @@ from pytest import approx
 from sklearn.metrics import average_precision_score
 
 import metrics
+from metrics.core.columns import Columns
 from metrics.core.conventions import Counting
 from metrics.scores.data import AVERAGES, Scores
 from tests.reference import CONVENTIONS, Rows
@@ -63,7 +66,9 @@ def test_groups_with_totals():
     whole = Rows([0, 1, 1, 0, 1], [0.9, 0.9, 0.7, 0.7, 0.2], total=9)
     cats, dogs = Rows([0, 1, 1], [0.9, 0.7, 0.2], total=4), Rows([1, 0], [0.9, 0.7], total=2)
     column = {"class": pl.Series(["cat", "dog", "Cat ", "dog", "cat"])}
-    scores = Scores("file", (whole.series(),), columns=column, totals={"cat": 4, "dog": 2, "cow": 3})
+    scores = Scores(
+        "file", (replace(whole.series(), columns=Columns.of(column)),), totals={"cat": 4, "dog": 2, "cow": 3}
+    )
     groups = scores.split(scores.series[0], "class")
     assert list(groups.named) == ["cat", "dog", "cow"]
     means = groups.means(Counting("order"))
@@ -79,8 +84,7 @@ def test_groups_with_totals():
     [({}, None, "One total of positives cannot serve"), ({"a": 5}, None, "given for 'b'"), ({}, 1, "limit is 1")],
 )
 def test_groups_that_are_refused(totals, most, message):
-    scores = Scores(
-        "file", (Rows([1, 0], [2, 1], total=5).series(),), columns={"g": pl.Series(["a", "b"])}, totals=totals
-    )
+    series = replace(Rows([1, 0], [2, 1], total=5).series(), columns=Columns.of({"g": pl.Series(["a", "b"])}))
+    scores = Scores("file", (series,), totals=totals)
     with pytest.raises(metrics.InputError, match=message):
         scores.split(scores.series[0], "g", most)

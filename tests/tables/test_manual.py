@@ -14,11 +14,13 @@ from metrics.tables.layouts import Layout
 from tests.samples import exactly
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-PAGE = "".join((DOCS / name).read_text("utf-8") for name in ("input-files.md", "detection.md"))
+PAGE = "".join((DOCS / name).read_text("utf-8") for name in ("input-files.md", "detection.md", "deciding.md"))
 EXAMPLES = re.findall(r"```console\n(.*?)```", PAGE, re.DOTALL)
 
 
 def headline(document):
+    if "threshold" in document:
+        return document["threshold"]
     if "map" in document.get("mean", ()):
         return document["mean"]["map"]
     return document["mean"]["macro"]["step"] if "mean" in document else document["results"][0]["ap"]["step"]

@@ -11,6 +11,7 @@ from metrics.core.conventions import CONVENTIONS, TIES
 from metrics.core.thresholds import RULES
 from metrics.detection.errors import KINDS
 from metrics.detection.protocols import PROTOCOLS
+from metrics.scores.listing import CELLS
 from metrics.scores.presets import PRESETS
 from tests.ui.helpers import ROOT, words
 from ui.shell.places import SECTIONS, Place
@@ -42,7 +43,7 @@ class Guest:
             assert not self.app.exception, "\n".join(
                 [self.app.exception[0].message, *self.app.exception[0].stack_trace]
             )
-            if "resampling…" not in self.text.lower() and "Resampling, to see" not in self.text:
+            if "resampling…" not in self.text.lower() and not self.visit.waiting:
                 return self
         raise TimeoutError
 
@@ -105,7 +106,7 @@ class Guest:
 
     def _choose(self, widget, option):
         known = (*CONVENTIONS, *PRESETS, *RULES, *SCORE_SOURCES, *SEARCH_SOURCES, *TIES, "1000", 3)
-        known += (*BOX_SOURCES, *SECTIONS, *PROTOCOLS, *KINDS, "all", "hand", "xyxy", "", True)
+        known += (*BOX_SOURCES, *SECTIONS, *PROTOCOLS, *KINDS, *CELLS, "all", "hand", "xyxy", "", True)
         widget.set_value(next(key for key in (*known, option) if _title(widget, key) == option))
         return self.run()
 

@@ -68,7 +68,7 @@ def test_the_report_has_the_pictures_only_if_asked(guest):
 
 
 def test_the_simulated_detector_fits_in_a_link(guest):
-    visitor = guest("/mistakes?misses=0.6&scenes=30").sees("Simulated detector").sees("is “missed”")
+    visitor = guest("/mistakes?kind=detection&misses=0.6&scenes=30").sees("Simulated detector").sees("is “missed”")
     assert visitor.link().endswith("/mistakes?kind=detection&scenes=30&misses=0.6")
     guest("/detection?loose=0&confused=0&duplicates=0&false_alarms=0&misses=0").sees("mAP is 1.0000")
 

@@ -9,21 +9,19 @@ import pytest
 from metrics.scores.read.roles import Options
 from tests.ui.helpers import with_rankings, with_scores, words
 
-SCORE_PAGES = ("", "table", "threshold", "conventions", "compare", "classes")
+SCORE_PAGES = ("", "table", "threshold", "conventions", "mistakes", "compare", "classes")
 REMARKS = ("AP is undefined for", "AP is 1 for", "Every score is the same", "Even the strictest threshold")
 STOPPED = {
     (case, slug): "There is no curve to draw, because there are no positives."
     for case in ("no positives", "models without positives", "a class without rows")
-    for slug in ("", "threshold", "conventions")
+    for slug in ("", "threshold", "conventions", "mistakes")
 }
 """The only pages that may end early, with their reason. Any other refusal fails the test."""
 STOPPED |= {
     ("a class with a total and no row", slug): "There is no curve to draw, because there are no rows."
-    for slug in ("", "threshold", "conventions")
+    for slug in ("", "threshold", "conventions", "mistakes")
 }
-STOPPED["no negatives", "threshold"] = STOPPED["one row", "threshold"] = (
-    "Another prevalence needs both positives and negatives in the data."
-)
+STOPPED["counts", "mistakes"] = "A list of mistakes needs rows, and a counts table has none. Load the rows themselves."
 AWKWARD = {
     "no positives": (lambda: with_scores("label,score\n0,0.1\n0,0.7\n"), "undefined"),
     "no negatives": (lambda: with_scores("label,score\n1,0.1\n1,0.7\n", {"chart": "roc"}), "no negatives"),
@@ -118,7 +116,7 @@ def test_a_page_that_the_data_does_not_suit_leaves_it_alone(open_page):
 
 
 def test_the_presenters_words(open_page):
-    text = words(open_page("threshold", rows="transactions", positives="fraud", title="Ours"))
+    text = words(open_page("threshold", rows="transactions", positives="fraud", title="Ours", elsewhere="1"))
     assert "of the 12 fraud cases" in text
     assert "In every 1,000 transactions" in text
 

@@ -26,7 +26,10 @@ from ui.shell import links
 
 
 def scores_parcel(text, by="", **reading):
-    return Parcel(SCORES, with_scores(text, **reading).held(SCORES).files["upload"].read(Limits()).with_only(by))
+    return Parcel(
+        SCORES,
+        with_scores(text, **reading).held(SCORES).files["upload"].read(Limits()).with_only(frozenset([by]), True),
+    )
 
 
 def search_parcel(**files):
@@ -55,7 +58,7 @@ def contents(parcel):
     if parcel.kind is SCORES:
         scores = parcel.data
         found += [scores.name, scores.kind, scores.notes, scores.paired, scores.totals]
-        found += [column.to_list() for column in scores.columns.values()]
+        found += [scores.series[0].columns.text(name).to_list() for name in scores.columns]
         for series in scores.series:
             found += [series.name, series.row_names(np.arange(len(series.score))), series.rows, series.score.tolist()]
             found.append(worked_table(series.curve(), "step").to_csv())

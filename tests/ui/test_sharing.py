@@ -62,7 +62,7 @@ def test_the_sample_of_runs_shares_nothing_of_the_visitors_run(guest):
 
 def test_a_link_has_no_column_that_is_not_in_use(guest):
     visitor = guest().upload(scores_file(20))
-    assert from_inline(query_of(visitor.link())["d"]).data.columns == {}
+    assert from_inline(query_of(visitor.link())["d"]).data.columns == []
     visitor.go("classes").choose("Group by", "Nucleus size")
     assert list(from_inline(query_of(visitor.link())["d"]).data.columns) == ["Nucleus size"]
 

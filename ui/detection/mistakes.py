@@ -6,23 +6,16 @@ from metrics.detection.errors import KINDS
 from metrics.detection.summary.mistakes import EVERY, Cases, Mistakes
 from ui.detection import choices
 from ui.detection.opening import open_question
-from ui.shell import controls, show
-from ui.shell.callbacks import button
+from ui.shell import browsing, controls, show
 from ui.shell.page import Page
 
 _ERRORS = {key: kind.title for key, kind in KINDS.items()} | {EVERY: "Every kind"}
 
 
 def _gallery(page: Page, summary: Mistakes, cases: Cases, setting: str) -> None:
-    number = min(cases.page, cases.pages)
     show.text(cases.words)
     show.gallery(summary.pictures(cases))
-    if cases.pages > 1:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            show.text(f"These are {cases.part.start + 1:,} to {cases.part.stop:,} of {len(cases.found):,}.", "small")
-            for label, target in (("Previous", number - 1), ("Next", number + 1)):
-                options = {"key": f"{setting}_{label}", "disabled": not 1 <= target <= cases.pages}
-                button(label, lambda to: page.visit.change(**{setting: to}), target, **options)
+    browsing.pager(page, setting, cases.paging)
 
 
 def show_mistakes(page: Page) -> None:
@@ -45,20 +38,10 @@ def show_mistakes(page: Page) -> None:
         _gallery(page, summary, summary.error_cases, "error_page")
 
     st.header("Which classes are confused?", anchor=False)
-    cells = summary.cells
-
-    def choose(row: int) -> None:
-        actual, said = cells["names"][row]
-        change(actual=actual, said=said, cell_page=1)
-
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        if len(cells):
-            show.chart(summary.confusion_figure(), "confusion", choose)
-            show.text(f"{summary.confusion_words} Click a square to see its pictures.", "small")
-            tie = controls.held(f"cell_{hash(tuple(cells['words']))}", summary.chosen_cell, choose)
-            controls.select("Square", cells["words"].to_dict(), tie)
-            show.download("Every count, as CSV", "confusion.csv", summary.confusion_table)
+        words = f"{summary.confusion_words} Click a square to see its pictures."
+        browsing.confusion(summary.confusion, words, lambda actual, said: change(actual=actual, said=said, cell_page=1))
     with right:
         _gallery(page, summary, summary.cell_cases, "cell_page")
 

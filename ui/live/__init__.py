@@ -66,6 +66,7 @@ def live_threshold(
     chart: str = "",
     parts: tuple[str, ...] = ("matrix", "precision", "recall", "accuracy", "f1"),
     touring: bool = False,
+    open_cell: Callable[[str], object] | None = None,
 ) -> None:
     """``chart`` is the key of a chart whose marker moves along. When ``touring``, its curve is drawn along too."""
     axis, stops, drawing = _track(series)
@@ -79,6 +80,10 @@ def live_threshold(
             return
         if not math.isnan(value):
             change(value)
+
+    def clicked() -> None:
+        if open_cell and (cell := st.session_state["live"]["cell"]) in ("tp", "fp", "fn", "tn"):
+            open_cell(cell)
 
     data = {
         "fields": _FIELDS,
@@ -97,6 +102,7 @@ def live_threshold(
         "chart": chart,
         "parts": parts,
         "touring": touring,
+        "opens": open_cell is not None,
     }
     component = st.components.v2.component("live_threshold", html=_HTML, css=_CSS, js=_JS)
-    component(key="live", data=data, on_threshold_change=callback(released))
+    component(key="live", data=data, on_threshold_change=callback(released), on_cell_change=callback(clicked))

@@ -89,6 +89,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
   input.oninput = () => (state.typing = true);
   input.onchange = () => send(input.value);
 
+  for (const count of data.opens ? root.querySelectorAll("td b") : []) {
+    const open = () => setTriggerValue("cell", count.dataset.show);
+    count.parentElement.onclick = open;
+    count.parentElement.title = "See these rows";
+    Object.assign(count, { role: "link", tabIndex: 0, onkeydown: ({ key }) => key === "Enter" && open() });
+  }
+
   root.classList.toggle("large", data.touring);
   for (const part of root.querySelectorAll("[data-part]")) part.hidden = !data.parts.includes(part.dataset.part);
   root.querySelector(".outcomes").hidden = !data.parts.length;

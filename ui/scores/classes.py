@@ -7,13 +7,13 @@ import streamlit as st
 from metrics import samples
 from metrics.core.conventions import CONVENTIONS
 from metrics.core.errors import InputError
-from metrics.scores.data import Scores
 from metrics.scores.figures.bars import class_figure
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.several import ClassesSummary
-from ui.scores.focus import choose_model, groups_of
-from ui.scores.picker import pick_scores, summary_settings, unusual_settings
-from ui.share.parcel import Parcel
+from ui.scores import rows
+from ui.scores.choosing import segment_table
+from ui.scores.focus import choose_model, groups_of, holding
+from ui.scores.picker import pick_scores, screen, summary_settings, unusual_settings, with_threshold
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page, Screen
@@ -21,8 +21,8 @@ from ui.shell.page import Page, Screen
 
 def _open(page: Page) -> ClassesSummary | None:
     """Draw the data picker, title and notes. There is no summary if the visitor's data has no classes."""
-    loaded, parcel = pick_scores(page)
-    view = page.view
+    picked = pick_scores(page)
+    loaded, view = picked.scores, page.view
     cure = "Choose a column to group by." if loaded.columns else "To see yours, load a score column for each class."
     why = f"{loaded.name} has no classes, so this page shows a sample. {cure}"
     try:
@@ -33,14 +33,14 @@ def _open(page: Page) -> ClassesSummary | None:
             show.callout(error.note, "error")
     scores = groups or samples.digits()
     settings = summary_settings(page, loaded if groups else scores)
+    settings = with_threshold(settings, view, [scores.whole]) if scores.whole else settings
     summary = ClassesSummary(scores, replace(settings, chosen=view.group))
     with st.container(horizontal=True, vertical_alignment="center"):
         title = st.container(key="title")
         if loaded.kind == "models" and loaded.columns:
             if groups:
                 choose_model(loaded, view)
-            tie = controls.setting("by", view.by if view.by in loaded.columns else "", group="")
-            controls.select("Group by", {"": "Nothing"} | {name: name for name in loaded.columns}, tie, width=200)
+            rows.segment_controls(page, loaded)
     offered = not groups and page.offers_sample(SCORES, f"{loaded.name} has no classes. {cure}")
     show.heading(
         view.title or f"Which {scores.kind} are hard?", loaded.name if offered else summary.heading()[1], title
@@ -48,19 +48,19 @@ def _open(page: Page) -> ClassesSummary | None:
     if offered:
         return None
     names = {"group": view.group} if view.group in scores.named else {}
-    page.screen = Screen(summary, parcel if groups else Parcel(), names)
+    page.screen = replace(screen(page, summary, picked) if groups else Screen(summary), names=names)
     with st.container(key="notes"):
         show.text(None if groups else why, "small")
-        unusual_settings(page, summary)
+        unusual_settings(page, summary, loaded if groups else scores)
         (page.notes if groups else show.notes)(summary.notes())
     return summary
 
 
-def go(page: Page, scores: Scores, name: str, slug: str) -> None:
-    """Take a class to another page."""
-    if scores is samples.digits():
+def go(page: Page, summary: ClassesSummary, name: str, slug: str) -> None:
+    """Take a class or a segment to another page."""
+    if summary.scores is samples.digits():
         page.visit.switch(SCORES, "digits")
-    page.go(slug, group=name, threshold=None, row=None)
+    page.go(slug, group=name, row=None, **holding(summary.overall) if summary.overall else {"threshold": None})
 
 
 def _every_class(page: Page, summary: ClassesSummary) -> None:
@@ -68,8 +68,9 @@ def _every_class(page: Page, summary: ClassesSummary) -> None:
     name = page.view.group if page.view.group in scores.named else summary.weakest
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.select(summary.unit, list(scores.named), controls.setting("group", name), width=240)
-        button("Open its curve", go, page, scores, name, "")
-        button("Open its table", go, page, scores, name, "table")
+        button("Open its curve", go, page, summary, name, "")
+        button("Open its table", go, page, summary, name, "table")
+        button("See its mistakes", go, page, summary, name, "mistakes")
         show.download("CSV", f"{scores.kind}.csv", lambda: summary.with_means, "; ".join(summary.unusual))
     four_places = st.column_config.NumberColumn(format="%.4f")
     columns = dict.fromkeys(["Guessing", *(convention.short for convention in CONVENTIONS.values())], four_places)
@@ -89,12 +90,17 @@ def show_classes(page: Page) -> None:
 
     left, right = st.columns(2, gap="medium")
     with left:
-        show.chart(class_figure(table, summary.unit), "bars", lambda row: go(page, scores, table["name"][row], ""))
+        show.chart(class_figure(table, summary.unit), "bars", lambda row: go(page, summary, table["name"][row], ""))
         show.text("Click a bar to open its curve.", "small")
     with right:
         show.chart(summary.overlay(summary.telling), "overlay")
         if len(summary.telling) < table["ap"].count():
             show.text(f"{len(summary.telling)} of the curves, at even steps from the best to the worst.", "small")
+
+    if summary.segments and summary.overall:
+        st.header("At the one threshold", anchor=False)
+        show.text(f"At {summary.overall.threshold_words}, which the Threshold page sets. {summary.segments.lead}")
+        segment_table(summary.segments)
 
     st.header(f"Every {summary.unit.lower()}", anchor=False)
     _every_class(page, summary)

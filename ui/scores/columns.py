@@ -16,7 +16,7 @@ from metrics.scores.read.roles import Options, Roles
 from metrics.tables.table import Table
 from ui.shell import controls, show
 from ui.shell.callbacks import button
-from ui.shell.view import Setting
+from ui.shell.view import COLUMN_SETTINGS, Setting
 from ui.shell.visit import Visit
 
 _MOST_CHOICES = 200
@@ -134,7 +134,9 @@ class Columns:
         else:
             self._set(chosen={place: other for place, other in self._latest().chosen.items() if place})
             self.set_options(**chosen._asdict())
+        uses = {name: getattr(self.visit.view, name) for name in COLUMN_SETTINGS}  # the file is still the same
         self.visit.switch(SCORES, self.visit.view.data)
+        self.visit.change(**uses)
 
     def _choose_labels(self, index: int, labels: list[str]) -> None:
         self._choose(
@@ -213,8 +215,7 @@ class Columns:
             f"{label}{index}", [n for n in chosen if n in names] if len(chosen) <= _MOST_CHIPS else [], choose
         )
         placeholder = f"{len(chosen):,} columns" if chosen else "Choose"
-        options = {"default": tie.pop("value"), "placeholder": placeholder, "select_all": False, "wrap": True}
-        st.multiselect(label, names, **options, **tie)
+        controls.several(label, names, tie, placeholder=placeholder)
 
     def _tie(self, name: str, value: Setting, change: Callable[[Setting], object]) -> controls.Tie:
         """A rerun can deliver a widget's value from the files before, so each set of files has widgets of its own."""

@@ -12,28 +12,29 @@ from metrics.core.text import ap_text
 from metrics.scores.diagnose import remarks
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.several import ModelsSummary, resampled_models
-from ui.scores.picker import pick_scores, summary_settings, unusual_settings
-from ui.share.parcel import Parcel
+from ui.scores.picker import pick_scores, screen, summary_settings, unusual_settings
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
 from ui.shell.page import Page, Screen
 
 
 def show_models(page: Page) -> None:
-    scores, parcel = pick_scores(page)
-    view, why = page.view, ""
+    picked = pick_scores(page)
+    scores, view, why = picked.scores, page.view, ""
     if scores.kind != "models" or len(scores.series) < 2:
         cure = "To compare yours, load several score columns or files."
         if comparison.offers_sample(page, SCORES, scores.name, f"{scores.name} has one model. {cure}"):
             return
         why = f"{scores.name} has one model, so this page shows a sample. {cure}"
-        scores, parcel = samples.tumours(), Parcel()
+        scores = samples.tumours()
     summary = ModelsSummary(scores, replace(summary_settings(page, scores), baseline=view.baseline))
-    page.screen = Screen(summary, parcel, comparison.names(view, scores.named))
+    page.screen = replace(
+        Screen(summary) if why else screen(page, summary, picked), names=comparison.names(view, scores.named)
+    )
     show.heading(view.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")
-        unusual_settings(page, summary)
+        unusual_settings(page, summary, scores)
         page.notes(scores.notes, remarks(scores.series))
 
     ready, waiting = None, "Resampling, to see which differences are real…"

@@ -10,8 +10,9 @@ from metrics.core.errors import InputError, Option, listing, quoted
 from metrics.kind import MAIN
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
-from metrics.scores.read.files import LABELS, ScoreFiles
+from metrics.scores.read.files import CONFIRMING, LABELS, ScoreFiles
 from metrics.scores.read.roles import Options, is_tp_or_fp
+from metrics.scores.selection import CHOOSING
 from metrics.tables.source import Source
 from ui.scores.columns import Columns, files_of
 from ui.shell import controls, show
@@ -43,7 +44,11 @@ def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
     if scores is not None:
         held.working = files if source == "upload" else held.working
         page.cures = columns.one_click_cures()
-        if files.reached.by in scores.columns and (held.last is None or held.last[1] is not scores):
+        if (
+            scores.kind == "models"
+            and files.reached.by in scores.columns
+            and (held.last is None or held.last[1] is not scores)
+        ):
             page.visit.change(by=page.view.by or files.reached.by)
     return scores
 
@@ -100,6 +105,16 @@ def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
     visit.load(SCORES, "upload", files)
 
 
+def receive_confirming(visit: Visit, sources: tuple[Source, ...]) -> None:
+    """The first file is still read as the visitor has said."""
+    before, uses = (
+        files_of(visit, "upload"),
+        {name: getattr(visit.view, name) for name in ("by", "bins", "unit", "model")},
+    )
+    visit.load(SCORES, "upload", replace(before, sources={**before.sources, CONFIRMING: sources}))
+    visit.change(choose_on=CHOOSING, **uses)
+
+
 def more_files(visit: Visit) -> None:
     with st.expander("Files: help and more"):
         show.text(
@@ -112,10 +127,10 @@ def more_files(visit: Visit) -> None:
         uploader("More models or classes", "more", partial(receive, visit, "more"), several=True)
 
 
-def reading_settings(visit: Visit, scores: Scores) -> dict[str, str]:
-    """How these scores were read, for a report's settings."""
+def reading_settings(visit: Visit) -> dict[str, str]:
+    """How the files on screen were read, for a report's settings."""
     files = files_of(visit, visit.view.data)
-    if (roles := next(iter(files.reached.roles), None)) is None or outcome(SCORES, files) is not scores:
+    if (roles := next(iter(files.reached.roles), None)) is None or isinstance(outcome(SCORES, files), InputError):
         return {}
     settings = {
         "Sheet": next(iter(files.reached.sheets), None),

@@ -1,26 +1,33 @@
 """The sidebar that the score pages share, and the scores that it leads to."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import streamlit as st
 
 from metrics import samples
 from metrics.core.conventions import USUAL
+from metrics.core.errors import listing
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
 from metrics.core.series import Series
 from metrics.kind import MAIN
+from metrics.present.summary import Summary
 from metrics.scores.data import Scores
 from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
+from metrics.scores.selection import checked_parts, split_words, unit_advice
 from metrics.scores.summary.base import ScoresSummary, Settings
+from metrics.scores.summary.model import ModelSummary
 from metrics.tables.source import Source
-from ui.scores import edits, own
+from ui.scores import edits, own, rows
 from ui.share.parcel import Parcel
 from ui.shell import controls, memory, show
-from ui.shell.page import Page
+from ui.shell.page import Page, Screen
 from ui.shell.picker import Picker
+from ui.shell.uploads import uploader
 from ui.shell.view import LONGEST_WORDS, SCORE_SOURCES, Setting, View
 from ui.shell.visit import Visit
 
@@ -80,7 +87,10 @@ class ScorePicker(Picker[Scores]):
         return _generated(self.visit, "Simulated model", view.size, view.seed, **model)
 
     def more(self, data: Scores) -> None:
+        rows.sidebar(self.page, data)
         self.uploader("Upload scores and labels")
+        if self.page.slug == "threshold" and self.visit.view.data == "upload":
+            uploader("A second file, to confirm on", "confirming", partial(own.receive_confirming, self.visit))
         own.more_files(self.visit)
 
         with st.expander("Your own words"):
@@ -92,23 +102,75 @@ class ScorePicker(Picker[Scores]):
                 st.text_input(label, max_chars=LONGEST_WORDS, placeholder=example, **controls.setting(name))
 
 
-def pick_scores(page: Page) -> tuple[Scores, Parcel]:
-    """The scores, and what a link to a page that shows them must carry."""
-    scores, is_own = ScorePicker(page).pick()
-    if any(series.counted for series in scores.series):
+class Picked(NamedTuple):
+    scores: Scores
+    """After the filter, and with the unit."""
+    source: Scores
+    """The same rows as a link would hold them, but with every column."""
+    own: bool
+
+
+def pick_scores(page: Page) -> Picked:
+    loaded, is_own = ScorePicker(page).pick()
+    if any(series.counted for series in loaded.series):
         page.visit.view = page.view.without("ties")
-    if scores is page.visit.held(SCORES).linked and set(scores.columns) <= {page.view.by}:
-        return scores, Parcel(SCORES, scores)  # the very data that the link's token stands for
-    return scores, Parcel(SCORES, scores.with_only(page.view.by)) if is_own else Parcel()
+    kept, scores = rows.narrowed(page, loaded)
+    return Picked(scores, kept, is_own)
+
+
+def _has_ids(scores: Scores) -> bool:
+    """Of the user's own, and not just line numbers."""
+    return any(series.ids is not None and series.ids.name == "id" for series in scores.series)
+
+
+def _shows_ids(page: Page, scores: Scores) -> bool:
+    return page.slug in ("table", "mistakes") or not _has_ids(scores)
+
+
+def screen(page: Page, summary: Summary, picked: Picked, shown: Iterable[str] = ()) -> Screen:
+    """A link carries only the columns that are in use, and row ids only from a page that shows them."""
+    if not picked.own:
+        return Screen(summary)
+    scores = picked.source
+    with_ids = _shows_ids(page, scores)
+    used = frozenset({*rows.in_use(scores, page.view), *shown})
+    is_linked = scores is page.visit.held(SCORES).linked and used >= set(scores.columns)
+    data = scores if is_linked else scores.with_only(used, with_ids)  # the very data that the link's token stands for
+    names = [f"the {'column' if len(data.columns) == 1 else 'columns'} {listing(data.columns, most=30)}"][: len(used)]
+    parts = ["the labels and scores", *(["row ids"] if _has_ids(data) else []), *names]
+    rest = " Your other columns stay here." if len(data.columns) < len(scores.columns) else ""
+    return Screen(summary, Parcel(SCORES, data), carried=f"A link or report carries {' and '.join(parts)}.{rest}")
 
 
 def summary_settings(page: Page, scores: Scores) -> Settings:
-    view = page.view
-    reading = own.reading_settings(page.visit, scores) | ({"Grouped by": view.by} if view.by in scores.columns else {})
-    return Settings(view.convention, view.counting, title=view.title, words=view.words, reading=reading)
+    view, last = page.view, page.visit.held(SCORES).last
+    reading = own.reading_settings(page.visit) if last and last[1].name == scores.name else {}
+    uses = {"Only": rows.filter_words(scores, view), "Grouped by": view.by if view.by in scores.columns else ""}
+    reading |= {title: words for title, words in uses.items() if words}
+    with_ids = _shows_ids(page, scores)
+    return Settings(
+        view.convention, view.counting, with_ids=with_ids, title=view.title, words=view.words, reading=reading
+    )
 
 
-def unusual_settings(page: Page, summary: ScoresSummary) -> None:
-    show.unusual(summary.unusual, partial(page.visit.change, **asdict(USUAL), row=None), "counting")
-    if page.screen.parcel.data:
-        own.unusual_options(page.visit)
+def with_threshold(settings: Settings, view: View, models: Sequence[Series]) -> Settings:
+    """With a split, the rule chooses on its rows, whichever rows are then looked at."""
+    pinned, by = view.pin is not None, view.by if view.by in models[0].columns.whole else ""
+    settings = replace(settings, threshold=view.pin if pinned else view.threshold, rule=view.threshold_rule)
+    settings = replace(settings, pinned=pinned, by=by, binned=view.bins)
+    if not any(view.split) or not models[0].columns:
+        return settings
+    choosing = tuple(checked_parts(model, view.split)[0] for model in models)
+    return replace(settings, choosing=choosing, split=split_words(view.split, models[0].columns.whole))
+
+
+def unusual_settings(page: Page, summary: ScoresSummary, scores: Scores) -> None:
+    with st.container(horizontal=True, gap="xsmall", key="chips"):
+        show.unusual(summary.unusual, partial(page.visit.change, **asdict(USUAL), row=None), "counting")
+        rows.unusual(page, scores)
+        if page.screen.parcel.data:
+            own.unusual_options(page.visit)
+        if isinstance(summary, ModelSummary) and page.view.pin is not None:
+            rows.pin_chip(page, summary.threshold_words)
+        if page.slug in ("", "threshold", "mistakes", "compare") and (advice := unit_advice(scores)):
+            show.aside(advice.fact, "Use it as the unit", partial(page.visit.change, unit=advice.cures[0].value))

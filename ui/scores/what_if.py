@@ -9,6 +9,7 @@ import polars as pl
 import streamlit as st
 
 from metrics.core.arrays import Json
+from metrics.core.columns import Columns
 from metrics.core.errors import InputError
 from metrics.core.series import Series
 from metrics.core.text import ap_text, short_thresholds, signed_text
@@ -45,6 +46,8 @@ def edited_series(series: Series, changes: Json) -> Series:
         score=np.array([row["Score"] for row in rows], float),
         weight=None if series.weight is None else np.array([row["Weight"] for row in rows], float),
         ids=pl.Series("row" if series.ids is None else series.ids.name, [row["Row"] for row in rows]),
+        columns=Columns(),
+        unit="",
     )
 
 

@@ -80,6 +80,11 @@ def select(
     widget(label, list(titles), index, lambda choice: titles.get(choice, choice), **tie, **options)
 
 
+def several(label: str, choices: Sequence[str], tie: Tie, **options: Setting) -> None:
+    options = {"default": tie.pop("value"), "select_all": False, "wrap": True, **tie, **options}
+    st.multiselect(label, choices, **options)
+
+
 def encoding(key: str, name: str | None, change: Callable[[str | None], object]) -> None:
     tie = held(key, name or "", lambda typed: change(typed.strip() or None))
     st.text_input("Text encoding", placeholder="Such as cp1251 or gbk", **tie)

@@ -16,7 +16,7 @@ from ui.shell import memory
 from ui.shell.page import Page
 from ui.shell.places import PAGES
 from ui.shell.turns import reading
-from ui.shell.view import KIND_SETTINGS, OWN, View
+from ui.shell.view import KIND_SETTINGS, LIST_SETTINGS, OWN, View
 
 LONGEST = 8000
 """Proxies refuse much longer addresses."""
@@ -33,6 +33,7 @@ def settings(page: Page) -> dict[str, str]:
             view = view.without(own.source, "baseline", "rival", *left_behind)
         elif own:
             view = view.changed(**{own.source: source})
+    view = view if page.slug == "mistakes" else view.without(*LIST_SETTINGS)
     view, section = view.changed(**screen.names), page.place.query
     if os.environ.get(FILE_SETTING) and page.visit.source(SCORES) == View.data:  # else this server would open its file
         return section | {"data": View.data} | view.to_query()

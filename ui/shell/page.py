@@ -26,6 +26,8 @@ class Screen:
     """Their own data behind the summary, which a link must carry."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Settings that name things on this page, whichever data they came from."""
+    carried: str = ""
+    """Which of their own columns or texts go into a link or a report, in a sentence."""
 
 
 @dataclass

@@ -28,7 +28,7 @@ class Section(NamedTuple):
 
 
 SECTIONS = {
-    "scores": Section("Scores", "", ("table", "conventions", "threshold", "classes", "compare")),
+    "scores": Section("Scores", "", ("table", "conventions", "threshold", "mistakes", "classes", "compare")),
     "detection": Section(
         "Detection", "detection", ("table", "conventions", "threshold", "mistakes", "classes", "compare")
     ),

@@ -26,6 +26,7 @@ def share(page: Page) -> None:
     if not panel.open:
         return
     with panel, st.container(width=440, key="sharing"):
+        show.callout(page.screen.carried or None)
         try:
             _link(page)
             _stored_earlier(page.visit)

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.present import markup
 from metrics.present.downloads import csv_bytes
-from metrics.present.summary import Gallery, Stat
+from metrics.present.summary import Block, Gallery, Listing, Passage, Stat
 from ui.shell.callbacks import button, callback
 
 IMAGE_FORMAT = "image_format"
@@ -37,6 +37,14 @@ def curable(note: str, label: str, cure: Callable[[], object], key: str | None =
     with st.container(horizontal=True, vertical_alignment="center"):
         callout(note, "warning")
         button(label, cure, key=key)
+
+
+def aside(words: str, label: str, cure: Callable[[], object]) -> None:
+    """Advice that is no fault. Without a label it has no button."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.html(markup.element("p", words, "small"), width="content")
+        if label:
+            button(label, cure, type="tertiary", icon=":material/arrow_forward:")
 
 
 def notes(messages: Iterable[str]) -> None:
@@ -88,11 +96,28 @@ def chart(figure: go.Figure, key: str, on_click: Callable[[int], object] | None 
     st.plotly_chart(figure, key=key, config=config, **selection)
 
 
-def download(label: str, name: str, make: Callable[[], pd.DataFrame], convention: str = "") -> None:
-    """A table as CSV, made only when it is asked for."""
+def blocks(parts: Iterable[Block], key: str) -> None:
+    """As a report has them."""
+    for place, block in enumerate(parts):
+        if isinstance(block, Passage) and block.kind == "h2":
+            st.html(markup.element("h2", block.words or ""))
+        elif isinstance(block, Passage):
+            text(*block)
+        elif isinstance(block, Listing):
+            table(block.frame)
+        elif isinstance(block, Gallery):
+            gallery(block)
+        elif isinstance(block, list):
+            stats(block)
+        else:
+            chart(block, f"{key}_{place}" if place else key)
+
+
+def download(label: str, name: str, make: Callable[[], pd.DataFrame], convention: str = "", own: bool = False) -> None:
+    """A table as CSV, made only when it is asked for. ``own`` cells are the user's, and stay as they are."""
     st.download_button(
         label,
-        callback(lambda: csv_bytes(make(), convention)),
+        callback(lambda: csv_bytes(make(), convention, own)),
         name,
         "text/csv",
         on_click="ignore",
@@ -111,9 +136,13 @@ def named(name: str, detail: str) -> None:
     st.html(markup.element("p", name) + markup.element("p", detail, "small"))
 
 
+def chip(words: str) -> None:
+    st.html(markup.element("p", words, "unusual"), width="content")
+
+
 def unusual(settings: Sequence[str], reset: Callable[[], None], key: str) -> None:
     """Settings that change the numbers, and that could otherwise be out of sight."""
     if settings:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.html(markup.element("p", f"Counted with {'; '.join(settings)}.", "unusual"), width="content")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
+            chip(f"Counted with {'; '.join(settings)}.")
             button("Reset", reset, key=f"reset_{key}", type="tertiary", icon=":material/restart_alt:")

@@ -21,6 +21,8 @@ from metrics.retrieval import measures
 from metrics.retrieval.embeddings import DISTANCES
 from metrics.retrieval.evaluation import Settings
 from metrics.retrieval.hits import Rules
+from metrics.scores.listing import CELLS
+from metrics.scores.selection import Split
 from metrics.scores.sentences import Words
 
 SCORE_SOURCES = {
@@ -54,8 +56,10 @@ class KindSettings(NamedTuple):
     """Those that mean nothing once its data is different, and that could give away some of it."""
 
 
+COLUMN_SETTINGS = ("by", "bins", "where", "unit", "choose_on", "confirm_on")
+LIST_SETTINGS = ("shown", "having", "sort", "descending", "pair", "rows_page")
 KIND_SETTINGS = {
-    "scores": KindSettings("data", ("model", "by", "group", "threshold", "row", "find")),
+    "scores": KindSettings("data", ("model", "group", "threshold", "row", "find", *COLUMN_SETTINGS, *LIST_SETTINGS)),
     "runs": KindSettings("search", ("query", "run", "find_map")),
     "boxes": KindSettings(
         "boxes",
@@ -97,7 +101,15 @@ class View:
     decimals: int | None = _number(None, 0, 10, int)
     model: str = ""
     by: str = ""
+    bins: bool = False
     group: str = ""
+    where: str = ""
+    """Conditions, one to a line, as are ``choose_on`` and ``confirm_on``."""
+    unit: str = ""
+    choose_on: str = ""
+    confirm_on: str = ""
+    pin: float | None = _number(None, -math.inf, math.inf)
+    """A threshold that no change of data resets."""
     convention: str = _choice("voc10", CONVENTIONS)
     ties: str = _choice("group", TIES)
     grid: str = _choice("exact", GRIDS)
@@ -119,6 +131,18 @@ class View:
     miss_cost: float = _number(5.0, 0, 1e12)
     chart: str = _choice("curve", ("curve", "measures", "roc"))
     expected_pct: float = _number(1.0, 0.0001, 99.9999)
+    elsewhere: bool = False
+    brief: bool = False
+    # /mistakes
+    cell: str = _choice("", CELLS)
+    part: str = _choice("confirming", ("confirming", "choosing", "all"))
+    shown: str = ""
+    """Columns, each followed by a line break. Without any break, the first few."""
+    having: str = ""
+    sort: str = ""
+    descending: bool = False
+    pair: str = ""
+    rows_page: int = _number(1, 1, 1e15, int)
     # /conventions and /compare
     find: str = ""
     baseline: str = ""
@@ -186,6 +210,10 @@ class View:
         return Settings(self.map, rules, self.skip_missing, self.skip_empty, (self.k,), explained=True)
 
     @property
+    def split(self) -> Split:
+        return Split(lines(self.choose_on), lines(self.confirm_on))
+
+    @property
     def counting(self) -> Counting:
         return Counting(self.ties, self.grid)
 
@@ -229,6 +257,10 @@ class View:
 
 
 _FIELDS = {spec.name: spec for spec in fields(View)}
+
+
+def lines(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, text.split("\n")))
 
 
 def ignored(name: str, text: str, reason: str) -> str:

@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 from ...core.arrays import Array, Json
 from ...core.errors import counted, quoted
 from ...core.text import interval_text
+from ...present.bars import value_figure
 from ...present.summary import Block, Gallery, Listing, Passage, Scene, Summary
 from .. import figures
 from ..boxes import Detectors
@@ -86,7 +87,7 @@ class Resampled(Summary):
 
     def moved_figure(self) -> go.Figure:
         most = self.changes[self.changes.index.isin(self.changes.abs().nlargest(_MOVED).index)]
-        return figures.value_figure(most.to_dict(), "Change in AP", signed=True)
+        return value_figure(most.to_dict(), "Change in AP", signed=True)
 
     def differing(self) -> list[Gallery]:
         """The pictures on which the two make the most different numbers of mistakes, each at its own confidence."""

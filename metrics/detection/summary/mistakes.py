@@ -13,9 +13,10 @@ import plotly.graph_objects as go
 from ...core.arrays import Array, Json
 from ...core.errors import counted, quoted
 from ...core.text import ap_text, signed_text
-from ...present.summary import Block, Gallery, Listing, Passage
-from .. import figures
-from ..confusion import NONE, confusion
+from ...present.bars import value_figure
+from ...present.confusion import ConfusionChart
+from ...present.summary import Block, Gallery, Listing, Paging, Passage
+from ..confusion import confusion
 from ..errors import KINDS, Errors, errors
 from ..evaluation import map_of
 from ..protocols import Protocol
@@ -25,8 +26,13 @@ from .base import Question
 SHOWN = 4
 """Pictures at a time."""
 EVERY = "all"
-_CLASSES = 10
-"""In the chart of confusions."""
+
+
+def _cell_words(actual: str, said: str, count: int) -> str:
+    if not actual:
+        return f"{counted(count, 'detection')} of {quoted(said)} on no free object"
+    outcome = "missed" if not said else "found" if said == actual else f"taken for {quoted(said)}"
+    return f"{counted(count, 'object')} of the class {quoted(actual)} {outcome}"
 
 
 class Cases(NamedTuple):
@@ -38,13 +44,8 @@ class Cases(NamedTuple):
     page: int
 
     @property
-    def pages(self) -> int:
-        return max(math.ceil(len(self.found) / SHOWN), 1)
-
-    @property
-    def part(self) -> slice:
-        start = (min(self.page, self.pages) - 1) * SHOWN
-        return slice(start, min(start + SHOWN, len(self.found)))
+    def paging(self) -> Paging:
+        return Paging(len(self.found), SHOWN, self.page)
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Mistakes(Question):
         found, order = self.errors, self.errors.largest_first
         gains = {f"{KINDS[kind].title} ({len(found.rows[kind]):,})": found.gains[kind] for kind in order}
         chosen = order.index(self.kind) if self.kind in order else None
-        return figures.value_figure(gains, "mAP gained by curing it alone", chosen, signed=True)
+        return value_figure(gains, "mAP gained by curing it alone", chosen, signed=True)
 
     def _in_order(self, words: str, found: Array, true: Array, page: int) -> Cases:
         """The most confident first; then the objects that nothing lies on, the largest first."""
@@ -113,81 +114,25 @@ class Mistakes(Question):
         words = f"{meaning}{counted(count, 'case')}{among}{f', the {first} first' if count > 1 else ''}."
         return self._in_order(words, np.append(found, 0 * true - 1), np.append(0 * found - 1, true), self.error_page)
 
-    def _name(self, label: int) -> str:
-        return "" if label == NONE else self.boxes.classes[label]
-
-    def _cell_words(self, actual: int, said: int, count: int) -> str:
-        if actual == NONE:
-            return f"{counted(count, 'detection')} of {quoted(self._name(said))} on no free object"
-        outcome = "missed" if said == NONE else "found" if said == actual else f"taken for {quoted(self._name(said))}"
-        return f"{counted(count, 'object')} of the class {quoted(self._name(actual))} {outcome}"
-
     @cached_property
-    def _every_cell(self) -> pd.DataFrame:
-        """The commonest confusion between two classes first, then the other mistakes, then what is right."""
-        cells = confusion(self.boxes, self.single, self.confidence).cells
-        right, background = cells["actual"] == cells["said"], (cells[["actual", "said"]] == NONE).any(axis=1)
-        return cells.iloc[np.lexsort((cells["said"], cells["actual"], -cells["count"], background, right))]
-
-    @cached_property
-    def _charted(self) -> list[int]:
-        """The classes of the chosen cell, of the commonest confusions, and of the most mistakes."""
-        cells = self._every_cell
-        ordered = pd.concat(
-            [cells.head(_CLASSES // 3), cells[cells["actual"] != cells["said"]].nlargest(200, "count"), cells]
-        )
-        chosen = [self.boxes.classes.index(name) for name in self.cell if name and name in self.boxes.classes]
-        labels = [
-            label for label in pd.unique(ordered[["actual", "said"]].to_numpy().ravel()).tolist() if label != NONE
-        ]
-        shown = labels[:_CLASSES] + [label for label in labels[_CLASSES:] if label in chosen]
-        return [*sorted(shown, key=lambda label: self._name(label).casefold()), NONE]
-
-    @cached_property
-    def cells(self) -> pd.DataFrame:
-        """Those of the chart, with their classes' names."""
-        place, cells = {label: row for row, label in enumerate(self._charted)}, self._every_cell
-        cells = cells[cells["actual"].isin(place) & cells["said"].isin(place)].reset_index(drop=True)
-        return cells.assign(
-            row=cells["actual"].map(place),
-            column=cells["said"].map(place),
-            names=list(zip(map(self._name, cells["actual"]), map(self._name, cells["said"]), strict=True)),
-            words=list(map(self._cell_words, cells["actual"], cells["said"], cells["count"])),
-        )
-
-    @property
-    def chosen_cell(self) -> int:
-        names = self.cells["names"].tolist()
-        return names.index(self.cell) if self.cell in names else 0
+    def confusion(self) -> ConfusionChart:
+        counts = confusion(self.boxes, self.single, self.confidence).cells
+        return ConfusionChart(counts, self.boxes.classes, self.cell, _cell_words, "The detector said", "(background)")
 
     @cached_property
     def cell_cases(self) -> Cases:
-        if self.cells.empty:
+        if (cells := self.confusion.cells).empty:
             return Cases("There is no object, and no detection is kept.", np.zeros(0, int), np.zeros(0, int), 1)
-        entries, cell = confusion(self.boxes, self.single, self.confidence), self.cells.iloc[self.chosen_cell]
+        entries, cell = confusion(self.boxes, self.single, self.confidence), cells.iloc[self.confusion.chosen]
         rows = (entries.actual == cell["actual"]) & (entries.said == cell["said"])
         return self._in_order(f"{cell['words']}.", entries.found[rows], entries.true[rows], self.cell_page)
 
     @property
     def confusion_words(self) -> str:
-        every = len(set(self._every_cell[["actual", "said"]].to_numpy().ravel()) - {NONE})
-        cut = f" Of {every:,} classes, the most confused are shown." if every >= len(self._charted) else ""
-        return f"At a confidence of {self.confidence_text} or more. Right answers lie on the diagonal.{cut}"
-
-    def confusion_figure(self) -> go.Figure:
-        names = [self._name(label) or "(background)" for label in self._charted]
-        return figures.confusion_figure(self.cells, names, self.chosen_cell)
-
-    def confusion_table(self) -> pd.DataFrame:
-        cells = self._every_cell
-        names = {
-            title: [self._name(label) or "(background)" for label in cells[side]]
-            for title, side in (("Truth", "actual"), ("Detector", "said"))
-        }
-        return pd.DataFrame(names | {"Count": cells["count"].to_numpy()})
+        return f"At a confidence of {self.confidence_text} or more. {self.confusion.words}"
 
     def pictures(self, cases: Cases) -> Gallery:
-        pairs = zip(cases.found[cases.part].tolist(), cases.true[cases.part].tolist(), strict=True)
+        pairs = zip(cases.found[cases.paging.part].tolist(), cases.true[cases.paging.part].tolist(), strict=True)
         on = self.verdicts.ranked.image, self.boxes.truth.image
         return self.gallery(
             [Spot(int(on[0][found] if found >= 0 else on[1][true]), found, true) for found, true in pairs]
@@ -204,4 +149,4 @@ class Mistakes(Question):
         yield from (Passage("Kinds of error", "h2"), Passage(self.lead, "lead"), self.figure())
         yield from (Listing("errors", self.table()), Passage(self.error_cases.words), self.pictures(self.error_cases))
         yield from (Passage("Which classes are confused?", "h2"), Passage(self.confusion_words, "small"))
-        yield from (self.confusion_figure(), Passage(self.cell_cases.words), self.pictures(self.cell_cases))
+        yield from (self.confusion.figure(), Passage(self.cell_cases.words), self.pictures(self.cell_cases))

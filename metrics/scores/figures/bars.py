@@ -15,8 +15,9 @@ _MOST = 1000
 
 
 def class_figure(table: pd.DataFrame, unit: str) -> go.Figure:
-    """``table`` has name, ap, positives and chance, best first. A bar's first custom datum is its row."""
-    rows = spread(int(table["ap"].notna().sum()), _MOST)
+    """``table`` has name, ap, positives and chance. A bar's first custom datum is its row."""
+    defined = np.flatnonzero(table["ap"].notna())
+    rows = defined[spread(len(defined), _MOST)]
     shown = table.iloc[rows]
     names, positives = chart_names(shown["name"], 24), list(map(count_text, shown["positives"]))
     hover = "%{customdata[1]}<br>AP %{customdata[2]}<br>Positives %{customdata[3]}<extra></extra>"
@@ -29,7 +30,12 @@ def class_figure(table: pd.DataFrame, unit: str) -> go.Figure:
             bars | {"x": rows + 1, "y": shown["ap"]},
             chance | {"x": rows + 1, "y": shown["chance"], "marker": dots},
         ]
-        return style.chart(traces, style.axis(f"{unit}, best first"), style.unit_axis("AP", 0), bargap=0)
+        return style.chart(
+            traces,
+            style.axis(f"{unit}, best first" if shown["ap"].is_monotonic_decreasing else f"{unit}, in order"),
+            style.unit_axis("AP", 0),
+            bargap=0,
+        )
     tick = {"symbol": "line-ns", "size": 14, "line": {"width": 3, "color": style.NEGATIVE}}
     values = {"text": [ap for _, _, ap, _ in details], "textposition": "outside", "cliponaxis": False}
     traces = [

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
+from ...core.columns import Columns
 from ...core.errors import Cure, InputError, Option, counted, listing, quoted
 from ...core.labels import PAIRS, label_key, label_rule
 from ...core.limits import MOST_LABELS
@@ -16,6 +17,7 @@ from ...tables import names
 from ...tables.join import id_columns
 from ...tables.table import Column, Origin, Table, unique_names
 from ..data import PlainFile, Scores
+from ..selection import in_words, selected
 from .classes import class_columns, has_tags, label_pairs
 from .roles import Options, Roles, spare_columns
 
@@ -47,26 +49,39 @@ def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
         notes.append(f"No row of {table.name} is labelled {quoted(options.ignore)}, so none is ignored.")
     kind, problems = _problems(roles, options, notes)
     used = [problem.score for problem in problems] + ([weight] if weight else [])
-    keep = _complete_rows([(label, _unlabelled(label, problems)) for label in roles.labels], used, options, notes)
+    labels = [(label, _unlabelled(label, problems)) for label in roles.labels]
+    keep = _complete_rows(_wanted(table, options), labels, used, options, notes)
     if weight and (bad := keep & ((weight.numbers < 0) | np.isinf(weight.numbers))).any():
         raise InputError(f"{weight.where(int(bad.argmax()))}: a weight must be a finite number, 0 or more. Correct it.")
-    if kind == "models" and problems[0].counting is not None:
+    if problems[0].counting is not None and all(one.counting is problems[0].counting for one in problems):
         keep &= problems[0].counting
     if not keep.any():
         raise InputError(f"No row of {table.name} has both a label and a score. Check which columns are chosen.")
 
     ids, titles = _row_ids(table, roles.labels[0].origin), [problem.name for problem in problems]
     series, weights = [], None if weight is None else weight.numbers
+    spare = Columns.of({column.name: column.values for column in spare_columns(table, roles) if column is not weight})
+    kept = spare if keep.all() else spare.take(np.flatnonzero(keep)).settled()
     for name, problem, total in zip(unique_names(titles), problems, _totals(kind, titles, options), strict=True):
         part = Series(name, problem.positive, problem.score.numbers, weights, None, options.lower_is_better, ids=ids)
         rows = keep if problem.counting is None else keep & problem.counting
-        series.append(replace(part if rows.all() else part.take(np.flatnonzero(rows)), total_positives=total))
+        columns = kept if rows is keep or (rows == keep).all() else spare.take(np.flatnonzero(rows))
+        part = part if rows.all() else part.take(np.flatnonzero(rows))
+        series.append(replace(part, total_positives=total, columns=columns))
 
-    spare = [column for column in spare_columns(table, roles) if column is not weight]
-    columns = {c.name: c.values if keep.all() else c.values.filter(keep) for c in spare} if kind == "models" else {}
     plain = _plain(table, roles, problems[0].positive, weight) if kind == "models" and keep.all() else None
     paired = len({part.rows for part in series}) == 1
-    return Scores(table.name, tuple(series), kind, tuple(dict.fromkeys(notes)), columns, options.totals, paired, plain)
+    return Scores(table.name, tuple(series), kind, tuple(dict.fromkeys(notes)), options.totals, paired, plain)
+
+
+def _wanted(table: Table, options: Options) -> Array:
+    """Rows that a filter leaves out need no label or score."""
+    if not options.where:
+        return np.ones(len(table), bool)
+    rows = selected(Columns.of({column.name: column.values for column in table.columns}), options.where)
+    if not rows.any():
+        raise InputError(f"{table.name} has no row where {in_words(options.where, table.names)}. Loosen the filter.")
+    return rows
 
 
 def _problems(roles: Roles, options: Options, notes: list[str]) -> tuple[Literal["models", "classes"], list[Problem]]:
@@ -158,17 +173,16 @@ def _unlabelled(label: Column, problems: list[Problem]) -> Array:
 
 
 def _complete_rows(
-    labels: list[tuple[Column, Array]], numeric: list[Column], options: Options, notes: list[str]
+    wanted: Array, labels: list[tuple[Column, Array]], numeric: list[Column], options: Options, notes: list[str]
 ) -> Array:
     """``labels`` has each column with its missing rows."""
-    keep = np.ones(len(labels[0][1]), bool)
-    first = ""
+    keep, first = wanted.copy(), ""
     for column, missing in (*((column, column.missing_numbers()) for column in numeric), *labels):
-        if missing.any():
+        if (missing := missing & wanted).any():
             first = first or column.where(int(missing.argmax()))
             keep &= ~missing
     if first:
-        rows = counted(int(np.count_nonzero(~keep)), "row")
+        rows = counted(int(np.count_nonzero(wanted & ~keep)), "row")
         if not options.drop_missing:
             raise InputError(
                 f"{first}: the value is missing.",
@@ -212,6 +226,10 @@ def _plain(table: Table, roles: Roles, positive: Array, weight: Column | None) -
 
 
 def _from_counts(table: Table, roles: Roles, options: Options) -> Scores:
+    if options.where:
+        table, options = table.take(np.flatnonzero(_wanted(table, options))), replace(options, where=())
+        labels, scores = (tuple(table.column(one.name) for one in side) for side in (roles.labels, roles.scores))
+        roles = replace(roles, labels=labels, scores=scores)
     if options.weight or len(roles.scores) > 1:
         raise InputError(
             f"{table.name} is a counts table, which takes no weights.", Cure("Choose one score column", Option.SCORE)
@@ -230,7 +248,8 @@ def _from_counts(table: Table, roles: Roles, options: Options) -> Scores:
     positive = np.tile([True, False], len(table))
     series = Series(score.name, positive, score.complete_numbers()[twice], weight, total, options.lower_is_better, True)
     columns = {c.name: c.values.gather(twice) for c in table.columns if c not in roles.labels + roles.scores}
+    series = replace(series, columns=Columns.of(columns))
     note = (
         f"{table.name} is a counts table. Tie orders, the costliest mistakes, editing and paired comparison need rows."
     )
-    return Scores(table.name, (series,), "models", (*table.notes, note), columns, options.totals)
+    return Scores(table.name, (series,), "models", (*table.notes, note), options.totals)

@@ -17,9 +17,11 @@ from .build import build_scores
 from .layouts import choose_roles
 from .models import as_models, long_parts
 from .roles import Options, Roles, class_column, parse_totals
+from .stacking import stacked
 from .stated import with_stated_classes
 
 LABELS = "labels"
+CONFIRMING = "confirming"
 
 
 class Chosen(NamedTuple):
@@ -75,8 +77,19 @@ class ScoreFiles(Files[Scores]):
         self.reached.sheets = next((table.sheets for table in (*tables, *label_tables) if table.sheets), ())
         if label_tables and not tables:
             raise InputError(f"{listing(source.name for source in self.all)} holds the labels. Add the scores.")
+        if not tables and self.of(CONFIRMING):
+            raise InputError("There are only rows to confirm a threshold on. Add those to choose it on.")
         with explained((*tables, *label_tables)):
-            return self._scores(arrange(tables, label_tables, self.options.drop_missing))
+            scores = self._scores(arrange(tables, label_tables, self.options.drop_missing))
+        if not (confirming := self.of(CONFIRMING)):
+            return scores
+        roles, options = next(iter(self.reached.roles), None), self.options
+        headers = self.tables(CONFIRMING, limits, admit)[0].names
+        if roles and not roles.derived_from and all(c.name in headers for c in roles.labels + roles.scores):
+            labels, columns = (tuple(column.name for column in side) for side in (roles.labels, roles.scores))
+            options = replace(options, labels=() if roles.counts else labels, scores=columns)
+        second = ScoreFiles({MAIN: confirming}, self.encoding, self.sheet, options, self.totals, guess=False)
+        return stacked(scores, second.read(limits, admit))
 
     def _scores(self, arrangement: Arrangement) -> Scores:
         reached, (total, totals) = (
@@ -101,13 +114,15 @@ class ScoreFiles(Files[Scores]):
             column = class_column(reached.tables[0], reached.roles[0])
             reached.by = options.by or (column.name if column else "")
         by = (reached.by or None) if self.guess and totals else options.by
-        if len(reached.tables) == 1 and not by and (long := long_parts(reached.tables[0], reached.roles[0])):
+        if len(reached.tables) == 1 and not by and (long := long_parts(reached.tables[0], reached.roles[0], options)):
             return _long_models(reached.tables[0].name, long, reached.roles[0], own[0])
         each = zip(arrangement.tables, reached.roles, own, strict=True)
         parts = [build_scores(table, roles, replace(how, by=by)) for table, roles, how in each]
         return combined(arrangement, parts, options.pair)
 
     def role(self, source: Source, data: Scores | None) -> str:
+        if source in self.of(CONFIRMING):
+            return "rows to confirm on"
         label_files = [table.label_file for table in self.reached.tables]
         if source in self.of(LABELS) or source.name in label_files:
             return "labels"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
+from ...core.columns import Columns
 from ...core.errors import Cure, InputError, Note, Option, counted, listing, quoted
 from ...core.limits import MOST_MODELS
 from ...core.series import Series
@@ -16,7 +17,7 @@ from ...tables.join import match_rows, shared_ids
 from ...tables.source import stem
 from ...tables.table import Table, unique_names
 from ..data import Scores
-from .roles import Roles, spare_columns
+from .roles import Options, Roles, spare_columns
 
 _MODEL = names.vocabulary("model method system algorithm classifier estimator experiment run variant")
 
@@ -30,14 +31,16 @@ class _Match(NamedTuple):
     """Why the user must agree to pair them."""
 
 
-def long_parts(table: Table, roles: Roles) -> list[Table]:
+def long_parts(table: Table, roles: Roles, options: Options) -> list[Table]:
     """A table for each model, where a column names models that score the same samples; or else none."""
     spare = spare_columns(table, roles) if len(roles.labels) == len(roles.scores) == 1 and not roles.counts else []
     column = next(
         (c for c in spare if names.says(c.header, _MODEL) and set(names.words(c.header)) <= _MODEL | {"name", "id"}),
         None,
     )
-    if column is None or not 1 < len(column.spellings) <= MOST_MODELS or column.missing_text.any():
+    if column is None or column in options.others(table):
+        return []
+    if not 1 < len(column.spellings) <= MOST_MODELS or column.missing_text.any():
         return []
     rest = replace(table, columns=tuple(other for other in table.columns if other is not column), ids=None)
     parts = [replace(rest.take(np.flatnonzero(column.among([name]))), name=name) for name in column.spellings]
@@ -51,11 +54,7 @@ def as_models(tables: Sequence[Table], parts: list[Scores], pair: bool, titles: 
     """They are paired unasked only when ids and labels are the same in all."""
     if any(part.kind != "models" for part in parts):
         raise InputError("Files with a score for each class are read one at a time. Load just one.")
-    notes, groups, columns = (
-        [note for part in parts for note in part.notes],
-        [part.series for part in parts],
-        parts[0].columns,
-    )
+    notes, groups = [note for part in parts for note in part.notes], [part.series for part in parts]
     found = [
         _match(tables[0], groups[0][0], table, group[0]) for table, group in zip(tables[1:], groups[1:], strict=True)
     ]
@@ -73,11 +72,12 @@ def as_models(tables: Sequence[Table], parts: list[Scores], pair: bool, titles: 
         if not len(common := reduce(np.intersect1d, (match.ours for match in matches))):
             raise InputError(f"No id is in all of {listing(table.name for table in tables)}, so they cannot be paired.")
         rows = [common, *(match.theirs[np.searchsorted(match.ours, common)] for match in matches)]
+        theirs = (group[0].columns.take(own).settled().whole for group, own in zip(groups, rows, strict=True))
+        columns = Columns({name: column for some in [*theirs][::-1] for name, column in some.items()})
         groups = [
-            tuple(one.take(own, None, one.total_positives) for one in group)
+            tuple(replace(one.take(own, None, one.total_positives), columns=columns) for one in group)
             for group, own in zip(groups, rows, strict=True)
         ]
-        columns = {name: values.gather(common) for name, values in columns.items()}
         notes += [f"{doubt} They are paired on {counted(len(common), 'row')}."] if doubt else []
     named = [
         title + (f": {one.name}" if len(group) > 1 else "")
@@ -86,9 +86,7 @@ def as_models(tables: Sequence[Table], parts: list[Scores], pair: bool, titles: 
     ]
     series = tuple(replace(one, name=name) for one, name in zip(sum(groups, ()), unique_names(named), strict=True))
     name = ", ".join(part.name for part in parts)
-    return Scores(
-        name, series, "models", tuple(dict.fromkeys(notes)), columns if paired else {}, parts[0].totals, paired
-    )
+    return Scores(name, series, "models", tuple(dict.fromkeys(notes)), parts[0].totals, paired)
 
 
 def _match(first: Table, ours: Series, other: Table, theirs: Series) -> _Match | str:

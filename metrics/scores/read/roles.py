@@ -31,6 +31,17 @@ class Options:
     drop_missing: bool = False
     ignore: str | None = None
     pair: bool = False
+    where: tuple[str, ...] = ()
+    reserved: tuple[str, ...] = ()
+    """Columns, or conditions on them, that have another use and so are no label or score."""
+
+    def others(self, table: Table) -> list[Column]:
+        named = (
+            re.split(r"[<>!=]", text)[0] if text not in table.names else text for text in self.reserved + self.where
+        )
+        words = {names.words(name) for name in named if not names.says(name, names.LABEL | names.SCORE)}
+        reserved = [column for column in table.columns if names.words(column.name) in words] if words else []
+        return [*reserved, *(table.column(name) for name in (self.weight, self.by) if name)]
 
 
 def parse_totals(entries: Iterable[str]) -> tuple[float | None, dict[str, float]]:
@@ -177,8 +188,7 @@ class Clues:
             raise InputError(
                 f"Column {listing(both)} of {table.name} is named as both label and score. Choose two columns."
             )
-        others = (table.column(name) for name in (options.weight, options.by) if name)
-        taken = {*self.ids, *self.named_labels, *self.named_scores, *others}
+        taken = {*self.ids, *self.named_labels, *self.named_scores, *options.others(table)}
         self.free = [column for column in table.columns if column not in taken]
 
     @cached_property

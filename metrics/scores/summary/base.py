@@ -9,6 +9,7 @@ import pandas as pd
 from ...core.arrays import Json
 from ...core.bootstrap import RESAMPLES, Resampling, intervals, too_few
 from ...core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
+from ...core.series import Series
 from ...core.text import ap_text, count_text, interval_text
 from ...core.thresholds import Rule
 from ...present.summary import Block, Listing, Summary
@@ -26,9 +27,19 @@ class Settings:
     threshold: float | None = None
     """Set by hand. Without it ``rule`` chooses, and without a rule it is the usual one."""
     rule: Rule | None = field(default_factory=Rule)
+    pinned: bool = False
+    """Whether the threshold was chosen earlier, on other data."""
+    choosing: tuple[Series, ...] = ()
+    """For each series, the rows on which the rule chooses, if not its own."""
+    split: tuple[str, str] | None = None
+    """In words, the rows that choose and those that confirm."""
+    by: str = ""
+    binned: bool = False
+    """The column of segments."""
     prevalence: float | None = None
-    chart: str | None = None
+    chart: str = ""
     """These two belong to the question of the threshold."""
+    with_ids: bool = True
     chosen: str = ""
     """The class to work out: by default, the weakest."""
     baseline: str | None = None
@@ -76,7 +87,8 @@ class ScoresSummary(Summary):
         return self.settings.title or "Average precision", sentences.subject(self.scores, self.settings.words)
 
     def used(self) -> dict[str, str]:
-        return {"Data": self.scores.name, **self.settings.reading} | {
+        unit = {"Unit": name} if (name := self.scores.series[0].unit) else {}
+        return {"Data": self.scores.name, **self.settings.reading, **unit} | {
             "Convention": CONVENTIONS[self.settings.convention].title,
             "Ties": TIES[self.counting.ties],
             "Recall grid": GRIDS[self.counting.grid],
@@ -88,7 +100,7 @@ class ScoresSummary(Summary):
         if len(series) == 1 and series[0].counted and series[0].positives:
             notes.append(bounds_note(series[0].rises()))
         if settings.interval and not settings.compare:
-            notes.append(too_few(min(one.positive_rows for one in series), "positives"))
+            notes.append(too_few(min(one.positive_rows for one in series), series[0].evidence))
         return list(filter(None, notes))
 
     @cached_property

@@ -15,14 +15,17 @@ from ...core.conventions import CONVENTIONS, Counting
 from ...core.errors import InputError, counted
 from ...core.memo import remembered
 from ...core.text import ap_text, count_text
+from ...core.thresholds import Rule
 from ...present.summary import Block, Listing, Passage, Stat
 from .. import sentences
 from ..compare import compare_models, model_remark
 from ..data import Scores
 from ..figures.bars import class_figure
 from ..figures.curve import overlay_figure
+from ..segments import Order
 from .base import ScoresSummary, Settings
 from .model import ModelSummary
+from .segments import SegmentTable
 
 _AVERAGES = {
     "macro": "every {} counts the same",
@@ -46,9 +49,11 @@ class _Several(ScoresSummary):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """name, ap, positives, rows, chance and every convention's key for each series, best first."""
+        """name, ap, positives, rows, chance and every convention's key, in the series' own order or best first."""
         table = _every_series(self.scores, self.counting)
         table = table.assign(ap=table[self.settings.convention])
+        if self.scores.order is not Order.NONE:
+            return table
         return table.sort_values("ap", ascending=False, kind="stable", ignore_index=True)
 
     @property
@@ -60,7 +65,8 @@ class _Several(ScoresSummary):
     @cached_property
     def telling(self) -> list[str]:
         """All series with an AP if they are few, and else some at even steps from the best to the worst."""
-        names: list[str] = self.table.dropna(subset="ap")["name"].tolist()
+        best_first = self.table.dropna(subset="ap").sort_values("ap", ascending=False, kind="stable")
+        names: list[str] = best_first["name"].tolist()
         return names if len(names) <= 10 else [names[index] for index in spread(len(names), 7)]
 
     def overlay(self, names: Iterable[str]) -> go.Figure:
@@ -75,6 +81,8 @@ class _Several(ScoresSummary):
     def _one(self, title: str, name: str) -> Iterator[Block]:
         yield Passage(f"{title}: {name}", "h2")
         settings = replace(self.settings, resamples=self.resampling.resamples)
+        if self.scores.whole is None:  # a threshold belongs to one model's scores
+            settings = replace(settings, threshold=None, rule=Rule(), choosing=(), split=None)
         yield from ModelSummary(Scores(name, (self.scores.named[name],)), settings).full()
 
 
@@ -86,6 +94,17 @@ class ClassesSummary(_Several):
     def heading(self) -> tuple[str, str]:
         model = f" · model: {self.scores.whole.name}" if self.scores.whole else ""
         return super().heading()[0], super().heading()[1] + model
+
+    @cached_property
+    def overall(self) -> ModelSummary | None:
+        """Of the series that groups were split from, if it has a threshold."""
+        whole = self.scores.whole
+        has_curve = whole is not None and whole.positives and whole.rows
+        return ModelSummary(Scores(self.scores.name, (whole,)), self.settings) if whole and has_curve else None
+
+    @cached_property
+    def segments(self) -> SegmentTable | None:
+        return SegmentTable(self.scores, self.overall.threshold, self.settings) if self.overall else None
 
     @property
     def weakest(self) -> str:
@@ -131,9 +150,7 @@ class ClassesSummary(_Several):
         return super().numbers() | {"mean": self.means}
 
     def notes(self) -> list[str]:
-        if all(series.positives for series in self.scores.series):
-            return super().notes()
-        if not self.telling:
+        if all(series.positives for series in self.scores.series) or not self.telling:
             return super().notes()
         counted_as_zero = np.nan_to_num([series.every_ap()["step"] for series in self.scores.series]).mean()
         left_out = (
@@ -147,6 +164,7 @@ class ClassesSummary(_Several):
         yield self.stats
         yield Listing("means", self.mean_table)
         yield from self._ranking()
+        yield from self.segments.blocks() if self.segments and self.settings.by else ()
         chosen = self.settings.chosen
         yield from (
             self._one(self.unit, chosen) if chosen in self.scores.named else self._one("The weakest", self.weakest)

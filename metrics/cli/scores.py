@@ -1,0 +1,87 @@
+"""The options of ``ap`` and ``threshold`` that say how scores are read, and the reading."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..core.conventions import CONVENTIONS, GRIDS, TIES
+from ..core.errors import InputError, listing, quoted
+from ..scores.data import Scores
+from ..scores.kind import SCORES
+from ..scores.read.files import ScoreFiles
+from ..scores.selection import in_units, in_words, unit_advice
+from ..tables.source import Source
+from . import output
+
+File = Annotated[Path, typer.Argument(help="Scores and labels, or a folder of the VOC kit's results.")]
+Labels = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Labels in a separate file, or the VOC kit's folder.")
+]
+Label = Annotated[list[str] | None, typer.Option(metavar="COL", help="The label column. Repeat for multi-label data.")]
+Score = Annotated[list[str] | None, typer.Option(metavar="COL", help="A score column. Repeat for several.")]
+Weight = Annotated[str | None, typer.Option(metavar="COL", help="A column of row weights.")]
+Where = Annotated[
+    list[str] | None, typer.Option(metavar="COL=VALUE", help="Keep only these rows. Also !=, <, <=, > and >=.")
+]
+Unit = Annotated[str | None, typer.Option(metavar="COL", help="What was sampled, such as a customer, if not the row.")]
+Totals = Annotated[
+    list[str] | None, typer.Option(metavar="N|CLASS=N", help="All positives, with those never detected.")
+]
+LowerIsBetter = Annotated[bool, typer.Option("--lower-is-better", help="The scores are distances.")]
+DropMissing = Annotated[bool, typer.Option("--drop-missing", help="Leave out rows without a score or label.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
+Ties = Annotated[str, typer.Option(metavar="|".join(TIES), help="How equal scores rank.")]
+Grid = Annotated[str, typer.Option(metavar="|".join(GRIDS), help="How recall levels are computed.")]
+Convention = Annotated[
+    str, typer.Option(metavar="|".join(CONVENTIONS), help="For intervals, comparisons and the report.")
+]
+Baseline = Annotated[str | None, typer.Option(metavar="COL", help="The score column to compare with.")]
+Pair = Annotated[bool, typer.Option("--pair", help="Compare a long table's models on the ids that all have.")]
+
+
+def sources(path: Path | None) -> tuple[Source, ...]:
+    if path is None or not path.is_dir():
+        return () if path is None else (Source.of_path(path),)
+    paths = [one for one in sorted(path.glob("*.txt")) if "_" in one.stem]  # the kit also has train.txt and val.txt
+    if not paths:
+        inside = [str(one) for one in sorted(path.iterdir()) if one.is_file()]
+        raise InputError(
+            f"{path} is a folder, which is read only if it holds the VOC kit's files, such as comp1_cls_val_cat.txt "
+            "or cat_val.txt. Name a file instead" + (f": it holds {listing(inside, most=3)}." if inside else ".")
+        )
+    return tuple(map(Source.of_path, paths))
+
+
+def read(files: ScoreFiles, baseline: str | None, unit: str | None) -> tuple[Scores, ScoreFiles]:
+    """A baseline may be a further column."""
+    scores = output.read(SCORES, files)
+    if files.options.scores and baseline is not None and baseline not in scores.named:
+        files = replace(files, options=replace(files.options, scores=(*files.options.scores, baseline)))
+        scores = output.read(SCORES, files)
+    return scores if unit is None else in_units(scores, unit), files
+
+
+def with_unit_advice(scores: Scores) -> Scores:
+    return replace(scores, notes=(*scores.notes, note)) if (note := unit_advice(scores)) else scores
+
+
+def filtering(files: ScoreFiles) -> dict[str, str]:
+    """For a report's settings."""
+    where, tables = files.options.where, files.reached.tables
+    return {"Only": f"rows where {in_words(where, tables[0].names)}"} if where and tables else {}
+
+
+def spelling(files: ScoreFiles, column: str) -> str:
+    """As the file has it."""
+    return files.reached.tables[0].column(column).name if files.reached.tables else column
+
+
+def baseline_in(scores: Scores, files: ScoreFiles, baseline: str) -> str:
+    baseline = baseline if baseline in scores.named else spelling(files, baseline)
+    if scores.kind != "models" or len(scores.series) < 2:
+        raise InputError("A baseline needs two or more models as score columns (--score), without classes or groups.")
+    if baseline not in scores.named:
+        raise InputError(f"The baseline {quoted(baseline)} is not one of the scores {listing(scores.named)}.")
+    return baseline

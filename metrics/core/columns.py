@@ -1,0 +1,68 @@
+"""The user's other columns, which follow their rows into every subset without being copied."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import polars as pl
+
+from .arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Spare:
+    name: str
+    values: pl.Series
+
+    @cached_property
+    def text(self) -> pl.Series:
+        """An empty cell is empty text."""
+        return self.values.cast(pl.String).str.strip_chars().fill_null("")
+
+    @cached_property
+    def spellings(self) -> pl.Series:
+        """In the order of first appearance."""
+        return self.text.unique(maintain_order=True)
+
+    @cached_property
+    def codes(self) -> Array:
+        """Each row's place among the spellings."""
+        return self.text.cast(pl.Enum(self.spellings)).to_physical().cast(pl.Int32).to_numpy()
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    whole: Mapping[str, Spare] = field(default_factory=dict)
+    rows: Array | None = None
+    """Which of the whole columns' rows these are, if not all."""
+
+    @classmethod
+    def of(cls, columns: Mapping[str, pl.Series]) -> Columns:
+        return cls({name: Spare(name, values) for name, values in columns.items()})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.whole)
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def text(self, name: str) -> pl.Series:
+        return self.whole[name].text if self.rows is None else self.whole[name].text.gather(self.rows)
+
+    def own(self, whole: Array) -> Array:
+        """These rows' part of something that was worked out for a whole column."""
+        return whole if self.rows is None else whole[self.rows]
+
+    def take(self, rows: Array) -> Columns:
+        return Columns(self.whole, rows if self.rows is None else self.rows[rows]) if self.whole else self
+
+    def only(self, names: Collection[str]) -> Columns:
+        return Columns({name: column for name, column in self.whole.items() if name in names}, self.rows)
+
+    def settled(self) -> Columns:
+        """With the other rows gone, so that they shape no bins and reach no link."""
+        if self.rows is None:
+            return self
+        return Columns.of({name: column.values.gather(self.rows) for name, column in self.whole.items()})

@@ -1,0 +1,55 @@
+"""How sure a share such as precision is, when rows have weights or come in units."""
+
+import math
+
+import numpy as np
+
+from .arrays import Array
+from .bootstrap import Interval
+from .memo import remembered
+from .series import Series
+
+Z = 1.959964
+"""A normal draw lies within this many standard deviations in 95% of cases."""
+
+
+def dispersion(series: Series, part: Array, whole: Array) -> float:
+    """How much of ``whole``, by weight, tells as much about ``part``'s share of it as one independent row would.
+
+    It is the variance that resampling the units would show, over that of independent rows (Kish's design effect).
+    """
+    if not (total := series.amount(whole)) or (not series.unit and (series.weight is None or series.counted)):
+        return 1
+    weight = np.ones(whole.sum()) if series.weight is None else series.weight[whole] / 1.0
+    units = np.arange(len(weight)) if series.units is None else series.units[whole]
+    sizes, share = np.bincount(units, weight), series.amount(part) / total
+    count = np.count_nonzero(sizes)
+    if count < 2 or not 0 < share < 1:  # nothing shows how alike a unit's rows are, so they count as one
+        return float(sizes / total @ sizes)
+    misfits = np.bincount(units, weight * (part[whole] - share))
+    measured = misfits / total @ misfits * count / (count - 1) / (share * (1 - share))
+    return float(max(measured, 1 if series.counted else weight / total @ weight))
+
+
+def wilson(part: float, whole: float) -> Interval:
+    if not whole:
+        return math.nan, math.nan
+    middle, reach = part + Z**2 / 2, Z * math.sqrt(max(part * (1 - part / whole), 0) + Z**2 / 4)
+    return max((middle - reach) / (whole + Z**2), 0), min((middle + reach) / (whole + Z**2), 1)
+
+
+@remembered(keep=2)
+def outcome_intervals(series: Series, threshold: float) -> dict[str, Interval]:
+    """95% intervals for precision, recall and F1."""
+    flagged, point = series.flagged(threshold), series.outcomes(threshold)
+
+    def interval(rows: Array, whole: float) -> Interval:
+        each = dispersion(series, flagged & series.positive, rows)
+        return wilson(point.tp / each, whole / each)
+
+    low, high = interval(flagged | series.positive, point.tp + point.fp + point.fn)  # Jaccard's index, which fixes F1
+    return {
+        "precision": interval(flagged, point.tp + point.fp),
+        "recall": interval(series.positive, point.tp + point.fn),
+        "f1": (2 * low / (1 + low), 2 * high / (1 + high)),
+    }

@@ -1,0 +1,52 @@
+"""A second file's rows below the first's, with a column that tells them apart. It then serves as any split does."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from ...core.columns import Columns
+from ...core.errors import InputError, listing
+from ...core.series import Series
+from ..data import Scores
+from ..selection import PART
+
+
+def stacked(first: Scores, second: Scores) -> Scores:
+    is_one = len(first.series) == len(second.series) == 1
+    others = second.series if is_one else [second.named.get(name) for name in first.named]
+    pairs = [(one, other) for one, other in zip(first.series, others, strict=True) if other is not None]
+    if len(pairs) < len(first.series) or first.kind != second.kind or pairs[0][0].counted != pairs[0][1].counted:
+        raise InputError(
+            f"To confirm a threshold, {second.name} needs the same columns as {first.name}. "
+            f"Its scores are {listing(second.named)}, and not {listing(first.named)}."
+        )
+    if any(one.total_positives is not None for one in first.series):
+        raise InputError("A total of positives cannot serve two files. Leave it out.")
+    shared = {(one.columns, other.columns): (one, other) for one, other in pairs}
+    columns = {key: _columns(*pair) for key, pair in shared.items()}
+    series = tuple(replace(_rows(*pair), columns=columns[pair[0].columns, pair[1].columns]) for pair in pairs)
+    notes, paired = tuple(dict.fromkeys(first.notes + second.notes)), first.paired and second.paired
+    return Scores(f"{first.name}, then {second.name}", series, first.kind, notes, paired=paired)
+
+
+def _columns(*both: Series) -> Columns:
+    def filled(text: str, series: Series) -> pl.Series:
+        return pl.repeat(text, len(series.score), eager=True)
+
+    columns = {
+        name: pl.concat([one.columns.text(name) if name in one.columns.whole else filled("", one) for one in both])
+        for name in dict.fromkeys(name for one in both for name in one.columns)
+    }
+    return Columns.of(columns | {PART: pl.concat([filled("first", both[0]), filled("second", both[1])])})
+
+
+def _rows(*both: Series) -> Series:
+    weights, ids = [one.weight for one in both if one.weight is not None], [s.ids for s in both if s.ids is not None]
+    return replace(
+        both[0],
+        positive=np.concatenate([one.positive for one in both]),
+        score=np.concatenate([one.score for one in both]),
+        weight=np.concatenate(weights) if weights else None,
+        ids=pl.concat([part.cast(pl.String) for part in ids]) if len(ids) == 2 else None,
+    )

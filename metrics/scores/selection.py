@@ -1,0 +1,211 @@
+"""Choosing rows by the user's columns: a filter, a split, and the unit that was sampled."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.columns import Columns, Spare
+from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted
+from ..core.labels import label_key
+from ..core.memo import remembered
+from ..core.series import Series
+from ..tables import names
+from .data import Scores
+from .segments import EMPTY, level_of, levels
+
+PART = "(file)"
+CHOOSING = f"{PART}=first"
+"""The column that tells a second file's rows from the first's, and the condition for those."""
+_ORDERS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.greater}
+_UNITS = names.vocabulary("patient customer user subject participant client person household account speaker")
+_SPLITS = names.vocabulary("split set subset partition")
+_FOR_CHOOSING = ("validation", "valid", "val", "dev", "tune", "tuning", "calibration")
+
+
+def column_named(name: str, known: Collection[str]) -> str:
+    fitting = [name] if name in known else [one for one in known if names.words(one) == names.words(name) != ()]
+    if len(fitting) != 1:
+        others = f"Beside the labels and scores, there are {listing(known, most=20)}."
+        raise InputError(
+            f"There is no column {quoted(name)}. {others if known else 'There are only labels and scores.'}"
+        )
+    return fitting[0]
+
+
+class Condition(NamedTuple):
+    column: str
+    sign: str
+    value: str
+
+    @classmethod
+    def of(cls, text: str, known: Collection[str]) -> "Condition":
+        """A column's own name may hold a sign."""
+        signs = list(re.finditer(r"[<>!=]=|[<>=]", text[:2000]))
+        if not signs:
+            raise InputError(f"{quoted(text)} is not a condition. Give a column and a value, as in split=test.")
+        sign = next((sign for sign in signs if text[: sign.start()] in known), signs[0])
+        name = text[: sign.start()]
+        column = column_named(name if name in known else name.strip(), known)
+        return cls(column, sign[0].replace("==", "="), text[sign.end() :].strip())
+
+    def __str__(self) -> str:
+        return "".join(self)
+
+    @property
+    def words(self) -> str:
+        signs = {"=": "is", "!=": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least"}
+        return f"{quoted(self.column)} {signs[self.sign]} {quoted(self.value)}"
+
+
+def _equal(column: Spare, value: str) -> Array:
+    """For each spelling. Letter case does not matter, and nor does the way that a number or a date is written."""
+    same = (column.spellings.str.to_lowercase() == value.replace(EMPTY, "").lower()).to_numpy()
+    if not same.any() and (level := levels(column)) is not None:
+        same = level == level_of(column, value)
+    if not same.any() and len(same) <= 3:
+        same = np.array([label_key(text) == label_key(value) for text in column.spellings])
+    return same
+
+
+@remembered()
+def _holds(column: Spare, condition: Condition, strict: bool) -> Array:
+    if condition.sign in _ORDERS:
+        if (level := levels(column)) is None or np.isnan(limit := level_of(column, condition.value)):
+            raise InputError(f"{quoted(condition)} needs numbers, or dates such as 2024-12-31, on both sides.")
+        return _ORDERS[condition.sign](level, limit)[column.codes]
+    if not (same := _equal(column, condition.value)).any() and strict:
+        raise InputError(
+            f"No row has {quoted(condition.value)} in the column {quoted(column.name)}. "
+            f"Choose among {listing(column.spellings.replace('', EMPTY), len(column.spellings))}."
+        )
+    return (same ^ (condition.sign == "!="))[column.codes]
+
+
+def conditions(texts: Iterable[str], known: Collection[str]) -> list[Condition]:
+    return [Condition.of(text, known) for text in texts]
+
+
+def selected(columns: Columns, texts: Sequence[str], strict: bool = True) -> Array:
+    """Every condition must hold, except that of several values for one column, any will do."""
+    anyone: dict[object, Array] = {}
+    for one in conditions(texts, columns.whole):
+        key = one.column if one.sign == "=" else one
+        anyone[key] = anyone.get(key, False) | _holds(columns.whole[one.column], one, strict)
+    return columns.own(np.logical_and.reduce(list(anyone.values())))
+
+
+def in_words(texts: Sequence[str], known: Collection[str]) -> str:
+    parts: dict[object, str] = {}
+    for one in conditions(texts, known):
+        key = one.column if one.sign == "=" else one
+        parts[key] = f"{parts[key]} or {quoted(one.value)}" if key in parts else one.words
+    return " and ".join(parts.values())
+
+
+def _refuse_totals(series: Series, action: str) -> None:
+    if series.total_positives is not None:
+        raise InputError(
+            f"Rows cannot be {action}, because the total of positives counts some that have no row.",
+            Cure("Leave it out", Option.TOTAL_POSITIVES),
+        )
+
+
+def filtered(scores: Scores, where: tuple[str, ...]) -> Scores:
+    return (_filtered(scores, where) if where else None) or scores
+
+
+@remembered(keep=1)
+def _filtered(scores: Scores, where: tuple[str, ...]) -> Scores | None:
+    """A link holds rows that were filtered already, so a value that no row has is no fault."""
+    shared = {series.columns: None for series in scores.series}
+    rows = {columns: selected(columns, where, strict=False) for columns in shared}
+    if all(chosen.all() for chosen in rows.values()):
+        return None
+    _refuse_totals(scores.series[0], "filtered")
+    if not all(chosen.any() for chosen in rows.values()):
+        raise InputError(f"There is no row where {in_words(where, scores.columns)}.")
+    kept = {columns: columns.take(np.flatnonzero(chosen)).settled() for columns, chosen in rows.items()}
+    series = (replace(s.take(np.flatnonzero(rows[s.columns])), columns=kept[s.columns]) for s in scores.series)
+    return replace(scores, series=tuple(series), plain=None)
+
+
+@remembered(keep=1)
+def in_units(scores: Scores, unit: str) -> Scores:
+    unit = column_named(unit, scores.columns)
+    for series in {series.columns: series for series in scores.series}.values():
+        _refuse_totals(series, "resampled in units")
+        if len(empty := (series.columns.text(unit) == "").arg_true()):
+            row = series.row_names(empty.head(1).to_numpy())[0] or f"number {empty[0] + 1:,}"
+            raise InputError(
+                f"In {scores.name}, the unit {quoted(unit)} is empty in {counted(len(empty), 'row')}, "
+                f"the first being {quoted(row)}. Fill it in, or filter those rows out."
+            )
+    return replace(scores, series=tuple(replace(series, unit=unit) for series in scores.series))
+
+
+@remembered()
+def unit_advice(scores: Scores) -> Note | None:
+    """Ids that repeat, with no unit named."""
+    first = scores.series[0]
+    if first.unit or first.counted or first.total_positives is not None:
+        return None
+    for name in scores.columns:
+        words = names.words(name)
+        is_id = words and (words[-1] in names.ID - {"index", "idx"} or set(words) <= _UNITS)
+        if is_id and not names.says(name, names.CLASS | names.LABEL | {"fold", "model", "run"}):
+            count = first.columns.text(name).n_unique()
+            if 1 < count <= 0.95 * first.rows and "" not in first.columns.whole[name].spellings:
+                return Note(
+                    f"The {first.rows:,} rows have only {count:,} values of {quoted(name)}, "
+                    "so intervals may be too narrow.",
+                    Cure("Resample whole units instead", Option.UNIT, name),
+                )
+    return None
+
+
+def likely_split(series: Series) -> Iterator[Condition]:
+    for name, column in series.columns.whole.items():
+        if names.says(name, _SPLITS) and 1 < len(column.spellings) <= 4:
+            yield from (Condition(name, "=", text) for text in column.spellings if text.lower() in _FOR_CHOOSING)
+
+
+class Split(NamedTuple):
+    choose_on: tuple[str, ...]
+    confirm_on: tuple[str, ...] = ()
+    """Either, if it has no condition, is all the other rows."""
+
+
+def split_words(split: Split, known: Collection[str]) -> tuple[str, str]:
+    if split.choose_on == (CHOOSING,):
+        return "the first file", "the second file"
+    choosing, confirming = (f"rows where {in_words(side, known)}" if side else "the other rows" for side in split)
+    return choosing, confirming
+
+
+@remembered(keep=2)
+def parts(series: Series, split: Split) -> tuple[Series, Series]:
+    """The rows on which a threshold is chosen, and those on which it is confirmed."""
+    _refuse_totals(series, "split")
+    choosing = (
+        selected(series.columns, split.choose_on) if split.choose_on else ~selected(series.columns, split.confirm_on)
+    )
+    confirming = selected(series.columns, split.confirm_on) if split.confirm_on else ~choosing
+    if both := np.count_nonzero(choosing & confirming):
+        raise InputError(
+            f"The rows that choose the threshold and those that confirm it have {both:,} in common. Make them differ."
+        )
+    return series.take(np.flatnonzero(choosing)), series.take(np.flatnonzero(confirming))
+
+
+def checked_parts(series: Series, split: Split) -> tuple[Series, Series]:
+    choosing, confirming = parts(series, split)
+    if not choosing.positives:
+        words = split_words(split, series.columns.whole)[0]
+        raise InputError(f"There are no positives among {words}, so no threshold can be chosen there.")
+    if not confirming.rows:
+        raise InputError("No row is left to confirm the threshold on. Choose it on fewer.")
+    return choosing, confirming

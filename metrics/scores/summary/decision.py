@@ -1,0 +1,235 @@
+"""Where should the threshold be, and does it hold? The summary's own rows are those that confirm it, if any do."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Json
+from ...core.bootstrap import Interval
+from ...core.curve import Curve
+from ...core.errors import Cure, Note, Option, counted, quoted
+from ...core.memo import remembered
+from ...core.series import Series
+from ...core.shares import outcome_intervals
+from ...core.text import ap_text, count_text, percent_range, percent_text
+from ...core.thresholds import RULES, Rule, at_prevalence, choose, cost, f_score
+from ...present.summary import Block, Listing, Passage, Stat
+from .. import sentences
+from ..calibration import Calibration, calibration
+from ..diagnose import roc_auc
+from ..figures.curve import area_figure, overlay_figure
+from ..figures.segments import reliability_figure
+from ..figures.threshold import measures_figure, roc_figure
+from ..listing import Cut
+from ..selection import likely_split
+from .model import ModelSummary
+from .segments import SegmentTable
+
+
+def _entry(series: Series, threshold: float) -> dict[str, Json]:
+    point = series.outcomes(threshold)
+    counts = {name: value for name, value in asdict(point).items() if name != "threshold"}
+    return {"rows": series.rows, **counts, "precision": point.precision, "recall": point.recall, "f1": point.f1}
+
+
+@remembered()
+def _shared_units(confirming: Series, choosing: Series) -> int:
+    codes = confirming.columns.whole[confirming.unit].codes
+    return len(np.intersect1d(confirming.columns.own(codes), choosing.columns.own(codes)))
+
+
+class Decision(ModelSummary):
+    @property
+    def target(self) -> Rule | None:
+        """The rule to hold the result against. A pinned threshold still answers to it."""
+        return self.settings.rule if self.settings.pinned else self.rule
+
+    @property
+    def origin(self) -> str:
+        return RULES[self.rule.key].title if self.rule else "Pinned" if self.settings.pinned else "Set by hand"
+
+    @property
+    def _beta(self) -> float:
+        return self.target.targets[0] if self.target and self.target.key == "f" else 1
+
+    @property
+    def intervals(self) -> dict[str, Interval]:
+        return outcome_intervals(self.series, self.threshold)
+
+    @property
+    def verdict(self) -> str:
+        if not self.settings.split:
+            return self.outcome
+        return f"{self.outcome} These {self.settings.words.rows} had no part in choosing it."
+
+    @property
+    def threshold_stats(self) -> list[Stat]:
+        point, rule, ranges = self.choice.point, self.target, self.intervals
+        last = Stat(f"F{self._beta:g}", percent_text(f_score(point, self._beta)), "precision and recall in one")
+        if rule and rule.key == "cost":
+            last = Stat("Cost", count_text(cost(point, *rule.targets)), "of all mistakes")
+        shares = {"precision": point.precision, "recall": point.recall}
+        return [
+            Stat("Threshold", self.threshold_words, self.origin, True),
+            *(Stat(k.title(), percent_text(v), f"95% interval {percent_range(ranges[k])}") for k, v in shares.items()),
+            last,
+        ]
+
+    @property
+    def flattery(self) -> Note | None:
+        if self.settings.split or not self.rule:
+            return None
+        rows, likely = self.settings.words.rows, next(likely_split(self.series), "")
+        return Note(
+            f"The threshold was chosen on the same {rows} that it is judged on, which flatters the result.",
+            Cure("Choose it on some, and confirm it on the others", Option.CHOOSE_ON, str(likely)),
+        )
+
+    @property
+    def support(self) -> str | None:
+        """Whether rows that had no part in the choice bear out a required precision or recall."""
+        rule, rows = self.target, self.settings.words.rows
+        if not rule or rule.key not in ("precision", "recall") or self.flattery:
+            return None
+        (low, high), wanted = self.intervals[rule.key], rule.targets[0]
+        aim = f"a {rule.key} of at least {100 * wanted:.10g}%"
+        if math.isnan(low):
+            return f"The confirming {rows} cannot support {aim}, because it is undefined on them."
+        measured = percent_text(getattr(self.choice.point, rule.key))
+        finding = "support" if low >= wanted else "contradict" if high < wanted else "are not enough to support"
+        advice = " To be sure of it, require somewhat more than you need." if low < wanted <= high else ""
+        fact = f"it is {measured} there, with a 95% interval of {percent_range((low, high))}"
+        return f"The confirming {rows} {finding} {aim}: {fact}.{advice}"
+
+    @property
+    def doubts(self) -> list[str]:
+        shortfall = self.choice.shortfall
+        if shortfall and self.settings.split:
+            shortfall = shortfall.replace("shown here", "on the rows that choose it")
+        shared = _shared_units(self.series, self.choosing) if self.series.unit and self.settings.split else 0
+        leak = (
+            f"The split leaves {counted(shared, 'value')} of {quoted(self.series.unit)} on both sides, so the result "
+            "may flatter what happens with new ones."
+        )
+        return list(filter(None, [shortfall, leak if shared else None]))
+
+    def results_table(self) -> pd.DataFrame:
+        split, rows = self.settings.split, []
+        sides = {f"Chosen on {split[0]}": self.choosing, f"Confirmed on {split[1]}": self.series} if split else {}
+        for title, series in (sides or {"All rows": self.series}).items():
+            point = series.outcomes(self.threshold)
+            counts = {"Rows": series.rows, "Found": point.tp, "False alarms": point.fp, "Missed": point.fn}
+            shares = {"Precision": point.precision, "Recall": point.recall}
+            shares |= {"F1": point.f1} if self._beta == 1 else {}
+            row = {name: count_text(value) for name, value in counts.items()}
+            rows.append({"": title} | row | {name: percent_text(value) for name, value in shares.items()})
+        ranges = {
+            name.title(): percent_range(interval) for name, interval in self.intervals.items() if name.title() in shares
+        }
+        return pd.DataFrame([*rows, {"": "Its 95% interval", **ranges}]).fillna("")
+
+    def threshold_chart(self) -> Iterator[Passage | go.Figure]:
+        curve, point, series = self.curve, self.choice.point, self.series
+        if self.settings.chart == "measures":
+            yield measures_figure(curve, point, self._beta)
+        elif self.settings.chart != "roc" and self.settings.split:
+            curves = {"Confirming rows": curve, "Choosing rows": self.choosing.curve(self.counting)}
+            yield overlay_figure(curves, {name: one.at(self.threshold) for name, one in curves.items()})
+        elif self.settings.chart != "roc":
+            yield area_figure(curve, None, point, chance=series.chance, height=350)
+        elif series.negatives:
+            yield roc_figure(curve, point)
+            area = ap_text(roc_auc(curve.rises, series.negatives))
+            yield Passage(
+                f"The area under the ROC curve is {area}. Unlike AP, it does not fall when positives are rarer."
+            )
+        else:
+            yield Passage("The ROC curve is undefined, because there are no negatives.")
+
+    @cached_property
+    def segments(self) -> SegmentTable | None:
+        if (by := self.settings.by) not in self.series.columns.whole:
+            return None
+        groups = self.scores.split(self.series, by, None, self.settings.binned)
+        return SegmentTable(groups, self.threshold, self.settings)
+
+    @property
+    def calibration(self) -> Calibration | str:
+        return calibration(self.series)
+
+    @property
+    def miscalibration(self) -> str | None:
+        found = self.calibration
+        return found.words(self.settings.words) if isinstance(found, Calibration) and found.is_biased else None
+
+    def calibration_blocks(self) -> Iterator[Block]:
+        if isinstance(found := self.calibration, str):
+            yield Passage(found)
+            return
+        yield Passage(found.words(self.settings.words))
+        yield [
+            Stat("Mean score", percent_text(found.mean_score)),
+            Stat("Prevalence", percent_text(found.prevalence)),
+            Stat("Brier score", ap_text(found.brier), f"{ap_text(found.plain_brier)} with no model; 0 is perfect"),
+        ]
+        yield reliability_figure(found)
+
+    @cached_property
+    def baseline(self) -> Cut | None:
+        """At the threshold that the same rule gives it; or without a rule, at as many alerts."""
+        if len(self.scores.series) < 2:
+            return None
+        chosen = self.choosing.outcomes(self.threshold)
+        curve = (self.settings.choosing or self.scores.series)[1].curve(self.counting)
+        if self.rule:
+            return Cut(self.scores.series[1], choose(curve, self.rule).point.threshold)
+        within = np.searchsorted((curve.tp + curve.fp)[curve.stops], chosen.tp + chosen.fp, "right")
+        return Cut(self.scores.series[1], curve.point(int(curve.stops[within - 1]) + 1 if within else 0).threshold)
+
+    @property
+    def baseline_basis(self) -> str:
+        return "with its own threshold by the same rule" if self.rule else "with no more alerts"
+
+    def elsewhere(self, share: float) -> tuple[Curve, str]:
+        """The curve at another prevalence, and what to expect there."""
+        expected, words = at_prevalence(self.curve, share), self.settings.words
+        ap, point = expected.ap(self.settings.convention), expected.at(self.threshold)
+        return expected, f"{sentences.if_prevalence(share, ap, words)} {sentences.per_thousand(point, words)}"
+
+    def numbers(self) -> dict[str, Json]:
+        threshold, rule = self.threshold, self.rule
+        words = RULES[rule.key].description.format(*rule.targets) if rule else "set by hand"
+        numbers: dict[str, Json] = {"threshold": threshold, "rule": words, "chosen": _entry(self.choosing, threshold)}
+        if self.settings.split:
+            numbers["confirmed"] = _entry(self.series, threshold) | {"interval": self.intervals}
+        if self.segments:
+            numbers["groups"] = {one.name: _entry(one, threshold) for one in self.segments.groups.series}
+        found = self.calibration
+        keys = ("mean_score", "prevalence", "brier")
+        return numbers | {"calibration": {key: getattr(found, key, math.nan) for key in keys}}
+
+    def notes(self) -> list[str]:
+        found, segments = self.calibration, self.segments
+        calibrated = found if isinstance(found, str) else self.miscalibration
+        never = segments and len(segments.never_found) and segments.weakest
+        own = [self.flattery, self.support, *self.doubts, never, calibrated]
+        return [*super().notes(), *(note for note in own if isinstance(note, str))]
+
+    def brief(self) -> Iterator[Block]:
+        yield from (Passage(self.verdict), Listing("results", self.results_table()))
+        if self.segments:
+            yield from (Listing("segments", self.segments.table()), Passage(self.segments.pattern))
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage(self.verdict, "lead"), self.threshold_stats)
+        yield Passage(f"It was chosen for {self.used()['Chosen by']}." if self.rule else None)
+        yield from (Listing("results", self.results_table()), *self.threshold_chart())
+        yield from self.segments.blocks() if self.segments else ()
+        yield from (Passage("Can the scores be read as chances?", "h2"), *self.calibration_blocks())
+        if self.settings.prevalence is not None and self.series.negatives:
+            yield from (Passage("At another prevalence", "h2"), Passage(self.elsewhere(self.settings.prevalence)[1]))

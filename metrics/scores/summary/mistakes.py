@@ -1,0 +1,186 @@
+"""What goes wrong? The rows at the threshold, where they gather, and what another model or class makes of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...core.arrays import Array
+from ...core.errors import counted, quoted
+from ...core.memo import remembered
+from ...core.text import amount, count_text, short_thresholds
+from ...present.confusion import ConfusionChart, count_pairs
+from ...present.summary import Block, Listing, Paging, Passage
+from .. import listing
+from ..data import Scores
+from ..gathering import Gathering, Search, gatherings
+from ..listing import CELLS, Cut
+from .decision import Decision
+
+_ROWS, _LONGEST, _NAMED = 20, 400, 4
+
+
+class Asked(NamedTuple):
+    columns: tuple[str, ...] = ()
+    cell: str = ""
+    text: str = ""
+    sort: str = ""
+    descending: bool = False
+    page: int = 1
+    pair: tuple[str, str] = ("", "")
+    """The true class, and the one that it is taken for."""
+
+
+def _pair_words(actual: str, said: str, count: int) -> str:
+    rows = f"{counted(count, 'row')} of {f'the class {quoted(actual)}' if actual else 'no class'}"
+    return f"{rows} scored best as {'that' if said == actual else quoted(said)}"
+
+
+@remembered()
+def _pairs(classes: Scores) -> pd.DataFrame:
+    return count_pairs(*listing.tops(classes)[:2])
+
+
+@dataclass(frozen=True)
+class Mistakes(Decision):
+    asked: Asked
+    classes: Scores | None = None
+    """Every class, where the series is one of them and all have the same rows."""
+
+    @property
+    def cut(self) -> Cut:
+        return Cut(self.series, self.threshold)
+
+    @property
+    def rival(self) -> Cut | None:
+        return self.baseline if self.scores.paired else None
+
+    @property
+    def cells(self) -> list[str]:
+        others = {"mended": self.rival, "broken": self.rival, "confused": self.classes}
+        return [cell for cell in CELLS if others.get(cell, True)]
+
+    @property
+    def cell(self) -> str:
+        return self.asked.cell if self.asked.cell in self.cells else "confused" if self.classes else "mistakes"
+
+    def _count(self, cell: str) -> float:
+        return self.series.amount(listing.marked(self.cut, cell, self.rival))
+
+    @property
+    def lead(self) -> str:
+        point, words = self.choice.point, self.settings.words
+        if self.cell == "confused" and self.classes and (chart := self.confusion):
+            counts = _pairs(self.classes)
+            wrong, rows = (
+                counts["count"][counts["actual"] != counts["said"]].sum(),
+                amount(self.series.rows, words.rows),
+            )
+            commonest = f" The commonest case is {chart.cells['words'][0]}." if wrong else ""
+            return f"The best score goes to a wrong class in {wrong:,} of {rows}.{commonest}"
+        unlisted = self.series.positives - self.series.found
+        return (
+            f"At a threshold of {self.threshold_words} the model raises {amount(point.fp, 'false alarms')}, and misses "
+            f"{count_text(point.fn)} of the {amount(point.tp + point.fn, words.positives)}."
+        ) + (f" Of those, {count_text(unlisted)} have no row to list." if unlisted else "")
+
+    @property
+    def change_words(self) -> str | None:
+        if self.baseline is None:
+            return None
+        if self.rival is None:
+            return "The two models do not score the same rows, so what one mends of the other cannot be listed."
+        return (
+            f"Against {quoted(self.rival.series.name)} {self.baseline_basis}, {quoted(self.series.name)} mends "
+            f"{amount(self._count('mended'), 'mistakes')} and makes {amount(self._count('broken'), 'new ones')}."
+        )
+
+    @property
+    def search(self) -> Search:
+        return Search(self.threshold, self.asked.columns)
+
+    @property
+    def gatherings(self) -> list[Gathering]:
+        """The clearest few of each kind."""
+        found = gatherings(self.series, self.search)
+        return [one for cell in ("fn", "fp") for one in [g for g in found if g.cell == cell][: _NAMED // 2]]
+
+    @property
+    def gathering_words(self) -> str:
+        if not self.asked.columns:
+            return "With further columns, such as a region or a date, this would name the segments where they gather."
+        if not self.gatherings:
+            return "In the columns shown, no segment has more mistakes than chance explains."
+        return "Chance does not explain these, even among so many segments."
+
+    @cached_property
+    def confusion(self) -> ConfusionChart | None:
+        if self.classes is None:
+            return None
+        names = list(self.classes.named)
+        return ConfusionChart(_pairs(self.classes), names, self.asked.pair, _pair_words, "The best score")
+
+    def _confused(self, classes: Scores, chart: ConfusionChart) -> Array:
+        tops, cell = listing.tops(classes), chart.cells.iloc[chart.chosen]
+        rows = np.flatnonzero((tops.actual == cell["actual"]) & (tops.said == cell["said"]))
+        return rows[np.argsort(-tops.merit[rows], kind="stable")]
+
+    @cached_property
+    def rows(self) -> Array:
+        if self.cell == "confused" and self.classes and self.confusion:
+            rows = self._confused(self.classes, self.confusion)
+        else:
+            rows = listing.cell_rows(self.series, self.threshold, self.cell, self.rival)
+        rows = listing.holding(self.series, rows, self.asked.text, self.asked.columns)
+        return listing.sorted_by(self.series, rows, self.asked.sort, self.asked.descending)
+
+    @property
+    def rows_words(self) -> str:
+        asked, chart = self.asked, self.confusion
+        if self.cell == "confused" and chart and not asked.text.strip():
+            return f"{chart.cells['words'][chart.chosen]}."
+        having = f" with {quoted(asked.text.strip())}" if asked.text.strip() else ""
+        first = f"by {quoted(asked.sort)}" if asked.sort in asked.columns else ""
+        order = first or f"the {'least' if asked.descending else 'most'} confident first"
+        return (
+            f"{CELLS[self.cell]}: {counted(len(self.rows), 'row')}{having}{f', {order}' if len(self.rows) > 1 else ''}."
+        )
+
+    @property
+    def paging(self) -> Paging:
+        return Paging(len(self.rows), _ROWS, self.asked.page)
+
+    def table(self, part: slice = slice(None)) -> pd.DataFrame:
+        rows, more = self.rows[part], []
+        if self.rival:
+            more.append((f"Score of {self.rival.series.name}", self.rival.series.score[rows]))
+        if self.classes:
+            tops, names = listing.tops(self.classes), np.array([*self.classes.named, ""], object)
+            more += [("True class", names[tops.actual[rows]]), ("Scored best as", names[tops.said[rows]])]
+        table = listing.rows_table(self.cut, rows, self.asked.columns, more)
+        if self.cell == "confused" and self.classes:
+            return table.drop(columns="Outcome").assign(Score=listing.tops(self.classes).merit[rows])
+        return table
+
+    def page(self) -> pd.DataFrame:
+        def readable(column: pd.Series) -> list[str]:
+            if column.dtype.kind == "f":
+                return short_thresholds(column.tolist())
+            return [text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…" for text in map(str, column)]
+
+        return pd.DataFrame({name: readable(column) for name, column in self.table(self.paging.part).items()})
+
+    def notes(self) -> list[str]:
+        return super(Decision, self).notes()
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage(self.lead, "lead"), Passage(self.change_words))
+        if self.confusion:
+            yield from (self.confusion.figure(), Passage(self.confusion.words, "small"))
+        if not self.series.counted:
+            yield from (Passage(self.rows_words), Listing("mistakes", self.page(), len(self.rows), as_written=True))
+        yield from (Passage("Where they gather", "h2"), Passage(self.gathering_words))
+        yield from (Passage(one.words(self.settings.words)) for one in self.gatherings)

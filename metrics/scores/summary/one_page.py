@@ -1,0 +1,156 @@
+"""The brief: one page for someone who decides, in their own words, and with nothing that they did not ask for."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ...core.bootstrap import Resampling, too_few
+from ...core.compare import Comparison, Difference
+from ...core.curve import OperatingPoint
+from ...core.errors import quoted
+from ...core.memo import remembered
+from ...core.series import Series
+from ...core.text import amount, count_text, percent_range, percent_text
+from ...core.thresholds import cost, per_thousand
+from ...present.summary import Block, Listing, Passage, Stat
+from ..compare import compare_models
+from ..data import Scores
+from .decision import Decision
+
+_SEGMENTS = 5
+
+
+@remembered(keep=1)
+def against(series: Series, job: tuple[Series, bool, Resampling]) -> dict[str, Comparison]:
+    baseline, paired, how = job
+    return compare_models(Scores(series.name, (series, baseline), paired=paired), how)
+
+
+def _round(value: float) -> str:
+    return count_text(round(value) if value >= 10 else round(value, 1) if value >= 0.1 else value)
+
+
+class OnePage(Decision):
+    is_one_page = True
+
+    def heading(self) -> tuple[str, str]:
+        return self.settings.title or "Recommendation", super().heading()[1]
+
+    @property
+    def job(self) -> tuple[Series, bool, Resampling]:
+        return self.scores.series[1], self.scores.paired, self.resampling
+
+    @property
+    def _gap(self) -> Difference:
+        return against(self.series, self.job)[self.settings.convention].differences(self.scores.series[1].name)[0]
+
+    @property
+    def recommendation(self) -> str:
+        words, point = self.settings.words, self.choice.point
+        if not point.tp + point.fp:
+            return f"Flag no {words.rows}: at this threshold the model {quoted(self.series.name)} raises no alert."
+        if not point.fn + point.tn:
+            return f"Flag all {words.rows}: at this threshold the model {quoted(self.series.name)} leaves none out."
+        side = "less" if self.series.lower_is_better else "more"
+        return (
+            f"Flag the {words.rows} that the model {quoted(self.series.name)} scores {self.threshold_words} or {side}. "
+            f"That finds {percent_text(point.recall)} of the {words.positives}, and {percent_text(point.precision)} "
+            "of those flagged are right."
+        )
+
+    @property
+    def rule_words(self) -> str:
+        rule, words = self.rule, self.settings.words
+        if rule is None:
+            return "The threshold was fixed beforehand." if self.settings.pinned else "The threshold was set by hand."
+        first, last = rule.targets[0], rule.targets[-1]
+        weighing = "" if first == 1 else f", with misses mattering {first:g} times as much"
+        aims = {
+            "f": f"best balances finding {words.positives} against raising false alarms{weighing}",
+            "precision": f"finds the most {words.positives} while at least {100 * first:.10g}% of alerts are right",
+            "recall": f"keeps alerts most often right while finding at least {100 * first:.10g}% of {words.positives}",
+            "budget": f"finds the most {words.positives} with at most {amount(first, 'alerts')}",
+            "cost": f"costs least, if a false alarm costs {first:,.10g} and a miss {last:,.10g}",
+        }
+        return f"Of all thresholds, this one {aims[rule.key]}."
+
+    @property
+    def cost_words(self) -> str:
+        if not (rule := self.target) or rule.key != "cost":
+            return ""
+        point, (alarm, miss) = per_thousand(self.choice.point), rule.targets
+        ours, none, every = cost(point, *rule.targets), point.tp + point.fn, point.fp + point.tn
+        return (
+            f"Its mistakes cost {_round(ours)} in every 1,000 {self.settings.words.rows}, against "
+            f"{_round(none * miss)} for flagging none and {_round(every * alarm)} for flagging all."
+        )
+
+    @property
+    def thousand(self) -> list[Stat]:
+        point, words = per_thousand(self.choice.point), self.settings.words
+        return [
+            Stat("Flagged", _round(point.tp + point.fp), words.rows, True),
+            Stat("Found", _round(point.tp), words.positives),
+            Stat("False alarms", _round(point.fp), words.others),
+            Stat("Missed", _round(point.fn), words.positives),
+        ]
+
+    @property
+    def sureness(self) -> str:
+        words, ranges, series = self.settings.words, self.intervals, self.series
+        size = amount(series.rows, words.rows)
+        if self.settings.split:
+            basis = f"These figures come from {size} that had no part in choosing the threshold."
+        elif self.rule:
+            basis = f"The threshold was chosen on these same {size}, so new ones will probably do a little worse."
+        else:
+            basis = f"These figures come from {size}."
+        right = f", and that {percent_range(ranges['precision'])} of those flagged are right"
+        alerts = self.choice.point.tp + self.choice.point.fp
+        sure = f"We are 95% sure that {percent_range(ranges['recall'])} of {words.positives} are found"
+        unit = f"That allows for {words.rows} that share a {quoted(series.unit)}." if series.unit else ""
+        parts = [basis, f"{sure}{right if alerts else ''}.", unit, too_few(series.positive_rows, series.evidence)]
+        return " ".join(filter(None, [*parts, *self.doubts]))
+
+    def _outcome_row(self, title: str, point: OperatingPoint) -> dict[str, str]:
+        point, rule = per_thousand(point), self.target
+        row = {"In every 1,000": title, "Found": _round(point.tp), "False alarms": _round(point.fp)}
+        costs = {"Cost": _round(cost(point, *rule.targets))} if rule and rule.key == "cost" else {}
+        return row | {"Missed": _round(point.fn)} | costs
+
+    def _baseline(self) -> Iterator[Block]:
+        point, words = self.choice.point, self.settings.words
+        if (baseline := self.baseline) is None:
+            share = (point.tp + point.fn) / (point.tp + point.fp + point.fn + point.tn)
+            low, high = self.intervals["precision"]
+            answer = "Yes." if low > share else "No." if high < share else "This data cannot tell."
+            chance = f"{percent_text(share)} would be {words.positives}"
+            yield Passage("Does it beat chance?", "h2")
+            ours = f", against {percent_text(point.precision)} of those flagged" if point.tp + point.fp else ""
+            yield Passage(f"{answer} Of {words.rows} picked at random, {chance}{ours}.")
+            return
+        gap = self._gap
+        answer = {"better": "Yes.", "worse": "No.", "identical": "No.", "unclear": "Not clearly."}[gap.outcome]
+        yield Passage(f"Does it beat {quoted(baseline.series.name)}?", "h2")
+        yield Passage(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1. {gap.verdict}")
+        theirs = f"{quoted(baseline.series.name)}, {self.baseline_basis}", baseline.series.outcomes(baseline.threshold)
+        rows = [self._outcome_row(quoted(self.series.name), point), self._outcome_row(*theirs)]
+        yield Listing("baseline", pd.DataFrame(rows))
+
+    def full(self) -> Iterator[Block]:
+        yield from (Passage(self.recommendation, "lead"), Passage(self.support))
+        if self.baseline and self._gap.outcome == "worse":
+            yield Passage(f"But first consider {quoted(self._gap.baseline)}, which ranks them better.", "lead")
+        yield from (Passage(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
+        yield from (Passage("The rule", "h2"), Passage(f"{self.rule_words} {self.cost_words}".strip()))
+        yield from (Passage("How sure are we?", "h2"), Passage(self.sureness), *self._baseline())
+        yield Passage("Where is it weakest?", "h2")
+        if (segments := self.segments) is None:
+            yield Passage("This was not checked, because no segments were chosen.")
+        else:
+            weakest = segments.numbers["recall"].dropna().nsmallest(_SEGMENTS).index
+            table = segments.table().loc[weakest, ["Group", "Rows", "Alerts", "Precision", "Recall"]]
+            titles = {"Precision": "Alerts that are right", "Recall": "Share found"}
+            yield from (Passage(segments.weakest), Listing("segments", table.rename(columns=titles)))
+        used = {name: value for name, value in self.used().items() if name in ("Only", "Chosen on", "Confirmed on")}
+        yield Passage(" ".join(f"{name} {value}." for name, value in used.items()), "small")

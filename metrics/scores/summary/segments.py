@@ -1,0 +1,98 @@
+"""Every segment, at the one threshold."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.conventions import CONVENTIONS
+from ...core.errors import counted, listing, quoted
+from ...core.text import amount, ap_text, count_text, percent_text
+from ...present.summary import Block, Listing, Passage
+from ..data import Scores
+from ..figures.segments import segment_figure
+from ..segments import EMPTY, Order
+from .base import Settings
+
+
+@dataclass(frozen=True)
+class SegmentTable:
+    groups: Scores
+    threshold: float
+    settings: Settings
+
+    @cached_property
+    def numbers(self) -> pd.DataFrame:
+        """In their own order if they have one, and else the lowest recall first."""
+        rows, settings = [], self.settings
+        for series in self.groups.series:
+            point, ap = series.outcomes(self.threshold), series.every_ap(settings.counting)[settings.convention]
+            size = point.tp + point.fp + point.fn + point.tn
+            sizes = series.rows, series.positives, series.positives / size if size else math.nan
+            rows.append((series.name, *sizes, point.tp + point.fp, point.precision, point.recall, ap))
+        columns = ["name", "rows", "positives", "prevalence", "alerts", "precision", "recall", "ap"]
+        table = pd.DataFrame(rows, columns=columns)
+        return (
+            table.sort_values("recall", kind="stable", ignore_index=True) if self.groups.order is Order.NONE else table
+        )
+
+    @property
+    def never_found(self) -> pd.DataFrame:
+        return self.numbers[self.numbers["recall"] == 0].sort_values("positives", ascending=False, kind="stable")
+
+    @property
+    def weakest(self) -> str:
+        """In plain words."""
+        table, words, by = self.numbers.dropna(subset="recall"), self.settings.words, quoted(self.settings.by)
+        if len(table) < 2:
+            return f"Fewer than two segments of {by} have {words.positives}, so there are none to compare."
+        if len(never := self.never_found) == len(table):
+            return f"No {words.positives} are found in any segment of {by}."
+        if len(never):
+            which = listing(never["name"], most=3).replace("', '", "' or '")
+            return f"Where {by} is {which}, none of the {amount(never['positives'].sum(), words.positives)} is found."
+        low, high = (table.loc[place] for place in (table["recall"].idxmin(), table["recall"].idxmax()))
+        return (
+            f"Where {by} is {quoted(low['name'])}, {percent_text(low['recall'])} of the "
+            f"{amount(low['positives'], words.positives)} are found, against {percent_text(high['recall'])} where it "
+            f"is {quoted(high['name'])}."
+        )
+
+    @property
+    def pattern(self) -> str:
+        """The trend over dates, or the spread over folds."""
+        table = self.numbers[self.numbers["name"] != EMPTY].dropna(subset="ap")
+        if len(table) < 2 or self.groups.order not in (Order.DATES, Order.FOLDS):
+            return ""
+        if self.groups.order is Order.DATES:
+            first, last = (f"{ap_text(row['ap'])} in {quoted(row['name'])}" for row in (table.iloc[0], table.iloc[-1]))
+            span = f"{ap_text(table['ap'].min())} and {ap_text(table['ap'].max())}"
+            return f"AP goes from {first} to {last}, and stays between {span}."
+        measures = {"AP": ("ap", ap_text), "precision": ("precision", percent_text), "recall": ("recall", percent_text)}
+        parts = (
+            f"{title} {text(table[key].mean())} ± {text(table[key].std())}" for title, (key, text) in measures.items()
+        )
+        return f"Over {counted(len(table), 'fold')}, the mean ± the standard deviation is: {', '.join(parts)}."
+
+    @property
+    def lead(self) -> str:
+        return f"{self.weakest} {self.pattern}".strip()
+
+    def table(self) -> pd.DataFrame:
+        numbers, ap = self.numbers, f"AP, {CONVENTIONS[self.settings.convention].short}"
+        writers = {"Rows": count_text, "Prevalence": percent_text, "Alerts": count_text}
+        writers |= {"Precision": percent_text, "Recall": percent_text}
+        columns = {title: numbers[title.lower()].map(text) for title, text in writers.items()}
+        table = pd.DataFrame({"Group": numbers["name"], **columns, ap: numbers["ap"].map(ap_text)})
+        remarks = (numbers["recall"] == 0).map({True: "✗ none is found", False: ""})
+        return table.assign(Remark=remarks) if len(self.never_found) else table
+
+    def figure(self) -> go.Figure:
+        return segment_figure(self.numbers, self.groups.order is Order.DATES)
+
+    def blocks(self) -> Iterator[Block]:
+        yield from (Passage("Each segment, at the one threshold", "h2"), Passage(self.lead), self.figure())
+        yield Listing("segments", self.table())
