@@ -32,18 +32,23 @@ def bare(text: str) -> str:
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 
+def _keys(name: str) -> tuple[str, str, str]:
+    """From the strictest to the loosest."""
+    folder = name.replace("\\", "/").rpartition("/")[0].rpartition("/")[2]
+    return f"{folder}/{stem(name)}" if folder else stem(name), stem(name), bare(stem(name)).casefold()
+
+
 @dataclass(frozen=True, eq=False)
 class Album:
     files: Mapping[str, Stored] = field(default_factory=dict)
-    """By the file's name. A picture is found by its stem, and of two with one stem, the later."""
+    """By the file's name. A picture is found by its stem: within its folder if that is named, and else the last."""
 
     @cached_property
     def _stems(self) -> dict[str, str]:
-        loosely = {bare(stem(file)).casefold(): file for file in self.files}
-        return loosely | {stem(file): file for file in self.files}
+        return {key: file for place in (2, 1, 0) for file in self.files for key in _keys(file)[place : place + 1]}
 
     def _file(self, name: str) -> str:
-        return self._stems.get(stem(name)) or self._stems.get(bare(stem(name)).casefold(), "")
+        return next(filter(None, map(self._stems.get, _keys(name))), "")
 
     def __contains__(self, name: str) -> bool:
         return bool(self._file(name))

@@ -81,6 +81,8 @@ class Kind(Generic[Data]):
     """Bytes, with room for the results that will be kept on the data."""
     format: int = 1
     """The first version of a link's data that can hold it."""
+    format_of: Callable[[Data], int] | None = None
+    """Where some of its data needs a later one."""
 
 
 AnyKind = Kind[Any]

@@ -1,8 +1,9 @@
 """What goes wrong?"""
 
 from ui.detection.mistakes import show_mistakes
+from ui.retrieval.mistakes import show_worst
 from ui.scores.mistakes import show_rows
 from ui.shell.frame import frame
 
 with frame("mistakes") as page:
-    {"scores": show_rows, "detection": show_mistakes}[page.place.kind](page)
+    {"scores": show_rows, "detection": show_mistakes, "search": show_worst}[page.place.kind](page)

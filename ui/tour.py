@@ -11,14 +11,14 @@ import streamlit as st
 from metrics import samples
 from metrics.core.text import ap_text, count_text, percent_text
 from metrics.core.thresholds import at_prevalence
-from metrics.present.summary import Stat
+from metrics.present.summary import Results, Stat
 from metrics.retrieval.evaluation import Settings, evaluate
-from metrics.retrieval.summary import SearchSummary
+from metrics.retrieval.showing import Exhibits
+from metrics.retrieval.summary.overview import SearchSummary
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.sentences import Words
 from ui.detection.lesson import drag_a_box
 from ui.live import live_threshold
-from ui.retrieval.results import results_strip
 from ui.shell import controls, show
 from ui.shell.page import Page
 from ui.shell.view import View
@@ -112,7 +112,9 @@ def _search(page: Page) -> None:
     row = result.per_query.iloc[query]
     hits = int(ranking["hit"].head(k).sum())
     controls.slider("How many results you look at (experts call this k)", "tour_k", width=480)
-    results_strip(rankings, query, ranking, k, ("Looking for", "right", "wrong"))
+    exhibits = Exhibits(album=samples.album(), class_word="digit")
+    found = exhibits.items(ranking, k, words=("right", "wrong"))
+    show.results(Results(exhibits.query(rankings, query, "Looking for"), {"": found}))
     show.stats(
         [
             Stat(f"Precision in the top {k}", percent_text(row[f"precision@{k}"]), f"{hits} of these {k} are right"),

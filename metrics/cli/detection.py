@@ -54,7 +54,7 @@ def detection(
     interval: output.WithInterval = False,
     encoding: output.Encoding = None,
     report: output.Report = None,
-    embed_pictures: Annotated[bool, typer.Option("--embed-pictures", help="Put pictures in the report.")] = False,
+    embed_pictures: output.EmbedPictures = False,
     as_json: output.AsJson = False,
 ) -> None:
     """mAP for an object detector's boxes, as pycocotools, the VOC kit, Ultralytics or YOLOv5 computes it."""

@@ -24,6 +24,7 @@ from ..present.summary import Summary
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 WithInterval = Annotated[bool, typer.Option("--interval", help="Add a seeded 95% bootstrap interval.")]
 Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a self-contained HTML report.")]
+EmbedPictures = Annotated[bool, typer.Option("--embed-pictures", help="Put pictures in the report.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The text encoding, such as gbk or cp1251.")]
 Ignore = Annotated[str | None, typer.Option(metavar="VALUE", help="A label whose rows count neither way.")]
 Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label that means positive.")]

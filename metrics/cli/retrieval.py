@@ -7,16 +7,20 @@ from typing import Annotated
 
 import typer
 
-from ..core.errors import InputError
+from ..core.errors import InputError, listing, quoted
 from ..kind import MAIN
+from ..present.summary import Summary, Together
 from ..retrieval.embeddings import DISTANCES
 from ..retrieval.evaluation import DEFAULT_K, Settings, check_cuts, survey
 from ..retrieval.hits import Rules, Search
 from ..retrieval.kind import SEARCH
-from ..retrieval.measures import CONVENTIONS
+from ..retrieval.measures import CONVENTIONS, cuts_of
 from ..retrieval.read.files import Role, SearchFiles
 from ..retrieval.runs import Run
-from ..retrieval.summary import SearchSummary
+from ..retrieval.showing import Exhibits
+from ..retrieval.summary.comparison import RunsSummary
+from ..retrieval.summary.overview import SearchSummary
+from ..retrieval.texts import Texts
 from ..tables.source import Source
 from . import output
 
@@ -25,11 +29,10 @@ Cuts = Annotated[
 ]
 Convention = Annotated[str, typer.Option(metavar="|".join(CONVENTIONS), help="What a query's AP is.")]
 SkipEmpty = Annotated[bool, typer.Option("--skip-empty", help="Leave out queries with nothing relevant.")]
-
-
-def _read(paths: Mapping[str, Path | None], encoding: str | None, distance: str = "cosine") -> Search:
-    sources = {role: (Source.of_path(path),) for role, path in paths.items() if path is not None}
-    return output.read(SEARCH, SearchFiles(sources, encoding, distance))
+Measure = Annotated[str, typer.Option(metavar="KEY", help="The one to compare on, such as ndcg@10.")]
+Queries = Annotated[Path | None, typer.Option(metavar="FILE", help="The queries' texts.")]
+Corpus = Annotated[Path | None, typer.Option(metavar="FILE", help="The documents' texts. It may be of any size.")]
+Images = Annotated[Path | None, typer.Option(metavar="DIR", help="Pictures that are named as the ids are.")]
 
 
 def retrieval(
@@ -46,19 +49,35 @@ def retrieval(
     exclude_self: Annotated[
         bool, typer.Option("--exclude-self", help="Take out the document with the query's id.")
     ] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A run to compare with, or one of the file's systems.")
+    ] = None,
+    measure: Measure = "map",
+    queries: Queries = None,
+    corpus: Corpus = None,
+    images: Images = None,
     encoding: output.Encoding = None,
     interval: output.WithInterval = False,
     report: output.Report = None,
+    embed_texts: Annotated[bool, typer.Option("--embed-texts", help="Put a run's own texts in the report.")] = False,
+    embed_pictures: output.EmbedPictures = False,
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for a run with judgments or for label lists."""
-    search = _read({MAIN: file, Role.QRELS: qrels}, encoding)
     rules = Rules(min_grade, junk_grade, exclude_self)
+    settings = _settings(Settings(convention, rules, skip_missing, skip_empty), k, measure, report, baseline)
+    files = _files({MAIN: file, Role.QRELS: qrels}, queries, corpus, images, encoding)
+    if is_file := baseline is not None and baseline.exists():
+        files = replace(files, sources={**files.sources, MAIN: (*files.of(MAIN), Source.of_path(str(baseline)))})
+    search = output.read(SEARCH, files)
     if rules != Rules() and not isinstance(search.runs[0], Run):
         raise InputError(
             f"{file.name} holds label lists, which have no grades or ids. Leave out the options for those."
         )
-    _show(search, k, Settings(convention, rules, skip_missing, skip_empty), interval, report, as_json)
+    if report and not (queries or corpus or embed_texts):
+        search = replace(search, texts=Texts())
+    against = None if baseline is None else _baseline(search, baseline, is_file)
+    output.deliver(_summary(search, settings, interval, against, measure.lower()), report, as_json, embed_pictures)
 
 
 def embeddings(
@@ -66,34 +85,79 @@ def embeddings(
     labels: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Their classes, unless the file holds them.")
     ] = None,
+    cameras: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take out results of the query's class and camera.")
+    ] = None,
     gallery: Annotated[Path | None, typer.Option(metavar="FILE", help="Vectors to search; else leave-one-out.")] = None,
     gallery_labels: Annotated[Path | None, typer.Option(metavar="FILE", help="The gallery's classes.")] = None,
+    gallery_cameras: Annotated[Path | None, typer.Option(metavar="FILE", help="The gallery's cameras.")] = None,
     distance: Annotated[str, typer.Option(metavar="|".join(DISTANCES), help="How vectors are compared.")] = "cosine",
     k: Cuts = None,
     convention: Convention = "trec",
     skip_empty: SkipEmpty = False,
+    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Other vectors for the same items.")] = None,
+    baseline_gallery: Annotated[Path | None, typer.Option(metavar="FILE", help="The baseline's gallery.")] = None,
+    measure: Measure = "map",
+    queries: Queries = None,
+    corpus: Corpus = None,
+    images: Images = None,
     encoding: output.Encoding = None,
     interval: output.WithInterval = False,
     report: output.Report = None,
+    embed_pictures: output.EmbedPictures = False,
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for embeddings with class labels."""
-    if gallery is None and gallery_labels is not None:
-        raise InputError("The gallery's labels are given without its vectors (--gallery).")
-    paths: dict[str, Path | None] = {
-        Role.VECTORS: file,
-        Role.LABELS: labels,
-        Role.GALLERY: gallery,
-        Role.GALLERY_LABELS: gallery_labels,
-    }
-    search = _read(paths, encoding, distance)
-    _show(search, k, Settings(convention, skip_empty=skip_empty), interval, report, as_json)
+    if gallery is None and (gallery_labels or gallery_cameras):
+        what = "labels" if gallery_labels else "cameras"
+        raise InputError(f"The gallery's {what} are given without its vectors (--gallery).")
+    settings = _settings(Settings(convention, skip_empty=skip_empty), k, measure, report, baseline)
+    paths: dict[str, Path | None] = {Role.VECTORS: file, Role.LABELS: labels, Role.CAMERAS: cameras}
+    paths |= {Role.GALLERY: gallery, Role.GALLERY_LABELS: gallery_labels, Role.GALLERY_CAMERAS: gallery_cameras}
+    paths |= {Role.BASELINE: baseline, Role.BASELINE_GALLERY: baseline_gallery}
+    search = output.read(SEARCH, replace(_files(paths, queries, corpus, images, encoding), distance=distance))
+    against = None if baseline is None else search.runs[-1].name
+    output.deliver(_summary(search, settings, interval, against, measure.lower()), report, as_json, embed_pictures)
 
 
-def _show(
-    search: Search, k: list[int] | None, settings: Settings, interval: bool, report: Path | None, as_json: bool
-) -> None:
-    settings = replace(settings, cuts=check_cuts(k or DEFAULT_K), explained=report is not None)
-    with output.progress_bar("Ranking") as progress:
-        survey(search.runs[0], settings, progress)
-    output.deliver(SearchSummary(search.runs[0], settings, interval, others=search.runs[1:]), report, as_json)
+def _files(
+    paths: Mapping[str, Path | None],
+    queries: Path | None,
+    corpus: Path | None,
+    images: Path | None,
+    encoding: str | None,
+) -> SearchFiles:
+    sources = {role: (Source.of_path(path),) for role, path in paths.items() if path is not None}
+    large: dict[str, Path | None] = {Role.QUERIES: queries, Role.CORPUS: corpus, Role.PICTURES: images}
+    return SearchFiles(sources, encoding, on_disk={role: path for role, path in large.items() if path})
+
+
+def _settings(
+    settings: Settings, k: list[int] | None, measure: str, report: Path | None, baseline: Path | None
+) -> Settings:
+    """A verdict on mAP needs every convention, to say whether another would reverse it."""
+    given = check_cuts(k or DEFAULT_K)
+    cuts = (*(cut for cut in check_cuts(cuts_of(measure.lower())) if cut not in given), *given)
+    return replace(settings, cuts=cuts, explained=bool(report or (baseline and measure.lower().startswith("map"))))
+
+
+def _baseline(search: Search, baseline: Path, is_file: bool) -> str:
+    names = [run.name for run in search.runs]
+    fitting = names[-1:] if is_file else [name for name in names if name.endswith(f": {baseline}")]
+    if len(names) < 2 and is_file:
+        raise InputError(f"{baseline.name} looks like judgments, and a baseline is another run.")
+    if not fitting or (is_file and ": " in fitting[0].removeprefix(baseline.name)):
+        raise InputError(f"The baseline {quoted(baseline)} is no file with one run, and none of {listing(names)}.")
+    return fitting[0]
+
+
+def _summary(search: Search, settings: Settings, interval: bool, baseline: str | None, measure: str) -> Summary:
+    first, *others = sorted(search.runs, key=lambda run: run.name == baseline)
+    for run in (first, *others):
+        with output.progress_bar("Ranking") as progress:
+            survey(run, settings, progress)
+    exhibits = Exhibits(search.texts, search.album)
+    if baseline is None:
+        return SearchSummary(first, settings, interval, others=tuple(others), exhibits=exhibits)
+    overview = SearchSummary(first, settings, interval, exhibits=exhibits)
+    return Together(overview, RunsSummary(search, settings, baseline, measure=measure, exhibits=exhibits))

@@ -12,8 +12,10 @@ from typing import NamedTuple
 class Option(StrEnum):
     """What a user can set to cure a fault. The command spells it as a flag, and the app offers its control."""
 
+    BASELINE_GALLERY = "baseline-gallery"
     BOXES = "boxes"
     BY = "by"
+    CAMERAS = "cameras"
     CHOOSE_ON = "choose-on"
     CLASS_SHIFT = "class-shift"
     DECIMALS = "decimals"
@@ -21,6 +23,7 @@ class Option(StrEnum):
     DROP_MISSING = "drop-missing"
     DROP_REPEATS = "drop-repeats"
     ENCODING = "encoding"
+    GALLERY_CAMERAS = "gallery-cameras"
     IGNORE = "ignore"
     IMAGE_SIZE = "image-size"
     IMAGES = "images"
@@ -46,6 +49,8 @@ class Option(StrEnum):
 
 _ARGUMENTS = {
     Option.BOXES: "boxes=",
+    Option.CAMERAS: "cameras=",
+    Option.GALLERY_CAMERAS: "gallery_cameras=",
     Option.CLASS_SHIFT: "class_shift=",
     Option.DISTANCE: "distance=",
     Option.DROP_REPEATS: "drop_repeats=",

@@ -21,7 +21,7 @@ MOST_MODELS = 30
 MOST_SCORES = 10_000_000
 """Different scores in a counts table that the command makes."""
 MOST_MEMBERS = 500_000
-"""Files in a folder or a zip of boxes."""
+"""Files in a folder or a zip."""
 MOST_PAIRS_IN_A_PICTURE = 100_000_000
 """Detections times objects."""
 MOST_OVERLAPS, MOST_OVERLAPS_IN_A_PICTURE = 20_000_000, 250_000

@@ -10,11 +10,11 @@ from ..core.limits import Limits
 from ..kind import Kind
 from ..scores.read.boxes import holds_boxes
 from ..tables.forms import as_table, glimpse
+from ..tables.members import is_archive
 from ..tables.source import Source, zip_names, zip_starts
 from .boxes import Boxes, Detectors
 from .packing import pack_detectors, unpack_detectors
 from .read.files import DetectionFiles
-from .read.groups import is_archive
 from .summary.base import Settings
 from .summary.overview import Overview
 

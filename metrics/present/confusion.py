@@ -106,7 +106,7 @@ class ConfusionChart:
             "hovertemplate": "%{customdata[1]}<extra></extra>",
         }
         rows = named_rows(chart_names(names, 14)) | {"showgrid": True}
-        y = rows | {"title": {"text": "The truth", "standoff": 6}}
+        y = rows | {"title": {"text": "The truth", "standoff": 18}}
         x = rows | {
             "title": {"text": self.said_title, "standoff": 6},
             "range": [-0.5, len(names) - 0.5],

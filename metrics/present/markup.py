@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .summary import Gallery, Mark, Scene, Stat
+from .summary import Gallery, Item, Mark, Results, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
 _NUMBER = re.compile(r"[-−+]?[\d∞][\d,./e+−…-]*%?( to \S+)?|undefined|unjudged|")
@@ -83,6 +83,37 @@ def gallery(shown: Gallery) -> str:
     key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
     scenes = "".join(map(_scene, shown.scenes))
     return f'<div class="ap-keys">{key}</div><div class="ap-gallery">{scenes}</div>' if scenes else ""
+
+
+def _card(item: Item) -> str:
+    picture = f'<img src="{escape(item.picture)}" alt="" title="{escape(item.name)}">' if item.picture else ""
+    name = "" if item.picture and item.name.isdigit() else element("div", item.name, "name")
+    details = "".join(element("div", part, "item") for part in item.detail.split(" · "))
+    state = f"ap-result ap-{item.kind}{' ap-beyond' if item.faint else ''}"
+    return f'<div class="{state}">{element("b", item.verdict)}{picture}{name}{details}</div>'
+
+
+def _passage(item: Item) -> str:
+    picture = f'<img src="{escape(item.picture)}" alt="">' if item.picture else ""
+    about = element("span", " · ".join(filter(None, [item.name, item.detail])), "item")
+    title = element("div", item.title, "title") if item.title else ""
+    text = f'<p class="ap-text" tabindex="0">{escape(item.text)}</p>' if item.text else ""
+    state = f"ap-passage ap-{item.kind}{' ap-beyond' if item.faint else ''}"
+    return f'<div class="{state}">{picture}<div>{element("b", item.verdict)} {about}{title}{text}</div></div>'
+
+
+def results(shown: Results) -> str:
+    """As passages to read if any result has a text, and else as a row of cards."""
+    query, items = shown.query, [item for some in shown.lists.values() for item in some]
+    draw, kind = (_passage, "passages") if any(item.title or item.text for item in items) else (_card, "results")
+    leads = draw is _card and not query.title and "" in shown.lists  # the query is then the first card
+    lists = "".join(
+        f'<div>{element("p", title, "caption") if title else ""}<div class="ap-{kind}">'
+        f"{_card(query) if leads and not title else ''}{''.join(map(draw, some))}</div></div>"
+        for title, some in shown.lists.items()
+    )
+    above = "" if leads else _passage(query)
+    return f'<div class="ap-search">{above}<div class="ap-lists ap-of-{kind}">{lists}</div></div>'
 
 
 def overlap(iou: float) -> str:

@@ -10,7 +10,7 @@ import plotly.offline
 
 from . import markup
 from .downloads import csv_bytes
-from .summary import Block, Gallery, Listing, Passage, Summary
+from .summary import Block, Gallery, Listing, Passage, Results, Summary
 
 MOST_ROWS = 100
 """Tables are cut to this, so that a report does not grow with its data."""
@@ -28,6 +28,8 @@ def _table(name: str, frame: pd.DataFrame, rows: int = 0, convention: str = "", 
 def _html(block: Block, pictures: bool) -> str:
     if isinstance(block, Gallery):
         return markup.gallery(block if pictures else Gallery([scene._replace(picture="") for scene in block.scenes]))
+    if isinstance(block, Results):
+        return markup.results(block if pictures else block.without_pictures())
     if isinstance(block, Passage):
         return markup.element("h2" if block.kind == "h2" else "p", block.words, block.kind) if block.words else ""
     if isinstance(block, Listing):

@@ -79,7 +79,31 @@ class Gallery(NamedTuple):
     scenes: list[Scene]
 
 
-Block: TypeAlias = Passage | Listing | list[Stat] | Gallery | go.Figure
+class Item(NamedTuple):
+    """A query, or one of its results."""
+
+    kind: Literal["query", "hit", "miss", "unjudged"]
+    verdict: str
+    name: str
+    detail: str = ""
+    title: str = ""
+    text: str = ""
+    picture: str = ""
+    faint: bool = False
+
+
+class Results(NamedTuple):
+    """A query, above one or more lists under their titles."""
+
+    query: Item
+    lists: dict[str, list[Item]]
+
+    def without_pictures(self) -> "Results":
+        lists = {title: [item._replace(picture="") for item in items] for title, items in self.lists.items()}
+        return Results(self.query._replace(picture=""), lists)
+
+
+Block: TypeAlias = Passage | Listing | list[Stat] | Gallery | Results | go.Figure
 
 
 class Summary(ABC):

@@ -81,25 +81,34 @@ def evaluate_embeddings(
     k: int | Iterable[int] = DEFAULT_K,
     gallery: ArrayLike | None = None,
     gallery_labels: ArrayLike | None = None,
+    cameras: ArrayLike | None = None,
+    gallery_cameras: ArrayLike | None = None,
     distance: str = "cosine",
     convention: str = "trec",
     skip_empty: bool = False,
 ) -> Evaluation:
     """Measures for vectors with classes: leave-one-out, or against a ``gallery``.
 
-    ``distance`` is ``cosine``, ``euclidean`` or ``dot``. Equal similarities keep gallery order.
+    ``distance`` is ``cosine``, ``euclidean`` or ``dot``. Equal similarities keep gallery order. With ``cameras``, a
+    result with the query's class and camera is taken out before counting, as in Market-1501.
 
     >>> evaluate_embeddings([[1, 0], [1, 1], [0, 1], [-1, 1]], ["a", "a", "b", "b"], k=1).mean["hit_rate@1"]
     0.75
     """
     if (gallery is None) != (gallery_labels is None):
         raise InputError("Give gallery and gallery_labels together, or neither.")
-    warn_if_reordered(embeddings=embeddings, labels=labels)
-    warn_if_reordered(gallery=gallery, gallery_labels=gallery_labels)
-    own = Vectors("embeddings", numbers(embeddings, "embeddings", 2), shaped(labels, "labels"))
-    other = None
+    if gallery is None and gallery_cameras is not None:
+        raise InputError("gallery_cameras needs a gallery.")
+    warn_if_reordered(embeddings=embeddings, labels=labels, cameras=cameras)
+    warn_if_reordered(gallery=gallery, gallery_labels=gallery_labels, gallery_cameras=gallery_cameras)
+
+    def side(name: str, prefix: str, values: ArrayLike, labels: ArrayLike, cameras: ArrayLike | None) -> Vectors:
+        seen_by = None if cameras is None else shaped(cameras, f"{prefix}cameras")
+        return Vectors(name, numbers(values, name, 2), shaped(labels, f"{prefix}labels"), cameras=seen_by)
+
+    own, other = side("embeddings", "", embeddings, labels, cameras), None
     if gallery is not None and gallery_labels is not None:
-        other = Vectors("gallery", numbers(gallery, "gallery", 2), shaped(gallery_labels, "gallery_labels"))
+        other = side("gallery", "gallery_", gallery, gallery_labels, gallery_cameras)
     return _evaluate(Embeddings("embeddings", own, other, distance), k, Settings(convention, skip_empty=skip_empty))
 
 

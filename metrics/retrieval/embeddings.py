@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,6 +30,7 @@ class Vectors:
     labels: Array
     ids: list[str] | None = None
     notes: tuple[str, ...] = ()
+    cameras: Array | None = None
 
 
 def _chunks(values: Array) -> Iterator[slice]:
@@ -74,6 +75,9 @@ class Embeddings(Rankings):
         self.queries = own.ids or [str(row) for row in range(1, count + 1)]
         self.classes = [self.class_names[label] for label in self.labels]
         self.selves = np.arange(count) if self.other is None else _selves(own, self.other)
+        self.cameras = _cameras(sides, self.key)
+        if self.cameras is not None:
+            notes.append("As in Market-1501, a result with the query's class and camera is taken out before counting.")
         self.depth = len(self.gallery.values) - int((self.selves >= 0).all())
         if self.other is not None and (found := int(np.count_nonzero(self.selves >= 0))):
             notes.append(
@@ -121,6 +125,9 @@ class Embeddings(Rankings):
         costs[:, copies] = costs[:, originals]
         present = np.flatnonzero(self.selves[rows] >= 0)
         costs[present, self.selves[rows][present]] = np.inf
+        if self.cameras is not None:
+            ours, theirs = self.cameras[: len(self.labels)][rows], self.cameras[-len(self.gallery_labels) :]
+            costs[(ours[:, None] == theirs) & (self.labels[rows, None] == self.gallery_labels)] = np.inf
         return costs
 
     def blocks(self, rules: Rules) -> Iterator[Hits]:
@@ -128,20 +135,24 @@ class Embeddings(Rankings):
         members = np.split(np.argsort(self.gallery_labels, kind="stable"), sizes.cumsum()[:-1])
         step = max(1, min(_BLOCK_PAIRS // max(self.gallery.values.shape), _BLOCK_HITS // int(sizes.max())))
 
-        def ranks(costs: Array, labels: Array) -> list[Array]:
-            return [_ranks(row, members[label]) for row, label in zip(costs, labels, strict=True)]
+        def ranks(costs: Array, labels: Array) -> list[tuple[Array, int]]:
+            """With the class of the first result."""
+            return [
+                (_ranks(row, members[label]), self.gallery_labels[best] if row[best := row.argmin()] < np.inf else -1)
+                for row, label in zip(costs, labels, strict=True)
+            ]
 
         with ThreadPoolExecutor(2) as pool:
             for start in range(0, len(self.labels), step):
                 rows = slice(start, start + step)
                 halves = pool.map(ranks, np.array_split(self._costs(rows), 2), np.array_split(self.labels[rows], 2))
-                found = [row for half in halves for row in half]
+                found, first = zip(*(pair for half in halves for pair in half), strict=True)
                 counts = np.array([len(row) for row in found])
-                yield Hits(np.arange(len(found)).repeat(counts), np.concatenate(found), counts)
+                yield Hits(np.arange(len(found)).repeat(counts), np.concatenate(found), counts, None, np.array(first))
 
     def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
         costs = self._costs(slice(query, query + 1))[0]
-        order = np.argsort(costs, kind="stable")[: len(costs) - int(self.selves[query] >= 0)]
+        order = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < np.inf)]
         square, costs = (self._exact(self.own.values[query]) ** 2).sum(), costs[order]
         if self.distance == "euclidean":
             score = np.sqrt(np.maximum(2 * costs + square, 0))
@@ -162,8 +173,7 @@ class Embeddings(Rankings):
 def _ranks(costs: Array, members: Array) -> Array:
     """The ranks of a query's relevant items. Sorting bare values is enough, except where they are tied."""
     own = np.sort(costs[members])
-    if len(own) and own[-1] == np.inf:  # the query itself
-        own = own[:-1]
+    own = own[: np.searchsorted(own, np.inf)]  # without the query itself, and junk
     everything = np.sort(costs)
     before = np.searchsorted(everything, own)
     tied = (everything.take(before + 1, mode="clip") == own) & (before + 1 < len(costs))
@@ -203,6 +213,19 @@ def _check(side: Vectors, distance: str) -> None:
             if bad.any():
                 place = f"{side.name}, vector {chunk.start + bad.argmax() + 1:,} (counting from 1)"
                 raise InputError(f"{place} {problem}.", cure)
+
+
+def _cameras(sides: Sequence[Vectors], key: Callable[[object], str]) -> Array | None:
+    """A number for each vector of each side, end to end."""
+    given = [side.cameras.astype(object) for side in sides if side.cameras is not None]
+    if not given:
+        return None
+    for side, option in zip(sides, (Option.CAMERAS, Option.GALLERY_CAMERAS), strict=False):
+        if side.cameras is None or len(side.cameras) != len(side.values):
+            count = counted(0 if side.cameras is None else len(side.cameras), "camera")
+            fact = f"{side.name} has {counted(len(side.values), 'vector')}, with {count}."
+            raise InputError(fact, Cure("Give one camera for each vector", option))
+    return encode(np.concatenate(given), lambda row: f"Camera number {row + 1:,}", key)[0]
 
 
 def _selves(queries: Vectors, gallery: Vectors) -> Array:

@@ -83,6 +83,7 @@ class Survey:
     """For each query: AP under a convention's key, measures by name, and the interpolated ``curve``."""
     top: Hits
     depth: int
+    first_class: Array | None
 
     def ap(self, convention: str, k: int | None = None) -> Array:
         return self.columns[convention] if k is None else CONVENTIONS[convention].ap(self.top, k)
@@ -98,7 +99,7 @@ def survey(rankings: Rankings, settings: Settings, progress: Progress | None = N
 
 @remembered(keep=2)
 def _survey(rankings: Rankings, scope: _Scope, *, progress: Progress | None) -> Survey:
-    blocks, tops, done = [], [], 0
+    blocks, tops, firsts, done = [], [], [], 0
     for hits in rankings.blocks(scope.rules):
         block = {key: CONVENTIONS[key].ap(hits) for key in scope.conventions} | measures.uncut(hits)
         top = hits.cut(max(scope.cuts, default=scope.depth))
@@ -106,11 +107,12 @@ def _survey(rankings: Rankings, scope: _Scope, *, progress: Progress | None) -> 
             block |= measures.at(top, cut, scope.conventions[0])
         blocks.append(block | ({"curve": measures.interpolated_precision(hits)} if scope.depth else {}))
         tops.append(top.cut(scope.depth))
+        firsts += [] if hits.first_class is None else [hits.first_class]
         done += len(hits.relevant)
         if progress:
             progress(done / len(rankings.queries))
     columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    return Survey(columns, Hits.joined(tops), scope.depth)
+    return Survey(columns, Hits.joined(tops), scope.depth, np.concatenate(firsts) if firsts else None)
 
 
 def kept_queries(rankings: Rankings, relevant: Array, settings: Settings) -> Array:

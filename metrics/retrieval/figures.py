@@ -23,6 +23,8 @@ def against_k_figure(means: pd.DataFrame, k: int) -> go.Figure:
             ("hit_rate", "Hit rate@k", style.HIT_RATE, "dashdot"),
         )
     ]
+    if means["ceiling"].min() < 0.95:
+        traces.append(style.guide(cuts, means["ceiling"].to_numpy(), "Best possible recall", style.RECALL))
     traces.append(style.guide([k, k], [0, 1], f"k = {k}", style.THRESHOLD))
     x = style.axis("k: how many results are looked at", **({"dtick": 1} if cuts[-1] <= 12 else {}))
     return style.chart(traces, x, style.unit_axis("Mean over queries", 0), 320, hovermode="x unified")
@@ -44,15 +46,17 @@ def mean_curve_figure(curves: Mapping[str, Array], height: int = 320) -> go.Figu
     return style.chart(traces, style.unit_axis("Recall"), style.unit_axis("Mean interpolated precision", 0), height)
 
 
-def query_figure(values: pd.Series, title: str = "AP", order: str = "worst first") -> go.Figure:
+def query_figure(values: pd.Series, title: str = "AP", order: str = "worst first", chosen: str = "") -> go.Figure:
     """``values`` is sorted and indexed by query. A bar's first custom datum is its row."""
-    rows = spread(len(values), 200)
+    rows = spread(len(values), 300)
     shown = values.iloc[rows]
+    colours = np.where(shown >= 0, style.AP, style.NEGATIVE)
     bars = {
         "type": "bar",
         "x": np.arange(len(rows)),
         "y": shown.to_numpy(),
-        "marker": {"color": [style.AP if value >= 0 else style.NEGATIVE for value in shown]},
+        "marker": {"color": np.where(shown.index == chosen, style.THRESHOLD, colours).tolist()},
+        "unselected": {"marker": {"opacity": 1}},
         "customdata": list(zip(rows.tolist(), chart_names(shown.index, 40), strict=True)),
         "hovertemplate": f"Query %{{customdata[1]}}<br>{title} %{{y:.4f}}<extra></extra>",
     }

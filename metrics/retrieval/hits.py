@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
+from ..album import Album
 from ..core.arrays import Array, previous
 from ..core.errors import InputError, quoted
+from .texts import Texts
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Hits:
     """R, for each query."""
     graded: tuple[Gains, Gains] | None = None
     """The gains as retrieved and in the ideal order. Without them every hit has gain 1."""
+    first_class: Array | None = None
+    """Where items have classes: that of each query's first result, or -1."""
 
     @cached_property
     def count(self) -> Array:
@@ -107,6 +111,10 @@ class Rankings(ABC):
     name: str
     queries: list[str]
     classes: list[str] | None = None
+    """Each query's."""
+    class_names: list[str]
+    labels: Array
+    """Where there are classes: their names, and each query's place among those."""
     notes: tuple[str, ...] = ()
     depth: int
     """The length of the longest ranking."""
@@ -124,13 +132,28 @@ class Rankings(ABC):
     def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
         """One query's items in order, misses included: ``hit``, and any of item, class, score and grade."""
 
+    def unretrieved(self, query: int, rules: Rules) -> pd.DataFrame:
+        """The relevant items that the ranking lacks, where they are known by name: ``item`` and ``grade``."""
+        return pd.DataFrame(columns=["item", "grade"])
+
+    @property
+    def own_texts(self) -> Texts:
+        """Those that came in the same file."""
+        return Texts()
+
 
 @dataclass(frozen=True, eq=False)
 class Search:
     """A data set of retrieval: one source of rankings, or several runs on the same judgments."""
 
     runs: tuple[Rankings, ...]
+    texts: Texts = field(default_factory=Texts)
+    album: Album = field(default_factory=Album)
 
     @property
     def name(self) -> str:
         return ", ".join(run.name for run in self.runs)
+
+    @cached_property
+    def without_texts(self) -> Search:
+        return replace(self, texts=Texts())

@@ -5,25 +5,33 @@ import re
 from ..core.limits import Limits
 from ..kind import Kind
 from ..present.summary import Summary
-from ..tables.forms import Text, glimpse
+from ..tables.forms import Content, Text, as_table, glimpse
 from ..tables.json_files import Document
 from ..tables.source import Source
-from .compare import RunsSummary
 from .embeddings import Embeddings
 from .evaluation import Settings
 from .hits import Search
-from .packing import pack_search, unpack_search
+from .packing import link_format, pack_search, unpack_search
 from .read.files import SearchFiles
 from .read.lists import lists_of_json
+from .read.vectors import names_vectors
 from .runs import Run
-from .summary import SearchSummary
+from .summary.comparison import RunsSummary
+from .summary.overview import SearchSummary
+
+
+def is_ranked(content: Content | None) -> bool:
+    """A TREC run, or JSON with a list of predictions for each label."""
+    if isinstance(content, Text):
+        return bool(re.match(rb"\s*+\S++[ \t]++Q0[ \t]", content.content))
+    return isinstance(content, Document) and lists_of_json(content) is not None
 
 
 def _recognises(source: Source, limits: Limits) -> bool:
-    """A TREC run, or JSON with a list of predictions for each label."""
-    if isinstance(content := glimpse(source, limits), Text):
-        return bool(re.match(rb"\s*+\S++[ \t]++Q0[ \t]", content.content))
-    return isinstance(content, Document) and lists_of_json(content) is not None
+    """Or a table whose columns are named as a vector's."""
+    if (content := glimpse(source, limits)) is None:
+        return False
+    return is_ranked(content) or names_vectors(as_table(content, limits))
 
 
 def _summarise(search: Search) -> Summary:
@@ -32,7 +40,7 @@ def _summarise(search: Search) -> Summary:
 
 
 def _weigh(search: Search) -> float:
-    size = 0.0
+    size = search.texts.nbytes + search.album.nbytes
     for run in search.runs:
         size += len(run.queries) * (1000 + 48 * min(run.depth, 100))
         if isinstance(run, Embeddings):
@@ -54,4 +62,5 @@ SEARCH = Kind(
     pack_search,
     unpack_search,
     _weigh,
+    format_of=link_format,
 )

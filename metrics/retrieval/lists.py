@@ -62,7 +62,9 @@ class Lists(Rankings):
     def blocks(self, rules: Rules) -> Iterator[Hits]:
         query = np.arange(len(self.lengths)).repeat(self.lengths)
         places = np.flatnonzero(self.items == self.labels[query])
-        yield Hits(query[places], places - previous(self.lengths.cumsum())[query[places]] + 1, self.relevant)
+        starts = previous(self.lengths.cumsum())
+        first = np.where(self.lengths > 0, np.append(self.items, -1)[starts], -1)
+        yield Hits(query[places], places - starts[query[places]] + 1, self.relevant, first_class=first)
 
     def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
         items = self.items[self.lengths[:query].sum() :][: self.lengths[query]]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.errors import InputError, listing, quoted
 from .hits import Hits
 
 LEVELS = np.linspace(0, 1, 11)
@@ -26,6 +27,8 @@ class Convention:
     used_by: str
     credit: Callable[[Hits], Array]
     divisor: Callable[[Hits, int | None], Array]
+    counts_all: bool = True
+    """Whether it divides by all the relevant items, so that a short cut cannot reach 1."""
 
     def ap(self, hits: Hits, k: int | None = None) -> Array:
         top = hits.cut(k)
@@ -60,6 +63,7 @@ CONVENTIONS = {
             "Kaggle's MAP@K",
             lambda hits: hits.precision,
             lambda hits, k: hits.relevant if k is None else np.minimum(hits.relevant, k),
+            counts_all=False,
         ),
         Convention(
             "hits",
@@ -68,6 +72,7 @@ CONVENTIONS = {
             "torchmetrics' retrieval AP, hashing papers",
             lambda hits: hits.precision,
             lambda hits, k: hits.count,
+            counts_all=False,
         ),
         Convention(
             "oxford",
@@ -92,6 +97,7 @@ CONVENTIONS = {
             "a snippet that circulates in image-retrieval tutorials",
             _levels,
             lambda hits, k: hits.count + (hits.first_rank > 1),
+            counts_all=False,
         ),
     )
 }
@@ -109,6 +115,29 @@ _TITLES = {
 def title(measure: str) -> str:
     name, at, cut = measure.partition("@")
     return _TITLES[name] + at + cut.upper()
+
+
+KEYS = ("map", "map@k", "ndcg@k", "recall@k", "precision@k", "hit_rate@k", "mrr", "r_precision", "map@r")
+
+
+def cuts_of(measure: str) -> tuple[int, ...]:
+    """Its k, if it has one."""
+    name, _, cut = measure.partition("@")
+    if f"{name}@k" in KEYS and cut.isascii() and cut.isdecimal() and len(cut) < 10 and cut[0] != "0":
+        return (int(cut),)
+    if measure not in KEYS or cut == "k":
+        known = listing((key.replace("@k", "@10") for key in KEYS), most=len(KEYS))
+        raise InputError(f"There is no measure {quoted(measure)}. Choose one of {known}, with any cut for 10.")
+    return ()
+
+
+def ceiling(relevant: Array, k: int, convention: str) -> dict[str, Array]:
+    """The most that any ranking could reach at this cut."""
+    found, any_found = np.minimum(relevant, k), (relevant > 0) / 1
+    recall = _ratio(found, relevant)
+    best = {"map": recall if CONVENTIONS[convention].counts_all else any_found, "recall": recall}
+    best |= {"hit_rate": any_found, "precision": found / k}
+    return {f"{name}@{k}": values for name, values in best.items()}
 
 
 def uncut(hits: Hits) -> dict[str, Array]:

@@ -10,16 +10,28 @@ from .embeddings import Embeddings, Vectors
 from .hits import Rankings, Rules, Search
 from .lists import Lists
 from .runs import Run
+from .texts import SCHEMA, Texts
 
 
 def pack_search(writer: Writer, search: Search) -> Json:
-    return [_pack_rankings(writer, run) for run in search.runs]
+    """Any texts go with the first run. Pictures never go."""
+    first, *others = (_pack_rankings(writer, run) for run in search.runs)
+    sides = search.texts.queries, search.texts.documents
+    texts = {"texts": [list(map(writer.column, side.get_columns())) for side in sides]} if search.texts else {}
+    return [first | texts, *others]
+
+
+def link_format(search: Search) -> int:
+    """The first release would pass over cameras, and so give another number."""
+    vectors = [run for run in search.runs if isinstance(run, Embeddings)]
+    return 2 if len(vectors) > 1 or any(run.cameras is not None for run in vectors) else 1
 
 
 def unpack_search(reader: Reader, parts: Json) -> Search:
     runs = tuple(_unpack_rankings(reader, part) for part in parts)
     require(len({run.name for run in runs}) == len(runs))
-    return Search(runs)
+    sides = (pl.DataFrame(dict(zip(SCHEMA, map(reader.text, side), strict=True))) for side in parts[0].get("texts", ()))
+    return Search(runs, Texts(*sides))
 
 
 def _pack_vectors(writer: Writer, side: Vectors) -> Json:
@@ -28,7 +40,7 @@ def _pack_vectors(writer: Writer, side: Vectors) -> Json:
         "values": writer.column(side.values),
         "labels": writer.column(list(map(str, side.labels))),
         "ids": writer.column(side.ids),
-    }
+    } | ({} if side.cameras is None else {"cameras": writer.column(list(map(str, side.cameras)))})
 
 
 def _pack_rankings(writer: Writer, run: Rankings) -> Json:
@@ -50,8 +62,9 @@ def _unpack_vectors(reader: Reader, part: Json, notes: tuple[str, ...]) -> Vecto
     labels = reader.text(part["labels"]).to_numpy()
     ids = None if part["ids"] is None else reader.text(part["ids"]).to_list()
     require(ids is None or len(set(ids)) == len(ids) == len(labels))
+    cameras = reader.text(part["cameras"]).to_numpy() if "cameras" in part else None
     values = reader.numbers(part["values"], *TYPES).reshape(len(labels), -1)
-    return Vectors(typed(part["name"], str), values, labels, ids, notes)
+    return Vectors(typed(part["name"], str), values, labels, ids, notes, cameras)
 
 
 def _unpack_pairs(reader: Reader, positions: list[int], queries: int) -> pl.DataFrame:

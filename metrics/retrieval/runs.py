@@ -1,7 +1,7 @@
 """A search engine's run, with relevance judgments."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,9 @@ import polars as pl
 
 from ..core.arrays import Array, previous, run_ends
 from ..core.errors import InputError, counted, listing, quoted
+from ..core.memo import remembered
 from .hits import Gains, Hits, Rankings, Rules
+from .texts import Texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Pairs:
     notes: tuple[str, ...] = ()
     has_ids: bool = True
     """Whether documents have ids of their own to break ties with."""
+    texts: Texts = field(default_factory=Texts)
 
 
 @dataclass(eq=False)
@@ -34,6 +37,7 @@ class Run(Rankings):
     notes: tuple[str, ...] = ()
     judged_by: str = ""
     """The name of the file of judgments."""
+    texts: Texts = field(default_factory=Texts)
 
     def __post_init__(self) -> None:
         self._lengths = np.bincount(self.ranked["query"].to_numpy(), minlength=len(self.queries))
@@ -86,6 +90,27 @@ class Run(Rankings):
         rows = ranked.join(qrels, on=["query", "doc"], how="left", maintain_order="left")
         hit = (pl.col("grade") >= rules.min_grade).fill_null(False)
         return rows.select(item="doc", score="value", grade="grade", hit=hit).to_pandas()
+
+    def unretrieved(self, query: int, rules: Rules) -> pd.DataFrame:
+        ranked, qrels = self._counting(self.ranked.filter(pl.col("query") == query), rules)
+        relevant = qrels.filter(pl.col("query") == query, pl.col("grade") >= rules.min_grade)
+        lacking = relevant.join(ranked, on="doc", how="anti", maintain_order="left")
+        return lacking.sort("grade", descending=True, maintain_order=True).select(item="doc", grade="grade").to_pandas()
+
+    @property
+    def own_texts(self) -> Texts:
+        return self.texts
+
+    @remembered()
+    def judged(self, rules: Rules, k: int) -> Array:
+        """For each query, the share of its top k that has a grade; NaN without any result."""
+        ranked, qrels = self._counting(self.ranked, rules)
+        query = ranked["query"].to_numpy()
+        ends = run_ends(query)
+        top = ranked.filter(np.arange(len(query)) - np.repeat(previous(ends + 1), ends + 1 - previous(ends + 1)) < k)
+        sides = top.join(qrels, on=["query", "doc"], how="semi"), top
+        known, every = (np.bincount(side["query"].to_numpy(), minlength=len(self.queries)) for side in sides)
+        return known / np.where(every, every, np.nan)
 
 
 def _repeats(rows: pl.DataFrame) -> Array:
@@ -155,7 +180,9 @@ def judged_run(run: Pairs, qrels: Pairs) -> Run:
     notes += unlike_ids(run.name, qrels.name, ranked, judged) or _padded(run.rows["query"], queries, "Query")
     ranked, judged = _in_rank_order(ranked, run.has_ids), judged.with_columns(index)
     notes += _float32_ties(ranked, judged) if run.has_ids else []
-    return Run(run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)), qrels.name)
+    return Run(
+        run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)), qrels.name, run.texts | qrels.texts
+    )
 
 
 def unlike_ids(run: str, qrels: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:

@@ -1,12 +1,15 @@
 """The data that the app opens on. README.md, beside this file, credits it."""
 
+import io
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from PIL import Image
 
+from ..album import Album
 from ..core.columns import Columns
 from ..core.series import Series
 from ..retrieval.embeddings import DISTANCES, Embeddings, Vectors
@@ -42,6 +45,18 @@ def pictures() -> Vectors:
         return Vectors("Digit pictures", file["pixels"].astype(float), file["labels"])
 
 
+def _drawn(row: int) -> bytes:
+    ink = np.pad(pictures().values[row].reshape(8, 8), 1)
+    picture = Image.fromarray((255 - ink * 255 / 16).astype(np.uint8)).resize((80, 80), Image.Resampling.NEAREST)
+    picture.save(buffer := io.BytesIO(), "BMP")
+    return buffer.getvalue()
+
+
+@cache
+def album() -> Album:
+    return Album({str(row + 1): partial(_drawn, row) for row in range(len(pictures().values))})
+
+
 @cache
 def image_search(distance: str) -> Embeddings:
     """Each picture searches for the others by its raw pixels."""
@@ -50,7 +65,7 @@ def image_search(distance: str) -> Embeddings:
 
 @cache
 def image_runs() -> Search:
-    return Search(tuple(replace(image_search(key), name=title) for key, title in DISTANCES.items()))
+    return Search(tuple(replace(image_search(key), name=title) for key, title in DISTANCES.items()), album=album())
 
 
 @cache

@@ -14,9 +14,10 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -47,12 +48,34 @@ def stem(name: str) -> str:
     return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name[:255])).stem
 
 
-_COMPRESSED: dict[bytes, tuple[str, Callable[[io.BytesIO], io.BufferedIOBase]]] = {
+_COMPRESSED: dict[bytes, tuple[str, Callable[[BinaryIO], io.BufferedIOBase]]] = {
     rb"\x1f\x8b": ("gzip", gzip.open),
     rb"BZh[1-9](1AY&SY|\x17rE8P)": ("bz2", bz2.open),
     rb"\xfd7zXZ\0": ("xz", lzma.open),
 }
 _INCIDENTAL = re.compile(r"(?i)(^|/)(__MACOSX/|\.|readme|licen[cs]e)|/$")
+
+
+@contextmanager
+def streamed(path: Path) -> Iterator[io.BufferedIOBase]:
+    """A file of any size, decompressed as it is read."""
+    try:
+        with path.open("rb") as file:
+            opened = next((entry[1] for mark, entry in _COMPRESSED.items() if re.match(mark, file.peek(16))), None)
+            yield file if opened is None else opened(file)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(
+            f"{path} cannot be read: {getattr(error, 'strerror', None) or error}. Check the file."
+        ) from None
+
+
+def opening(source: Source) -> Source:
+    """Its first 64 kB, decompressed. A damaged file's are left as they are, for its reader to refuse."""
+    opened = next((entry[1] for mark, entry in _COMPRESSED.items() if re.match(mark, source.data)), None)
+    with suppress(OSError, EOFError, zlib.error, lzma.LZMAError):
+        if opened:
+            return Source(source.name, opened(io.BytesIO(source.data)).read(1 << 16))
+    return Source(source.name, source.data[: 1 << 16])
 
 
 def unpack(source: Source, limits: Limits) -> bytes:

@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score
 from tests.command import Command
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "cases"
-BUILT = ("core", "files", "retrieval", "ties", "counts", "faults", "detection", "explained", "decide")
+BUILT = ("core", "files", "retrieval", "ties", "counts", "faults", "detection", "explained", "decide", "search")
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]
 CASES = {case["id"]: case for path in PATHS for case in json.loads(path.read_text("utf-8"))}

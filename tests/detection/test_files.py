@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 from metrics import InputError, evaluate_detections
-from metrics.detection.read import coco, tree
+from metrics.detection.read import coco
+from metrics.tables import members
 from tests.samples import exactly, saved, zipped
 
 NAMES = ["cat", "traffic light"]
@@ -225,7 +226,7 @@ def test_a_path_in_data_yaml_never_leaves_its_folder(command):
 
 
 def test_the_limit_on_files(command, monkeypatch):
-    monkeypatch.setattr(tree, "MOST_MEMBERS", 3)
+    monkeypatch.setattr(members, "MOST_MEMBERS", 3)
     files = DETECTIONS["yolo"][1] | TRUTHS["yolo zip"][1]
     assert "t.zip holds more than the limit of 3 files" in command.refusal("detection d --truth t.zip", files)
 

@@ -4,10 +4,10 @@ from pytest import approx
 from scipy.stats import ttest_rel
 
 from metrics.core.errors import InputError
-from metrics.retrieval.compare import RunsSummary
 from metrics.retrieval.evaluation import Settings
 from metrics.retrieval.hits import Search
 from metrics.retrieval.lists import label_lists
+from metrics.retrieval.summary.comparison import RunsSummary
 
 
 def compared(**ranks):

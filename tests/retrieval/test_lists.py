@@ -15,7 +15,7 @@ from metrics.retrieval import working
 from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.hits import Rules
 from metrics.retrieval.lists import label_lists, random_lists
-from metrics.retrieval.summary import SearchSummary, against_k, mean_curve
+from metrics.retrieval.summary.overview import SearchSummary, against_k, mean_curve
 from tests.retrieval import reference
 from tests.retrieval.reference import CONVENTIONS
 

@@ -41,7 +41,8 @@ SIGNATURES = {
     "evaluate_lists": "(predictions, labels, *, k=(1, 5, 10), relevant=None, convention='trec', skip_empty=False)",
     "evaluate_run": "(run, qrels, *, k=(1, 5, 10), convention='trec', min_grade=1, junk_grade=None, "
     "skip_missing=False, skip_empty=False, exclude_self=False)",
-    "evaluate_embeddings": "(embeddings, labels, *, k=(1, 5, 10), gallery=None, gallery_labels=None, "
+    "evaluate_embeddings": "(embeddings, labels, *, k=(1, 5, 10), gallery=None, gallery_labels=None, cameras=None, "
+    "gallery_cameras=None, "
     "distance='cosine', convention='trec', skip_empty=False)",
     "evaluate_detections": "(detections, truth, *, protocol='coco', iou=None, max_detections=None, images=None, "
     "image_size=None, names=None, boxes=None, truth_boxes=None, class_shift=None, rescale=None, drop_repeats=False)",

@@ -14,7 +14,7 @@ from metrics.core.limits import Limits
 from metrics.kind import MAIN
 from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.read.files import read_rankings
-from metrics.retrieval.read.vectors import read_embeddings
+from metrics.retrieval.read.vectors import Side, read_embeddings
 from metrics.scores.read.files import ScoreFiles
 from metrics.scores.read.roles import Options
 from metrics.scores.read.streaming import count_files
@@ -84,7 +84,7 @@ def rankings(first, second=None, **_):
 
 
 def embeddings(first, second=None, **_):
-    return [evaluate(read_embeddings((first, second), None, "cosine", LIMITS), Settings(cuts=(2,))).mean["map"]]
+    return [evaluate(read_embeddings(Side(first, second), None, "cosine", LIMITS), Settings(cuts=(2,))).mean["map"]]
 
 
 def counts(source, *, folder, **_):

@@ -14,7 +14,9 @@ from metrics.tables.layouts import Layout
 from tests.samples import exactly
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-PAGE = "".join((DOCS / name).read_text("utf-8") for name in ("input-files.md", "detection.md", "deciding.md"))
+PAGE = "".join(
+    (DOCS / name).read_text("utf-8") for name in ("input-files.md", "detection.md", "deciding.md", "search.md")
+)
 EXAMPLES = re.findall(r"```console\n(.*?)```", PAGE, re.DOTALL)
 
 

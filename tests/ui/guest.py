@@ -11,6 +11,7 @@ from metrics.core.conventions import CONVENTIONS, TIES
 from metrics.core.thresholds import RULES
 from metrics.detection.errors import KINDS
 from metrics.detection.protocols import PROTOCOLS
+from metrics.retrieval.measures import KEYS as MEASURES
 from metrics.scores.listing import CELLS
 from metrics.scores.presets import PRESETS
 from tests.ui.helpers import ROOT, words
@@ -71,7 +72,7 @@ class Guest:
         ]
 
     def sees(self, text):
-        assert text in self.text
+        assert text in self.text, self.text[:1500]
         return self
 
     def go(self, slug, kind=None):
@@ -106,7 +107,7 @@ class Guest:
 
     def _choose(self, widget, option):
         known = (*CONVENTIONS, *PRESETS, *RULES, *SCORE_SOURCES, *SEARCH_SOURCES, *TIES, "1000", 3)
-        known += (*BOX_SOURCES, *SECTIONS, *PROTOCOLS, *KINDS, *CELLS, "all", "hand", "xyxy", "", True)
+        known += (*BOX_SOURCES, *SECTIONS, *PROTOCOLS, *KINDS, *CELLS, *MEASURES, "all", "hand", "xyxy", "", True)
         widget.set_value(next(key for key in (*known, option) if _title(widget, key) == option))
         return self.run()
 

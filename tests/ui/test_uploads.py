@@ -58,7 +58,7 @@ def test_distances_rank_as_in_the_command_until_one_click(guest, command):
 def test_pasting(guest):
     label, text = "Labels and scores, from a spreadsheet", FIVE.replace(",", "\t")
     visitor = guest().choose("Source", "Pasted rows").type(label, text).sees("0.9167")
-    assert visitor.go("retrieval").go("conventions").sees("0.9167").widget(label, "text_area").value == text
+    assert visitor.go("retrieval").go("conventions", "scores").sees("0.9167").widget(label, "text_area").value == text
 
 
 def test_which_ap_is_this(guest, shared):

@@ -5,56 +5,82 @@ from dataclasses import replace
 import streamlit as st
 
 from metrics import samples
-from metrics.retrieval.compare import RunsSummary
-from metrics.retrieval.figures import query_figure
+from metrics.retrieval import measures
 from metrics.retrieval.kind import SEARCH
-from ui.retrieval.picker import pick_search, rank, unusual_rules
-from ui.share.parcel import Parcel
+from metrics.retrieval.summary.comparison import RunsSummary
+from ui.retrieval.picker import Picked, pick_search, rank, screen, unusual_rules
+from ui.retrieval.searching import choose_k, choose_query
 from ui.shell import comparison, controls, show
-from ui.shell.page import Page, Screen
+from ui.shell.callbacks import button
+from ui.shell.page import Page
+
+_MEASURES = {key: measures.title(key).replace("@K", "@k") for key in measures.KEYS}
 
 
-def show_runs(page: Page) -> None:
-    search, parcel = pick_search(page)
-    view, why = page.view, ""
-    if len(search.runs) < 2:
-        cure = "To compare yours, upload several runs with their judgments."
-        if comparison.offers_sample(page, SEARCH, search.name, f"One run is loaded. {cure}"):
-            return
+def _open(page: Page) -> RunsSummary | None:
+    picked, view, why = pick_search(page), page.view, ""
+    if len(picked.search.runs) < 2:
+        cure = "To compare yours, add another run, other label lists, or other vectors for the same rows."
+        if comparison.offers_sample(page, SEARCH, picked.search.name, f"One run is loaded. {cure}"):
+            return None
         why = f"One run is loaded, so this page shows a sample: three ways to compare the digit pictures. {cure}"
-        search, parcel = samples.image_runs(), Parcel()
-    summary = RunsSummary(search, replace(view.search_settings, cuts=(1,)), view.baseline, view.title)
-    rank(page, search.runs, summary.settings)
-    page.screen = Screen(summary, parcel, comparison.names(view, summary.comparison.names))
+        picked = Picked(samples.image_runs())
+    search, measure = picked.search, view.measure.replace("@k", f"@{view.k}")
+    settings = replace(view.search_settings, cuts=measures.cuts_of(measure) or (1,))
+    summary = RunsSummary(search, settings, view.baseline, view.title, measure, view.rival, view.query, picked.exhibits)
+    rank(page, search.runs, settings)
+    page.screen = replace(screen(page, summary, picked), names=comparison.names(view, summary.comparison.names))
     show.heading(view.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")
         unusual_rules(page, search)
         page.notes(summary.notes())
+    return summary
+
+
+def _one_query(page: Page, summary: RunsSummary) -> None:
+    names = summary.losses_first.index
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choose_query("Query, largest loss first", names, summary.query)
+        button("Largest loss", lambda: page.visit.change(query=names[0]))
+        button("Largest gain", lambda: page.visit.change(query=names[-1]))
+    show.text(summary.query_words, "lead")
+    show.results(summary.side_by_side())
+    if (moved := summary.moved()) is not None:
+        st.header("Which right answers moved?", anchor=False)
+        show.table(moved)
+
+
+def show_runs(page: Page) -> None:
+    if (summary := _open(page)) is None:
+        return
     comparison.verdict(summary)
     with st.container(horizontal=True):
-        controls.select("Baseline", summary.comparison.names, controls.setting("baseline", summary.baseline), width=260)
-        controls.search_convention(width=200)
+        controls.select("Baseline", summary.comparison.names, controls.setting("baseline", summary.baseline), width=170)
+        if len(summary.others) > 1:
+            controls.select("Run", summary.others, controls.setting("rival", summary.rival), width=170)
+        controls.select("Measure", _MEASURES, controls.setting("measure"), width=150)
+        if page.view.measure.endswith("@k"):
+            choose_k()
+        if page.view.measure in ("map", "map@k"):
+            controls.search_convention(width=160)
     left, right = st.columns([8, 5], gap="small")
     with left:
-        comparison.table(summary, "mAP")
+        comparison.table(summary, measures.title(summary.measure))
+        show.text(summary.record(summary.rival))
     with right:
-        show.chart(summary.figure(), "overlay")
+        names = summary.losses_first.index
+        show.chart(summary.change_figure(), "changes", lambda row: page.visit.change(query=names[row]))
+        show.text("Click a bar to read that query, below.", "small")
 
-    st.header("Query by query", anchor=False)
-    others = [name for name in summary.comparison.ranked if name != summary.baseline]
-    rival = view.rival if view.rival in others else others[0]
-    if len(others) > 1:
-        controls.select("Run", others, controls.setting("rival", rival), width=260)
-    show.text(summary.record(rival), "lead")
+    st.header("One query, side by side", anchor=False)
+    _one_query(page, summary)
+
+    st.header("The largest changes, and the mean curves", anchor=False)
     left, right = st.columns(2, gap="medium")
     with left:
-        show.chart(query_figure(summary.changes(rival).sort_values(), "Change in AP", "largest loss first"), "changes")
+        show.table(summary.changed_queries(summary.rival))
+        every = summary.per_query.add_prefix(f"{summary.query_measure}, ").rename_axis("Query")
+        show.download("Every query, as CSV", "queries.csv", every.reset_index, summary.convention)
     with right:
-        show.table(summary.changed_queries(rival))
-        show.download(
-            "Every query, as CSV",
-            "queries.csv",
-            lambda: summary.per_query.add_prefix("AP, ").rename_axis("Query").reset_index(),
-            summary.convention,
-        )
+        show.chart(summary.figure(), "overlay")

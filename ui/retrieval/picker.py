@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -10,7 +11,6 @@ from metrics import samples
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
-from metrics.kind import MAIN, Files
 from metrics.retrieval.embeddings import DISTANCES, Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.hits import Rankings, Search
@@ -18,13 +18,16 @@ from metrics.retrieval.kind import SEARCH
 from metrics.retrieval.lists import random_lists
 from metrics.retrieval.read.files import Role, SearchFiles
 from metrics.retrieval.runs import Run
+from metrics.retrieval.showing import Exhibits
+from metrics.retrieval.summary.comparison import RunsSummary
+from metrics.retrieval.summary.overview import SearchSummary
+from metrics.retrieval.texts import Texts
 from metrics.tables.source import Source
+from ui.retrieval.receiving import Receiver
 from ui.share.parcel import Parcel
 from ui.shell import controls, memory, show
 from ui.shell.callbacks import button
-from ui.shell.page import Page
-from ui.shell.picker import Picker
-from ui.shell.uploads import outcome, uploader
+from ui.shell.page import Page, Screen
 from ui.shell.view import SEARCH_SOURCES, View
 from ui.shell.visit import Visit
 
@@ -49,22 +52,25 @@ def _typed(text: str) -> SearchFiles:
     return SearchFiles({Role.TYPED: (Source("The typed lists", text.encode()),)})
 
 
-_LABELS_OF = {Role.VECTORS: Role.LABELS, Role.GALLERY: Role.GALLERY_LABELS}
+_MORE = {
+    "upload": {Role.QRELS: "Judgments, if not recognised"},
+    "embeddings": {
+        Role.BASELINE: "Other vectors for the same rows, to compare",
+        Role.CAMERAS: "Cameras, for re-identification",
+        Role.GALLERY: "Gallery vectors, to search among",
+        Role.GALLERY_LABELS: "Gallery labels",
+        Role.GALLERY_CAMERAS: "Gallery cameras",
+        Role.BASELINE_GALLERY: "The other vectors' gallery",
+    },
+}
+_TEXTS = {Role.QUERIES: "Queries' texts, if not recognised", Role.CORPUS: "Documents' texts, if not recognised"}
 
 
-def _first_that_works(tries: Iterable[Files[Search]]) -> Files[Search] | None:
-    return next((files for files in tries if _data(files)), None)
-
-
-def _data(files: Files[Search]) -> Search | None:
-    return None if not files.all or isinstance(result := outcome(SEARCH, files), InputError) else result
-
-
-class SearchPicker(Picker[Search]):
+class SearchPicker(Receiver):
     kind, sources = SEARCH, SEARCH_SOURCES
 
     def opening(self) -> Search:
-        return Search((samples.image_search(self.visit.view.distance),))
+        return Search((samples.image_search(self.visit.view.distance),), album=samples.album())
 
     def switch(self, source: str) -> None:
         short, view = ("example", "typed"), self.visit.view
@@ -106,38 +112,6 @@ class SearchPicker(Picker[Search]):
             raise InputError(result.note)
         return result
 
-    def receive(self, sources: tuple[Source, ...]) -> None:
-        arrays = sorted((file for file in sources if file.name.endswith((".npy", ".npz"))), key=lambda f: -len(f.data))
-        if arrays and len(sources) <= 2:
-            labels = tuple(file for file in sources if file is not arrays[0])
-            return self.load("embeddings", SearchFiles({Role.VECTORS: (arrays[0],), Role.LABELS: labels}))
-        files: Files[Search] = SearchFiles().adding(MAIN, sources)
-        if before := self.held.files.get("upload"):
-            search = _data(before)
-            judgments = [file for file in before.all if before.role(file, search) == "judgments"]
-            namesakes = [file for file in before.all if file.name in {source.name for source in sources}]
-            more = before.adding(MAIN, sources)
-            tries = [files, more, before.without(*namesakes).adding(MAIN, sources)]  # a new set; one more; a correction
-            tries.insert(2, before.without(*judgments).adding(Role.QRELS, sources) if len(sources) == 1 else more)
-            files = _first_that_works(tries) or (tries[-1] if search is None or judgments else files)
-        return self.load("upload", files)
-
-    def _uploader(self, label: str, source: str, role: Role) -> None:
-        def receive(sources: tuple[Source, ...]) -> None:
-            before = self.held.files.get(source, SearchFiles())
-            search = _data(before)
-            same = [
-                file
-                for file in before.all
-                if file in before.of(role) or (role is Role.QRELS and before.role(file, search) == "judgments")
-            ]
-            files = before.without(*same).adding(role, sources)
-            if same and (labels := files.of(_LABELS_OF.get(role, ""))):  # which were for the vectors before
-                files = _first_that_works([files.without(*labels)]) or files
-            self.load(source, files)
-
-        uploader(label, role, receive)
-
     def more(self, data: Search) -> None:
         with st.container():
             if isinstance(data.runs[0], Embeddings):
@@ -145,35 +119,65 @@ class SearchPicker(Picker[Search]):
             elif isinstance(data.runs[0], Run):
                 _grades()
             st.toggle("Skip queries with nothing relevant", **controls.setting("skip_empty"))
-        if self.visit.view.search == "embeddings":
-            self._uploader("Vectors: .npy, .npz, CSV or Parquet", "embeddings", Role.VECTORS)
-            self._uploader("Their labels, if in a separate file", "embeddings", Role.LABELS)
-            with st.expander("Search a separate gallery"):
-                self._uploader("Gallery vectors", "embeddings", Role.GALLERY)
-                self._uploader("Gallery labels", "embeddings", Role.GALLERY_LABELS)
-            show.text(f"The limit is {Limits.of_app().pairs:,} pairs of query and gallery item.", "small")
+        source = "embeddings" if self.visit.view.search == "embeddings" else "upload"
+        if source == "embeddings":
+            self.role_uploader("Vectors: .npy, .npz, CSV or Parquet", source, Role.VECTORS)
+            self.role_uploader("Their labels, if in a separate file", source, Role.LABELS)
+            self.uploader("Pictures or texts, named as the rows are")
         else:
-            self.uploader("Upload runs with judgments, or label lists")
-            with st.expander("Files: help and more"):
-                show.text("TREC, BEIR, MS MARCO, JSON, CSV or Parquet. Drop a run and its judgments at once.", "small")
-                self._uploader("Judgments, if not recognised", "upload", Role.QRELS)
+            self.uploader("Upload runs, judgments, vectors, texts or pictures")
+        with st.expander("Files: help and more"):
+            if source == "embeddings":
+                show.text(f"The limit is {Limits.of_app().pairs:,} pairs of query and gallery item.", "small")
+            else:
+                show.text("TREC, BEIR, MS MARCO, JSON, CSV or Parquet, all at once or in turn.", "small")
                 button("Use embeddings instead", self.switch, "embeddings", type="tertiary")
+            self.uploader("A whole folder", folder=True)
+            for role, label in (_MORE[source] | _TEXTS).items():
+                self.role_uploader(label, source, role)
 
 
-def pick_search(page: Page) -> tuple[Search, Parcel]:
-    """The rankings, and what a link to a page that shows them must carry."""
+class Picked(NamedTuple):
+    search: Search
+    """At the visitor's distance."""
+    source: Search | None = None
+    """As a link would hold it, if it is the visitor's own."""
+
+    @property
+    def exhibits(self) -> Exhibits:
+        return Exhibits(
+            self.search.texts, self.search.album, "digit" if self.search.album is samples.album() else "class"
+        )
+
+
+@remembered(keep=1)
+def _at_distance(search: Search, distance: str) -> Search:
+    runs = (run.at_distance(distance) if isinstance(run, Embeddings) else run for run in search.runs)
+    return replace(search, runs=tuple(runs))
+
+
+def pick_search(page: Page) -> Picked:
     picker, distance = SearchPicker(page), page.view.distance
     search, is_own = picker.pick()
-    parcel = Parcel(SEARCH, search) if is_own else Parcel()
     if not isinstance(vectors := search.runs[0], Embeddings) or vectors.distance == distance:
-        return search, parcel
+        return Picked(search, search if is_own else None)
     try:
-        return Search((vectors.at_distance(distance),)), parcel
+        return Picked(_at_distance(search, distance), search if is_own else None)
     except InputError as error:
         with page.messages:
             show.callout(error.note, "error")
             show.text("Meanwhile, this page shows a sample.", "small")
-        return picker.opening(), Parcel()
+        return Picked(picker.opening())
+
+
+def screen(page: Page, summary: SearchSummary | RunsSummary, picked: Picked) -> Screen:
+    """Texts leave only if the visitor has ticked them, or if they came in a link."""
+    if (search := picked.source) is None:
+        return Screen(summary)
+    has_texts = bool(search.texts) and search is not page.visit.held(SEARCH).linked
+    if has_texts and not page.visit.shares_texts:
+        search, summary = search.without_texts, replace(summary, exhibits=replace(summary.exhibits, texts=Texts()))
+    return Screen(summary, Parcel(SEARCH, search), has_texts=has_texts)
 
 
 def unusual_rules(page: Page, search: Search) -> None:
@@ -185,7 +189,7 @@ def unusual_rules(page: Page, search: Search) -> None:
         "skip_missing": is_run and "missing queries skipped",
         "skip_empty": "queries with nothing relevant skipped",
         "distance": isinstance(search.runs[0], Embeddings)
-        and len(search.runs) == 1
+        and search is not samples.image_runs()
         and f"similarity: {DISTANCES[view.distance]}",
     }
     changed = {

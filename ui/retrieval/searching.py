@@ -1,27 +1,32 @@
-"""The parts of the retrieval page."""
+"""The overview of a search, one query's working, and the conventions."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
+import pandas as pd
 import streamlit as st
 
 from metrics.core.bootstrap import Interval, too_few
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
-from metrics.core.text import amount, ap_text
 from metrics.retrieval import measures
+from metrics.retrieval.candidates import retrieval_candidates
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.figures import query_figure
 from metrics.retrieval.hits import Rankings
-from metrics.retrieval.summary import SearchSummary, query_intervals
-from ui.retrieval.picker import SearchPicker, pick_search, rank, unusual_rules
-from ui.retrieval.results import results_strip
+from metrics.retrieval.summary.overview import SearchSummary, query_intervals
+from ui.retrieval.picker import Picked, SearchPicker, pick_search, rank, screen, unusual_rules
 from ui.shell import controls, show
 from ui.shell.background import when_ready
 from ui.shell.callbacks import button
-from ui.shell.page import Page, Screen
+from ui.shell.page import Page
 from ui.shell.view import bounds
+from ui.shell.which_ap import which_ap
 
+Asked = TypeVar("Asked", bound=SearchSummary)
 _SHALLOW = 100
 _SHOWN_RANKS = 100
 _LISTED_QUERIES = 2000
@@ -33,14 +38,11 @@ def _too_deep(rankings: Rankings, shallow: Settings) -> bool:
     return isinstance(rankings, Embeddings) and relevant.clip(max=bounds("k")[1]).sum() > Limits.of_app().rows
 
 
-def open_search(page: Page) -> SearchSummary:
-    """Draw the data picker, the title and any notes."""
-    search, parcel = pick_search(page)
-    view, runs, shallow = (
-        page.view,
-        {run.name: run for run in search.runs},
-        replace(page.view.search_settings, cuts=(1,)),
-    )
+def open_search(page: Page, title: str, ask: Callable[..., Asked], picked: Picked | None = None) -> Asked:
+    """Draw the data picker, the title and any notes. ``ask`` takes the arguments of a ``SearchSummary``."""
+    picked = picked or pick_search(page)
+    view, search, shallow = page.view, picked.search, replace(page.view.search_settings, cuts=(1,))
+    runs = {run.name: run for run in search.runs}
     rankings = runs.get(view.run, search.runs[0])
     rank(page, [rankings], shallow)
     if view.k > _SHALLOW and _too_deep(rankings, shallow):
@@ -48,79 +50,91 @@ def open_search(page: Page) -> SearchSummary:
         with page.messages:
             show.callout(f"For this many vectors the app's limit is k = {_SHALLOW}. The ap-explorer command has none.")
     rank(page, [rankings], view.search_settings)
-    summary = SearchSummary(rankings, view.search_settings, title=view.title, asked=view.query, stop_at_k=view.cut)
-    page.screen = Screen(summary, parcel)
+    summary = ask(rankings, view.search_settings, False, view.title, view.query, view.cut, exhibits=picked.exhibits)
+    page.screen = screen(page, summary, picked)
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.heading(view.title or "How good is the search?", summary.heading()[1])
+        show.heading(view.title or title, summary.heading()[1])
         if len(runs) > 1:
             controls.select("Run", list(runs), controls.setting("run", rankings.name), width=260)
     with st.container(key="notes"):
         unusual_rules(page, search)
         page.notes(summary.notes())
+    if summary.worst_first.empty:
+        raise InputError("No query is left. Switch off skipping in the sidebar, or lower the minimum grade.")
     return summary
 
 
 def headline(summary: SearchSummary) -> dict[str, Interval]:
     """Gives the intervals, once they are in."""
-    if not (count := len(summary.worst_first)):
-        raise InputError("No query is left. Switch off skipping in the sidebar, or lower the minimum grade.")
     with st.container():
         ranges = when_ready(query_intervals, summary.rankings, summary.settings)
         show.headline(summary.stats(ranges or {}), waiting=ranges is None)
-        show.text(too_few(count, "queries"), "small")
+        show.text(f"{summary.judged_words} {too_few(len(summary.worst_first), 'queries')}".strip(), "small")
     return ranges or {}
+
+
+def choose_k() -> None:
+    controls.number("k", "k", width=130, help="How many of the top results are looked at.")
+
+
+def choose_query(label: str, names: pd.Index, query: str) -> None:
+    listed = list(dict.fromkeys([*names[:_LISTED_QUERIES], query]))
+    tie = controls.setting("query", query)
+    controls.select(label, listed, tie, width=170, accept_new_options=len(names) > len(listed))
 
 
 def choices(page: Page, summary: SearchSummary) -> None:
     visit, names = page.visit, summary.worst_first.index
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.number("k", "k", width=130, help="How many of the top results are looked at.")
+        choose_k()
         controls.search_convention(width=160)
-        listed, tie = (
-            list(dict.fromkeys([*names[:_LISTED_QUERIES], summary.query])),
-            controls.setting("query", summary.query),
-        )
-        controls.select("Query, worst first", listed, tie, width=180, accept_new_options=len(names) > len(listed))
+        choose_query("Query, worst first", names, summary.query)
         button("Worst query", lambda: visit.change(query=names[0]))
         button("Best query", lambda: visit.change(query=names[-1]))
-        other, label = ("images", "Image search") if visit.view.search == "example" else ("example", "Worked example")
+        other, label = ("images", "Image search") if page.view.search == "example" else ("example", "Worked example")
         button(label, SearchPicker(page).switch, other, type="tertiary", icon=":material/arrow_forward:")
+    if summary.asked not in ("", summary.query):
+        show.callout(f"No query that counts has the id “{summary.asked}”, so another is shown.", "warning")
 
 
-def top_results(summary: SearchSummary) -> None:
-    k, query, hits = summary.k, summary.query, int(summary.ranking["hit"].head(summary.k).sum())
-    with st.container():
-        if summary.asked not in ("", query):
-            show.callout(f"No query that counts has the id “{summary.asked}”, so another is shown.", "warning")
-        results_strip(summary.rankings, summary.position, summary.ranking.head(min(max(k, 5), 20)), k)
-    show.text(
-        f"Query {query} has {hits:,} of its {amount(summary.relevant, 'right answers')} in the top {k:,}. "
-        f"Its AP is {ap_text(summary.worst_first[query])}."
-    )
+def top_results(page: Page, summary: SearchSummary) -> None:
+    show.results(summary.results(summary.query, most_missed=10 if summary.exhibits.texts else 0))
+    show.text(summary.query_words(summary.query))
+    opened = partial(page.go, "table", query=summary.query)
+    show.aside(f"Query {summary.query}: {summary.working[1]}", "See the working", opened)
 
 
 def by_query(page: Page, summary: SearchSummary) -> None:
-    names, convention = summary.worst_first.index, measures.CONVENTIONS[page.view.map]
-    left, right = st.columns([2, 3], gap="medium")
-    with left:
-        show.chart(query_figure(summary.worst_first), "queries", lambda row: page.visit.change(query=names[row]))
-        show.text("Click a bar to see that query.", "small")
-        every = summary.result.per_query.rename(columns=measures.title)
-        show.download(
-            "Every query, as CSV", "queries.csv", lambda: every.rename_axis("Query").reset_index(), summary.convention
-        )
-    with right:
-        table, total = summary.working
-        show.text(f"Query {summary.query}: {total}", "lead")
-        show.text(f"{convention.title}: {convention.formula}.", "small")
-        show.table(table.head(_SHOWN_RANKS), tall=True)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.toggle("Stop at k", **controls.setting("cut"))
-            show.download(f"All {len(table):,} ranks, as CSV", "working.csv", lambda: table, summary.convention)
+    names, every = summary.worst_first.index, summary.result.per_query.rename(columns=measures.title)
+    figure = query_figure(summary.worst_first, chosen=summary.query)
+    show.chart(figure, "queries", lambda row: page.visit.change(query=names[row]))
+    show.text("Click a bar to see that query, above.", "small")
+    show.download(
+        "Every query, as CSV", "queries.csv", lambda: every.rename_axis("Query").reset_index(), summary.convention
+    )
 
 
-def by_class(summary: SearchSummary) -> None:
-    if (table := summary.class_table()) is not None:
-        with st.expander("By class, worst first"):
-            show.table(table.head(_SHOWN_RANKS), tall=True)
-            show.download("Every class, as CSV", "classes.csv", lambda: table, summary.convention)
+def which_map(summary: SearchSummary) -> None:
+    st.header("Which mAP is this?", anchor=False)
+    which_ap("find_map", lambda: retrieval_candidates(summary.rankings, summary.settings.rules, summary.k))
+
+
+def show_query(page: Page) -> None:
+    summary = open_search(page, "How is a query's AP worked out?", SearchSummary)
+    convention, (table, total) = measures.CONVENTIONS[page.view.map], summary.working
+    show.text(f"Query {summary.query}: {total}", "lead")
+    show.text(f"{convention.title}: {convention.formula}. mAP is the mean over the queries.", "small")
+    choices(page, summary)
+    show.table(table.head(_SHOWN_RANKS), tall=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.toggle("Stop at k", **controls.setting("cut"))
+        show.download(f"All {len(table):,} ranks, as CSV", "working.csv", lambda: table, summary.convention)
+    show.results(summary.results(summary.query))
+
+
+def show_every_map(page: Page) -> None:
+    summary = open_search(page, "Why do two tools disagree?", SearchSummary)
+    show.text(summary.gap_words, "lead")
+    choose_k()
+    show.table(summary.convention_table())
+    which_map(summary)

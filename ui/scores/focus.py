@@ -155,7 +155,12 @@ def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = 
             _choose_group(page, focus, groups)
     with st.container(key="notes"):
         notes = focus.scores.notes
-        if groups is not None and groups is not scores and view.group not in groups.named and not view.bins:
+        if (
+            groups is not None
+            and groups is not scores
+            and view.group not in groups.named
+            and not (view.bins or view.brief)
+        ):
             notes += (
                 f"All values of {quoted(view.by)} are pooled here. The Classes page gives the AP of each, and mAP.",
             )

@@ -24,7 +24,7 @@ from metrics.scores.summary.model import ModelSummary
 from metrics.tables.source import Source
 from ui.scores import edits, own, rows
 from ui.share.parcel import Parcel
-from ui.shell import controls, memory, show
+from ui.shell import comparison, controls, memory, show
 from ui.shell.page import Page, Screen
 from ui.shell.picker import Picker
 from ui.shell.uploads import uploader
@@ -139,7 +139,8 @@ def screen(page: Page, summary: Summary, picked: Picked, shown: Iterable[str] = 
     names = [f"the {'column' if len(data.columns) == 1 else 'columns'} {listing(data.columns, most=30)}"][: len(used)]
     parts = ["the labels and scores", *(["row ids"] if _has_ids(data) else []), *names]
     rest = " Your other columns stay here." if len(data.columns) < len(scores.columns) else ""
-    return Screen(summary, Parcel(SCORES, data), carried=f"A link or report carries {' and '.join(parts)}.{rest}")
+    carried = f"A link or report carries {' and '.join(parts)}.{rest}"
+    return Screen(summary, Parcel(SCORES, data), comparison.names(page.view, scores.named), carried)
 
 
 def summary_settings(page: Page, scores: Scores) -> Settings:

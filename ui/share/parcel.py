@@ -4,8 +4,9 @@ Format 1 is zlib over one line of JSON, followed by raw little-endian numbers. T
 under its kind's key, and a list of ``columns``, to which everything else refers by position. A short
 column or one of text holds its values; a long one gives its place among the raw numbers. Nothing is pickled.
 
-Format 2 is the same, and may hold boxes. A parcel takes the earliest format that can hold it, so that an earlier
-release opens whatever it can, and refuses the rest by its number.
+Format 2 is the same, and may hold boxes, cameras or several sets of vectors.
+A parcel takes the earliest format that can hold it, so that an earlier release opens whatever it can, and refuses the
+rest by its number.
 """
 
 import base64
@@ -60,7 +61,9 @@ class Parcel:
 
     @property
     def format(self) -> int:
-        return self.kind.format if self.kind and self.data else 1
+        if not (self.kind and self.data):
+            return 1
+        return self.kind.format_of(self.data) if self.kind.format_of else self.kind.format
 
     @property
     def size(self) -> float:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from metrics.detection.summary.comparison import Resampled
 from metrics.kind import AnyKind
-from metrics.retrieval.compare import RunsSummary
+from metrics.retrieval.summary.comparison import RunsSummary
 from metrics.scores.summary.several import ModelsSummary
 from ui.shell import show
 from ui.shell.page import Page

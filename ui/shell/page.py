@@ -28,6 +28,8 @@ class Screen:
     """Settings that name things on this page, whichever data they came from."""
     carried: str = ""
     """Which of their own columns or texts go into a link or a report, in a sentence."""
+    has_texts: bool = False
+    """Whether there are texts, which the summary and the parcel hold only if the visitor has ticked them."""
 
 
 @dataclass

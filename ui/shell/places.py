@@ -32,7 +32,7 @@ SECTIONS = {
     "detection": Section(
         "Detection", "detection", ("table", "conventions", "threshold", "mistakes", "classes", "compare")
     ),
-    "search": Section("Search", "retrieval", ("compare",)),
+    "search": Section("Search", "retrieval", ("table", "conventions", "mistakes", "classes", "compare")),
 }
 """By the value of the query parameter ``kind``."""
 

@@ -27,6 +27,9 @@ def share(page: Page) -> None:
         return
     with panel, st.container(width=440, key="sharing"):
         show.callout(page.screen.carried or None)
+        if page.screen.has_texts:
+            tie = controls.held("texts", page.visit.shares_texts, partial(setattr, page.visit, "shares_texts"))
+            st.checkbox("Put the texts of queries and documents in the link and the report", **tie)
         try:
             _link(page)
             _stored_earlier(page.visit)
@@ -62,7 +65,7 @@ def _link(page: Page) -> None:
         _copy(links.url(page.slug, settings), "This link holds every setting. Nothing is stored, and it never expires.")
         return
     if page.screen.summary and page.screen.summary.has_pictures:
-        show.text("A link never holds your pictures, so it shows the boxes on blank frames.", "small")
+        show.text("A link never holds your pictures, so it shows the page without them.", "small")
     token = tokens.get(parcel.identity)
     if token is None or "d" in token:
         if token is None and (text := inline(parcel)):

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.present import markup
 from metrics.present.downloads import csv_bytes
-from metrics.present.summary import Block, Gallery, Listing, Passage, Stat
+from metrics.present.summary import Block, Gallery, Listing, Passage, Results, Stat
 from ui.shell.callbacks import button, callback
 
 IMAGE_FORMAT = "image_format"
@@ -76,6 +76,10 @@ def gallery(shown: Gallery) -> None:
         st.html(markup.gallery(shown))
 
 
+def results(shown: Results) -> None:
+    st.html(markup.results(shown))
+
+
 def chart(figure: go.Figure, key: str, on_click: Callable[[int], object] | None = None) -> None:
     """``on_click`` gets the first custom datum of the bar that was clicked."""
     config = {
@@ -107,6 +111,8 @@ def blocks(parts: Iterable[Block], key: str) -> None:
             table(block.frame)
         elif isinstance(block, Gallery):
             gallery(block)
+        elif isinstance(block, Results):
+            results(block)
         elif isinstance(block, list):
             stats(block)
         else:

@@ -60,7 +60,7 @@ COLUMN_SETTINGS = ("by", "bins", "where", "unit", "choose_on", "confirm_on")
 LIST_SETTINGS = ("shown", "having", "sort", "descending", "pair", "rows_page")
 KIND_SETTINGS = {
     "scores": KindSettings("data", ("model", "group", "threshold", "row", "find", *COLUMN_SETTINGS, *LIST_SETTINGS)),
-    "runs": KindSettings("search", ("query", "run", "find_map")),
+    "runs": KindSettings("search", ("query", "run", "find_map", "query_class", "first_class", "query_page")),
     "boxes": KindSettings(
         "boxes",
         (
@@ -164,6 +164,10 @@ class View:
     query: str = ""
     cut: bool = False
     find_map: str = ""
+    measure: str = _choice("map", measures.KEYS)
+    query_class: str = ""
+    first_class: str = ""
+    query_page: int = _number(1, 1, 1e15, int)
     # Detection
     boxes: str = _choice("simulated", BOX_SOURCES)
     scenes: int = _number(60, 1, 5000, int)

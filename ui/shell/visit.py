@@ -52,6 +52,7 @@ class Visit:
     """A callback cannot switch pages, so the next run does."""
     sampled: set[Place] = field(default_factory=set)
     """Where the visitor asked for a sample, because their own data lacks what the page needs."""
+    shares_texts: bool = False
     address: dict[str, str] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_hex(16))
     owner: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -97,6 +98,7 @@ class Visit:
         self.set_source(kind, source)
         self.renewals["data"] += 1
         self.sampled.clear()
+        self.shares_texts = False
         own = KIND_SETTINGS.get(kind.key)
         self.view, self.link_faults = self.view.without("baseline", "rival", *own.names if own else ()), []
 

@@ -48,6 +48,12 @@ class _Sample:
             return _Fit(float((2 * best - 1).clip(0).sum()), int((best > 0).sum()))
         return _Fit()
 
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the best detections mostly fit closely, which they would not at another scale."""
+        pairs = overlaps(self.found.box, self.found.image, self.truth.box, self.truth.image, 0.65)
+        return len(np.unique(pairs.found)) >= 0.6 * len(self.found.score)
+
     def is_far_better(self, fit: _Fit) -> bool:
         """Among so many readings, some would do a little better by chance."""
         count, as_read = len(self.found.score), self.as_read
@@ -60,7 +66,8 @@ def misplaced(boxes: Boxes, found: Listed, truth: Listed) -> Iterator[Note]:
     sample = _Sample(boxes)
     if not sample.is_far_better(_Fit(len(sample.found.score), len(sample.found.score))):
         return
-    layouts, scales = list(_layouts(sample, found, truth)), [] if found.fractions else list(_scales(boxes, sample))
+    layouts = _layouts(sample, found, truth)
+    scales = () if found.fractions or sample.is_in_place else _scales(boxes, sample)
     better = [(fit.close + 1, note) for fit, note in layouts if sample.is_far_better(fit)]  # the likelier fault
     better += [(fit.close, note) for fit, note in scales if sample.is_far_better(fit)]
     if better:

@@ -13,10 +13,11 @@ from ...album import Album, Stored
 from ...core.errors import Busy, InputError, counted, listing, quoted
 from ...core.limits import MOST_MODELS, Limits
 from ...kind import MAIN, Admit, Files
+from ...tables.members import REPEATED, Member, members_of
 from ...tables.source import Source
 from ..boxes import Boxes, Detectors
 from . import tree
-from .groups import REPEATED, Group, Holds, groups_of, members_of
+from .groups import Group, Holds, groups_of
 from .join import join
 from .listed import Listed
 from .options import Options
@@ -52,8 +53,8 @@ class _Heap:
     limits: Limits
     encoding: str | None
     sides: list[_Side] = field(default_factory=list)
-    pictures: list[tree.Member] = field(default_factory=list)
-    names: list[tree.Member] = field(default_factory=list)
+    pictures: list[Member] = field(default_factory=list)
+    names: list[Member] = field(default_factory=list)
     roles: dict[Source, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
@@ -83,7 +84,7 @@ class _Heap:
             if group.holds not in (Holds.PICTURES, Holds.NAMES, Holds.OTHER):
                 self._add(source, role, group, "/" in group.name or group.name != source.name)
 
-    def _names_classes(self, member: tree.Member) -> bool:
+    def _names_classes(self, member: Member) -> bool:
         """A training run leaves other YAML beside its data.yaml."""
         return member.path.suffix.lower() not in (".yaml", ".yml") or b"names" in member.read()
 

@@ -1,22 +1,17 @@
 """Sorting a heap of uploaded files into those that belong together."""
 
-import io
 import re
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ...album import PICTURE
-from ...core.limits import Limits
-from ...tables.source import Source, is_package, zip_names
+from ...tables.members import Member, limited, zipped
+from ...tables.source import Source
 from . import tree
 from .text import KIT_FILE
-from .tree import Member
-
-REPEATED = "files of the same name"
 
 
 class Holds(StrEnum):
@@ -37,14 +32,6 @@ class Group(NamedTuple):
     name: str
     holds: Holds
     members: list[Member]
-
-
-def is_archive(source: Source) -> bool:
-    return source.data.startswith(b"PK\x03\x04") and not is_package(zip_names(source.name, source.data))
-
-
-def members_of(source: Source, limits: Limits) -> list[Member]:
-    return tree.of_zip(source, limits) if is_archive(source) else [Member(PurePosixPath(source.name), source.data)]
 
 
 def _holds(member: Member, alone: bool) -> Holds:
@@ -85,20 +72,6 @@ def groups_of(members: Sequence[Member], loose: str = "") -> Iterator[Group]:
             yield Group(str(folder) if folder.name else loose or holds, holds, files)
 
 
-def _zipped(members: Iterable[Member]) -> bytes:
-    """The same files always give the same bytes. A second file of a name goes in a folder of its own."""
-    seen: set[str] = set()
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for member in members:
-            content, path = member.read(), str(member.path)
-            if path in seen and content.strip():
-                archive.writestr(zipfile.ZipInfo(f"{REPEATED}/{len(archive.filelist)}/{path}"), content)
-            elif path not in seen:
-                archive.writestr(zipfile.ZipInfo(path), content)
-            seen.add(path)
-    return buffer.getvalue()
-
-
 def bundled(sources: Sequence[Source]) -> list[Source]:
     """Each group as one zip, so that a folder of thousands is one line in the list of files."""
     if len(sources) == 1:
@@ -106,7 +79,7 @@ def bundled(sources: Sequence[Source]) -> list[Source]:
     whole = [source for source in sources if source.name.lower().endswith((".zip", ".gz", ".bz2", ".xz"))]
     members = (Member(PurePosixPath(one.name), one.data) for one in sources if one not in whole)
     return whole + [
-        Source(name, files[0].read() if name == str(files[0].path) else _zipped(files))
-        for name, holds, files in groups_of(tree.limited("The upload", members))
+        Source(name, files[0].read() if name == str(files[0].path) else zipped(files))
+        for name, holds, files in groups_of(limited("The upload", members))
         if holds is not Holds.OTHER
     ]

@@ -15,6 +15,7 @@ from ...album import Album
 from ...core.arrays import as_array
 from ...core.errors import InputError, counted
 from ...core.limits import Limits
+from ...tables.members import Member, of_folder
 from ...tables.source import Source
 from ..boxes import Boxes
 from . import tree
@@ -95,9 +96,9 @@ def read_boxes(
         )
     if images is not None and not Path(images).is_dir():
         raise InputError(f"{images} is not a folder of pictures. Check the path.")
-    given = {} if images is None else tree.pictures(tree.of_folder(Path(images)))
+    given = {} if images is None else tree.pictures(of_folder(Path(images)))
     if isinstance(names, str | os.PathLike):
-        numbered = tree.class_names(tree.Member(PurePosixPath(Path(names).name), Path(names)), encoding)
+        numbered = tree.class_names(Member(PurePosixPath(Path(names).name), Path(names)), encoding)
     else:
         numbered = {str(number): str(name) for number, name in enumerate([] if names is None else names)}
     return join(found, true, options, Album(ours.pictures | theirs.pictures | given), numbered)

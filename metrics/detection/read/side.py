@@ -10,7 +10,8 @@ from ...album import Stored, stem
 from ...core.errors import InputError, listing
 from ...core.limits import Limits
 from ...tables import forms
-from ...tables.source import Source, is_package, unpack, utf8, zip_names
+from ...tables.members import Member, is_archive, of_folder, of_zip
+from ...tables.source import Source, unpack, utf8
 from . import tree
 from .annotations import labelme_pictures, read_labelme, read_xml
 from .coco import read_coco
@@ -36,20 +37,20 @@ class Reader:
             path = Path(os.path.abspath(path))
             labels = path.name == "labels" or path.parent.name == "labels"
             images = path.with_name("images") if path.name == "labels" else path.parent.parent / "images" / path.name
-            self.pictures = tree.pictures(tree.of_folder(images)) if labels and self.is_truth else {}
+            self.pictures = tree.pictures(of_folder(images)) if labels and self.is_truth else {}
             above = [folder / file for folder in path.parents[:2] for file in tree.NAMES_FILES if self.is_truth]
-            nearby = [tree.Member(PurePosixPath(file.name), file) for file in above if file.is_file()]
-            return self.members(path.name, tree.of_folder(path), nearby)
+            nearby = [Member(PurePosixPath(file.name), file) for file in above if file.is_file()]
+            return self.members(path.name, of_folder(path), nearby)
         source = Source.of_path(path)
         if path.suffix.lower() in (".yaml", ".yml"):
-            settings = tree.Member(PurePosixPath(path.name), source.data)
-            members = [m for m in tree.of_folder(path.parent) if m.path.name not in tree.NAMES_FILES]
+            settings = Member(PurePosixPath(path.name), source.data)
+            members = [m for m in of_folder(path.parent) if m.path.name not in tree.NAMES_FILES]
             return self.members(path.name, members, [settings], tree.validation_split(settings))
-        if source.data.startswith(b"PK\x03\x04") and not is_package(zip_names(source.name, source.data)):
-            return self.members(source.name, tree.of_zip(source, self.limits), [])
+        if is_archive(source):
+            return self.members(source.name, of_zip(source, self.limits), [])
         return self.file(source)
 
-    def _texts(self, members: Sequence[tree.Member]) -> Iterator[tuple[str, bytes]]:
+    def _texts(self, members: Sequence[Member]) -> Iterator[tuple[str, bytes]]:
         for member in members:
             yield member.path.name, self._text(member.path.name, member.read())
 
@@ -58,9 +59,7 @@ class Reader:
         self.notes = self.notes or list(notes)
         return text
 
-    def members(
-        self, name: str, members: list[tree.Member], nearby: list[tree.Member], split: str = ""
-    ) -> list[Listed]:
+    def members(self, name: str, members: list[Member], nearby: list[Member], split: str = "") -> list[Listed]:
         files, notes = tree.holding_boxes(name, members, split)
         suffix, folder = files[0].path.suffix.lower(), files[0].path.parent
         self.pictures |= tree.pictures(tree.pictures_beside(members, folder))
@@ -80,7 +79,7 @@ class Reader:
         self.notes += notes
         return found
 
-    def _with_context(self, found: list[Listed], names_files: list[tree.Member]) -> list[Listed]:
+    def _with_context(self, found: list[Listed], names_files: list[Member]) -> list[Listed]:
         """YOLO's text says nothing of its classes' names, or of pictures without objects."""
         numbered = found[0].label.str.contains(r"^\d+(\.0*)?$").all()
         names = tree.class_names(names_files[0], self.encoding) if names_files and numbered else {}

@@ -3,53 +3,21 @@
 A path that is written inside a file is only ever compared with these members' names, and is never opened.
 """
 
-import os
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from pathlib import PurePosixPath
 
 import yaml
 
 from ...album import PICTURE, Stored
 from ...core.errors import InputError, counted, listing, quoted
-from ...core.limits import MOST_MEMBERS, Limits
-from ...tables.source import Source, utf8, zip_members
+from ...tables.members import Member
+from ...tables.source import utf8
 
 NAMES_FILES = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.names")
 _LISTS = ("train.txt", "val.txt", "valid.txt", "test.txt", "trainval.txt", "labels.txt", "notes.json")
-_INCIDENTAL = re.compile(r"(?i)(^|/)(__MACOSX/|\.|readme|licen[cs]e|ImageSets/)|/$")
 _HOLD_BOXES = (".xml", ".json", ".txt", ".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
-
-
-class Member(NamedTuple):
-    path: PurePosixPath
-    content: Path | bytes
-
-    def read(self) -> bytes:
-        return self.content if isinstance(self.content, bytes) else Source.of_path(self.content).data
-
-
-def limited(name: str, members: Iterable[Member]) -> list[Member]:
-    if len(found := list(islice(members, MOST_MEMBERS + 1))) > MOST_MEMBERS:
-        raise InputError(f"{name} holds more than the limit of {MOST_MEMBERS:,} files. Give just one split's folder.")
-    return sorted((member for member in found if not _INCIDENTAL.search(str(member.path))), key=lambda m: str(m.path))
-
-
-def of_folder(folder: Path) -> list[Member]:
-    files = (Path(parent, file) for parent, _, files in os.walk(folder) for file in files)
-    return limited(folder.name, (Member(PurePosixPath(file.relative_to(folder).as_posix()), file) for file in files))
-
-
-def of_zip(source: Source, limits: Limits) -> list[Member]:
-    chunks: defaultdict[str, list[bytes]] = defaultdict(list)
-    for name, chunk in zip_members(source.name, source.data, limits):
-        chunks[name.replace("\\", "/")].append(chunk)
-        if len(chunks) > MOST_MEMBERS:
-            break
-    return limited(source.name, (Member(PurePosixPath(name), b"".join(parts)) for name, parts in chunks.items()))
 
 
 def may_hold_boxes(member: Member) -> bool:

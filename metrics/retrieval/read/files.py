@@ -1,9 +1,14 @@
 """Files of retrieval results, read as Rankings: label lists, embeddings, or runs with their judgments."""
 
+import io
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
+from pathlib import Path
 
 from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import label_key
@@ -13,17 +18,19 @@ from ...tables import names
 from ...tables.forms import Content, as_table, read_content
 from ...tables.json_files import Document
 from ...tables.layouts import Layout, first_fit
-from ...tables.source import Source
+from ...tables.members import members_of, of_folder
+from ...tables.source import Source, streamed, unpack
 from ...tables.table import Table, unique_names
 from ..hits import Rankings, Search
 from ..ids import holds_sets
 from ..lists import as_list, label_lists
 from ..runs import Run, judged_run
+from .exhibits import TextFile, with_exhibits
 from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
 from .pairs import Likeness, as_pairs, by_system
 from .rows import retrieved_and_relevant
-from .vectors import read_embeddings
+from .vectors import Side, may_be_vectors, names_vectors, read_embeddings
 
 
 class Role(StrEnum):
@@ -31,14 +38,26 @@ class Role(StrEnum):
     QRELS = "qrels"
     VECTORS = "vectors"
     LABELS = "labels"
+    CAMERAS = "cameras"
     GALLERY = "gallery"
     GALLERY_LABELS = "gallery_labels"
+    GALLERY_CAMERAS = "gallery_cameras"
+    BASELINE = "other_vectors"
+    BASELINE_GALLERY = "other_gallery"
+    QUERIES = "query_texts"
+    CORPUS = "document_texts"
+    PICTURES = "pictures"
+
+
+EXHIBITS = (Role.QUERIES, Role.CORPUS, Role.PICTURES)
 
 
 @dataclass(frozen=True, eq=False)
 class SearchFiles(Files[Search]):
     distance: str = "dot"
     """Any vector has a dot product, so the app reads with that, and applies the visitor's choice afterwards."""
+    on_disk: Mapping[str, Path] = field(default_factory=dict)
+    """By role: texts and pictures that may be too large for memory."""
 
     def role(self, source: Source, data: Search | None) -> str:
         if source not in self.of(MAIN):
@@ -46,20 +65,58 @@ class SearchFiles(Files[Search]):
             return "judgments" if role == Role.QRELS else role.replace("_", " ")
         if data is None or not isinstance(first := data.runs[0], Run):
             return "label lists" if data else ""
-        return "run and judgments" if len(self.all) == 1 else "judgments" if source.name == first.judged_by else "run"
+        if source.name == first.judged_by and len(self.of(MAIN)) > 1:
+            return "judgments"
+        is_judged = self.of(Role.QRELS) or first.judged_by in {one.name for one in self.of(MAIN) if one is not source}
+        return "run" if is_judged else "run and judgments"
 
     def read(self, limits: Limits, admit: Admit | None = None) -> Search:
+        def texts(role: Role) -> list[TextFile]:
+            files = [TextFile(one.name, partial(_in_memory, one, limits)) for one in self.of(role)]
+            return [TextFile(path.name, partial(streamed, path))] if (path := self.on_disk.get(role)) else files
+
+        runs, folder = self._runs(limits), self.on_disk.get(Role.PICTURES)
+        if folder and not folder.is_dir():
+            raise InputError(f"{folder} is not a folder of pictures. Check the path.")
+        pictures = (
+            of_folder(folder) if folder else [m for one in self.of(Role.PICTURES) for m in members_of(one, limits)]
+        )
+        named = [_renamed(run, name) for run, name in zip(runs, unique_names(run.name for run in runs), strict=True)]
+        return with_exhibits(named, texts(Role.QUERIES), texts(Role.CORPUS), pictures, limits, self.encoding)
+
+    def _runs(self, limits: Limits) -> Sequence[Rankings]:
         first = {role: sources[0] for role, sources in self.sources.items() if sources}
         if Role.TYPED in first:
-            return Search((typed_lists(first[Role.TYPED].data.decode(), limits),))
+            return [typed_lists(first[Role.TYPED].data.decode(), limits)]
         if MAIN in first:
-            return Search(read_rankings(self.of(MAIN), first.get(Role.QRELS), limits, self.encoding))
-        if Role.VECTORS not in first or (Role.GALLERY_LABELS in first and Role.GALLERY not in first):
-            lacking = "run" if Role.QRELS in first else "vectors"
+            return read_rankings(self.of(MAIN), first.get(Role.QRELS), limits, self.encoding)
+        needs_gallery = first.keys() & {Role.GALLERY_LABELS, Role.GALLERY_CAMERAS, Role.BASELINE_GALLERY}
+        if Role.VECTORS not in first or (needs_gallery and Role.GALLERY not in first):
+            lacking = (
+                "run" if Role.QRELS in first else "vectors" if first.keys() - set(EXHIBITS) else "run, or the vectors"
+            )
             raise InputError(f"Loaded {listing(source.name for source in self.all)}. Now add the {lacking}.")
-        own = first[Role.VECTORS], first.get(Role.LABELS)
-        gallery = (first[Role.GALLERY], first.get(Role.GALLERY_LABELS)) if Role.GALLERY in first else None
-        return Search((read_embeddings(own, gallery, self.distance, limits, self.encoding),))
+        if Role.BASELINE in first and (Role.GALLERY in first) != (Role.BASELINE_GALLERY in first):
+            fact = f"{first[Role.BASELINE].name} is from another model, so it cannot search the same gallery."
+            raise InputError(fact, Cure("Give that model's gallery too", Option.BASELINE_GALLERY))
+
+        def embeddings(vectors: Source, gallery: Source | None) -> Rankings:
+            own = Side(vectors, first.get(Role.LABELS), first.get(Role.CAMERAS))
+            other = Side(gallery, first.get(Role.GALLERY_LABELS), first.get(Role.GALLERY_CAMERAS)) if gallery else None
+            return read_embeddings(own, other, self.distance, limits, self.encoding)
+
+        models = (Role.VECTORS, Role.GALLERY), (Role.BASELINE, Role.BASELINE_GALLERY)
+        return [embeddings(first[vectors], first.get(gallery)) for vectors, gallery in models if vectors in first]
+
+
+def _in_memory(source: Source, limits: Limits) -> io.BytesIO:
+    return io.BytesIO(unpack(source, limits))
+
+
+def _renamed(run: Rankings, name: str) -> Rankings:
+    renamed = copy(run)
+    renamed.name = name
+    return renamed
 
 
 def read_rankings(
@@ -68,6 +125,18 @@ def read_rankings(
     """One Rankings for each run. Among several files, the judgments are recognised by their content."""
     if qrels is None and len(files) == 1:
         return _read_alone(files[0], limits, encoding)
+    try:
+        return _read_together(files, qrels, limits, encoding)
+    except InputError:
+        with suppress(InputError):  # each may need no judgments
+            if qrels is None:
+                return tuple(run for file in files for run in _read_alone(file, limits, encoding))
+        raise
+
+
+def _read_together(
+    files: Sequence[Source], qrels: Source | None, limits: Limits, encoding: str | None
+) -> tuple[Run, ...]:
     *runs, judgments = (
         pair_table(read_content(one, limits, encoding=encoding), limits) for one in (*files, qrels) if one
     )
@@ -80,14 +149,13 @@ def read_rankings(
                 Cure("Give that file separately", Option.QRELS),
             )
         judgments, runs = likeliest, [columns for columns in found if columns is not likeliest]
-    judged = judged_runs(runs, judgments)
-    return tuple(
-        replace(run, name=name) for run, name in zip(judged, unique_names(run.name for run in judged), strict=True)
-    )
+    return tuple(judged_runs(runs, judgments))
 
 
 def _label_lists(table: Table) -> Rankings | None:
-    return lists_of_table(table) if holds_lists(table) and not is_bare_ranking(table) else None
+    return (
+        lists_of_table(table) if holds_lists(table) and not (is_bare_ranking(table) or names_vectors(table)) else None
+    )
 
 
 LAYOUTS: tuple[Layout[Table, Rankings], ...] = (
@@ -119,6 +187,17 @@ def _read_alone(source: Source, limits: Limits, encoding: str | None = None) -> 
     content = read_content(source, limits, encoding=encoding)
     if isinstance(content, Document) and (lists := lists_of_json(content)) is not None:
         return (lists,)
+    try:
+        return _judged_alone(content, limits)
+    except InputError:
+        if may_be_vectors(content, limits):
+            raise InputError(
+                f"{source.name} holds vectors, not rankings. Read it with ap-explorer embeddings."
+            ) from None
+        raise
+
+
+def _judged_alone(content: Content, limits: Limits) -> tuple[Rankings, ...]:
     rows = _as_rows(content)
     table = pair_table(content, limits) if rows is None else as_table(rows, limits)
     if isinstance(table, Table) and (rankings := first_fit(LAYOUTS, table)):
@@ -126,9 +205,9 @@ def _read_alone(source: Source, limits: Limits, encoding: str | None = None) -> 
     columns = pair_columns(table)
     if columns.grade is None or not (columns.score or columns.rank):
         if columns.likeness < Likeness.UNCLEAR and not is_bare_ranking(columns.table):
-            raise InputError(f"{source.name} looks like judgments, which need a run. Add that file.")
+            raise InputError(f"{content.name} looks like judgments, which need a run. Add that file.")
         raise InputError(
-            f"{source.name} looks like a run, which needs its judgments.", Cure("Add that file", Option.QRELS)
+            f"{content.name} looks like a run, which needs its judgments.", Cure("Add that file", Option.QRELS)
         )
     parts = by_system(columns)
     qrels = as_pairs(columns, "qrels") if columns.doc else None  # what one system found is relevant for all

@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.errors import InputError, counted
+from ...core.errors import InputError, counted, listing
 from ...core.labels import known_positive, label_key
 from ...core.limits import MOST_MODELS
 from ...tables import names
 from ...tables.table import Column, Table
 from ..runs import Pairs, Run, judged_run
+from .texts import texts_beside
 
 _LOOK = 20_000
 
@@ -149,12 +150,17 @@ def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
     if found.doc is None:
         notes.append(f"{table.name} has no document ids, so equal scores keep the file's order.")
     rows = pl.DataFrame({"query": found.query.complete_text(), "doc": docs, "value": values + 0.0})
+    roles = [column for column in vars(found).values() if isinstance(column, Column)]
+    texts, unused = texts_beside(table, roles, rows["query"], docs)
+    if unused:
+        notes.append(f"These columns of {table.name} are not shown: {listing(unused)}. To see one, name it 'text'.")
     return Pairs(
         table.name,
         rows,
         lambda row: f"{origin.file}, {origin.unit} {origin.lines[row]}",
         tuple(notes),
         found.doc is not None,
+        texts,
     )
 
 

@@ -17,6 +17,7 @@ from ...tables.wrapped import cut_short
 from ..ids import id_lists, ranked_pairs
 from ..runs import Run
 from .pairs import Likeness, PairColumns
+from .texts import texts_beside
 
 _RETRIEVED = names.PREDICTION | names.vocabulary(
     "retrieved recommended recommendations recs rec results result ranked ranking top topk candidates returned "
@@ -82,7 +83,8 @@ def retrieved_and_relevant(table: Table) -> Run | None:
     lines = table.columns[0].origin.lines.astype(str).tolist()
     queries = unique_names(lines if query is None else query.text.fill_null("(empty)"))
     run = id_lists(table.name, queries, found, across(wanted) if is_one_id else _items(wanted))
-    return replace(run, notes=(*table.notes, *run.notes))
+    texts, _ = texts_beside(table, [*wanted, *filter(None, [query])], pl.Series(queries), None)
+    return replace(run, notes=(*table.notes, *run.notes), texts=texts)
 
 
 def _are_ids(name: str, columns: list[Column], retrieved: pl.Series, query: Column | None, has_class: bool) -> bool:

@@ -1,7 +1,9 @@
 """Embeddings and their labels, from NumPy files or tables."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,8 +25,12 @@ from ...tables.table import Column, Table, explained
 from ...tables.wrapped import cut_short
 from ..embeddings import Embeddings, Vectors
 
-Side = tuple[Source, Source | None]
-"""A file of vectors, and the file of their labels if it does not hold them itself."""
+
+class Side(NamedTuple):
+    vectors: Source
+    labels: Source | None = None
+    """If the vectors' file does not hold them itself."""
+    cameras: Source | None = None
 
 
 def read_embeddings(
@@ -35,6 +41,24 @@ def read_embeddings(
     sizes = len(own.values), len((other or own).values)
     limits.check("pairs", sizes[0] * sizes[1], f"{own.name}, at {sizes[0]:,} × {sizes[1]:,},")
     return Embeddings(own.name, own, other, distance, label_key)
+
+
+def names_vectors(table: Table) -> bool:
+    """Whether its columns are named as a vector's, with no score beside them."""
+    if any(names.says(column.header, names.SCORE | names.PREDICTION | {"rank"}) for column in table.columns):
+        return False
+    lengthy = {name: members for name, members in families(table.columns).items() if members[0].is_numeric}
+    return any(names.says(name, _SURELY_VECTOR) or (name and len(members) >= 32) for name, members in lengthy.items())
+
+
+def may_be_vectors(content: Content | None, limits: Limits) -> bool:
+    if content is None or isinstance(content, Arrays):
+        return content is not None and any(a.ndim == 2 and a.dtype.kind == "f" for a in content.arrays.values())
+    with suppress(InputError):
+        table = as_table(content, limits)
+        numbers = [c for c in table.columns if c.is_numeric and not names.says(c.header, names.SCORE)]
+        return names_vectors(table) or sum(not column.is_whole for column in numbers) >= 2
+    return False
 
 
 def _label_column(table: Table) -> Column | None:
@@ -68,7 +92,9 @@ def _row_names(table: Table | None) -> list[Column]:
     return [column for column in ids if not column.text.null_count() and column.text.is_unique().all()]
 
 
-def _vectors(source: Source, label_source: Source | None, limits: Limits, encoding: str | None) -> Vectors:
+def _vectors(
+    source: Source, label_source: Source | None, cameras: Source | None, limits: Limits, encoding: str | None
+) -> Vectors:
     content, name = read_content(source, limits, encoding=encoding), source.name
     table: Table | None
     if isinstance(content, Arrays):
@@ -79,6 +105,7 @@ def _vectors(source: Source, label_source: Source | None, limits: Limits, encodi
         ids, label = _ids(table), _label_column(table)
         text = [column for column in table.columns if not column.is_numeric and column not in ids]
         label = label or (text[0] if len(text) == 1 and label_source is None else None)
+        ids += [column for column in table.columns if cameras and names.says(column.header, _CAMERA)]
         with explained([] if any(map(cut_short, table.columns)) else [table]):
             values, table = _matrix(table, [column for column in (label, *ids) if column])
     notes, row_names = list(() if table is None else table.notes), _row_names(table)
@@ -100,7 +127,21 @@ def _vectors(source: Source, label_source: Source | None, limits: Limits, encodi
     if label.missing_text.any():
         row = int(label.missing_text.argmax())
         notes.append(f"{label.where(row)}: {quoted(classes[row])} is taken as a class, not as a missing label.")
-    return Vectors(name, values, classes.to_numpy(), row_names[0].text.to_list() if row_names else None, tuple(notes))
+    known_as = row_names[0].text.to_list() if row_names else None
+    seen_by = None
+    if cameras is not None:
+        seen_by = _cameras(_label_table(read_content(cameras, limits, encoding=encoding), limits), table, values)
+    return Vectors(name, values, classes.to_numpy(), known_as, tuple(notes), seen_by)
+
+
+def _cameras(cameras: Table, vectors: Table | None, values: Array) -> Array:
+    """They may be one column of the labels' file."""
+    cameras = _row_for_row(cameras, vectors, len(values))
+    named = [column for column in cameras.columns if names.says(column.header, _CAMERA)]
+    others = named or [column for column in cameras.columns if column not in id_columns(cameras)]
+    if len(others) != 1:
+        raise InputError(f"{cameras.name} has the columns {listing(cameras.names)}. Name the cameras' one 'camera'.")
+    return others[0].complete_text().to_numpy()
 
 
 def _split_arrays(content: Arrays, limits: Limits) -> tuple[Array, Table | None]:
@@ -149,7 +190,7 @@ def _row_for_row(labels: Table, vectors: Table | None, count: int) -> Table:
 
 def _label_of_own_file(labels: Table) -> Column:
     ids = id_columns(labels)
-    others = [column for column in labels.columns if column not in ids]
+    others = [column for column in labels.columns if column not in ids and not names.says(column.header, _CAMERA)]
     if len(others) > 1 and all(column.is_whole for column in others):
         flags = np.column_stack([column.numbers for column in others])
         if np.isin(flags, (0, 1)).all() and (flags.sum(axis=1) == 1).all():  # one-hot
@@ -162,7 +203,9 @@ def _label_of_own_file(labels: Table) -> Column:
     return label
 
 
-_VECTOR = names.vocabulary("emb embedding embeddings embed vec vector feat feature features dim d e f v x z pc latent")
+_CAMERA = names.vocabulary("camera cameras cam cams camid camids")
+_SURELY_VECTOR = names.vocabulary("emb embedding embeddings embed vec vector dim latent pixel px")
+_VECTOR = _SURELY_VECTOR - {"pixel", "px"} | names.vocabulary("feat feature features d e f v x z pc")
 
 
 def _dimensions(numeric: list[Column]) -> tuple[list[Column], list[str]]:

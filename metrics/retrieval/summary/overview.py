@@ -2,38 +2,34 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..core.arrays import Array, Json
-from ..core.bootstrap import Interval, mean_intervals, too_few
-from ..core.conventions import Amount
-from ..core.errors import counted, quoted
-from ..core.memo import remembered
-from ..core.text import ap_text, count_text, interval_text, percent_text
-from ..present.summary import Block, Listing, Passage, Stat, Summary, ap_stat
-from . import measures
-from .embeddings import DISTANCES, Embeddings
-from .evaluation import Evaluation, Settings, evaluate, kept_queries, survey
-from .figures import against_k_figure, mean_curve_figure, query_figure
-from .hits import Rankings, Rules
-from .measures import CONVENTIONS
-from .runs import Run
-from .working import query_working
+from ...core.arrays import Array, Json
+from ...core.bootstrap import Interval, mean_intervals, too_few
+from ...core.conventions import Amount
+from ...core.errors import counted, quoted
+from ...core.memo import remembered
+from ...core.text import amount, ap_text, count_text, distinct_names, interval_text, percent_text
+from ...present.summary import Block, Listing, Passage, Results, Stat, Summary, ap_stat
+from .. import measures
+from ..embeddings import DISTANCES, Embeddings
+from ..evaluation import Evaluation, Settings, evaluate, kept_queries, survey
+from ..figures import against_k_figure, mean_curve_figure, query_figure
+from ..hits import Rankings
+from ..measures import CONVENTIONS
+from ..runs import Run
+from ..showing import Exhibits, missed, ranking_of
+from ..working import query_working
 
 
 @remembered()
 def query_intervals(rankings: Rankings, settings: Settings) -> dict[str, Interval]:
     return mean_intervals(evaluate(rankings, settings).per_query)
-
-
-@remembered(keep=1)
-def _ranking(rankings: Rankings, position: int, rules: Rules) -> pd.DataFrame:
-    return rankings.ranking(position, rules)
 
 
 def _mean(rankings: Rankings, settings: Settings, values: Array) -> Amount:
@@ -47,6 +43,12 @@ def mean_curve(rankings: Rankings, settings: Settings) -> Array:
     return _mean(rankings, settings, survey(rankings, settings).columns["curve"])
 
 
+def ceilings(rankings: Rankings, settings: Settings, k: int) -> dict[str, float]:
+    """The most that any ranking could reach, as means."""
+    best = measures.ceiling(survey(rankings, settings).top.relevant, k, settings.convention)
+    return {name: float(_mean(rankings, settings, values)) for name, values in best.items()}
+
+
 @remembered()
 def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
     """Mean mAP@k, recall@k and hit rate for cuts from 1 up."""
@@ -55,6 +57,7 @@ def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
     for cut in sorted({*range(1, min(deepest, 10) + 1), *np.geomspace(1, deepest, 24).round().astype(int).tolist(), k}):
         values = measures.at(found.top, cut, settings.convention)
         rows[cut] = {name: _mean(rankings, settings, values[f"{name}@{cut}"]) for name in ("map", "recall", "hit_rate")}
+        rows[cut]["ceiling"] = ceilings(rankings, settings, cut)[f"recall@{cut}"]
     return pd.DataFrame.from_dict(rows, "index")
 
 
@@ -80,6 +83,11 @@ class SearchSummary(Summary):
     stop_at_k: bool = False
     others: tuple[Rankings, ...] = ()
     """Further systems from the same file, whose means the bare numbers add."""
+    exhibits: Exhibits = field(default_factory=Exhibits)
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.exhibits.album.files)
 
     @property
     def k(self) -> int:
@@ -110,7 +118,7 @@ class SearchSummary(Summary):
 
     @property
     def ranking(self) -> pd.DataFrame:
-        return _ranking(self.rankings, self.position, self.settings.rules)
+        return ranking_of(self.rankings, self.position, self.settings.rules)
 
     @property
     def relevant(self) -> int:
@@ -125,15 +133,64 @@ class SearchSummary(Summary):
         mean, k = self.result.mean, self.k
         if math.isnan(mean["map"]):
             return "The measures are undefined, because every query was skipped."
+        best = self.ceilings[f"recall@{k}"]
+        limit = f", where no ranking could fit in more than {percent_text(best)}" if best < 0.95 else ""
         return (
             f"{percent_text(mean[f'hit_rate@{k}'])} of searches have a right answer in their top {k} (hit rate), "
-            f"and the top {k} hold {percent_text(mean[f'recall@{k}'])} of all the right answers (recall). "
+            f"and the top {k} hold {percent_text(mean[f'recall@{k}'])} of all the right answers (recall){limit}. "
             "mAP is 1 when every right answer comes first."
         )
 
+    @cached_property
+    def ceilings(self) -> dict[str, float]:
+        cuts = self.settings.cuts
+        return {name: best for k in cuts for name, best in ceilings(self.rankings, self.settings, k).items()}
+
+    @cached_property
+    def judged(self) -> dict[int, float]:
+        """For each cut, the mean share of the results that have a grade."""
+        if not isinstance(run := self.rankings, Run):
+            return {}
+        keep = kept_queries(run, survey(run, self.settings).top.relevant, self.settings)
+        return {k: float(pd.Series(run.judged(self.settings.rules, k)[keep]).mean()) for k in self.settings.cuts}
+
+    @property
+    def judged_words(self) -> str:
+        share = self.judged.get(self.k, 1)
+        return (
+            f"{percent_text(share)} of the top {self.k} are judged. The unjudged count as wrong." if share < 1 else ""
+        )
+
     def stats(self, ranges: Mapping[str, Interval]) -> list[Stat]:
-        names = "map", f"map@{self.k}", f"recall@{self.k}", f"hit_rate@{self.k}"
-        return [ap_stat(measures.title(n), self.result.mean[n], ranges.get(n), n == "map") for n in names]
+        def stat(name: str) -> Stat:
+            best = self.ceilings.get(name, 1)
+            title = measures.title(name) + (f", of at most {ap_text(best)}" if best < 0.99995 else "")
+            return ap_stat(title, self.result.mean[name], ranges.get(name), name == "map")
+
+        return list(map(stat, ("map", f"map@{self.k}", f"recall@{self.k}", f"hit_rate@{self.k}")))
+
+    def results(self, query: str, most: int = 20, most_missed: int = 10) -> Results:
+        """Its top results, and the relevant items that are not among them."""
+        rankings, rules, k, exhibits = self.rankings, self.settings.rules, self.k, self.exhibits
+        position = rankings.queries.index(query)
+        top = ranking_of(rankings, position, rules).head(min(max(k, 5), most))
+        lists = {f"The top {len(top):,}" if len(exhibits.texts.documents) else "": exhibits.items(top, k)}
+        if "item" in top and len(rest := missed(rankings, position, rules, max(k, len(top)))) and most_missed:
+            some = f"The first {most_missed} of {len(rest):,} right" if len(rest) > most_missed else "The right"
+            title = f"{some} answers that the top {max(k, len(top)):,} missed"
+            lists[title] = exhibits.items(rest.head(most_missed))
+        return Results(exhibits.query(rankings, position), lists)
+
+    def query_words(self, query: str) -> str:
+        position, k = self.rankings.queries.index(query), self.k
+        ranking = ranking_of(self.rankings, position, self.settings.rules)
+        relevant, hits = survey(self.rankings, self.settings).top.relevant[position], ranking["hit"].head(k).sum()
+        later = ranking["rank"][ranking["hit"]].head(1).tolist() if not hits else []
+        first = f" The first comes at rank {later[0]:,}." if later else ""
+        return (
+            f"Query {distinct_names([query], 80)[0]} has {hits:,} of its {amount(relevant, 'right answers')} in the "
+            f"top {k:,}.{first} Its AP is {ap_text(self.worst_first[query])}."
+        )
 
     def k_figure(self) -> go.Figure:
         return against_k_figure(against_k(self.rankings, self.settings), self.k)
@@ -146,6 +203,7 @@ class SearchSummary(Summary):
         return pd.DataFrame(
             {"Measure": measures.title(name), "Mean over queries": ap_text(mean[name])}
             | ({"95% interval": interval_text(ranges[name])} if ranges else {})
+            | {"At most": ap_text(self.ceilings[name]) if name in self.ceilings else ""}
             | ({"Mean over classes": ap_text(class_mean[name])} if class_mean else {})
             for name in mean
         )
@@ -160,6 +218,24 @@ class SearchSummary(Summary):
                 "A query's AP is": c.formula,
             }
             for key, c in CONVENTIONS.items()
+        )
+
+    @property
+    def gap_words(self) -> str:
+        found, mean = survey(self.rankings, self.settings), partial(_mean, self.rankings, self.settings)
+
+        def span(k: int | None) -> str:
+            values = {c.title: float(mean(found.ap(key, k))) for key, c in CONVENTIONS.items()}
+            low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+            ends = (f"{ap_text(values[title])} ({title})" for title in (low, high))
+            return (
+                f"is {ap_text(values[low])} under all six" if values[high] - values[low] < 5e-5 else " to ".join(ends)
+            )
+
+        whole, cut = (text if text.startswith("is") else f"runs from {text}" for text in (span(None), span(self.k)))
+        return (
+            f"On the same rankings, mAP {whole}, and mAP@{self.k} {cut}. "
+            "After a cut, tools differ most in what they divide by."
         )
 
     def class_table(self) -> pd.DataFrame | None:
@@ -189,6 +265,9 @@ class SearchSummary(Summary):
     def numbers(self) -> dict[str, Json]:
         result = self.result
         numbers: dict[str, Json] = {"queries": len(result.per_query), "mean": result.mean}
+        numbers["ceiling"] = self.ceilings
+        if self.judged:
+            numbers["judged"] = {f"judged@{k}": share for k, share in self.judged.items()}
         if self.interval:
             numbers["interval"] = query_intervals(self.rankings, self.settings)
         if result.per_class is not None:
@@ -202,8 +281,12 @@ class SearchSummary(Summary):
         yield Listing(
             "measures", self.measure_table(query_intervals(self.rankings, self.settings) if self.interval else {})
         )
-
-        yield from self._every_system()
+        yield from (Passage(self.judged_words), *self._every_system())
+        if self.exhibits.texts and len(self.worst_first):
+            shown = self.results(self.query, 5, 0)
+            yield Passage(f"The worst: {self.query_words(self.query)} {shown.query.title}".strip())
+            for item in (item for items in shown.lists.values() for item in items):
+                yield Passage(f"  {item.verdict}  {item.name}  {(item.title or item.text)[:100]}")
 
     def _every_system(self) -> Iterator[Block]:
         if self.others:
@@ -221,7 +304,9 @@ class SearchSummary(Summary):
             Listing("measures", self.measure_table(ranges), 0, self.convention),
         )
         yield from self._every_system()
-        yield Passage(f"Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small")
+        yield Passage(
+            f"{self.judged_words} Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small"
+        )
         yield from (Passage("Every convention", "h2"), Listing("conventions", self.convention_table()))
         yield self.curve_figure()
         if (classes := self.class_table()) is not None:
@@ -230,6 +315,7 @@ class SearchSummary(Summary):
         yield Passage(f"The working of {'the worst query:' if self.asked is None else 'query'} {self.query}", "h2")
         yield from (
             query_figure(self.worst_first),
+            self.results(self.query),
             Passage(total),
             Listing("working", table.head(20), len(table), self.convention),
         )

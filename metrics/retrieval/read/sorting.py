@@ -1,0 +1,81 @@
+"""Files that come without roles: which are pictures, texts, vectors and labels. The rest are runs or judgments."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from ...album import PICTURE
+from ...core.errors import InputError
+from ...core.limits import Limits
+from ...kind import MAIN
+from ...tables import names
+from ...tables.forms import glimpse
+from ...tables.members import Member, is_archive, zipped
+from ...tables.source import Source, opening, zip_names
+from .files import Role
+from .texts import CORPUS, QUERIES, holds_texts
+from .vectors import may_be_vectors
+
+
+def _is_pictures(source: Source) -> bool:
+    if not is_archive(source):
+        return bool(PICTURE.search(source.name))
+    return any(map(PICTURE.search, zip_names(source.name, source.data)))
+
+
+def _text_role(source: Source, start: Source, others: Sequence[Source]) -> Role:
+    """By its name; or else queries have no titles, and are the smaller of two files."""
+    name = PurePosixPath(source.name).name
+    if names.says(name, QUERIES) != names.says(name, CORPUS):
+        return Role.QUERIES if names.says(name, QUERIES) else Role.CORPUS
+    first = start.data[:2000].partition(b"\n")[0]
+    if re.search(rb'(?i)(^|["\t,;])(qid|query|question)(_id)?(["\t,;]|$)', first):
+        return Role.QUERIES
+    is_short = len(others) == 1 and len(start.data) < 150 * start.data.count(b"\n")
+    is_smaller = any(len(other.data) > len(source.data) for other in others)
+    return Role.QUERIES if b"title" not in first and (is_smaller or is_short) else Role.CORPUS
+
+
+def _is_vectors(source: Source, limits: Limits) -> bool:
+    if len(source.data) > 1 << 16 and source.name.endswith((".npy", ".npz")):  # too large for a glimpse
+        return bool(source.name.endswith(".npz") or re.search(rb"'shape': \(\d++, \d", source.data[:500]))
+    return may_be_vectors(glimpse(source, limits), limits) or (
+        source.name.endswith(".npy") and bool(re.search(rb"'shape': \(\d++, \d", source.data[:500]))
+    )
+
+
+def sorted_out(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
+    """Loose pictures become one zip, so that thousands are one line in the list of files."""
+    roles: defaultdict[str, list[Source]] = defaultdict(list)
+    pictures = [source for source in sources if _is_pictures(source)]
+    loose = [Member(PurePosixPath(one.name), one.data) for one in pictures if not is_archive(one)]
+    roles[Role.PICTURES] = [one for one in pictures if is_archive(one)]
+    roles[Role.PICTURES] += [Source(f"{len(loose):,} pictures", zipped(loose))] if loose else []
+    starts = {source: opening(source) for source in sources if source not in pictures}
+    texts = [source for source, start in starts.items() if holds_texts(start)]
+    for source in starts:
+        roles[_text_role(source, starts[source], texts) if source in texts else MAIN].append(source)
+    return {role: files for role, files in roles.items() if files}
+
+
+def as_vectors(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
+    """Their roles, if any holds vectors; and else none."""
+    roles: dict[str, list[Source]] = {}
+    vectors = [source for source in sources if _is_vectors(source, limits)]
+    for source in sources if vectors else ():
+        words = names.words(PurePosixPath(source.name).stem)
+        is_gallery = "gallery" in words and len(vectors) > 1
+        if source in vectors:
+            role = Role.GALLERY if is_gallery else Role.BASELINE if Role.VECTORS in roles else Role.VECTORS
+        elif any(word.startswith("cam") for word in words):
+            role = Role.GALLERY_CAMERAS if is_gallery else Role.CAMERAS
+        else:
+            role = Role.GALLERY_LABELS if is_gallery else Role.LABELS
+        if role in roles:
+            raise InputError(
+                f"Both {roles[role][0].name} and {source.name} look like the {role.replace('_', ' ')}. "
+                "Choose the source “Your embeddings”, which has an uploader for each role."
+            )
+        roles[role] = [source]
+    return roles

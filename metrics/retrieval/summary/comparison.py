@@ -1,0 +1,253 @@
+"""Several runs: is one really better, and on which queries?"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...core.arrays import Json
+from ...core.bootstrap import percentiles, resampled_means
+from ...core.compare import Comparison, winner_remark
+from ...core.errors import InputError, counted, listing, quoted
+from ...core.memo import remembered
+from ...core.text import ap_text, signed_text
+from ...present.summary import Block, Listing, Passage, Results, Summary
+from .. import measures
+from ..evaluation import Settings, evaluate, survey
+from ..figures import mean_curve_figure, query_figure
+from ..hits import Rankings, Search
+from ..measures import CONVENTIONS
+from ..showing import Exhibits, ranking_of
+from .overview import mean_curve, settings_used
+
+_SHOWN = 10
+
+
+def _by_query(search: Search, values: Callable[[Rankings], pd.Series]) -> pd.DataFrame:
+    return pd.concat({run.name: values(run) for run in search.runs}, axis=1, join="inner")
+
+
+def _check_classes(search: Search) -> None:
+    """Without ids, queries pair by position."""
+    if all(run.classes for run in search.runs):
+        classes = _by_query(search, lambda run: pd.Series(run.classes, run.queries).str.casefold())
+        for query in classes.index[classes.ne(classes.iloc[:, 0], axis=0).any(axis=1)][:1]:
+            raise InputError(
+                f"The query {quoted(query)} has the classes {listing(classes.loc[query])} in {search.name}. "
+                "To be compared, they must hold the same queries, with ids or in the same order."
+            )
+
+
+@remembered(keep=2)
+def _compared(search: Search, settings: Settings, measure: str) -> tuple[pd.DataFrame, Comparison]:
+    _check_classes(search)
+    table = _by_query(search, lambda run: evaluate(run, settings).per_query[measure])
+    if table.empty:
+        raise InputError("The runs have no query in common that counts, so they cannot be compared.")
+    tables, title = {settings.convention: table}, measures.title(measure)
+    if has_conventions := _has_conventions(measure):
+        cut = next(iter(measures.cuts_of(measure)), None)
+        for key in CONVENTIONS.keys() - tables.keys() if settings.explained else ():
+            aps = partial(_aps, settings=settings, convention=key, cut=cut)
+            tables[key] = _by_query(search, aps).loc[table.index]
+    keys = [key for key in CONVENTIONS if key in tables]
+    draws = np.split(resampled_means(np.hstack([tables[key].to_numpy() for key in keys])), len(keys), axis=1)
+    each = {
+        CONVENTIONS[key].title: Comparison(list(table), tables[key].to_numpy().mean(axis=0), own, len(table), "queries")
+        for key, own in zip(keys, draws, strict=True)
+    }
+    convention = CONVENTIONS[settings.convention].title
+    title = f"{title} ({convention})" if has_conventions else title
+    return table, replace(each[convention], measure=title, alternatives=each)
+
+
+def _has_conventions(measure: str) -> bool:
+    return measure.startswith("map") and measure != "map@r"
+
+
+def _aps(run: Rankings, settings: Settings, convention: str, cut: int | None) -> pd.Series:
+    return pd.Series(survey(run, settings).ap(convention, cut), run.queries)
+
+
+def _rank_words(rank: int) -> str:
+    return f"{rank:,}" if rank else "not retrieved"
+
+
+def _was(rank: int, before: int) -> str:
+    return (
+        "new" if not before else "as before" if before == rank else f"{'↑' if rank < before else '↓'} from {before:,}"
+    )
+
+
+def _goes(rank: int, after: int) -> str:
+    return "dropped" if not after else "stays" if after == rank else f"{'↑' if after < rank else '↓'} to {after:,}"
+
+
+@dataclass(frozen=True)
+class RunsSummary(Summary):
+    search: Search
+    settings: Settings
+    """Its cuts include the measure's."""
+    asked: str = ""
+    """The baseline: by default, the leader."""
+    title: str = ""
+    measure: str = "map"
+    named_rival: str = ""
+    named_query: str = ""
+    exhibits: Exhibits = field(default_factory=Exhibits)
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.exhibits.album.files)
+
+    @property
+    def per_query(self) -> pd.DataFrame:
+        """A column of the measure for each run, on the queries that all of them count."""
+        return _compared(self.search, self.settings, self.measure)[0]
+
+    @property
+    def comparison(self) -> Comparison:
+        return _compared(self.search, self.settings, self.measure)[1]
+
+    @property
+    def convention(self) -> str:
+        return CONVENTIONS[self.settings.convention].title
+
+    @property
+    def query_measure(self) -> str:
+        """The measure's title, for one query."""
+        return measures.title(self.measure).replace("mAP", "AP").replace("MRR", "Reciprocal rank")
+
+    @property
+    def baseline(self) -> str:
+        return self.asked if self.asked in self.comparison.names else self.comparison.ranked[0]
+
+    @property
+    def others(self) -> list[str]:
+        return [name for name in self.comparison.ranked if name != self.baseline]
+
+    @property
+    def rival(self) -> str:
+        return self.named_rival if self.named_rival in self.others else self.others[0]
+
+    @property
+    def remark(self) -> str | None:
+        each = self.comparison.alternatives.items()
+        return winner_remark({title: dict(zip(one.names, one.values, strict=True)) for title, one in each})
+
+    def comparison_table(self, measure: str = "mAP") -> pd.DataFrame:
+        ranges = dict(zip(self.comparison.names, map(percentiles, self.comparison.draws.T), strict=True))
+        return self.comparison.table(self.baseline, measure, ranges)
+
+    def figure(self) -> go.Figure:
+        return mean_curve_figure({run.name: mean_curve(run, self.settings) for run in self.search.runs})
+
+    def changes(self, name: str) -> pd.Series:
+        """Each query's change from the baseline, largest first."""
+        change = (self.per_query[name] - self.per_query[self.baseline]).round(12)
+        return change.sort_values(key=abs, ascending=False, kind="stable")
+
+    @cached_property
+    def losses_first(self) -> pd.Series:
+        return self.changes(self.rival).sort_values(kind="stable")
+
+    def change_figure(self) -> go.Figure:
+        return query_figure(self.losses_first, f"Change in {self.query_measure}", "largest loss first", self.query)
+
+    def tally(self, name: str) -> dict[str, int]:
+        change = self.changes(name)
+        return {"wins": int((change > 0).sum()), "ties": int((change == 0).sum()), "losses": int((change < 0).sum())}
+
+    def record(self, name: str) -> str:
+        wins, ties, losses = self.tally(name).values()
+        won = counted(wins, "query", "queries")
+        return f"Against {self.baseline}, {name} wins {won}, ties {ties:,} and loses {losses:,}."
+
+    def changed_queries(self, name: str) -> pd.DataFrame:
+        change = self.changes(name).head(10)
+        values = self.per_query.loc[change.index, [self.baseline, name]].map(ap_text)
+        table = values.add_prefix(f"{self.query_measure}, ").assign(Change=change.map(signed_text))
+        return table.rename_axis("Query").reset_index()
+
+    @property
+    def _leader_first(self) -> list[str]:
+        return [name for name in self.comparison.ranked if name in (self.baseline, self.rival)]
+
+    @cached_property
+    def query(self) -> str:
+        """Unless one is named, that which the better of the two harms most."""
+        if self.named_query in self.per_query.index:
+            return self.named_query
+        return str(self.losses_first.index[0 if self._leader_first[0] == self.rival else -1])
+
+    @property
+    def query_words(self) -> str:
+        ahead, behind = self._leader_first
+        values = self.per_query.loc[self.query]
+        is_worst = values[behind] - values[ahead] >= (self.per_query[behind] - self.per_query[ahead]).max() > 0
+        harm = f"This is the query that {ahead} harms most. " if is_worst else ""
+        both = " and ".join(f"{ap_text(values[name])} for {name}" for name in (self.baseline, self.rival))
+        return f"{harm}{self.query_measure} is {both}."
+
+    @cached_property
+    def _rankings(self) -> dict[str, pd.DataFrame]:
+        runs = {run.name: run for run in self.search.runs}
+        pair = runs[self.baseline], runs[self.rival]
+        return {run.name: ranking_of(run, run.queries.index(self.query), self.settings.rules) for run in pair}
+
+    def side_by_side(self) -> Results:
+        """Each result says where the other run has it."""
+        lists, (old, new) = {}, self._rankings.values()
+        for name, own, other in ((self.baseline, old, new), (self.rival, new, old)):
+            top, remarks = own.head(_SHOWN), []
+            if "item" in own:
+                there = other.set_index("item")["rank"].reindex(top["item"], fill_value=0)
+                remarks = list(map(_was if own is new else _goes, top["rank"], there))
+            lists[name] = self.exhibits.items(top, remarks=remarks)
+        first = self.search.runs[0]
+        return Results(self.exhibits.query(first, first.queries.index(self.query)), lists)
+
+    def moved(self) -> pd.DataFrame | None:
+        """The right answers whose ranks differ most."""
+        if not all("item" in rows for rows in self._rankings.values()):
+            return None
+        hits = {name: rows[rows["hit"]].set_index("item")["rank"] for name, rows in self._rankings.items()}
+        ranks = pd.DataFrame(hits).fillna(0).astype(int)
+        gain = (1 / ranks.replace(0, np.inf)).diff(axis=1).iloc[:, 1]
+        gain = gain[gain != 0].sort_values(key=abs, ascending=False, kind="stable").head(_SHOWN)
+        titles = [(title or text)[:120] for title, text in self.exhibits.texts.of_documents(gain.index.tolist())]
+        table = pd.DataFrame({"Item": gain.index} | ({"Title": titles} if any(titles) else {}))
+        table = table.assign(
+            **{f"Rank in {name}": ranks[name][gain.index].map(_rank_words).to_numpy() for name in hits}
+        )
+        return table.assign(Moved=np.where(gain > 0, "↑ up", "↓ down")) if len(table) else None
+
+    def heading(self) -> tuple[str, str]:
+        return self.title or "Runs compared", f"{len(self.search.runs)} runs, paired on {len(self.per_query):,} queries"
+
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for run in self.search.runs for note in evaluate(run, self.settings).notes))
+
+    def used(self) -> dict[str, str]:
+        return {"Data": self.search.name, "Baseline": self.baseline} | settings_used(self.search.runs[0], self.settings)
+
+    def numbers(self) -> dict[str, Json]:
+        gaps, measure = self.comparison.differences(self.baseline), {"measure": self.measure}
+        return {"comparison": [gap.entry(self.settings.convention) | measure | self.tally(gap.name) for gap in gaps]}
+
+    def brief(self) -> Iterator[Block]:
+        yield from (Passage(gap.verdict, "lead") for gap in self.comparison.differences(self.baseline))
+        table = self.comparison_table(measures.title(self.measure))
+        yield from (Passage(self.remark), Listing("comparison", table, 0, self.convention))
+        yield from (Passage(self.record(name)) for name in self.others)
+
+    def full(self) -> Iterator[Block]:
+        yield from (*self.brief(), Passage(self.comparison.method, "small"), self.figure())
+        yield from (Passage(f"{self.rival}, query by query", "h2"), self.change_figure())
+        yield Listing("changes", self.changed_queries(self.rival), 0, self.convention)
+        yield from (Passage("Side by side", "h2"), Passage(self.query_words), self.side_by_side())
+        if (moved := self.moved()) is not None:
+            yield from (Passage("What moved", "h2"), Listing("moved", moved))

@@ -1,0 +1,65 @@
+"""What queries and documents say."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+LONGEST = 1000
+"""Characters that are kept of a text."""
+SCHEMA = dict.fromkeys(("id", "title", "text"), pl.String)
+
+
+class Entry(NamedTuple):
+    title: str = ""
+    text: str = ""
+
+
+def _none() -> pl.DataFrame:
+    return pl.DataFrame(schema=SCHEMA)
+
+
+def entries(ids: pl.Series, title: pl.Series | None, text: pl.Series | None) -> pl.DataFrame:
+    """The first for each id that has any."""
+
+    def kept(texts: pl.Series | None) -> pl.Expr:
+        words = pl.lit(texts, pl.String).fill_null("")
+        return pl.when(words.str.len_chars() > LONGEST).then(words.str.slice(0, LONGEST) + "…").otherwise(words)
+
+    rows = ids.to_frame("id").with_columns(title=kept(title), text=kept(text))
+    return rows.filter(pl.col("title") + pl.col("text") != "").unique("id", keep="first", maintain_order=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    queries: pl.DataFrame = field(default_factory=_none)
+    documents: pl.DataFrame = field(default_factory=_none)
+
+    def __bool__(self) -> bool:
+        return bool(len(self.queries) or len(self.documents))
+
+    def __or__(self, other: Texts) -> Texts:
+        """Where both have an id, this one's wins."""
+        if not (self and other):
+            return self or other
+        pairs = (self.queries, other.queries), (self.documents, other.documents)
+        return Texts(*(pl.concat(pair).unique("id", keep="first", maintain_order=True) for pair in pairs))
+
+    @property
+    def nbytes(self) -> float:
+        return self.queries.estimated_size() + self.documents.estimated_size()
+
+    def of_queries(self, ids: Sequence[str]) -> list[str]:
+        return [" ".join(filter(None, entry)) for entry in _looked_up(self.queries, ids)]
+
+    def of_documents(self, ids: Sequence[str]) -> list[Entry]:
+        """A passage that begins with its title loses that beginning."""
+        return [Entry(title, text.removeprefix(title).strip()) for title, text in _looked_up(self.documents, ids)]
+
+
+def _looked_up(rows: pl.DataFrame, ids: Sequence[str]) -> list[Entry]:
+    found = {id: Entry(*entry) for id, *entry in rows.filter(pl.col("id").is_in(list(ids))).iter_rows()}
+    return [found.get(id, Entry()) for id in ids]
