@@ -20,7 +20,7 @@ with frame("") as page:
     focus = open_focus(page, "How good is the ranking?")
     view, series = focus.view, focus.series
     show.text(focus.lead, "lead")
-    focus.headline()
+    focus.show_headline()
 
     point = focus.choice.point
     left, right = st.columns([3, 2], gap="medium")

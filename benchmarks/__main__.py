@@ -9,7 +9,19 @@ from importlib import import_module
 from benchmarks.measure import hardware
 
 NAMES = (
-    *("ap", "csv_file", "bootstrap", "trec_run", "corpus", "embeddings", "detection", "explained", "scaling", "counts"),
+    *(
+        "startup",
+        "ap",
+        "csv_file",
+        "bootstrap",
+        "trec_run",
+        "corpus",
+        "embeddings",
+        "detection",
+        "explained",
+        "scaling",
+        "counts",
+    ),
     *("coverage", "decisions", "browser", "browser_boxes", "browser_mistakes", "load", "costly", "uploads"),
 )
 

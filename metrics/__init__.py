@@ -1,28 +1,67 @@
 """Average precision under every convention, with the working.
 
-The names below are the public interface. Submodules serve the app and the command, and may change.
+The names below are the public interface, and each is loaded at its first use. Submodules serve the app and the
+command, and may change.
 """
 
-from .core.errors import InputError, MetricWarning
-from .detection.api import evaluate_detections
-from .retrieval.api import evaluate_embeddings, evaluate_lists, evaluate_run
-from .scores.api import ap_interval, average_precision, mean_average_precision, pr_curve
-from .scores.counts import score_counts
-from .scores.generate import random_scores
-from .scores.public_curve import Curve
+from importlib import import_module
+from typing import TYPE_CHECKING
 
+_HOMES = {
+    "Curve": "scores.public_curve",
+    "InputError": "core.errors",
+    "MetricWarning": "core.errors",
+    "ap_interval": "scores.api",
+    "average_precision": "scores.api",
+    "choose_threshold": "scores.deciding",
+    "compare_models": "scores.deciding",
+    "evaluate_detections": "detection.api",
+    "evaluate_embeddings": "retrieval.api",
+    "evaluate_lists": "retrieval.api",
+    "evaluate_run": "retrieval.api",
+    "explore": "exploring.api",
+    "mean_average_precision": "scores.api",
+    "pr_curve": "scores.api",
+    "random_scores": "scores.generate",
+    "score_counts": "scores.counts",
+    "write_report": "exploring.api",
+}
 __all__ = [
     "Curve",
     "InputError",
     "MetricWarning",
     "ap_interval",
     "average_precision",
+    "choose_threshold",
+    "compare_models",
     "evaluate_detections",
     "evaluate_embeddings",
     "evaluate_lists",
     "evaluate_run",
+    "explore",
     "mean_average_precision",
     "pr_curve",
     "random_scores",
     "score_counts",
+    "write_report",
 ]
+
+if TYPE_CHECKING:
+    from .core.errors import InputError, MetricWarning
+    from .detection.api import evaluate_detections
+    from .exploring.api import explore, write_report
+    from .retrieval.api import evaluate_embeddings, evaluate_lists, evaluate_run
+    from .scores.api import ap_interval, average_precision, mean_average_precision, pr_curve
+    from .scores.counts import score_counts
+    from .scores.deciding import choose_threshold, compare_models
+    from .scores.generate import random_scores
+    from .scores.public_curve import Curve
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, getattr(import_module(f".{_HOMES[name]}", __name__), name))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -30,4 +30,4 @@ with frame("retrieval") as page:
         st.header("Every measure", anchor=False)
         show.table(summary.measure_table(ranges))
     if page.view.find_map:  # which a link to this page may ask
-        searching.which_map(summary)
+        searching.which_map(page, summary)

@@ -10,9 +10,9 @@ import pytest
 from metrics import catalogue
 from metrics.core.errors import Cure, Note, Option
 from metrics.kind import MAIN, Files, Kind
+from metrics.parcel import Parcel
 from metrics.present.summary import Passage, Summary
 from tests.ui.helpers import ROOT
-from ui.share.parcel import Parcel
 from ui.shell import show
 from ui.shell.frame import frame
 from ui.shell.page import Screen

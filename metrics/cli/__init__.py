@@ -3,44 +3,46 @@
 import io
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 import typer
 
-from ..catalogue import KINDS
 from ..core.errors import InputError
 from ..kind import MAIN, AnyKind
 from ..present.escaping import printable
 from ..tables.source import Source
 from . import output
-from .ap import ap
-from .counts import counts
-from .detection import detection
-from .launch import app
-from .retrieval import embeddings, retrieval
-from .threshold import threshold
+
+_MODULES = {"app": "launch", "ap": "ap", "threshold": "threshold", "detection": "detection"}
+_MODULES |= {"retrieval": "retrieval", "embeddings": "retrieval", "counts": "counts"}
 
 
 def _plain_command(kind: AnyKind) -> Callable[..., None]:
     def command(files: list[Path], report: output.Report = None, as_json: output.AsJson = False) -> None:
         data = output.read(kind, kind.files({MAIN: tuple(map(Source.of_path, files))}))
-        output.deliver(kind.summarise(data), report, as_json)
+        output.Delivery(report, as_json)(kind.summarise(data))
 
     return command
 
 
-def _commands() -> typer.Typer:
-    """A kind that has no options needs no command of its own."""
+def _commands(asked: str = "") -> typer.Typer:
+    """Only the one that was asked for is loaded. A kind that has no options needs no command of its own."""
     commands = typer.Typer(
+        callback=lambda: None,  # so that one command is still called by its name
         help="Average precision under every convention. Without a command, starts the app.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    own = {function.__name__: function for function in (app, ap, threshold, detection, retrieval, embeddings, counts)}
-    for name, function in (own | {k.command: _plain_command(k) for k in KINDS if k.command not in own}).items():
-        commands.command(name)(function)
+    for name in [asked] if asked in _MODULES else _MODULES:
+        commands.command(name)(getattr(import_module(f".{_MODULES[name]}", __name__), name))
+    if asked not in _MODULES:
+        from ..catalogue import KINDS
+
+        for kind in (kind for kind in KINDS if kind.command not in _MODULES):
+            commands.command(kind.command)(_plain_command(kind))
     return commands
 
 
@@ -51,7 +53,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _commands()(arguments, prog_name="ap-explorer")
+        _commands(arguments[0])(arguments, prog_name="ap-explorer")
     except InputError as error:
         print(f"Error: {printable(output.with_flags(error.note))}", file=sys.stderr)
         raise SystemExit(2) from None

@@ -17,6 +17,7 @@ from ..scores.summary.base import Settings
 from ..scores.summary.several import summarise
 from . import output
 from . import scores as given
+from .gate import Gate
 
 
 def ap(
@@ -44,9 +45,14 @@ def ap(
     ] = None,
     interval: output.WithInterval = False,
     report: output.Report = None,
+    figure: output.Figure = None,
+    fail_under: output.FailUnder = None,
+    fail_if: output.FailIf = None,
+    markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
     """AP of scores and labels, under all five conventions."""
+    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval).checked(baseline)
     check_choice(convention, CONVENTIONS, "convention")
     settings = Settings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
     options = Options(tuple(label or ()), tuple(score or ()), positive, weight, by, ignore=ignore, pair=pair)
@@ -62,7 +68,7 @@ def ap(
         settings = replace(settings, baseline=given.baseline_in(scores, files, baseline), compare=True)
     if interval or baseline is not None:  # as many as ap_interval draws, however large the data
         settings = replace(settings, resamples=RESAMPLES)
-    output.deliver(summarise(scores, settings), report, as_json)
+    deliver(summarise(scores, settings))
 
 
 def _grouped(scores: Scores, files: ScoreFiles) -> Scores:

@@ -47,7 +47,8 @@ def counts(
     if decimals is not None and table["positives"].sum():
         tp, fp = (table[name].cum_sum().to_numpy() for name in ("positives", "negatives"))
         notes.append(bounds_note(Curve(table["score"].to_numpy(), tp, fp, int(tp[-1])).rises))
-    terminal.print_notes(map(output.with_flags, notes))
+    if notes:
+        print(terminal.as_text((), map(output.with_flags, notes)))
 
 
 def _matching(pattern: Path) -> list[Path]:

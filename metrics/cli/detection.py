@@ -18,6 +18,7 @@ from ..detection.summary.overview import Overview
 from ..detection.summary.protocols import Bridge, SideBySide
 from ..present.summary import Summary, Together
 from . import output
+from .gate import Gate
 
 _LAYOUTS = "|".join(LAYOUTS)
 
@@ -55,9 +56,16 @@ def detection(
     encoding: output.Encoding = None,
     report: output.Report = None,
     embed_pictures: output.EmbedPictures = False,
+    figure: output.Figure = None,
+    fail_under: output.FailUnder = None,
+    fail_if: output.FailIf = None,
+    markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
     """mAP for an object detector's boxes, as pycocotools, the VOC kit, Ultralytics or YOLOv5 computes it."""
+    deliver = output.Delivery(
+        report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures
+    ).checked(baseline)
     settings = Settings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
     for key in (protocol, bridge or protocol):
         settings.of(key)  # a bad option is refused before the files are read
@@ -71,4 +79,4 @@ def detection(
     parts += [SideBySide(models[0], settings), Mistakes(models[0], settings)] if explain else []
     parts += [Bridge(models[0], settings, bridge)] if bridge else []
     parts += [Resampled(Detectors(models[::-1]), settings)] if interval or baseline else []
-    output.deliver(Together(*parts), report, as_json, embed_pictures)
+    deliver(Together(*parts))

@@ -1,6 +1,9 @@
 """``ap-explorer app``."""
 
 import os
+import shutil
+import sys
+import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +33,20 @@ def app(
     script = next(
         path for folder in (package / "_app", package.parent) if (path := folder / "streamlit_app.py").exists()
     )
+    if __package__ != "metrics.cli":  # the app imports metrics by that name, which a project's own has here
+        sys.path.insert(0, str(package.parent))
     options = [f"--server.address={host}"] + ([] if port is None else [f"--server.port={port}"])
     options += ["--server.headless=true"] if no_browser else []
     streamlit(["run", str(script), *options], prog_name="streamlit")
+
+
+def serve(port: str) -> None:
+    """For ``explore``. Standard input closes when the caller ends, however it ends, and then so does this."""
+
+    def watch() -> None:
+        sys.stdin.buffer.read()
+        shutil.rmtree(Path(os.environ[FILE_SETTING]).parent, ignore_errors=True)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+    app(port=int(port), no_browser=True)

@@ -5,26 +5,29 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import Progress as Bar
 
-from ..catalogue import other_kind
 from ..core.arrays import Progress
 from ..core.errors import InputError, spelled
 from ..core.limits import Limits
 from ..kind import MAIN, Data, Files, Kind
-from ..present import terminal
-from ..present.report import report as as_report
+from ..present import poster, report, terminal
+from ..present.escaping import printable
 from ..present.summary import Summary
+from .gate import FAILING, Gate
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 WithInterval = Annotated[bool, typer.Option("--interval", help="Add a seeded 95% bootstrap interval.")]
 Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a self-contained HTML report.")]
 EmbedPictures = Annotated[bool, typer.Option("--embed-pictures", help="Put pictures in the report.")]
+AsMarkdown = Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request's summary.")]
+Figure = Annotated[Path | None, typer.Option(metavar="OUT.svg|png", help="Write a figure, with a band if --interval.")]
+FailUnder = Annotated[float | None, typer.Option(metavar="X", help="Exit with 1 if the headline number is lower.")]
+FailIf = Annotated[str | None, typer.Option(metavar="|".join(FAILING), help="The same, against the baseline.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The text encoding, such as gbk or cp1251.")]
 Ignore = Annotated[str | None, typer.Option(metavar="VALUE", help="A label whose rows count neither way.")]
 Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label that means positive.")]
@@ -33,8 +36,13 @@ Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label t
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """Shown on standard error, if that is a terminal."""
-    console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    with Bar(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=None)
         yield lambda share: bar.update(task, total=1, completed=share)
 
@@ -63,18 +71,52 @@ def read(kind: Kind[Data], files: Files[Data]) -> Data:
         with progress_bar("Reading"):
             return files.read(Limits.of_command())
     except InputError as error:
-        if (
-            other := other_kind(files.of(MAIN), kind, Limits.of_command())
-        ) is None or f"ap-explorer {other.command}" in error.note:
+        from ..catalogue import other_kind
+
+        other = other_kind(files.of(MAIN), kind, Limits.of_command())
+        if other is None or f"ap-explorer {other.command}" in error.note:
             raise
         advice = f"The file seems to hold {other.holds}, which ap-explorer {other.command} reads."
         raise InputError(f"{with_flags(error.note)} {advice}") from None
 
 
-def deliver(summary: Summary, report: Path | None, as_json: bool, pictures: bool = False) -> None:
-    with progress_bar("Measuring"):
-        summary.numbers()  # the long part, whose results the renderers find remembered
-        notes = list(map(with_flags, summary.notes()))
-        if report:
-            write_file(report, as_report(summary, _command_line(), pictures))
-    (terminal.print_json if as_json else terminal.print_brief)(summary, notes)
+@dataclass(frozen=True)
+class Delivery:
+    """What is to become of a summary."""
+
+    report: Path | None = None
+    as_json: bool = False
+    markdown: bool = False
+    figure: Path | None = None
+    gate: Gate = Gate()  # noqa: RUF009 - it is frozen
+    band: bool = False
+    pictures: bool = False
+
+    def checked(self, baseline: object) -> "Delivery":
+        """Before any long work."""
+        if self.as_json and self.markdown:
+            raise InputError("Standard output can hold --json or --markdown, but not both.")
+        if self.figure:
+            poster.image_format(self.figure)
+        self.gate.check(baseline is not None)
+        return self
+
+    def __call__(self, summary: Summary) -> None:
+        with progress_bar("Measuring"):
+            summary.numbers()  # the long part, whose results the renderers find remembered
+            notes, failure = list(map(with_flags, summary.notes())), " ".join(self.gate.reasons(summary))
+            if self.report:
+                write_file(self.report, report.report(summary, _command_line(), self.pictures))
+            if self.figure:
+                write_file(self.figure, poster.image(summary.poster(self.band), poster.image_format(self.figure)))
+        if self.markdown:
+            print(
+                terminal.as_markdown(
+                    summary, notes, f"Failed: {failure}" if failure else "Passed." if self.gate else ""
+                )
+            )
+        else:
+            print(terminal.as_json(summary, notes) if self.as_json else terminal.as_text(summary.brief(), notes))
+        if failure:
+            print(f"Failed: {printable(failure)}", file=sys.stderr)
+            raise SystemExit(1)

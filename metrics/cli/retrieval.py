@@ -23,6 +23,7 @@ from ..retrieval.summary.overview import SearchSummary
 from ..retrieval.texts import Texts
 from ..tables.source import Source
 from . import output
+from .gate import Gate
 
 Cuts = Annotated[
     list[int] | None, typer.Option("-k", metavar="K", help="A cut. Repeat for several; 1, 5 and 10 by default.")
@@ -61,11 +62,18 @@ def retrieval(
     report: output.Report = None,
     embed_texts: Annotated[bool, typer.Option("--embed-texts", help="Put a run's own texts in the report.")] = False,
     embed_pictures: output.EmbedPictures = False,
+    figure: output.Figure = None,
+    fail_under: output.FailUnder = None,
+    fail_if: output.FailIf = None,
+    markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for a run with judgments or for label lists."""
+    deliver = output.Delivery(
+        report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures
+    ).checked(baseline)
     rules = Rules(min_grade, junk_grade, exclude_self)
-    settings = _settings(Settings(convention, rules, skip_missing, skip_empty), k, measure, report, baseline)
+    settings = _settings(Settings(convention, rules, skip_missing, skip_empty), k, measure, report or figure, baseline)
     files = _files({MAIN: file, Role.QRELS: qrels}, queries, corpus, images, encoding)
     if is_file := baseline is not None and baseline.exists():
         files = replace(files, sources={**files.sources, MAIN: (*files.of(MAIN), Source.of_path(str(baseline)))})
@@ -77,7 +85,7 @@ def retrieval(
     if report and not (queries or corpus or embed_texts):
         search = replace(search, texts=Texts())
     against = None if baseline is None else _baseline(search, baseline, is_file)
-    output.deliver(_summary(search, settings, interval, against, measure.lower()), report, as_json, embed_pictures)
+    deliver(_summary(search, settings, interval, against, measure.lower()))
 
 
 def embeddings(
@@ -105,19 +113,26 @@ def embeddings(
     interval: output.WithInterval = False,
     report: output.Report = None,
     embed_pictures: output.EmbedPictures = False,
+    figure: output.Figure = None,
+    fail_under: output.FailUnder = None,
+    fail_if: output.FailIf = None,
+    markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for embeddings with class labels."""
+    deliver = output.Delivery(
+        report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures
+    ).checked(baseline)
     if gallery is None and (gallery_labels or gallery_cameras):
         what = "labels" if gallery_labels else "cameras"
         raise InputError(f"The gallery's {what} are given without its vectors (--gallery).")
-    settings = _settings(Settings(convention, skip_empty=skip_empty), k, measure, report, baseline)
+    settings = _settings(Settings(convention, skip_empty=skip_empty), k, measure, report or figure, baseline)
     paths: dict[str, Path | None] = {Role.VECTORS: file, Role.LABELS: labels, Role.CAMERAS: cameras}
     paths |= {Role.GALLERY: gallery, Role.GALLERY_LABELS: gallery_labels, Role.GALLERY_CAMERAS: gallery_cameras}
     paths |= {Role.BASELINE: baseline, Role.BASELINE_GALLERY: baseline_gallery}
     search = output.read(SEARCH, replace(_files(paths, queries, corpus, images, encoding), distance=distance))
     against = None if baseline is None else search.runs[-1].name
-    output.deliver(_summary(search, settings, interval, against, measure.lower()), report, as_json, embed_pictures)
+    deliver(_summary(search, settings, interval, against, measure.lower()))
 
 
 def _files(
@@ -158,6 +173,6 @@ def _summary(search: Search, settings: Settings, interval: bool, baseline: str |
             survey(run, settings, progress)
     exhibits = Exhibits(search.texts, search.album)
     if baseline is None:
-        return SearchSummary(first, settings, interval, others=tuple(others), exhibits=exhibits)
+        return SearchSummary(first, settings, interval, others=tuple(others), exhibits=exhibits, measure=measure)
     overview = SearchSummary(first, settings, interval, exhibits=exhibits)
     return Together(overview, RunsSummary(search, settings, baseline, measure=measure, exhibits=exhibits))

@@ -23,6 +23,7 @@ from ..scores.summary.mistakes import Asked, Mistakes
 from ..scores.summary.one_page import OnePage
 from . import output
 from . import scores as given
+from .gate import Gate
 
 
 def threshold(
@@ -67,9 +68,14 @@ def threshold(
         tuple[str, str], typer.Option(metavar="ROWS POSITIVES", help="Your own, such as: customers buyers.")
     ] = ("", ""),
     report: output.Report = None,
+    figure: output.Figure = None,
+    fail_under: output.FailUnder = None,
+    fail_if: output.FailIf = None,
+    markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
     """Choose a threshold by a rule, and confirm it on other rows."""
+    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if)).checked(baseline)
     check_choice(convention, CONVENTIONS, "convention")
     rule = rule_of(beta, precision, recall, alerts, costs)
     if at is not None and any(target is not None for target in (beta, precision, recall, alerts, costs)):
@@ -85,7 +91,7 @@ def threshold(
 
     settings = Settings(convention, Counting(ties, grid), at, rule, words=Words.of(*words), explained=False)
     segments = "" if by is None else column_named(given.spelling(files, by), scores.columns)
-    settings = replace(settings, by=segments, binned=True, reading=given.filtering(files))
+    settings = replace(settings, by=segments, binned=True, compare=baseline is not None, reading=given.filtering(files))
     if any(split):
         choosing, confirming = zip(*(checked_parts(series, split) for series in scores.series), strict=True)
         settings = replace(settings, choosing=choosing, split=split_words(split, scores.columns))
@@ -97,7 +103,7 @@ def threshold(
         output.write_file(mistakes, csv_bytes(listed.table(), as_written=True))
     if brief:
         output.write_file(brief, as_report(OnePage(scores, settings)))
-    output.deliver(Decision(scores, settings), report, as_json)
+    deliver(Decision(scores, settings))
 
 
 def _split(choose_on: list[str], confirm_on: list[str]) -> tuple[Split, Path | None]:

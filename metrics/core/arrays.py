@@ -1,15 +1,18 @@
 """Array types, and the checks that turn a caller's input into them."""
 
+from __future__ import annotations
+
+import sys
 import warnings
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from .errors import InputError, MetricWarning
+from .later import pd
 
 Array = NDArray[Any]
 Json = Any
@@ -20,9 +23,19 @@ ROUNDING = 1e-12
 """Sums of weights that differ by less than this share are taken as equal."""
 
 
+def untracked(values: Any) -> Any:
+    """A tensor, or a list of them, as NumPy's: without its gradient, and in a type that NumPy has."""
+    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
+        return list(map(untracked, values))
+    if not hasattr(values, "detach"):
+        return values
+    tensor = values.detach().cpu()
+    return np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor)
+
+
 def numbers(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
     """Floats without NaN. float32 is kept: it orders exactly as its float64 copy would."""
-    _check_unmasked(values, name)
+    _check_unmasked(values := untracked(values), name)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
@@ -67,6 +80,8 @@ def _check_unmasked(values: object, name: str) -> None:
 
 def warn_if_reordered(**inputs: object) -> None:
     """Rows pair by position, as in scikit-learn, although pandas' own operations would pair them by index."""
+    if "pandas" not in sys.modules:
+        return
     indexed = [(name, value.index) for name, value in inputs.items() if isinstance(value, pd.Series | pd.DataFrame)]
     for (first, ours), (second, theirs) in pairwise(indexed):
         if len(ours) == len(theirs) and not ours.equals(theirs) and ours.isin(theirs).all():
@@ -78,7 +93,7 @@ def warn_if_reordered(**inputs: object) -> None:
 
 
 def as_array(values: ArrayLike, name: str) -> Array:
-    _check_unmasked(values, name)
+    _check_unmasked(values := untracked(values), name)
     try:
         array = np.asarray(values)
     except ValueError:

@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 import numpy as np
-import pandas as pd
 
-from .arrays import Array, previous, run_ends
+from .arrays import ROUNDING, Array, previous, run_ends
 from .conventions import CONVENTIONS, USUAL, Counting, Rises
 from .errors import InputError, check_choice, check_whole
+from .later import pd
 from .limits import MOST_RESAMPLES
 from .memo import remembered
 from .pace import checkpoint
@@ -64,12 +64,7 @@ def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
     conventions, ties, grid = how.conventions, how.counting.ties, how.counting.grid
     for series in models:
         series.check_ties(ties)
-    first = models[0]
-    if first.weight is not None and not first.counted and first.total_positives is not None:
-        raise InputError(
-            "An interval cannot use both weights and a total of positives, because the weights of the missed "
-            "positives are unknown. Leave out one of the two."
-        )
+    _check_weights(first := models[0])
     draws = np.full((how.resamples, len(models), len(conventions)), np.nan)
     if not first.positives:
         return draws
@@ -85,6 +80,35 @@ def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
                 batch[:, model] = np.transpose([CONVENTIONS[key].terms(rises, grid).value for key in conventions])
             batch[rises.total == 0, model] = np.nan
     return draws
+
+
+BAND = np.linspace(0, 1, 101)[1:]
+"""Recalls."""
+
+
+@remembered()
+def precision_band(series: Series, counting: Counting) -> tuple[Array, Array]:
+    """At each of ``BAND``, the middle 95% of the precisions with which 200 resamples first reach it."""
+    _check_weights(series)
+    tallies = (_unit_tallies if series.unit else _tallies)(
+        series, [_cells(series, counting.ties)], np.random.default_rng(0)
+    )
+    draws = []
+    for (tally,) in islice(tallies, 200):
+        checkpoint()
+        if (rises := _Resamples.of(tally[None])).total[0]:
+            reached = np.searchsorted(rises.tp[0], BAND * rises.total[0] * (1 - ROUNDING))
+            draws.append(np.append(rises.precision[0], 0)[reached])
+    low, high = np.percentile(draws, (2.5, 97.5), axis=0)
+    return low, high
+
+
+def _check_weights(series: Series) -> None:
+    if series.weight is not None and not series.counted and series.total_positives is not None:
+        raise InputError(
+            "An interval cannot use both weights and a total of positives, because the weights of the missed "
+            "positives are unknown. Leave out one of the two."
+        )
 
 
 def resampled_means(values: Array) -> Array:

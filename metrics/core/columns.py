@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import polars as pl
-
 from .arrays import Array
+from .later import pl
 
 
 @dataclass(frozen=True, eq=False)

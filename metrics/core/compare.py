@@ -1,5 +1,7 @@
 """Is one model really better? Differences with intervals that hold for all pairs at once."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,11 +9,11 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from .arrays import Array
 from .bootstrap import Interval, too_few
 from .errors import quoted
+from .later import pd
 from .text import ap_text, interval_text, signed_text
 
 TOO_FEW = 10
@@ -87,7 +89,7 @@ class Comparison:
     drawing: str = ""
     """How a resample is drawn, if not in the usual way."""
     measure: str = "AP"
-    alternatives: Mapping[str, "Comparison"] = field(default_factory=dict)
+    alternatives: Mapping[str, Comparison] = field(default_factory=dict)
     """The same resamples under other conventions, by their titles."""
 
     @property

@@ -9,8 +9,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import pyarrow as pa
-
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -28,6 +26,8 @@ def memory_bytes() -> float:
 
 def give_back() -> None:
     """The C library keeps freed memory for each thread, and Streamlit starts a thread for every run."""
+    import pyarrow as pa
+
     gc.collect()
     pa.default_memory_pool().release_unused()
     if sys.platform == "linux":

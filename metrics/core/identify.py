@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from .errors import InputError, quoted
 from .labels import normalised
@@ -17,6 +18,8 @@ class Candidate:
     used_by: str
     slips: int = 0
     """How many of the departures are mistakes rather than conventions."""
+    how: Any = field(default=None, compare=False)
+    """Its kind's own data and settings that give it, if any do."""
 
     @property
     def description(self) -> str:

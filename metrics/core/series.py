@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
-import polars as pl
 
 from .arrays import ROUNDING, Array, previous, run_ends
 from .columns import Columns
 from .conventions import GRIDS, TIES, USUAL, Counting, Rises
 from .curve import Curve, OperatingPoint
 from .errors import Cure, InputError, Option, check_choice, quoted
+from .later import pl
 from .memo import remembered
 
 _LARGE = 1_000_000

@@ -3,14 +3,19 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from ..core.errors import spelled
+from ..present.result import Origin, with_origin
 from .advice import advice
+from .boxes import Detectors
 from .evaluation import Evaluation, evaluate
 from .protocols import protocol_of
 from .read.inputs import read_boxes
 from .read.options import Options
+from .summary.base import Settings
+from .summary.overview import Overview
 
 
 def evaluate_detections(
@@ -43,4 +48,7 @@ def evaluate_detections(
     options = Options(image_size, boxes, truth_boxes, class_shift, rescale, drop_repeats)
     data = read_boxes(detections, truth, options, images, names)
     result = evaluate(data, chosen)
-    return replace(result, notes=list(map(spelled, chain(*advice(data, chosen), result.notes))))
+    settings = Settings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
+    query = {"protocol": protocol, "iou": iou and min(max(iou, 0.05), 0.95), "max_detections": max_detections}
+    origin = Origin("boxes", Detectors((data,)), partial(Overview, data, settings), "detection", query)
+    return with_origin(replace(result, notes=list(map(spelled, chain(*advice(data, chosen), result.notes)))), origin)

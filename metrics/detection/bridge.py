@@ -120,18 +120,23 @@ def _numbers(
     boxes: Boxes, protocol: Protocol, iou: float, departures: tuple[str, ...], slips: int
 ) -> Iterator[Candidate]:
     result = evaluate(boxes, protocol)
-    values = {"at IoU 0.5": result.mean["map_50"], "over IoU 0.50 to 0.95": result.mean["map"]}
-    values["at IoU 0.75"] = result.mean["map_75"]
-    if iou not in (0.5, 0.75):
-        values[f"at IoU {iou:g}"] = map_of(boxes, protocol.at(iou))
-    defined = result.per_class["ap"].count() / max(len(result.per_class), 1)
-    for words, value in values.items():
-        title = f"{protocol.title} mAP {words}"
-        yield Candidate(title, departures, value, protocol.used_by, slips)
+    values = {0.5: result.mean["map_50"], None: result.mean["map"], 0.75: result.mean["map_75"]}
+    if iou not in values:
+        values[iou] = map_of(boxes, protocol.at(iou))
+    defined, usual = result.per_class["ap"].count() / max(len(result.per_class), 1), PROTOCOLS[protocol.key]
+
+    def how(at: float | None) -> tuple[Boxes | None, Protocol] | None:
+        """Where the options of the command can say it."""
+        asked = protocol if at is None else protocol.at(at)
+        is_sayable = replace(asked, ious=usual.ious, kept=usual.kept, sizes=usual.sizes) == usual
+        return (boxes if slips else None, asked) if is_sayable and (at or asked.ious == usual.ious) else None
+
+    for at, value in values.items():
+        title = f"{protocol.title} mAP {f'at IoU {at:g}' if at else 'over IoU 0.50 to 0.95'}"
+        yield Candidate(title, departures, value, protocol.used_by, slips, how(at))
         if defined < 1:
-            yield Candidate(
-                title, (*departures, "classes without objects counted as 0"), value * defined, "", slips + 1
-            )
+            zeros = (*departures, "classes without objects counted as 0")
+            yield Candidate(title, zeros, value * defined, "", slips + 1)
     for size in ("small", "medium", "large") if protocol.sizes else ():
         title = f"{protocol.title} mAP for {size} objects"
-        yield Candidate(title, departures, result.mean[f"map_{size}"], protocol.used_by, slips)
+        yield Candidate(title, departures, result.mean[f"map_{size}"], protocol.used_by, slips, how(None))

@@ -1,6 +1,7 @@
 """From each detection's verdict to AP for each class, and their means."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -12,18 +13,30 @@ from ..core.conventions import Rises
 from ..core.errors import Cure, Note, Option, counted, listing
 from ..core.memo import remembered
 from ..core.pace import checkpoint
+from ..core.text import ap_text
+from ..present.result import Result
+from ..present.summary import Block, Listing
 from .boxes import Boxes
 from .matching import SIZES, Matches, match
-from .protocols import Protocol
+from .protocols import PROTOCOLS, Protocol
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Result):
     mean: dict[str, float]
     """``map``, and whichever others the protocol gives. One that is undefined is NaN."""
     per_class: pd.DataFrame
     """By class: ``objects``, ``detections``, ``ap``, and ``ap_50`` if 0.5 is among the IoUs."""
     notes: list[str]
+    protocol: str
+    """Its key."""
+
+    def _numbers(self) -> dict[str, float]:
+        return self.mean
+
+    def _blocks(self) -> Iterator[Block]:
+        title = f"{PROTOCOLS[self.protocol].title}, over {counted(self.per_class['ap'].count(), 'class', 'classes')}"
+        yield Listing("measures", [{"Measure": name, title: ap_text(value)} for name, value in self.mean.items()])
 
 
 @remembered(keep=40)
@@ -52,7 +65,7 @@ def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
     columns |= {"ap": aps[0].mean(axis=0)} | ({"ap_50": at["50"]} if "50" in at else {})
     table = pd.DataFrame(columns, pd.Index(boxes.classes, name="class"))
     table = table[(table["objects"] > 0) | (table["detections"] > 0)]
-    return Evaluation(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)])
+    return Evaluation(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)], protocol.key)
 
 
 def map_of(boxes: Boxes, protocol: Protocol) -> float:

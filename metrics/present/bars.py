@@ -1,11 +1,13 @@
 """Named bars. Each one's first custom datum is its row."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ..core.arrays import Array
+from ..core.later import go
 from ..core.text import ap_text, signed_text
 from . import style
 from .escaping import chart_names

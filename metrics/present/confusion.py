@@ -1,14 +1,15 @@
 """Which classes are taken for which, as a chart whose squares can be clicked."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 
 from ..core.arrays import Array
+from ..core.later import go, pd
 from . import style
 from .bars import named_rows
 from .escaping import chart_names, chart_text

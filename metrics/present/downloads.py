@@ -1,7 +1,10 @@
 """Tables as CSV files: numbers as plain numbers, and users' text as text that no spreadsheet will run."""
 
-import pandas as pd
+from __future__ import annotations
+
 import polars as pl
+
+from ..core.later import pd
 
 _NAMES = {"", "Name", "Query", "Item", "Class", "Model", "Group", "Measure", "Setting", "Value", "Let in"}
 _BLANK = ("", "undefined", "unjudged")

@@ -1,12 +1,13 @@
 """Pieces of HTML. Every argument is plain text, and is escaped here."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-import pandas as pd
-
+from ..core.later import pd
 from .summary import Gallery, Item, Mark, Results, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")

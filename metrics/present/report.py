@@ -1,13 +1,13 @@
 """One HTML file that needs nothing else: its charts, styles and downloads are all inside."""
 
+from __future__ import annotations
+
 import base64
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-import pandas as pd
-import plotly.offline
-
+from ..core.later import pd
 from . import markup
 from .downloads import csv_bytes
 from .summary import Block, Gallery, Listing, Passage, Results, Summary
@@ -33,7 +33,7 @@ def _html(block: Block, pictures: bool) -> str:
     if isinstance(block, Passage):
         return markup.element("h2" if block.kind == "h2" else "p", block.words, block.kind) if block.words else ""
     if isinstance(block, Listing):
-        return _table(*block)
+        return _table(block.name, block.frame, block.rows, block.convention, block.as_written)
     if isinstance(block, list):
         return markup.stats(block)
     data = escape(block.update_layout(template="plotly_white").to_json())
@@ -43,6 +43,8 @@ def _html(block: Block, pictures: bool) -> str:
 
 def report(summary: Summary, recipe: str = "", pictures: bool = False) -> bytes:
     """``recipe`` is a command or a link that gives the same numbers. Without ``pictures``, their frames are blank."""
+    import plotly.offline
+
     title, subject = summary.heading()
     parts = [markup.element("h1", title), markup.element("p", subject, "small")]
     parts += [_html(block, pictures) for block in summary.full()]

@@ -1,10 +1,13 @@
 """One colour for each concept. They are safe for colour-blind readers, and show on light and dark."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+
+from ..core.later import go
 
 AP = "#2a86c9"
 POSITIVE = "#009e73"

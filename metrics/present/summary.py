@@ -1,14 +1,15 @@
 """The answer to one question. Page, report, terminal and JSON each render this one value."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
-import pandas as pd
-import plotly.graph_objects as go
-
 from ..core.arrays import Json
 from ..core.bootstrap import Interval
+from ..core.errors import InputError
+from ..core.later import go, pd
 from ..core.text import ap_text, interval_text
 
 
@@ -27,13 +28,26 @@ class Stat(NamedTuple):
 
 class Listing(NamedTuple):
     name: str
-    frame: pd.DataFrame
+    content: pd.DataFrame | list[dict[str, str]]
+    """Plain rows spare a terminal the import of pandas."""
     rows: int = 0
-    """The length of the whole table, if ``frame`` is only its start."""
+    """The length of the whole table, if ``content`` is only its start."""
     convention: str = ""
     """Which AP it holds, unless it names several itself."""
     as_written: bool = False
     """Whether its cells are the user's own, which a CSV must not turn into numbers."""
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.content).fillna("") if isinstance(self.content, list) else self.content
+
+    @property
+    def cells(self) -> list[list[str]]:
+        """The header, and then each row."""
+        if not isinstance(self.content, list):
+            return [list(map(str, row)) for row in (self.content.columns, *self.content.itertuples(index=False))]
+        header = list(dict.fromkeys(name for row in self.content for name in row))
+        return [header, *([row.get(name, "") for name in header] for row in self.content)]
 
 
 class Paging(NamedTuple):
@@ -98,12 +112,12 @@ class Results(NamedTuple):
     query: Item
     lists: dict[str, list[Item]]
 
-    def without_pictures(self) -> "Results":
+    def without_pictures(self) -> Results:
         lists = {title: [item._replace(picture="") for item in items] for title, items in self.lists.items()}
         return Results(self.query._replace(picture=""), lists)
 
 
-Block: TypeAlias = Passage | Listing | list[Stat] | Gallery | Results | go.Figure
+Block: TypeAlias = "Passage | Listing | list[Stat] | Gallery | Results | go.Figure"
 
 
 class Summary(ABC):
@@ -116,6 +130,18 @@ class Summary(ABC):
     def has_pictures(self) -> bool:
         """Whether a report could embed some."""
         return False
+
+    @property
+    def has_interval(self) -> bool:
+        return True
+
+    def headline(self) -> dict[str, float]:
+        """The numbers that a pipeline may hold against a floor, by their titles."""
+        return {}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        """One figure that stands alone, with a 95% interval if asked."""
+        raise InputError("There is no figure for this data.")
 
     @abstractmethod
     def heading(self) -> tuple[str, str]:
@@ -152,6 +178,12 @@ class Together(Summary):
 
     def heading(self) -> tuple[str, str]:
         return self.parts[0].heading()
+
+    def headline(self) -> dict[str, float]:
+        return next(filter(None, (part.headline() for part in reversed(self.parts))), {})
+
+    def poster(self, band: bool = False) -> go.Figure:
+        return max(self.parts, key=lambda part: "comparison" in part.numbers()).poster(band)
 
     def numbers(self) -> dict[str, Json]:
         return {key: value for part in self.parts for key, value in part.numbers().items()}

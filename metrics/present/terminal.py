@@ -1,18 +1,14 @@
-"""A summary as text or JSON on standard output."""
+"""A summary as text, Markdown or JSON."""
 
 import json
 import math
-from collections.abc import Iterable
-
-import pandas as pd
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+import re
+from collections.abc import Iterable, Iterator
+from unicodedata import combining, east_asian_width
 
 from ..core.arrays import Json
 from .escaping import printable
-from .summary import Listing, Passage, Summary
+from .summary import Block, Listing, Passage, Summary
 
 
 def _plain(value: Json) -> Json:
@@ -23,29 +19,55 @@ def _plain(value: Json) -> Json:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_json(summary: Summary, notes: list[str]) -> None:
-    print(json.dumps(_plain(summary.numbers() | {"notes": notes}), indent=2))
+def as_json(summary: Summary, notes: list[str]) -> str:
+    return json.dumps(_plain(summary.numbers() | {"notes": notes}), indent=2)
 
 
-def print_brief(summary: Summary, notes: list[str]) -> None:
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(letter) else 2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _table(cells: list[list[str]]) -> Iterator[str]:
+    """The first column at the left, and the others at the right. A narrow terminal wraps it, and cuts off no digit."""
+    cells = [list(map(printable, row)) for row in cells]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for place, row in enumerate(cells):
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        yield "   ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]).rstrip()
+        if place == 0:
+            yield "─" * (sum(widths) + 3 * (len(widths) - 1))
+    yield ""
+
+
+def as_text(blocks: Iterable[Block], notes: Iterable[str]) -> str:
+    lines: list[str] = []
+    for block in blocks:
+        if isinstance(block, Listing):
+            lines += _table(block.cells)
+        elif isinstance(block, Passage) and block.words:
+            lines.append(printable(block.words))
+    return "\n".join([*lines, *(f"Note: {printable(note)}" for note in notes)])
+
+
+def _inert(text: str) -> str:
+    """It makes no markup, link or mention."""
+    text = re.sub(
+        r"[\\`*_\[\]<>|~$#&!]|:(?=//|\w++:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )", r"\\\g<0>", printable(text).strip()
+    )
+    return re.sub(r"(?<!\w)@", "@\u2060", text)
+
+
+def as_markdown(summary: Summary, notes: list[str], verdict: str = "") -> str:
+    """For a pull request's summary."""
+    title, subject = summary.heading()
+    parts = [f"### {_inert(title)}", _inert(subject), f"**{_inert(verdict)}**" if verdict else ""]
     for block in summary.brief():
         if isinstance(block, Listing):
-            _print_table(block.frame)
-        elif isinstance(block, Passage) and block.words:
-            print(printable(block.words))
-    print_notes(notes)
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(f"Note: {printable(note)}")
-
-
-def _print_table(frame: pd.DataFrame) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, header in enumerate(frame.columns):
-        table.add_column(Text(printable(header)), justify="right" if index else "left", no_wrap=True)
-    for row in frame.itertuples(index=False):
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=10_000).print(table)  # a narrow terminal wraps, rather than cutting digits off
-    print()
+            header, *rows = (list(map(_inert, row)) for row in block.cells)
+            sides = [":--", *["--:"] * (len(header) - 1)]
+            parts.append("\n".join(f"| {' | '.join(row)} |" for row in (header, sides, *rows)))
+        elif isinstance(block, Passage):
+            parts.append(_inert(block.words or ""))
+    return "\n\n".join(filter(None, [*parts, "\n".join(f"- {_inert(note)}" for note in notes)]))

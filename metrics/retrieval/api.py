@@ -1,18 +1,21 @@
 """The Python entry points for retrieval."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 
 from numpy.typing import ArrayLike
 
 from ..core.arrays import numbers, shaped, warn_if_reordered
 from ..core.errors import InputError, listing, spelled
+from ..present.result import Origin, with_origin
 from .embeddings import Embeddings, Vectors
 from .evaluation import DEFAULT_K, Evaluation, Settings, check_cuts, evaluate
-from .hits import Rankings, Rules
+from .hits import Rankings, Rules, Search
 from .ids import holds_sets, lists_of_ids
 from .lists import as_list, label_lists
 from .read.layouts import judged_runs, table_of
+from .summary.overview import SearchSummary
 
 
 def evaluate_lists(
@@ -113,5 +116,15 @@ def evaluate_embeddings(
 
 
 def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: Settings) -> Evaluation:
-    result = evaluate(rankings, replace(settings, cuts=check_cuts(k)))
-    return replace(result, notes=list(map(spelled, result.notes)))
+    settings = replace(settings, cuts=check_cuts(k))
+    result = evaluate(rankings, settings)
+    query = (
+        {"map": settings.convention, "k": min(settings.cuts[-1], 1000), **asdict(settings.rules)}
+        if settings.cuts
+        else {}
+    )
+    query |= {"skip_missing": settings.skip_missing, "skip_empty": settings.skip_empty}
+    query |= {"distance": rankings.distance} if isinstance(rankings, Embeddings) else {}
+    summary = partial(SearchSummary, rankings, replace(settings, cuts=settings.cuts or DEFAULT_K, explained=True))
+    origin = Origin("runs", Search((rankings,), rankings.own_texts), summary, "retrieval", query)
+    return with_origin(replace(result, notes=list(map(spelled, result.notes))), origin)

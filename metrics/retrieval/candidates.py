@@ -29,16 +29,18 @@ def _candidates(rankings: Rankings, settings: Settings, k: int, graded: tuple[st
     found = survey(rankings, settings)
     cuts = sorted({k, *(cut for cut in (1, 3, 5, 10, 20, 50, 100, 1000) if cut <= min(found.depth, rankings.depth))})
     values = {
-        (f"mAP{f'@{cut}' if cut else ''}, {c.title}", c.used_by, 0): found.ap(key, cut)
+        (f"mAP{f'@{cut}' if cut else ''}, {c.title}", c.used_by, 0, key, cut or k): found.ap(key, cut)
         for cut in (None, *cuts)
         for key, c in measures.CONVENTIONS.items()
     }
     others = {name: found.columns[name] for name in ("mrr", "r_precision", "map@r")} | measures.at(found.top, k, "trec")
     del others[f"map@{k}"]
-    values |= {(f"{measures.title(name)}, which is not mAP", "", 1): value for name, value in others.items()}
+    values |= {(f"{measures.title(name)}, which is not mAP", "", 1, "trec", k): value for name, value in others.items()}
     for missing, empty in product(
         ((), ("missing queries skipped",)), ((), ("queries without anything relevant skipped",))
     ):
-        keep = kept_queries(rankings, found.top.relevant, Settings(skip_missing=bool(missing), skip_empty=bool(empty)))
-        for (title, used_by, slips), value in values.items() if keep.any() else ():
-            yield Candidate(title, (*missing, *empty, *graded), float(value[keep].mean()), used_by, slips)
+        skipping = Settings("trec", settings.rules, bool(missing), bool(empty))
+        keep = kept_queries(rankings, found.top.relevant, skipping)
+        for (title, used_by, slips, key, cut), value in values.items() if keep.any() else ():
+            how = (replace(skipping, convention=key, cuts=(cut,)),)
+            yield Candidate(title, (*missing, *empty, *graded), float(value[keep].mean()), used_by, slips, how)

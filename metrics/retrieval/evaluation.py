@@ -1,6 +1,6 @@
 """From rankings to measures: each block of hits is reduced at once, and only the results are kept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -12,13 +12,16 @@ from ..core.arrays import Array, Progress
 from ..core.errors import Cure, Note, Option, check_choice, check_whole, counted, listing
 from ..core.limits import MOST_K
 from ..core.memo import remembered
+from ..core.text import ap_text
+from ..present.result import Result
+from ..present.summary import Block, Listing
 from . import measures
 from .hits import Hits, Rankings, Rules
 from .measures import CONVENTIONS
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Result):
     """Measures for each query, their means, and notes on what was skipped or assumed."""
 
     per_query: pd.DataFrame
@@ -40,6 +43,13 @@ class Evaluation:
     def class_mean(self) -> dict[str, float] | None:
         """The mean over classes, in which a rare class counts as much as a common one."""
         return None if self.per_class is None else {name: float(v) for name, v in self.per_class.mean().items()}
+
+    def _numbers(self) -> dict[str, float]:
+        return self.mean
+
+    def _blocks(self) -> Iterator[Block]:
+        mean = f"Mean of {counted(len(self.per_query), 'query', 'queries')}"
+        yield Listing("measures", [{"Measure": name, mean: ap_text(value)} for name, value in self.mean.items()])
 
 
 DEFAULT_K = (1, 5, 10)

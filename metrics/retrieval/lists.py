@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Array, Json, numbers, previous
+from ..core.arrays import Array, Json, numbers, previous, untracked
 from ..core.errors import InputError, listing
 from ..core.labels import label_key
 from .hits import Hits, Rankings, Rules
@@ -72,6 +72,7 @@ class Lists(Rankings):
 
 
 def as_list(value: Json, what: str) -> list[Json]:
+    value = untracked(value)
     if isinstance(value, str | bytes | Mapping) or not (isinstance(value, Iterable) or np.ndim(value)):
         raise InputError(f"{what} must be a list, but is {type(value).__name__}.")
     return np.asarray(value).tolist() if hasattr(value, "__array__") else list(value)

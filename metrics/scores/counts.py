@@ -4,13 +4,13 @@ import math
 import warnings
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 
 from ..core.arrays import Array, previous
 from ..core.conventions import Rises
 from ..core.errors import InputError, MetricWarning, check_whole, counted, listing, quoted
 from ..core.labels import label_key, label_rule
+from ..core.later import nw
 from ..core.limits import MOST_FRAME_LABELS
 
 Frame = Any

@@ -28,7 +28,7 @@ def _weigh(scores: Scores) -> float:
 SCORES = Kind(
     "scores",
     "scores and labels",
-    "the labels, scores and any weights, with whatever is named above",
+    "the labels, scores and any weights",
     "",
     "ap",
     _recognises,

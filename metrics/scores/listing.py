@@ -1,15 +1,17 @@
 """The rows behind a count: finding, searching and sorting them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import polars as pl
 
 from ..core.arrays import Array
 from ..core.columns import Spare
 from ..core.errors import InputError
+from ..core.later import pd
 from ..core.memo import remembered
 from ..core.series import Series
 from ..tables.table import unique_names

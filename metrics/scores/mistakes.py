@@ -1,12 +1,14 @@
 """The rows that cost the most AP."""
 
+from __future__ import annotations
+
 import numpy as np
-import pandas as pd
 
 from ..core.arrays import ROUNDING, previous
 from ..core.conventions import CONVENTIONS, Counting, Rises
 from ..core.curve import Curve
 from ..core.errors import InputError
+from ..core.later import pd
 from ..core.memo import remembered
 from ..core.series import Series
 

@@ -1,12 +1,14 @@
 """Settings that compute AP as a known tool does, each with code that recomputes the number."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ..core.arrays import ROUNDING
 from ..core.conventions import Counting
+from ..core.later import pd
 from ..core.series import Series
 from .data import PlainFile
 

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..core import curve
-from ..core.arrays import Array, check_lengths, numbers, run_ends
+from ..core.arrays import ROUNDING, Array, check_lengths, numbers, run_ends
+from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
-from ..core.errors import InputError
+from ..core.errors import InputError, check_choice, counted
+from ..core.later import go, pd
+from ..core.series import Series
+from ..core.text import amount, ap_text
+from ..present import style
+from ..present.result import Result
+from ..present.summary import Block, Listing, Passage
+from .data import Scores
 from .working import worked_table
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
-
-@dataclass(frozen=True, eq=False)
-class Curve:
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve(Result):
     """Thresholds from strictest to loosest, with the true and false positives let in so far.
 
     >>> counted = Curve.from_counts(score=[0.9, 0.2], positives=[3, 1], negatives=[1, 5])
@@ -76,8 +80,39 @@ class Curve:
         """The worked table: the start point, then one row for each threshold, with its share of AP."""
         return worked_table(self._core, convention)
 
-    def plot(self, convention: str = "step", *, threshold: float | None = None) -> Figure:
-        """A Plotly figure that shades the area which ``convention`` sums."""
+    def plot(self, convention: str = "step", *, threshold: float | None = None, band: bool = False) -> go.Figure:
+        """A Plotly figure that shades the area which ``convention`` sums, or with ``band`` the 95% interval."""
         from .figures.curve import area_figure
+        from .summary.base import Settings
+        from .summary.model import ModelSummary
 
-        return area_figure(self._core, convention, None if threshold is None else self.at(threshold))
+        check_choice(convention, CONVENTIONS, "convention")
+        scores, counting = scores_of(self)
+        if not (self.total_positives and len(self.tp)):
+            return area_figure(self._core, convention)
+        figure = ModelSummary(scores, Settings(convention, counting, explained=False)).poster(band)
+        if threshold is not None:
+            point = self.at(threshold)
+            figure.add_trace(style.marker(point.recall, np.nan_to_num(point.precision, nan=1)))
+        return figure
+
+    def _numbers(self) -> dict[str, float]:
+        return {f"ap_{key}": self.ap(key) for key in CONVENTIONS}
+
+    def _blocks(self) -> Iterator[Block]:
+        yield Passage(
+            f"A curve of {counted(len(self.tp), 'threshold')}, with {amount(self.total_positives, 'positives')}."
+        )
+        yield Listing("aps", [{"Convention": c.title, "AP": ap_text(self.ap(key))} for key, c in CONVENTIONS.items()])
+
+
+def scores_of(curve: Curve) -> tuple[Scores, Counting]:
+    """Its steps as rows, as a counts table has them."""
+    weight = np.column_stack([np.diff(curve.tp, prepend=0), np.diff(curve.fp, prepend=0)]).ravel()
+    positive, is_whole = np.tile([True, False], len(curve.tp)), not (weight % 1).any()
+    total = curve.total_positives if curve.total_positives > weight[positive].sum() * (1 + ROUNDING) else None
+    weight, has_order = weight.astype(np.int64 if is_whole else float), len(run_ends(curve.thresholds)) < len(curve.tp)
+    series = Series(
+        "score", positive, curve.thresholds.repeat(2), weight, total, curve.lower_is_better, is_whole and not has_order
+    )
+    return Scores("Scores", (series,)), Counting("order" if has_order else "group", curve.grid)

@@ -1,16 +1,18 @@
 """One of the user's columns as segments: its values, bins of its numbers, or periods of its dates."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from ..core.arrays import Array
 from ..core.columns import Spare
 from ..core.errors import InputError, listing
+from ..core.later import pl
 from ..core.memo import remembered
 from ..core.text import threshold_text
 from ..tables import names

@@ -1,14 +1,16 @@
 """The working behind an AP: the threshold table and the sum, in exact fractions for small data."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 
 import numpy as np
-import pandas as pd
 
 from ..core.arrays import Array, previous
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import Curve
 from ..core.errors import check_choice
+from ..core.later import pd
 from ..core.series import Series
 from ..core.text import ap_text, count_text, short_thresholds, threshold_text
 

@@ -8,12 +8,10 @@ from ..core.arrays import Array
 from ..core.errors import InputError
 from ..core.limits import MB, Limits
 from .binary import read_arrays, table_of_arrays
-from .columnar import read_feather, read_parquet
 from .delimited import read_delimited
 from .json_files import Document, looks_like_json, parse_json, table_of_json
 from .source import Source, unpack, utf8, zip_names
 from .table import Table
-from .workbook import read_workbook
 from .wrapped import unwrapped
 
 
@@ -50,16 +48,18 @@ def read_content(source: Source, limits: Limits, sheet: str | None = None, encod
     """The file, parsed only as far as every use of it has in common."""
     name, data = source.name, unpack(source, limits)
     members = zip_names(name, data) if data.startswith(b"PK\x03\x04") else []
-    if data.startswith(b"PAR1"):
-        return read_parquet(name, data, limits)
-    if data.startswith((b"ARROW1", b"FEA1")):
-        return read_feather(name, data, limits)
+    if data.startswith((b"PAR1", b"ARROW1", b"FEA1")):
+        from .columnar import read_feather, read_parquet  # PyArrow is slow to import
+
+        return (read_parquet if data.startswith(b"PAR1") else read_feather)(name, data, limits)
     if data.startswith(b"\x93NUMPY") or (members and all(member.endswith(".npy") for member in members)):
         return Arrays(name, read_arrays(name, data, limits))
     for mark, what in _UNREADABLE.items():
         if re.match(mark, data) or any(re.search(mark, member.encode(errors="replace")) for member in members):
             raise InputError(f"{name} is {what}, and cannot be read as a table. Export the rows as CSV or Parquet.")
     if members or data.startswith(b"\xd0\xcf\x11\xe0"):
+        from .workbook import read_workbook
+
         return read_workbook(name, data, sheet, limits)
     text, notes = utf8(name, data, encoding)
     if text.count(b"\0", 0, 1000) > min(len(text), 1000) / 10:

@@ -1,8 +1,10 @@
 """Numbers as spreadsheets write them: decimal commas, thousands marks and percentages."""
 
+from __future__ import annotations
+
 import re
 
-import polars as pl
+from ..core.later import pl
 
 MISSING = ["", "nan", "na", "n/a", "#n/a", "<na>", "null"]
 NO_NUMBER = [*MISSING, "-nan", "none", "-", "?", ".", "#div/0!", "#value!", "#num!", "#ref!", "#name?"]

@@ -160,7 +160,9 @@ class Visitor:
         return self.settle()
 
     def control(self, name):
-        named = self.page.locator("button, summary, label").filter(has=self.page.get_by_text(name, exact=True))
+        named = self.page.locator("button, summary, label, [role=tab]").filter(
+            has=self.page.get_by_text(name, exact=True)
+        )
         return named.locator("visible=true").first
 
     def click(self, name):

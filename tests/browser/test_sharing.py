@@ -48,6 +48,8 @@ def test_copying_the_link_and_saving_a_chart(app, visit):
     visitor = visit(f"{app.url}/?n=5", permissions=["clipboard-read", "clipboard-write"]).click("Share")
     visitor.page.get_by_role("button", name="Copy to clipboard").click()
     assert visitor.page.evaluate("navigator.clipboard.readText()") == f"{app.url}/?n=5"
+    visitor.click("Report and figure")
+    assert visitor.download("As PNG").startswith(b"\x89PNG")
     visitor.click("SVG").page.keyboard.press("Escape")
     visitor.settle().main.locator(".js-plotly-plot").hover()
     assert visitor.download("Download plot").startswith(b"<svg")

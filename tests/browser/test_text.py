@@ -32,7 +32,7 @@ def test_names_with_markup(app, visit, browser, tmp_path):
     expect(visitor.main.get_by_label("Download as CSV")).to_be_hidden()
 
     report = tmp_path / "report.html"
-    report.write_bytes(visitor.click("Share").download("Download the report"))
+    report.write_bytes(visitor.click("Share").click("Report and figure").download("Download the report"))
     visitor.page.keyboard.press("Escape")
     for title in ("Curve", "Table", "Threshold", "Conventions"):
         no_markup(visitor.go(title).sees(NAMES[0]).page)

@@ -12,7 +12,19 @@ from sklearn.metrics import average_precision_score
 from tests.command import Command
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "cases"
-BUILT = ("core", "files", "retrieval", "ties", "counts", "faults", "detection", "explained", "decide", "search")
+BUILT = (
+    "core",
+    "files",
+    "retrieval",
+    "ties",
+    "counts",
+    "faults",
+    "detection",
+    "explained",
+    "decide",
+    "search",
+    "gates",
+)
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]
 CASES = {case["id"]: case for path in PATHS for case in json.loads(path.read_text("utf-8"))}
@@ -35,7 +47,7 @@ def test_acceptance_case(shared, command, name):
     if done.status == 2 and "or_error" in case:
         assert [word for word in case["or_error"] if word not in done.err] == []
         return
-    assert done.status == 0, done.err
+    assert (done.status, done.err.count("\n")) == (case.get("status", 0),) * 2, done.err
     document = json.loads(done.out)
     found = {path: lookup(document, path) for path in case["expect"]}
     assert found == pytest.approx(case["expect"], abs=case.get("tolerance", 1e-9))

@@ -52,7 +52,7 @@ METHODS = {
     "ap": "(self, convention='step')",
     "at": "(self, threshold)",
     "table": "(self, convention='step')",
-    "plot": "(self, convention='step', *, threshold=None)",
+    "plot": "(self, convention='step', *, threshold=None, band=False)",
     "from_counts": "(score, positives, negatives)",
 }
 Y, S = [1, 0, 1], [0.9, 0.5, 0.1]
@@ -65,11 +65,22 @@ def signature(function):
 
 
 def test_the_public_names_and_signatures():
-    assert set(metrics.__all__) == {*SIGNATURES, "Curve", "InputError", "MetricWarning"}
+    assert set(metrics.__all__) == {
+        *SIGNATURES,
+        "choose_threshold",
+        "compare_models",
+        "explore",
+        "write_report",
+        "Curve",
+        "InputError",
+        "MetricWarning",
+    }
     assert {name: signature(getattr(metrics, name)) for name in SIGNATURES} == SIGNATURES
     assert {name: signature(getattr(Curve, name)) for name in METHODS} == METHODS
     assert {name for name in dir(Curve) if name[0] != "_"} == {
         *METHODS,
+        "flat",
+        "save_plot",
         "precision",
         "recall",
         "grid",

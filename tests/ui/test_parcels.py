@@ -14,6 +14,7 @@ from metrics.detection.boxes import Detectors
 from metrics.detection.kind import DETECTION
 from metrics.detection.summary.base import Settings as BoxSettings
 from metrics.detection.summary.overview import Overview
+from metrics.parcel import Parcel, inline, pack, unpack
 from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.kind import SEARCH
 from metrics.scores.kind import SCORES
@@ -21,7 +22,6 @@ from metrics.scores.read.roles import Options
 from metrics.scores.working import worked_table
 from tests.detection.scenes import boxes_of, scenes
 from tests.ui.helpers import with_rankings, with_scores, words
-from ui.share.parcel import Parcel, inline, pack, unpack
 from ui.shell import links
 
 

@@ -6,11 +6,11 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 
+from metrics.parcel import from_inline
 from metrics.scores.kind import SCORES
 from tests.samples import TREC_QRELS, TREC_RUN, run_files, scores_file
 from tests.ui.guest import ADDRESS
 from ui.scores import edits
-from ui.share.parcel import from_inline
 
 CHANGES = {
     "": lambda visitor: visitor.choose("Model", "Naive Bayes"),

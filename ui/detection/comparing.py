@@ -1,14 +1,17 @@
 """The comparison page, for detectors."""
 
+from functools import partial
+
 import streamlit as st
 
 from metrics.detection.kind import DETECTION
 from metrics.detection.resampling import resampled
 from metrics.detection.summary.comparison import Resampled
+from metrics.parcel import Parcel
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, settings_of, show_notes
 from ui.detection.picker import BoxPicker, simulated
-from ui.share.parcel import Parcel
+from ui.detection.recipes import recipe_for
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
 from ui.shell.page import Page, Screen
@@ -26,6 +29,8 @@ def show_detectors(page: Page) -> None:
     summary = Resampled(detectors, settings_of(page.view), view.baseline, view.rival)
     parcel = Parcel(DETECTION, detectors) if is_own else Parcel()
     page.screen = Screen(summary, parcel, comparison.names(view, detectors.named))
+    both = [detectors.named[name] for name in (summary.rival, summary.baseline)]
+    page.recipe = partial(recipe_for, page, both, [summary.resampling], {})
     with st.container(horizontal=True, vertical_alignment="center"):
         title = st.container(key="title")
         controls.select("Baseline", list(detectors.named), controls.setting("baseline", summary.baseline), width=200)

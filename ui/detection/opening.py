@@ -1,6 +1,7 @@
 """How every page about a detector starts: the data, the title, the choice of detector and protocol, and the notes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
@@ -10,8 +11,9 @@ from metrics.detection.boxes import Boxes, Detectors
 from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.summary.base import Question, Settings
+from metrics.parcel import Parcel
 from ui.detection.picker import BoxPicker
-from ui.share.parcel import Parcel
+from ui.detection.recipes import recipe
 from ui.shell import controls, show
 from ui.shell.page import Page, Screen
 from ui.shell.view import View
@@ -58,5 +60,6 @@ def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked], protocol:
     show.heading(*summary.heading(), title)
     shown = _alone(detectors, boxes.name) if several else detectors
     page.screen = Screen(summary, Parcel(DETECTION, shown) if is_own else Parcel(), {"detector": ""})
+    page.recipe = partial(recipe, page, summary)
     show_notes(picker, summary.notes(), summary.advice)
     return summary

@@ -7,6 +7,7 @@ import streamlit as st
 from metrics.detection.bridge import candidates
 from metrics.detection.summary.protocols import Bridge, SideBySide
 from ui.detection.opening import PROTOCOL_TITLES, choose_protocol, open_question, settings_of
+from ui.detection.recipes import recipe_for
 from ui.shell import controls, show
 from ui.shell.page import Page
 from ui.shell.which_ap import which_ap
@@ -34,7 +35,11 @@ def show_protocols(page: Page) -> None:
     show.table(summary.table())
 
     st.header("Which mAP is this?", anchor=False)
-    which_ap("find_boxes", lambda: candidates(summary.boxes, view.iou))
+    which_ap(
+        "find_boxes",
+        lambda: candidates(summary.boxes, view.iou),
+        lambda cut, protocol: recipe_for(page, [cut or summary.boxes], [protocol], {}),
+    )
 
     st.header("As each tool prints it", anchor=False)
     show.table(SideBySide(summary.boxes, replace(settings, iou=0.5, only_that_iou=False)).table())

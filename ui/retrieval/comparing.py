@@ -1,6 +1,7 @@
 """The comparison page, for runs."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from metrics.retrieval import measures
 from metrics.retrieval.kind import SEARCH
 from metrics.retrieval.summary.comparison import RunsSummary
 from ui.retrieval.picker import Picked, pick_search, rank, screen, unusual_rules
+from ui.retrieval.recipes import recipe
 from ui.retrieval.searching import choose_k, choose_query
 from ui.shell import comparison, controls, show
 from ui.shell.callbacks import button
@@ -30,6 +32,8 @@ def _open(page: Page) -> RunsSummary | None:
     summary = RunsSummary(search, settings, view.baseline, view.title, measure, view.rival, view.query, picked.exhibits)
     rank(page, search.runs, settings)
     page.screen = replace(screen(page, summary, picked), names=comparison.names(view, summary.comparison.names))
+    pair = [run for name in (summary.rival, summary.baseline) for run in search.runs if run.name == name]
+    page.recipe = partial(recipe, page, search, pair, settings, measure)
     show.heading(view.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")

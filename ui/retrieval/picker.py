@@ -11,6 +11,7 @@ from metrics import samples
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
+from metrics.parcel import Parcel
 from metrics.retrieval.embeddings import DISTANCES, Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.hits import Rankings, Search
@@ -24,7 +25,6 @@ from metrics.retrieval.summary.overview import SearchSummary
 from metrics.retrieval.texts import Texts
 from metrics.tables.source import Source
 from ui.retrieval.receiving import Receiver
-from ui.share.parcel import Parcel
 from ui.shell import controls, memory, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page, Screen

@@ -16,9 +16,10 @@ from metrics.retrieval.candidates import retrieval_candidates
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.figures import query_figure
-from metrics.retrieval.hits import Rankings
+from metrics.retrieval.hits import Rankings, Search
 from metrics.retrieval.summary.overview import SearchSummary, query_intervals
 from ui.retrieval.picker import Picked, SearchPicker, pick_search, rank, screen, unusual_rules
+from ui.retrieval.recipes import recipe
 from ui.shell import controls, show
 from ui.shell.background import when_ready
 from ui.shell.callbacks import button
@@ -51,7 +52,10 @@ def open_search(page: Page, title: str, ask: Callable[..., Asked], picked: Picke
             show.callout(f"For this many vectors the app's limit is k = {_SHALLOW}. The ap-explorer command has none.")
     rank(page, [rankings], view.search_settings)
     summary = ask(rankings, view.search_settings, False, view.title, view.query, view.cut, exhibits=picked.exhibits)
-    page.screen = screen(page, summary, picked)
+    page.screen, page.recipe = (
+        screen(page, summary, picked),
+        partial(recipe, page, search, [rankings], summary.settings),
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(view.title or title, summary.heading()[1])
         if len(runs) > 1:
@@ -114,9 +118,11 @@ def by_query(page: Page, summary: SearchSummary) -> None:
     )
 
 
-def which_map(summary: SearchSummary) -> None:
+def which_map(page: Page, summary: SearchSummary) -> None:
     st.header("Which mAP is this?", anchor=False)
-    which_ap("find_map", lambda: retrieval_candidates(summary.rankings, summary.settings.rules, summary.k))
+    run = summary.rankings
+    candidates = partial(retrieval_candidates, run, summary.settings.rules, summary.k)
+    which_ap("find_map", candidates, partial(recipe, page, Search((run,)), [run]))
 
 
 def show_query(page: Page) -> None:
@@ -137,4 +143,4 @@ def show_every_map(page: Page) -> None:
     show.text(summary.gap_words, "lead")
     choose_k()
     show.table(summary.convention_table())
-    which_map(summary)
+    which_map(page, summary)

@@ -11,8 +11,8 @@ from metrics.present import report
 from metrics.present.summary import Stat
 from metrics.scores.figures.curve import overlay_figure
 from metrics.scores.selection import likely_split
-from metrics.scores.summary.decision import Decision
-from metrics.scores.summary.one_page import OnePage, against
+from metrics.scores.summary.decision import Decision, against
+from metrics.scores.summary.one_page import OnePage
 from metrics.scores.summary.segments import SegmentTable
 from ui.scores import rows
 from ui.scores.focus import Focus, open_focus

@@ -13,10 +13,10 @@ from metrics.scores.summary.several import ClassesSummary
 from ui.scores import rows
 from ui.scores.choosing import segment_table
 from ui.scores.focus import choose_model, groups_of, holding
-from ui.scores.picker import pick_scores, screen, summary_settings, unusual_settings, with_threshold
+from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings, with_threshold
 from ui.shell import controls, show
 from ui.shell.callbacks import button
-from ui.shell.page import Page, Screen
+from ui.shell.page import Page
 
 
 def _open(page: Page) -> ClassesSummary | None:
@@ -48,7 +48,7 @@ def _open(page: Page) -> ClassesSummary | None:
     if offered:
         return None
     names = {"group": view.group} if view.group in scores.named else {}
-    page.screen = replace(screen(page, summary, picked) if groups else Screen(summary), names=names)
+    page.screen = replace(screen(page, summary, picked if groups else Picked(scores, scores, False)), names=names)
     with st.container(key="notes"):
         show.text(None if groups else why, "small")
         unusual_settings(page, summary, loaded if groups else scores)

@@ -12,10 +12,10 @@ from metrics.core.text import ap_text
 from metrics.scores.diagnose import remarks
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.several import ModelsSummary, resampled_models
-from ui.scores.picker import pick_scores, screen, summary_settings, unusual_settings
+from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
-from ui.shell.page import Page, Screen
+from ui.shell.page import Page
 
 
 def show_models(page: Page) -> None:
@@ -29,7 +29,8 @@ def show_models(page: Page) -> None:
         scores = samples.tumours()
     summary = ModelsSummary(scores, replace(summary_settings(page, scores), baseline=view.baseline))
     page.screen = replace(
-        Screen(summary) if why else screen(page, summary, picked), names=comparison.names(view, scores.named)
+        screen(page, summary, Picked(scores, scores, False) if why else picked),
+        names=comparison.names(view, scores.named),
     )
     show.heading(view.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):

@@ -1,10 +1,12 @@
 """The parts of the conventions page."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
+from metrics.core.arrays import Json
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES, Counting
 from metrics.core.errors import counted
 from metrics.core.text import ap_text
@@ -14,9 +16,12 @@ from metrics.scores.candidates import score_candidates
 from metrics.scores.diagnose import mixed_ties
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.presets import PRESETS, ROWS_FILE, rows_table, snippet
+from metrics.scores.summary.model import ModelSummary
 from ui.scores.focus import Focus, open_focus
+from ui.scores.recipes import recipe
 from ui.shell import controls, show
 from ui.shell.page import Page
+from ui.shell.recipes import Recipe
 from ui.shell.which_ap import which_ap
 
 
@@ -77,6 +82,13 @@ def presets(page: Page, focus: Focus) -> None:
         show.download(ROWS_FILE, ROWS_FILE, lambda: rows_table(series))
 
 
+def _recipe(page: Page, focus: Focus, changes: Json, convention: str, counting: Counting) -> Recipe:
+    scores = replace(focus.scores, series=(replace(focus.series, **changes) if changes else focus.series,))
+    return recipe(
+        page, ModelSummary(scores, replace(focus.settings, convention=convention, counting=counting)), focus.loaded
+    )
+
+
 def show_conventions(page: Page) -> None:
     focus = open_focus(page, "Why do two tools disagree?")
     small_charts(focus)
@@ -84,7 +96,7 @@ def show_conventions(page: Page) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.header("Which AP is this?", anchor=False)
-        which_ap("find", lambda: score_candidates(focus.series))
+        which_ap("find", lambda: score_candidates(focus.series), partial(_recipe, page, focus))
     with right:
         st.header("Ties and the recall grid", anchor=False)
         ties(focus)

@@ -35,7 +35,7 @@ class Focus(ModelSummary):
     def original_ap(self) -> float:
         return self.original.every_ap(self.counting)[self.view.convention]
 
-    def headline(self) -> None:
+    def show_headline(self) -> None:
         series, how = self.series, self.resampling
         ranges: dict[str, Interval] | None = {}
         asides = [

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import streamlit as st
 
@@ -14,6 +14,7 @@ from metrics.core.limits import Limits
 from metrics.core.memo import remembered
 from metrics.core.series import Series
 from metrics.kind import MAIN
+from metrics.parcel import Parcel
 from metrics.present.summary import Summary
 from metrics.scores.data import Scores
 from metrics.scores.generate import random_scores
@@ -23,7 +24,7 @@ from metrics.scores.summary.base import ScoresSummary, Settings
 from metrics.scores.summary.model import ModelSummary
 from metrics.tables.source import Source
 from ui.scores import edits, own, rows
-from ui.share.parcel import Parcel
+from ui.scores.recipes import recipe
 from ui.shell import comparison, controls, memory, show
 from ui.shell.page import Page, Screen
 from ui.shell.picker import Picker
@@ -129,6 +130,7 @@ def _shows_ids(page: Page, scores: Scores) -> bool:
 
 def screen(page: Page, summary: Summary, picked: Picked, shown: Iterable[str] = ()) -> Screen:
     """A link carries only the columns that are in use, and row ids only from a page that shows them."""
+    page.recipe = lambda: recipe(page, cast(ScoresSummary, page.screen.summary), picked.scores)
     if not picked.own:
         return Screen(summary)
     scores = picked.source

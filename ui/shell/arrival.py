@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
 import streamlit as st
 
 from metrics.core.errors import InputError, counted, listing
 from metrics.core.limits import FILE_SETTING
+from metrics.exploring import handing
 from metrics.kind import MAIN
 from metrics.scores.kind import SCORES
 from metrics.tables.source import Source
@@ -34,10 +36,7 @@ def arrive(query: Mapping[str, str]) -> Visit:
         for name, options in (("kind", SECTIONS), ("compare", ("models", "runs"))):
             if name in query and query[name] not in options:
                 visit.link_faults.append(ignored(name, query[name], f"It must be one of {listing(options)}."))
-        opened = os.environ.get(FILE_SETTING)
-        if opened and not query.keys() & {"d", "s", "n", "seed"} and query.get("data", "upload") == "upload":
-            visit.held(SCORES).files["upload"] = SCORES.files({MAIN: (Source.of_path(opened),)})
-            visit.set_source(SCORES, "upload")
+        _open_hosts_file(visit, query)
         for key, own in KIND_SETTINGS.items():
             if getattr(visit.view, own.source) in OWN and key not in visit.kinds:
                 visit.view = visit.view.without(own.source)
@@ -50,6 +49,20 @@ def arrive(query: Mapping[str, str]) -> Visit:
         visit.link_faults.append(f"{error.note} The page below shows other data.")
     visit.link_faults = list(dict.fromkeys(visit.link_faults))
     return visit
+
+
+def _open_hosts_file(visit: Visit, query: Mapping[str, str]) -> None:
+    """What ``ap-explorer app FILE`` or ``explore`` started this server on, unless the address asks for other data."""
+    opened = os.environ.get(FILE_SETTING)
+    if not opened or query.keys() & {"d", "s"}:
+        return
+    if handing.is_handed() and (parcel := handing.handed(Path(opened))).kind:
+        visit.held(parcel.kind).linked = parcel.data
+        if query.get(KIND_SETTINGS[parcel.kind.key].source, "link") == "link":
+            visit.set_source(parcel.kind, "link")
+    elif not query.keys() & {"n", "seed"} and query.get("data", "upload") == "upload":
+        visit.held(SCORES).files["upload"] = SCORES.files({MAIN: (Source.of_path(opened),)})
+        visit.set_source(SCORES, "upload")
 
 
 def _open(visit: Visit, token: dict[str, str]) -> None:

@@ -9,9 +9,9 @@ import streamlit as st
 
 from metrics.catalogue import KINDS
 from metrics.core.limits import FILE_SETTING, Limits
+from metrics.parcel import Parcel, from_inline, pack, unpack
 from metrics.scores.kind import SCORES
 from ui.share import store
-from ui.share.parcel import Parcel, from_inline, pack, unpack
 from ui.shell import memory
 from ui.shell.page import Page
 from ui.shell.places import PAGES

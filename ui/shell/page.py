@@ -8,11 +8,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.errors import Note, Option
 from metrics.kind import AnyKind
+from metrics.parcel import Parcel
 from metrics.present.summary import Summary
-from ui.share.parcel import Parcel
 from ui.shell import show
 from ui.shell.callbacks import button
 from ui.shell.places import Place
+from ui.shell.recipes import Recipe
 from ui.shell.view import OWN, Setting, View
 from ui.shell.visit import Visit
 
@@ -39,6 +40,8 @@ class Page:
     messages: DeltaGenerator
     """The place above the title for faults and their cures."""
     screen: Screen = field(default_factory=Screen)
+    recipe: Callable[[], Recipe] | None = None
+    """Made only when it is asked for."""
     cures: dict[Option, tuple[str, Callable[[str], None]]] = field(default_factory=dict)
     """The options that one click can set here: a button's label, and what it does with the cure's value."""
 

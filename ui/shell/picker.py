@@ -10,6 +10,7 @@ import streamlit as st
 from metrics.catalogue import other_kind
 from metrics.core.errors import InputError, counted, listing
 from metrics.core.limits import Limits
+from metrics.exploring.handing import is_handed
 from metrics.kind import MAIN, Data, Files, Kind
 from metrics.tables.source import Source
 from ui.shell import controls, show
@@ -117,6 +118,7 @@ class Picker(ABC, Generic[Data]):
         with st.sidebar:
             st.header("Data", anchor=False)
             titles = {key: title for key, title in self.sources.items() if key != "link" or held.linked}
+            titles |= {"link": "From Python"} if held.linked and is_handed() else {}
             tie = controls.held(f"source_{self.kind.key}", source, self.switch)
             controls.select("Source", titles, tie, label_visibility="collapsed")
             with st.container():

@@ -1,5 +1,7 @@
 """The Share button, and what it says about how long a link lasts."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 
@@ -7,15 +9,17 @@ import streamlit as st
 
 from metrics.core.errors import InputError, counted
 from metrics.core.limits import MB
-from metrics.present import report
+from metrics.parcel import inline
+from metrics.present import poster, report
+from metrics.present.summary import Summary
 from ui.share import store
-from ui.share.parcel import inline
 from ui.shell import controls, keeping, links, show
 from ui.shell.callbacks import callback
 from ui.shell.page import Page
+from ui.shell.recipes import show_recipe
 from ui.shell.visit import Visit
 
-_ON_DISK = "It lasts only as long as this server's disk, which on Streamlit Community Cloud is until the next restart."
+_ON_DISK = "A restart of a host without a lasting disk may lose it."
 
 
 _LISTED = 20
@@ -25,56 +29,84 @@ def share(page: Page) -> None:
     panel = st.popover("Share", icon=":material/share:", key="share", on_change="rerun", type="primary")
     if not panel.open:
         return
-    with panel, st.container(width=440, key="sharing"):
-        show.callout(page.screen.carried or None)
+    with panel, st.container(width=480, key="sharing"):
+        show.text(page.screen.carried, "small")
         if page.screen.has_texts:
             tie = controls.held("texts", page.visit.shares_texts, partial(setattr, page.visit, "shares_texts"))
             st.checkbox("Put the texts of queries and documents in the link and the report", **tie)
-        try:
-            _link(page)
-            _stored_earlier(page.visit)
-        except InputError as error:
-            show.callout(error.note, "error")
-        if links.is_local():
-            show.callout("The app is running on localhost, so links work only on this machine.", "warning")
-        if page.screen.summary is not None:
-            recipe = "" if page.screen.parcel else links.url(page.slug, links.settings(page))
-            pictures = page.screen.summary.has_pictures and st.checkbox(
-                "Put the pictures on this page in the report", value=not page.screen.parcel
+        summary = page.screen.summary
+        link, *others = st.tabs(["Link", "Report and figure", "Code"] if summary and page.recipe else ["Link"])
+        with link:
+            try:
+                _link(page)
+                _stored_earlier(page.visit)
+            except InputError as error:
+                show.callout(error.note, "error")
+            show.text(
+                "This app is on localhost, so links work only on this machine." if links.is_local() else "", "small"
             )
-            make = callback(report.report, page.screen.summary, recipe, pictures)
-            st.download_button(
-                "Download the report",
-                make,
-                "ap-report.html",
-                "text/html",
-                on_click="ignore",
-                icon=":material/download:",
-            )
-            show.text("One HTML file that opens anywhere, offline, with live charts.", "small")
-        chosen = st.session_state.get(show.IMAGE_FORMAT, "png")
-        tie = controls.held("set_image", chosen, partial(st.session_state.__setitem__, show.IMAGE_FORMAT))
-        controls.segments(
-            "A chart's camera button saves", {"png": "PNG", "svg": "SVG"}, tie, label_visibility="visible"
-        )
+            if summary and not others:
+                _report(page, summary)
+        if summary and page.recipe:
+            with others[0]:
+                _report(page, summary)
+                _figure(summary)
+            with others[1], _refusals():
+                show_recipe(page.recipe(), "page")
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        show.text(error.note, "small")
+
+
+def _save(label: str, name: str, make: Callable[..., bytes], *arguments: object) -> None:
+    st.download_button(label, callback(make, *arguments), name, on_click="ignore", icon=":material/download:")
+
+
+def _report(page: Page, summary: Summary) -> None:
+    recipe = "" if page.screen.parcel else links.url(page.slug, links.settings(page))
+    words = "Put the pictures on this page in the report"
+    pictures = summary.has_pictures and st.checkbox(words, value=not page.screen.parcel)
+    _save("Download the report", "ap-report.html", report.report, summary, recipe, pictures)
+    show.text("One HTML file that opens anywhere, offline.", "small")
+
+
+def _figure(summary: Summary) -> None:
+    with _refusals():
+        summary.poster()  # a download could not say why there is none
+        show.text("A figure for a slide or a paper, with its title, convention and value:")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            band = st.checkbox("With its 95% interval", disabled=not summary.has_interval) and summary.has_interval
+            for form in poster.FORMATS:
+                _save(
+                    f"As {form.upper()}",
+                    f"ap-figure.{form}",
+                    lambda form: poster.image(summary.poster(band), form),
+                    form,
+                )
+    chosen = st.session_state.get(show.IMAGE_FORMAT, "png")
+    tie = controls.held("set_image", chosen, partial(st.session_state.__setitem__, show.IMAGE_FORMAT))
+    controls.segments("Any chart's camera button saves", {"png": "PNG", "svg": "SVG"}, tie, label_visibility="visible")
 
 
 def _link(page: Page) -> None:
     parcel, tokens, settings = page.screen.parcel, page.visit.tokens, links.settings(page)
     if not parcel:
-        _copy(links.url(page.slug, settings), "This link holds every setting. Nothing is stored, and it never expires.")
+        _copy(links.url(page.slug, settings), "It holds every setting, and never expires.")
         return
     if page.screen.summary and page.screen.summary.has_pictures:
-        show.text("A link never holds your pictures, so it shows the page without them.", "small")
+        show.text("A link never holds your pictures.", "small")
     token = tokens.get(parcel.identity)
     if token is None or "d" in token:
         if token is None and (text := inline(parcel)):
             token = {"d": text}
         if token and len(link := links.url(page.slug, settings | token)) <= links.LONGEST:
             tokens[parcel.identity] = token
-            _copy(
-                link, "Your data is inside this link, for anyone who has it. Nothing is stored, and it never expires."
-            )
+            _copy(link, "Your data is inside this link, for anyone who has it. It never expires.")
             return
         tokens.pop(parcel.identity, None)
     elif _stored(page, token):
@@ -96,9 +128,9 @@ def _offer_storing(page: Page) -> None:
     with place.container():
         lasts = f"It is kept for {counted(shares.days, 'day')}. " if shares.days else ""
         show.text(
-            f"This data is too large to travel inside a link. To share it, the server will store "
-            f"{parcel.kind.shares if parcel.kind else 'the edited rows'}. "
-            f"Anyone with the link can see them, and you can delete them. {lasts}{_ON_DISK if shares.is_local else ''}"
+            f"This data is too large for a link, so the server would store "
+            f"{parcel.kind.shares if parcel.kind else 'the edited rows'}, for anyone with the link. "
+            f"You can delete it. {lasts}"
         )
         asked = st.button("Store the data and make a link", type="primary")
     if asked:

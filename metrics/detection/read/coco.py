@@ -38,6 +38,7 @@ class _Annotation(_Result, gc=False):
     id: int | str | None = None
     area: float | None = None
     iscrowd: int | bool | None = None
+    difficult: int | bool | None = None
 
 
 class _Image(msgspec.Struct):
@@ -145,6 +146,7 @@ def read_coco(name: str, text: bytes) -> Listed:
         score if scored else None,
         None if is_list else np.array([row.area for row in whole.annotations], float),
         None if is_list else np.array([bool(row.iscrowd) for row in whole.annotations], bool),
+        None if is_list else np.array([bool(row.difficult) for row in whole.annotations], bool),
         fractions=are_fractions(numbers),
         pictures=pictures,
         complete=bool(pictures),

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.errors import counted
-from ...core.text import ap_text
+from ...core.text import ap_text, interval_text
 from ...core.thresholds import Choice, Rule, brief_threshold, choose
+from ...present import poster
 from ...present.summary import Block, Gallery, Summary
+from .. import figures
 from ..advice import advice
-from ..boxes import Boxes
+from ..boxes import Boxes, Detectors
 from ..evaluation import Evaluation, evaluate
 from ..protocols import Protocol, protocol_of
+from ..resampling import resampled
 from ..scenes import Spot, scene
 from ..verdicts import Verdicts, judge
 
@@ -129,6 +133,33 @@ class Question(Summary):
             at_one = evaluate(self.boxes, self.single).per_class["ap"]
             columns[f"AP at IoU {self.settings.iou:g}"] = at_one[table.index].map(ap_text)
         return pd.DataFrame(columns).reset_index(drop=True)
+
+    def curve_figure(self) -> go.Figure:
+        label, aps = self.label, self.class_aps
+        name = (
+            f"mAP {ap_text(aps.mean())}"
+            if label is None
+            else f"AP {ap_text(aps.get(self.boxes.classes[label], math.nan))}"
+        )
+        heights, curve = (
+            self.verdicts.heights(self.protocol.area, label),
+            None if label is None else self.verdicts.curve(label),
+        )
+        return figures.curve_figure(heights, f"Area: {name}", curve)
+
+    def headline(self) -> dict[str, float]:
+        return {f"mAP ({self.protocol.title})": self.result.mean["map"]}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        """Resampling keeps no curves, so the interval is given in words."""
+        protocol, value = self.protocol, ap_text(self.result.mean["map"])
+        if band:
+            (ends,) = resampled(Detectors((self.boxes,)), replace(protocol, sizes=False)).intervals.values()
+            value += f" (95% interval {interval_text(ends)})"
+        which = "the mean over classes" if self.label is None else self.boxes.classes[self.label]
+        title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: {which}"
+        subtitle = f"{protocol.title} mAP {value} {iou_detail(protocol)} · {self.heading()[1]}"
+        return poster.titled(self.curve_figure(), title, subtitle)
 
     def numbers(self) -> dict[str, Json]:
         return {}

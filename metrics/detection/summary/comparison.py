@@ -11,7 +11,8 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
 from ...core.errors import counted, quoted
-from ...core.text import interval_text
+from ...core.text import ap_text, interval_text
+from ...present import poster
 from ...present.bars import value_figure
 from ...present.summary import Block, Gallery, Listing, Passage, Scene, Summary
 from .. import figures
@@ -120,6 +121,14 @@ class Resampled(Summary):
         protocol, pictures = self.resampling, counted(len(self.each[self.baseline].boxes.images), "picture")
         subject = f"{counted(len(self.each), 'detector')} · {pictures} · {protocol.title} mAP {iou_detail(protocol)}"
         return self.settings.title or "Is one really better?", subject
+
+    def poster(self, band: bool = False) -> go.Figure:
+        figure, protocol = self.figure(), self.resampling
+        for trace, (name, one) in zip(figure.data, self.each.items(), strict=True):
+            ends = f" ({interval_text(self.comparison.intervals[name])})" if band else ""
+            trace.name = f"{trace.name}: {ap_text(one.result.mean['map'])}{ends}"
+        title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: means over classes"
+        return poster.titled(figure, title, f"Each detector's {protocol.title} mAP {iou_detail(protocol)}")
 
     def numbers(self) -> dict[str, Json]:
         gaps = [gap.entry(self.resampling.key) for gap in self.comparison.differences(self.baseline)]

@@ -77,17 +77,6 @@ class Overview(Question):
     def judged_picture(self) -> Gallery:
         return self.gallery([] if (image := self.image) is None else [Spot(image, label=self.label)])
 
-    def curve_figure(self) -> go.Figure:
-        label, aps = self.label, self.class_aps
-        name = (
-            f"mAP {ap_text(aps.mean())}" if label is None else f"AP {ap_text(aps.get(self.settings.label, math.nan))}"
-        )
-        heights, curve = (
-            self.verdicts.heights(self.protocol.area, label),
-            None if label is None else self.verdicts.curve(label),
-        )
-        return figures.curve_figure(heights, f"Area: {name}", curve)
-
     def class_figure(self) -> go.Figure:
         return figures.class_figure(self.class_aps, self.settings.label, f"AP at IoU {self.settings.iou:g}")
 

@@ -13,7 +13,8 @@ from ...core.bootstrap import percentiles, resampled_means
 from ...core.compare import Comparison, winner_remark
 from ...core.errors import InputError, counted, listing, quoted
 from ...core.memo import remembered
-from ...core.text import ap_text, signed_text
+from ...core.text import ap_text, interval_text, signed_text
+from ...present import poster
 from ...present.summary import Block, Listing, Passage, Results, Summary
 from .. import measures
 from ..evaluation import Settings, evaluate, survey
@@ -144,6 +145,17 @@ class RunsSummary(Summary):
 
     def figure(self) -> go.Figure:
         return mean_curve_figure({run.name: mean_curve(run, self.settings) for run in self.search.runs})
+
+    def headline(self) -> dict[str, float]:
+        title = measures.title(self.measure)
+        return {f"{title} of {quoted(name)}": self.comparison.value(name) for name in self.others}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        figure, comparison = self.figure(), self.comparison
+        for trace, value, draws in zip(figure.data, comparison.values, comparison.draws.T, strict=True):
+            trace.name = f"{trace.name}: {ap_text(value)}" + (f" ({interval_text(percentiles(draws))})" if band else "")
+        title = self.title or "Precision and recall, by run"
+        return poster.titled(figure, title, f"Each run's {comparison.measure} · {self.heading()[1]}")
 
     def changes(self, name: str) -> pd.Series:
         """Each query's change from the baseline, largest first."""

@@ -10,11 +10,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
-from ...core.bootstrap import Interval, mean_intervals, too_few
+from ...core.bootstrap import Interval, mean_intervals, resampled_means, too_few
 from ...core.conventions import Amount
 from ...core.errors import counted, quoted
 from ...core.memo import remembered
 from ...core.text import amount, ap_text, count_text, distinct_names, interval_text, percent_text
+from ...present import poster, style
 from ...present.summary import Block, Listing, Passage, Results, Stat, Summary, ap_stat
 from .. import measures
 from ..embeddings import DISTANCES, Embeddings
@@ -84,6 +85,8 @@ class SearchSummary(Summary):
     others: tuple[Rankings, ...] = ()
     """Further systems from the same file, whose means the bare numbers add."""
     exhibits: Exhibits = field(default_factory=Exhibits)
+    measure: str = "map"
+    """The headline's."""
 
     @property
     def has_pictures(self) -> bool:
@@ -197,6 +200,23 @@ class SearchSummary(Summary):
 
     def curve_figure(self) -> go.Figure:
         return mean_curve_figure({"Mean": mean_curve(self.rankings, self.settings)})
+
+    def headline(self) -> dict[str, float]:
+        title, systems = measures.title(self.measure), self.systems
+        return {f"{title} of {quoted(name)}" if self.others else title: systems[name][self.measure] for name in systems}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        rankings, found = self.rankings, survey(self.rankings, self.settings)
+        figure, value = self.curve_figure(), ap_text(self.result.mean["map"])
+        if band and len(self.worst_first):
+            curves = found.columns["curve"][kept_queries(rankings, found.top.relevant, self.settings)]
+            figure.add_trace(poster.band(measures.LEVELS, *np.percentile(resampled_means(curves), (2.5, 97.5), axis=0)))
+            value += f" (95% interval {interval_text(query_intervals(rankings, self.settings)['map'])})"
+        if isinstance(rankings, Embeddings):  # other rankings do not say how many items there are
+            chance = float(_mean(rankings, self.settings, found.top.relevant / max(rankings.depth, 1)))
+            figure.add_trace(style.guide([0, 1], [chance, chance], f"Guessing: {chance:.2g}"))
+        title = self.title or "Precision and recall of the search"
+        return poster.titled(figure, title, f"mAP {value} · {self.convention} · {self.heading()[1]}")
 
     def measure_table(self, ranges: Mapping[str, Interval]) -> pd.DataFrame:
         mean, class_mean = self.result.mean, self.result.class_mean

@@ -1,10 +1,11 @@
 """A bar for each class."""
 
+from __future__ import annotations
+
 import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 
 from ...core.arrays import spread
+from ...core.later import go, pd
 from ...core.text import ap_text, count_text
 from ...present import style
 from ...present.escaping import chart_names

@@ -1,15 +1,17 @@
 """Precision-recall curves."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ...core.arrays import Array, previous
 from ...core.conventions import CONVENTIONS
 from ...core.curve import Curve, OperatingPoint
 from ...core.errors import check_choice
+from ...core.later import go
 from ...core.text import count_text, threshold_text
 from ...present import style
 from ...present.escaping import chart_names

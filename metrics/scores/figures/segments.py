@@ -1,9 +1,10 @@
 """Charts for a decision: segments at one threshold, and calibration."""
 
-import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
+from __future__ import annotations
 
+import numpy as np
+
+from ...core.later import go, pd
 from ...core.text import count_text, percent_text
 from ...present import style
 from ...present.bars import bars, named_rows

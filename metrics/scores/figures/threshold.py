@@ -1,10 +1,12 @@
 """Other views of a curve: its measures against the threshold, and ROC."""
 
+from __future__ import annotations
+
 import numpy as np
-import plotly.graph_objects as go
 
 from ...core.arrays import Array, spread
 from ...core.curve import Curve, OperatingPoint
+from ...core.later import go
 from ...present import style
 from .thinning import drawn_rows
 

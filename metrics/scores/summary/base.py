@@ -1,10 +1,10 @@
 """What every summary of scores has: its settings, each series' numbers, and the notes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-
-import pandas as pd
 
 from ...core.arrays import Json
 from ...core.bootstrap import RESAMPLES, Resampling, intervals, too_few
@@ -77,6 +77,11 @@ class ScoresSummary(Summary):
     def convention(self) -> str:
         return "; ".join([CONVENTIONS[self.settings.convention].title, *self.unusual])
 
+    @property
+    def has_interval(self) -> bool:
+        first = self.scores.series[0]
+        return first.weight is None or first.counted or first.total_positives is None
+
     @cached_property
     def resampling(self) -> Resampling:
         settings, rows = self.settings, max(len(series.score) for series in self.scores.series)
@@ -134,4 +139,4 @@ class ScoresSummary(Summary):
             for result in self.results
         ]
         rows += [{"": f"mAP, {name}"} | aps(means) for name, means in self.numbers().get("mean", {}).items()]
-        yield Listing("results", pd.DataFrame(rows).fillna(""))
+        yield Listing("results", rows)

@@ -1,26 +1,31 @@
 """Where should the threshold be, and does it hold? The summary's own rows are those that confirm it, if any do."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 
 from ...core.arrays import Json
-from ...core.bootstrap import Interval
+from ...core.bootstrap import Interval, Resampling
+from ...core.compare import Comparison, Difference
 from ...core.curve import Curve
 from ...core.errors import Cure, Note, Option, counted, quoted
+from ...core.later import go, pd
 from ...core.memo import remembered
 from ...core.series import Series
 from ...core.shares import outcome_intervals
 from ...core.text import ap_text, count_text, percent_range, percent_text
 from ...core.thresholds import RULES, Rule, at_prevalence, choose, cost, f_score
+from ...present import style
 from ...present.summary import Block, Listing, Passage, Stat
 from .. import sentences
 from ..calibration import Calibration, calibration
+from ..compare import compare_models
+from ..data import Scores
 from ..diagnose import roc_auc
 from ..figures.curve import area_figure, overlay_figure
 from ..figures.segments import reliability_figure
@@ -41,6 +46,12 @@ def _entry(series: Series, threshold: float) -> dict[str, Json]:
 def _shared_units(confirming: Series, choosing: Series) -> int:
     codes = confirming.columns.whole[confirming.unit].codes
     return len(np.intersect1d(confirming.columns.own(codes), choosing.columns.own(codes)))
+
+
+@remembered(keep=1)
+def against(series: Series, job: tuple[Series, bool, Resampling]) -> dict[str, Comparison]:
+    baseline, paired, how = job
+    return compare_models(Scores(series.name, (series, baseline), paired=paired), how)
 
 
 class Decision(ModelSummary):
@@ -201,12 +212,34 @@ class Decision(ModelSummary):
         ap, point = expected.ap(self.settings.convention), expected.at(self.threshold)
         return expected, f"{sentences.if_prevalence(share, ap, words)} {sentences.per_thousand(point, words)}"
 
+    @property
+    def job(self) -> tuple[Series, bool, Resampling]:
+        return self.scores.series[1], self.scores.paired, self.resampling
+
+    @property
+    def gap(self) -> Difference:
+        """In AP, from the baseline."""
+        return against(self.series, self.job)[self.settings.convention].differences(self.scores.series[1].name)[0]
+
+    def headline(self) -> dict[str, float]:
+        rows = " on the confirming rows" if self.settings.split else ""
+        return {f"F{self._beta:g}{rows}": f_score(self.choice.point, self._beta)}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        point = self.choice.point
+        at = (
+            f"At {self.threshold_words}: precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
+        )
+        return super().poster(band).add_trace(style.marker(point.recall, np.nan_to_num(point.precision, nan=1), at))
+
     def numbers(self) -> dict[str, Json]:
         threshold, rule = self.threshold, self.rule
         words = RULES[rule.key].description.format(*rule.targets) if rule else "set by hand"
         numbers: dict[str, Json] = {"threshold": threshold, "rule": words, "chosen": _entry(self.choosing, threshold)}
         if self.settings.split:
             numbers["confirmed"] = _entry(self.series, threshold) | {"interval": self.intervals}
+        if self.settings.compare:
+            numbers["comparison"] = [self.gap.entry(self.settings.convention)]
         if self.segments:
             numbers["groups"] = {one.name: _entry(one, threshold) for one in self.segments.groups.series}
         found = self.calibration
@@ -222,6 +255,7 @@ class Decision(ModelSummary):
 
     def brief(self) -> Iterator[Block]:
         yield from (Passage(self.verdict), Listing("results", self.results_table()))
+        yield Passage(self.gap.verdict if self.settings.compare else None)
         if self.segments:
             yield from (Listing("segments", self.segments.table()), Passage(self.segments.pattern))
 

@@ -1,15 +1,17 @@
 """What goes wrong? The rows at the threshold, where they gather, and what another model or class makes of them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ...core.arrays import Array
 from ...core.errors import counted, quoted
+from ...core.later import pd
 from ...core.memo import remembered
 from ...core.text import amount, count_text, short_thresholds
 from ...present.confusion import ConfusionChart, count_pairs

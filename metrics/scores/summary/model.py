@@ -1,19 +1,20 @@
 """One series: how good it is, how that is worked out, and where its threshold is."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
-import pandas as pd
-import plotly.graph_objects as go
-
-from ...core.bootstrap import Interval, intervals, too_few
+from ...core.bootstrap import BAND, Interval, intervals, precision_band, too_few
 from ...core.conventions import CONVENTIONS
 from ...core.curve import Curve
 from ...core.errors import InputError
+from ...core.later import go, pd
 from ...core.series import Series
 from ...core.text import ap_text, interval_text, threshold_text
 from ...core.thresholds import RULES, Choice, Rule, brief_threshold, choose
+from ...present import poster
 from ...present.summary import Block, Listing, Passage, Stat, ap_stat
 from .. import sentences, working
 from ..figures.curve import area_figure
@@ -93,6 +94,19 @@ class ModelSummary(ScoresSummary):
     def figure(self, height: int = 380) -> go.Figure:
         point, chance = self.choice.point, self.series.chance
         return area_figure(self.curve, self.settings.convention, point, chance=chance, height=height)
+
+    def headline(self) -> dict[str, float]:
+        return {f"AP ({CONVENTIONS[self.settings.convention].short})": self.ap}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        key, series = self.settings.convention, self.series
+        figure, value = area_figure(self.curve, None if band else key, chance=series.chance), ap_text(self.ap)
+        if band:
+            figure.add_trace(poster.band(BAND, *precision_band(series, self.counting)))
+            value += f" (95% interval {interval_text(intervals(series, self.resampling)[key])})"
+        figure.update_traces(name=f"Guessing: {series.chance:.2g}", selector={"name": "Guessing"})
+        title, subject = self.settings.title or "Precision and recall", self.heading()[1]
+        return poster.titled(figure, title, f"AP {value} · {self.convention} · {subject}")
 
     @property
     def outcome(self) -> str:

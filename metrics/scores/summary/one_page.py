@@ -1,29 +1,19 @@
 """The brief: one page for someone who decides, in their own words, and with nothing that they did not ask for."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-import pandas as pd
-
-from ...core.bootstrap import Resampling, too_few
-from ...core.compare import Comparison, Difference
+from ...core.bootstrap import too_few
 from ...core.curve import OperatingPoint
 from ...core.errors import quoted
-from ...core.memo import remembered
-from ...core.series import Series
+from ...core.later import pd
 from ...core.text import amount, count_text, percent_range, percent_text
 from ...core.thresholds import cost, per_thousand
 from ...present.summary import Block, Listing, Passage, Stat
-from ..compare import compare_models
-from ..data import Scores
 from .decision import Decision
 
 _SEGMENTS = 5
-
-
-@remembered(keep=1)
-def against(series: Series, job: tuple[Series, bool, Resampling]) -> dict[str, Comparison]:
-    baseline, paired, how = job
-    return compare_models(Scores(series.name, (series, baseline), paired=paired), how)
 
 
 def _round(value: float) -> str:
@@ -35,14 +25,6 @@ class OnePage(Decision):
 
     def heading(self) -> tuple[str, str]:
         return self.settings.title or "Recommendation", super().heading()[1]
-
-    @property
-    def job(self) -> tuple[Series, bool, Resampling]:
-        return self.scores.series[1], self.scores.paired, self.resampling
-
-    @property
-    def _gap(self) -> Difference:
-        return against(self.series, self.job)[self.settings.convention].differences(self.scores.series[1].name)[0]
 
     @property
     def recommendation(self) -> str:
@@ -129,7 +111,7 @@ class OnePage(Decision):
             ours = f", against {percent_text(point.precision)} of those flagged" if point.tp + point.fp else ""
             yield Passage(f"{answer} Of {words.rows} picked at random, {chance}{ours}.")
             return
-        gap = self._gap
+        gap = self.gap
         answer = {"better": "Yes.", "worse": "No.", "identical": "No.", "unclear": "Not clearly."}[gap.outcome]
         yield Passage(f"Does it beat {quoted(baseline.series.name)}?", "h2")
         yield Passage(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1. {gap.verdict}")
@@ -139,8 +121,8 @@ class OnePage(Decision):
 
     def full(self) -> Iterator[Block]:
         yield from (Passage(self.recommendation, "lead"), Passage(self.support))
-        if self.baseline and self._gap.outcome == "worse":
-            yield Passage(f"But first consider {quoted(self._gap.baseline)}, which ranks them better.", "lead")
+        if self.baseline and self.gap.outcome == "worse":
+            yield Passage(f"But first consider {quoted(self.gap.baseline)}, which ranks them better.", "lead")
         yield from (Passage(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
         yield from (Passage("The rule", "h2"), Passage(f"{self.rule_words} {self.cost_words}".strip()))
         yield from (Passage("How sure are we?", "h2"), Passage(self.sureness), *self._baseline())

@@ -1,15 +1,15 @@
 """Every segment, at the one threshold."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import pandas as pd
-import plotly.graph_objects as go
-
 from ...core.conventions import CONVENTIONS
 from ...core.errors import counted, listing, quoted
+from ...core.later import go, pd
 from ...core.text import amount, ap_text, count_text, percent_text
 from ...present.summary import Block, Listing, Passage
 from ..data import Scores

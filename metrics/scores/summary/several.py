@@ -1,21 +1,23 @@
 """Several series: which classes are hard, and which model is better."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-import plotly.graph_objects as go
 
 from ...core.arrays import Json, spread
-from ...core.bootstrap import Interval, Resampling, intervals
+from ...core.bootstrap import BAND, Interval, Resampling, intervals, precision_band
 from ...core.compare import Comparison
 from ...core.conventions import CONVENTIONS, Counting
-from ...core.errors import InputError, counted
+from ...core.errors import InputError, counted, quoted
+from ...core.later import go, pd
 from ...core.memo import remembered
 from ...core.text import ap_text, count_text
 from ...core.thresholds import Rule
+from ...present import poster, style
 from ...present.summary import Block, Listing, Passage, Stat
 from .. import sentences
 from ..compare import compare_models, model_remark
@@ -71,6 +73,21 @@ class _Several(ScoresSummary):
 
     def overlay(self, names: Iterable[str]) -> go.Figure:
         return overlay_figure({name: self.scores.named[name].curve(self.counting) for name in names})
+
+    def _poster(self, title: str, value: str, band: bool) -> go.Figure:
+        aps, shown = self.table.set_index("name")["ap"], [self.scores.named[name] for name in self.telling]
+        figure = self.overlay(self.telling)
+        for trace, series in zip(figure.data, [one for one in shown if one.positives], strict=True):
+            trace.name = f"{trace.name}: {ap_text(aps[series.name])}"
+            if band and series.rows:
+                figure.add_trace(poster.band(BAND, *precision_band(series, self.counting), trace.line.color, ""))
+        chances = {series.chance for series in shown}
+        for chance in chances if len(chances) == 1 else ():
+            figure.add_trace(style.guide([0, 1], [chance, chance], f"Guessing: {chance:.2g}"))
+        bands = ", with 95% bands" if band else ""
+        return poster.titled(
+            figure, self.settings.title or title, f"{value}{bands} · {self.convention} · {self.heading()[1]}"
+        )
 
     def _ranking(self) -> Iterator[Block]:
         yield class_figure(self.table, self.unit)
@@ -149,6 +166,15 @@ class ClassesSummary(_Several):
     def numbers(self) -> dict[str, Json]:
         return super().numbers() | {"mean": self.means}
 
+    def headline(self) -> dict[str, float]:
+        return {
+            f"Macro mAP ({CONVENTIONS[self.settings.convention].short})": self.means["macro"][self.settings.convention]
+        }
+
+    def poster(self, band: bool = False) -> go.Figure:
+        value = ap_text(self.means["macro"][self.settings.convention])
+        return self._poster(f"Precision and recall, by {self.unit.lower()}", f"Macro mAP {value}, and each AP", band)
+
     def notes(self) -> list[str]:
         if all(series.positives for series in self.scores.series) or not self.telling:
             return super().notes()
@@ -189,6 +215,15 @@ class ModelsSummary(_Several):
     @property
     def remark(self) -> str | None:
         return model_remark(self.scores, self.counting)
+
+    def headline(self) -> dict[str, float]:
+        """Every model's but the baseline's."""
+        key, models = self.settings.convention, self.scores.series
+        judged = [one for one in models if not (self.settings.compare and one.name == self.baseline)]
+        return {f"AP ({CONVENTIONS[key].short}) of {quoted(s.name)}": s.every_ap(self.counting)[key] for s in judged}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        return self._poster("Precision and recall, by model", "Each model's AP", band)
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
         each = resampled_models(self.scores, self.resampling)[1]

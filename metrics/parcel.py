@@ -19,14 +19,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from metrics.catalogue import KINDS
-from metrics.core.arrays import Json
-from metrics.core.errors import InputError
-from metrics.core.limits import MB, Limits
-from metrics.core.series import Series
-from metrics.kind import AnyKind, Named
-from metrics.packing import Reader, Writer, require
-from metrics.scores.packing import pack_series, unpack_series
+from .catalogue import KINDS
+from .core.arrays import Json
+from .core.errors import InputError
+from .core.limits import MB, Limits
+from .core.series import Series
+from .kind import AnyKind, Named
+from .packing import Reader, Writer, require
+from .scores.packing import pack_series, unpack_series
 
 FORMAT = 2
 DAMAGED = "This link's data is cut short or altered. Copy the whole link again, or ask for a new one."

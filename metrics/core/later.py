@@ -1,0 +1,23 @@
+"""Large libraries, imported at their first use, so that a small job starts quickly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = ["go", "nw", "pd", "pl"]
+
+
+class _Later:
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(import_module(self._module), name)
+
+
+if TYPE_CHECKING:
+    import narwhals as nw
+    import pandas as pd
+    import plotly.graph_objects as go
+    import polars as pl
+else:
+    go, nw, pd, pl = map(_Later, ("plotly.graph_objects", "narwhals", "pandas", "polars"))

@@ -1,0 +1,1 @@
+"""From a caller's own arrays, frame or result to the app, or to a report."""

@@ -1,0 +1,79 @@
+"""The Python entry points that open the app, and that write a report."""
+
+import os
+import sys
+import tempfile
+import webbrowser
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from numpy.typing import ArrayLike
+
+from ..core.errors import InputError
+from ..present.report import report
+from .given import Asked, origin_for
+from .handing import hand_over
+from .server import Explorer
+
+
+def explore(
+    *data: object,
+    label: str | None = None,
+    score: str | Sequence[str] | None = None,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
+    unit: ArrayLike | None = None,
+    convention: str = "step",
+    title: str = "",
+    port: int | None = None,
+    browser: bool = True,
+) -> Explorer:
+    """Open the app on 127.0.0.1, print its address, and return at once. It stops when this process ends.
+
+    ``data`` is labels and scores, a DataFrame or a path, or any result. Scores may be a dict of models, or a table
+    with a column for each class. With a frame, ``label``, ``score``, ``sample_weight`` and ``unit`` name its columns,
+    and its other columns can filter, split and group the rows.
+    """
+    origin = origin_for(data, Asked(label, score, pos_label, sample_weight, unit, convention, title))
+    query = {
+        name: int(value) if value is True else value
+        for name, value in origin.query.items()
+        if value not in (None, "") and value is not False
+    }
+    handed = hand_over(origin, Path(tempfile.mkdtemp(prefix="ap-explorer-")))
+    explorer = Explorer(handed, f"{origin.page}?{urlencode(query)}", port)
+    print(f"AP Explorer is at {explorer.url}", flush=True)
+    if browser and (sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
+        webbrowser.open(explorer.url)
+    return explorer
+
+
+def write_report(
+    *data: object,
+    path: str | os.PathLike[str] | None = None,
+    label: str | None = None,
+    score: str | Sequence[str] | None = None,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
+    unit: ArrayLike | None = None,
+    convention: str = "step",
+    title: str = "",
+) -> Path:
+    """Write what ``explore`` would show as one HTML file that opens offline, and give its path.
+
+    ``path`` may also stand before or after the data, if it ends with .html.
+    """
+    paths = [one for one in data if isinstance(one, str | os.PathLike) and str(one).lower().endswith((".html", ".htm"))]
+    if len(paths := paths + ([] if path is None else [path])) != 1:
+        raise InputError("Give one path to write, as in path='report.html'.")
+    given = [one for one in data if one is not paths[0]]
+    summary: Any = origin_for(given, Asked(label, score, pos_label, sample_weight, unit, convention, title)).summary()
+    if title and hasattr(summary, "title"):
+        summary = replace(summary, title=title)
+    elif title:
+        summary = replace(summary, settings=replace(summary.settings, title=title))
+    Path(paths[0]).write_bytes(report(summary))
+    return Path(paths[0])

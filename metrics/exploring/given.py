@@ -1,0 +1,94 @@
+"""Whatever ``explore`` and ``write_report`` are given, as data of one kind with its settings."""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import untracked
+from ..core.conventions import CONVENTIONS, USUAL
+from ..core.errors import InputError, check_choice, spelled
+from ..core.limits import Limits
+from ..kind import MAIN
+from ..present.result import Origin, Result, origin_of
+from ..scores.data import Scores
+from ..scores.inputs import classes_of, models_of
+from ..scores.public_curve import Curve, scores_of
+from ..scores.read.files import ScoreFiles
+from ..scores.read.roles import Options
+from ..scores.selection import in_units
+from ..scores.summary.base import Settings
+from ..scores.summary.several import summarise
+from ..tables.source import Source
+
+
+@dataclass(frozen=True)
+class Asked:
+    label: str | None
+    score: str | Sequence[str] | None
+    pos_label: object
+    sample_weight: ArrayLike | None
+    unit: ArrayLike | None
+    convention: str
+    title: str
+
+
+def _source(given: object) -> Source:
+    if isinstance(given, str | os.PathLike):
+        return Source.of_path(given)
+    if not isinstance(frame := nw.from_native(given, eager_only=True, pass_through=True), nw.DataFrame):
+        raise InputError(f"Give labels and scores, a DataFrame, a path or a result; got one {type(given).__name__}.")
+    frame.write_parquet(buffer := io.BytesIO())
+    return Source("The frame", buffer.getvalue())
+
+
+def _of_table(given: object, asked: Asked) -> Scores:
+    weight, unit = asked.sample_weight, asked.unit
+    if not (isinstance(weight, str | None) and isinstance(unit, str | None)):
+        raise InputError("With a frame or a path, sample_weight and unit are the names of columns.")
+    scores = (asked.score,) if isinstance(asked.score, str) else tuple(asked.score or ())
+    positive = None if asked.pos_label is None else str(asked.pos_label)
+    options = Options((asked.label,) if asked.label else (), scores, positive, weight, reserved=(unit,) if unit else ())
+    try:
+        found = ScoreFiles({MAIN: (_source(given),)}, options=options, guess=False).read(Limits.of_command())
+    except InputError as error:
+        arguments = {"label": "label=", "score": "score=", "positive": "pos_label=", "weight": "sample_weight="}
+        raise InputError(spelled(error.note, lambda cure: arguments.get(cure.option))) from None
+    return in_units(found, unit) if unit else found
+
+
+def _of_arrays(y_true: Any, y_score: Any, asked: Asked) -> Scores:
+    """A table of scores is classes, unless it has named columns and the labels are yes or no."""
+    is_table = not isinstance(y_score, Mapping) and np.ndim(y_score) == 2 and np.shape(y_score)[1] > 1
+    is_binary = np.ndim(y_true) == 1 and set(np.asarray(y_true).tolist()) <= {0, 1}
+    has_names = all(isinstance(name, str) for name in getattr(y_score, "columns", [0]))
+    if is_table and not (has_names and (is_binary or asked.pos_label is not None)):
+        if asked.unit is not None:
+            raise InputError("A unit goes with one yes-or-no question, and y_score has a column for each class.")
+        return classes_of(y_true, y_score, None, asked.sample_weight)
+    models = y_score if is_table or isinstance(y_score, Mapping) else {"score": y_score}
+    return models_of(y_true, models, asked.pos_label, asked.sample_weight, asked.unit)
+
+
+def origin_for(data: Sequence[object], asked: Asked) -> Origin:
+    check_choice(asked.convention, CONVENTIONS, "convention")
+    if len(data) not in (1, 2):
+        raise InputError(f"Give labels and scores, or one DataFrame, path or result; got {len(data)} arguments.")
+    first, counting = data[0], USUAL
+    if isinstance(first, Result) and not isinstance(first, Curve):
+        origin = origin_of(first)
+        return replace(origin, query={**origin.query, "title": asked.title})
+    if isinstance(first, Curve):
+        scores, counting = scores_of(first)
+    else:
+        scores = _of_table(first, asked) if len(data) == 1 else _of_arrays(untracked(first), untracked(data[1]), asked)
+    settings = Settings(asked.convention, counting, title=asked.title, with_ids=False)
+    page = "classes" if scores.kind == "classes" else "compare" if len(scores.series) > 1 else ""
+    query = {"convention": asked.convention, **vars(counting), "unit": scores.series[0].unit, "title": asked.title}
+    return Origin("scores", scores, partial(summarise, scores, settings), page, query)

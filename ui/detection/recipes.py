@@ -1,0 +1,136 @@
+"""Reproducing a page about a detector: from the visitor's own files where they serve, and else from COCO's two."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from metrics.core.series import Series
+from metrics.detection.boxes import Boxes, Side
+from metrics.detection.kind import DETECTION
+from metrics.detection.protocols import PROTOCOLS, Protocol
+from metrics.detection.read.files import DetectionFiles
+from metrics.detection.read.groups import Holds
+from metrics.detection.summary.base import Question
+from metrics.detection.summary.mistakes import Mistakes
+from metrics.detection.summary.protocols import Bridge
+from metrics.detection.summary.threshold import Threshold
+from metrics.detection.summary.working import Working
+from metrics.present.downloads import csv_bytes
+from metrics.scores.presets import ROWS_FILE, rows_table
+from ui.shell.page import Page
+from ui.shell.recipes import Flags, Recipe, call, command, rule_flags, script, unless
+
+_SCALE = 1e9
+"""For fractions of pictures of unknown size: so large that VOC's extra pixel changes nothing."""
+
+
+def _records(boxes: Boxes, side: Side, **columns: np.ndarray) -> list[dict[str, object]]:
+    box = side.box.T * (1 if boxes.in_pixels else _SCALE)
+    columns = {"image_id": side.image, "category_id": side.label, "bbox": box, **columns}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*(c.tolist() for c in columns.values()), strict=True)]
+
+
+def _results(boxes: Boxes) -> bytes:
+    return json.dumps(_records(boxes, boxes.found, score=boxes.found.score)).encode()
+
+
+def _truth(boxes: Boxes) -> bytes:
+    truth, ids = boxes.truth, np.arange(len(boxes.truth.image)) + 1
+    flags = {"iscrowd": truth.crowd.astype(int), "difficult": truth.difficult.astype(int)}
+    data_set = {
+        "images": [{"id": id, "file_name": name} for id, name in enumerate(boxes.images)],
+        "categories": [{"id": id, "name": name} for id, name in enumerate(boxes.classes)],
+        "annotations": _records(boxes, truth, id=ids, area=truth.area, **flags),
+    }
+    return json.dumps(data_set).encode()
+
+
+def _own(page: Page, models: Sequence[Boxes]) -> tuple[list[str], str, dict[str, object]] | None:
+    """Each detector's path, the truth's, and the options that read them; if each has a path of its own."""
+    held = page.visit.held(DETECTION)
+    files = held.files.get("upload")
+    if not (page.screen.parcel and held.last and held.last[0] == "upload" and isinstance(files, DetectionFiles)):
+        return None
+    by_role: dict[str, list[str]] = {}
+    for file in files.all:
+        role = files.role(file, held.last[1])
+        by_role.setdefault("pictures" if role.endswith(("picture", "pictures")) else role, []).append(file.name)
+    paths = {role: names[0] for role, names in by_role.items() if len(names) == 1 and names[0] not in list(Holds)}
+    found = [name for name in by_role.pop("detections", []) if name not in list(Holds)]
+    is_known = by_role.keys() <= paths.keys() & {"truth", "pictures", "class names"} and "truth" in paths
+    if (
+        not is_known
+        or files.encoding
+        or any(boxes.name not in found or boxes not in held.last[1].models for boxes in models)
+    ):
+        return None
+    options = vars(files.options) | {"images": paths.get("pictures"), "names": paths.get("class names")}
+    return [boxes.name for boxes in models], paths["truth"], options
+
+
+def recipe_for(page: Page, models: Sequence[Boxes], protocols: Sequence[Protocol], question: Flags) -> Recipe:
+    """The second of two detectors is the baseline. ``question`` goes with the first protocol."""
+    files: dict[str, Callable[[], bytes]] = {}
+    if not (own := _own(page, models)):
+        files = {
+            name: partial(_results, one) for name, one in zip(("found.json", "baseline.json"), models, strict=False)
+        }
+        own, files = (list(files), "truth.json", {}), files | {"truth.json": partial(_truth, models[0])}
+    names, truth, reading = own
+    commands: list[str] = []
+    python: list[str] = []
+    for protocol in dict.fromkeys(protocols):
+        usual = PROTOCOLS[protocol.key]
+        options: dict[str, object] = {
+            "protocol": protocol.key,
+            "iou": None if protocol.ious == usual.ious else protocol.ious[0],
+            "max_detections": unless(protocol.kept, usual.kept),
+            **reading,
+        }
+        flags = {"truth": truth} | {name.replace("_", "-"): value for name, value in options.items()}
+        if isinstance(size := reading.get("image_size"), tuple):
+            flags["image-size"] = "{:g}x{:g}".format(*size)
+        if len(names) > 1:
+            flags["baseline"] = names[1]
+        if not (commands and question):
+            commands.append(command("detection", names[0], {**flags, **question}))
+        for name in names:
+            python += [f"result = {call('evaluate_detections', repr(name), repr(truth), **options)}"]
+            python += ["print(result, result.per_class, sep='\\n')"]
+    return Recipe(commands, script(python), files)
+
+
+def _confidence(summary: Threshold) -> Recipe:
+    """From the detections as they were judged."""
+    verdicts, by_hand = summary.verdicts, summary.settings.confidence
+    judged, total = np.flatnonzero(verdicts.right | verdicts.false), int(verdicts.totals.sum())
+    rows = Series("score", verdicts.right[judged], verdicts.ranked.score[judged])
+    rule = rule_flags(summary.settings.rule) if by_hand is None else {"at": by_hand}
+    columns = "rows['label']", "rows['score']"
+    point = call("choose_threshold", *columns, **rule, total_positives=total)
+    point = point if by_hand is None else f"{call('pr_curve', *columns, total_positives=total)}.at(float('{by_hand}'))"
+    python = [f"rows = pd.read_csv({ROWS_FILE!r}, float_precision='round_trip')", f"point = {point}"]
+    flags = {"label": "label", "score": "score", "total-positives": total, **rule}
+    files = {ROWS_FILE: lambda: csv_bytes(rows_table(rows))}
+    return Recipe(
+        [command("threshold", ROWS_FILE, flags)],
+        script([*python, "print(point, point.precision, point.recall)"]),
+        files,
+    )
+
+
+def recipe(page: Page, summary: Question) -> Recipe:
+    if isinstance(summary, Threshold):
+        return _confidence(summary)
+    if isinstance(summary, Bridge):
+        first = summary.single if summary.settings.only_that_iou else summary.protocol
+        asked = {"iou": summary.settings.iou} if summary.settings.only_that_iou else {}
+        return recipe_for(
+            page, [summary.boxes], [first, summary.end], asked | {"explain": True, "bridge": summary.end.key}
+        )
+    if isinstance(summary, Mistakes | Working):
+        return recipe_for(page, [summary.boxes], [summary.single], {"explain": isinstance(summary, Mistakes)})
+    protocols = [summary.protocol, summary.single] if summary.settings.iou != 0.5 else [summary.protocol]
+    return recipe_for(page, [summary.boxes], protocols, {})
