@@ -50,7 +50,8 @@ def test_the_tables_match_the_declarations():
     assert {"Curve", *first_column(USAGE, "Name")} == set(metrics.__all__)
 
 
-def test_the_python_examples():
+def test_the_python_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(examples("pycon"), {}, "page", None, 0))
     assert outcome.attempted and not outcome.failed
 

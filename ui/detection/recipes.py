@@ -111,7 +111,7 @@ def _confidence(summary: Threshold) -> Recipe:
     columns = "rows['label']", "rows['score']"
     point = call("choose_threshold", *columns, **rule, total_positives=total)
     point = point if by_hand is None else f"{call('pr_curve', *columns, total_positives=total)}.at(float('{by_hand}'))"
-    python = [f"rows = pd.read_csv({ROWS_FILE!r}, float_precision='round_trip')", f"point = {point}"]
+    python = [f"rows = pd.read_csv({ROWS_FILE!r})", f"point = {point}"]
     flags = {"label": "label", "score": "score", "total-positives": total, **rule}
     files = {ROWS_FILE: lambda: csv_bytes(rows_table(rows))}
     return Recipe(

@@ -15,6 +15,7 @@ from metrics.retrieval.evaluation import Settings
 from metrics.retrieval.hits import Rankings, Search
 from metrics.retrieval.kind import SEARCH
 from metrics.retrieval.lists import Lists
+from metrics.retrieval.measures import CONVENTIONS
 from metrics.retrieval.read.files import Role
 from metrics.retrieval.runs import Run
 from ui.shell.page import Page
@@ -108,34 +109,40 @@ def _own(page: Page, search: Search, runs: Sequence[Rankings]) -> tuple[list[str
     return [run.name for run in runs], flags
 
 
-def recipe(page: Page, search: Search, runs: Sequence[Rankings], settings: Settings, measure: str = "") -> Recipe:
-    """The second of two runs is the baseline."""
+def recipe(
+    page: Page, search: Search, runs: Sequence[Rankings], settings: Settings, measure: str = "", every: bool = False
+) -> Recipe:
+    """The second of two runs is the baseline. ``every`` convention gets lines of its own, if that is asked."""
     first, files = runs[0], Copies()
     copies = [_copied(run, name, files) for run, name in zip(runs, ("run", "baseline"), strict=False)]
-    options = {
-        "k": list(settings.cuts),
-        "convention": unless(settings.convention, "trec"),
-        "skip_empty": settings.skip_empty,
-    }
+    options: dict[str, object] = {"k": list(settings.cuts), "skip_empty": settings.skip_empty}
     if isinstance(first, Run):
         options |= asdict(settings.rules) | {"min_grade": unless(settings.rules.min_grade, 1)}
         options["skip_missing"] = settings.skip_missing
-    names, flags = _own(page, search, runs) or ([copy[0] for copy in copies], dict(copies[0][1]))
-    if "gallery" in flags and names[0] in files and len(runs) > 1:
-        flags["baseline-gallery"] = copies[1][1]["gallery"]
-    if names[0] not in files and "qrels" in flags and "encoding" not in flags:  # which Python reads too
-        copies, files = [(name, {}, [repr(name), repr(flags["qrels"])], "evaluate_run") for name in names], {}
-    question = {"baseline": names[1], "measure": measure} if len(runs) > 1 else {"interval": True}
-    spelled = {name.replace("_", "-"): value for name, value in options.items()} | flags | question
-    is_vectors = isinstance(first, Embeddings)
-    spelled |= {"distance": first.distance} if isinstance(first, Embeddings) else {}
-    python = [
-        f"{name} = {call(function, *arguments, **options)}"
-        for name, (_, _, arguments, function) in zip(("result", "baseline"), copies, strict=False)
-    ]
-    change = f"print((result.per_query[{measure!r}] - baseline.per_query[{measure!r}]).mean())"
+    names, paths = _own(page, search, runs) or ([copy[0] for copy in copies], dict(copies[0][1]))
+    if "gallery" in paths and names[0] in files and len(runs) > 1:
+        paths["baseline-gallery"] = copies[1][1]["gallery"]
+    if names[0] not in files and "qrels" in paths and "encoding" not in paths:  # which Python reads too
+        copies, files = [(name, {}, [repr(name), repr(paths["qrels"])], "evaluate_run") for name in names], {}
+    flags = {name.replace("_", "-"): value for name, value in options.items()} | paths
+    if isinstance(first, Embeddings):
+        flags["distance"] = first.distance
     if len(runs) > 1:
-        python += ["print(result, baseline, sep='\\n')", change]
+        flags |= {"baseline": names[1], "measure": measure}
+        change = f"(result.per_query[{measure!r}] - baseline.per_query[{measure!r}]).mean()"
+        shown = f"result, baseline, {change}"
+    elif page.slug in ("table", "mistakes", "classes"):  # only JSON has each query and each class
+        flags["json"] = True
+        shown = "result, result.per_class" if page.slug == "classes" else "result, result.per_query"
     else:
-        python.append("print(result, result.per_query, sep='\\n')")
-    return Recipe([command("embeddings" if is_vectors else "retrieval", names[0], spelled)], script(python), files)
+        flags["interval"], shown = not every, "result"
+    commands, python = [], []
+    for key in CONVENTIONS if every else [settings.convention]:
+        chosen = {"convention": unless(key, "trec")}
+        commands.append(
+            command("embeddings" if isinstance(first, Embeddings) else "retrieval", names[0], flags | chosen)
+        )
+        for name, (_, _, arguments, function) in zip(("result", "baseline"), copies, strict=False):
+            python.append(f"{name} = {call(function, *arguments, **options, **chosen)}")
+        python.append(f"print({shown}, sep='\\n')")
+    return Recipe(commands, script(python), files)

@@ -52,10 +52,8 @@ def open_search(page: Page, title: str, ask: Callable[..., Asked], picked: Picke
             show.callout(f"For this many vectors the app's limit is k = {_SHALLOW}. The ap-explorer command has none.")
     rank(page, [rankings], view.search_settings)
     summary = ask(rankings, view.search_settings, False, view.title, view.query, view.cut, exhibits=picked.exhibits)
-    page.screen, page.recipe = (
-        screen(page, summary, picked),
-        partial(recipe, page, search, [rankings], summary.settings),
-    )
+    page.screen = screen(page, summary, picked)
+    page.recipe = partial(recipe, page, search, [rankings], summary.settings, every=page.slug == "conventions")
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(view.title or title, summary.heading()[1])
         if len(runs) > 1:

@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from metrics.core.conventions import USUAL
-from metrics.core.conventions import CONVENTIONS
+from metrics.core.conventions import CONVENTIONS, USUAL
 from metrics.core.series import Series
 from metrics.kind import MAIN
 from metrics.present.downloads import csv_bytes
@@ -92,7 +91,7 @@ class _Maker:
         return [f"{rows}['label']", f"{sign}{rows}[{score}]", *([] if self.first.weight is None else [weight])]
 
     def _recipe(self, commands: list[str], python: list[str], table: Callable[[], pd.DataFrame]) -> Recipe:
-        read = f"rows = pd.read_csv({ROWS_FILE!r}, float_precision='round_trip', keep_default_na=False)"
+        read = f"rows = pd.read_csv({ROWS_FILE!r}, keep_default_na=False)"
         return Recipe(commands, script([read, *python]), {ROWS_FILE: lambda: csv_bytes(table(), as_written=True)})
 
     @cached_property
@@ -109,7 +108,9 @@ class _Maker:
         ) or self._plain()
         python = [f"print({call('average_precision', *self._arguments(), **self._options, total_positives=total)})"]
         if self.page.slug == "conventions":
-            each = call("average_precision", *self._arguments(), "convention=key", **self.counting, total_positives=total)
+            each = call(
+                "average_precision", *self._arguments(), "convention=key", **self.counting, total_positives=total
+            )
             python = [f"for key in {list(CONVENTIONS)!r}:", f"    print(key, {each})"]
         if self.interval:
             arguments = [*self._arguments(), *(["unit=rows['unit']"] if first.unit else [])]
