@@ -4,7 +4,8 @@ import streamlit as st
 
 from ui.live import live_threshold
 from ui.scores.focus import open_focus
-from ui.shell import controls, show
+from ui.scores.welcome import welcome
+from ui.shell import show
 from ui.shell.frame import frame
 
 
@@ -19,13 +20,14 @@ def open_cell(cell: str) -> None:
 with frame("") as page:
     focus = open_focus(page, "How good is the ranking?")
     view, series = focus.view, focus.series
+    with st.container():
+        welcome(page)
     show.text(focus.lead, "lead")
     focus.show_headline()
 
     point = focus.choice.point
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        controls.convention(not series.counted)
-        show.chart(focus.figure(height=350), "curve")
+        show.chart(focus.figure(height=320), "curve")
     with right:
         live_threshold(series, point, view.words, move, "curve", open_cell=None if series.counted else open_cell)

@@ -9,20 +9,9 @@ from importlib import import_module
 from benchmarks.measure import hardware
 
 NAMES = (
-    *(
-        "startup",
-        "ap",
-        "csv_file",
-        "bootstrap",
-        "trec_run",
-        "corpus",
-        "embeddings",
-        "detection",
-        "explained",
-        "scaling",
-        "counts",
-    ),
-    *("coverage", "decisions", "browser", "browser_boxes", "browser_mistakes", "load", "costly", "uploads"),
+    *("startup", "ap", "csv_file", "json_lines", "bootstrap", "trec_run", "corpus", "embeddings", "detection"),
+    *("explained", "scaling", "counts", "coverage", "decisions"),
+    *("browser", "browser_bare", "browser_boxes", "browser_mistakes", "load", "costly", "uploads"),
 )
 
 

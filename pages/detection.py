@@ -4,7 +4,7 @@ import streamlit as st
 
 from metrics.detection.summary.overview import Overview
 from ui.detection import choices
-from ui.detection.opening import open_question
+from ui.detection.opening import how_sure, open_question
 from ui.shell import show
 from ui.shell.frame import frame
 
@@ -12,6 +12,7 @@ with frame("detection") as page:
     summary = open_question(page, lambda boxes, settings: Overview(boxes, settings, page.view.picture))
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
+    how_sure(page, summary)
 
     left, right = st.columns(2, gap="medium")
     with left:

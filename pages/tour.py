@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ui.scores.welcome import ask_for_files
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.frame import frame
@@ -16,8 +17,8 @@ with frame("tour") as page, st.container(key="tour"):
         button("Back", lambda: visit.change(step=number - 1), disabled=number == 1)
         if number < len(STEPS):
             button("Next", lambda: visit.change(step=number + 1), type="primary")
-        elif st.button("Try your own data", type="primary"):
-            st.switch_page("streamlit_app.py")
+        else:
+            button("Try your own data", ask_for_files, page, type="primary")
     show.text(step.idea, "lead")
     show.callout(f"Try it: {step.task}")
     with st.container(key=f"step_{number}"):

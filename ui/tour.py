@@ -16,6 +16,7 @@ from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.showing import Exhibits
 from metrics.retrieval.summary.overview import SearchSummary
 from metrics.scores.figures.curve import area_figure
+from metrics.scores.figures.threshold import crowd_figure
 from metrics.scores.sentences import Words
 from ui.detection.lesson import drag_a_box
 from ui.live import live_threshold
@@ -62,9 +63,11 @@ def _rarity(page: Page) -> None:
                     Stat("Precision", *precision),
                 ]
             )
+            outcomes = ("frauds found", "missed", "false alarms", "honest, left alone")
+            show.chart(crowd_figure(point, outcomes), f"crowd_{bool(point.fp)}")
     show.text(
-        "Our model's precision falls as fraud gets rarer. It is the same model, but there are far more honest payments "
-        "to flag by mistake. That is a real cost, and accuracy hides it too."
+        "Each block is the 10,000 payments. Our model's precision falls as fraud gets rarer. It is the same model, but "
+        "there are far more honest payments to flag by mistake. That is a real cost, and accuracy hides it too."
     )
 
 
@@ -77,10 +80,10 @@ def _drawing(page: Page) -> None:
         live_threshold(
             story, point, _WORDS, lambda value: page.visit.change(tour_drawn=value), "drawn", (), touring=True
         )
-        show.text("The curve starts at the top left, before anything is flagged. A perfect model stays at the top.")
     with right:
-        figure = area_figure(curve, None, point, upto=curve.rows_within(threshold))
+        figure = area_figure(curve, None, point, upto=curve.rows_within(threshold), height=300)
         show.chart(_large(figure.update_traces(name="You are here", selector={"meta": "threshold"})), "drawn")
+    show.text("The curve starts at the top left, before anything is flagged. A perfect model stays at the top.")
 
 
 def _area(page: Page) -> None:
@@ -112,7 +115,7 @@ def _search(page: Page) -> None:
     row = result.per_query.iloc[query]
     hits = int(ranking["hit"].head(k).sum())
     controls.slider("How many results you look at (experts call this k)", "tour_k", width=480)
-    exhibits = Exhibits(album=samples.album(), class_word="digit")
+    exhibits = Exhibits(album=samples.album())
     found = exhibits.items(ranking, k, words=("right", "wrong"))
     show.results(Results(exhibits.query(rankings, query, "Looking for"), {"": found}))
     show.stats(

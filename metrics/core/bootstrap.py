@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
-from .arrays import ROUNDING, Array, previous, run_ends
+from .arrays import ROUNDING, Array
 from .conventions import CONVENTIONS, USUAL, Counting, Rises
+from .draws import IN_CACHE, cells_of, drawn_tallies
 from .errors import InputError, check_choice, check_whole
 from .later import pd
 from .limits import MOST_RESAMPLES
@@ -23,7 +24,6 @@ RESAMPLES = 1000
 FEW = 30
 """Below this many positives, or queries, an interval is too rough to lean on."""
 Interval = tuple[float, float]
-_IN_CACHE = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -68,14 +68,14 @@ def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
     draws = np.full((how.resamples, len(models), len(conventions)), np.nan)
     if not first.positives:
         return draws
-    cells = [_cells(series, ties) for series in models]
-    tallies = (_unit_tallies if first.unit else _tallies)(first, cells, np.random.default_rng(how.seed))
-    step = max(1, _IN_CACHE // max(size for _, size in cells))
+    cells = [cells_of(series, ties) for series in models]
+    tallies = drawn_tallies(first, cells, how.seed)
+    step = max(1, IN_CACHE // max(size for _, size in cells))
     for start in range(0, how.resamples, step):
         checkpoint()
         batch = draws[start : start + step]
         for model, rows in enumerate(zip(*islice(tallies, len(batch)), strict=True)):
-            rises = _Resamples.of(np.array(rows))
+            rises = _Resamples.of(np.array(rows) if len(rows) > 1 else rows[0][None])
             with np.errstate(invalid="ignore"):  # 0 / 0 in a resample without positives
                 batch[:, model] = np.transpose([CONVENTIONS[key].terms(rises, grid).value for key in conventions])
             batch[rises.total == 0, model] = np.nan
@@ -90,9 +90,7 @@ BAND = np.linspace(0, 1, 101)[1:]
 def precision_band(series: Series, counting: Counting) -> tuple[Array, Array]:
     """At each of ``BAND``, the middle 95% of the precisions with which 200 resamples first reach it."""
     _check_weights(series)
-    tallies = (_unit_tallies if series.unit else _tallies)(
-        series, [_cells(series, counting.ties)], np.random.default_rng(0)
-    )
+    tallies = drawn_tallies(series, [cells_of(series, counting.ties)], 0)
     draws = []
     for (tally,) in islice(tallies, 200):
         checkpoint()
@@ -127,74 +125,6 @@ def mean_intervals(per_query: pd.DataFrame) -> dict[str, Interval]:
     return {name: percentiles(column) for name, column in zip(per_query.columns, draws.T, strict=True)}
 
 
-def _cells(series: Series, ties: str) -> tuple[Array, int]:
-    """Put each row in a cell of rows that AP cannot tell apart, and count the cells.
-
-    Each rise of recall has three: the negatives since the last rise, the negatives tied with it, and
-    its positives. Then come the negatives after the last rise, and the positives that were missed.
-    """
-    order = series.ranked(ties)
-    positive = series.positive[order]
-    ends = run_ends(series.score[order]) if ties == "group" else np.arange(len(order))
-    found = positive.cumsum()[ends]
-    rising = found > previous(found)
-    sizes = ends + 1 - previous(ends + 1)
-    count = int(rising.sum())
-    cells = np.full(len(series.score), 3 * count)
-    cells[order] = np.repeat(3 * previous(rising.cumsum()) + rising, sizes) + positive
-    return cells, 3 * count + 2
-
-
-def _tallies(first: Series, cells: list[tuple[Array, int]], rng: np.random.Generator) -> Iterator[list[Array]]:
-    """Resamples without end. Each gives, for each model, how much of the draw falls in each cell."""
-    missed = round(first.positives - first.found)
-    rows = first.rows + missed
-    if len(cells) == 1 and (first.counted or (first.weight is None and rows > 8 * cells[0][1])):
-        # With few cells for the rows, drawing the cells' counts directly is the same, and quicker.
-        sizes = np.bincount(cells[0][0], first.weight, cells[0][1]).astype(float)
-        sizes[-1] = missed
-        used = np.flatnonzero(sizes)
-        while True:
-            tally = np.zeros(len(sizes), np.int64)
-            tally[used] = rng.multinomial(rows, sizes[used] / rows)
-            yield [tally]
-    order = np.argsort(cells[0][0], kind="stable")  # neighbouring rows then fall in neighbouring cells
-    cells = [(cell[order], size) for cell, size in cells]
-    weight = None if first.weight is None else first.weight[order]
-    while True:
-        lost = rng.binomial(rows, missed / rows) if missed else 0
-        tallies = [np.zeros(size, np.int64 if weight is None else float) for _, size in cells]
-        for stretch, times in _draw(first.rows, rows - lost, rng):
-            amounts = times if weight is None else times * weight[stretch]
-            for tally, (cell, _) in zip(tallies, cells, strict=True):
-                np.add.at(tally, cell[stretch], amounts)
-        for tally in tallies:
-            tally[-1] = lost
-        yield tallies
-
-
-def _unit_tallies(first: Series, cells: list[tuple[Array, int]], rng: np.random.Generator) -> Iterator[list[Array]]:
-    """The same, where a unit that is drawn brings all its rows."""
-    assert first.units is not None
-    count = int(first.units.max()) + 1
-    while True:
-        times = np.concatenate([times for _, times in _draw(count, count, rng)])[first.units]
-        amounts = times if first.weight is None else times * first.weight
-        yield [np.bincount(cell, amounts, size).astype(amounts.dtype) for cell, size in cells]
-
-
-def _draw(rows: int, count: int, rng: np.random.Generator) -> Iterator[tuple[slice, Array]]:
-    """How often each row comes up in ``count`` draws, for one stretch of rows at a time so as to stay in cache."""
-    edges = [*range(0, rows, _IN_CACHE), rows]
-    shares = rng.multinomial(count, np.diff(edges) / rows) if rows > _IN_CACHE else [count for _ in edges[1:]]
-    for (start, stop), share in zip(pairwise(edges), shares, strict=True):
-        if stop - start == _IN_CACHE:  # a power of two, so raw bits will do, and are five times quicker
-            drawn = rng.bit_generator.random_raw(share // 4 + 1).view(np.uint16)[:share] & (_IN_CACHE - 1)
-        else:
-            drawn = rng.integers(stop - start, size=share)
-        yield slice(start, stop), np.bincount(drawn, minlength=stop - start)
-
-
 class _Resamples(Rises):
     """The rises of several resamples, one to a row. A rise that was not drawn stays, and gains nothing."""
 
@@ -206,7 +136,9 @@ class _Resamples(Rises):
 
     @cached_property
     def precision(self) -> Array:
-        return np.divide(self.tp, self.tp + self.fp, out=np.zeros(self.tp.shape), where=self.tp > 0)
+        flagged = self.tp + self.fp
+        flagged[flagged == 0] = 1
+        return self.tp / flagged
 
     def envelope_at(self, rise: Array) -> Array:
         return np.take_along_axis(np.pad(self.envelope, ((0, 0), (0, 1))), rise, axis=1)

@@ -116,8 +116,7 @@ class Run(Rankings):
 def _repeats(rows: pl.DataFrame) -> Array:
     """The rows whose query and document appeared before. Hashes rule that out cheaply for most files."""
     hashes = rows["doc"].hash(1).to_numpy() ^ rows["query"].hash(2).to_numpy()
-    hashes.sort()
-    if (hashes[1:] != hashes[:-1]).all():
+    if pl.Series(hashes).n_unique() == len(hashes):
         return np.empty(0, np.intp)
     return (~rows.select(pl.struct("query", "doc").is_first_distinct()).to_series()).arg_true().to_numpy()
 

@@ -36,7 +36,6 @@ def missed(rankings: Rankings, query: int, rules: Rules, k: int) -> pd.DataFrame
 class Exhibits:
     texts: Texts = field(default_factory=Texts)
     album: Album = field(default_factory=Album)
-    class_word: str = "class"
 
     def _picture(self, name: str, label: str | None) -> str:
         """Pictures are often kept in a folder for each class."""
@@ -46,7 +45,8 @@ class Exhibits:
         return ""
 
     def _class(self, label: str | None) -> str:
-        return "" if label is None else f"{self.class_word} {distinct_names([label], 40)[0]}"
+        name = "" if label is None else distinct_names([label], 40)[0]
+        return f"class {name}" if name.isdigit() else name
 
     def query(self, rankings: Rankings, position: int, word: str = "Query") -> Item:
         name, label = rankings.queries[position], rankings.classes[position] if rankings.classes else None

@@ -42,7 +42,9 @@ def digits() -> Scores:
 @cache
 def pictures() -> Vectors:
     with np.load(_FOLDER / "pictures.npz") as file:
-        return Vectors("Digit pictures", file["pixels"].astype(float), file["labels"])
+        return Vectors(
+            "Digit pictures", file["pixels"].astype(float), np.char.add("digit ", file["labels"].astype(str))
+        )
 
 
 def _drawn(row: int) -> bytes:

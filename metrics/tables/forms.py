@@ -55,7 +55,7 @@ def read_content(source: Source, limits: Limits, sheet: str | None = None, encod
     if data.startswith(b"\x93NUMPY") or (members and all(member.endswith(".npy") for member in members)):
         return Arrays(name, read_arrays(name, data, limits))
     for mark, what in _UNREADABLE.items():
-        if re.match(mark, data) or any(re.search(mark, member.encode(errors="replace")) for member in members):
+        if re.match(mark, data[:32]) or any(re.search(mark, member.encode(errors="replace")) for member in members):
             raise InputError(f"{name} is {what}, and cannot be read as a table. Export the rows as CSV or Parquet.")
     if members or data.startswith(b"\xd0\xcf\x11\xe0"):
         from .workbook import read_workbook

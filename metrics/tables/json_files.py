@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import itemgetter
 
+import msgspec
 import numpy as np
 import polars as pl
 
-from ..core.arrays import Json
+from ..core.arrays import Array, Json
 from ..core.errors import InputError, quoted
 from ..core.limits import MB, Limits
 from ..core.pace import checkpoint
@@ -19,6 +22,8 @@ from .table import Origin, Table, check_size, make_table, trimmed
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _SCALARS = frozenset((str, int, float, bool, type(None)))
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_FLAT = msgspec.json.Decoder(dict[str, str | int | float | bool | None])
+_BATCH = 1 << 14
 
 
 class Repeated(dict[str, Json]):
@@ -33,7 +38,7 @@ class Repeated(dict[str, Json]):
 class Document:
     name: str
     value: Json
-    lines: Sequence[int] | None = None
+    lines: Sequence[int] | Array | None = None
     """For JSON Lines: the line of each item of ``value``."""
     notes: tuple[str, ...] = ()
 
@@ -47,8 +52,28 @@ def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     return value if len(value) == len(pairs) else Repeated(pairs)
 
 
+def _flat_lines(name: str, text: bytes, limits: Limits) -> Document | None:
+    """JSON Lines of plain cells, several times as quickly. Anything odd gives None, and is read with care."""
+    ends = np.append(np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")), len(text))
+    lines, colons = np.flatnonzero(np.diff(ends, prepend=-1) > 1) + 1, text.count(b":")
+    if len(lines) < 2 or len(lines) > limits.rows or colons > limits.cells or b"\\u003" in text:
+        return None
+    records: list[dict[str, Json]] = []
+    try:
+        for start, stop in pairwise([0, *ends[_BATCH::_BATCH].tolist(), len(text)]):
+            checkpoint()
+            records += _FLAT.decode_lines(text[start:stop])
+    except ValueError:
+        return None
+    # A key that appears twice has left a colon that no record accounts for.
+    is_whole = colons == sum(map(len, records)) or colons == msgspec.json.encode(records).count(b":")
+    return Document(name, records, lines) if is_whole and len(records) == len(lines) else None
+
+
 def parse_json(name: str, text: bytes, limits: Limits) -> Document:
     text = without_fences(text)
+    if text.startswith(b"{") and (document := _flat_lines(name, text, limits)):
+        return document
     outline = _STRING.sub(b"", text)
     brackets = np.frombuffer(outline.translate(None, _NOT_BRACKETS), np.uint8)
     depth = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1)).cumsum(dtype=np.int32)
@@ -154,9 +179,12 @@ def _records_of_object(value: dict[str, Json]) -> list[Json]:
 
 def series_of(values: list[Json]) -> pl.Series:
     """Floats stay floats, and the rest becomes text, so that long ids keep every digit."""
-    if all(type(value) is float for value in values):
+    kinds = set(map(type, values))
+    if kinds <= {float}:
         return pl.Series(values, dtype=pl.Float64)
-    if any(type(value) is list for value in values):
+    if kinds == {int} and not (whole := pl.Series(values, dtype=pl.Int64, strict=False)).has_nulls():
+        return whole.cast(pl.String)
+    if list in kinds:
         return pl.Series([v if v is None or type(v) is list else [str(v)] for v in values], dtype=pl.List(pl.String))
     texts = [
         None if value is None else repr(value).removesuffix(".0") if type(value) is float else str(value)
@@ -173,10 +201,25 @@ def _filled(cells: dict[int, Json], rows: int) -> pl.Series:
     return values.gather(pl.repeat(None, rows, dtype=pl.UInt32, eager=True).scatter(list(cells), np.arange(len(cells))))
 
 
-def table_of_json(document: Document, limits: Limits) -> Table:
-    name = document.name
-    records = _records(name, document.value)
-    limits.check("rows", len(records), name)
+def _even_columns(name: str, records: list[Json], limits: Limits) -> dict[str, pl.Series] | None:
+    """A column at a time, if every record has the same keys, with a plain cell under each."""
+    if set(map(type, records)) != {dict} or len(set(map(len, records))) > 1:
+        return None
+    check_size(name, len(records), len(records[0]), limits)
+    columns = {}
+    for key in records[0]:
+        checkpoint()
+        try:
+            cells = list(map(itemgetter(key), records))
+        except KeyError:
+            return None
+        if not _SCALARS.issuperset(map(type, cells)):
+            return None
+        columns[key] = series_of(cells)
+    return columns
+
+
+def _any_columns(name: str, records: list[Json], limits: Limits) -> dict[str, pl.Series]:
     columns: dict[str, dict[int, Json]] = {}
     for row, record in enumerate(records):
         checkpoint()
@@ -192,10 +235,16 @@ def table_of_json(document: Document, limits: Limits) -> Table:
             f"The {len(records):,} records of {name} have {len(columns):,} different keys, and none is in more than "
             f'{most:,}. Give every record the same keys, as in {{"label": 1, "score": 0.9}}.'
         )
+    return {key: _filled(cells, len(records)) for key, cells in columns.items()}
+
+
+def table_of_json(document: Document, limits: Limits) -> Table:
+    name = document.name
+    records = _records(name, document.value)
+    limits.check("rows", len(records), name)
+    columns = _even_columns(name, records, limits) or _any_columns(name, records, limits)
     unit, lines = (
         ("record", np.arange(1, len(records) + 1)) if document.lines is None else ("line", np.array(document.lines))
     )
     headers = ["" if key.startswith("\0") else key for key in columns]
-    return make_table(
-        Origin(name, unit, lines), headers, [_filled(cells, len(records)) for cells in columns.values()]
-    ).noting(*document.notes)
+    return make_table(Origin(name, unit, lines), headers, list(columns.values())).noting(*document.notes)

@@ -159,7 +159,8 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
     notes: tuple[str, ...] = ()
     if encoding is None:
         # With no sample to judge the language by, the first encoding that fits wins, so UTF-8 is never mistaken.
-        match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        telling = data[: 1 << 16] if data.isascii() else data
+        match = from_bytes(telling, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise InputError(
                 f"{name} is not UTF-8 text, a workbook, Parquet or NumPy data. Save it as one of those.",

@@ -11,7 +11,7 @@ def test_secrets_set_limits_and_switch_storing_off(visit, tmp_path):
     (tmp_path / ".streamlit/secrets.toml").write_text("AP_EXPLORER_UPLOAD_MB = 1\nAP_EXPLORER_STORE_MB = 0\n")
     (tmp_path / "opened.csv").write_text(scores_file(3000)[1])
     with Server(tmp_path, AP_EXPLORER_OPEN=str(tmp_path / "opened.csv")) as server:
-        visitor = visit(f"{server.url}/table").sees("opened.csv")
+        visitor = visit(f"{server.url}/table", stranger=True).sees("opened.csv")
         refusal = visitor.sidebar.get_by_text("The limit is 1 MB a file; the ap-explorer command has none").first
         expect(refusal).to_be_hidden()
         large = {"name": "large.csv", "mimeType": "text/csv", "buffer": bytes(2_000_000)}

@@ -1,7 +1,7 @@
 """Intervals against scipy's bootstrap over scikit-learn, and against distributions small enough to list."""
 
 from collections import Counter
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from math import factorial, isnan, prod
 
 import numpy as np
@@ -14,6 +14,7 @@ from sklearn.metrics import average_precision_score
 import metrics
 from metrics.core.bootstrap import Resampling, intervals, mean_intervals, resampled_ap
 from metrics.core.conventions import Counting
+from metrics.core.draws import cells_of, drawn_tallies
 from metrics.core.series import Series
 from tests.reference import TIES, Rows
 
@@ -104,3 +105,16 @@ def test_too_few_positives_and_none():
 @pytest.mark.parametrize("total", [2, 50])
 def test_a_class_of_which_nothing_was_found(total):
     assert intervals(Rows([], [], total=total).series(), Resampling(("voc07",), resamples=20)) == {"voc07": (0, 0)}
+
+
+def test_many_cells_are_drawn_as_a_multinomial():
+    labels, scores = metrics.random_scores(20_000, prevalence=0.1)
+    series = Series("s", labels == 1, scores, total_positives=int(labels.sum()) + 40)
+    cells = cells_of(series, "group")
+    sizes = np.append(np.bincount(cells[0], minlength=cells[1])[:-1], 40)
+    tallies = np.array([tally for (tally,) in islice(drawn_tallies(series, [cells], 0), 600)])
+    assert set(tallies.sum(axis=1)) == {20_040}
+    assert not tallies[:, sizes == 0].any()
+    for cell in (sizes == 1, sizes == 5, (sizes > 20) & (sizes <= 32), (sizes > 32) & (sizes < 200)):
+        scaled = (tallies[:, cell] - sizes[cell]) / np.sqrt(sizes[cell] * (1 - sizes[cell] / 20_040))
+        assert (scaled.mean(), scaled.var()) == approx((0, 1), abs=6 / np.sqrt(scaled.size))

@@ -37,4 +37,14 @@ def test_a_large_curve_is_thinned_and_keeps_its_shape(convention):
 
 def test_hover_gives_the_threshold_and_counts():
     (line,) = pr_curve([1, 0, 1], [0.9, 0.5, 0.1]).plot().select_traces({"name": "Curve"})
-    assert [list(row) for row in line.customdata[:3]] == [["∞", *"0021"], ["0.9", *"1011"], ["0.5", *"1110"]]
+    assert line.hovertext[:3] == (
+        "Threshold ∞<br>Precision undefined<br>Recall 0.0000<br>TP 0 · FP 0 · FN 2 · TN 1",
+        "Threshold 0.9<br>Precision 1.0000<br>Recall 0.5000<br>TP 1 · FP 0 · FN 1 · TN 1",
+        "Threshold 0.5<br>Precision 0.5000<br>Recall 0.5000<br>TP 1 · FP 1 · FN 1 · TN 0",
+    )
+
+
+def test_a_curve_has_no_spike_at_recall_0():
+    assert pr_curve([1, 0, 1], [2, 2, 1]).plot().data[1].y[:2].tolist() == [1 / 2, 1 / 2]
+    long = pr_curve([1, 0, 0] + [1] * 297, range(300, 0, -1))
+    assert long.plot().data[1].y[:2].tolist() == [8 / 10, 8 / 10]

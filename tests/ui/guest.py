@@ -72,7 +72,7 @@ class Guest:
         ]
 
     def sees(self, text):
-        assert text in self.text, self.text[:1500]
+        assert text in self.text, self.text[:3000]
         return self
 
     def go(self, slug, kind=None):

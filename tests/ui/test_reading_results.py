@@ -46,7 +46,7 @@ def test_texts_come_before_or_after_and_outlast_a_new_run(guest):
 def test_what_moved(guest):
     visitor = guest("/compare?kind=search").upload(*RUNS, role="runs").choose("Baseline", RUNS[0][0])
     visitor.choose("Measure", "MRR").sees("new.run wins 1 query, ties 1 and loses 0").click("Largest gain")
-    visitor.sees("1. ✓ hit c grade 2 · ↑ from 3").sees("c 3 1 ↑ up").sees("Reciprocal rank is 0.3333")
+    visitor.sees("1. ✓ hit c grade 2 ↑ from 3").sees("c 3 1 ↑ up").sees("Reciprocal rank is 0.3333")
 
 
 @pytest.mark.parametrize("start", ["/", "/retrieval", "/detection"])

@@ -41,7 +41,7 @@ def test_every_kind_of_link_on_every_page(guest, carrier, size):
         link = visitor.link(store=carrier == "s" and slug in ("", "classes", "retrieval"))
         assert query_of(link).keys() & {"d", "s"} == ({carrier} if carrier and slug != "tour" else set())
         assert len(link) <= 8000
-        assert link == f"{ADDRESS}/{slug}?{visitor.address}"
+        assert link == f"{ADDRESS}/{slug}?{visitor.address}".removesuffix("&title=Ours&titled=scores")
         assert guest(link).shown() == shown
 
 
@@ -79,7 +79,7 @@ def test_only_whoever_stored_data_can_delete_it(guest):
     link = owner.link(store=True)
     reader = guest(link).go("")
     assert reader.link().startswith(f"{ADDRESS}/?s=")
-    assert len(reader.share().app.get_by_key("sharing").code) == 1
+    assert not any("delete=" in block.value for block in reader.share().app.get_by_key("sharing").code)
     deletion = owner.share().app.get_by_key("sharing").code[1].value
     guest(deletion).click("Delete the shared data").sees("The shared data is deleted")
     guest(link).sees("is not on this server").sees("AP is 0.6389")

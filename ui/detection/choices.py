@@ -20,7 +20,8 @@ _LISTED = 300
 
 def iou(page: Page, drawn: bool = False) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="iou"):
-        controls.slider("IoU needed", "iou", step=0.05)
+        with show.expert("iou"):
+            controls.slider("IoU needed", "iou", step=0.05)
         if drawn:
             st.html(markup.overlap(page.view.iou))
 

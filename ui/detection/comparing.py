@@ -26,7 +26,7 @@ def show_detectors(page: Page) -> None:
             return
         why = f"The simulated detector is set against a fixed baseline, which is simulated too. {cure}"
         detectors, is_own = simulated(page.visit, with_baseline=True), False
-    summary = Resampled(detectors, settings_of(page.view), view.baseline, view.rival)
+    summary = Resampled(detectors, settings_of(page), view.baseline, view.rival)
     parcel = Parcel(DETECTION, detectors) if is_own else Parcel()
     page.screen = Screen(summary, parcel, comparison.names(view, detectors.named))
     both = [detectors.named[name] for name in (summary.rival, summary.baseline)]
@@ -42,6 +42,7 @@ def show_detectors(page: Page) -> None:
     with st.container():
         if when_ready(resampled, detectors, summary.resampling):
             comparison.verdict(summary)
+            comparison.differences(summary)
             comparison.table(summary, "mAP")
         else:
             show.callout("Resampling, to see which differences are real…")

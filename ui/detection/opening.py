@@ -10,27 +10,38 @@ from metrics.core.memo import remembered
 from metrics.detection.boxes import Boxes, Detectors
 from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.resampling import resampled
 from metrics.detection.summary.base import Question, Settings
+from metrics.detection.summary.comparison import Resampled
 from metrics.parcel import Parcel
 from ui.detection.picker import BoxPicker
 from ui.detection.recipes import recipe
 from ui.shell import controls, show
+from ui.shell.background import when_ready
 from ui.shell.page import Page, Screen
-from ui.shell.view import View
 
 Asked = TypeVar("Asked", bound=Question)
 PROTOCOL_TITLES = {key: protocol.title for key, protocol in PROTOCOLS.items()}
 
 
-def settings_of(view: View) -> Settings:
+def settings_of(page: Page) -> Settings:
+    view = page.view
     rule = view.with_targets(view.confidence_rule)
-    return Settings(view.protocol, view.iou, False, view.max_detections, view.confidence, rule, view.label, view.title)
+    return Settings(view.protocol, view.iou, False, view.max_detections, view.confidence, rule, view.label, page.title)
 
 
 @remembered(keep=30)
 def _alone(detectors: Detectors, name: str) -> Detectors:
-    """A link carries only the detector that is on screen."""
     return Detectors((detectors.named[name],))
+
+
+def how_sure(page: Page, summary: Question) -> None:
+    last = page.visit.held(DETECTION).last
+    detectors = last[1] if last else BoxPicker(page).opening()
+    alone = _alone(detectors, summary.boxes.name) if len(detectors.models) > 1 else detectors
+    resamples = Resampled(alone, summary.settings)
+    ready = when_ready(resampled, alone, resamples.resampling)
+    show.text(resamples.sureness if ready else "How sure is it? Resampling…", "small")
 
 
 def choose_protocol(label: str = "Protocol") -> None:
@@ -49,7 +60,7 @@ def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked], protocol:
     picker = BoxPicker(page)
     detectors, is_own = picker.pick()
     boxes, several = detectors.named.get(page.view.detector, detectors.models[-1]), len(detectors.models) > 1
-    summary = ask(boxes, settings_of(page.view))
+    summary = ask(boxes, settings_of(page))
     with st.container(horizontal=True, vertical_alignment="center"):
         title = st.container(key="title")
         if several:
@@ -58,7 +69,7 @@ def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked], protocol:
         if protocol:
             choose_protocol()
     show.heading(*summary.heading(), title)
-    shown = _alone(detectors, boxes.name) if several else detectors
+    shown = _alone(detectors, boxes.name) if several else detectors  # a link carries only what is on screen
     page.screen = Screen(summary, Parcel(DETECTION, shown) if is_own else Parcel(), {"detector": ""})
     page.recipe = partial(recipe, page, summary)
     show_notes(picker, summary.notes(), summary.advice)

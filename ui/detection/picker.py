@@ -19,7 +19,7 @@ from metrics.tables.source import Source
 from ui.shell import controls, memory, show
 from ui.shell.picker import Picker
 from ui.shell.uploads import outcome, uploader
-from ui.shell.view import BOX_SOURCES, LONGEST_WORDS, Setting, View
+from ui.shell.view import BOX_SOURCES, Setting, View
 from ui.shell.visit import Visit
 
 _FAULTS = {
@@ -173,7 +173,6 @@ class BoxPicker(Picker[Detectors]):
             controls.number(
                 "Detections kept, for each picture and class", "max_detections", placeholder="As the protocol"
             )
-            st.text_input("Title", max_chars=LONGEST_WORDS, placeholder="Our detector", **controls.setting("title"))
 
     def unusual(self) -> None:
         """What the visitor has said about the files, since it changes the numbers from out of sight."""

@@ -15,7 +15,7 @@ from ui.shell.which_ap import which_ap
 
 def show_protocols(page: Page) -> None:
     view = page.view
-    settings = replace(settings_of(view), only_that_iou=not view.own_ious)
+    settings = replace(settings_of(page), only_that_iou=not view.own_ious)
     summary = open_question(page, lambda boxes, _: Bridge(boxes, settings, view.bridge), protocol=False)
     show.text(summary.lead, "lead")
     show.stats(summary.stats)

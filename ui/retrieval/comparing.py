@@ -29,12 +29,12 @@ def _open(page: Page) -> RunsSummary | None:
         picked = Picked(samples.image_runs())
     search, measure = picked.search, view.measure.replace("@k", f"@{view.k}")
     settings = replace(view.search_settings, cuts=measures.cuts_of(measure) or (1,))
-    summary = RunsSummary(search, settings, view.baseline, view.title, measure, view.rival, view.query, picked.exhibits)
+    summary = RunsSummary(search, settings, view.baseline, page.title, measure, view.rival, view.query, picked.exhibits)
     rank(page, search.runs, settings)
     page.screen = replace(screen(page, summary, picked), names=comparison.names(view, summary.comparison.names))
     pair = [run for name in (summary.rival, summary.baseline) for run in search.runs if run.name == name]
     page.recipe = partial(recipe, page, search, pair, settings, measure)
-    show.heading(view.title or comparison.TITLE, summary.heading()[1])
+    show.heading(page.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")
         unusual_rules(page, search)
@@ -68,16 +68,13 @@ def show_runs(page: Page) -> None:
             choose_k()
         if page.view.measure in ("map", "map@k"):
             controls.search_convention(width=160)
-    left, right = st.columns([8, 5], gap="small")
-    with left:
-        comparison.table(summary, measures.title(summary.measure))
-        show.text(summary.record(summary.rival))
-    with right:
-        names = summary.losses_first.index
-        show.chart(summary.change_figure(), "changes", lambda row: page.visit.change(query=names[row]))
-        show.text("Click a bar to read that query, below.", "small")
+    comparison.differences(summary)
+    comparison.table(summary, measures.title(summary.measure))
 
-    st.header("One query, side by side", anchor=False)
+    st.header("Query by query", anchor=False)
+    show.text(f"{summary.record(summary.rival)} Click a bar to read that query, side by side.")
+    names = summary.losses_first.index
+    show.chart(summary.change_figure(), "changes", lambda row: page.visit.change(query=names[row]))
     _one_query(page, summary)
 
     st.header("The largest changes, and the mean curves", anchor=False)

@@ -43,7 +43,7 @@ def show_search_classes(page: Page) -> None:
         lack = f"The queries of {picked.search.name} have no classes. Embeddings and label lists have them."
         place = st.empty()
         if page.offers_sample(SEARCH, lack):
-            show.heading(page.view.title or title, picked.search.name, place)
+            show.heading(page.title or title, picked.search.name, place)
             return
         picked, why = Picked(SearchPicker(page).opening()), f"This page shows a sample. {lack}"
     summary = open_search(page, title, SearchClasses, picked)

@@ -145,9 +145,7 @@ class Picked(NamedTuple):
 
     @property
     def exhibits(self) -> Exhibits:
-        return Exhibits(
-            self.search.texts, self.search.album, "digit" if self.search.album is samples.album() else "class"
-        )
+        return Exhibits(self.search.texts, self.search.album)
 
 
 @remembered(keep=1)

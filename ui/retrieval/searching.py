@@ -51,11 +51,11 @@ def open_search(page: Page, title: str, ask: Callable[..., Asked], picked: Picke
         with page.messages:
             show.callout(f"For this many vectors the app's limit is k = {_SHALLOW}. The ap-explorer command has none.")
     rank(page, [rankings], view.search_settings)
-    summary = ask(rankings, view.search_settings, False, view.title, view.query, view.cut, exhibits=picked.exhibits)
+    summary = ask(rankings, view.search_settings, False, page.title, view.query, view.cut, exhibits=picked.exhibits)
     page.screen = screen(page, summary, picked)
     page.recipe = partial(recipe, page, search, [rankings], summary.settings, every=page.slug == "conventions")
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.heading(view.title or title, summary.heading()[1])
+        show.heading(page.title or title, summary.heading()[1])
         if len(runs) > 1:
             controls.select("Run", list(runs), controls.setting("run", rankings.name), width=260)
     with st.container(key="notes"):
@@ -117,10 +117,11 @@ def by_query(page: Page, summary: SearchSummary) -> None:
 
 
 def which_map(page: Page, summary: SearchSummary) -> None:
-    st.header("Which mAP is this?", anchor=False)
     run = summary.rankings
     candidates = partial(retrieval_candidates, run, summary.settings.rules, summary.k)
-    which_ap("find_map", candidates, partial(recipe, page, Search((run,)), [run]))
+    with show.expert("which"):
+        st.header("Which mAP is this?", anchor=False)
+        which_ap("find_map", candidates, partial(recipe, page, Search((run,)), [run]))
 
 
 def show_query(page: Page) -> None:

@@ -31,7 +31,8 @@ def _choice(page: Page, focus: Focus, decision: Decision) -> None:
         rule(page, replace(decision.choice, shortfall=None))
     else:
         show.text("While it is pinned, the threshold stays where it is, whichever rows or file you look at.")
-    rows.split_controls(page, focus.loaded)
+    with show.expert("split"):
+        rows.split_controls(page, focus.loaded)
     with st.container(horizontal=True, gap="xsmall"):
         button("One-page brief", partial(page.visit.change, brief=True), icon=":material/description:")
         if page.view.pin is None:
@@ -113,7 +114,8 @@ def _brief(page: Page, brief: OnePage) -> None:
             "Download it, to print", callback(report.report, brief), "brief.html", "text/html", **options
         )
         button("Change the threshold", partial(page.visit.change, brief=False))
-    show.text("“Your own words”, in the sidebar, sets its title and what it calls things.", "small")
+    if not page.view.present:
+        show.text("“Your own words”, in the sidebar, sets its title and what it calls things.", "small")
 
 
 def show_threshold(page: Page) -> None:
@@ -143,7 +145,8 @@ def show_threshold(page: Page) -> None:
     with left:
         _choice(page, focus, decision)
     with right:
-        controls.segments("Chart", _CHARTS, controls.setting("chart"))
+        with show.expert("chart"):
+            controls.segments("Chart", _CHARTS, controls.setting("chart"))
         show.blocks(decision.threshold_chart(), "choice")
     _results(page, decision)
     if focus.loaded.columns and focus.loaded.kind == "models":

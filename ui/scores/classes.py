@@ -43,7 +43,7 @@ def _open(page: Page) -> ClassesSummary | None:
             rows.segment_controls(page, loaded)
     offered = not groups and page.offers_sample(SCORES, f"{loaded.name} has no classes. {cure}")
     show.heading(
-        view.title or f"Which {scores.kind} are hard?", loaded.name if offered else summary.heading()[1], title
+        page.title or f"Which {scores.kind} are hard?", loaded.name if offered else summary.heading()[1], title
     )
     if offered:
         return None
@@ -63,15 +63,9 @@ def go(page: Page, summary: ClassesSummary, name: str, slug: str) -> None:
     page.go(slug, group=name, row=None, **holding(summary.overall) if summary.overall else {"threshold": None})
 
 
-def _every_class(page: Page, summary: ClassesSummary) -> None:
+def _every_class(summary: ClassesSummary) -> None:
     scores, titled = summary.scores, summary.titled
-    name = page.view.group if page.view.group in scores.named else summary.weakest
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.select(summary.unit, list(scores.named), controls.setting("group", name), width=240)
-        button("Open its curve", go, page, summary, name, "")
-        button("Open its table", go, page, summary, name, "table")
-        button("See its mistakes", go, page, summary, name, "mistakes")
-        show.download("CSV", f"{scores.kind}.csv", lambda: summary.with_means, "; ".join(summary.unusual))
+    show.download("CSV", f"{scores.kind}.csv", lambda: summary.with_means, "; ".join(summary.unusual))
     four_places = st.column_config.NumberColumn(format="%.4f")
     columns = dict.fromkeys(["Guessing", *(convention.short for convention in CONVENTIONS.values())], four_places)
     st.dataframe(titled, hide_index=True, column_config=columns, placeholder="undefined")
@@ -86,16 +80,22 @@ def show_classes(page: Page) -> None:
     scores, table = summary.scores, summary.table
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
-    controls.convention(not scores.series[0].counted)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.select(summary.unit, list(scores.named), controls.setting("group", summary.chosen), width=170)
+        controls.convention(not scores.series[0].counted)
 
     left, right = st.columns(2, gap="medium")
     with left:
-        show.chart(class_figure(table, summary.unit), "bars", lambda row: go(page, summary, table["name"][row], ""))
+        bars = class_figure(table, summary.unit, summary.chosen)
+        show.chart(bars, "bars", lambda row: go(page, summary, table["name"][row], ""))
         show.text("Click a bar to open its curve.", "small")
     with right:
-        show.chart(summary.overlay(summary.telling), "overlay")
+        show.chart(summary.curves(), "overlay")
+        with st.container(horizontal=True, gap="small"):
+            for label, slug in (("Open its curve", ""), ("Open its table", "table"), ("See its mistakes", "mistakes")):
+                button(label, go, page, summary, summary.chosen, slug, type="tertiary", icon=":material/arrow_forward:")
         if len(summary.telling) < table["ap"].count():
-            show.text(f"{len(summary.telling)} of the curves, at even steps from the best to the worst.", "small")
+            show.text(f"In grey are {len(summary.telling)} curves, at even steps from the best to the worst.", "small")
 
     if summary.segments and summary.overall:
         st.header("At the one threshold", anchor=False)
@@ -103,4 +103,4 @@ def show_classes(page: Page) -> None:
         segment_table(summary.segments)
 
     st.header(f"Every {summary.unit.lower()}", anchor=False)
-    _every_class(page, summary)
+    _every_class(summary)

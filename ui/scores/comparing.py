@@ -32,7 +32,7 @@ def show_models(page: Page) -> None:
         screen(page, summary, Picked(scores, scores, False) if why else picked),
         names=comparison.names(view, scores.named),
     )
-    show.heading(view.title or comparison.TITLE, summary.heading()[1])
+    show.heading(page.title or comparison.TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")
         unusual_settings(page, summary, scores)
@@ -51,13 +51,13 @@ def show_models(page: Page) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.select("Baseline", list(scores.named), controls.setting("baseline", summary.baseline), width=260)
         controls.convention(not scores.series[0].counted)
-    left, right = st.columns([8, 5], gap="small")
-    with left:
+    with st.container():
         if ready:
+            comparison.differences(summary)
             comparison.table(summary, "AP")
         else:
             show.table(pd.DataFrame({"Name": summary.table["name"], "AP": summary.table["ap"].map(ap_text)}), tall=True)
-    with right:
-        show.chart(summary.overlay(list(scores.named)[:MOST_MODELS]), "overlay")
+    st.header("The curves", anchor=False)
+    show.chart(summary.overlay(list(scores.named)[:MOST_MODELS]), "overlay")
     if why:
         show.text(f"Data: {samples.TUMOURS_CREDIT}", "small")

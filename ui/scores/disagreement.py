@@ -28,11 +28,12 @@ from ui.shell.which_ap import which_ap
 def small_charts(focus: Focus) -> None:
     curve = focus.curve
     show.text(sentences.gap(focus.aps), "lead")
-    for column, (key, convention) in zip(st.columns(5), CONVENTIONS.items(), strict=True):
+    chosen = focus.view.convention
+    controls.convention_cards(Stat(c.title, ap_text(focus.aps[k]), chosen=k == chosen) for k, c in CONVENTIONS.items())
+    for column, (key, convention) in zip(st.container(key="areas").columns(5), CONVENTIONS.items(), strict=True):
         with column:
-            show.stats([Stat(convention.title, ap_text(focus.aps[key]), chosen=key == focus.view.convention)])
+            show.text(convention.title)
             show.chart(area_figure(curve, key, small=True), f"area_{key}")
-    controls.segments("Convention", controls.CONVENTION_TITLES, controls.setting("convention"))
 
 
 def ties(focus: Focus) -> None:
@@ -93,7 +94,7 @@ def show_conventions(page: Page) -> None:
     focus = open_focus(page, "Why do two tools disagree?")
     small_charts(focus)
 
-    left, right = st.columns(2, gap="medium")
+    left, right = show.expert("ties").columns(2, gap="medium")
     with left:
         st.header("Which AP is this?", anchor=False)
         which_ap("find", lambda: score_candidates(focus.series), partial(_recipe, page, focus))
@@ -101,8 +102,9 @@ def show_conventions(page: Page) -> None:
         st.header("Ties and the recall grid", anchor=False)
         ties(focus)
 
-    st.header("Compute it as a tool does", anchor=False)
-    presets(page, focus)
+    with show.expert("presets"):
+        st.header("Compute it as a tool does", anchor=False)
+        presets(page, focus)
 
     st.header("The definitions", anchor=False)
     show.table(focus.convention_table({}))

@@ -15,7 +15,7 @@ from metrics.scores.data import Scores
 from metrics.scores.diagnose import remarks
 from metrics.scores.selection import parts
 from metrics.scores.summary.model import ModelSummary
-from ui.scores import edits
+from ui.scores import edits, welcome
 from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings, with_threshold
 from ui.shell import controls, show
 from ui.shell.background import when_ready
@@ -48,8 +48,10 @@ class Focus(ModelSummary):
             ranges = when_ready(intervals, series, how) if series.positives else {}
         except InputError as error:
             asides[1] = error.note
-        show.headline(self.stats(ranges or {}), waiting=ranges is None)
-        show.text(" ".join(filter(None, asides)), "small")
+        controls.convention_cards(self.stats(ranges or {}), waiting=ranges is None)
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="asides"):
+            show.text(" ".join(filter(None, [*asides, "Click a card to draw it."])), "small")
+            controls.counting_options(not series.counted)
 
 
 def model_of(scores: Scores, view: View) -> Series:
@@ -147,7 +149,7 @@ def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = 
         page.screen = replace(page.screen, parcel=replace(page.screen.parcel, edited=edited))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.heading(view.title or title, focus.heading()[1])
+        show.heading(page.title or title, focus.heading()[1])
         choose_model(scores, view)
         if with_baseline:
             choose_baseline(scores, view)
@@ -165,6 +167,8 @@ def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = 
                 f"All values of {quoted(view.by)} are pooled here. The Classes page gives the AP of each, and mAP.",
             )
         unusual_settings(page, focus, scores)
+        if page.slug and welcome.is_coin_flips(page):
+            welcome.offer_real_model(page)
         page.notes(notes, remarks([focus.series]))
         if edited is not focus.original:
             _edited(page, focus)

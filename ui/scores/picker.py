@@ -94,13 +94,10 @@ class ScorePicker(Picker[Scores]):
             uploader("A second file, to confirm on", "confirming", partial(own.receive_confirming, self.visit))
         own.more_files(self.visit)
 
-        with st.expander("Your own words"):
-            for label, name, example in (
-                ("Title", "title", "Our fraud model"),
-                ("Rows are", "rows", "transactions"),
-                ("Positives are", "positives", "fraud"),
-            ):
-                st.text_input(label, max_chars=LONGEST_WORDS, placeholder=example, **controls.setting(name))
+    def own_words(self) -> None:
+        super().own_words()
+        for label, name, example in (("Rows are", "rows", "transactions"), ("Positives are", "positives", "fraud")):
+            st.text_input(label, max_chars=LONGEST_WORDS, placeholder=example, **controls.setting(name))
 
 
 class Picked(NamedTuple):
@@ -152,7 +149,7 @@ def summary_settings(page: Page, scores: Scores) -> Settings:
     reading |= {title: words for title, words in uses.items() if words}
     with_ids = _shows_ids(page, scores)
     return Settings(
-        view.convention, view.counting, with_ids=with_ids, title=view.title, words=view.words, reading=reading
+        view.convention, view.counting, with_ids=with_ids, title=page.title, words=view.words, reading=reading
     )
 
 

@@ -86,8 +86,9 @@ def show_table(page: Page) -> None:
         if focus.series.positives and focus.series.rows:
             steps(page, focus)
 
-    st.header("What if?", anchor=False)
-    left, right = st.columns([2, 3], gap="medium")
+    section = show.expert("what_if")
+    section.header("What if?", anchor=False)
+    left, right = section.columns([2, 3], gap="medium")
     with left:
         what_if.editor(page, focus)
     with right:

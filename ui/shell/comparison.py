@@ -6,6 +6,7 @@ import streamlit as st
 
 from metrics.detection.summary.comparison import Resampled
 from metrics.kind import AnyKind
+from metrics.present.differences import difference_figure
 from metrics.retrieval.summary.comparison import RunsSummary
 from metrics.scores.summary.several import ModelsSummary
 from ui.shell import show
@@ -19,7 +20,7 @@ Compared = ModelsSummary | RunsSummary | Resampled
 def offers_sample(page: Page, kind: AnyKind, name: str, lack: str) -> bool:
     title = st.empty()
     if offered := page.offers_sample(kind, lack):
-        show.heading(page.view.title or TITLE, name, title)
+        show.heading(page.title or TITLE, name, title)
     return offered
 
 
@@ -29,6 +30,11 @@ def verdict(summary: Compared) -> None:
     clear = [difference for difference in differences[1:] if difference.clear != differences[0].clear]
     show.text(" ".join(difference.verdict for difference in (differences[0], *clear[:1])), "lead")
     show.callout(summary.remark)
+
+
+def differences(summary: Compared) -> None:
+    show.chart(difference_figure(summary.comparison, summary.baseline), "differences")
+    show.text("Each line is the range that the data supports. If it crosses 0, the gap may be chance.", "small")
 
 
 def table(summary: Compared, measure: str) -> None:

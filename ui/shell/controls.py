@@ -1,12 +1,14 @@
 """Widgets that show a value which is kept elsewhere, so that nothing is lost when a widget leaves the page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import streamlit as st
 
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES
 from metrics.core.text import distinct_names
+from metrics.present.summary import Stat
 from metrics.retrieval import measures
+from ui.shell import show
 from ui.shell.callbacks import callback
 from ui.shell.view import DATA_SETTINGS, Setting, bounds
 from ui.shell.visit import current
@@ -91,10 +93,21 @@ def encoding(key: str, name: str | None, change: Callable[[str | None], object])
 
 
 def convention(has_rows: bool) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="convention"):
         segments("Convention", CONVENTION_TITLES, setting("convention"))
-        with st.popover("Options", type="tertiary"):
-            ties_and_grid(has_rows)
+        counting_options(has_rows)
+
+
+def convention_cards(cards: Iterable[Stat], waiting: bool = False) -> None:
+    """A card for each convention, and any others after those. The switch lies over them, unseen."""
+    with st.container(key="cards"):
+        show.headline(cards, waiting)
+        segments("Convention", CONVENTION_TITLES, setting("convention"), width="stretch")
+
+
+def counting_options(has_rows: bool) -> None:
+    with show.expert("counting", width="content"), st.popover("Options", type="tertiary"):
+        ties_and_grid(has_rows)
 
 
 def search_convention(width: int) -> None:

@@ -10,18 +10,22 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
 from ui.shell import arrival, background, controls, keeping, links, memory, sharing, show
+from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.places import PAGES, SECTIONS, Place
 from ui.shell.visit import Visit, current
 
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{STYLE}{(_HERE / 'app.css').read_text('utf-8')}</style>"
+_PRESENTING = f"<style>{(_HERE / 'presenting.css').read_text('utf-8')}</style>"
+_SCRIPT = f"<script>{(_HERE / 'history.js').read_text('utf-8')}</script>"
 _ICON, _LOGO = ((_HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 
 
 def _navigation(place: Place, visit: Visit) -> DeltaGenerator:
     """One switch for the kind, and one row for its questions. It gives the corner that is left for Share."""
-    section, settings = SECTIONS[place.kind], visit.view.to_query()
+    section = SECTIONS[place.kind]
+    settings = visit.view.to_query()
 
     def link(slug: str, title: str) -> None:
         target = place._replace(slug=slug)
@@ -40,6 +44,8 @@ def _navigation(place: Place, visit: Visit) -> DeltaGenerator:
             key="corner", horizontal=True, wrap=False, gap="xxsmall", vertical_alignment="center", width="content"
         ):
             link("tour", PAGES["tour"])
+            label = "Leave" if visit.view.present else "Present"
+            button(label, lambda: visit.change(present=not visit.view.present), key="present", type="tertiary")
             return st.container(width="content")
 
 
@@ -58,6 +64,9 @@ def frame(slug: str) -> Iterator[Page]:
     earlier_callbacks = len(visit.callbacks)
     visit.waiting, backstage = False, st.container(key="backstage")
     place = Place.of(slug, st.query_params.to_dict())
+    visit.view = visit.view.changed(titled=(visit.view.titled or place.kind) if visit.view.title else "")
+    with backstage:
+        st.html(f"{_SCRIPT}{_PRESENTING if visit.view.present else ''}", unsafe_allow_javascript=True)
     corner = _navigation(place, visit)
     page = Page(place, visit, st.container(key="messages"))
     with page.messages:

@@ -35,7 +35,7 @@ def keep(visit: Visit) -> None:
         _recent.pop(visit.key, None)
         if keeps:
             _live[visit.key], _recent[visit.key] = visit, (time.monotonic(), visit)
-            _sweeper()
+        _sweeper()
     settings = {
         "visit": visit.key if keeps else "",
         "seconds": 60 * minutes(),
@@ -82,8 +82,10 @@ def forget_oldest(older_than: float = 60) -> bool:
 
 
 def sweep() -> None:
-    if sum(iter(lambda: forget_oldest(60 * minutes()), False)):
-        host.give_back()
+    """Frees expired visits, and whatever only a cycle of references still holds."""
+    while forget_oldest(60 * minutes()):
+        pass
+    host.give_back()
 
 
 @cache

@@ -34,7 +34,7 @@ def settings(page: Page) -> dict[str, str]:
         elif own:
             view = view.changed(**{own.source: source})
     view = view if page.slug == "mistakes" else view.without(*LIST_SETTINGS)
-    view, section = view.changed(**screen.names), page.place.query
+    view, section = view.changed(**screen.names, title=page.title, titled=""), page.place.query
     if os.environ.get(FILE_SETTING) and page.visit.source(SCORES) == View.data:  # else this server would open its file
         return section | {"data": View.data} | view.to_query()
     return section | view.to_query()
@@ -43,9 +43,10 @@ def settings(page: Page) -> dict[str, str]:
 def address(page: Page) -> dict[str, str]:
     """For the address bar. A visitor's own data enters it only once they have asked for a link."""
     token = page.visit.tokens.get(page.screen.parcel.identity)
+    title = {"title": page.view.title, "titled": page.view.titled} if page.view.title != page.title else {}
     if page.screen.parcel and token is None:
-        return page.place.query | page.view.to_query()
-    return settings(page) | (token or {})
+        return page.place.query | page.view.without("titled").to_query() | title
+    return settings(page) | (token or {}) | title
 
 
 def base() -> str:

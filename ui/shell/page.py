@@ -53,6 +53,12 @@ class Page:
     def view(self) -> View:
         return self.visit.view
 
+    @property
+    def title(self) -> str:
+        """The visitor's, if it is for the data on this page."""
+        is_theirs = self.view.titled in ("", self.place.kind) and self.place not in self.visit.sampled
+        return self.view.title if is_theirs else ""
+
     def go(self, slug: str, **settings: Setting) -> None:
         """For a callback: to another question about the same kind."""
         self.visit.change(**settings)

@@ -18,7 +18,7 @@ from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.places import Place
 from ui.shell.uploads import outcome, uploader
-from ui.shell.view import OWN
+from ui.shell.view import LONGEST_WORDS, OWN
 
 _LISTED, _MOST_LISTED = 4, 100
 
@@ -48,6 +48,10 @@ class Picker(ABC, Generic[Data]):
     @abstractmethod
     def more(self, data: Data) -> None:
         """Draw the uploaders, and any options."""
+
+    def own_words(self) -> None:
+        tie = controls.setting("title", self.page.title, titled=self.page.place.kind)
+        st.text_input("Title", max_chars=LONGEST_WORDS, placeholder="Our new model", **tie)
 
     def forget(self, data: Data) -> None:
         """Drop whatever else the visit holds of data that is being removed."""
@@ -98,7 +102,7 @@ class Picker(ABC, Generic[Data]):
             held.files[source] = files
         self.switch(source if files.all else next(iter(self.sources)))
 
-    def uploader(self, label: str, folder: bool = False) -> None:
+    def uploader(self, label: str, folder: bool = False, name: str = "") -> None:
         """Files of another kind take the visitor to that kind's page."""
 
         def drop(sources: tuple[Source, ...]) -> None:
@@ -107,7 +111,7 @@ class Picker(ABC, Generic[Data]):
             else:
                 self.receive(sources)
 
-        uploader(label, "folder" if folder else self.kind.key, drop, "directory" if folder else True)
+        uploader(label, name or ("folder" if folder else self.kind.key), drop, "directory" if folder else True)
 
     def pick(self) -> Picked[Data]:
         held, found = self.held, None
@@ -130,6 +134,8 @@ class Picker(ABC, Generic[Data]):
             held.last = held.last if found is None else (source, found)
             source, data = held.last or ("", self.opening())
             self.more(data)
+            with st.expander("Your own words"):
+                self.own_words()
         if found is None:
             with self.page.messages:
                 show.text(f"Meanwhile, this page shows: {data.name}.", "small")

@@ -56,6 +56,11 @@ def notes(messages: Iterable[str]) -> None:
         callout(shown)
 
 
+def expert(name: str, **options: Any) -> DeltaGenerator:
+    """A container that the presenting view hides."""
+    return st.container(key=f"expert_{name}", **options)
+
+
 def stats(items: Iterable[Stat]) -> None:
     st.html(markup.stats(items))
 

@@ -24,6 +24,7 @@ from metrics.retrieval.hits import Rules
 from metrics.scores.listing import CELLS
 from metrics.scores.selection import Split
 from metrics.scores.sentences import Words
+from ui.shell.places import SECTIONS
 
 SCORE_SOURCES = {
     "tutorial": "Tutorial data",
@@ -116,6 +117,9 @@ class View:
     threshold: float | None = _number(None, -math.inf, math.inf)
     """Set by hand. Without it ``rule`` chooses, and without a rule it is the usual 0.5."""
     title: str = ""
+    titled: str = _choice("", SECTIONS)
+    """The kind of data that the title is for. In an address, none means the page's own."""
+    present: bool = False
     rows: str = ""
     positives: str = ""
     # /table

@@ -53,6 +53,7 @@ class Visit:
     sampled: set[Place] = field(default_factory=set)
     """Where the visitor asked for a sample, because their own data lacks what the page needs."""
     shares_texts: bool = False
+    wants_uploader: bool = False
     address: dict[str, str] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_hex(16))
     owner: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -98,7 +99,7 @@ class Visit:
         self.set_source(kind, source)
         self.renewals["data"] += 1
         self.sampled.clear()
-        self.shares_texts = False
+        self.shares_texts = self.wants_uploader = False
         own = KIND_SETTINGS.get(kind.key)
         self.view, self.link_faults = self.view.without("baseline", "rival", *own.names if own else ()), []
 

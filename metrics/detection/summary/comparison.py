@@ -10,10 +10,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
+from ...core.bootstrap import too_few
 from ...core.errors import counted, quoted
 from ...core.text import ap_text, interval_text
 from ...present import poster
 from ...present.bars import value_figure
+from ...present.differences import difference_figure
 from ...present.summary import Block, Gallery, Listing, Passage, Scene, Summary
 from .. import figures
 from ..boxes import Detectors
@@ -63,6 +65,15 @@ class Resampled(Summary):
     @property
     def convention(self) -> str:
         return self.resampling.title
+
+    @property
+    def sureness(self) -> str:
+        """Of the one detector's mAP."""
+        low, high = ends = self.comparison.intervals[self.rival]
+        if math.isnan(low + high):
+            return ""
+        rough = too_few(self.comparison.evidence, "pictures")
+        return f"On other pictures like these, expect mAP from {interval_text(ends)} (a 95% interval). {rough}".strip()
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
         return self.comparison.table(self.baseline, measure, self.comparison.intervals)
@@ -145,6 +156,7 @@ class Resampled(Summary):
     def full(self) -> Iterator[Block]:
         yield from self.brief()
         if self.others:
+            yield difference_figure(self.comparison, self.baseline)
             yield from (self.figure(), Passage("Which classes moved?", "h2"), Passage(self.moved), self.moved_figure())
             yield from (Passage("Where they differ most", "h2"), Passage(self.differing_words, "small"))
             yield from self.differing()

@@ -15,6 +15,7 @@ from ...core.errors import InputError, counted, listing, quoted
 from ...core.memo import remembered
 from ...core.text import ap_text, interval_text, signed_text
 from ...present import poster
+from ...present.differences import difference_figure
 from ...present.summary import Block, Listing, Passage, Results, Summary
 from .. import measures
 from ..evaluation import Settings, evaluate, survey
@@ -257,7 +258,8 @@ class RunsSummary(Summary):
         yield from (Passage(self.record(name)) for name in self.others)
 
     def full(self) -> Iterator[Block]:
-        yield from (*self.brief(), Passage(self.comparison.method, "small"), self.figure())
+        yield from (*self.brief(), difference_figure(self.comparison, self.baseline))
+        yield from (Passage(self.comparison.method, "small"), self.figure())
         yield from (Passage(f"{self.rival}, query by query", "h2"), self.change_figure())
         yield Listing("changes", self.changed_queries(self.rival), 0, self.convention)
         yield from (Passage("Side by side", "h2"), Passage(self.query_words), self.side_by_side())

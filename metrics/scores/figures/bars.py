@@ -15,7 +15,7 @@ _NAMED = 25
 _MOST = 1000
 
 
-def class_figure(table: pd.DataFrame, unit: str) -> go.Figure:
+def class_figure(table: pd.DataFrame, unit: str, chosen: str | None = None) -> go.Figure:
     """``table`` has name, ap, positives and chance. A bar's first custom datum is its row."""
     defined = np.flatnonzero(table["ap"].notna())
     rows = defined[spread(len(defined), _MOST)]
@@ -23,7 +23,8 @@ def class_figure(table: pd.DataFrame, unit: str) -> go.Figure:
     names, positives = chart_names(shown["name"], 24), list(map(count_text, shown["positives"]))
     hover = "%{customdata[1]}<br>AP %{customdata[2]}<br>Positives %{customdata[3]}<extra></extra>"
     details = list(zip(rows.tolist(), names, map(ap_text, shown["ap"]), positives, strict=True))
-    bars = {"type": "bar", "name": "AP", "marker": {"color": style.AP}, "customdata": details, "hovertemplate": hover}
+    colours = np.where((shown["name"] == chosen) | (chosen is None), style.AP, style.faded(style.AP, 0.45)).tolist()
+    bars = {"type": "bar", "name": "AP", "marker": {"color": colours}, "customdata": details, "hovertemplate": hover}
     chance = {"type": "scatter", "mode": "markers", "name": "Guessing", "hoverinfo": "skip"}
     if len(rows) > _NAMED:
         dots = {"size": 3, "color": style.NEGATIVE}

@@ -12,7 +12,7 @@ from ...core.conventions import CONVENTIONS
 from ...core.curve import Curve, OperatingPoint
 from ...core.errors import check_choice
 from ...core.later import go
-from ...core.text import count_text, threshold_text
+from ...core.text import ap_text, count_text, threshold_text
 from ...present import style
 from ...present.escaping import chart_names
 from ...present.style import Trace
@@ -21,10 +21,6 @@ from .thinning import drawn_rises, drawn_rows
 _COARSE, _FINE = 30, 100
 _FEW = 60
 """Up to this many, points get dots and the pieces of the area get outlines."""
-_HOVER = (
-    "Threshold %{customdata[0]}<br>Precision %{y:.4f}<br>Recall %{x:.4f}<br>"
-    "TP %{customdata[1]} · FP %{customdata[2]} · FN %{customdata[3]} · TN %{customdata[4]}<extra></extra>"
-)
 
 
 def _pieces(curve: Curve, convention: str, strips: int, upto: int) -> tuple[Array, Array, Array, Array]:
@@ -72,16 +68,30 @@ def _area(curve: Curve, convention: str, strips: int, upto: int) -> list[Trace]:
     return traces
 
 
-def _points(curve: Curve, rows: Array, name: str, colour: str, dash: str = "solid", **more: object) -> Trace:
-    recall, precision = np.append(0, curve.recall[rows]), np.append(1, curve.precision[rows])
-    return style.line(recall, precision, name, colour, dash) | more
+def _steady(curve: Curve, rows: Array) -> Array:
+    """Without a long curve's first few alerts, each of which swings precision across the chart."""
+    steady = (curve.tp[rows] + curve.fp[rows] >= 10) | (curve.recall[rows] >= 0.05)
+    return rows[steady] if len(curve.tp) > _FEW and steady.sum() > 1 else rows
+
+
+def _points(curve: Curve, rows: Array, name: str, colour: str, dash: str = "solid", from_top: bool = False) -> Trace:
+    """It starts level with its first point, since precision is undefined before anything is flagged."""
+    precision = curve.precision[rows]
+    start = 1 if from_top or not len(rows) else precision[0]
+    return style.line(np.append(0, curve.recall[rows]), np.append(start, precision), name, colour, dash)
+
+
+def _hover(point: OperatingPoint) -> str:
+    tp, fp, fn, tn = map(count_text, (point.tp, point.fp, point.fn, point.tn))
+    return (
+        f"Threshold {threshold_text(point.threshold)}<br>Precision {ap_text(point.precision)}<br>"
+        f"Recall {ap_text(point.recall)}<br>TP {tp} · FP {fp} · FN {fn} · TN {tn}"
+    )
 
 
 def _with_counts(curve: Curve, rows: Array) -> Trace:
-    points = [curve.point(row + 1) for row in (-1, *rows.tolist())]
-    counts = [[threshold_text(p.threshold), *map(count_text, (p.tp, p.fp, p.fn, p.tn))] for p in points]
     dots = {"mode": "lines+markers", "marker": {"size": 6}} if len(curve.tp) <= _FEW else {}
-    return _points(curve, rows, "Curve", style.AP, customdata=counts, hovertemplate=_HOVER) | dots
+    return {"hovertext": [_hover(curve.point(row + 1)) for row in (-1, *rows.tolist())], "hoverinfo": "text", **dots}
 
 
 def area_figure(
@@ -103,11 +113,9 @@ def area_figure(
         rows = drawn_rows(curve, strips)
         rows = np.append(rows[rows < upto - 1], [upto - 1] if upto else []).astype(np.intp)
         traces += _area(curve, convention, strips, upto) if convention else []
-        traces.append(
-            _points(curve, rows, "Curve", style.AP, line_width=1.5, hoverinfo="skip")
-            if small
-            else _with_counts(curve, rows)
-        )
+        rows = _steady(curve, rows) if upto == len(curve.tp) and convention != "trapezoid" else rows
+        line = _points(curve, rows, "Curve", style.AP, from_top=convention == "trapezoid")
+        traces.append(line | ({"line_width": 1.5, "hoverinfo": "skip"} if small else _with_counts(curve, rows)))
         if chance is not None:
             traces.append(style.guide([0, 1], [chance, chance], "Guessing"))
         if point is not None:
@@ -120,15 +128,32 @@ def area_figure(
     return style.chart(traces, x, y, height)
 
 
+def _named_curve(name: str, curve: Curve, strips: int, colour: str, dash: str = "solid") -> Trace:
+    hover = f"{name}<br>Precision %{{y:.4f}}<br>Recall %{{x:.4f}}<extra></extra>"
+    return _points(curve, _steady(curve, drawn_rows(curve, strips)), name, colour, dash) | {"hovertemplate": hover}
+
+
+def highlight_figure(curves: Mapping[str, Curve], chosen: str, others: str) -> go.Figure:
+    """One curve over grey ones, which the legend calls ``others``."""
+    names = dict(zip(curves, chart_names(curves, 28), strict=True))
+    drawn = [name for name, curve in curves.items() if curve.total_positives and name != chosen]
+    grey = {"line": {"color": style.faded(style.NEUTRAL, 0.55), "width": 1}, "name": others, "legendgroup": others}
+    traces = [
+        _named_curve(names[name], curves[name], 15, style.NEUTRAL) | grey | {"showlegend": name == drawn[0]}
+        for name in drawn
+    ]
+    if curves[chosen].total_positives:
+        traces.append(_named_curve(names[chosen], curves[chosen], 50, style.AP) | {"line_width": 3, "legendrank": 1})
+    return style.chart(traces, style.unit_axis("Recall"), style.unit_axis("Precision", 0), showlegend=True)
+
+
 def overlay_figure(curves: Mapping[str, Curve], points: Mapping[str, OperatingPoint] | None = None) -> go.Figure:
     """Several curves, each in its own colour and dash."""
     traces = []
     for index, (name, curve) in enumerate(zip(chart_names(curves, 28), curves.values(), strict=True)):
         if curve.total_positives:
             colour, dash = style.SERIES[index % len(style.SERIES)], style.DASHES[index % len(style.DASHES)]
-            hover = f"{name}<br>Precision %{{y:.4f}}<br>Recall %{{x:.4f}}<extra></extra>"
-            rows = drawn_rows(curve, 50 if len(curves) <= 10 else 15)
-            traces.append(_points(curve, rows, name, colour, dash, hovertemplate=hover))
+            traces.append(_named_curve(name, curve, 50 if len(curves) <= 10 else 15, colour, dash))
     for index, point in enumerate((points or {}).values()):
         traces.append(style.marker(point.recall, point.precision) | {"showlegend": index == 0})
     legend = min(sum(len(name) > 16 for name in curves), 10) * 12  # a long name takes a line of its own

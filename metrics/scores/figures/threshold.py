@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...core.arrays import Array, spread
@@ -45,3 +47,25 @@ def roc_figure(curve: Curve, point: OperatingPoint) -> go.Figure:
         style.marker(point.fp / negatives, point.recall),
     ]
     return style.chart(traces, style.unit_axis("False positive rate"), style.unit_axis("Recall", 0))
+
+
+def crowd_figure(point: OperatingPoint, names: Sequence[str]) -> go.Figure:
+    """10,000 rows, one small square each. ``names`` are those of TP, FN, FP and TN."""
+    counts = [round(count) for count in (point.tp, point.fn, point.fp)]
+    counts.append(10_000 - sum(counts))
+    colours = (style.POSITIVE, style.THRESHOLD, style.NEGATIVE, style.faded(style.NEUTRAL, 0.25))
+    squares = {
+        "type": "heatmap",
+        "z": np.repeat(np.arange(4, dtype=np.int8), counts).reshape(200, 50).T,
+        "zmin": 0,
+        "zmax": 3,
+        "colorscale": [[place / 3, colour] for place, colour in enumerate(colours)],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    keys = (
+        style.line([0], [-9], f"{count:,} {name}", colour, width=10)
+        for name, count, colour in zip(names, counts, colours, strict=True)
+    )
+    x, y = {"visible": False, "range": [-0.5, 199.5]}, {"visible": False, "range": [49.5, -0.5]}
+    return style.chart([squares, *keys], x, y, 190, margin={"l": 0, "r": 0, "t": 28, "b": 0})

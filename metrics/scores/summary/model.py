@@ -85,10 +85,9 @@ class ModelSummary(ScoresSummary):
         return super().heading()[0], sentences.subject(alone, self.settings.words)
 
     def stats(self, ranges: Mapping[str, Interval]) -> list[Stat]:
-        """AP under both VOC conventions, without interpolation, and as chosen; then the chance level."""
+        """AP under each convention, and then the chance level."""
         chosen = self.settings.convention
-        keys = dict.fromkeys(("voc07", "voc10", "step", chosen))
-        aps = [ap_stat(CONVENTIONS[key].title, self.aps[key], ranges.get(key), key == chosen) for key in keys]
+        aps = [ap_stat(c.title, self.aps[key], ranges.get(key), key == chosen) for key, c in CONVENTIONS.items()]
         return [*aps, Stat("Guessing", ap_text(self.series.chance), "the chance level")]
 
     def figure(self, height: int = 380) -> go.Figure:

@@ -18,12 +18,13 @@ from ...core.memo import remembered
 from ...core.text import ap_text, count_text
 from ...core.thresholds import Rule
 from ...present import poster, style
+from ...present.differences import difference_figure
 from ...present.summary import Block, Listing, Passage, Stat
 from .. import sentences
 from ..compare import compare_models, model_remark
 from ..data import Scores
 from ..figures.bars import class_figure
-from ..figures.curve import overlay_figure
+from ..figures.curve import highlight_figure, overlay_figure
 from ..segments import Order
 from .base import ScoresSummary, Settings
 from .model import ModelSummary
@@ -89,9 +90,9 @@ class _Several(ScoresSummary):
             figure, self.settings.title or title, f"{value}{bands} · {self.convention} · {self.heading()[1]}"
         )
 
-    def _ranking(self) -> Iterator[Block]:
+    def _ranking(self, curves: go.Figure) -> Iterator[Block]:
         yield class_figure(self.table, self.unit)
-        yield self.overlay(self.telling)
+        yield curves
         writers = {self.unit: str, "Positives": count_text, "Rows": count_text}
         yield Listing("ranking", self.titled.apply(lambda column: column.map(writers.get(column.name, ap_text))))
 
@@ -126,6 +127,14 @@ class ClassesSummary(_Several):
     @property
     def weakest(self) -> str:
         return (self.telling or [self.scores.series[0].name])[-1]
+
+    @property
+    def chosen(self) -> str:
+        return self.settings.chosen if self.settings.chosen in self.scores.named else self.weakest
+
+    def curves(self) -> go.Figure:
+        curves = {name: self.scores.named[name].curve(self.counting) for name in (*self.telling, self.chosen)}
+        return highlight_figure(curves, self.chosen, f"Other {self.scores.kind}")
 
     @property
     def lead(self) -> str:
@@ -189,12 +198,9 @@ class ClassesSummary(_Several):
         yield Passage(self.lead, "lead")
         yield self.stats
         yield Listing("means", self.mean_table)
-        yield from self._ranking()
+        yield from self._ranking(self.curves())
         yield from self.segments.blocks() if self.segments and self.settings.by else ()
-        chosen = self.settings.chosen
-        yield from (
-            self._one(self.unit, chosen) if chosen in self.scores.named else self._one("The weakest", self.weakest)
-        )
+        yield from self._one(self.unit if self.chosen == self.settings.chosen else "The weakest", self.chosen)
 
 
 def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Comparison], dict[str, dict[str, Interval]]]:
@@ -252,10 +258,11 @@ class ModelsSummary(_Several):
             differences = self.comparison.differences(self.baseline)
         except InputError as error:
             yield Passage(error.note)
-            yield from self._ranking()
+            yield from self._ranking(self.overlay(self.telling))
         else:
             yield from (Passage(difference.verdict, "lead") for difference in differences)
             yield Passage(self.remark)
+            yield difference_figure(self.comparison, self.baseline)
             yield Listing(
                 "comparison",
                 self.comparison_table(f"AP, {CONVENTIONS[self.settings.convention].short}"),

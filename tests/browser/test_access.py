@@ -1,0 +1,55 @@
+"""Using the app by keyboard, with Back, and with assistive tools."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+OURS = "[class^=ap-], .live, .st-key-cards, .st-key-welcome, .st-key-nav"
+PAGES = ("/", "/table?row=3", "/compare", "/detection", "/mistakes?kind=detection", "/retrieval", "/tour?step=7")
+
+
+def faults(page):
+    found = Axe().run(page, OURS).response["violations"]
+    return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_no_serious_fault(app, visit, scheme):
+    visitor = visit(app.url, color_scheme=scheme)
+    assert {path: found for path in PAGES if (found := faults(visitor.open(app.url + path).page))} == {}
+    visitor.page.evaluate("document.querySelector('.ap-lead').style.opacity = 0.2")
+    assert [name for name, _ in faults(visitor.page)] == ["color-contrast"]
+
+
+def test_the_cards_are_the_switch_by_mouse_and_keyboard(app, visit):
+    visitor = visit(app.url)
+    page, chosen = visitor.page, visitor.main.locator(".ap-chosen")
+    for width in (1366, 800, 390):
+        page.set_viewport_size({"width": width, "height": 1400})
+        page.wait_for_timeout(600)
+        cards, buttons = (visitor.main.locator(f".st-key-cards {part}").all() for part in (".ap-stat", "button"))
+        assert [b.bounding_box() for b in buttons] == [pytest.approx(c.bounding_box(), abs=1) for c in cards[:5]]
+    expect(visitor.click("COCO").main.locator(".ap-chosen")).to_contain_text("COCO")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Space")
+    expect(chosen).to_contain_text("Trapezoid")
+
+
+def test_back_goes_back_at_the_first_press(app, visit):
+    visitor = visit(f"{app.url}/classes")
+    page, before = visitor.page, visitor.page.evaluate("history.length")
+    visitor.click("COCO").click("Open its curve").sees("Digit 8").click("VOC 2007").click("Detection")
+    assert page.evaluate("history.length") == before + 2
+    page.go_back()
+    visitor.sees("How good is the ranking?").settle().page.go_back()
+    visitor.sees("Which classes are hard?")
+
+
+def test_the_tour_ends_on_an_uploader_and_presenting_hides_the_sidebar(app, visit):
+    visitor = visit(f"{app.url}/tour?step=7", viewport={"width": 390, "height": 700}).click("Try your own data")
+    expect(visitor.main.get_by_test_id("stFileUploader")).to_be_in_viewport()
+    visitor.upload(("a.csv", "label,score\n1,3\n0,2\n1,1\n"), role="welcome").sees("here 0.8333")
+    reader = visit(visitor.click("Present").link(), stranger=True).sees("here 0.8333")
+    expect(reader.sidebar).to_be_hidden()
+    expect(reader.main.get_by_text("Options")).to_be_hidden()
+    expect(reader.click("Leave").sidebar).to_be_visible()

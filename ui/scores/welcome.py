@@ -1,0 +1,48 @@
+"""The first minute: what the opening data is, and the ways on from it."""
+
+from functools import partial
+
+import streamlit as st
+
+from metrics.scores.kind import SCORES
+from ui.scores.picker import ScorePicker
+from ui.shell import show
+from ui.shell.callbacks import button
+from ui.shell.page import Page
+from ui.shell.places import Place
+
+_COIN_FLIPS = "This data is coin flips, so the model is useless."
+_EXAMPLES = {"A cancer test": None, "Image search": Place("retrieval", "search")}
+_EXAMPLES |= {"An object detector": Place("detection", "detection")}
+
+
+def is_coin_flips(page: Page) -> bool:
+    return page.view.data == "tutorial" and not page.visit.edits
+
+
+def offer_real_model(page: Page) -> None:
+    show.aside(_COIN_FLIPS, "See a real one", partial(page.visit.switch, SCORES, "tumours"))
+
+
+def ask_for_files(page: Page) -> None:
+    page.visit.wants_uploader = True
+    if page.slug:
+        page.visit.going_to = Place("")
+
+
+def _open(page: Page, place: Place | None) -> None:
+    if place is None:
+        page.visit.switch(SCORES, "tumours")
+    page.visit.going_to = place
+
+
+def welcome(page: Page) -> None:
+    if page.visit.wants_uploader:
+        ScorePicker(page).uploader("Drop scores and labels, boxes, or a search's results", name="welcome")
+    elif is_coin_flips(page):
+        with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            show.text(f"{_COIN_FLIPS} Try:")
+            for label, place in _EXAMPLES.items():
+                button(label, _open, page, place)
+            button("Take the tour", _open, page, Place("tour"))
+            button("Drop your files", ask_for_files, page, icon=":material/upload:")
