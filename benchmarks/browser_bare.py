@@ -6,22 +6,23 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.browser import SCRIPT, lap
+from benchmarks.browser import lap
 from benchmarks.measure import duration, print_table
 from tests.browser.driver import CHROMIUM, QUIET, Server, Visitor
 
+_AREA = (".st-key-curve .scatterlayer .js-fill", "d", None)
 _BARE, _TURNS = Path(__file__).with_name("bare_page.py"), 9
 
 
 def _convention(visitor: Visitor, turn: int) -> float:
     title = ("VOC 2007", "Non-interpolated", "COCO", "Trapezoid", "VOC 2010+")[turn % 5]
-    return lap(visitor.page, "pointerup", SCRIPT, visitor.control(title).click)
+    return lap(visitor.page, "pointerup", _AREA, visitor.control(title).click)
 
 
 def _class(visitor: Visitor, turn: int) -> float:
     visitor.main.get_by_role("combobox", name="Class").click()
     option = visitor.page.get_by_role("option", name=f"Digit {(turn + 1) % 5}")
-    return lap(visitor.page, "pointerup", SCRIPT, option.click)
+    return lap(visitor.page, "pointerup", _AREA, option.click)
 
 
 def run() -> None:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -103,7 +103,12 @@ def _is_well_quoted(text: bytes, separator: str) -> bool:
 
 
 def read_cells(
-    text: bytes, separator: str, width: int, quotes: bool, keep: Sequence[int] | None = None
+    text: bytes,
+    separator: str,
+    width: int,
+    quotes: bool,
+    keep: Sequence[int] | None = None,
+    types: Mapping[int, type[pl.DataType]] | None = None,
 ) -> pl.DataFrame:
     """One row for each line, blank ones too, in ``width`` columns of text. With ``keep``, other fields are ignored."""
     cells = pl.scan_csv(
@@ -111,7 +116,7 @@ def read_cells(
         has_header=False,
         separator=separator,
         quote_char='"' if quotes else None,
-        schema={f"c{index}": pl.String for index in range(width)},
+        schema={f"c{index}": (types or {}).get(index, pl.String) for index in range(width)},
         missing_columns="insert",
         extra_columns="ignore" if keep else "raise",
         truncate_ragged_lines=bool(keep),

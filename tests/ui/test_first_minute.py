@@ -53,6 +53,6 @@ def test_one_class_stands_out(guest):
 
 
 def test_a_detectors_overview_gives_the_comparisons_interval(guest):
-    visitor = guest("/detection").sees("expect mAP from")
-    interval = visitor.text.partition("expect mAP from ")[2].partition(" (")[0]
+    visitor = guest("/detection").sees("any COCO mAP from")
+    interval = visitor.text.partition("any COCO mAP from ")[2].partition(". ")[0]
     visitor.go("compare").sees(f"Simulated detector 0.4668 {interval}")

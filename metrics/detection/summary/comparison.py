@@ -73,7 +73,8 @@ class Resampled(Summary):
         if math.isnan(low + high):
             return ""
         rough = too_few(self.comparison.evidence, "pictures")
-        return f"On other pictures like these, expect mAP from {interval_text(ends)} (a 95% interval). {rough}".strip()
+        support = f"these pictures support any {self.comparison.measure} from {interval_text(ends)}"
+        return f"How sure is it? With 95% confidence, {support}. {rough}".strip()
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
         return self.comparison.table(self.baseline, measure, self.comparison.intervals)

@@ -1,6 +1,8 @@
 """TREC's formats: ``query Q0 doc rank score tag`` for runs, and ``query 0 doc grade`` for judgments."""
 
 import re
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -13,6 +15,8 @@ from ...tables.forms import Text
 from ...tables.table import Origin, Table, make_table, trimmed
 
 _NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf|nan)")
+_PLAIN_SCORE = re.compile(r"-?\d++\.(\d\d?|\d{4,}+)")
+"""Its point cannot be a thousands mark."""
 
 
 def read_trec(content: Text, limits: Limits) -> Table | None:
@@ -28,7 +32,8 @@ def read_trec(content: Text, limits: Limits) -> Table | None:
     if limits.rows < len(text):
         limits.check("rows", line_count(text), name)
     keep = (0, 2, 3, 4, 5) if is_run and _has_several_tags(text) else (0, 2, 3, 4) if is_run else (0, 2, 3)
-    cells = _fields(_single_tabbed(text, min(tabs) + 1) if tabbed else text, tabbed, keep)
+    text = _single_tabbed(text, min(tabs) + 1) if tabbed else single_spaced(text)
+    cells = _fields(text, tabbed, keep, is_run and any(_PLAIN_SCORE.fullmatch(row[4]) for row in rows if row[4:]))
     numbers = np.arange(1, len(cells) + 1)
     if cells["c0"].null_count() or b"#" in text or b"`" in text:
         remark = (pl.col("c0").str.starts_with("#") | pl.col("c0").str.starts_with("```")).fill_null(False)
@@ -72,11 +77,15 @@ def _single_tabbed(text: bytes, usual: int) -> bytes:
     return tidy.zip_with(lines.str.count_matches("\t") >= usual, lines).str.join("\n").item().encode() + b"\n"
 
 
-def _fields(text: bytes, tabbed: bool, keep: tuple[int, ...]) -> pl.DataFrame:
-    if not tabbed:
-        return read_cells(single_spaced(text), " ", 6, quotes=False, keep=keep)
-    cells = read_cells(text, "\t", 6, quotes=False, keep=keep)
-    return pl.DataFrame([trimmed(column) for column in cells]) if b" " in text else cells
+def _fields(text: bytes, tabbed: bool, keep: tuple[int, ...], has_scores: bool) -> pl.DataFrame:
+    """Ranks and scores are parsed as they are read, which is quicker. If any is odd, all are kept as text."""
+    read, cells = partial(read_cells, text, "\t" if tabbed else " ", 6, False, keep), None
+    if has_scores:
+        with suppress(pl.exceptions.PolarsError):
+            cells = read({3: pl.UInt32, 4: pl.Float64})
+    if cells is None or (cells["c4"].abs() >= 2**53).any():
+        cells = read()
+    return pl.DataFrame([trimmed(column) for column in cells]) if tabbed and b" " in text else cells
 
 
 def _check_ranks(name: str, ranks: pl.Series, lines: np.ndarray) -> None:
