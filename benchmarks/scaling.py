@@ -19,7 +19,7 @@ from metrics.kind import MAIN
 from metrics.scores.read.files import ScoreFiles
 from metrics.scores.read.roles import Options
 from metrics.scores.summary.base import Settings
-from metrics.scores.summary.several import ClassesSummary
+from metrics.scores.summary.classes import ClassesSummary
 from metrics.tables.source import Source
 
 

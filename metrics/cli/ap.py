@@ -14,7 +14,7 @@ from ..scores.read.files import LABELS, ScoreFiles
 from ..scores.read.roles import Options
 from ..scores.segments import is_measure
 from ..scores.summary.base import Settings
-from ..scores.summary.several import summarise
+from ..scores.summary.models import summarise
 from . import output
 from . import scores as given
 from .gate import Gate

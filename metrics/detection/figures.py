@@ -55,8 +55,7 @@ def overlay_figure(heights: Mapping[str, Array]) -> go.Figure:
     traces = []
     for place, (name, values) in enumerate(zip(chart_names(heights, 28), heights.values(), strict=True)):
         x, y = _outline(values)
-        colour, dash = style.SERIES[place % len(style.SERIES)], style.DASHES[place % len(style.DASHES)]
-        traces.append(style.line(x, y, name, colour, dash))
+        traces.append(style.line(x, y, name, *style.nth(place)))
     return _curve_chart(traces, 340)
 
 

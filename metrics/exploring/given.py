@@ -24,7 +24,7 @@ from ..scores.read.files import ScoreFiles
 from ..scores.read.roles import Options
 from ..scores.selection import in_units
 from ..scores.summary.base import Settings
-from ..scores.summary.several import summarise
+from ..scores.summary.models import summarise
 from ..tables.source import Source
 
 

@@ -36,6 +36,11 @@ def line(
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
 
 
+def nth(place: int) -> tuple[str, str]:
+    """The colour and the dash of one line among several."""
+    return SERIES[place % len(SERIES)], DASHES[place % len(DASHES)]
+
+
 def guide(x: ArrayLike, y: ArrayLike, name: str, colour: str = NEUTRAL) -> Trace:
     """A dotted line to compare with."""
     return line(x, y, name, colour, "dot", 1.5, hoverinfo="skip")

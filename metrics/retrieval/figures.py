@@ -36,8 +36,7 @@ def mean_curve_figure(curves: Mapping[str, Array], height: int = 320) -> go.Figu
             LEVELS,
             precision,
             name,
-            style.SERIES[index % len(style.SERIES)],
-            style.DASHES[index % len(style.DASHES)],
+            *style.nth(index),
             mode="lines+markers",
             hovertemplate="At recall %{x:.1f}: %{y:.4f}<extra></extra>",
         )

@@ -22,7 +22,7 @@ from .data import Scores
 from .inputs import models_of, series_of
 from .summary.base import Settings
 from .summary.decision import Decision
-from .summary.several import ModelsSummary, resampled_models
+from .summary.models import ModelsSummary, resampled_models
 
 
 class ChosenPoint(Result, OperatingPoint):

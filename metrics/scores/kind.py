@@ -8,7 +8,7 @@ from ..tables.source import Source
 from .data import Scores
 from .packing import pack_scores, unpack_scores
 from .read.files import ScoreFiles
-from .summary.several import summarise
+from .summary.models import summarise
 
 
 def _recognises(source: Source, limits: Limits) -> bool:

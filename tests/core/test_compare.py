@@ -17,7 +17,7 @@ from metrics.core.series import Series
 from metrics.scores.compare import compare_models, model_remark
 from metrics.scores.data import Scores
 from metrics.scores.summary.base import Settings
-from metrics.scores.summary.several import ModelsSummary
+from metrics.scores.summary.models import ModelsSummary
 
 
 def models(labels, paired=True, **scores):

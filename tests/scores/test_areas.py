@@ -37,11 +37,7 @@ def test_a_large_curve_is_thinned_and_keeps_its_shape(convention):
 
 def test_hover_gives_the_threshold_and_counts():
     (line,) = pr_curve([1, 0, 1], [0.9, 0.5, 0.1]).plot().select_traces({"name": "Curve"})
-    assert line.hovertext[:3] == (
-        "Threshold ∞<br>Precision undefined<br>Recall 0.0000<br>TP 0 · FP 0 · FN 2 · TN 1",
-        "Threshold 0.9<br>Precision 1.0000<br>Recall 0.5000<br>TP 1 · FP 0 · FN 1 · TN 1",
-        "Threshold 0.5<br>Precision 0.5000<br>Recall 0.5000<br>TP 1 · FP 1 · FN 1 · TN 0",
-    )
+    assert line.customdata[1:3].tolist() == [[0.9, 1, 0, 1, 1, 1, 1 / 2], [0.5, 1, 1, 1, 0, 1 / 2, 1 / 2]]
 
 
 def test_a_curve_has_no_spike_at_recall_0():

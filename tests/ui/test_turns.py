@@ -85,3 +85,15 @@ def test_limits_fit_the_host_unless_it_sets_them(monkeypatch):
     assert (Limits.of_app().upload_mb, Limits.of_app().memory_mb) == (360 / 36, 360 / 3)
     monkeypatch.setenv("AP_EXPLORER_UPLOAD_MB", "25")
     assert Limits.of_app().upload_mb == 25
+
+
+def test_slow_pages_do_not_keep_another_from_being_drawn():
+    drawn = threading.Event()
+
+    def draw():
+        with turns.pages.drawing():
+            drawn.set()
+
+    with turns.pages.drawing(), turns.pages.drawing(), turns.pages.drawing():
+        threading.Thread(target=draw, daemon=True).start()
+        assert drawn.wait(30)

@@ -45,7 +45,7 @@ def show_detectors(page: Page) -> None:
             comparison.differences(summary)
             comparison.table(summary, "mAP")
         else:
-            show.callout("Resampling, to see which differences are real…")
+            show.callout(comparison.RESAMPLING)
 
     st.header("Which classes moved?", anchor=False)
     if len(summary.others) > 1:

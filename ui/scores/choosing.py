@@ -16,7 +16,7 @@ from metrics.scores.summary.one_page import OnePage
 from metrics.scores.summary.segments import SegmentTable
 from ui.scores import rows
 from ui.scores.focus import Focus, open_focus
-from ui.shell import controls, show
+from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
 from ui.shell.callbacks import button, callback
 from ui.shell.page import Page
@@ -105,7 +105,7 @@ def _brief(page: Page, brief: OnePage) -> None:
     page.screen = replace(page.screen, summary=brief)
     with st.container(key="brief"):
         if brief.baseline and when_ready(against, brief.series, brief.job) is None:
-            show.callout("Resampling, to see which differences are real…")
+            show.callout(comparison.RESAMPLING)
             return
         show.blocks(brief.full(), "brief")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -9,7 +9,7 @@ from metrics.core.conventions import CONVENTIONS
 from metrics.core.errors import InputError
 from metrics.scores.figures.bars import class_figure
 from metrics.scores.kind import SCORES
-from metrics.scores.summary.several import ClassesSummary
+from metrics.scores.summary.classes import ClassesSummary
 from ui.scores import rows
 from ui.scores.choosing import segment_table
 from ui.scores.focus import choose_model, groups_of, holding

@@ -11,7 +11,7 @@ from metrics.core.limits import MOST_MODELS
 from metrics.core.text import ap_text
 from metrics.scores.diagnose import remarks
 from metrics.scores.kind import SCORES
-from metrics.scores.summary.several import ModelsSummary, resampled_models
+from metrics.scores.summary.models import ModelsSummary, resampled_models
 from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
@@ -38,7 +38,7 @@ def show_models(page: Page) -> None:
         unusual_settings(page, summary, scores)
         page.notes(scores.notes, remarks(scores.series))
 
-    ready, waiting = None, "Resampling, to see which differences are real…"
+    ready, waiting = None, comparison.RESAMPLING
     with st.container():
         try:
             ready = when_ready(resampled_models, scores, summary.resampling)

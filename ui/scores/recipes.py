@@ -18,9 +18,10 @@ from metrics.scores.presets import ROWS_FILE
 from metrics.scores.read.files import CONFIRMING, LABELS
 from metrics.scores.segments import is_measure, segments
 from metrics.scores.summary.base import ScoresSummary
+from metrics.scores.summary.classes import ClassesSummary
 from metrics.scores.summary.decision import Decision
 from metrics.scores.summary.mistakes import Mistakes
-from metrics.scores.summary.several import ClassesSummary, ModelsSummary
+from metrics.scores.summary.models import ModelsSummary
 from ui.scores.columns import files_of
 from ui.shell.page import Page
 from ui.shell.recipes import Recipe, call, command, rule_flags, script, unless

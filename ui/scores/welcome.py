@@ -12,8 +12,11 @@ from ui.shell.page import Page
 from ui.shell.places import Place
 
 _COIN_FLIPS = "This data is coin flips, so the model is useless."
-_EXAMPLES = {"A cancer test": None, "Image search": Place("retrieval", "search")}
-_EXAMPLES |= {"An object detector": Place("detection", "detection")}
+_ELSEWHERE = {
+    "Image search": Place("retrieval", "search"),
+    "An object detector": Place("detection", "detection"),
+    "Take the tour": Place("tour"),
+}
 
 
 def is_coin_flips(page: Page) -> bool:
@@ -30,19 +33,13 @@ def ask_for_files(page: Page) -> None:
         page.visit.going_to = Place("")
 
 
-def _open(page: Page, place: Place | None) -> None:
-    if place is None:
-        page.visit.switch(SCORES, "tumours")
-    page.visit.going_to = place
-
-
 def welcome(page: Page) -> None:
     if page.visit.wants_uploader:
         ScorePicker(page).uploader("Drop scores and labels, boxes, or a search's results", name="welcome")
     elif is_coin_flips(page):
         with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
             show.text(f"{_COIN_FLIPS} Try:")
-            for label, place in _EXAMPLES.items():
-                button(label, _open, page, place)
-            button("Take the tour", _open, page, Place("tour"))
+            button("A cancer test", page.visit.switch, SCORES, "tumours")
+            for label, place in _ELSEWHERE.items():
+                button(label, setattr, page.visit, "going_to", place)
             button("Drop your files", ask_for_files, page, icon=":material/upload:")

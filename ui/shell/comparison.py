@@ -8,11 +8,12 @@ from metrics.detection.summary.comparison import Resampled
 from metrics.kind import AnyKind
 from metrics.present.differences import difference_figure
 from metrics.retrieval.summary.comparison import RunsSummary
-from metrics.scores.summary.several import ModelsSummary
+from metrics.scores.summary.models import ModelsSummary
 from ui.shell import show
 from ui.shell.page import Page
 from ui.shell.view import View
 
+RESAMPLING = "Resampling, to see which differences are real…"
 TITLE = "Is one really better?"
 Compared = ModelsSummary | RunsSummary | Resampled
 

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
-from ui.shell import arrival, background, controls, keeping, links, memory, sharing, show
+from ui.shell import arrival, background, controls, keeping, links, memory, sharing, show, turns
 from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.places import PAGES, SECTIONS, Place
@@ -24,8 +24,7 @@ _ICON, _LOGO = ((_HERE / name).read_text("utf-8") for name in ("icon.svg", "logo
 
 def _navigation(place: Place, visit: Visit) -> DeltaGenerator:
     """One switch for the kind, and one row for its questions. It gives the corner that is left for Share."""
-    section = SECTIONS[place.kind]
-    settings = visit.view.to_query()
+    section, settings = SECTIONS[place.kind], visit.view.to_query()
 
     def link(slug: str, title: str) -> None:
         target = place._replace(slug=slug)
@@ -73,7 +72,8 @@ def frame(slug: str) -> Iterator[Page]:
         show.callout(visit.link_faults, "error")
         arrival.offer_deletion()
     try:
-        yield page
+        with turns.pages.drawing():
+            yield page
     except InputError as error:
         show.callout(error.note, "warning")
     with corner:
@@ -87,5 +87,5 @@ def frame(slug: str) -> Iterator[Page]:
         keeping.keep(visit)
         background.watch(visit)
     if visit.renewals["data"] != visit.renewals["tidied"]:
+        memory.tidy(replaced=visit.renewals["tidied"] > 0)
         visit.renewals["tidied"] = visit.renewals["data"]
-        memory.tidy()

@@ -11,9 +11,9 @@ from typing import Any
 
 from metrics.core.errors import InputError
 from metrics.core.pace import paced
-from ui.shell.turns import Queue
+from ui.shell.turns import Queue, pages
 
-_TURN = 0.1
+_TURN = 0.05
 """Seconds of work before the next job's turn. The first needs no turn, so small data never waits behind large."""
 _PATIENCE = 90
 """Seconds without being asked after, by which the visitor has left. A hidden tab asks about once a minute."""
@@ -37,11 +37,14 @@ class Job:
             raise CancelledError
         if time.monotonic() - self._since > _TURN:
             _queue.join(self)
+            pages.give_way()
             self._since = time.monotonic()
 
     def _run(self, work: Callable[[], object]) -> None:
         with suppress(InvalidStateError):  # it was dropped
             try:
+                pages.give_way()
+                self._since = time.monotonic()
                 with paced(self._pace):
                     self.future.set_result(work())
             except InputError as error:

@@ -14,14 +14,15 @@ from ui.shell import keeping
 T = TypeVar("T", bound=Named)
 _claims: WeakKeyDictionary[Named, float] = WeakKeyDictionary()
 _lock = Lock()
-_claimed = 0.0
-"""MB that are claimed, or were freed since the last tidying."""
+_settled = _unsettled = 0.0
+"""MB that were held at the last tidying, and that were claimed since."""
+_tidying: threading.Timer | None = None
 _WORTH_TIDYING = 50
 
 
 def claim(value: T, estimate: float) -> T:
     """``estimate`` is in bytes."""
-    global _claimed
+    global _unsettled
     budget, size = Limits.of_app().memory_mb, estimate / MB
     Limits.of_app().check("memory_mb", size, value.name)
     with _lock:
@@ -35,15 +36,16 @@ def claim(value: T, estimate: float) -> T:
                     f"There is no room for {value.name}: this server is at its limit of {budget:,} MB of loaded data. "
                     "Try again in a few minutes, or use the ap-explorer command."
                 )
-        _claims[value], _claimed = size, _claimed + size
+        _claims[value], _unsettled = size, _unsettled + size
     return value
 
 
-def tidy() -> None:
-    """After data was replaced or removed. It waits for the run to end, since that still holds the old data."""
-    global _claimed
-    if _claimed > _WORTH_TIDYING:
-        _claimed = sum(_claims.values())
-        timer = threading.Timer(0.5, host.give_back)
-        timer.daemon = True
-        timer.start()
+def tidy(replaced: bool) -> None:
+    """After a visitor's data has changed. It waits for the run to end, since that still holds any old data."""
+    global _settled, _unsettled, _tidying
+    with _lock:
+        at_stake = _unsettled + (_settled if replaced else 0)
+        if at_stake > _WORTH_TIDYING and not (_tidying and _tidying.is_alive()):
+            _settled, _unsettled, _tidying = sum(_claims.values()), 0, threading.Timer(0.5, host.give_back)
+            _tidying.daemon = True
+            _tidying.start()

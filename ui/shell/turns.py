@@ -1,4 +1,4 @@
-"""Sharing the server between visitors: who may read a file now, and whose resampling runs."""
+"""Sharing the server between visitors: who may read a file now, whose page is drawn, and whose resampling runs."""
 
 import threading
 import time
@@ -11,6 +11,7 @@ from metrics.core.pace import paced
 
 _LANES = {"upload": threading.BoundedSemaphore(2), "link": threading.BoundedSemaphore(2)}
 """Reading takes several times a file's size for a moment, so few are read at once. Links have their own lane."""
+_PAGES_AT_ONCE, _PAGE_TURN = 3, 0.5
 
 
 class _Late(Exception):
@@ -60,3 +61,38 @@ class Queue:
         with self._changed:
             self._waiting = [other for other in self._waiting if other is not who]
             self._changed.notify_all()
+
+
+class _Pages:
+    """The pages that are being drawn. In a crowd they take turns, since all at once would make every one the last."""
+
+    def __init__(self) -> None:
+        self._changed, self._queue = threading.Condition(), Queue()
+        self._started: dict[object, float] = {}
+
+    def _has_room(self) -> bool:
+        """A slow page loses its place, and goes on beside the others."""
+        return sum(time.monotonic() - start < _PAGE_TURN for start in self._started.values()) < _PAGES_AT_ONCE
+
+    @contextmanager
+    def drawing(self) -> Iterator[None]:
+        self._queue.join(page := object())
+        with self._changed:
+            while not self._changed.wait_for(self._has_room, _PAGE_TURN / 4):
+                pass
+            self._started[page] = time.monotonic()
+        self._queue.leave(page)
+        try:
+            yield
+        finally:
+            with self._changed:
+                del self._started[page]
+                self._changed.notify_all()
+
+    def give_way(self) -> None:
+        """For background work. It waits a second at most, so that a busy server still gives intervals."""
+        with self._changed:
+            self._changed.wait_for(self._has_room, 1)
+
+
+pages = _Pages()

@@ -12,7 +12,6 @@ from ...core.conventions import CONVENTIONS
 from ...core.curve import Curve, OperatingPoint
 from ...core.errors import check_choice
 from ...core.later import go
-from ...core.text import ap_text, count_text, threshold_text
 from ...present import style
 from ...present.escaping import chart_names
 from ...present.style import Trace
@@ -21,6 +20,11 @@ from .thinning import drawn_rises, drawn_rows
 _COARSE, _FINE = 30, 100
 _FEW = 60
 """Up to this many, points get dots and the pieces of the area get outlines."""
+_HOVER = (
+    "Threshold %{customdata[0]:.7~g}<br>Precision %{customdata[5]:.4f}<br>Recall %{customdata[6]:.4f}<br>"
+    "TP %{customdata[1]:,.2~f} · FP %{customdata[2]:,.2~f} · FN %{customdata[3]:,.2~f} · TN %{customdata[4]:,.2~f}"
+    "<extra></extra>"
+)
 
 
 def _pieces(curve: Curve, convention: str, strips: int, upto: int) -> tuple[Array, Array, Array, Array]:
@@ -81,17 +85,14 @@ def _points(curve: Curve, rows: Array, name: str, colour: str, dash: str = "soli
     return style.line(np.append(0, curve.recall[rows]), np.append(start, precision), name, colour, dash)
 
 
-def _hover(point: OperatingPoint) -> str:
-    tp, fp, fn, tn = map(count_text, (point.tp, point.fp, point.fn, point.tn))
-    return (
-        f"Threshold {threshold_text(point.threshold)}<br>Precision {ap_text(point.precision)}<br>"
-        f"Recall {ap_text(point.recall)}<br>TP {tp} · FP {fp} · FN {fn} · TN {tn}"
-    )
-
-
 def _with_counts(curve: Curve, rows: Array) -> Trace:
+    """The line's start is no threshold, so it tells of the first one."""
+    rows = np.append(rows[:1], rows)
+    tp, fp = curve.tp[rows], curve.fp[rows]
+    counts = (curve.thresholds[rows], tp, fp, curve.total_positives - tp, curve.negatives - fp)
+    details = np.column_stack((*counts, curve.precision[rows], curve.recall[rows])).astype(float)
     dots = {"mode": "lines+markers", "marker": {"size": 6}} if len(curve.tp) <= _FEW else {}
-    return {"hovertext": [_hover(curve.point(row + 1)) for row in (-1, *rows.tolist())], "hoverinfo": "text", **dots}
+    return {"customdata": details, "hovertemplate": _HOVER, **dots} if len(rows) else {"hoverinfo": "skip", **dots}
 
 
 def area_figure(
@@ -152,8 +153,7 @@ def overlay_figure(curves: Mapping[str, Curve], points: Mapping[str, OperatingPo
     traces = []
     for index, (name, curve) in enumerate(zip(chart_names(curves, 28), curves.values(), strict=True)):
         if curve.total_positives:
-            colour, dash = style.SERIES[index % len(style.SERIES)], style.DASHES[index % len(style.DASHES)]
-            traces.append(_named_curve(name, curve, 50 if len(curves) <= 10 else 15, colour, dash))
+            traces.append(_named_curve(name, curve, 50 if len(curves) <= 10 else 15, *style.nth(index)))
     for index, point in enumerate((points or {}).values()):
         traces.append(style.marker(point.recall, point.precision) | {"showlegend": index == 0})
     legend = min(sum(len(name) > 16 for name in curves), 10) * 12  # a long name takes a line of its own

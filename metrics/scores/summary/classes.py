@@ -1,0 +1,125 @@
+"""Which classes or groups are hard, and their mean AP."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ...core.arrays import Json
+from ...core.conventions import CONVENTIONS
+from ...core.errors import counted
+from ...core.later import go, pd
+from ...core.text import ap_text
+from ...present.summary import Block, Listing, Passage, Stat
+from ..data import Scores
+from ..figures.curve import highlight_figure
+from .model import ModelSummary
+from .segments import SegmentTable
+from .several import Several
+
+_AVERAGES = {
+    "macro": "every {} counts the same",
+    "weighted": "each {} by its positives",
+    "micro": "all scores in one ranking",
+}
+
+
+class ClassesSummary(Several):
+    @cached_property
+    def means(self) -> dict[str, dict[str, float]]:
+        return self.scores.means(self.counting)
+
+    def heading(self) -> tuple[str, str]:
+        model = f" · model: {self.scores.whole.name}" if self.scores.whole else ""
+        return super().heading()[0], super().heading()[1] + model
+
+    @cached_property
+    def overall(self) -> ModelSummary | None:
+        """Of the series that groups were split from, if it has a threshold."""
+        whole = self.scores.whole
+        has_curve = whole is not None and whole.positives and whole.rows
+        return ModelSummary(Scores(self.scores.name, (whole,)), self.settings) if whole and has_curve else None
+
+    @cached_property
+    def segments(self) -> SegmentTable | None:
+        return SegmentTable(self.scores, self.overall.threshold, self.settings) if self.overall else None
+
+    @property
+    def weakest(self) -> str:
+        return (self.telling or [self.scores.series[0].name])[-1]
+
+    @property
+    def chosen(self) -> str:
+        return self.settings.chosen if self.settings.chosen in self.scores.named else self.weakest
+
+    def curves(self) -> go.Figure:
+        curves = {name: self.scores.named[name].curve(self.counting) for name in (*self.telling, self.chosen)}
+        return highlight_figure(curves, self.chosen, f"Other {self.scores.kind}")
+
+    @property
+    def lead(self) -> str:
+        aps, kind = self.table.dropna(subset="ap").set_index("name")["ap"], self.scores.kind
+        if aps.empty:
+            return f"mAP is undefined, because none of the {kind} has a positive."
+        which = " with positives" if len(aps) < len(self.table) else ""
+        return (
+            f"mAP is the mean AP of {counted(len(aps), self.unit.lower(), kind)}{which}: "
+            f"{ap_text(self.means['macro'][self.settings.convention])}. The model does best on “{aps.idxmax()}” "
+            f"({ap_text(aps.max())}) and worst on “{aps.idxmin()}” ({ap_text(aps.min())})."
+        )
+
+    @property
+    def stats(self) -> list[Stat]:
+        aps = {name: ap_text(means[self.settings.convention]) for name, means in self.means.items()}
+        return [
+            Stat(f"{name.title()} mAP", aps[name], detail.format(self.unit.lower()), name == "macro")
+            for name, detail in _AVERAGES.items()
+        ]
+
+    @property
+    def mean_table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"mAP": average.title()} | {CONVENTIONS[key].short: ap_text(value) for key, value in aps.items()}
+            for average, aps in self.means.items()
+        )
+
+    @property
+    def with_means(self) -> pd.DataFrame:
+        """Every series, and then the three means."""
+        means = [
+            {self.unit: f"mAP, {name}"} | {CONVENTIONS[key].short: ap for key, ap in aps.items()}
+            for name, aps in self.means.items()
+        ]
+        return pd.concat([self.titled, pd.DataFrame(means)]).convert_dtypes()
+
+    def numbers(self) -> dict[str, Json]:
+        return super().numbers() | {"mean": self.means}
+
+    def headline(self) -> dict[str, float]:
+        return {
+            f"Macro mAP ({CONVENTIONS[self.settings.convention].short})": self.means["macro"][self.settings.convention]
+        }
+
+    def poster(self, band: bool = False) -> go.Figure:
+        value = ap_text(self.means["macro"][self.settings.convention])
+        return self._poster(f"Precision and recall, by {self.unit.lower()}", f"Macro mAP {value}, and each AP", band)
+
+    def notes(self) -> list[str]:
+        if all(series.positives for series in self.scores.series) or not self.telling:
+            return super().notes()
+        counted_as_zero = np.nan_to_num([series.every_ap()["step"] for series in self.scores.series]).mean()
+        left_out = (
+            "Whatever has no positives is left out of the macro and weighted means. "
+            f"scikit-learn counts it as 0, and so gives a macro mean of {ap_text(counted_as_zero)}."
+        )
+        return [*super().notes(), left_out]
+
+    def full(self) -> Iterator[Block]:
+        yield Passage(self.lead, "lead")
+        yield self.stats
+        yield Listing("means", self.mean_table)
+        yield from self._ranking(self.curves())
+        yield from self.segments.blocks() if self.segments and self.settings.by else ()
+        yield from self._one(self.unit if self.chosen == self.settings.chosen else "The weakest", self.chosen)

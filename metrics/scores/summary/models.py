@@ -1,0 +1,97 @@
+"""Which model is better; and the summary that suits any scores."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...core.arrays import Json
+from ...core.bootstrap import Interval, Resampling, intervals
+from ...core.compare import Comparison
+from ...core.conventions import CONVENTIONS
+from ...core.errors import InputError, quoted
+from ...core.later import go, pd
+from ...present.differences import difference_figure
+from ...present.summary import Block, Listing, Passage
+from ..compare import compare_models, model_remark
+from ..data import Scores
+from .base import ScoresSummary, Settings
+from .classes import ClassesSummary
+from .model import ModelSummary
+from .several import Several
+
+
+def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Comparison], dict[str, dict[str, Interval]]]:
+    """The comparison under each convention, and each model's own intervals."""
+    return compare_models(scores, how), {series.name: intervals(series, how) for series in scores.series}
+
+
+class ModelsSummary(Several):
+    @property
+    def baseline(self) -> str:
+        asked = self.settings.baseline
+        return asked if asked is not None and asked in self.scores.named else self.table["name"][0]
+
+    @property
+    def comparison(self) -> Comparison:
+        return compare_models(self.scores, self.resampling)[self.settings.convention]
+
+    @property
+    def remark(self) -> str | None:
+        return model_remark(self.scores, self.counting)
+
+    def headline(self) -> dict[str, float]:
+        """Every model's but the baseline's."""
+        key, models = self.settings.convention, self.scores.series
+        judged = [one for one in models if not (self.settings.compare and one.name == self.baseline)]
+        return {f"AP ({CONVENTIONS[key].short}) of {quoted(s.name)}": s.every_ap(self.counting)[key] for s in judged}
+
+    def poster(self, band: bool = False) -> go.Figure:
+        return self._poster("Precision and recall, by model", "Each model's AP", band)
+
+    def comparison_table(self, measure: str) -> pd.DataFrame:
+        each = resampled_models(self.scores, self.resampling)[1]
+        return self.comparison.table(self.baseline, measure, {n: each[n][self.settings.convention] for n in each})
+
+    def numbers(self) -> dict[str, Json]:
+        if not self.settings.compare:
+            return super().numbers()
+        differences = self.comparison.differences(self.baseline)
+        entries = [difference.entry(self.settings.convention) for difference in differences]
+        return super().numbers() | {"comparison": entries}
+
+    def notes(self) -> list[str]:
+        about = [self.comparison.method, self.remark] if self.settings.compare else []
+        return [*super().notes(), *filter(None, about)]
+
+    def used(self) -> dict[str, str]:
+        return super().used() | {"Baseline": self.baseline}
+
+    def brief(self) -> Iterator[Block]:
+        yield from super().brief()
+        yield from (Passage(entry["verdict"]) for entry in self.numbers().get("comparison", []))
+
+    def full(self) -> Iterator[Block]:
+        try:
+            differences = self.comparison.differences(self.baseline)
+        except InputError as error:
+            yield Passage(error.note)
+            yield from self._ranking(self.overlay(self.telling))
+        else:
+            yield from (Passage(difference.verdict, "lead") for difference in differences)
+            yield Passage(self.remark)
+            yield difference_figure(self.comparison, self.baseline)
+            yield Listing(
+                "comparison",
+                self.comparison_table(f"AP, {CONVENTIONS[self.settings.convention].short}"),
+                0,
+                self.convention,
+            )
+            yield Passage(self.comparison.method, "small")
+            yield self.overlay(self.scores.named)
+        yield from self._one("The leader", self.table["name"][0])
+
+
+def summarise(scores: Scores, settings: Settings | None = None) -> ScoresSummary:
+    if scores.kind != "models":
+        return ClassesSummary(scores, settings or Settings())
+    return (ModelsSummary if len(scores.series) > 1 else ModelSummary)(scores, settings or Settings())
