@@ -23,7 +23,7 @@ with frame("") as page:
     with st.container():
         welcome(page)
     show.text(focus.lead, "lead")
-    focus.show_headline()
+    cards = st.container(gap="xsmall")
 
     point = focus.choice.point
     left, right = st.columns([3, 2], gap="medium")
@@ -31,3 +31,5 @@ with frame("") as page:
         show.chart(focus.figure(height=320), "curve")
     with right:
         live_threshold(series, point, view.words, move, "curve", open_cell=None if series.counted else open_cell)
+    with cards:  # last, so that the chart does not wait for their intervals
+        focus.show_headline()

@@ -15,8 +15,8 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-import metrics
 from benchmarks.measure import Work, agree, duration, footprint, megabytes, print_table, race, timed, versus
+from metrics import evaluate_detections
 
 Files = tuple[Path, Path]
 
@@ -59,7 +59,7 @@ def write_files(folder: Path, images: int, objects: int, detections: int, classe
 
 
 def ours(files: Files) -> Work:
-    return lambda: list(metrics.evaluate_detections(*files).mean.values())
+    return lambda: list(evaluate_detections(*files).mean.values())
 
 
 def _peer(data_set: Callable[..., Any], evaluator: Callable[..., Any], files: Files) -> list[float]:

@@ -17,7 +17,7 @@ from benchmarks.visitor import NO_XSRF, session
 from metrics import random_scores
 from tests.browser.driver import Server
 
-VISITORS, ROWS, WAVES = 20, 100_000, 4
+VISITORS, ROWS, WAVES = 20, 100_000, 3
 _LINGER = 3
 """Seconds that a closed session is kept, instead of the usual two minutes."""
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from ..core.arrays import Array
 from ..core.memo import remembered
@@ -63,11 +64,9 @@ def stable_order(codes: Array, count: int) -> Array:
 
 
 def by_falling_score(score: Array) -> Array:
-    """Ties stay in order. Two of NumPy's vectorised sorts are quicker than its one stable sort."""
-    order = np.argsort(-score)
-    ranked = score[order]
-    level = np.cumsum(ranked != np.append(ranked[:1], ranked[:-1]))
-    return np.sort(level << 32 | order) & 0xFFFF_FFFF
+    """Ties stay in order. Polars sorts on every core."""
+    rows = pl.DataFrame({"score": score + 0.0}).with_row_index().sort("score", descending=True, maintain_order=True)
+    return rows["index"].to_numpy().astype(np.intp)
 
 
 def places(runs: Array) -> Array:

@@ -15,6 +15,7 @@ from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
 from ..core.errors import InputError, check_choice, counted
 from ..core.later import go, pd
+from ..core.memo import remembered
 from ..core.series import Series
 from ..core.text import amount, ap_text
 from ..present import style
@@ -106,6 +107,7 @@ class Curve(Result):
         yield Listing("aps", [{"Convention": c.title, "AP": ap_text(self.ap(key))} for key, c in CONVENTIONS.items()])
 
 
+@remembered()
 def scores_of(curve: Curve) -> tuple[Scores, Counting]:
     """Its steps as rows, as a counts table has them."""
     weight = np.column_stack([np.diff(curve.tp, prepend=0), np.diff(curve.fp, prepend=0)]).ravel()

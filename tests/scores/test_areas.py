@@ -43,4 +43,4 @@ def test_hover_gives_the_threshold_and_counts():
 def test_a_curve_has_no_spike_at_recall_0():
     assert pr_curve([1, 0, 1], [2, 2, 1]).plot().data[1].y[:2].tolist() == [1 / 2, 1 / 2]
     long = pr_curve([1, 0, 0] + [1] * 297, range(300, 0, -1))
-    assert long.plot().data[1].y[:2].tolist() == [8 / 10, 8 / 10]
+    assert (long.plot().data[1].x[0], long.plot().data[1].y[0]) == (8 / 298, 8 / 10)

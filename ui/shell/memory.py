@@ -46,6 +46,6 @@ def tidy(replaced: bool) -> None:
     with _lock:
         at_stake = _unsettled + (_settled if replaced else 0)
         if at_stake > _WORTH_TIDYING and not (_tidying and _tidying.is_alive()):
-            _settled, _unsettled, _tidying = sum(_claims.values()), 0, threading.Timer(0.5, host.give_back)
+            _settled, _unsettled, _tidying = sum(_claims.values()), 0, threading.Timer(0.1, host.give_back)
             _tidying.daemon = True
             _tidying.start()

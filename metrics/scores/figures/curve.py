@@ -79,10 +79,10 @@ def _steady(curve: Curve, rows: Array) -> Array:
 
 
 def _points(curve: Curve, rows: Array, name: str, colour: str, dash: str = "solid", from_top: bool = False) -> Trace:
-    """It starts level with its first point, since precision is undefined before anything is flagged."""
-    precision = curve.precision[rows]
-    start = 1 if from_top or not len(rows) else precision[0]
-    return style.line(np.append(0, curve.recall[rows]), np.append(start, precision), name, colour, dash)
+    """A whole curve starts level with its first point, since precision is undefined before anything is flagged."""
+    recall, precision = curve.recall[rows], curve.precision[rows]
+    x, y = (0, 1) if from_top or not len(rows) else (recall[0] if rows[0] else 0, precision[0])
+    return style.line(np.append(x, recall), np.append(y, precision), name, colour, dash)
 
 
 def _with_counts(curve: Curve, rows: Array) -> Trace:
