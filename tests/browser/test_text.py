@@ -23,7 +23,10 @@ def test_names_with_markup(app, visit, browser, tmp_path):
     text = pd.DataFrame(rows, columns=["label", *NAMES]).to_csv(index=False)
     visitor = visit(f"{app.url}/classes?title={NAMES[1]}&rows={NAMES[0]}").upload((f"{NAMES[1]}.csv", text))
     expect(visitor.main.locator("h1")).to_have_text(NAMES[1])
-    assert sorted(visitor.main.locator(".legendtext").all_text_contents()[-4:]) == sorted(NAMES)
+    ticks = visitor.main.locator(".ytick", has_text="(3)").all_text_contents()
+    assert sorted(tick[:4] for tick in ticks) == sorted(name[:4] for name in NAMES)  # a long name is cut
+    assert {f"{name} (3)" for name in NAMES if len(name) <= 24} < set(ticks)
+    assert len(set(NAMES) & set(visitor.main.locator(".legendtext").all_text_contents())) == 1
     cells = [row[0] for row in csv.reader(io.StringIO(visitor.download("CSV").decode("utf-8-sig")))]
     assert sorted(cells[1:5]) == sorted(name.replace("=1", "'=1") for name in NAMES)
     no_markup(visitor.page)

@@ -44,3 +44,4 @@ def test_a_curve_has_no_spike_at_recall_0():
     assert pr_curve([1, 0, 1], [2, 2, 1]).plot().data[1].y[:2].tolist() == [1 / 2, 1 / 2]
     long = pr_curve([1, 0, 0] + [1] * 297, range(300, 0, -1))
     assert (long.plot().data[1].x[0], long.plot().data[1].y[0]) == (8 / 298, 8 / 10)
+    assert pr_curve([1] * 290 + [0] * 10, range(300, 0, -1)).plot().data[1].x[0] == 0

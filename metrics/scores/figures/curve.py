@@ -73,9 +73,9 @@ def _area(curve: Curve, convention: str, strips: int, upto: int) -> list[Trace]:
 
 
 def _steady(curve: Curve, rows: Array) -> Array:
-    """Without a long curve's first few alerts, each of which swings precision across the chart."""
+    """Without a long curve's first few alerts, if a false one among them swings precision across the chart."""
     steady = (curve.tp[rows] + curve.fp[rows] >= 10) | (curve.recall[rows] >= 0.05)
-    return rows[steady] if len(curve.tp) > _FEW and steady.sum() > 1 else rows
+    return rows[steady] if len(curve.tp) > _FEW and steady.sum() > 1 and curve.fp[rows[~steady]].any() else rows
 
 
 def _points(curve: Curve, rows: Array, name: str, colour: str, dash: str = "solid", from_top: bool = False) -> Trace:
