@@ -1,6 +1,7 @@
 """A search engine's run, with relevance judgments."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,7 +41,10 @@ class Run(Rankings):
     texts: Texts = field(default_factory=Texts)
 
     def __post_init__(self) -> None:
-        self._lengths = np.bincount(self.ranked["query"].to_numpy(), minlength=len(self.queries))
+        query = self.ranked["query"].to_numpy()
+        ends = run_ends(query) + 1
+        self._lengths = np.zeros(len(self.queries), np.int64)
+        self._lengths[query[ends - 1]] = ends - previous(ends)
         self.depth = int(self._lengths.max())
 
     @property
@@ -66,12 +70,8 @@ class Run(Rankings):
         start = np.zeros(len(self.queries), np.int64)
         start[query[ends]] = previous(ends + 1)
         useful = qrels.filter((pl.col("grade") > 0) | (pl.col("grade") >= rules.min_grade))
-        found = (
-            ranked.with_row_index("row")
-            .filter(pl.col("doc").is_in(useful["doc"].implode()))
-            .join(useful, on=["query", "doc"])
-            .sort("query", "row")
-        )
+        rows = _perhaps_among(ranked, useful)
+        found = ranked[rows].with_columns(row=rows).join(useful, on=["query", "doc"]).sort("query", "row")
         query, grade = found["query"].to_numpy().astype(np.int64), found["grade"].to_numpy()
         rank = found["row"].to_numpy() - start[query] + 1
         best = useful.sort(["query", "grade"], descending=[False, True])
@@ -113,12 +113,32 @@ class Run(Rankings):
         return known / np.where(every, every, np.nan)
 
 
+def _hashes(rows: pl.DataFrame) -> Array:
+    """One for each row's query and document."""
+    return rows.select(pl.col("doc").hash(1) ^ pl.col("query").hash(2)).to_series().to_numpy()
+
+
 def _repeats(rows: pl.DataFrame) -> Array:
     """The rows whose query and document appeared before. Hashes rule that out cheaply for most files."""
-    hashes = rows["doc"].hash(1).to_numpy() ^ rows["query"].hash(2).to_numpy()
-    if pl.Series(hashes).n_unique() == len(hashes):
+    hashes = np.sort(_hashes(rows))
+    if (hashes[1:] != hashes[:-1]).all():
         return np.empty(0, np.intp)
     return (~rows.select(pl.struct("query", "doc").is_first_distinct()).to_series()).arg_true().to_numpy()
+
+
+def _perhaps_among(rows: pl.DataFrame, wanted: pl.DataFrame) -> Array:
+    """Every row whose query and document are wanted, and a few others. It spares a join most of its rows."""
+    size = 16 << len(wanted).bit_length()
+    seen = np.zeros(size, bool)
+    seen[_hashes(wanted).view(np.int64) & (size - 1)] = True
+    return np.flatnonzero(seen[_hashes(rows).view(np.int64) & (size - 1)])
+
+
+def _numbered(rows: pl.DataFrame, queries: pl.Series) -> pl.DataFrame:
+    """With each query as its index, or null. A query's rows are usually together, and are then looked up once."""
+    lengths, names = rows["query"].rle().struct.unnest()
+    index = names.cast(pl.Enum(queries), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
+    return rows.with_columns(query=pl.Series(index.to_numpy().repeat(lengths)).cast(pl.UInt32, strict=False))
 
 
 def _distinct_judgments(qrels: Pairs) -> pl.DataFrame:
@@ -152,20 +172,25 @@ def _in_rank_order(rows: pl.DataFrame, by_id: bool) -> pl.DataFrame:
     ties = pl.DataFrame({"tie": np.cumsum(~follows[tied]), "doc": rows["doc"].gather(tied), "row": tied})
     order = np.arange(len(rows))
     order[tied] = ties.sort(["tie", "doc"], descending=[False, True])["row"].to_numpy()
-    return rows.with_columns(rows["doc"].gather(order))
+    return rows.with_columns(rows["doc"].rechunk().gather(order))
 
 
 def judged_run(run: Pairs, qrels: Pairs) -> Run:
-    for row in _repeats(run.rows)[:1].tolist():
+    with ThreadPoolExecutor(1) as pool:  # neither holds the interpreter for long
+        repeats, result = pool.submit(_repeats, run.rows), _ranked(run, qrels)
+    for row in repeats.result()[:1].tolist():
         query, doc, _ = run.rows.row(row)
         raise InputError(
             f"{run.where(row)}: document {quoted(doc)} appears a second time for query {quoted(query)}. "
             "A ranking holds each document once, so remove the repeat."
         )
+    return result
+
+
+def _ranked(run: Pairs, qrels: Pairs) -> Run:
     judged = _distinct_judgments(qrels)
     queries = judged["query"].unique(maintain_order=True)
-    index = pl.col("query").cast(pl.Enum(queries), strict=False).to_physical().cast(pl.UInt32)
-    ranked, notes = run.rows.with_columns(index), [*run.notes, *qrels.notes]
+    ranked, notes = _numbered(run.rows, queries), [*run.notes, *qrels.notes]
     if ranked["query"].null_count():
         unjudged = run.rows["query"].filter(ranked["query"].is_null()).unique(maintain_order=True)
         ranked = ranked.drop_nulls("query")
@@ -177,7 +202,7 @@ def judged_run(run: Pairs, qrels: Pairs) -> Run:
         count = counted(len(unjudged), "query", "queries")
         notes.append(f"{count} without judgments: {listing(unjudged, len(unjudged))}. Left out of the means.")
     notes += unlike_ids(run.name, qrels.name, ranked, judged) or _padded(run.rows["query"], queries, "Query")
-    ranked, judged = _in_rank_order(ranked, run.has_ids), judged.with_columns(index)
+    ranked, judged = _in_rank_order(ranked, run.has_ids), _numbered(judged, queries)
     notes += _float32_ties(ranked, judged) if run.has_ids else []
     return Run(
         run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)), qrels.name, run.texts | qrels.texts

@@ -157,9 +157,10 @@ def zip_members(name: str, data: bytes, limits: Limits) -> Iterator[tuple[str, b
 def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str, ...]]:
     """The text as UTF-8 with Unix line ends, and a note if the encoding was a guess."""
     notes: tuple[str, ...] = ()
+    is_ascii = data.isascii()
     if encoding is None:
         # With no sample to judge the language by, the first encoding that fits wins, so UTF-8 is never mistaken.
-        telling = data[: 1 << 16] if data.isascii() else data
+        telling = data[: 1 << 16] if is_ascii else data
         match = from_bytes(telling, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise InputError(
@@ -175,7 +176,7 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
                 ),
             )
     try:
-        text = data if encoding == "ascii" and data.isascii() else data.decode(encoding).encode()
+        text = data if encoding == "ascii" and is_ascii else data.decode(encoding).encode()
     except (LookupError, ValueError):
         raise InputError(
             f"{name} cannot be read as {quoted(encoding)} text.", Cure("Try utf-8, cp1252 or utf-16", Option.ENCODING)
