@@ -81,3 +81,8 @@ def pytest_collection_modifyitems(items):
         item.add_marker(
             pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else str(item.path.stem))
         )
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on every test's id, and an archive's bytes hold the time at which it was made."""
+    return argname if isinstance(val, bytes) else None
