@@ -90,8 +90,13 @@ CHANGES = (
 )
 
 
-def _change(visitor: Visitor, target: str | float, received: list[int]) -> tuple[float, int]:
-    if isinstance(target, str):
+def _change(visitor: Visitor, what: str, target: str | float, received: list[int]) -> tuple[float, int]:
+    if what == "rule":
+        visitor.main.get_by_role("combobox", name="Choose it by").click()
+        control, position = visitor.page.get_by_role("option", name=target), None
+    elif isinstance(target, str):
+        if what == "chart" and not visitor.control(target).count():
+            visitor.click("Chart")
         control, position = visitor.control(target), None
     else:
         control = visitor.page.locator(".live .track")
@@ -111,7 +116,7 @@ def _changes(browser: Browser, app: Server) -> None:
     for title, what, targets in CHANGES:
         for visitor in visitors:
             visitor.go(title)
-        small, large = zip(*([_change(v, target, received) for v in visitors] for target in targets), strict=True)
+        small, large = zip(*([_change(v, what, target, received) for v in visitors] for target in targets), strict=True)
         few, many = (median(seconds for seconds, _ in laps) for laps in (small, large))
         slowest, sent = (max(values) for values in zip(*large, strict=True))
         rows.append(

@@ -4,8 +4,8 @@ import streamlit as st
 
 from metrics.detection.summary.overview import Overview
 from ui.detection import choices
-from ui.detection.opening import how_sure, open_question
-from ui.shell import show
+from ui.detection.opening import choose_protocol, how_sure, open_question
+from ui.shell import controls, show
 from ui.shell.frame import frame
 
 with frame("detection") as page:
@@ -13,14 +13,17 @@ with frame("detection") as page:
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
     how_sure(page, summary)
+    with controls.row():
+        choose_protocol()
+        choices.label(summary, picture="")
+        choices.iou(page, drawn=True)
 
     left, right = st.columns(2, gap="medium")
     with left:
-        choices.picture(page, summary)
         show.gallery(summary.judged_picture())
+        choices.picture(page, summary)
         choices.confidence(page, summary)
     with right:
-        choices.iou(page, drawn=True)
         show.chart(summary.curve_figure(), "curve")
         show.text(summary.area_words, "small")
 

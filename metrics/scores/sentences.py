@@ -65,7 +65,7 @@ def naming(shown: float, usual: float) -> str | None:
     if ap_text(shown) == ap_text(usual):
         return None
     return (
-        "scikit-learn, and many tutorials that speak of “VOC 2010+”, mean the non-interpolated "
+        "scikit-learn, and many tutorials that say “VOC 2010+”, mean the non-interpolated "
         f"{ap_text(usual)}, not {ap_text(shown)}."
     )
 

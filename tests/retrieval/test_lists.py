@@ -15,7 +15,8 @@ from metrics.retrieval import working
 from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.hits import Rules
 from metrics.retrieval.lists import label_lists, random_lists
-from metrics.retrieval.summary.overview import SearchSummary, against_k, mean_curve
+from metrics.retrieval.means import against_k, mean_curve
+from metrics.retrieval.summary.conventions import convention_table
 from tests.retrieval import reference
 from tests.retrieval.reference import CONVENTIONS
 
@@ -56,7 +57,7 @@ def test_one_survey_serves_every_view(data, k, convention):
         assert row["hit_rate"] == mean(any(hits[:cut]) for hits, _ in data)
     for tenths, value in enumerate(mean_curve(lists, settings)):
         assert value == mean(reference.envelope(hits, ceil(Fraction(tenths * total, 10))) for hits, total in data)
-    table = SearchSummary(lists, settings).convention_table()
+    table = convention_table(lists, settings)
     for column, cut in (("mAP", None), (f"mAP@{k}", k)):
         means = [float(sum(reference.ap(*one, key, cut) for one in data) / len(data)) for key in CONVENTIONS]
         assert table[column].astype(float).tolist() == approx(means, abs=5.1e-5)
@@ -95,7 +96,7 @@ def test_with_every_query_skipped_the_views_are_undefined():
     assert isnan(evaluate(lists, settings).mean["map"])
     assert against_k(lists, settings).isna().all(axis=None)
     assert np.isnan(mean_curve(lists, settings)).all()
-    assert set(SearchSummary(lists, settings).convention_table()["mAP"]) == {"undefined"}
+    assert set(convention_table(lists, settings)["mAP"]) == {"undefined"}
 
 
 def test_numbers_are_one_class_however_they_are_typed():

@@ -133,6 +133,14 @@ def test_cameras_in_a_column_of_the_same_file(command):
     assert [row["map"] for row in result["per_query"].values()] == exactly([1 / 2, 1 / 2, (1 / 2 + 2 / 3) / 2, 0])
 
 
+@pytest.mark.parametrize("flag", ["labels", "cameras"])
+def test_a_title_above_labels_or_cameras_is_named(command, flag):
+    files = {"v.csv": "label,a,b\nx,1.5,0\nx,1.5,0.1\ny,0,1.5\n", "own.txt": "Site survey\nMarch\nn\nn\ns\n"}
+    message = " ".join(command.refusal(f"embeddings v.csv --{flag} own.txt", files).split())
+    assert f"own.txt has 4 {flag}" in message
+    assert "If 'March', on line 2, is a title, delete it." in message
+
+
 def test_a_baseline_of_vectors_or_of_a_system(command):
     good, bad = "x,1,0.1\nx,1,0.2\ny,0.1,1\ny,0.2,1\n", "x,1,0.1\nx,0.1,1\ny,1,0.2\ny,0.2,1\n"
     files = {"a.csv": "label,d0,d1\n" + good, "b.csv": "label,d0,d1\n" + bad}

@@ -16,7 +16,7 @@ from metrics.scores.listing import CELLS
 from metrics.scores.presets import PRESETS
 from tests.ui.helpers import ROOT, words
 from ui.shell.places import SECTIONS, Place
-from ui.shell.view import BOX_SOURCES, SCORE_SOURCES, SEARCH_SOURCES
+from ui.shell.sources import BOX_SOURCES, SCORE_SOURCES, SEARCH_SOURCES
 
 ADDRESS = "http://apps.example"
 _components = {}

@@ -3,9 +3,13 @@
 import json
 from pathlib import PurePosixPath
 
+import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
 
 from metrics.detection.protocols import PROTOCOLS
+from metrics.samples.handwriting import BOX, FOUND_FILE, TRUTH_FILE
+from tests.detection import reference
 from tests.detection.test_files import DETECTIONS, FOUND, MAP, NAMES, OBJECTS, PNG, TRUTHS, data_set, records
 from tests.samples import scores_file, zipped
 from ui.shell.places import SECTIONS
@@ -71,6 +75,26 @@ def test_the_simulated_detector_fits_in_a_link(guest):
     visitor = guest("/mistakes?kind=detection&misses=0.6&scenes=30").sees("Simulated detector").sees("is “missed”")
     assert visitor.link().endswith("/mistakes?kind=detection&scenes=30&misses=0.6")
     guest("/detection?loose=0&confused=0&duplicates=0&false_alarms=0&misses=0").sees("mAP is 1.0000")
+
+
+def test_the_handwriting_sample_has_pycocotools_numbers_and_fits_in_a_link(guest):
+    visitor = guest("/detection?boxes=handwriting").sees("Digit finder")
+    truth, found = (pd.read_csv(file) for file in (TRUTH_FILE, FOUND_FILE))
+    assert (load_digits().target[truth["picture"]] == truth["digit"]).all()
+    maps = [reference.twelve(as_coco(rows), as_coco_truth(truth))[0] for _, rows in found.groupby("detector")]
+    visitor.sees(f"mAP is {maps[0]:.4f}")
+    visitor.go("compare").sees(f"Digit finder is ahead of Smaller digit finder by {maps[0] - maps[1]:.3f}")
+    assert visitor.link().endswith("/compare?kind=detection&boxes=handwriting")
+
+
+def as_coco(rows):
+    fields = {"image_id": rows["page"], "category_id": rows["digit"], "bbox": rows[BOX].to_numpy().tolist()}
+    return rows.assign(**fields, id=rows.index + 1, area=rows["width"] * rows["height"], iscrowd=0).to_dict("records")
+
+
+def as_coco_truth(rows):
+    ids = {"images": rows["page"].unique().tolist(), "categories": range(10)}
+    return {key: [{"id": id} for id in ids[key]] for key in ids} | {"annotations": as_coco(rows)}
 
 
 def test_the_iou_changes_verdicts_and_numbers(guest):

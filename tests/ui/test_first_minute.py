@@ -14,7 +14,7 @@ def traces(visitor, place):
     [
         ("A cancer test", "Tumour sample"),
         ("Image search", "Digit pictures"),
-        ("An object detector", "Simulated detector"),
+        ("A digit detector", "Digit finder · 80 pictures"),
         ("Take the tour", "Step 1 of 7"),
     ],
 )

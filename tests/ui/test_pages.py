@@ -151,6 +151,12 @@ def test_the_hosts_limits(open_page, monkeypatch):
     assert "the app's limit is k = 100" in words(open_page("retrieval", k="500"))
 
 
+def test_why_a_setting_is_not_used_stays_until_the_next_change(guest):
+    visitor = guest("/?data=tumours&where=town%3DOslo").run().sees("that setting is not used")
+    assert visitor.text.count("that setting is not used") == 1
+    assert "that setting is not used" not in visitor.click("COCO").text
+
+
 def test_the_tour_shows_the_digit_that_it_speaks_of(open_page):
     assert "Looking for digit 3" in words(open_page("tour", step="6"))
 

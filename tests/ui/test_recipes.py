@@ -51,6 +51,7 @@ CASES = {
         {},
     ),
     "simulated boxes": ("detection", (), {"scenes": 9, "protocol": "voc07", "iou": 0.6}),
+    "handwriting": ("detection", (), {"boxes": "handwriting"}),
     "COCO's files": ("detection", (results(), ("-b c.json", results(FOUND[1:])[1]), *TRUTHS["coco"][1].items()), {}),
     "folders": ("detection", (*DETECTIONS["corners"][1].items(), *TRUTHS["voc"][1].items()), {"confidence": 0.7}),
     "label lists": ("search", (), {"search": "generated", "k": 3, "map": "min"}),

@@ -15,7 +15,7 @@ from ui.scores import edits
 CHANGES = {
     "": lambda visitor: visitor.choose("Model", "Naive Bayes"),
     "table": lambda visitor: visitor.type("Row", 2),
-    "threshold": lambda visitor: visitor.click("Budget of alerts"),
+    "threshold": lambda visitor: visitor.choose("Choose it by", "Budget of alerts"),
     "conventions": lambda visitor: visitor.click("pycocotools"),
     "compare": lambda visitor: visitor.choose("Baseline", "Naive Bayes"),
     "classes": lambda visitor: visitor.choose("Group by", "Nucleus size"),

@@ -49,7 +49,6 @@ def picture(page: Page, summary: Overview) -> None:
     following = order[(order.index(image) + 1) % len(order)] if image in order else order[0]
     names = list(dict.fromkeys(images[one] for one in (*sorted(order[:_LISTED]), image)))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        label(summary, picture="")
         tie = controls.setting("picture", images[image])
         controls.select("Picture", names, tie, accept_new_options=len(order) > _LISTED)
         button("Next", lambda: page.visit.change(picture=images[following]), disabled=len(order) < 2)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from metrics.detection.summary.classes import Classes
 from ui.detection import choices
-from ui.detection.opening import open_question
+from ui.detection.opening import choose_protocol, open_question
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
@@ -14,6 +14,7 @@ def show_classes_and_sizes(page: Page) -> None:
     summary = open_question(page, Classes)
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
+    choose_protocol()
     if not len(names := summary.aps.index):
         return
     choices.class_bars(page, summary.figure(), names)

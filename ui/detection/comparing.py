@@ -8,6 +8,7 @@ from metrics.detection.kind import DETECTION
 from metrics.detection.resampling import resampled
 from metrics.detection.summary.comparison import Resampled
 from metrics.parcel import Parcel
+from metrics.samples.handwriting import handwriting
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, settings_of, show_notes
 from ui.detection.picker import BoxPicker, simulated
@@ -21,7 +22,9 @@ def show_detectors(page: Page) -> None:
     picker, view = BoxPicker(page), page.view
     detectors, is_own = picker.pick()
     cure, why = "To compare yours, upload another detector's output for the same pictures.", ""
-    if len(detectors.models) < 2:
+    if detectors is handwriting(False):
+        detectors, why = handwriting(True), f"The digit finder is set against a smaller network. {cure}"
+    elif len(detectors.models) < 2:
         if comparison.offers_sample(page, DETECTION, detectors.name, f"One detector is loaded. {cure}"):
             return
         why = f"The simulated detector is set against a fixed baseline, which is simulated too. {cure}"
@@ -31,21 +34,22 @@ def show_detectors(page: Page) -> None:
     page.screen = Screen(summary, parcel, comparison.names(view, detectors.named))
     both = [detectors.named[name] for name in (summary.rival, summary.baseline)]
     page.recipe = partial(recipe_for, page, both, [summary.resampling], {})
-    with st.container(horizontal=True, vertical_alignment="center"):
-        title = st.container(key="title")
-        controls.select("Baseline", list(detectors.named), controls.setting("baseline", summary.baseline), width=200)
-        choose_protocol()
-    show.heading(*summary.heading(), title)
+    show.heading(*summary.heading())
     show.text(why, "small")
     show_notes(picker, summary.notes(), summary.advice)
 
     with st.container():
-        if when_ready(resampled, detectors, summary.resampling):
+        if ready := when_ready(resampled, detectors, summary.resampling):
             comparison.verdict(summary)
-            comparison.differences(summary)
-            comparison.table(summary, "mAP")
         else:
             show.callout(comparison.RESAMPLING)
+    with controls.row():
+        controls.select("Baseline", list(detectors.named), controls.setting("baseline", summary.baseline), width=200)
+        choose_protocol()
+    with st.container():
+        if ready:
+            comparison.differences(summary)
+            comparison.table(summary, "mAP")
 
     st.header("Which classes moved?", anchor=False)
     if len(summary.others) > 1:

@@ -4,8 +4,8 @@ import streamlit as st
 
 from metrics.detection.summary.threshold import CAVEAT, Threshold
 from ui.detection import choices
-from ui.detection.opening import open_question
-from ui.shell import show
+from ui.detection.opening import choose_protocol, open_question
+from ui.shell import controls, show
 from ui.shell.page import Page
 from ui.shell.rules import rule
 
@@ -14,12 +14,13 @@ def show_confidence(page: Page) -> None:
     summary = open_question(page, Threshold)
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
-    left, right = st.columns([2, 3], gap="medium")
-    with left:
+    with controls.row():
         rule(page, summary.choice, "confidence_rule", "confidence")
+        choose_protocol()
         choices.iou(page)
-    with right:
-        show.chart(summary.figure(), "choice")
-        show.text(CAVEAT, "small")
+    with st.container():
+        show.callout(summary.choice.shortfall, "warning")
+    show.chart(summary.figure(), "choice")
+    show.text(CAVEAT, "small")
     st.header("Each class, at that confidence", anchor=False)
     show.long_table(summary.table(), "classes.csv")

@@ -21,19 +21,19 @@ def _gallery(page: Page, summary: Mistakes, cases: Cases, setting: str) -> None:
 def show_mistakes(page: Page) -> None:
     view, change = page.view, page.visit.change
     chosen = view.error, view.error_page, (view.actual, view.said), view.cell_page
-    summary = open_question(page, lambda boxes, settings: Mistakes(boxes, settings, *chosen), protocol=False)
+    summary = open_question(page, lambda boxes, settings: Mistakes(boxes, settings, *chosen))
     show.text(summary.lead, "lead")
+    with controls.row():
+        controls.select("Kind of error", _ERRORS, controls.setting("error", summary.kind, error_page=1), width=200)
+        choices.label(summary, error_page=1, box=1, picture="")
+        choices.confidence(page, summary)
+        choices.iou(page)
 
     order = summary.errors.largest_first
     left, right = st.columns([2, 3], gap="medium")
     with left:
         show.chart(summary.figure(), "errors", lambda row: change(error=order[row], label="", error_page=1))
         show.text("Click a bar to see its pictures. The gains overlap, so they do not add up.", "small")
-        with st.container(horizontal=True, gap="xsmall"):
-            controls.select("Kind of error", _ERRORS, controls.setting("error", summary.kind, error_page=1), width=200)
-            choices.label(summary, error_page=1, box=1, picture="")
-        choices.confidence(page, summary)
-        choices.iou(page)
     with right:
         _gallery(page, summary, summary.error_cases, "error_page")
 

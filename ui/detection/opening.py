@@ -1,4 +1,4 @@
-"""How every page about a detector starts: the data, the title, the choice of detector and protocol, and the notes."""
+"""How every page about a detector starts: the data, the title, the choice of detector, and the notes."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -56,19 +56,16 @@ def show_notes(picker: BoxPicker, notes: Sequence[str], advice: Sequence[str]) -
         show.notes(note for note in notes if note not in advice)
 
 
-def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked], protocol: bool = True) -> Asked:
+def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked]) -> Asked:
     picker = BoxPicker(page)
     detectors, is_own = picker.pick()
     boxes, several = detectors.named.get(page.view.detector, detectors.models[-1]), len(detectors.models) > 1
     summary = ask(boxes, settings_of(page))
     with st.container(horizontal=True, vertical_alignment="center"):
-        title = st.container(key="title")
+        show.heading(*summary.heading())
         if several:
             tie = controls.setting("detector", boxes.name, confidence=None)
             controls.select("Detector", list(detectors.named), tie, width=200)
-        if protocol:
-            choose_protocol()
-    show.heading(*summary.heading(), title)
     shown = _alone(detectors, boxes.name) if several else detectors  # a link carries only what is on screen
     page.screen = Screen(summary, Parcel(DETECTION, shown) if is_own else Parcel(), {"detector": ""})
     page.recipe = partial(recipe, page, summary)

@@ -15,11 +15,14 @@ from metrics.detection.read.listed import LAYOUTS
 from metrics.detection.read.options import Options, size_of
 from metrics.detection.simulated import Faults, simulate
 from metrics.kind import MAIN
+from metrics.samples import DIGITS_CREDIT
+from metrics.samples.handwriting import handwriting
 from metrics.tables.source import Source
 from ui.shell import controls, memory, show
 from ui.shell.picker import Picker
+from ui.shell.sources import BOX_SOURCES
 from ui.shell.uploads import outcome, uploader
-from ui.shell.view import BOX_SOURCES, Setting, View
+from ui.shell.view import Setting, View
 from ui.shell.visit import Visit
 
 _FAULTS = {
@@ -30,6 +33,7 @@ _FAULTS = {
     "misses": "Misses",
 }
 _BASELINE = Faults(loose=0.4, confused=0.15, misses=0.2)
+_HANDWRITING = f"A small trained network finds real digits, laid out on pages by code. Data: {DIGITS_CREDIT}"
 _CURES = {
     Option.BOXES: "Read them that way",
     Option.TRUTH_BOXES: "Read the truth that way",
@@ -75,6 +79,9 @@ class BoxPicker(Picker[Detectors]):
     def given(self, source: str) -> Detectors | None:
         if source == "simulated":
             return self.opening()
+        if source == "handwriting":
+            show.text(_HANDWRITING, "small")
+            return handwriting(False)
         if (files := self.files) is None:
             return None
         self.loaded(source, result := self.read(files))

@@ -16,10 +16,10 @@ from ui.shell.which_ap import which_ap
 def show_protocols(page: Page) -> None:
     view = page.view
     settings = replace(settings_of(page), only_that_iou=not view.own_ious)
-    summary = open_question(page, lambda boxes, _: Bridge(boxes, settings, view.bridge), protocol=False)
+    summary = open_question(page, lambda boxes, _: Bridge(boxes, settings, view.bridge))
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with controls.row():
         choose_protocol("From")
         controls.select("To", PROTOCOL_TITLES, controls.setting("bridge", summary.end.key), width=150)
         controls.segments(

@@ -4,7 +4,7 @@ import streamlit as st
 
 from metrics.detection.summary.working import Working
 from ui.detection import choices
-from ui.detection.opening import open_question
+from ui.detection.opening import choose_protocol, open_question
 from ui.shell import controls, show
 from ui.shell.page import Page
 
@@ -12,7 +12,8 @@ from ui.shell.page import Page
 def show_working(page: Page) -> None:
     summary = open_question(page, lambda boxes, settings: Working(boxes, settings, page.view.box))
     show.text(summary.lead, "lead")
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    with controls.row():
+        choose_protocol()
         choices.label(summary, every=False, box=1, picture="")
         if count := len(summary.rows):
             tie = controls.setting("box", summary.position + 1)

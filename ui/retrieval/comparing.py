@@ -59,7 +59,7 @@ def show_runs(page: Page) -> None:
     if (summary := _open(page)) is None:
         return
     comparison.verdict(summary)
-    with st.container(horizontal=True):
+    with controls.row():
         controls.select("Baseline", summary.comparison.names, controls.setting("baseline", summary.baseline), width=170)
         if len(summary.others) > 1:
             controls.select("Run", summary.others, controls.setting("rival", summary.rival), width=170)

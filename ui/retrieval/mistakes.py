@@ -19,7 +19,7 @@ def show_worst(page: Page) -> None:
     summary = open_search(page, "Which queries fail?", ask)
     show.text(summary.lead, "lead")
     show.text(summary.judged_words, "small")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with controls.row():
         choose_k()
         if summary.rankings.classes:
             names = {"": "Any"} | {name: name for name in sorted(summary.rankings.class_names)[:2000]}

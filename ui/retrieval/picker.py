@@ -28,7 +28,8 @@ from ui.retrieval.receiving import Receiver
 from ui.shell import controls, memory, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page, Screen
-from ui.shell.view import SEARCH_SOURCES, View
+from ui.shell.sources import SEARCH_SOURCES
+from ui.shell.view import View
 from ui.shell.visit import Visit
 
 _TYPED = "cat (4): cat, dog, cat, cat, fox\ndog (3): fox, dog, cat, dog, cat\nfox (2): fox, fox, dog, cat, dog"

@@ -17,7 +17,9 @@ from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.figures import query_figure
 from metrics.retrieval.hits import Rankings, Search
-from metrics.retrieval.summary.overview import SearchSummary, query_intervals
+from metrics.retrieval.means import query_intervals
+from metrics.retrieval.summary.conventions import convention_table, gap_words
+from metrics.retrieval.summary.overview import SearchSummary
 from ui.retrieval.picker import Picked, SearchPicker, pick_search, rank, screen, unusual_rules
 from ui.retrieval.recipes import recipe
 from ui.shell import controls, show
@@ -47,9 +49,8 @@ def open_search(page: Page, title: str, ask: Callable[..., Asked], picked: Picke
     rankings = runs.get(view.run, search.runs[0])
     rank(page, [rankings], shallow)
     if view.k > _SHALLOW and _too_deep(rankings, shallow):
-        view = page.visit.view = replace(view, k=_SHALLOW)
-        with page.messages:
-            show.callout(f"For this many vectors the app's limit is k = {_SHALLOW}. The ap-explorer command has none.")
+        why = f"For this many vectors the app's limit is k = {_SHALLOW}. The ap-explorer command has none."
+        page.overrule(view := replace(view, k=_SHALLOW), why)
     rank(page, [rankings], view.search_settings)
     summary = ask(rankings, view.search_settings, False, page.title, view.query, view.cut, exhibits=picked.exhibits)
     page.screen = screen(page, summary, picked)
@@ -87,7 +88,7 @@ def choose_query(label: str, names: pd.Index, query: str) -> None:
 
 def choices(page: Page, summary: SearchSummary) -> None:
     visit, names = page.visit, summary.worst_first.index
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with controls.row():
         choose_k()
         controls.search_convention(width=160)
         choose_query("Query, worst first", names, summary.query)
@@ -139,7 +140,7 @@ def show_query(page: Page) -> None:
 
 def show_every_map(page: Page) -> None:
     summary = open_search(page, "Why do two tools disagree?", SearchSummary)
-    show.text(summary.gap_words, "lead")
+    show.text(gap_words(summary.rankings, summary.settings), "lead")
     choose_k()
-    show.table(summary.convention_table())
+    show.table(convention_table(summary.rankings, summary.settings))
     which_map(page, summary)

@@ -26,31 +26,32 @@ from ui.shell.view import View
 _CHARTS = {"curve": "Precision and recall", "measures": "Against the threshold", "roc": "ROC"}
 
 
-def _choice(page: Page, focus: Focus, decision: Decision) -> None:
-    if page.view.pin is None:
-        rule(page, replace(decision.choice, shortfall=None))
-    else:
-        show.text("While it is pinned, the threshold stays where it is, whichever rows or file you look at.")
-    with show.expert("split"):
+def _choices(page: Page, focus: Focus, decision: Decision) -> None:
+    with controls.row():
+        if page.view.pin is None:
+            rule(page, decision.choice)
+        else:
+            show.text("While it is pinned, the threshold stays where it is, whichever rows or file you look at.")
         rows.split_controls(page, focus.loaded)
+        with show.expert("chart", width="content"), st.popover("Chart", type="tertiary"):
+            controls.segments("Chart", _CHARTS, controls.setting("chart"))
+
+
+def _outcomes(page: Page, decision: Decision) -> None:
+    point = decision.choice.point
     with st.container(horizontal=True, gap="xsmall"):
         button("One-page brief", partial(page.visit.change, brief=True), icon=":material/description:")
         if page.view.pin is None:
             pin = partial(page.visit.change, pin=decision.threshold, rule=page.view.rule if decision.rule else "f")
             button("Pin it", pin, icon=":material/push_pin:", help="Keep it through a change of segment or file.")
-    show.text(decision.miscalibration, "small")
-
-
-def _results(page: Page, decision: Decision) -> None:
-    point = decision.choice.point
-    if decision.settings.split:
-        show.table(decision.results_table())
-    cells = {"tp": (point.tp, "found"), "fp": (point.fp, "false alarms"), "fn": (point.fn, "missed")}
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        st.html("See the rows:", width="content")
-        for cell, (count, title) in (cells | {"tn": (point.tn, "left alone")}).items():
+    cells = {"tp": "found", "fp": "false alarms", "fn": "missed", "tn": "left alone"}
+    with st.container(gap=None):
+        show.text("See the rows", "small")
+        for cell, title in cells.items():
             opened = partial(page.go, "mistakes", cell=cell, part="confirming", having="", rows_page=1)
-            button(f"{count_text(count)} {title}", opened, key=f"open_{cell}")
+            label = f"{count_text(getattr(point, cell))} {title}"
+            button(label, opened, key=f"open_{cell}", type="tertiary", icon=":material/arrow_forward:")
+    show.text(decision.miscalibration, "small")
 
 
 def segment_table(segments: SegmentTable) -> None:
@@ -141,14 +142,14 @@ def show_threshold(page: Page) -> None:
         show.callout(decision.support)
         show.callout(decision.doubts, "warning")
 
-    left, right = st.columns([2, 3], gap="medium")
+    _choices(page, focus, decision)
+    left, right = st.columns([2, 1], gap="medium", vertical_alignment="center")
     with left:
-        _choice(page, focus, decision)
-    with right:
-        with show.expert("chart"):
-            controls.segments("Chart", _CHARTS, controls.setting("chart"))
         show.blocks(decision.threshold_chart(), "choice")
-    _results(page, decision)
+    with right:
+        _outcomes(page, decision)
+    if decision.settings.split:
+        show.table(decision.results_table())
     if focus.loaded.columns and focus.loaded.kind == "models":
         _segments(page, focus, decision)
 

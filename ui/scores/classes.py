@@ -80,7 +80,7 @@ def show_classes(page: Page) -> None:
     scores, table = summary.scores, summary.table
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with controls.row():
         controls.select(summary.unit, list(scores.named), controls.setting("group", summary.chosen), width=170)
         controls.convention(not scores.series[0].counted)
 

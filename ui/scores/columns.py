@@ -16,7 +16,8 @@ from metrics.scores.read.roles import Options, Roles
 from metrics.tables.table import Table
 from ui.shell import controls, show
 from ui.shell.callbacks import button
-from ui.shell.view import COLUMN_SETTINGS, Setting
+from ui.shell.sources import COLUMN_SETTINGS
+from ui.shell.view import Setting
 from ui.shell.visit import Visit
 
 _MOST_CHOICES = 200

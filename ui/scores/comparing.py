@@ -48,7 +48,7 @@ def show_models(page: Page) -> None:
             comparison.verdict(summary)
         else:
             show.callout(waiting)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with controls.row():
         controls.select("Baseline", list(scores.named), controls.setting("baseline", summary.baseline), width=260)
         controls.convention(not scores.series[0].counted)
     with st.container():

@@ -93,9 +93,7 @@ def _groups(page: Page, scores: Scores) -> Scores | None:
     try:
         return groups_of(scores, page.view)
     except InputError as error:
-        with page.messages:
-            show.callout(error.note, "warning")
-        page.visit.view = page.view.without("by", "group")
+        page.overrule(page.view.without("by", "group"), error.note)
         return None
 
 

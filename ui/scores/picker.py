@@ -28,8 +28,9 @@ from ui.scores.recipes import recipe
 from ui.shell import comparison, controls, memory, show
 from ui.shell.page import Page, Screen
 from ui.shell.picker import Picker
+from ui.shell.sources import SCORE_SOURCES
 from ui.shell.uploads import uploader
-from ui.shell.view import LONGEST_WORDS, SCORE_SOURCES, Setting, View
+from ui.shell.view import LONGEST_WORDS, Setting, View
 from ui.shell.visit import Visit
 
 

@@ -45,9 +45,7 @@ def _refusing(page: Page, step: Callable[[], object], *settings: str) -> bool:
     try:
         step()
     except InputError as error:
-        with page.messages:
-            show.callout(f"{error.note} Meanwhile, that setting is not used.", "warning")
-        page.visit.view = page.view.without(*settings)
+        page.overrule(page.view.without(*settings), f"{error.note} Meanwhile, that setting is not used.")
         return True
     return False
 
@@ -130,14 +128,17 @@ def split_controls(page: Page, scores: Scores) -> None:
     if not titles and not view.choose_on:
         return
     choosing = {"": "All rows", view.choose_on: view.choose_on or "All rows"} | titles
-    controls.select("Choose it on", choosing, controls.setting("choose_on", confirm_on="", threshold=None))
-    if chosen := next(iter(_known(view.choose_on, scores)), None):
-        values = _values(_column(scores, chosen.column)) if chosen.sign == "=" else []
-        others = [Condition(chosen.column, "=", value) for value in values if value != chosen.value]
-        if len(others) > 1 or view.confirm_on:
-            confirming = {"": "All the others", view.confirm_on: view.confirm_on or "All the others"}
-            confirming |= {str(one): one.words.replace("'", "") for one in others}
-            controls.select("Confirm it on", confirming, controls.setting("confirm_on"))
+    with show.expert("split", horizontal=True, width="content"):
+        controls.select(
+            "Choose it on", choosing, controls.setting("choose_on", confirm_on="", threshold=None), width=150
+        )
+        if chosen := next(iter(_known(view.choose_on, scores)), None):
+            values = _values(_column(scores, chosen.column)) if chosen.sign == "=" else []
+            others = [Condition(chosen.column, "=", value) for value in values if value != chosen.value]
+            if len(others) > 1 or view.confirm_on:
+                confirming = {"": "All the others", view.confirm_on: view.confirm_on or "All the others"}
+                confirming |= {str(one): one.words.replace("'", "") for one in others}
+                controls.select("Confirm it on", confirming, controls.setting("confirm_on"), width=150)
 
 
 def segment_controls(page: Page, scores: Scores, label: str = "Group by") -> None:

@@ -4,6 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from metrics.detection.kind import DETECTION
+from metrics.kind import AnyKind
+from metrics.retrieval.kind import SEARCH
 from metrics.scores.kind import SCORES
 from ui.scores.picker import ScorePicker
 from ui.shell import show
@@ -12,11 +15,6 @@ from ui.shell.page import Page
 from ui.shell.places import Place
 
 _COIN_FLIPS = "This data is coin flips, so the model is useless."
-_ELSEWHERE = {
-    "Image search": Place("retrieval", "search"),
-    "An object detector": Place("detection", "detection"),
-    "Take the tour": Place("tour"),
-}
 
 
 def is_coin_flips(page: Page) -> bool:
@@ -33,6 +31,12 @@ def ask_for_files(page: Page) -> None:
         page.visit.going_to = Place("")
 
 
+def _open_sample(page: Page, kind: AnyKind, source: str) -> None:
+    """Data that the visitor has of that kind stays in its list of sources."""
+    page.visit.switch(kind, source)
+    page.visit.going_to = Place.of(kind.page, {})
+
+
 def welcome(page: Page) -> None:
     if page.visit.wants_uploader:
         ScorePicker(page).uploader("Drop scores and labels, boxes, or a search's results", name="welcome")
@@ -40,6 +44,7 @@ def welcome(page: Page) -> None:
         with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
             show.text(f"{_COIN_FLIPS} Try:")
             button("A cancer test", page.visit.switch, SCORES, "tumours")
-            for label, place in _ELSEWHERE.items():
-                button(label, setattr, page.visit, "going_to", place)
+            button("Image search", _open_sample, page, SEARCH, "images")
+            button("A digit detector", _open_sample, page, DETECTION, "handwriting")
+            button("Take the tour", setattr, page.visit, "going_to", Place("tour"))
             button("Drop your files", ask_for_files, page, icon=":material/upload:")

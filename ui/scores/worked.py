@@ -23,10 +23,15 @@ def answer(focus: Focus) -> None:
     show.text(sentences.TABLE_KEY, "small")
 
 
-def steps(page: Page, focus: Focus) -> None:
+def _position(focus: Focus) -> tuple[int | None, int]:
+    """The row that has been stepped to, and the number of rows."""
     view, curve = focus.view, focus.curve
     count = len(curve.tp) + 1 if view.all_rows else working.rows_to_full_recall(curve)
-    row = None if view.row is None else min(view.row, count - 1)
+    return None if view.row is None else min(view.row, count - 1), count
+
+
+def steps(focus: Focus) -> None:
+    view, curve, (row, count) = focus.view, focus.curve, _position(focus)
     size = count if working.is_small(curve) and count <= _WINDOW else _WINDOW
     start = max(0, min((row or 0) - 8, count - size))
     table = working.threshold_table(focus.series, view.counting, view.convention, start, min(start + size, count))
@@ -45,7 +50,6 @@ def steps(page: Page, focus: Focus) -> None:
             if len(table) < count:
                 show.text(f"Rows {start:,} to {start + len(table) - 1:,} of {count - 1:,}", "small")
     with right:
-        _stepper(page, row, count)
         point = None if row is None else curve.point(row)
         show.chart(area_figure(curve, view.convention, point, upto=row, height=330), "curve_so_far")
         if row is not None:
@@ -59,7 +63,7 @@ def _stepper(page: Page, row: int | None, count: int) -> None:
         now = page.view.row  # not the row that was drawn, so that quick clicks all count
         page.visit.change(row=0 if now is None else max(0, min(min(now, count - 1) + by, count - 1)))
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         button("Back", step, -1, disabled=not row)
         button("Step through" if row is None else "Next", step, 1, key="next_row", disabled=row == count - 1)
         tie = controls.clearable(controls.setting("row", row))
@@ -81,10 +85,14 @@ def _total(focus: Focus) -> None:
 def show_table(page: Page) -> None:
     focus = open_focus(page, "How is AP worked out?")
     answer(focus)
-    controls.convention(not focus.series.counted)
+    has_curve = focus.series.positives and focus.series.rows
+    with controls.row():
+        controls.convention(not focus.series.counted)
+        if has_curve:
+            _stepper(page, *_position(focus))
     with st.container():
-        if focus.series.positives and focus.series.rows:
-            steps(page, focus)
+        if has_curve:
+            steps(focus)
 
     section = show.expert("what_if")
     section.header("What if?", anchor=False)

@@ -15,7 +15,8 @@ from metrics.tables.source import Source
 from ui.share import store
 from ui.shell import keeping, links, show
 from ui.shell.places import SECTIONS
-from ui.shell.view import KIND_SETTINGS, OWN, View, ignored
+from ui.shell.sources import KIND_SETTINGS, OWN
+from ui.shell.view import View, ignored
 from ui.shell.visit import Visit
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES
 from metrics.core.text import distinct_names
@@ -10,7 +11,8 @@ from metrics.present.summary import Stat
 from metrics.retrieval import measures
 from ui.shell import show
 from ui.shell.callbacks import callback
-from ui.shell.view import DATA_SETTINGS, Setting, bounds
+from ui.shell.sources import DATA_SETTINGS
+from ui.shell.view import Setting, bounds
 from ui.shell.visit import current
 
 Tie = dict[str, Setting]
@@ -67,19 +69,16 @@ def segments(label: str, titles: Mapping[Setting, str], tie: Tie, **options: Set
     st.segmented_control(label, list(titles), format_func=titles.__getitem__, required=True, wrap=True, **options)
 
 
-def select(
-    label: str, choices: Mapping[Setting, str] | Sequence[str], tie: Tie, radio: bool = False, **options: Setting
-) -> None:
-    """One with a placeholder may be left empty. Only a radio reads its choices as Markdown."""
+def select(label: str, choices: Mapping[Setting, str] | Sequence[str], tie: Tie, **options: Setting) -> None:
+    """One with a placeholder may be left empty."""
     titles = choices if isinstance(choices, Mapping) else {choice: choice for choice in choices}
-    if "width" in options and not radio:  # a box cuts off the end of a name, where two may differ
+    if "width" in options:  # a box cuts off the end of a name, where two may differ
         titles = dict(zip(titles, distinct_names(list(titles.values()), 44), strict=True))
         options["width"] = max(options["width"], 60 + 7 * max(map(len, titles.values()), default=0))
     tie = clearable(tie) if "placeholder" in options else tie
     value = tie.pop("value")
-    widget: Callable[..., object] = st.radio if radio else st.selectbox  # type: ignore[assignment]
     index = list(titles).index(value) if value in titles else None
-    widget(label, list(titles), index, lambda choice: titles.get(choice, choice), **tie, **options)
+    st.selectbox(label, list(titles), index, lambda choice: titles.get(choice, choice), **tie, **options)
 
 
 def several(label: str, choices: Sequence[str], tie: Tie, **options: Setting) -> None:
@@ -119,3 +118,8 @@ def ties_and_grid(has_rows: bool) -> None:
     grid = "In floating point, a recall of 3/10 falls just short of the level 0.3. NumPy and MATLAB round differently."
     select("Ties", TIES, setting("ties", row=None), help=ties, disabled=not has_rows)
     select("Recall grid", GRIDS, setting("grid"), help=grid)
+
+
+def row() -> DeltaGenerator:
+    """A page's one row of controls, between its numbers and its chart."""
+    return st.container(key="row", horizontal=True, vertical_alignment="bottom", gap="small")

@@ -70,6 +70,7 @@ def frame(slug: str) -> Iterator[Page]:
     page = Page(place, visit, st.container(key="messages"))
     with page.messages:
         show.callout(visit.link_faults, "error")
+        show.callout([why for why, where in visit.overruled.items() if where == place], "warning")
         arrival.offer_deletion()
     try:
         with turns.pages.drawing():

@@ -13,7 +13,8 @@ import streamlit as st
 
 from metrics.core import host
 from metrics.core.limits import whole_setting
-from ui.shell.view import KIND_SETTINGS, OWN, View
+from ui.shell.sources import KIND_SETTINGS, OWN
+from ui.shell.view import View
 from ui.shell.visit import Visit
 
 _SCRIPT = Path(__file__).with_name("keeping.js").read_text("utf-8")

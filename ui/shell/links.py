@@ -15,8 +15,9 @@ from ui.share import store
 from ui.shell import memory
 from ui.shell.page import Page
 from ui.shell.places import PAGES
+from ui.shell.sources import KIND_SETTINGS, LIST_SETTINGS, OWN
 from ui.shell.turns import reading
-from ui.shell.view import KIND_SETTINGS, LIST_SETTINGS, OWN, View
+from ui.shell.view import View
 
 LONGEST = 8000
 """Proxies refuse much longer addresses."""

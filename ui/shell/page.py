@@ -14,7 +14,8 @@ from ui.shell import show
 from ui.shell.callbacks import button
 from ui.shell.places import Place
 from ui.shell.recipes import Recipe
-from ui.shell.view import OWN, Setting, View
+from ui.shell.sources import OWN
+from ui.shell.view import Setting, View
 from ui.shell.visit import Visit
 
 
@@ -63,6 +64,13 @@ class Page:
         """For a callback: to another question about the same kind."""
         self.visit.change(**settings)
         self.visit.going_to = self.place._replace(slug=slug)
+
+    def overrule(self, view: View, why: str) -> None:
+        """Go on with other settings than those asked for, and say so."""
+        if self.visit.overruled.get(why) != self.place:
+            with self.messages:
+                show.callout(why, "warning")
+        self.visit.view, self.visit.overruled[why] = view, self.place
 
     def offers_sample(self, kind: AnyKind, lack: str) -> bool:
         """A sample never takes the place of a visitor's own data unasked. Whether it is only offered, so far."""

@@ -17,8 +17,9 @@ from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.places import Place
+from ui.shell.sources import OWN
 from ui.shell.uploads import outcome, uploader
-from ui.shell.view import LONGEST_WORDS, OWN
+from ui.shell.view import LONGEST_WORDS
 
 _LISTED, _MOST_LISTED = 4, 100
 

@@ -1,13 +1,27 @@
 """Choosing a threshold by a rule, or by hand."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from metrics.core.text import threshold_text
 from metrics.core.thresholds import RULES, Choice
-from ui.shell import controls, show
+from ui.shell import controls
 from ui.shell.page import Page
+from ui.shell.view import Setting
 
 _TITLES = {key: way.title for key, way in RULES.items()} | {"hand": "Set by hand"}
+_PERCENT, _COST = {"step": 5.0, "format": "%g"}, {"step": 1.0, "format": "%g"}
+_BETA = {"step": 0.5, "format": "%g", "help": "How many times as much recall matters as precision."}
+_TARGETS: dict[str, list[tuple[str, str, Mapping[str, Setting]]]] = {
+    "f": [("Beta", "beta", _BETA)],
+    "precision": [("Precision at least (%)", "precision_pct", _PERCENT)],
+    "recall": [("Recall at least (%)", "recall_pct", _PERCENT)],
+    "budget": [("Alerts at most", "budget", {})],
+    "cost": [("Cost of a false alarm", "alarm_cost", _COST), ("Cost of a miss", "miss_cost", _COST)],
+}
+"""Each rule's fields: a label, a setting, and the field's options."""
+_WIDTH = 140
 
 
 def rule(page: Page, choice: Choice, setting: str = "rule", by_hand: str = "threshold") -> None:
@@ -18,21 +32,10 @@ def rule(page: Page, choice: Choice, setting: str = "rule", by_hand: str = "thre
         page.visit.change(**{by_hand: threshold} if rule == "hand" else {setting: rule, by_hand: None})
 
     chosen = getattr(view, setting) if getattr(view, by_hand) is None else "hand"
-    controls.select("Choose it by", _TITLES, controls.held(f"set_{setting}", chosen, choose), radio=True)
-    with st.container(horizontal=True, wrap=False):
-        if chosen == "f":
-            controls.number("Beta: how much more recall matters than precision", "beta", step=0.5, format="%g")
-        elif chosen == "precision":
-            controls.number("The most recall, with at least this precision (%)", "precision_pct", step=5.0, format="%g")
-        elif chosen == "recall":
-            controls.number("The most precision, with at least this recall (%)", "recall_pct", step=5.0, format="%g")
-        elif chosen == "budget":
-            controls.number("At most this many alerts", "budget")
-        elif chosen == "cost":
-            controls.number("Cost of a false alarm", "alarm_cost", step=1.0, format="%g")
-            controls.number("Cost of a miss", "miss_cost", step=1.0, format="%g")
-        else:
-            tie = controls.setting(by_hand, threshold if abs(threshold) < 1e300 else None)
-            st.number_input(by_hand.title(), step=0.01, format="%.15g", placeholder=threshold_text(threshold), **tie)
-    with st.container():
-        show.callout(choice.shortfall, "warning")
+    controls.select("Choose it by", _TITLES, controls.held(f"set_{setting}", chosen, choose), width=180)
+    if chosen == "hand":
+        tie = controls.setting(by_hand, threshold if abs(threshold) < 1e300 else None)
+        words = threshold_text(threshold)
+        st.number_input(by_hand.title(), step=0.01, format="%.15g", placeholder=words, width=_WIDTH, **tie)
+    for label, name, options in _TARGETS.get(chosen, ()):
+        controls.number(label, name, width=_WIDTH, **options)

@@ -14,7 +14,8 @@ from metrics.tables.source import Source
 from ui.share.store import Receipt
 from ui.shell.jobs import Job
 from ui.shell.places import Place
-from ui.shell.view import KIND_SETTINGS, Setting, View
+from ui.shell.sources import KIND_SETTINGS
+from ui.shell.view import Setting, View
 
 
 @dataclass
@@ -52,6 +53,8 @@ class Visit:
     """A callback cannot switch pages, so the next run does."""
     sampled: set[Place] = field(default_factory=set)
     """Where the visitor asked for a sample, because their own data lacks what the page needs."""
+    overruled: dict[str, Place] = field(default_factory=dict)
+    """Why a page could not use a setting. It stays there until the next change, since a page may rerun by itself."""
     shares_texts: bool = False
     wants_uploader: bool = False
     address: dict[str, str] = field(default_factory=dict)
@@ -99,6 +102,7 @@ class Visit:
         self.set_source(kind, source)
         self.renewals["data"] += 1
         self.sampled.clear()
+        self.overruled.clear()
         self.shares_texts = self.wants_uploader = False
         own = KIND_SETTINGS.get(kind.key)
         self.view, self.link_faults = self.view.without("baseline", "rival", *own.names if own else ()), []
@@ -114,7 +118,7 @@ class Visit:
         self.switch(kind, source)
 
     def change(self, **settings: Setting) -> None:
-        self.view, self.link_faults = self.view.changed(**settings), []
+        self.view, self.link_faults, self.overruled = self.view.changed(**settings), [], {}
 
 
 def current() -> Visit:

@@ -2,28 +2,31 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from ...core.arrays import Array
-from ...core.errors import Cure, InputError, Option, counted, listing, quoted
+from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import Limits
 from ...tables import names
 from ...tables.binary import table_of_arrays
-from ...tables.delimited import read_delimited
-from ...tables.dialect import ONE_COLUMN, choose_separator, first_lines
-from ...tables.forms import Arrays, Content, Text, as_table, read_content
-from ...tables.header import counts_up, is_value, known_names
-from ...tables.join import id_columns, is_counter, match_rows, shared_ids, without_numbering
+from ...tables.forms import Arrays, Content, as_table, read_content
 from ...tables.lists import families
 from ...tables.source import Source
 from ...tables.table import Column, Table, explained
 from ...tables.wrapped import cut_short
 from ..embeddings import Embeddings, Vectors
+from .labels import (
+    CAMERA,
+    camera_of_own_file,
+    for_each_vector,
+    label_column,
+    label_of_own_file,
+    only_repeating,
+    row_ids,
+)
 
 
 class Side(NamedTuple):
@@ -61,34 +64,8 @@ def may_be_vectors(content: Content | None, limits: Limits) -> bool:
     return False
 
 
-def _label_column(table: Table) -> Column | None:
-    named = [column for column in table.columns if names.says(column.header, names.LABEL | names.CLASS)]
-    named = [column for column in named if column.is_whole or not column.is_numeric]
-    named = [
-        c for c in named if not names.says(c.header, names.PREDICTION) and names.words(c.header) != ("y",)
-    ] or named
-    if not all(_same_classes(named[0], column) for column in named[1:]):
-        raise InputError(f"In {table.name}, the labels could be {listing(column.name for column in named)}. Keep one.")
-    return named[0] if named else None
-
-
-def _same_classes(one: Column, other: Column) -> bool:
-    """As with a class's number and its name."""
-    return pl.DataFrame({"a": one.text, "b": other.text}).n_unique() == one.text.n_unique() == other.text.n_unique()
-
-
-def _ids(table: Table) -> list[Column]:
-    """In a headerless table of numbers, the first column is a dimension, unless it counts the rows."""
-    headed = table.headed
-    return [
-        column
-        for column in id_columns(table)
-        if headed or not column.is_numeric or (len(table) > 3 and is_counter(column))
-    ]
-
-
 def _row_names(table: Table | None) -> list[Column]:
-    ids = [] if table is None else [c for c in _ids(table) if not names.is_index(c.header) or not c.is_numeric]
+    ids = [] if table is None else [c for c in row_ids(table) if not names.is_index(c.header) or not c.is_numeric]
     return [column for column in ids if not column.text.null_count() and column.text.is_unique().all()]
 
 
@@ -99,25 +76,19 @@ def _vectors(
     table: Table | None
     if isinstance(content, Arrays):
         values, table = _split_arrays(content, limits)
-        label = None if table is None else _label_column(table) or _only_repeating(table)
+        label = None if table is None else label_column(table) or only_repeating(table)
     else:
         table = as_table(content, limits)
-        ids, label = _ids(table), _label_column(table)
+        ids, label = row_ids(table), label_column(table)
         text = [column for column in table.columns if not column.is_numeric and column not in ids]
         label = label or (text[0] if len(text) == 1 and label_source is None else None)
-        ids += [column for column in table.columns if cameras and names.says(column.header, _CAMERA)]
+        ids += [column for column in table.columns if cameras and names.says(column.header, CAMERA)]
         with explained([] if any(map(cut_short, table.columns)) else [table]):
             values, table = _matrix(table, [column for column in (label, *ids) if column])
     notes, row_names = list(() if table is None else table.notes), _row_names(table)
     if label_source is not None:
-        labels = _label_table(read_content(label_source, limits, encoding=encoding), limits)
-        labels = _row_for_row(labels, table, len(values))
-        if len(labels) != len(values):
-            raise InputError(
-                f"{name} has {counted(len(values), 'vector')}, and {labels.name} has {counted(len(labels), 'label')}. "
-                "Give one label for each vector, with vectors as rows."
-            )
-        label, row_names = _label_of_own_file(labels), row_names or _row_names(labels)
+        labels = for_each_vector(label_source, "label", name, table, len(values), limits, encoding)
+        label, row_names = label_of_own_file(labels), row_names or _row_names(labels)
         notes += labels.notes
     if label is None:
         raise InputError(
@@ -130,18 +101,8 @@ def _vectors(
     known_as = row_names[0].text.to_list() if row_names else None
     seen_by = None
     if cameras is not None:
-        seen_by = _cameras(_label_table(read_content(cameras, limits, encoding=encoding), limits), table, values)
+        seen_by = camera_of_own_file(for_each_vector(cameras, "camera", name, table, len(values), limits, encoding))
     return Vectors(name, values, classes.to_numpy(), known_as, tuple(notes), seen_by)
-
-
-def _cameras(cameras: Table, vectors: Table | None, values: Array) -> Array:
-    """They may be one column of the labels' file."""
-    cameras = _row_for_row(cameras, vectors, len(values))
-    named = [column for column in cameras.columns if names.says(column.header, _CAMERA)]
-    others = named or [column for column in cameras.columns if column not in id_columns(cameras)]
-    if len(others) != 1:
-        raise InputError(f"{cameras.name} has the columns {listing(cameras.names)}. Name the cameras' one 'camera'.")
-    return others[0].complete_text().to_numpy()
 
 
 def _split_arrays(content: Arrays, limits: Limits) -> tuple[Array, Table | None]:
@@ -159,51 +120,6 @@ def _split_arrays(content: Arrays, limits: Limits) -> tuple[Array, Table | None]
     return values, table_of_arrays(content.name, rest, limits) if rest else None
 
 
-def _only_repeating(table: Table) -> Column | None:
-    repeating = [column for column in table.columns if not column.text.is_unique().all()]
-    return repeating[0] if len(repeating) == 1 and (repeating[0].is_whole or not repeating[0].is_numeric) else None
-
-
-def _label_table(content: Content, limits: Limits) -> Table:
-    """Lines that repeat, with no header to split them, are whole class names, spaces and commas included."""
-    if isinstance(content, Text):
-        lines = list(first_lines(content.content).values())
-        separator = choose_separator(lines)
-        fields = [field.strip() for line in lines[:1] for field in line.split(separator)]
-        is_header = len(fields) > 1 and known_names(fields) > 0 and lines.count(lines[0]) == 1
-        if len(set(lines)) < len(lines) and not is_header and not all(map(is_value, fields)):
-            return read_delimited(content.name, content.content, limits, ONE_COLUMN).noting(*content.notes)
-    return as_table(content, limits)
-
-
-def _row_for_row(labels: Table, vectors: Table | None, count: int) -> Table:
-    if vectors is not None and _ids(vectors) and (shared := shared_ids(vectors, labels)):
-        return labels.take(match_rows(*shared)[1])
-    if vectors is not None and counts_up(vectors.names):
-        labels = without_numbering(labels, count)
-    last = labels.columns[-1]
-    if len(labels) == count + 1 and not (last.header or last.is_numeric) and (last.text == last.text[0]).sum() == 1:
-        note = f"The first line of {labels.name}, {quoted(last.text[0])}, is read as its header."
-        return labels.take(np.arange(1, len(labels))).noting(note)
-    return labels
-
-
-def _label_of_own_file(labels: Table) -> Column:
-    ids = id_columns(labels)
-    others = [column for column in labels.columns if column not in ids and not names.says(column.header, _CAMERA)]
-    if len(others) > 1 and all(column.is_whole for column in others):
-        flags = np.column_stack([column.numbers for column in others])
-        if np.isin(flags, (0, 1)).all() and (flags.sum(axis=1) == 1).all():  # one-hot
-            return replace(others[0], values=pl.Series([column.name for column in others]).gather(flags.argmax(axis=1)))
-    label = _label_column(labels) or (others[0] if len(others) == 1 else _only_repeating(labels))
-    if label is None:
-        raise InputError(
-            f"{labels.name} has the columns {listing(labels.names)}. Name the one with the classes 'label'."
-        )
-    return label
-
-
-_CAMERA = names.vocabulary("camera cameras cam cams camid camids")
 _SURELY_VECTOR = names.vocabulary("emb embedding embeddings embed vec vector dim latent pixel px")
 _VECTOR = _SURELY_VECTOR - {"pixel", "px"} | names.vocabulary("feat feature features d e f v x z pc")
 

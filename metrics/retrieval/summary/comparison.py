@@ -21,9 +21,10 @@ from .. import measures
 from ..evaluation import Settings, evaluate, survey
 from ..figures import mean_curve_figure, query_figure
 from ..hits import Rankings, Search
+from ..means import mean_curve
 from ..measures import CONVENTIONS
 from ..showing import Exhibits, ranking_of
-from .overview import mean_curve, settings_used
+from .conventions import settings_used
 
 _SHOWN = 10
 

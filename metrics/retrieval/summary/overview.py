@@ -3,18 +3,16 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...core.arrays import Array, Json
-from ...core.bootstrap import Interval, mean_intervals, resampled_means, too_few
-from ...core.conventions import Amount
+from ...core.arrays import Json
+from ...core.bootstrap import Interval, resampled_means, too_few
 from ...core.errors import counted, quoted
-from ...core.memo import remembered
-from ...core.text import amount, ap_text, count_text, distinct_names, interval_text, percent_text
+from ...core.text import amount, ap_text, distinct_names, interval_text, percent_text
 from ...present import poster, style
 from ...present.summary import Block, Listing, Passage, Results, Stat, Summary, ap_stat
 from .. import measures
@@ -22,54 +20,12 @@ from ..embeddings import DISTANCES, Embeddings
 from ..evaluation import Evaluation, Settings, evaluate, kept_queries, survey
 from ..figures import against_k_figure, mean_curve_figure, query_figure
 from ..hits import Rankings
+from ..means import against_k, ceilings, mean_curve, query_intervals, query_mean
 from ..measures import CONVENTIONS
 from ..runs import Run
 from ..showing import Exhibits, missed, ranking_of
 from ..working import query_working
-
-
-@remembered()
-def query_intervals(rankings: Rankings, settings: Settings) -> dict[str, Interval]:
-    return mean_intervals(evaluate(rankings, settings).per_query)
-
-
-def _mean(rankings: Rankings, settings: Settings, values: Array) -> Amount:
-    """Over the queries that count; NaN if none does."""
-    keep = kept_queries(rankings, survey(rankings, settings).top.relevant, settings)
-    return values[keep].sum(axis=0) / (np.count_nonzero(keep) or np.nan)
-
-
-def mean_curve(rankings: Rankings, settings: Settings) -> Array:
-    """Interpolated precision at eleven recall levels, averaged over queries."""
-    return _mean(rankings, settings, survey(rankings, settings).columns["curve"])
-
-
-def ceilings(rankings: Rankings, settings: Settings, k: int) -> dict[str, float]:
-    """The most that any ranking could reach, as means."""
-    best = measures.ceiling(survey(rankings, settings).top.relevant, k, settings.convention)
-    return {name: float(_mean(rankings, settings, values)) for name, values in best.items()}
-
-
-@remembered()
-def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
-    """Mean mAP@k, recall@k and hit rate for cuts from 1 up."""
-    found, k = survey(rankings, settings), settings.cuts[-1]
-    deepest, rows = max(min(rankings.depth, found.depth), k), {}
-    for cut in sorted({*range(1, min(deepest, 10) + 1), *np.geomspace(1, deepest, 24).round().astype(int).tolist(), k}):
-        values = measures.at(found.top, cut, settings.convention)
-        rows[cut] = {name: _mean(rankings, settings, values[f"{name}@{cut}"]) for name in ("map", "recall", "hit_rate")}
-        rows[cut]["ceiling"] = ceilings(rankings, settings, cut)[f"recall@{cut}"]
-    return pd.DataFrame.from_dict(rows, "index")
-
-
-def settings_used(rankings: Rankings, settings: Settings) -> dict[str, str]:
-    rules, used = settings.rules, {"Convention": CONVENTIONS[settings.convention].title}
-    if isinstance(rankings, Run):
-        used["Minimum grade"] = count_text(rules.min_grade)
-        used["Junk grade"] = "none" if rules.junk_grade is None else count_text(rules.junk_grade)
-        used["A query's own id"] = "taken out" if rules.exclude_self else "kept"
-        used["Queries missing from the run"] = "skipped" if settings.skip_missing else "score 0"
-    return used | {"Queries with nothing relevant": "skipped" if settings.skip_empty else "score 0"}
+from .conventions import convention_table, settings_used
 
 
 @dataclass(frozen=True)
@@ -213,7 +169,7 @@ class SearchSummary(Summary):
             figure.add_trace(poster.band(measures.LEVELS, *np.percentile(resampled_means(curves), (2.5, 97.5), axis=0)))
             value += f" (95% interval {interval_text(query_intervals(rankings, self.settings)['map'])})"
         if isinstance(rankings, Embeddings):  # other rankings do not say how many items there are
-            chance = float(_mean(rankings, self.settings, found.top.relevant / max(rankings.depth, 1)))
+            chance = float(query_mean(rankings, self.settings, found.top.relevant / max(rankings.depth, 1)))
             figure.add_trace(style.guide([0, 1], [chance, chance], f"Guessing: {chance:.2g}"))
         title = self.title or "Precision and recall of the search"
         return poster.titled(figure, title, f"mAP {value} · {self.convention} · {self.heading()[1]}")
@@ -226,36 +182,6 @@ class SearchSummary(Summary):
             | {"At most": ap_text(self.ceilings[name]) if name in self.ceilings else ""}
             | ({"Mean over classes": ap_text(class_mean[name])} if class_mean else {})
             for name in mean
-        )
-
-    def convention_table(self) -> pd.DataFrame:
-        found, mean = survey(self.rankings, self.settings), partial(_mean, self.rankings, self.settings)
-        return pd.DataFrame(
-            {"Convention": c.title, "mAP": ap_text(mean(found.ap(key)))}
-            | {
-                f"mAP@{self.k}": ap_text(mean(found.ap(key, self.k))),
-                "Used by": c.used_by,
-                "A query's AP is": c.formula,
-            }
-            for key, c in CONVENTIONS.items()
-        )
-
-    @property
-    def gap_words(self) -> str:
-        found, mean = survey(self.rankings, self.settings), partial(_mean, self.rankings, self.settings)
-
-        def span(k: int | None) -> str:
-            values = {c.title: float(mean(found.ap(key, k))) for key, c in CONVENTIONS.items()}
-            low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
-            ends = (f"{ap_text(values[title])} ({title})" for title in (low, high))
-            return (
-                f"is {ap_text(values[low])} under all six" if values[high] - values[low] < 5e-5 else " to ".join(ends)
-            )
-
-        whole, cut = (text if text.startswith("is") else f"runs from {text}" for text in (span(None), span(self.k)))
-        return (
-            f"On the same rankings, mAP {whole}, and mAP@{self.k} {cut}. "
-            "After a cut, tools differ most in what they divide by."
         )
 
     def class_table(self) -> pd.DataFrame | None:
@@ -327,7 +253,10 @@ class SearchSummary(Summary):
         yield Passage(
             f"{self.judged_words} Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small"
         )
-        yield from (Passage("Every convention", "h2"), Listing("conventions", self.convention_table()))
+        yield from (
+            Passage("Every convention", "h2"),
+            Listing("conventions", convention_table(self.rankings, self.settings)),
+        )
         yield self.curve_figure()
         if (classes := self.class_table()) is not None:
             yield from (Passage("By class", "h2"), Listing("classes", classes, 0, self.convention))

@@ -1,0 +1,54 @@
+"""What a survey of the rankings gives on average, over the queries that count."""
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Array
+from ..core.bootstrap import Interval, mean_intervals
+from ..core.conventions import Amount
+from ..core.memo import remembered
+from . import measures
+from .evaluation import Settings, evaluate, kept_queries, survey
+from .hits import Rankings
+
+
+@remembered()
+def query_intervals(rankings: Rankings, settings: Settings) -> dict[str, Interval]:
+    return mean_intervals(evaluate(rankings, settings).per_query)
+
+
+def query_mean(rankings: Rankings, settings: Settings, values: Array) -> Amount:
+    """NaN if no query counts."""
+    keep = kept_queries(rankings, survey(rankings, settings).top.relevant, settings)
+    return values[keep].sum(axis=0) / (np.count_nonzero(keep) or np.nan)
+
+
+def mean_curve(rankings: Rankings, settings: Settings) -> Array:
+    """Interpolated precision at eleven recall levels, averaged over queries."""
+    return query_mean(rankings, settings, survey(rankings, settings).columns["curve"])
+
+
+def ceilings(rankings: Rankings, settings: Settings, k: int) -> dict[str, float]:
+    """The most that any ranking could reach, as means."""
+    best = measures.ceiling(survey(rankings, settings).top.relevant, k, settings.convention)
+    return {name: float(query_mean(rankings, settings, values)) for name, values in best.items()}
+
+
+@remembered()
+def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
+    """Mean mAP@k, recall@k and hit rate for cuts from 1 up."""
+    found, k = survey(rankings, settings), settings.cuts[-1]
+    deepest, rows = max(min(rankings.depth, found.depth), k), {}
+    for cut in sorted({*range(1, min(deepest, 10) + 1), *np.geomspace(1, deepest, 24).round().astype(int).tolist(), k}):
+        values = measures.at(found.top, cut, settings.convention)
+        rows[cut] = {
+            name: query_mean(rankings, settings, values[f"{name}@{cut}"]) for name in ("map", "recall", "hit_rate")
+        }
+        rows[cut]["ceiling"] = ceilings(rankings, settings, cut)[f"recall@{cut}"]
+    return pd.DataFrame.from_dict(rows, "index")
+
+
+def every_map(rankings: Rankings, settings: Settings, k: int | None = None) -> dict[str, float]:
+    """Under each convention."""
+    found = survey(rankings, settings)
+    return {key: float(query_mean(rankings, settings, found.ap(key, k))) for key in measures.CONVENTIONS}

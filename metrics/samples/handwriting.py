@@ -1,0 +1,64 @@
+"""Pages of real handwritten digits, and what two trained detectors found on them."""
+
+import io
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from PIL import Image, ImageChops, ImageOps
+
+from ..album import Album
+from ..core.arrays import Array
+from ..detection.boxes import Boxes, Detectors, Found, Truth
+from . import pictures
+
+WIDTH, HEIGHT = 420, 315
+BOX = ["left", "top", "width", "height"]
+TRUTH_FILE, FOUND_FILE = (Path(__file__).with_name(f"handwriting_{side}.csv") for side in ("truth", "found"))
+
+
+def ink(digits: pl.DataFrame) -> Image.Image:
+    """One page, 255 where it is darkest. Each row names a digit's picture, and its box."""
+    page = Image.new("L", (WIDTH, HEIGHT))
+    for picture, left, top, width, height in digits.select("picture", *BOX).rows():
+        cells = np.pad(pictures().values[picture].reshape(8, 8), 1).astype(np.float32)
+        smooth = Image.fromarray(cells).resize((width, height), Image.Resampling.BICUBIC, (1.8, 0.7, 8.2, 9.3))
+        layer = Image.new("L", page.size)
+        layer.paste(Image.fromarray(((np.asarray(smooth) - 4) * 36).clip(0, 255).astype(np.uint8)), (left, top))
+        page = ImageChops.lighter(page, layer)
+    return page
+
+
+def _drawn(digits: pl.DataFrame) -> bytes:
+    ImageOps.colorize(ink(digits), "#f4f1e8", "#3d4a63").save(buffer := io.BytesIO(), "BMP")
+    return buffer.getvalue()
+
+
+def _columns(table: pl.DataFrame) -> tuple[Array, Array, Array]:
+    return table["page"].to_numpy(), table["digit"].to_numpy(), table[BOX].to_numpy().T.astype(float)
+
+
+@cache
+def _detectors() -> tuple[Boxes, ...]:
+    table = pl.read_csv(TRUTH_FILE)
+    pages = {f"page {page['page'][0] + 1}": page for page in table.partition_by("page")}
+    page, digit, box = _columns(table)
+    unmarked = np.zeros(len(page), bool)
+    on_pages = partial(
+        Boxes,
+        images=list(pages),
+        classes=["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"],
+        truth=Truth(page, digit, box, box[2] * box[3], unmarked, unmarked),
+        sizes=np.tile([[WIDTH], [HEIGHT]], len(pages)) * 1.0,
+        album=Album({name: partial(_drawn, digits) for name, digits in pages.items()}),
+    )
+    return tuple(
+        on_pages(found["detector"][0], found=Found(*_columns(found), found["score"].to_numpy()))
+        for found in pl.read_csv(FOUND_FILE).partition_by("detector")
+    )
+
+
+@cache
+def handwriting(with_baseline: bool) -> Detectors:
+    return Detectors(_detectors() if with_baseline else _detectors()[1:])
