@@ -10,7 +10,7 @@ from ui.shell.frame import frame
 
 with frame("detection") as page:
     summary = open_question(page, lambda boxes, settings: Overview(boxes, settings, page.view.picture))
-    show.text(summary.lead, "lead")
+    show.text(f"{summary.plain} {summary.lead}".strip(), "lead")
     show.stats(summary.stats)
     how_sure(page, summary)
     with controls.row():
@@ -25,7 +25,7 @@ with frame("detection") as page:
         choices.confidence(page, summary)
     with right:
         show.chart(summary.curve_figure(), "curve")
-        show.text(summary.area_words, "small")
+        show.text(f"The more of the chart is shaded, the better. {summary.area_words}", "small")
 
     st.header("AP by class", anchor=False)
     choices.class_bars(page, summary.class_figure(), summary.class_aps.index)

@@ -13,22 +13,27 @@ Z = 1.959964
 """A normal draw lies within this many standard deviations in 95% of cases."""
 
 
-def dispersion(series: Series, part: Array, whole: Array) -> float:
-    """How much of ``whole``, by weight, tells as much about ``part``'s share of it as one independent row would.
+def _by_unit(parts: Array, sizes: Array, least: float) -> float:
+    """How much tells as much about a share as one independent row would, where each unit has a part and a size.
 
     It is the variance that resampling the units would show, over that of independent rows (Kish's design effect).
     """
+    total, count = sizes.sum(), np.count_nonzero(sizes)
+    share = parts.sum() / total
+    if count < 2 or not 0 < share < 1:  # nothing shows how alike a unit's rows are, so they count as one
+        return float(sizes / total @ sizes)
+    misfits = parts - share * sizes
+    return float(max(misfits / total @ misfits * count / (count - 1) / (share * (1 - share)), least))
+
+
+def dispersion(series: Series, part: Array, whole: Array) -> float:
+    """The design effect, by weight, for ``part``'s share of ``whole``."""
     if not (total := series.amount(whole)) or (not series.unit and (series.weight is None or series.counted)):
         return 1
     weight = np.ones(whole.sum()) if series.weight is None else series.weight[whole] / 1.0
     units = np.arange(len(weight)) if series.units is None else series.units[whole]
-    sizes, share = np.bincount(units, weight), series.amount(part) / total
-    count = np.count_nonzero(sizes)
-    if count < 2 or not 0 < share < 1:  # nothing shows how alike a unit's rows are, so they count as one
-        return float(sizes / total @ sizes)
-    misfits = np.bincount(units, weight * (part[whole] - share))
-    measured = misfits / total @ misfits * count / (count - 1) / (share * (1 - share))
-    return float(max(measured, 1 if series.counted else weight / total @ weight))
+    least = 1 if series.counted else float(weight / total @ weight)
+    return _by_unit(np.bincount(units, weight * part[whole]), np.bincount(units, weight), least)
 
 
 def wilson(part: float, whole: float) -> Interval:
@@ -36,6 +41,12 @@ def wilson(part: float, whole: float) -> Interval:
         return math.nan, math.nan
     middle, reach = part + Z**2 / 2, Z * math.sqrt(max(part * (1 - part / whole), 0) + Z**2 / 4)
     return max((middle - reach) / (whole + Z**2), 0), min((middle + reach) / (whole + Z**2), 1)
+
+
+def share_interval(parts: Array, sizes: Array) -> Interval:
+    """From each unit's counts."""
+    each = _by_unit(parts, sizes, 1) if sizes.any() else 1
+    return wilson(parts.sum() / each, sizes.sum() / each)
 
 
 @remembered(keep=2)

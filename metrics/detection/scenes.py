@@ -113,7 +113,7 @@ def scene(boxes: Boxes, protocol: Protocol, confidence: float, spot: Spot, side:
         else:
             weak = ranked.score[verdicts.finder[true]] if verdicts.finder[true] >= 0 else None
             how = "missed" if weak is None else f"missed here, but found at a confidence of {score_text(weak)}"
-            marks.append(Mark(place, "missed", f"? {called}", f"? {called}: an object, {how}.", faint))
+            marks.append(Mark(place, "missed", f"? missed {called}", f"? {called}: an object, {how}.", faint))
             caption = caption or (marks[-1].words if true == subject else "")
 
     right, false = (int(flags[kept].sum()) for flags in (verdicts.right, verdicts.false))

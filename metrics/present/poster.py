@@ -75,6 +75,18 @@ def _draw(axes: Any, trace: Any) -> Any:
     )[0]
 
 
+def _wrapped(subtitle: str, width: int) -> str:
+    """A line ends between two of its parts, where it can."""
+    first, *rest = subtitle.split(" · ")
+    lines = [first]
+    for part in rest:
+        if len(joined := f"{lines[-1]} · {part}") <= width:
+            lines[-1] = joined
+        else:
+            lines.append(part)
+    return "\n".join(textwrap.fill(line, width) for line in lines)
+
+
 def image(figure: go.Figure, form: str) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
@@ -90,7 +102,7 @@ def image(figure: go.Figure, form: str) -> bytes:
         axes.grid(alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
         sheet.suptitle(textwrap.fill(html.unescape(layout.title.text), 52), x=0.02, ha="left", size=19, weight="bold")
-        axes.set_title(textwrap.fill(html.unescape(layout.title.subtitle.text), 78), loc="left", size=13.5)
+        axes.set_title(_wrapped(html.unescape(layout.title.subtitle.text), 78), loc="left", size=13.5)
         if named:
             columns = max(1, min(len(named), 64 // max(len(name) + 5 for _, name in named)))
             sheet.legend(

@@ -16,6 +16,7 @@ from metrics.core.bootstrap import Resampling, intervals, mean_intervals, resamp
 from metrics.core.conventions import Counting
 from metrics.core.draws import cells_of, drawn_tallies
 from metrics.core.series import Series
+from metrics.core.shares import share_interval
 from tests.reference import TIES, Rows
 
 
@@ -118,3 +119,12 @@ def test_many_cells_are_drawn_as_a_multinomial():
     for cell in (sizes == 1, sizes == 5, (sizes > 20) & (sizes <= 32), (sizes > 32) & (sizes < 200)):
         scaled = (tallies[:, cell] - sizes[cell]) / np.sqrt(sizes[cell] * (1 - sizes[cell] / 20_040))
         assert (scaled.mean(), scaled.var()) == approx((0, 1), abs=6 / np.sqrt(scaled.size))
+
+
+def test_a_share_from_units_counts_as_fewer_rows():
+    """Four units of ten, three all right: the ratio's variance is 1/16, as for a share of 3/4 in three rows."""
+    low, high = share_interval(np.array([10, 10, 10, 0]), np.full(4, 10))
+    for end in (low, high):  # Wilson's ends solve the score test's equation
+        assert (0.75 - end) ** 2 == pytest.approx(1.959964**2 * end * (1 - end) / 3)
+    assert low < 0.75 < high
+    assert np.isnan(share_interval(np.zeros(2), np.zeros(2))).all()

@@ -97,6 +97,12 @@ def as_coco_truth(rows):
     return {key: [{"id": id} for id in ids[key]] for key in ids} | {"annotations": as_coco(rows)}
 
 
+def test_a_confidence_at_the_files_lowest_says_so(guest):
+    visitor = guest("/threshold?kind=detection").sees("With 95% confidence")
+    assert "below any in the files" not in visitor.text
+    visitor.upload(results([("007", 0, 20, 10, 40, 30, 0.9)]), TRUTH, role="boxes").sees("It keeps 1 of 1 detections")
+
+
 def test_the_iou_changes_verdicts_and_numbers(guest):
     half = [("007", 0, 20, 10, 24, 30, 0.9)]  # an IoU of 0.6
     visitor = guest("/table?kind=detection").upload(results(half), TRUTH, role="boxes").sees("✓ right")

@@ -14,6 +14,7 @@ def show_confidence(page: Page) -> None:
     summary = open_question(page, Threshold)
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
+    show.text(summary.sureness, "small")
     with controls.row():
         rule(page, summary.choice, "confidence_rule", "confidence")
         choose_protocol()

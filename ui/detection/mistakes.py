@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metrics.detection.errors import KINDS
-from metrics.detection.summary.mistakes import EVERY, Cases, Mistakes
+from metrics.detection.summary.mistakes import COUNTING, EVERY, Cases, Mistakes
 from ui.detection import choices
 from ui.detection.opening import open_question
 from ui.shell import browsing, controls, show
@@ -33,7 +33,7 @@ def show_mistakes(page: Page) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
         show.chart(summary.figure(), "errors", lambda row: change(error=order[row], label="", error_page=1))
-        show.text("Click a bar to see its pictures. The gains overlap, so they do not add up.", "small")
+        show.text(f"Click a bar to see its pictures. {COUNTING}", "small")
     with right:
         _gallery(page, summary, summary.error_cases, "error_page")
 

@@ -29,7 +29,8 @@ def verdict(summary: Compared) -> None:
     """The leader's, in full; the table has the others."""
     differences = summary.comparison.differences(summary.baseline)
     clear = [difference for difference in differences[1:] if difference.clear != differences[0].clear]
-    show.text(" ".join(difference.verdict for difference in (differences[0], *clear[:1])), "lead")
+    answer = ["Yes."] if differences[0].clear else []
+    show.text(" ".join([*answer, *(difference.verdict for difference in (differences[0], *clear[:1]))]), "lead")
     show.callout(summary.remark)
 
 
@@ -41,7 +42,8 @@ def differences(summary: Compared) -> None:
 def table(summary: Compared, measure: str) -> None:
     rows = summary.comparison_table(measure)
     show.table(rows)
-    show.text(summary.comparison.method, "small")
+    overlap = "Tested on the same data, two can differ clearly although their own intervals overlap."
+    show.text(f"{overlap if summary.comparison.paired else ''} {summary.comparison.method}".strip(), "small")
     show.download("CSV", "comparison.csv", lambda: rows, summary.convention)
 
 

@@ -94,8 +94,8 @@ class Resampled(Summary):
         up, down = int((self.changes > 1e-12).sum()), int((self.changes < -1e-12).sum())
         return (
             f"Against {quoted(self.baseline)}, {quoted(self.rival)} is up in {counted(up, 'class', 'classes')}, down "
-            f"in {down:,}, and level in {len(self.changes) - up - down:,}. One class alone moves more by chance than "
-            "mAP does."
+            f"in {down:,}, and level in {len(self.changes) - up - down:,}. A single class's change is less "
+            "certain than mAP's."
         )
 
     def moved_figure(self) -> go.Figure:

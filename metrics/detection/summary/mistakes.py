@@ -26,6 +26,10 @@ from .base import Question
 SHOWN = 4
 """Pictures at a time."""
 EVERY = "all"
+COUNTING = (
+    "The gains overlap, so they do not add up. The counts take in every detection, however low its confidence. "
+    "An object under a loose or misnamed box is counted there, and not as missed."
+)
 
 
 def _cell_words(actual: str, said: str, count: int) -> str:
@@ -147,6 +151,7 @@ class Mistakes(Question):
 
     def full(self) -> Iterator[Block]:
         yield from (Passage("Kinds of error", "h2"), Passage(self.lead, "lead"), self.figure())
+        yield Passage(COUNTING, "small")
         yield from (Listing("errors", self.table()), Passage(self.error_cases.words), self.pictures(self.error_cases))
         yield from (Passage("Which classes are confused?", "h2"), Passage(self.confusion_words, "small"))
         yield from (self.confusion.figure(), Passage(self.cell_cases.words), self.pictures(self.cell_cases))

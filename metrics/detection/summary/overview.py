@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
-from ...core.text import ap_text
+from ...core.text import ap_text, percent_text
 from ...present.summary import Block, Gallery, Listing, Passage, Stat
 from .. import figures
 from ..advice import advice
@@ -38,7 +38,7 @@ class Overview(Question):
         demand = (
             f"by an IoU of at least {protocol.iou_words}"
             if len(protocol.ious) == 1
-            else "enough, and the result is averaged over ten such demands, from an IoU of 0.50 to 0.95"
+            else "enough, averaged over ten levels of strictness"
         )
         return (
             f"Under the {protocol.title} protocol, mAP is {ap_text(value)}: the mean of each class's average "
@@ -46,12 +46,27 @@ class Overview(Question):
         )
 
     @property
+    def plain(self) -> str:
+        """For someone who has never heard of mAP."""
+        point = self.verdicts.curve(None).at(self.confidence)
+        if not point.tp:
+            return ""
+        return (
+            f"At a confidence of {self.confidence_text} or more, it finds {percent_text(point.recall)} of the objects, "
+            f"and {percent_text(point.precision)} of its boxes are right."
+        )
+
+    @property
     def stats(self) -> list[Stat]:
         protocol, beside = self.protocol, [self.single] if len(self.protocol.ious) > 1 else []
         beside += [self.settings.of(key) for key in ("voc07", "voc10") if key != protocol.key]
+        titles = [f"mAP, {one.title}{' at one IoU' if one.key == protocol.key else ''}" for one in beside]
         return [
             Stat(f"mAP, {protocol.title}", ap_text(self.result.mean["map"]), iou_detail(protocol), chosen=True),
-            *(Stat(f"mAP, {one.title}", ap_text(map_of(self.boxes, one)), iou_detail(one)) for one in beside),
+            *(
+                Stat(title, ap_text(map_of(self.boxes, one)), iou_detail(one))
+                for title, one in zip(titles, beside, strict=True)
+            ),
         ]
 
     @property
@@ -101,7 +116,7 @@ class Overview(Question):
         yield from self._tables()
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), self.stats, self.judged_picture())
+        yield from (Passage(f"{self.plain} {self.lead}".strip(), "lead"), self.stats, self.judged_picture())
         yield Passage(f"The curve of {self.settings.label if self.label is not None else 'all classes'}", "h2")
         yield from (self.curve_figure(), Passage(self.area_words, "small"))
         yield from (Passage("AP by class", "h2"), self.class_figure(), *self._tables())

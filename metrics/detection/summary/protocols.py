@@ -79,7 +79,8 @@ class Bridge(Question):
         change, step = max(((b.map - a.map, b) for a, b in pairwise(steps)), key=lambda pair: abs(pair[0]))
         words = step.words if step.words.startswith("AP") else step.words[0].lower() + step.words[1:]
         share = "all" if signed_text(change) == signed_text(gap) else signed_text(change)
-        return f"{both} One rule makes {share} of that gap of {signed_text(gap)}: under {end}, {words}"
+        cause = f"One rule makes {share} of that gap of {signed_text(gap)}: under {end}, {words}"
+        return f"{both} Only the marking differs. {cause}"
 
     def table(self) -> pd.DataFrame:
         steps = self.steps

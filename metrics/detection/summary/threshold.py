@@ -9,15 +9,17 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.errors import counted
-from ...core.text import percent_text
+from ...core.shares import share_interval
+from ...core.text import percent_range, percent_text
 from ...core.thresholds import RULES, brief_threshold
 from ...present.summary import Block, Listing, Passage, Stat
 from ...scores.figures.threshold import measures_figure
+from ..scenes import mistakes_by_picture
 from .base import Question
 
 CAVEAT = (
     "It holds for all classes, and the pictures on every page follow it. It was picked on this data, so it looks a "
-    "little better here than it will on new pictures. mAP does not depend on it."
+    "little better here than it will on new pictures. mAP counts every detection, whatever is kept here."
 )
 
 
@@ -37,12 +39,29 @@ class Threshold(Question):
     def lead(self) -> str:
         point, rule = self.choice.point, self.settings.rule
         reason = RULES[rule.key].description.format(*rule.targets).replace("positives", "objects")
+        reason = f"the best balance of the two ({reason.removeprefix('the best ')})" if rule.key == "f" else reason
         how = f" That gives {reason}." if self.settings.confidence is None and not self.choice.shortfall else ""
         if not point.tp + point.fp:
             return f"No detection is kept, so all {counted(point.fn, 'object')} are missed.{how}"
         return (
             f"Keeping the detections with a confidence of {self.confidence_text} or more finds {point.tp:,} of "
             f"{counted(point.tp + point.fn, 'object')}, with {counted(point.fp, 'false alarm')}.{how}"
+        )
+
+    @property
+    def sureness(self) -> str:
+        """The intervals allow for the boxes of one picture being alike."""
+        right, false, missed = mistakes_by_picture(self.boxes, self.single, self.confidence)
+        if not (right + false).any() or not (right + missed).any():
+            return ""
+        precision, recall = (percent_range(share_interval(right, right + wrong)) for wrong in (false, missed))
+        kept, every = (right + false).sum(), (self.verdicts.right | self.verdicts.false).sum()
+        lowest = self.verdicts.curve(None).thresholds[-1]
+        is_cut = self.settings.confidence is None and kept >= 0.95 * every and 0.05 <= lowest < 1
+        lower = f" It keeps {kept:,} of {every:,} detections, so a confidence below any in the files might do better."
+        return (
+            f"How sure is it? With 95% confidence, {precision} of the boxes kept are right, and {recall} of the "
+            f"objects are found.{lower if is_cut else ''}"
         )
 
     @property
@@ -79,5 +98,6 @@ class Threshold(Question):
         return table.iloc[order[(totals + fp)[order] > 0]]
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), Passage(self.choice.shortfall), self.stats, self.figure())
+        yield from (Passage(self.lead, "lead"), Passage(self.choice.shortfall), self.stats)
+        yield from (Passage(self.sureness, "small"), self.figure())
         yield from (Passage(CAVEAT, "small"), Listing("classes", self.table()))

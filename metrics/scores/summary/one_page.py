@@ -90,7 +90,8 @@ class OnePage(Decision):
         right = f", and that {percent_range(ranges['precision'])} of those flagged are right"
         alerts = self.choice.point.tp + self.choice.point.fp
         sure = f"We are 95% sure that {percent_range(ranges['recall'])} of {words.positives} are found"
-        unit = f"That allows for {words.rows} that share a {quoted(series.unit)}." if series.unit else ""
+        distinct = 0 if series.units is None else series.units.max(initial=-1) + 1
+        unit = f"That allows for repeats: they have {distinct:,} different {quoted(series.unit)}." if distinct else ""
         parts = [basis, f"{sure}{right if alerts else ''}.", unit, too_few(series.positive_rows, series.evidence)]
         return " ".join(filter(None, [*parts, *self.doubts]))
 
@@ -114,15 +115,18 @@ class OnePage(Decision):
         gap = self.gap
         answer = {"better": "Yes.", "worse": "No.", "identical": "No.", "unclear": "Not clearly."}[gap.outcome]
         yield Passage(f"Does it beat {quoted(baseline.series.name)}?", "h2")
-        yield Passage(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1. {gap.verdict}")
+        grades = f"here {self.ap:.3f}, against {self.ap - gap.value:.3f}"
+        yield Passage(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1: {grades}. {gap.verdict}")
         theirs = f"{quoted(baseline.series.name)}, {self.baseline_basis}", baseline.series.outcomes(baseline.threshold)
         rows = [self._outcome_row(quoted(self.series.name), point), self._outcome_row(*theirs)]
         yield Listing("baseline", pd.DataFrame(rows))
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.recommendation, "lead"), Passage(self.support))
         if self.baseline and self.gap.outcome == "worse":
-            yield Passage(f"But first consider {quoted(self.gap.baseline)}, which ranks them better.", "lead")
+            ours, theirs, rows = quoted(self.series.name), quoted(self.gap.baseline), self.settings.words.rows
+            yield Passage(f"Prefer the model {theirs} if you can: it ranks the {rows} better than {ours}.", "lead")
+            yield Passage(f"If you keep {ours}", "h2")
+        yield from (Passage(self.recommendation, "lead"), Passage(self.support))
         yield from (Passage(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
         yield from (Passage("The rule", "h2"), Passage(f"{self.rule_words} {self.cost_words}".strip()))
         yield from (Passage("How sure are we?", "h2"), Passage(self.sureness), *self._baseline())
@@ -132,7 +136,8 @@ class OnePage(Decision):
         else:
             weakest = segments.numbers["recall"].dropna().nsmallest(_SEGMENTS).index
             table = segments.table().loc[weakest, ["Group", "Rows", "Alerts", "Precision", "Recall"]]
-            titles = {"Precision": "Alerts that are right", "Recall": "Share found"}
+            table = table.replace({"Precision": {"undefined": "none is flagged"}})
+            titles = {"Alerts": "Flagged", "Precision": "Of those, right", "Recall": "Share found"}
             yield from (Passage(segments.weakest), Listing("segments", table.rename(columns=titles)))
         used = {name: value for name, value in self.used().items() if name in ("Only", "Chosen on", "Confirmed on")}
         yield Passage(" ".join(f"{name} {value}." for name, value in used.items()), "small")
