@@ -28,7 +28,7 @@ _lock = threading.Lock()
 def titled(figure: go.Figure, title: str, subtitle: str) -> go.Figure:
     heading = {
         "text": chart_text(title, 90),
-        "subtitle": {"text": chart_text(subtitle, 150)},
+        "subtitle": {"text": chart_text(subtitle, 200)},
         "x": 0.02,
         "font_size": 22,
     }
@@ -65,6 +65,7 @@ def _draw(axes: Any, trace: Any) -> Any:
     if trace.fill == "toself":
         return axes.fill(x, y, color=_colour(trace.fillcolor), linewidth=0)[0]
     if trace.fill:
+        axes.plot(x, y, color=_colour(line.color or trace.fillcolor), linewidth=line.width or 0)
         return axes.fill_between(x, y, color=_colour(trace.fillcolor), linewidth=0)
     if trace.mode == "markers":
         ring = {"markeredgecolor": trace.marker.line.color, "markeredgewidth": 2.5 if trace.marker.line.color else 0}

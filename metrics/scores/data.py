@@ -59,10 +59,10 @@ class Scores:
         return [name for name in first if all(name in other.whole for other in others)]
 
     @remembered()
-    def with_only(self, names: frozenset[str], ids: bool) -> Scores:
+    def with_only(self, names: frozenset[str], ids: bool, *notes: str) -> Scores:
         kept = {series.columns: series.columns.only(names) for series in self.series}
         series = (replace(one, columns=kept[one.columns], ids=one.ids if ids else None) for one in self.series)
-        return replace(self, series=tuple(series))
+        return replace(self, series=tuple(series), notes=(*self.notes, *notes))
 
     def means(self, counting: Counting = USUAL) -> dict[str, dict[str, float]]:
         """Macro, weighted and micro mAP. A series without positives counts in micro alone."""

@@ -147,6 +147,10 @@ def in_units(scores: Scores, unit: str) -> Scores:
     return replace(scores, series=tuple(replace(series, unit=unit) for series in scores.series))
 
 
+REPEATS = "Some rows share an id, and are counted as independent, so intervals may be too narrow."
+"""The advice below, for a reader who is not to learn the column's name."""
+
+
 @remembered()
 def unit_advice(scores: Scores) -> Note | None:
     """Ids that repeat, with no unit named."""

@@ -35,6 +35,19 @@ def test_the_cards_are_the_switch_by_mouse_and_keyboard(app, visit):
     expect(chosen).to_contain_text("Trapezoid")
 
 
+def test_tab_passes_the_live_counts_and_enters_a_popover(app, visit):
+    visitor = visit(app.url)
+    page, counts = visitor.page, visitor.main.locator(".live td b")
+    counts.first.focus()
+    page.keyboard.press("Tab")
+    expect(counts.nth(1)).to_be_focused()
+    visitor.control("Share").press("Enter")
+    visitor.settle().page.keyboard.press("Tab")
+    expect(page.get_by_role("tab", name="Link")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(visitor.control("Share")).to_be_focused()
+
+
 def test_back_goes_back_at_the_first_press(app, visit):
     visitor = visit(f"{app.url}/classes")
     page, before = visitor.page, visitor.page.evaluate("history.length")

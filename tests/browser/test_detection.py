@@ -37,3 +37,12 @@ def test_dragging_the_tours_box_onto_its_object(app, visit):
     visitor.page.mouse.move(x - 55 * pixel, y + 70 * pixel, steps=4)
     visitor.page.mouse.up()
     visitor.sees("so it is right").sees("1.0000")
+
+
+def test_a_report_draws_its_charts_beside_its_pictures(app, visit, tmp_path):
+    visitor = visit(f"{app.url}/detection").click("Share").click("Report and figure")
+    (tmp_path / "report.html").write_bytes(visitor.download("Download the report"))
+    visitor.page.goto((tmp_path / "report.html").as_uri())
+    visitor.requests.clear()
+    expect(visitor.page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(visitor.page.locator(".ap-frame img")).to_have_count(1)

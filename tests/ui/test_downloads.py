@@ -31,7 +31,7 @@ def read(data):
 )
 def test_downloads_hold_plain_numbers_and_name_their_convention(guest, link):
     guest(link)
-    tables = {label: read(make()) for label, make in downloads if label != "Template"}
+    tables = {label: read(make()) for label, make in dict(downloads).items() if label != "Template"}
     assert tables
     for label, table in tables.items():
         for name, column in table.select_dtypes(exclude=["number", "bool"]).items():

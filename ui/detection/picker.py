@@ -14,7 +14,7 @@ from metrics.detection.read.groups import bundled
 from metrics.detection.read.listed import LAYOUTS
 from metrics.detection.read.options import Options, size_of
 from metrics.detection.simulated import Faults, simulate
-from metrics.kind import MAIN
+from metrics.kind import MAIN, Files
 from metrics.samples import DIGITS_CREDIT
 from metrics.samples.handwriting import handwriting
 from metrics.tables.source import Source
@@ -104,6 +104,14 @@ class BoxPicker(Picker[Detectors]):
                 tries.append(replace(kept.adding(role, new), encoding=before.encoding, options=before.options))
         working = (files for files in tries if not isinstance(outcome(DETECTION, files), InputError))
         self.load("upload", next(working, tries[-1]))
+
+    def why_apart(self, files: Files[Detectors], both: Files[Detectors]) -> str:
+        alone, together = outcome(DETECTION, files), outcome(DETECTION, both)
+        if isinstance(alone, InputError) or isinstance(together, InputError):
+            return ""
+        if len(together.models) > len(alone.models):
+            return ""
+        return "Both cannot be kept: detectors are compared on the same pictures, and these share none."
 
     def _set(self, **options: Setting) -> None:
         if files := self.files:

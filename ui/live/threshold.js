@@ -93,7 +93,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const open = () => setTriggerValue("cell", count.dataset.show);
     count.parentElement.onclick = open;
     count.parentElement.title = "See these rows";
-    Object.assign(count, { role: "link", tabIndex: 0, onkeydown: ({ key }) => key === "Enter" && open() });
+    Object.assign(count, { role: "link", tabIndex: 0 });
+    count.onkeydown = ({ key }) => {
+      if (key === "Enter") open();
+    };
   }
 
   root.classList.toggle("large", data.touring);

@@ -40,7 +40,11 @@ class Receiver(Picker[Search]):
         for role in EXHIBITS:
             new, old = roles.get(role, []), () if role in roles and role != Role.PICTURES else before.of(role)
             tries = [tries[0].adding(role, [*old, *new]), tries[1].adding(role, new)]
-        self.load(source, _first_that_works(tries) or tries[0])
+        self.load(source, files := _first_that_works(tries) or tries[0])
+        is_namesake = any(old.name == new.name for old in before.of(MAIN) for new in sources)
+        earlier, search = (_data(before), _data(files)) if is_namesake else (None, None)
+        if earlier and search and len(search.runs) > len(earlier.runs):
+            self.visit.change(run=search.runs[-1].name)  # or else a corrected run would seem to change nothing
 
     def _with(self, sources: Sequence[Source]) -> tuple[str, Files[Search]]:
         """The source that these files are for, and its files once they have come."""

@@ -21,6 +21,7 @@ from ui.shell.picker import Picker
 from ui.shell.uploads import outcome, uploader
 from ui.shell.visit import Visit
 
+_USES = ("model", "by", "bins", "unit")
 _PASTED = "The pasted text"
 _TEMPLATE = pd.DataFrame({"id": ["a", "b", "c", "d"], "label": [1, 0, 1, 0], "score": [0.9, 0.7, 0.4, 0.1]})
 
@@ -71,7 +72,8 @@ def _ask(columns: Columns, fault: InputError | None) -> None:
             ]
     if guesses:
         with st.container(horizontal=True, vertical_alignment="center"):
-            show.callout(" ".join([*guesses, "You can change this in the sidebar."]), "warning")
+            where = [] if columns.visit.view.present else ["You can change this in the sidebar."]
+            show.callout(" ".join([*guesses, *where]), "warning")
             button("That is right", columns.confirm)
     if fault:
         show.callout(fault.note, "error")
@@ -102,15 +104,26 @@ def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
         tries = alone, before.without(*namesakes).adding(MAIN, sources)
         needs_more = not _is_sure(before) or (namesakes and len(before.all) > len(namesakes))
         files = tries[1] if needs_more and (not _is_sure(alone) or _is_sure(before)) and _is_sure(tries[1]) else alone
-    visit.load(SCORES, "upload", files)
+    uses = {name: value for name in _USES if (value := getattr(visit.view, name))}
+    has_choices = uses or before.chosen or before.options.labels or before.options.scores
+    if visit.view.data == "upload" and files is alone and has_choices and _same_columns(before, files):
+        columns = Options(before.options.labels, before.options.scores)
+        visit.load(SCORES, "upload", replace(files, options=columns, chosen=before.chosen))
+        visit.change(**uses)
+    else:
+        visit.load(SCORES, "upload", files)
+
+
+def _same_columns(before: ScoreFiles, files: ScoreFiles) -> bool:
+    """As with next month's scores, to which the choice of columns and of a model still applies."""
+    outcome(SCORES, files)
+    old, new = ([table.names for table in one.reached.tables if table.headed] for one in (before, files))
+    return bool(new) and old == new
 
 
 def receive_confirming(visit: Visit, sources: tuple[Source, ...]) -> None:
     """The first file is still read as the visitor has said."""
-    before, uses = (
-        files_of(visit, "upload"),
-        {name: getattr(visit.view, name) for name in ("by", "bins", "unit", "model")},
-    )
+    before, uses = files_of(visit, "upload"), {name: getattr(visit.view, name) for name in _USES}
     visit.load(SCORES, "upload", replace(before, sources={**before.sources, CONFIRMING: sources}))
     visit.change(choose_on=CHOOSING, **uses)
 

@@ -19,7 +19,7 @@ from metrics.present.summary import Summary
 from metrics.scores.data import Scores
 from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
-from metrics.scores.selection import checked_parts, split_words, unit_advice
+from metrics.scores.selection import REPEATS, checked_parts, split_words, unit_advice
 from metrics.scores.summary.base import ScoresSummary, Settings
 from metrics.scores.summary.model import ModelSummary
 from metrics.tables.source import Source
@@ -135,7 +135,9 @@ def screen(page: Page, summary: Summary, picked: Picked, shown: Iterable[str] = 
     with_ids = _shows_ids(page, scores)
     used = frozenset({*rows.in_use(scores, page.view), *shown})
     is_linked = scores is page.visit.held(SCORES).linked and used >= set(scores.columns)
-    data = scores if is_linked else scores.with_only(used, with_ids)  # the very data that the link's token stands for
+    advice = unit_advice(picked.scores)
+    notes = [REPEATS] if advice and advice.cures[0].value not in used else []
+    data = scores if is_linked else scores.with_only(used, with_ids, *notes)  # the very data of the link's token
     names = [f"the {'column' if len(data.columns) == 1 else 'columns'} {listing(data.columns, most=30)}"][: len(used)]
     parts = ["the labels and scores", *(["row ids"] if _has_ids(data) else []), *names]
     rest = " Your other columns stay here." if len(data.columns) < len(scores.columns) else ""
@@ -147,10 +149,11 @@ def summary_settings(page: Page, scores: Scores) -> Settings:
     view, last = page.view, page.visit.held(SCORES).last
     reading = own.reading_settings(page.visit) if last and last[1].name == scores.name else {}
     uses = {"Only": rows.filter_words(scores, view), "Grouped by": view.by if view.by in scores.columns else ""}
+    uses["Unit"] = f"Each row. {REPEATS}" if unit_advice(scores) else ""
     reading |= {title: words for title, words in uses.items() if words}
     with_ids = _shows_ids(page, scores)
     return Settings(
-        view.convention, view.counting, with_ids=with_ids, title=page.title, words=view.words, reading=reading
+        view.convention, view.counting, with_ids=with_ids, title=page.title, words=page.words, reading=reading
     )
 
 

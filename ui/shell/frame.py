@@ -18,7 +18,7 @@ from ui.shell.visit import Visit, current
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{STYLE}{(_HERE / 'app.css').read_text('utf-8')}</style>"
 _PRESENTING = f"<style>{(_HERE / 'presenting.css').read_text('utf-8')}</style>"
-_SCRIPT = f"<script>{(_HERE / 'history.js').read_text('utf-8')}</script>"
+_SCRIPT = "".join(f"<script>{(_HERE / name).read_text('utf-8')}</script>" for name in ("history.js", "popovers.js"))
 _ICON, _LOGO = ((_HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 
 

@@ -21,6 +21,7 @@ from ui.shell.view import View
 
 LONGEST = 8000
 """Proxies refuse much longer addresses."""
+_WORDS = ("rows", "positives")
 
 
 def settings(page: Page) -> dict[str, str]:
@@ -35,6 +36,7 @@ def settings(page: Page) -> dict[str, str]:
         elif own:
             view = view.changed(**{own.source: source})
     view = view if page.slug == "mistakes" else view.without(*LIST_SETTINGS)
+    view = view if page.has_own_words else view.without(*_WORDS)
     view, section = view.changed(**screen.names, title=page.title, titled=""), page.place.query
     if os.environ.get(FILE_SETTING) and page.visit.source(SCORES) == View.data:  # else this server would open its file
         return section | {"data": View.data} | view.to_query()
@@ -47,7 +49,8 @@ def address(page: Page) -> dict[str, str]:
     title = {"title": page.view.title, "titled": page.view.titled} if page.view.title != page.title else {}
     if page.screen.parcel and token is None:
         return page.place.query | page.view.without("titled").to_query() | title
-    return settings(page) | (token or {}) | title
+    words = {name: text for name, text in page.view.to_query().items() if name in _WORDS}  # so that a reload keeps them
+    return settings(page) | (token or {}) | title | words
 
 
 def base() -> str:

@@ -10,6 +10,7 @@ from metrics.core.errors import Note, Option
 from metrics.kind import AnyKind
 from metrics.parcel import Parcel
 from metrics.present.summary import Summary
+from metrics.scores.sentences import Words
 from ui.shell import show
 from ui.shell.callbacks import button
 from ui.shell.places import Place
@@ -59,6 +60,15 @@ class Page:
         """The visitor's, if it is for the data on this page."""
         is_theirs = self.view.titled in ("", self.place.kind) and self.place not in self.visit.sampled
         return self.view.title if is_theirs else ""
+
+    @property
+    def has_own_words(self) -> bool:
+        """What rows and positives are called is for the visitor's scores, and not for a sample that stands in."""
+        return self.place.kind == "scores" and self.place not in self.visit.sampled
+
+    @property
+    def words(self) -> Words:
+        return self.view.words if self.has_own_words else Words()
 
     def go(self, slug: str, **settings: Setting) -> None:
         """For a callback: to another question about the same kind."""

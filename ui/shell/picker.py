@@ -88,11 +88,17 @@ class Picker(ABC, Generic[Data]):
                 if source == "upload":
                     button("Keep both", self._keep_both, type="tertiary")
 
+    def why_apart(self, files: Files[Data], both: Files[Data]) -> str:
+        """Why the files that were replaced cannot be used beside these, if that is so."""
+        return ""
+
     def _keep_both(self) -> None:
         if files := self.held.files.get("upload"):
-            self.load(
-                "upload", self.kind.files({**files.sources, MAIN: self.held.replaced}).adding(MAIN, files.of(MAIN))
-            )
+            both = self.kind.files({**files.sources, MAIN: self.held.replaced}).adding(MAIN, files.of(MAIN))
+            if why := self.why_apart(files, both):
+                self.visit.link_faults = [why]
+            else:
+                self.load("upload", both)
 
     def _remove(self, source: str, *gone: Source) -> None:
         held, files = self.held, self.held.files.pop(source, self.kind.files()).without(*gone)

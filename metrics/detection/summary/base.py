@@ -158,7 +158,8 @@ class Question(Summary):
             value += f" (95% interval {interval_text(ends)})"
         which = "the mean over classes" if self.label is None else self.boxes.classes[self.label]
         title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: {which}"
-        subtitle = f"{protocol.title} mAP {value} {iou_detail(protocol)} · {self.heading()[1]}"
+        scope = "" if self.label is None else "All classes: "
+        subtitle = f"{scope}{protocol.title} mAP {value} {iou_detail(protocol)} · {self.heading()[1]}"
         return poster.titled(self.curve_figure(), title, subtitle)
 
     def numbers(self) -> dict[str, Json]:

@@ -12,6 +12,7 @@ from ...core.errors import counted
 from ...core.shares import share_interval
 from ...core.text import percent_range, percent_text
 from ...core.thresholds import RULES, brief_threshold
+from ...present import poster
 from ...present.summary import Block, Listing, Passage, Stat
 from ...scores.figures.threshold import measures_figure
 from ..scenes import mistakes_by_picture
@@ -49,13 +50,19 @@ class Threshold(Question):
         )
 
     @property
-    def sureness(self) -> str:
-        """The intervals allow for the boxes of one picture being alike."""
+    def _ranges(self) -> list[str]:
+        """Of precision and recall, if both are defined. They allow for the boxes of one picture being alike."""
         right, false, missed = mistakes_by_picture(self.boxes, self.single, self.confidence)
         if not (right + false).any() or not (right + missed).any():
+            return []
+        return [percent_range(share_interval(right, right + wrong)) for wrong in (false, missed)]
+
+    @property
+    def sureness(self) -> str:
+        if not (ranges := self._ranges):
             return ""
-        precision, recall = (percent_range(share_interval(right, right + wrong)) for wrong in (false, missed))
-        kept, every = (right + false).sum(), (self.verdicts.right | self.verdicts.false).sum()
+        (precision, recall), point = ranges, self.choice.point
+        kept, every = point.tp + point.fp, (self.verdicts.right | self.verdicts.false).sum()
         lowest = self.verdicts.curve(None).thresholds[-1]
         is_cut = self.settings.confidence is None and kept >= 0.95 * every and 0.05 <= lowest < 1
         lower = f" It keeps {kept:,} of {every:,} detections, so a confidence below any in the files might do better."
@@ -79,6 +86,13 @@ class Threshold(Question):
         rule, curve = self.settings.rule, self.verdicts.curve(None)
         figure = measures_figure(curve, self.choice.point, rule.targets[0] if rule.key == "f" else 1)
         return figure.update_xaxes(title_text="Confidence")
+
+    def poster(self, band: bool = False) -> go.Figure:
+        point, ranges = self.choice.point, " and ".join(self._ranges)
+        shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
+        parts = [f"At {self.confidence_text}: {shares}", *([f"95% intervals {ranges}"] if band and ranges else [])]
+        parts += [f"{self.protocol.title} at IoU {self.settings.iou:g}", self.heading()[1]]
+        return poster.titled(self.figure(), self.settings.title or "Against the confidence", " · ".join(parts))
 
     def table(self) -> pd.DataFrame:
         """Each class at the one confidence, the lowest recall first."""

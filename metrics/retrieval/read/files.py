@@ -143,6 +143,9 @@ def _read_together(
     if qrels is None:
         found = list(map(pair_columns, (*runs, judgments)))
         likeliest, runner_up = sorted(found, key=lambda columns: columns.likeness)[:2]
+        if likeliest.likeness >= Likeness.RUN:
+            fact = f"{listing(source.name for source in files)} all look like runs, which need their judgments."
+            raise InputError(fact, Cure("Add that file", Option.QRELS))
         if likeliest.likeness == runner_up.likeness or likeliest.likeness > Likeness.UNCLEAR:
             raise InputError(
                 f"It is not clear which of {listing(source.name for source in files)} holds the judgments.",

@@ -20,7 +20,7 @@ from ...core.series import Series
 from ...core.shares import outcome_intervals
 from ...core.text import ap_text, count_text, percent_range, percent_text
 from ...core.thresholds import RULES, Rule, at_prevalence, choose, cost, f_score
-from ...present import style
+from ...present import poster, style
 from ...present.summary import Block, Listing, Passage, Stat
 from .. import sentences
 from ..calibration import Calibration, calibration
@@ -76,7 +76,10 @@ class Decision(ModelSummary):
     def verdict(self) -> str:
         if not self.settings.split:
             return self.outcome
-        return f"{self.outcome} These {self.settings.words.rows} had no part in choosing it."
+        rows = self.settings.words.rows
+        if self.rule:
+            return f"{self.outcome} These {rows} had no part in choosing it."
+        return f"{self.outcome} These {rows} confirm it only if it was fixed without looking at them."
 
     @property
     def threshold_stats(self) -> list[Stat]:
@@ -115,7 +118,8 @@ class Decision(ModelSummary):
         finding = "support" if low >= wanted else "contradict" if high < wanted else "are not enough to support"
         advice = " To be sure of it, require somewhat more than you need." if low < wanted <= high else ""
         fact = f"it is {measured} there, with a 95% interval of {percent_range((low, high))}"
-        return f"The confirming {rows} {finding} {aim}: {fact}.{advice}"
+        pinned = "" if self.rule else " That holds only if the threshold was not chosen on them."
+        return f"The confirming {rows} {finding} {aim}: {fact}.{pinned if low >= wanted else advice}"
 
     @property
     def doubts(self) -> list[str]:
@@ -131,7 +135,8 @@ class Decision(ModelSummary):
 
     def results_table(self) -> pd.DataFrame:
         split, rows = self.settings.split, []
-        sides = {f"Chosen on {split[0]}": self.choosing, f"Confirmed on {split[1]}": self.series} if split else {}
+        first, second = ("Chosen on", "Confirmed on") if self.rule else ("On", "On")
+        sides = {f"{first} {split[0]}": self.choosing, f"{second} {split[1]}": self.series} if split else {}
         for title, series in (sides or {"All rows": self.series}).items():
             point = series.outcomes(self.threshold)
             counts = {"Rows": series.rows, "Found": point.tp, "False alarms": point.fp, "Missed": point.fn}
@@ -230,6 +235,11 @@ class Decision(ModelSummary):
         at = (
             f"At {self.threshold_words}: precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         )
+        if self.settings.chart == "measures" or (self.settings.chart == "roc" and self.series.negatives):
+            ranges = " and ".join(percent_range(self.intervals[name]) for name in ("precision", "recall"))
+            title = self.settings.title or ("ROC curve" if self.settings.chart == "roc" else "Against the threshold")
+            parts = [at, *([f"95% intervals {ranges}"] if band else []), self.heading()[1]]
+            return poster.titled(next(self.threshold_chart()), title, " · ".join(parts))
         return super().poster(band).add_trace(style.marker(point.recall, np.nan_to_num(point.precision, nan=1), at))
 
     def numbers(self) -> dict[str, Json]:

@@ -126,7 +126,7 @@ class ModelSummary(ScoresSummary):
         if rule := self.rule:
             used["Chosen by"] = RULES[rule.key].description.format(*rule.targets)
         if split := self.settings.split:
-            used |= {"Chosen on": split[0], "Confirmed on": split[1]}
+            used |= {"Chosen on": split[0], "Confirmed on": split[1]} if self.rule else {"Judged on": split[1]}
         return super().used() | used
 
     def full(self) -> Iterator[Block]:

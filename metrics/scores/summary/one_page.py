@@ -11,9 +11,11 @@ from ...core.later import pd
 from ...core.text import amount, count_text, percent_range, percent_text
 from ...core.thresholds import cost, per_thousand
 from ...present.summary import Block, Listing, Passage, Stat
+from ..selection import REPEATS, unit_advice
 from .decision import Decision
 
 _SEGMENTS = 5
+_FOOTNOTES = ("Only", "Chosen on", "Confirmed on", "Judged on")
 
 
 def _round(value: float) -> str:
@@ -45,6 +47,8 @@ class OnePage(Decision):
         rule, words = self.rule, self.settings.words
         if rule is None:
             return "The threshold was fixed beforehand." if self.settings.pinned else "The threshold was set by hand."
+        if self.choice.shortfall:
+            return self.doubts[0]
         first, last = rule.targets[0], rule.targets[-1]
         weighing = "" if first == 1 else f", with misses mattering {first:g} times as much"
         aims = {
@@ -81,19 +85,20 @@ class OnePage(Decision):
     def sureness(self) -> str:
         words, ranges, series = self.settings.words, self.intervals, self.series
         size = amount(series.rows, words.rows)
-        if self.settings.split:
+        if self.settings.split and self.rule:
             basis = f"These figures come from {size} that had no part in choosing the threshold."
         elif self.rule:
             basis = f"The threshold was chosen on these same {size}, so new ones will probably do a little worse."
         else:
-            basis = f"These figures come from {size}."
+            basis = f"These figures come from {size}. If they helped to fix the threshold, new ones may do worse."
         right = f", and that {percent_range(ranges['precision'])} of those flagged are right"
         alerts = self.choice.point.tp + self.choice.point.fp
         sure = f"We are 95% sure that {percent_range(ranges['recall'])} of {words.positives} are found"
         distinct = 0 if series.units is None else series.units.max(initial=-1) + 1
         unit = f"That allows for repeats: they have {distinct:,} different {quoted(series.unit)}." if distinct else ""
+        unit = unit or (REPEATS if unit_advice(self.scores) else "")
         parts = [basis, f"{sure}{right if alerts else ''}.", unit, too_few(series.positive_rows, series.evidence)]
-        return " ".join(filter(None, [*parts, *self.doubts]))
+        return " ".join(filter(None, [*parts, *self.doubts[bool(self.choice.shortfall) :]]))
 
     def _outcome_row(self, title: str, point: OperatingPoint) -> dict[str, str]:
         point, rule = per_thousand(point), self.target
@@ -126,6 +131,7 @@ class OnePage(Decision):
             ours, theirs, rows = quoted(self.series.name), quoted(self.gap.baseline), self.settings.words.rows
             yield Passage(f"Prefer the model {theirs} if you can: it ranks the {rows} better than {ours}.", "lead")
             yield Passage(f"If you keep {ours}", "h2")
+        yield Passage("No threshold meets the target, so this is the nearest." if self.choice.shortfall else "", "lead")
         yield from (Passage(self.recommendation, "lead"), Passage(self.support))
         yield from (Passage(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
         yield from (Passage("The rule", "h2"), Passage(f"{self.rule_words} {self.cost_words}".strip()))
@@ -139,5 +145,5 @@ class OnePage(Decision):
             table = table.replace({"Precision": {"undefined": "none is flagged"}})
             titles = {"Alerts": "Flagged", "Precision": "Of those, right", "Recall": "Share found"}
             yield from (Passage(segments.weakest), Listing("segments", table.rename(columns=titles)))
-        used = {name: value for name, value in self.used().items() if name in ("Only", "Chosen on", "Confirmed on")}
+        used = {name: value for name, value in self.used().items() if name in _FOOTNOTES}
         yield Passage(" ".join(f"{name} {value}." for name, value in used.items()), "small")
