@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import CHROMIUM, QUIET, ROOT, Server, Visitor
 
-_PAGES = ("/?data=tumours&rows=tumours&positives=cancers", "/mistakes?kind=detection")
+_PAGES = ("/?data=tumours&rows=tumours&positives=cancers", "/mistakes?kind=detection&boxes=handwriting")
 _WIDTH, _HEIGHT, _GAP = 1100, 830, 12
 
 

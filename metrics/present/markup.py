@@ -11,7 +11,7 @@ from ..core.later import pd
 from .summary import Gallery, Item, Mark, Results, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
-_NUMBER = re.compile(r"[-−+]?[\d∞][\d,./e+−…-]*%?( to \S+)?|undefined|unjudged|")
+_NUMBER = re.compile(r"[-−+]?[\d∞][\d,./e+−…-]*%?( to \S+)?|undefined|unjudged|none|")
 
 
 def element(tag: str, text: str, kind: str = "") -> str:

@@ -75,7 +75,7 @@ def chart(traces: Sequence[Trace], x: Trace, y: Trace, height: int = 380, **more
         "yaxis": y,
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 28, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "closest",
         "dragmode": False,  # so that a finger on a chart scrolls the page; the toolbar still zooms
     }

@@ -92,7 +92,7 @@ def encoding(key: str, name: str | None, change: Callable[[str | None], object])
 
 
 def convention(has_rows: bool) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="convention"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="convention", width="content"):
         segments("Convention", CONVENTION_TITLES, setting("convention"))
         counting_options(has_rows)
 

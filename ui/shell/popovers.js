@@ -3,7 +3,7 @@ if (!window.apPopovers) {
   window.apPopovers = true;
   document.addEventListener("keydown", (event) => {
     if (event.key !== "Tab" || event.shiftKey || !event.target.matches(".stPopover [aria-expanded=true]")) return;
-    const controls = document.querySelectorAll(".stPopoverBody :is(button, input, [role=tab], a[href])");
+    const controls = document.querySelectorAll("[data-testid=stPopoverBody] :is(button, input, [role=tab], a[href])");
     const first = [...controls].find((one) => one.tabIndex >= 0 && !one.disabled && one.checkVisibility());
     if (!first) return;
     event.preventDefault();

@@ -95,7 +95,7 @@ class OnePage(Decision):
         alerts = self.choice.point.tp + self.choice.point.fp
         sure = f"We are 95% sure that {percent_range(ranges['recall'])} of {words.positives} are found"
         distinct = 0 if series.units is None else series.units.max(initial=-1) + 1
-        unit = f"That allows for repeats: they have {distinct:,} different {quoted(series.unit)}." if distinct else ""
+        unit = f"That allows for repeats: {quoted(series.unit)} has only {distinct:,} values." if distinct else ""
         unit = unit or (REPEATS if unit_advice(self.scores) else "")
         parts = [basis, f"{sure}{right if alerts else ''}.", unit, too_few(series.positive_rows, series.evidence)]
         return " ".join(filter(None, [*parts, *self.doubts[bool(self.choice.shortfall) :]]))
@@ -142,7 +142,7 @@ class OnePage(Decision):
         else:
             weakest = segments.numbers["recall"].dropna().nsmallest(_SEGMENTS).index
             table = segments.table().loc[weakest, ["Group", "Rows", "Alerts", "Precision", "Recall"]]
-            table = table.replace({"Precision": {"undefined": "none is flagged"}})
+            table = table.replace({"Precision": {"undefined": "none"}})
             titles = {"Alerts": "Flagged", "Precision": "Of those, right", "Recall": "Share found"}
             yield from (Passage(segments.weakest), Listing("segments", table.rename(columns=titles)))
         used = {name: value for name, value in self.used().items() if name in _FOOTNOTES}
