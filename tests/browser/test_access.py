@@ -13,10 +13,15 @@ def faults(page):
     return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_no_serious_fault(app, visit, scheme):
-    visitor = visit(app.url, color_scheme=scheme)
-    assert {path: found for path in PAGES if (found := faults(visitor.open(app.url + path).page))} == {}
+def test_axe_finds_no_serious_fault(app, visit):
+    visitor, found = visit(app.url, stranger=True), {}
+    for path in PAGES:
+        visitor.open(app.url + path)
+        for scheme in ("light", "dark"):
+            visitor.page.emulate_media(color_scheme=scheme)
+            expect(visitor.page.locator(".stApp")).to_have_css("color-scheme", scheme)
+            found[path, scheme] = faults(visitor.settle().page)
+    assert not any(found.values()), found
     visitor.page.evaluate("document.querySelector('.ap-lead').style.opacity = 0.2")
     assert [name for name, _ in faults(visitor.page)] == ["color-contrast"]
 
