@@ -1,6 +1,7 @@
 """The precision-recall curve: cumulative counts at each threshold."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -99,7 +100,8 @@ class Curve:
     def rows_within(self, threshold: float) -> int:
         if self.lower_is_better:
             return int(np.searchsorted(self.thresholds, threshold, "right"))
-        return len(self.thresholds) - int(np.searchsorted(self.thresholds[::-1], threshold))
+        # NumPy searches only upwards, and would copy the whole of a reversed view.
+        return bisect_left(self.thresholds, True, key=lambda value: not float(value) >= threshold)
 
     def point(self, rows: int, threshold: float | None = None) -> OperatingPoint:
         """The outcomes once the first ``rows`` thresholds are let in."""

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["go", "nw", "pd", "pl"]
+__all__ = ["go", "msgspec", "nw", "pd", "pl"]
 
 
 class _Later:
@@ -15,9 +15,10 @@ class _Later:
 
 
 if TYPE_CHECKING:
+    import msgspec
     import narwhals as nw
     import pandas as pd
     import plotly.graph_objects as go
     import polars as pl
 else:
-    go, nw, pd, pl = map(_Later, ("plotly.graph_objects", "narwhals", "pandas", "polars"))
+    go, msgspec, nw, pd, pl = map(_Later, ("plotly.graph_objects", "msgspec", "narwhals", "pandas", "polars"))

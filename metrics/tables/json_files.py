@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import itemgetter
 
-import msgspec
 import numpy as np
 import polars as pl
 
 from ..core.arrays import Array, Json
 from ..core.errors import InputError, quoted
+from ..core.later import msgspec
 from ..core.limits import MB, Limits
 from ..core.pace import checkpoint
 from . import names
@@ -22,7 +22,6 @@ from .table import Origin, Table, check_size, make_table, trimmed
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _SCALARS = frozenset((str, int, float, bool, type(None)))
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_FLAT = msgspec.json.Decoder(dict[str, str | int | float | bool | None])
 _BATCH = 1 << 14
 
 
@@ -59,10 +58,11 @@ def _flat_lines(name: str, text: bytes, limits: Limits) -> Document | None:
     if len(lines) < 2 or len(lines) > limits.rows or colons > limits.cells or b"\\u003" in text:
         return None
     records: list[dict[str, Json]] = []
+    flat = msgspec.json.Decoder(dict[str, str | int | float | bool | None])
     try:
         for start, stop in pairwise([0, *ends[_BATCH::_BATCH].tolist(), len(text)]):
             checkpoint()
-            records += _FLAT.decode_lines(text[start:stop])
+            records += flat.decode_lines(text[start:stop])
     except ValueError:
         return None
     # A key that appears twice has left a colon that no record accounts for.

@@ -11,7 +11,8 @@ from metrics.core.pace import paced
 
 _LANES = {"upload": threading.BoundedSemaphore(2), "link": threading.BoundedSemaphore(2)}
 """Reading takes several times a file's size for a moment, so few are read at once. Links have their own lane."""
-_PAGES_AT_ONCE, _PAGE_TURN = 3, 0.5
+_PAGES_AT_ONCE, _PAGE_TURN = 2, 1.0
+"""The turn, in seconds, must outlast a usual page on a slow host, or a crowd ends up all drawing at once."""
 
 
 class _Late(Exception):
