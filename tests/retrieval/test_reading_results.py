@@ -141,6 +141,13 @@ def test_a_title_above_labels_or_cameras_is_named(command, flag):
     assert "If 'March', on line 2, is a title, delete it." in message
 
 
+def test_a_missing_camera_is_not_a_camera(command):
+    files = {"v.csv": "label,a,b\nx,1.5,0\nx,1.5,0.1\ny,0,1.5\n", "c.csv": "camera\n1\nn/a\n1\n"}
+    assert "line 3, column 'camera': 'n/a' names no camera" in command.refusal(
+        "embeddings v.csv --cameras c.csv", files
+    )
+
+
 def test_a_baseline_of_vectors_or_of_a_system(command):
     good, bad = "x,1,0.1\nx,1,0.2\ny,0.1,1\ny,0.2,1\n", "x,1,0.1\nx,0.1,1\ny,1,0.2\ny,0.2,1\n"
     files = {"a.csv": "label,d0,d1\n" + good, "b.csv": "label,d0,d1\n" + bad}

@@ -115,4 +115,8 @@ def camera_of_own_file(cameras: Table) -> Array:
     others = named or [column for column in cameras.columns if column not in id_columns(cameras)]
     if len(others) != 1:
         raise InputError(f"{cameras.name} has the columns {listing(cameras.names)}. Name the cameras' one 'camera'.")
-    return others[0].complete_text().to_numpy()
+    column, text = others[0], others[0].complete_text()
+    if column.missing_text.any():
+        row = int(column.missing_text.argmax())
+        raise InputError(f"{column.where(row)}: {quoted(text[row])} names no camera. Fill it in.")
+    return text.to_numpy()
