@@ -10,7 +10,7 @@ from ui.shell.frame import frame
 
 with frame("detection") as page:
     summary = open_question(page, lambda boxes, settings: Overview(boxes, settings, page.view.picture))
-    show.text(f"{summary.plain} {summary.lead}".strip(), "lead")
+    show.text(summary.plain_lead, "lead")
     show.stats(summary.stats)
     how_sure(page, summary)
     with controls.row():

@@ -122,4 +122,4 @@ def ties_and_grid(has_rows: bool) -> None:
 
 def row() -> DeltaGenerator:
     """A page's one row of controls, between its numbers and its chart."""
-    return st.container(key="row", horizontal=True, vertical_alignment="bottom", gap="small")
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="small")

@@ -46,14 +46,14 @@ class Overview(Question):
         )
 
     @property
-    def plain(self) -> str:
-        """For someone who has never heard of mAP."""
+    def plain_lead(self) -> str:
+        """The lead, after a sentence for someone who has never heard of mAP."""
         point = self.verdicts.curve(None).at(self.confidence)
         if not point.tp:
-            return ""
+            return self.lead
         return (
             f"At a confidence of {self.confidence_text} or more, it finds {percent_text(point.recall)} of the objects, "
-            f"and {percent_text(point.precision)} of its boxes are right."
+            f"and {percent_text(point.precision)} of its boxes are right. {self.lead}"
         )
 
     @property
@@ -116,7 +116,7 @@ class Overview(Question):
         yield from self._tables()
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(f"{self.plain} {self.lead}".strip(), "lead"), self.stats, self.judged_picture())
+        yield from (Passage(self.plain_lead, "lead"), self.stats, self.judged_picture())
         yield Passage(f"The curve of {self.settings.label if self.label is not None else 'all classes'}", "h2")
         yield from (self.curve_figure(), Passage(self.area_words, "small"))
         yield from (Passage("AP by class", "h2"), self.class_figure(), *self._tables())
