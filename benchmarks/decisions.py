@@ -1,4 +1,4 @@
-"""Seeded simulations with 300 units of 10 correlated rows: intervals, and how often a sound segment is called weak."""
+"""Seeded simulations with units of correlated rows: intervals, and how often a sound segment is called weak."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -12,7 +12,7 @@ from metrics.core.bootstrap import Resampling, intervals
 from metrics.core.columns import Columns
 from metrics.core.series import Series
 from metrics.core.shares import outcome_intervals
-from metrics.scores.gathering import Search, gatherings
+from metrics.scores.gathering import Search, gatherings, weak_segments
 
 TRIALS, THRESHOLD = 500, 0.8
 _SEGMENTS = ("region", "plan", "age", "month", "spend")
@@ -42,6 +42,35 @@ def _trial(seed: int) -> tuple[list[list[tuple[float, float]]], list[bool]]:
     return ends, [bool(gatherings(one, Search(THRESHOLD, _SEGMENTS))) for one in (*both, independent)]
 
 
+_DESIGNS = {
+    "Three units of 200 rows are one segment, beside 300 units of 10": ([200] * 3 + [10] * 300, [3, 100, 100, 100]),
+    "The same three, beside 600 single rows": ([200] * 3 + [1] * 600, [3, 200, 200, 200]),
+    "Four segments, each of three units of 200 rows": ([200] * 12, [3, 3, 3, 3]),
+    "Ten segments of six units, from 2 to 500 rows": (np.geomspace(2, 500, 60).astype(int).tolist(), [6] * 10),
+}
+"""Each unit's rows, and how many units each segment has."""
+
+
+def _uneven(design: str, seed: int, harm: float = 0) -> Series:
+    """With ``harm``, the positives of the last segment score that much lower."""
+    sizes, counts = _DESIGNS[design]
+    rng, unit = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    segment = np.repeat(np.arange(len(counts)), counts)[unit]
+    positive = rng.random(len(unit)) < 0.4
+    score = 1.3 * positive + 0.8 * rng.normal(size=len(sizes))[unit] + 0.6 * rng.normal(size=len(unit))
+    score -= harm * (positive & (segment == len(counts) - 1))
+    columns = Columns.of({"unit": pl.Series(unit), "site": pl.Series(segment).cast(pl.String)})
+    return Series("score", positive, score, columns=columns, unit="unit")
+
+
+def _named(design: str, harm: float) -> list[str]:
+    """How often the mistakes page names a segment, and how often the brief does."""
+    trials = [_uneven(design, seed, harm) for seed in range(4 * TRIALS)]
+    page = np.mean([bool(gatherings(series, Search(THRESHOLD, ("site",)))) for series in trials])
+    brief = np.mean([bool(weak_segments(series, THRESHOLD, "site", True)) for series in trials])
+    return [f"{page:.1%}", f"{brief:.1%}"]
+
+
 def run() -> None:
     everyone = _customers(300_000, TRIALS)
     point = everyone.outcomes(THRESHOLD)
@@ -55,3 +84,7 @@ def run() -> None:
     ]
     rows.append(["Shuffled, so that rows are independent", "", "", "", f"{shares[2]:.1%}"])
     print_table(["", "AP is held", "Precision is held", "Recall is held", "A segment is named"], rows)
+    print_table(
+        ["Units", "Named on the page", "Named in the brief", "A weak one is named in the brief"],
+        [[design, *_named(design, 0), _named(design, 1)[1]] for design in _DESIGNS],
+    )

@@ -1,11 +1,13 @@
 """What a kind of data declares. The uploader, Share, the report and the command know no more of it than this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 from .core.arrays import Json
+from .core.doubts import Doubt, ask
+from .core.errors import Cure, Option
 from .core.limits import Limits
 from .packing import Reader, Writer
 from .present.summary import Summary
@@ -30,6 +32,8 @@ class Files(ABC, Generic[Data]):
 
     sources: Mapping[str, tuple[Source, ...]] = field(default_factory=dict)
     encoding: str | None = None
+    answers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, kw_only=True)
+    """By a file's name: the options that hold for it alone, since an answer to a doubt belongs to one file."""
 
     def of(self, role: str) -> tuple[Source, ...]:
         return self.sources.get(role, ())
@@ -39,10 +43,18 @@ class Files(ABC, Generic[Data]):
         return [source for sources in self.sources.values() for source in sources]
 
     def without(self, *gone: Source) -> Self:
-        """The other files, with nothing said about them yet."""
-        return type(self)(
-            {role: tuple(one for one in self.of(role) if one not in gone) for role in self.sources}, self.encoding
-        )
+        """The other files, with nothing said about them but their own answers."""
+        sources = {role: tuple(one for one in self.of(role) if one not in gone) for role in self.sources}
+        answers = {file: own for file, own in self.answers.items() if not any(one.name in file for one in gone)}
+        return type(self)(sources, self.encoding, answers=answers)
+
+    def with_options(self, file: str, **options: Any) -> Self:
+        """With these options set for one file."""
+        return replace(self, answers={**self.answers, file: {**self.answers.get(file, {}), **options}})
+
+    def answered(self, file: str, choice: Cure) -> Self:
+        """With one of a doubt's choices made for that file. A kind that raises no doubts needs no answers."""
+        raise NotImplementedError
 
     def adding(self, role: str, new: Sequence[Source]) -> Self:
         """A second file of a name is numbered, unless it is the very same file."""
@@ -53,7 +65,7 @@ class Files(ABC, Generic[Data]):
                 start, dot, suffix = source.name.partition(".")
                 name = f"{start} ({(number := number + 1)}){dot}{suffix}"
             added += [] if name in held else [source if number == 1 else Source(name, source.data)]
-        return type(self)({**self.sources, role: (*self.of(role), *added)}, self.encoding)
+        return type(self)({**self.sources, role: (*self.of(role), *added)}, self.encoding, answers=self.answers)
 
     def role(self, source: Source, data: Data | None) -> str:
         """What the file turned out to hold, in a few words."""
@@ -83,6 +95,19 @@ class Kind(Generic[Data]):
     """The first version of a link's data that can hold it."""
     format_of: Callable[[Data], int] | None = None
     """Where some of its data needs a later one."""
+    notes: Callable[[Data], Iterable[str]] = lambda data: ()
+    """What its reader found. Any doubt among these must be answered before the data is scored."""
+
+    def read_or_ask(self, files: Files[Data], limits: Limits, headline: Callable[[Data], str]) -> Data:
+        """The data, unless there is a doubt about it. ``headline`` then gives the number that each choice leads to."""
+
+        def headline_with(doubt: Doubt, choice: Cure) -> str:
+            file = "" if choice.option is Option.AS_IS else doubt.file  # that option holds for all the files
+            return headline(files.answered(file, choice).read(limits))
+
+        data = files.read(limits)
+        ask(self.notes(data), headline_with)
+        return data
 
 
 AnyKind = Kind[Any]

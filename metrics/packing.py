@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
 from .core.arrays import Array, Json
+from .core.doubts import Applied
 from .core.limits import Limits
 
 TYPES = {"b": "u1", "i": "<i8", "f": "<f8", "f4": "<f4"}
@@ -81,6 +83,11 @@ class Reader:
         values = pl.Series(typed(self._entry(position)["values"], list), dtype=pl.String)
         require(gaps or not values.null_count())
         return values
+
+
+def pack_notes(notes: Iterable[str]) -> list[str]:
+    """Whoever opens a link cannot undo what its reader did, so that is not offered."""
+    return [note.fact if isinstance(note, Applied) else note for note in notes]
 
 
 def unpack_notes(part: Json) -> tuple[str, ...]:

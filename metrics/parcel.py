@@ -4,7 +4,8 @@ Format 1 is zlib over one line of JSON, followed by raw little-endian numbers. T
 under its kind's key, and a list of ``columns``, to which everything else refers by position. A short
 column or one of text holds its values; a long one gives its place among the raw numbers. Nothing is pickled.
 
-Format 2 is the same, and may hold boxes, cameras or several sets of vectors.
+Format 2 is the same, and may hold boxes, cameras or several sets of vectors. Format 3 may also hold label lists
+whose number of relevant items is unknown.
 A parcel takes the earliest format that can hold it, so that an earlier release opens whatever it can, and refuses the
 rest by its number.
 """
@@ -28,7 +29,9 @@ from .kind import AnyKind, Named
 from .packing import Reader, Writer, require
 from .scores.packing import pack_series, unpack_series
 
-FORMAT = 2
+FORMAT = 3
+LINK_VERSION = 3
+"""Of the settings in an address, which ``ui/shell/view.py`` reads. An address without one is of version 2."""
 DAMAGED = "This link's data is cut short or altered. Copy the whole link again, or ask for a new one."
 NEWER = "This link was made by a newer version of AP Explorer. Open it where it was made, or upgrade this one."
 _INLINE_MB = 1

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,3 +47,10 @@ class Command:
         done = self.run(arguments, files)
         assert (done.status, done.out) == (2, "")
         return done.err
+
+    def choices(self, arguments, files=None):
+        """Those of a question: each one's options, and the headline that it would give."""
+        lines = self.refusal(arguments, files).splitlines()
+        assert lines[0].endswith("Choose one:"), lines
+        found = (re.fullmatch(r"- .* \((--.*)\)(?:: (.*))?", line) for line in lines if line.startswith("- "))
+        return {choice[1]: choice[2] for choice in found}

@@ -88,10 +88,10 @@ def run_files(queries):
     return ("run.txt", run), ("qrels.txt", qrels)
 
 
-def scores_of(files, options=None, guess=False):
+def scores_of(files, options=None):
     """``files`` has each one's content by its name."""
     sources = tuple(Source(name, data.encode() if isinstance(data, str) else data) for name, data in files.items())
-    return ScoreFiles({MAIN: sources}, options=options or Options(), guess=guess).read(Limits())
+    return ScoreFiles({MAIN: sources}, options=options or Options()).read(Limits())
 
 
 def zipped(files):

@@ -77,10 +77,13 @@ def test_the_band_is_a_plain_bootstraps():
 )
 def test_choose_threshold_gives_what_the_command_gives(command, rule, flag):
     point = metrics.choose_threshold(TABLE.bought, TABLE.new, **rule)
-    result = command.json(f"threshold a.csv --label bought --score new {flag}", {"a.csv": CUSTOMERS})
-    assert point.flat() == {"threshold": result["threshold"]} | {
-        k: v for k, v in result["chosen"].items() if k != "rows"
-    }
+    result = command.json(
+        f"threshold a.csv --label bought --score new {flag}", {"a.csv": TABLE[["bought", "new"]].to_csv()}
+    )
+    measures = ("precision", "recall", "f1", "tp", "fp", "fn", "tn")
+    outcomes = {name: result["chosen"][name] for name in measures}
+    confirmed = {f"confirmed_{name}": result["confirmed"][name] for name in measures}
+    assert point.flat() == {"threshold": result["threshold"]} | outcomes | confirmed
     assert point == metrics.pr_curve(TABLE.bought, TABLE.new).at(point.threshold)
 
 
@@ -109,7 +112,7 @@ def test_compare_models_gives_what_the_command_gives(command):
 )
 def test_a_report_of_arrays_or_a_frame(tmp_path, data, options, words):
     assert words in metrics.write_report(*data, path=tmp_path / "r.html", **options).read_text("utf-8")
-    with pytest.raises(metrics.InputError, match=r"Choose the score \(score=\)"):
+    with pytest.raises(metrics.InputError, match=r"The score is 'new' \(score='new'\)"):
         metrics.write_report(tmp_path / "r.html", TABLE, label="bought")
 
 
@@ -160,17 +163,16 @@ def test_a_scorer_for_each_convention_in_a_search():
 
 GATES = {
     "ap a.csv --label bought --score new --fail-under 0.9": "AP (Non-interpolated) is 0.7",
-    "ap a.csv --label bought --score new --baseline old --fail-if not-better": "not shown to be better than 'old'",
-    "ap a.csv --label bought --score new --baseline old --fail-if worse --fail-under 0.7": None,
+    "ap m.csv --label bought --score old --baseline new --fail-if not-better": "'old' is worse than 'new'",
+    "ap m.csv --label bought --score new --baseline old --fail-if worse --fail-under 0.7": None,
     "ap a.csv --label bought --score new --by region --fail-under 0.99": "Macro mAP",
     "threshold a.csv --label bought --score new --choose-on split=validation --fail-under 0.5": (
         "F1 on the confirming rows is 0.4000"
     ),
-    "threshold a.csv --label bought --score new --baseline old --fail-if not-better": "not shown to be better",
+    "threshold m.csv --label bought --score new --baseline old --fail-if not-better": "not shown to be better",
     "retrieval l.json --measure recall@1 --fail-under 0.1": "Recall@1 is 0.0000",
     "retrieval l.json --fail-under 0.5": None,
     "retrieval e.json --skip-empty --fail-under 0": "mAP is undefined",
-    "ap n.csv --baseline p_a --fail-if worse": "not shown to be better",
 }
 
 
@@ -178,10 +180,12 @@ GATES = {
 def test_a_gate_prints_its_result_and_one_line_of_reason(command, arguments):
     files = {
         "a.csv": CUSTOMERS,
-        "l.json": '{"predictions": [[1, 2]], "labels": [2]}',
-        "n.csv": "label,p_a,p_b\n0,0.1,0.2\n",
+        "m.csv": pd.concat([TABLE[["bought", "old", "new"]]] * 2).to_csv(index=False),
+        "l.json": '{"predictions": [[1, 2]], "labels": [2], "relevant": [1]}',
     }
-    done = command.run(f"{arguments} --markdown", files | {"e.json": '{"predictions": [[1]], "labels": [2]}'})
+    done = command.run(
+        f"{arguments} --markdown", files | {"e.json": '{"predictions": [[1]], "labels": [2], "relevant": [0]}'}
+    )
     reason = GATES[arguments]
     assert (done.status, done.err.count("\n"), (reason or "") in done.err) == (bool(reason), bool(reason), True)
     assert ("**Failed: " if reason else "**Passed.**") in done.out

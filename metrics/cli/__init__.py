@@ -20,8 +20,8 @@ _MODULES |= {"retrieval": "retrieval", "embeddings": "retrieval", "counts": "cou
 
 def _plain_command(kind: AnyKind) -> Callable[..., None]:
     def command(files: list[Path], report: output.Report = None, as_json: output.AsJson = False) -> None:
-        data = output.read(kind, kind.files({MAIN: tuple(map(Source.of_path, files))}))
-        output.Delivery(report, as_json)(kind.summarise(data))
+        deliver = output.Delivery(report, as_json).checked(None, files)
+        deliver(kind.summarise(output.read(kind, kind.files({MAIN: tuple(map(Source.of_path, files))}))))
 
     return command
 
@@ -55,5 +55,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         _commands(arguments[0])(arguments, prog_name="ap-explorer")
     except InputError as error:
-        print(f"Error: {printable(output.with_flags(error.note))}", file=sys.stderr)
+        print("Error:", "\n".join(map(printable, error.lines(output.as_flags))), file=sys.stderr)
         raise SystemExit(2) from None

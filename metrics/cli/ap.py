@@ -7,6 +7,7 @@ import typer
 
 from ..core.bootstrap import RESAMPLES
 from ..core.conventions import CONVENTIONS, Counting
+from ..core.doubts import AsIs
 from ..core.errors import Cure, InputError, Note, Option, check_choice, listing, quoted
 from ..kind import MAIN
 from ..scores.data import Scores
@@ -15,6 +16,8 @@ from ..scores.read.roles import Options
 from ..scores.segments import is_measure
 from ..scores.summary.base import Settings
 from ..scores.summary.models import summarise
+from ..scores.units import with_unit
+from ..tables import names
 from . import output
 from . import scores as given
 from .gate import Gate
@@ -32,6 +35,9 @@ def ap(
     unit: given.Unit = None,
     total_positives: given.Totals = None,
     lower_is_better: given.LowerIsBetter = False,
+    higher_is_better: given.HigherIsBetter = False,
+    join: given.Join = None,
+    as_is: output.AsItIs = False,
     drop_missing: given.DropMissing = False,
     sheet: given.Sheet = None,
     encoding: output.Encoding = None,
@@ -52,18 +58,36 @@ def ap(
     as_json: output.AsJson = False,
 ) -> None:
     """AP of scores and labels, under all five conventions."""
-    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval).checked(baseline)
+    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval)
+    deliver.checked(baseline, [file, labels])
     check_choice(convention, CONVENTIONS, "convention")
     settings = Settings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
-    options = Options(tuple(label or ()), tuple(score or ()), positive, weight, by, ignore=ignore, pair=pair)
-    options = replace(options, lower_is_better=lower_is_better, drop_missing=drop_missing)
-    options = replace(options, where=tuple(where or ()), reserved=(unit,) if unit else ())
+    options = Options(
+        labels=tuple(label or ()),
+        scores=tuple(score or ()),
+        positive=positive,
+        weight=weight,
+        by=by,
+        lower_is_better=given.direction(lower_is_better, higher_is_better),
+        drop_missing=drop_missing,
+        ignore=ignore,
+        pair=pair,
+        join=join,
+        where=tuple(where or ()),
+        unit=unit,
+        as_is=AsIs(as_is),
+    )
     sources = {MAIN: given.sources(file), LABELS: given.sources(labels)}
-    files = ScoreFiles(sources, encoding, sheet, options, ";".join(total_positives or ()), guess=False)
-    scores, files = given.read(files, baseline, unit)
-    if interval or report or baseline is not None:
-        scores = given.with_unit_advice(scores)
-    scores, settings = _grouped(scores, files), replace(settings, reading=given.filtering(files))
+    files = ScoreFiles(sources, encoding, sheet, options, ";".join(total_positives or ()), finds_classes=False)
+
+    def headline(scores: Scores) -> str:
+        return _grouped(scores, by).headline(convention, settings.counting)
+
+    scores, files = given.read(files, baseline, headline)
+    if unit is not None or interval or report or figure or baseline is not None:  # AP itself needs no unit
+        scores = with_unit(scores, unit, as_is, by and given.spelling(files, by))
+    scores = _with_pooling_noted(_grouped(scores, by), files)
+    settings = replace(settings, reading=given.filtering(files))
     if baseline is not None:
         settings = replace(settings, baseline=given.baseline_in(scores, files, baseline), compare=True)
     if interval or baseline is not None:  # as many as ap_interval draws, however large the data
@@ -71,17 +95,23 @@ def ap(
     deliver(summarise(scores, settings))
 
 
-def _grouped(scores: Scores, files: ScoreFiles) -> Scores:
-    if files.options.by is not None:
-        by = given.spelling(files, files.options.by)
-        if scores.kind != "models" or len(scores.series) > 1 or by not in scores.columns:
-            raise InputError(
-                f"Grouping by {quoted(by)} needs one label column and one score column beside it, but the scores are "
-                f"{listing(scores.named)}. Choose one (--score), and if there are classes, the positive (--positive)."
-            )
-        return scores.split(scores.series[0], by, binned=is_measure(scores.series[0].columns.whole[by]))
-    if scores.kind == "models" and files.reached.by:
-        fact = f"All values of column {quoted(files.reached.by)} are pooled."
-        note = Note(fact, Cure("For the AP of each, and mAP, group by it", Option.BY))
-        return replace(scores, notes=(*scores.notes, note))
-    return scores
+def _grouped(scores: Scores, by: str | None) -> Scores:
+    if by is None:
+        return scores
+    known = {names.words(name): name for name in scores.columns}
+    column = by if by in scores.columns else known.get(names.words(by)) or known.get(("column", by))
+    if scores.kind != "models" or len(scores.series) > 1 or column is None:
+        raise InputError(
+            f"Grouping by {quoted(by)} needs one label column and one score column beside it, but the scores are "
+            f"{listing(scores.named)}. Choose one (--score, or --where for a long table's models), and if there are "
+            "classes, the positive (--positive)."
+        )
+    return scores.split(scores.series[0], column, binned=is_measure(scores.series[0].columns.whole[column]))
+
+
+def _with_pooling_noted(scores: Scores, files: ScoreFiles) -> Scores:
+    if scores.kind != "models" or not files.reached.by:
+        return scores
+    fact = f"All values of column {quoted(files.reached.by)} are pooled."
+    note = Note(fact, Cure("For the AP of each, and mAP, group by it", Option.BY))
+    return replace(scores, notes=(*scores.notes, note))

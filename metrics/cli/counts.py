@@ -5,12 +5,16 @@ import io
 from pathlib import Path
 from typing import Annotated
 
+import polars as pl
 import typer
 
 from ..core.curve import Curve
-from ..core.errors import InputError, counted
+from ..core.doubts import AsIs, Doubt, ask
+from ..core.errors import Cure, Option, counted
+from ..core.text import ap_text
 from ..present import terminal
 from ..present.escaping import printable
+from ..present.saving import CSV, PARQUET, check_outputs, write_file
 from ..scores.counts import bounds_note
 from ..scores.read.streaming import count_files
 from . import output
@@ -27,28 +31,38 @@ def counts(
         int | None, typer.Option(metavar="N", min=0, max=15, help="Round scores, to keep the table small.")
     ] = None,
     encoding: output.Encoding = None,
+    as_is: output.AsItIs = False,
 ) -> None:
     """Reduce files larger than memory to a table of score, positives and negatives."""
     files = [path for pattern in files for path in _matching(pattern)]
-    if out.resolve() in map(Path.resolve, files):
-        raise InputError(f"{out} is one of the files to read. Choose another name to write (-o).")
-    if not out.parent.is_dir():
-        raise InputError(f"{out} cannot be written: its folder does not exist.")
+    is_parquet = out.suffix.lower() == ".parquet"
+    check_outputs([(out, PARQUET if is_parquet else CSV)], files)
     with output.progress_bar("Counting") as progress:
-        table, notes = count_files(files, label, score, positive, decimals, progress, encoding, ignore)
+        counted_rows = count_files(files, label, score, decimals, progress, encoding, as_is)
+    table, notes = counted_rows.table(positive, ignore)
+
+    def headline_with(doubt: Doubt, choice: Cure) -> str:
+        other, _ = counted_rows.table(positive, choice.value if choice.option is Option.IGNORE else ignore)
+        return f"AP {ap_text(_curve(other).ap())}"
+
+    ask(AsIs(as_is).waive(notes), headline_with)
     content = io.BytesIO()
-    if out.suffix.lower() == ".parquet":
+    if is_parquet:
         table.write_parquet(content)
     else:
         table.write_csv(content)
-    output.write_file(out, content.getvalue())
+    write_file(out, content.getvalue())
     rows = int(table["positives"].sum()) + int(table["negatives"].sum())
     print(printable(f"Wrote {out}: {counted(len(table), 'score')} for {counted(rows, 'row')}."))
     if decimals is not None and table["positives"].sum():
-        tp, fp = (table[name].cum_sum().to_numpy() for name in ("positives", "negatives"))
-        notes.append(bounds_note(Curve(table["score"].to_numpy(), tp, fp, int(tp[-1])).rises))
+        notes.append(bounds_note(_curve(table).rises))
     if notes:
         print(terminal.as_text((), map(output.with_flags, notes)))
+
+
+def _curve(table: pl.DataFrame) -> Curve:
+    tp, fp = (table[name].cum_sum().to_numpy() for name in ("positives", "negatives"))
+    return Curve(table["score"].to_numpy(), tp, fp, int(table["positives"].sum()))
 
 
 def _matching(pattern: Path) -> list[Path]:

@@ -1,16 +1,25 @@
 """``ap-explorer detection``."""
 
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
-from ..detection.boxes import Detectors
-from ..detection.protocols import PROTOCOLS
+from ..core.doubts import AsIs, Doubt, DoubtError, ask
+from ..core.errors import Cure, InputError, Option, quoted
+from ..core.text import ap_text
+from ..detection.advice import ask_about
+from ..detection.boxes import Boxes, Detectors
+from ..detection.evaluation import map_of
+from ..detection.protocols import PROTOCOLS, Protocol
 from ..detection.read.files import distinctly
 from ..detection.read.inputs import read_boxes
 from ..detection.read.listed import LAYOUTS
-from ..detection.read.options import Options, size_of
+from ..detection.read.options import IN_ORDER, Options, class_map_of, size_of
 from ..detection.summary.base import Settings
 from ..detection.summary.comparison import Resampled
 from ..detection.summary.mistakes import Mistakes
@@ -19,8 +28,68 @@ from ..detection.summary.protocols import Bridge, SideBySide
 from ..present.summary import Summary, Together
 from . import output
 from .gate import Gate
+from .scoping import for_one_file, scoped, split_scope, value_for, values_for
 
 _LAYOUTS = "|".join(LAYOUTS)
+
+
+class _Fixes(NamedTuple):
+    """The options that correct a detector's file, as they were typed. Each is for all the files, or for one."""
+
+    files: list[Path]
+    boxes: list[str] | None
+    class_shift: list[str] | None
+    class_map: list[str] | None
+    rescale: list[str] | None
+
+    def options_for(self, file: Path, shared: Options) -> Options:
+        shift = value_for(file, self.class_shift, self.files, Option.CLASS_SHIFT)
+        if shift is not None and not re.fullmatch(r"[-+]?\d{1,9}", shift):
+            raise InputError(f"--class-shift must be a whole number, such as 1 or 1@{file}; got {quoted(shift)}.")
+        return replace(
+            shared,
+            boxes=value_for(file, self.boxes, self.files, Option.BOXES),
+            class_shift=None if shift is None else int(shift),
+            class_map=class_map_of(values_for(file, self.class_map, self.files)),
+            rescale=value_for(file, self.rescale, self.files, Option.RESCALE),
+        )
+
+    @property
+    def for_all(self) -> list[tuple[Option, str]]:
+        """Those that name no file."""
+        options = (Option.BOXES, Option.CLASS_SHIFT, Option.CLASS_MAP, Option.RESCALE)
+        given = ((option, value) for option, values in zip(options, self[1:], strict=True) for value in values or ())
+        return [(option, value) for option, value in given if split_scope(value, self.files)[1] is None]
+
+
+def _read_or_ask(
+    file: Path, read: Callable[[Path, Options], Boxes], fixes: _Fixes, shared: Options, protocol: Protocol
+) -> Boxes:
+    boxes = read(file, fixes.options_for(file, shared))
+    if len(set(fixes.files)) == 1:
+        ask_about(boxes, protocol)
+        return boxes
+    if fixes.for_all and not shared.as_is:
+        _ask_whose(file, boxes, partial(read, file, shared), fixes, protocol)
+    try:
+        ask_about(boxes, protocol)
+    except DoubtError as error:
+        raise for_one_file(error, file) from None
+    return boxes
+
+
+def _ask_whose(file: Path, fixed: Boxes, unfixed: Callable[[], Boxes], fixes: _Fixes, protocol: Protocol) -> None:
+    """A fix that was meant for one of two files, but names neither, would ruin the other."""
+    try:
+        plain = map_of(unfixed(), protocol)
+    except InputError:
+        return
+    value, (first, *more) = map_of(fixed, protocol), fixes.for_all
+    if value < plain / 2 and plain > 0.05:
+        other = next(path for path in fixes.files if path != file)
+        choice = scoped(Cure(f"It is for {other} alone", *first, tuple(more)), other)
+        doubt = Doubt(f"--{first[0]} names no file, but {file} fits the truth far better without it.", choice)
+        ask([doubt], lambda _, one: f"mAP {ap_text(plain if one is choice else value)} for {file}")
 
 
 def detection(
@@ -38,15 +107,19 @@ def detection(
         str | None, typer.Option(metavar="WxH", help="The size of any picture that has none.")
     ] = None,
     names: Annotated[Path | None, typer.Option(metavar="FILE", help="Names for bare class numbers.")] = None,
-    boxes: Annotated[str | None, typer.Option(metavar=_LAYOUTS, help="What a detection's four numbers are.")] = None,
-    truth_boxes: Annotated[str | None, typer.Option(metavar=_LAYOUTS, help="The same, for the truth.")] = None,
+    boxes: Annotated[list[str] | None, typer.Option(metavar=_LAYOUTS, help="The detections' box format.")] = None,
+    truth_boxes: Annotated[str | None, typer.Option(metavar=_LAYOUTS, help="The truth's box format.")] = None,
     class_shift: Annotated[
-        int | None, typer.Option(metavar="N", help="Added to the detections' class numbers.")
+        list[str] | None, typer.Option(metavar="N", help="Added to the detections' class numbers.")
+    ] = None,
+    class_map: Annotated[
+        list[str] | None, typer.Option(metavar=f"FROM=TO|{IN_ORDER}", help="Rename a class of the detections.")
     ] = None,
     rescale: Annotated[
-        str | None, typer.Option(metavar="FIT:WxH", help="Undo a network's scale, such as letterboxed:640x640.")
+        list[str] | None, typer.Option(metavar="FIT:WxH", help="Undo a network's scale, such as letterboxed:640x640.")
     ] = None,
     drop_repeats: Annotated[bool, typer.Option("--drop-repeats", help="Count identical detections once.")] = False,
+    as_is: output.AsItIs = False,
     explain: Annotated[bool, typer.Option("--explain", help="Add every protocol, and the kinds of error.")] = False,
     bridge: Annotated[
         str | None, typer.Option(metavar="PROTOCOL", help="Go to another protocol's mAP, a rule at a time.")
@@ -62,19 +135,26 @@ def detection(
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
-    """mAP for an object detector's boxes, as pycocotools, the VOC kit, Ultralytics or YOLOv5 computes it."""
-    deliver = output.Delivery(
-        report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures
-    ).checked(baseline)
+    """mAP for an object detector's boxes, as pycocotools, the VOC kit, Ultralytics or YOLOv5 computes it.
+
+    With a baseline, --boxes, --class-shift, --class-map and --rescale can be for one file: add @FILE to the value.
+    """
+    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
+    data_set = truth.parent if truth.suffix.lower() in (".yaml", ".yml") else None
+    deliver.checked(baseline, [file, truth, data_set, baseline, images, names])
     settings = Settings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
     for key in (protocol, bridge or protocol):
         settings.of(key)  # a bad option is refused before the files are read
     size = None if image_size is None else size_of(image_size)
-    options = Options(size, boxes, truth_boxes, class_shift, rescale, drop_repeats)
+    shared = Options(size, truth_boxes=truth_boxes, drop_repeats=drop_repeats, as_is=AsIs(as_is))
+    files = [file] if baseline is None else [file, baseline]
+    fixes = _Fixes(files, boxes, class_shift, class_map, rescale)
+
+    def read(path: Path, options: Options) -> Boxes:
+        return read_boxes(path, truth, options, images, names, encoding)
+
     with output.progress_bar("Reading"):
-        models = distinctly(
-            [read_boxes(one, truth, options, images, names, encoding) for one in (file, baseline) if one]
-        )
+        models = distinctly([_read_or_ask(path, read, fixes, shared, settings.of(protocol)) for path in files])
     parts: list[Summary] = [Overview(models[0], settings)]
     parts += [SideBySide(models[0], settings), Mistakes(models[0], settings)] if explain else []
     parts += [Bridge(models[0], settings, bridge)] if bridge else []

@@ -1,10 +1,11 @@
 """Failing a pipeline on a low number, or on a comparison's outcome."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..core.errors import InputError, check_choice, quoted
-from ..core.text import ap_text
+from ..core.text import ap_text, signed_text
 from ..present.summary import Summary
 
 FAILING = {"worse": {"worse"}, "not-better": {"worse", "unclear", "identical"}}
@@ -27,16 +28,34 @@ class Gate:
                 raise InputError("--fail-if judges a comparison. Give something to compare with (--baseline).")
 
     def reasons(self, summary: Summary) -> list[str]:
-        """An undefined number never passes."""
-        reasons, floor = [], self.fail_under
-        for title, value in summary.headline().items() if floor is not None else ():
-            if math.isnan(value):
-                reasons.append(f"{title} is undefined, so it cannot reach {floor:g}.")
-            elif floor is not None and value < floor - 1e-12:
-                shown = ap_text(value) if float(ap_text(value)) < floor else repr(value)
-                reasons.append(f"{title} is {shown}, which is under {floor:g}.")
-        for gap in summary.numbers().get("comparison", []) if self.fail_if else ():
-            if math.isnan(gap["difference"]) or gap["outcome"] in FAILING[self.fail_if or ""]:
-                finding = "worse than" if gap["outcome"] == "worse" else "not shown to be better than"
-                reasons.append(f"{quoted(gap['name'])} is {finding} {quoted(gap['baseline'])}. {gap['verdict']}")
+        """Why the gate fails, if it does. Where it can neither pass nor fail, that is an ``InputError``."""
+        if not self:
+            return []
+        reasons = [*self._under_the_floor(summary), *summary.unmet()]
+        undecided = []
+        for gap in summary.differences() if self.fail_if else ():
+            if math.isnan(gap.value) or gap.obstacle:
+                undecided.append(gap)
+            elif gap.outcome in FAILING[self.fail_if or ""]:
+                finding = "worse than" if gap.outcome == "worse" else "not shown to be better than"
+                reasons.append(f"{quoted(gap.name)} is {finding} {quoted(gap.baseline)}. {gap.verdict}")
+        if undecided and not reasons:
+            gap = undecided[0]
+            why = gap.obstacle or f"{gap.measure} is undefined"
+            raise InputError(
+                f"--fail-if can reach no verdict on {quoted(gap.name)} against {quoted(gap.baseline)}: {why}. "
+                f"The difference in {gap.measure} is {signed_text(gap.value)}. To see the numbers, leave out --fail-if."
+            )
         return reasons
+
+    def _under_the_floor(self, summary: Summary) -> Iterator[str]:
+        """An undefined number never passes."""
+        floor = self.fail_under
+        if floor is None:
+            return
+        for title, value in summary.headline().items():
+            if math.isnan(value):
+                yield f"{title} is undefined, so it cannot reach {floor:g}."
+            elif value < floor - 1e-12:
+                shown = ap_text(value) if float(ap_text(value)) < floor else repr(value)
+                yield f"{title} is {shown}, which is under {floor:g}."

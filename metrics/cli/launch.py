@@ -1,7 +1,6 @@
 """``ap-explorer app``."""
 
 import os
-import shutil
 import sys
 import threading
 from pathlib import Path
@@ -45,8 +44,10 @@ def serve(port: str) -> None:
 
     def watch() -> None:
         sys.stdin.buffer.read()
-        shutil.rmtree(Path(os.environ[FILE_SETTING]).parent, ignore_errors=True)
         os._exit(0)
 
+    from ..exploring.handing import receive
+
+    receive(sys.stdin.buffer)
     threading.Thread(target=watch, daemon=True).start()
     app(port=int(port), no_browser=True)

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +12,13 @@ from typing import Annotated
 import typer
 
 from ..core.arrays import Progress
-from ..core.errors import InputError, spelled
+from ..core.doubts import DoubtError
+from ..core.errors import SWITCHES, Cure, InputError, spelled
 from ..core.limits import Limits
 from ..kind import MAIN, Data, Files, Kind
 from ..present import poster, report, terminal
 from ..present.escaping import printable
+from ..present.saving import HTML, IMAGES, FileType, check_outputs, write_file
 from ..present.summary import Summary
 from .gate import FAILING, Gate
 
@@ -29,7 +31,10 @@ Figure = Annotated[Path | None, typer.Option(metavar="OUT.svg|png", help="Write 
 FailUnder = Annotated[float | None, typer.Option(metavar="X", help="Exit with 1 if the headline number is lower.")]
 FailIf = Annotated[str | None, typer.Option(metavar="|".join(FAILING), help="The same, against the baseline.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The text encoding, such as gbk or cp1251.")]
-Ignore = Annotated[str | None, typer.Option(metavar="VALUE", help="A label whose rows count neither way.")]
+Ignore = Annotated[str | None, typer.Option(metavar="VALUE", help="A label whose rows count neither way, or none.")]
+AsItIs = Annotated[
+    bool, typer.Option("--as-is", help="Score the files as they stand: act on nothing that they say, and ask nothing.")
+]
 Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label that means positive.")]
 
 
@@ -47,13 +52,6 @@ def progress_bar(title: str) -> Iterator[Progress]:
         yield lambda share: bar.update(task, total=1, completed=share)
 
 
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Check the folder.") from None
-
-
 def _command_line() -> str:
     """The command that is running, with files named without their folders."""
     words = (
@@ -62,14 +60,25 @@ def _command_line() -> str:
     return shlex.join(["ap-explorer", *words])
 
 
+def as_flags(cure: Cure) -> str:
+    words = []
+    for option, values in cure.settings.items():
+        for value in values:
+            words += [f"--{option}", value] if value and option not in SWITCHES else [f"--{option}"]
+    return shlex.join(words)
+
+
 def with_flags(note: str) -> str:
-    return spelled(note, lambda cure: shlex.join(filter(None, [f"--{cure.option}", cure.value])))
+    return spelled(note, as_flags)
 
 
-def read(kind: Kind[Data], files: Files[Data]) -> Data:
+def read(kind: Kind[Data], files: Files[Data], headline: Callable[[Data], str] = lambda data: "") -> Data:
+    """The data. A refusal names the command that would read the file, if this one is the wrong one."""
     try:
         with progress_bar("Reading"):
-            return files.read(Limits.of_command())
+            return kind.read_or_ask(files, Limits.of_command(), headline)
+    except DoubtError:
+        raise
     except InputError as error:
         from ..catalogue import other_kind
 
@@ -92,31 +101,34 @@ class Delivery:
     band: bool = False
     pictures: bool = False
 
-    def checked(self, baseline: object) -> "Delivery":
-        """Before any long work."""
+    def checked(
+        self, baseline: object, inputs: Iterable[Path | None], *outputs: tuple[Path | None, FileType]
+    ) -> "Delivery":
+        """Before any long work. ``outputs`` are those that the command writes itself."""
         if self.as_json and self.markdown:
             raise InputError("Standard output can hold --json or --markdown, but not both.")
-        if self.figure:
-            poster.image_format(self.figure)
+        figures = [(self.figure, IMAGES[poster.image_format(self.figure)])] if self.figure else []
+        check_outputs([(self.report, HTML), *figures, *outputs], inputs)
         self.gate.check(baseline is not None)
         return self
 
-    def __call__(self, summary: Summary) -> None:
+    def __call__(self, summary: Summary, shares_texts: bool = False) -> None:
+        """A report and Markdown are passed on, so they hold the user's texts only with ``shares_texts``."""
+        is_passed_on = self.report or self.markdown
+        shared = summary.without_texts() if is_passed_on and not shares_texts else summary
+        printed = shared if self.markdown else summary
         with progress_bar("Measuring"):
-            summary.numbers()  # the long part, whose results the renderers find remembered
-            notes, failure = list(map(with_flags, summary.notes())), " ".join(self.gate.reasons(summary))
+            printed.numbers()  # the long part, whose results the renderers find remembered
+            notes, failure = list(map(with_flags, printed.notes())), " ".join(self.gate.reasons(printed))
             if self.report:
-                write_file(self.report, report.report(summary, _command_line(), self.pictures))
+                write_file(self.report, report.report(shared, _command_line(), self.pictures))
             if self.figure:
-                write_file(self.figure, poster.image(summary.poster(self.band), poster.image_format(self.figure)))
+                write_file(self.figure, poster.image(shared.poster(self.band), poster.image_format(self.figure)))
         if self.markdown:
-            print(
-                terminal.as_markdown(
-                    summary, notes, f"Failed: {failure}" if failure else "Passed." if self.gate else ""
-                )
-            )
+            verdict = f"Failed: {failure}" if failure else "Passed."
+            print(terminal.as_markdown(printed, notes, verdict if self.gate else ""))
         else:
-            print(terminal.as_json(summary, notes) if self.as_json else terminal.as_text(summary.brief(), notes))
+            print(terminal.as_json(printed, notes) if self.as_json else terminal.as_text(printed.brief(), notes))
         if failure:
             print(f"Failed: {printable(failure)}", file=sys.stderr)
             raise SystemExit(1)

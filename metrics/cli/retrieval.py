@@ -2,28 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..core.errors import InputError, listing, quoted
+from ..core.doubts import MOST_CHOICES, AsIs, DoubtError
+from ..core.errors import InputError, Option, listing, quoted
+from ..core.text import ap_text
 from ..kind import MAIN
 from ..present.summary import Summary, Together
+from ..retrieval import measures
 from ..retrieval.embeddings import DISTANCES
-from ..retrieval.evaluation import DEFAULT_K, Settings, check_cuts, survey
+from ..retrieval.evaluation import DEFAULT_K, Settings, check_cuts, evaluate, survey
 from ..retrieval.hits import Rules, Search
 from ..retrieval.kind import SEARCH
 from ..retrieval.measures import CONVENTIONS, cuts_of
+from ..retrieval.options import RANK_BY, RunOptions
 from ..retrieval.read.files import Role, SearchFiles
 from ..retrieval.runs import Run
 from ..retrieval.showing import Exhibits
 from ..retrieval.summary.comparison import RunsSummary
 from ..retrieval.summary.overview import SearchSummary
-from ..retrieval.texts import Texts
 from ..tables.source import Source
+from ..tables.table import unique_names
 from . import output
 from .gate import Gate
+from .scoping import for_one_file, value_for
 
 Cuts = Annotated[
     list[int] | None, typer.Option("-k", metavar="K", help="A cut. Repeat for several; 1, 5 and 10 by default.")
@@ -34,6 +40,10 @@ Measure = Annotated[str, typer.Option(metavar="KEY", help="The one to compare on
 Queries = Annotated[Path | None, typer.Option(metavar="FILE", help="The queries' texts.")]
 Corpus = Annotated[Path | None, typer.Option(metavar="FILE", help="The documents' texts. It may be of any size.")]
 Images = Annotated[Path | None, typer.Option(metavar="DIR", help="Pictures that are named as the ids are.")]
+
+EmbedTexts = Annotated[
+    bool, typer.Option("--embed-texts", help="Put the files' own texts in a report or Markdown, as ids too.")
+]
 
 
 def retrieval(
@@ -50,6 +60,12 @@ def retrieval(
     exclude_self: Annotated[
         bool, typer.Option("--exclude-self", help="Take out the document with the query's id.")
     ] = False,
+    rank_by: Annotated[
+        list[str] | None, typer.Option(metavar="|".join(RANK_BY), help="What ranks a run. Add @FILE for one of two.")
+    ] = None,
+    chunk_separator: Annotated[
+        list[str] | None, typer.Option(metavar="S", help="Count each document once, at its best chunk: ID{S}N.")
+    ] = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A run to compare with, or one of the file's systems.")
     ] = None,
@@ -58,9 +74,10 @@ def retrieval(
     corpus: Corpus = None,
     images: Images = None,
     encoding: output.Encoding = None,
+    as_is: output.AsItIs = False,
     interval: output.WithInterval = False,
     report: output.Report = None,
-    embed_texts: Annotated[bool, typer.Option("--embed-texts", help="Put a run's own texts in the report.")] = False,
+    embed_texts: EmbedTexts = False,
     embed_pictures: output.EmbedPictures = False,
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
@@ -69,23 +86,31 @@ def retrieval(
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for a run with judgments or for label lists."""
-    deliver = output.Delivery(
-        report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures
-    ).checked(baseline)
+    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
+    deliver.checked(baseline, [file, qrels, baseline, queries, corpus, images])
     rules = Rules(min_grade, junk_grade, exclude_self)
     settings = _settings(Settings(convention, rules, skip_missing, skip_empty), k, measure, report or figure, baseline)
-    files = _files({MAIN: file, Role.QRELS: qrels}, queries, corpus, images, encoding)
-    if is_file := baseline is not None and baseline.exists():
-        files = replace(files, sources={**files.sources, MAIN: (*files.of(MAIN), Source.of_path(str(baseline)))})
-    search = output.read(SEARCH, files)
+    files = _files({Role.QRELS: qrels}, queries, corpus, images, encoding, as_is)
+    is_file = baseline is not None and baseline.exists()
+    paths = [file, baseline] if baseline and is_file else [file]
+    runs = dict(zip(unique_names(path.name for path in paths), paths, strict=True))
+    sources = tuple(replace(Source.of_path(path), name=name) for name, path in runs.items())
+    files = replace(files, sources={**files.sources, MAIN: sources})
+    for name, path in runs.items():
+        ranking = value_for(path, rank_by, paths, Option.RANK_BY)
+        separator = value_for(path, chunk_separator, paths, Option.CHUNK_SEPARATOR)
+        files = files.with_options(name, rank_by=ranking, chunk_separator=separator)
+    try:
+        search = output.read(SEARCH, files, partial(_headline, settings, measure.lower()))
+    except DoubtError as error:
+        raise for_one_file(error, runs.get(error.doubts[0].file, file)) if is_file else error from None
     if rules != Rules() and not isinstance(search.runs[0], Run):
         raise InputError(
             f"{file.name} holds label lists, which have no grades or ids. Leave out the options for those."
         )
-    if report and not (queries or corpus or embed_texts):
-        search = replace(search, texts=Texts())
     against = None if baseline is None else _baseline(search, baseline, is_file)
-    deliver(_summary(search, settings, interval, against, measure.lower()))
+    summary = _summary(search, settings, interval, against, measure.lower())
+    deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
 
 
 def embeddings(
@@ -110,8 +135,10 @@ def embeddings(
     corpus: Corpus = None,
     images: Images = None,
     encoding: output.Encoding = None,
+    as_is: output.AsItIs = False,
     interval: output.WithInterval = False,
     report: output.Report = None,
+    embed_texts: EmbedTexts = False,
     embed_pictures: output.EmbedPictures = False,
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
@@ -120,9 +147,7 @@ def embeddings(
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for embeddings with class labels."""
-    deliver = output.Delivery(
-        report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures
-    ).checked(baseline)
+    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
     if gallery is None and (gallery_labels or gallery_cameras):
         what = "labels" if gallery_labels else "cameras"
         raise InputError(f"The gallery's {what} are given without its vectors (--gallery).")
@@ -130,9 +155,12 @@ def embeddings(
     paths: dict[str, Path | None] = {Role.VECTORS: file, Role.LABELS: labels, Role.CAMERAS: cameras}
     paths |= {Role.GALLERY: gallery, Role.GALLERY_LABELS: gallery_labels, Role.GALLERY_CAMERAS: gallery_cameras}
     paths |= {Role.BASELINE: baseline, Role.BASELINE_GALLERY: baseline_gallery}
-    search = output.read(SEARCH, replace(_files(paths, queries, corpus, images, encoding), distance=distance))
+    deliver.checked(baseline, [*paths.values(), queries, corpus, images])
+    files = replace(_files(paths, queries, corpus, images, encoding, as_is), distance=distance)
+    search = output.read(SEARCH, files, partial(_headline, settings, measure.lower()))
     against = None if baseline is None else search.runs[-1].name
-    deliver(_summary(search, settings, interval, against, measure.lower()))
+    summary = _summary(search, settings, interval, against, measure.lower())
+    deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
 
 
 def _files(
@@ -141,10 +169,18 @@ def _files(
     corpus: Path | None,
     images: Path | None,
     encoding: str | None,
+    as_is: bool,
 ) -> SearchFiles:
     sources = {role: (Source.of_path(path),) for role, path in paths.items() if path is not None}
     large: dict[str, Path | None] = {Role.QUERIES: queries, Role.CORPUS: corpus, Role.PICTURES: images}
-    return SearchFiles(sources, encoding, on_disk={role: path for role, path in large.items() if path})
+    on_disk = {role: path for role, path in large.items() if path}
+    return SearchFiles(sources, encoding, on_disk=on_disk, options=RunOptions(as_is=AsIs(as_is)), numbers_texts=False)
+
+
+def _headline(settings: Settings, measure: str, search: Search) -> str:
+    values = {run.name: ap_text(evaluate(run, settings).mean[measure]) for run in search.runs[:MOST_CHOICES]}
+    each = [f"{value} for {name}" if len(values) > 1 else value for name, value in values.items()]
+    return f"{measures.title(measure)} {', '.join(each)}"
 
 
 def _settings(

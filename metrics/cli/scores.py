@@ -1,5 +1,6 @@
 """The options of ``ap`` and ``threshold`` that say how scores are read, and the reading."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,11 +8,12 @@ from typing import Annotated
 import typer
 
 from ..core.conventions import CONVENTIONS, GRIDS, TIES
-from ..core.errors import InputError, listing, quoted
+from ..core.errors import InputError, check_choice, listing, quoted
 from ..scores.data import Scores
 from ..scores.kind import SCORES
 from ..scores.read.files import ScoreFiles
-from ..scores.selection import in_units, in_words, unit_advice
+from ..scores.selection import in_words
+from ..tables.join import JOINS
 from ..tables.source import Source
 from . import output
 
@@ -21,15 +23,20 @@ Labels = Annotated[
 ]
 Label = Annotated[list[str] | None, typer.Option(metavar="COL", help="The label column. Repeat for multi-label data.")]
 Score = Annotated[list[str] | None, typer.Option(metavar="COL", help="A score column. Repeat for several.")]
-Weight = Annotated[str | None, typer.Option(metavar="COL", help="A column of row weights.")]
+Weight = Annotated[str | None, typer.Option(metavar="COL", help="A column of row weights, or none.")]
 Where = Annotated[
     list[str] | None, typer.Option(metavar="COL=VALUE", help="Keep only these rows. Also !=, <, <=, > and >=.")
 ]
-Unit = Annotated[str | None, typer.Option(metavar="COL", help="What was sampled, such as a customer, if not the row.")]
+Unit = Annotated[
+    str | None, typer.Option(metavar="COL", help="What was sampled, such as a customer; or none, for each row.")
+]
 Totals = Annotated[
     list[str] | None, typer.Option(metavar="N|CLASS=N", help="All positives, with those never detected.")
 ]
 LowerIsBetter = Annotated[bool, typer.Option("--lower-is-better", help="The scores are distances.")]
+
+HigherIsBetter = Annotated[bool, typer.Option("--higher-is-better", help="They are not, whatever they are called.")]
+Join = Annotated[str | None, typer.Option(metavar="|".join(JOINS), help="How rows meet those of the labels' file.")]
 DropMissing = Annotated[bool, typer.Option("--drop-missing", help="Leave out rows without a score or label.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 Ties = Annotated[str, typer.Option(metavar="|".join(TIES), help="How equal scores rank.")]
@@ -38,7 +45,7 @@ Convention = Annotated[
     str, typer.Option(metavar="|".join(CONVENTIONS), help="For intervals, comparisons and the report.")
 ]
 Baseline = Annotated[str | None, typer.Option(metavar="COL", help="The score column to compare with.")]
-Pair = Annotated[bool, typer.Option("--pair", help="Compare a long table's models on the ids that all have.")]
+Pair = Annotated[bool, typer.Option("--pair", help="Compare a long table's models row by row, however few they share.")]
 
 
 def sources(path: Path | None) -> tuple[Source, ...]:
@@ -54,17 +61,22 @@ def sources(path: Path | None) -> tuple[Source, ...]:
     return tuple(map(Source.of_path, paths))
 
 
-def read(files: ScoreFiles, baseline: str | None, unit: str | None) -> tuple[Scores, ScoreFiles]:
+def direction(lower_is_better: bool, higher_is_better: bool) -> bool | None:
+    """Whether lower scores are better, if the user has said."""
+    if lower_is_better and higher_is_better:
+        raise InputError("Give --lower-is-better or --higher-is-better, but not both.")
+    return lower_is_better if lower_is_better or higher_is_better else None
+
+
+def read(files: ScoreFiles, baseline: str | None, headline: Callable[[Scores], str]) -> tuple[Scores, ScoreFiles]:
     """A baseline may be a further column."""
-    scores = output.read(SCORES, files)
+    if files.options.join is not None:
+        check_choice(files.options.join, JOINS, "join")
+    scores = output.read(SCORES, files, headline)
     if files.options.scores and baseline is not None and baseline not in scores.named:
         files = replace(files, options=replace(files.options, scores=(*files.options.scores, baseline)))
-        scores = output.read(SCORES, files)
-    return scores if unit is None else in_units(scores, unit), files
-
-
-def with_unit_advice(scores: Scores) -> Scores:
-    return replace(scores, notes=(*scores.notes, note)) if (note := unit_advice(scores)) else scores
+        scores = output.read(SCORES, files, headline)
+    return scores, files
 
 
 def filtering(files: ScoreFiles) -> dict[str, str]:

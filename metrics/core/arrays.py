@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-import warnings
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import InputError, MetricWarning
-from .later import pd
+from .errors import InputError
 
 Array = NDArray[Any]
 Json = Any
@@ -76,20 +72,6 @@ def as_float(value: float, name: str) -> float:
 def _check_unmasked(values: object, name: str) -> None:
     if hasattr(values, "mask") and np.ma.is_masked(values):
         raise InputError(f"{name} has masked values. Fill them in, or leave those rows out.")
-
-
-def warn_if_reordered(**inputs: object) -> None:
-    """Rows pair by position, as in scikit-learn, although pandas' own operations would pair them by index."""
-    if "pandas" not in sys.modules:
-        return
-    indexed = [(name, value.index) for name, value in inputs.items() if isinstance(value, pd.Series | pd.DataFrame)]
-    for (first, ours), (second, theirs) in pairwise(indexed):
-        if len(ours) == len(theirs) and not ours.equals(theirs) and ours.isin(theirs).all():
-            message = (
-                f"{first} and {second} have the same index in a different order. Their rows are paired by position. "
-                f"To pair them by index, pass {second}.loc[{first}.index]."
-            )
-            warnings.warn(message, MetricWarning, stacklevel=3)
 
 
 def as_array(values: ArrayLike, name: str) -> Array:

@@ -60,6 +60,14 @@ class Columns:
     def only(self, names: Collection[str]) -> Columns:
         return Columns({name: column for name, column in self.whole.items() if name in names}, self.rows)
 
+    def numbering(self, name: str) -> Columns:
+        """With a number in place of each of that column's values, if there is such a column. An empty cell stays so."""
+        if name not in self.whole:
+            return self
+        column = self.whole[name]
+        numbers = pl.Series(column.codes + 1).set(column.text == "", None)
+        return Columns({**self.whole, name: Spare(name, numbers)}, self.rows)
+
     def settled(self) -> Columns:
         """With the other rows gone, so that they shape no bins and reach no link."""
         if self.rows is None:

@@ -29,7 +29,8 @@ class Difference:
     value: float
     low: float
     high: float
-    enough: bool
+    obstacle: str = ""
+    """Why this data can give no verdict, whatever the gap, if that is so."""
     identical: bool = False
     measure: str = "AP"
     """With its convention."""
@@ -37,7 +38,7 @@ class Difference:
 
     @property
     def clear(self) -> bool:
-        return self.enough and (self.low > _NOISE or self.high < -_NOISE)
+        return not self.obstacle and (self.low > _NOISE or self.high < -_NOISE)
 
     @property
     def outcome(self) -> str:
@@ -72,8 +73,8 @@ class Difference:
         support = f"the data supports anything from {interval_text((low, high))}"
         if self.clear:
             return f"{ahead} is ahead of {behind} by {gap} in {self.measure}, and {support}."
-        reason = support if self.enough else "there is too little of it"
-        return f"This data cannot tell {ahead} and {behind} apart: the gap is {gap} in {self.measure}, and {reason}."
+        reason = f"but {self.obstacle}" if self.obstacle else f"and {support}"
+        return f"This data cannot tell {ahead} and {behind} apart: the gap is {gap} in {self.measure}, {reason}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +92,8 @@ class Comparison:
     measure: str = "AP"
     alternatives: Mapping[str, Comparison] = field(default_factory=dict)
     """The same resamples under other conventions, by their titles."""
+    obstacles: Mapping[frozenset[str], str] = field(default_factory=dict)
+    """For any pair of names that this data cannot fairly compare: why not."""
 
     @property
     def ranked(self) -> list[str]:
@@ -129,8 +132,11 @@ class Comparison:
     def difference(self, name: str, baseline: str) -> Difference:
         gap = self.value(name) - self.value(baseline)
         margin = float(self._margins[self.names.index(name), self.names.index(baseline)])
-        identical, enough = self.paired and abs(gap) <= _NOISE and margin <= _NOISE, self.evidence >= TOO_FEW
-        return Difference(name, baseline, gap, gap - margin, gap + margin, enough, identical, self.measure)
+        identical = self.paired and abs(gap) <= _NOISE and margin <= _NOISE
+        obstacle = self.obstacles.get(frozenset((name, baseline)), "")
+        if self.evidence < TOO_FEW:
+            obstacle = f"a verdict needs at least {TOO_FEW} {self.unit}, and the data has {self.evidence}"
+        return Difference(name, baseline, gap, gap - margin, gap + margin, obstacle, identical, self.measure)
 
     def _caveat(self, name: str, baseline: str) -> str:
         verdicts = {"better": f"{name} would be ahead", "worse": f"{baseline} would be ahead"}

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import islice
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self, TypeVar
 
 
 class Option(StrEnum):
     """What a user can set to cure a fault. The command spells it as a flag, and the app offers its control."""
 
+    AS_IS = "as-is"
     BASELINE_GALLERY = "baseline-gallery"
     BOXES = "boxes"
     BY = "by"
     CAMERAS = "cameras"
     CHOOSE_ON = "choose-on"
+    CHUNK_SEPARATOR = "chunk-separator"
+    CLASS_MAP = "class-map"
     CLASS_SHIFT = "class-shift"
     DECIMALS = "decimals"
     DISTANCE = "distance"
@@ -24,9 +27,11 @@ class Option(StrEnum):
     DROP_REPEATS = "drop-repeats"
     ENCODING = "encoding"
     GALLERY_CAMERAS = "gallery-cameras"
+    HIGHER_IS_BETTER = "higher-is-better"
     IGNORE = "ignore"
     IMAGE_SIZE = "image-size"
     IMAGES = "images"
+    JOIN = "join"
     LABEL = "label"
     LABELS = "labels"
     LOWER_IS_BETTER = "lower-is-better"
@@ -35,6 +40,7 @@ class Option(StrEnum):
     PAIR = "pair"
     POSITIVE = "positive"
     QRELS = "qrels"
+    RANK_BY = "rank-by"
     RESCALE = "rescale"
     SCORE = "score"
     SHEET = "sheet"
@@ -45,33 +51,84 @@ class Option(StrEnum):
     TRUTH_BOXES = "truth-boxes"
     UNIT = "unit"
     WEIGHT = "weight"
+    WHERE = "where"
 
+
+NONE = "none"
+"""The value that switches off an option which would otherwise be worked out, such as the unit."""
+
+SWITCHES = frozenset(
+    (
+        Option.AS_IS,
+        Option.DROP_MISSING,
+        Option.DROP_REPEATS,
+        Option.HIGHER_IS_BETTER,
+        Option.LOWER_IS_BETTER,
+        Option.PAIR,
+        Option.SKIP_EMPTY,
+        Option.SKIP_MISSING,
+    )
+)
+"""The options that take no value."""
 
 _ARGUMENTS = {
-    Option.BOXES: "boxes=",
-    Option.CAMERAS: "cameras=",
-    Option.GALLERY_CAMERAS: "gallery_cameras=",
-    Option.CLASS_SHIFT: "class_shift=",
-    Option.DISTANCE: "distance=",
-    Option.DROP_REPEATS: "drop_repeats=",
-    Option.IMAGE_SIZE: "image_size=",
-    Option.IMAGES: "images=",
-    Option.MAX_DETECTIONS: "max_detections=",
-    Option.NAMES: "names=",
-    Option.POSITIVE: "pos_label=",
-    Option.RESCALE: "rescale=",
-    Option.SKIP_EMPTY: "skip_empty=",
-    Option.SKIP_MISSING: "skip_missing=",
-    Option.TRUTH_BOXES: "truth_boxes=",
+    Option.AS_IS: "as_is",
+    Option.BOXES: "boxes",
+    Option.CAMERAS: "cameras",
+    Option.CHUNK_SEPARATOR: "chunk_separator",
+    Option.CLASS_MAP: "class_map",
+    Option.CLASS_SHIFT: "class_shift",
+    Option.DISTANCE: "distance",
+    Option.DROP_REPEATS: "drop_repeats",
+    Option.GALLERY_CAMERAS: "gallery_cameras",
+    Option.IGNORE: "ignore",
+    Option.IMAGE_SIZE: "image_size",
+    Option.IMAGES: "images",
+    Option.MAX_DETECTIONS: "max_detections",
+    Option.NAMES: "names",
+    Option.POSITIVE: "pos_label",
+    Option.RANK_BY: "rank_by",
+    Option.RESCALE: "rescale",
+    Option.SKIP_EMPTY: "skip_empty",
+    Option.SKIP_MISSING: "skip_missing",
+    Option.TOTAL_POSITIVES: "total_positives",
+    Option.TRUTH_BOXES: "truth_boxes",
 }
+"""The options that Python's functions have, with their names there."""
 
 
 class Cure(NamedTuple):
+    """Something that the user can do about a fault or a note, and the options that do it."""
+
     words: str
     """A sentence, without its full stop."""
     option: Option
     value: str = ""
     """What to set it to, where that is known."""
+    more: tuple[tuple[Option, str], ...] = ()
+    """Any further options that it sets, with their values. An option that can be repeated may come again."""
+
+    @classmethod
+    def repeating(cls, words: str, option: Option, values: Sequence[str]) -> Cure:
+        """One that gives an option once for each of the values."""
+        return cls(words, option, values[0], tuple((option, value) for value in values[1:]))
+
+    @property
+    def settings(self) -> dict[Option, list[str]]:
+        """Every option that it sets, with its values."""
+        settings: dict[Option, list[str]] = {}
+        for option, value in ((self.option, self.value), *self.more):
+            settings.setdefault(option, []).append(value)
+        return settings
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it can be applied as it is, with no value from the user."""
+        return bool(self.value) or self.option in SWITCHES
+
+
+Spelling = Callable[[Cure], str | None]
+"""Writes a cure's options as flags or as arguments. It gives None for an option that its users lack."""
 
 
 class Note(str):
@@ -79,18 +136,54 @@ class Note(str):
 
     fact: str
     cures: tuple[Cure, ...]
+    file: str = ""
+    """The name of the file that its cures are for. Without one, they are for all the files."""
+    without_ids: str = ""
+    """What to say instead where the user's ids must not be quoted, if it quotes any."""
 
-    def __new__(cls, fact: str, *cures: Cure) -> Note:
+    def __new__(cls, fact: str, *cures: Cure) -> Self:
         note = super().__new__(cls, " ".join([fact, *(f"{cure.words}." for cure in cures)]))
         note.fact, note.cures = fact, cures
         return note
 
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        """For copies and pickles, which would otherwise take the whole text for the fact."""
+        return self.fact, *self.cures
 
-def _argument(cure: Cure) -> str | None:
-    return _ARGUMENTS.get(cure.option)
+
+AnyNote = TypeVar("AnyNote", bound=Note)
 
 
-def spelled(note: str, spell: Callable[[Cure], str | None] = _argument) -> str:
+def with_ids(note: AnyNote, without_ids: str) -> AnyNote:
+    """Mark a new note as quoting ids, which may be the texts of queries or passages."""
+    note.without_ids = without_ids
+    return note
+
+
+def _python_value(option: Option, values: list[str]) -> str:
+    if option in SWITCHES:
+        return "True"
+    if option is Option.CLASS_MAP and "=" in values[0]:
+        return repr(dict(value.rsplit("=", 1) for value in values))
+    if len(values) > 1:
+        return repr(values)
+    if option is Option.IMAGE_SIZE and values[0]:
+        return f"({values[0].replace('x', ', ')})"
+    if len(values[0]) > 60:
+        return ""
+    is_number = values[0].lstrip("-").isdecimal()
+    return values[0] if is_number or not values[0] else repr(values[0])
+
+
+def as_arguments(cure: Cure, arguments: Mapping[Option, str] = _ARGUMENTS) -> str | None:
+    """A cure's options as the arguments of a Python function, such as ``class_shift=1``."""
+    if cure.option not in arguments:
+        return None
+    given = (f"{arguments[option]}={_python_value(option, values)}" for option, values in cure.settings.items())
+    return ", ".join(given)
+
+
+def spelled(note: str, spell: Spelling = as_arguments) -> str:
     """The note with each cure's option in brackets: by default, as the argument of a Python function."""
     if not isinstance(note, Note):
         return note
@@ -107,7 +200,11 @@ class InputError(ValueError):
     def __init__(self, message: str, option: str | Cure | None = None, *others: Cure) -> None:
         self.note = Note(message, option, *others) if isinstance(option, Cure) else message
         self.option = option.option if isinstance(option, Cure) else option
-        super().__init__(spelled(self.note))
+        super().__init__("\n".join(self.lines(as_arguments)))
+
+    def lines(self, spell: Spelling) -> list[str]:
+        """The message, with its options written as ``spell`` writes them."""
+        return [spelled(self.note, spell)]
 
 
 class Busy(InputError):

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 
-from .errors import Cure, InputError, Note, Option, listing, quoted
+from .doubts import Doubt
+from .errors import NONE, Cure, InputError, Option, listing, quoted
 
 PAIRS = (  # (positive, negative)
     ("1", "0"),
@@ -58,10 +59,18 @@ class LabelRule:
     note: str | None = None
 
 
-_DIFFICULT = Note(
-    "Rows labelled 0 are left out: beside -1 and 1, that is PASCAL VOC's 'difficult'.",
-    Cure("If instead -1 marks the rows to ignore, leave those out", Option.IGNORE, "-1"),
-)
+def _three_labels(place: str) -> Doubt:
+    """In PASCAL VOC's files, 0 is 'difficult' and -1 is negative. Elsewhere, -1 often marks a row with no label."""
+    return Doubt(
+        f"{place} holds -1, 0 and 1. Read as PASCAL VOC has them, the rows labelled 0 are 'difficult', and left out.",
+        Cure("Leave out the rows labelled -1, and take 0 as negative", Option.IGNORE, "-1"),
+        Cure("Leave out the rows labelled 0, and take -1 as negative", Option.IGNORE, "0"),
+        Cure("Take both -1 and 0 as negative", Option.IGNORE, NONE),
+    )
+
+
+def left_out(label: str) -> str:
+    return f"Rows labelled {quoted(label)} are left out."
 
 
 def label_rule(
@@ -73,9 +82,7 @@ def label_rule(
         rule = label_rule(
             [text for key, text in shown.items() if key != label_key(ignore)], positive, place, classes=True
         )
-        return LabelRule(
-            rule.positive, label_key(ignore), f"Rows labelled {quoted(ignore)} are left out. {rule.note or ''}".strip()
-        )
+        return LabelRule(rule.positive, label_key(ignore), f"{left_out(ignore)} {rule.note or ''}".strip())
     if positive is None:
         key = known_positive(shown)
         if key is None:
@@ -91,8 +98,8 @@ def label_rule(
                 f"{place} never holds {quoted(positive)}.",
                 Cure(f"Name one of {listing(sorted(shown.values()))} as the positive", Option.POSITIVE),
             )
-    if key == "1" and set(shown) == WITH_DIFFICULT and not classes:
-        return LabelRule(key, "0", _DIFFICULT)
+    if key == "1" and set(shown) == WITH_DIFFICULT and not classes and ignore != NONE:
+        return LabelRule(key, "0", _three_labels(place))
     if len(shown) > 2:
         others = listing(text for other, text in shown.items() if other != key)
         return LabelRule(key, None, f"{quoted(shown[key])} is the positive label; {others} all count as negative.")

@@ -35,6 +35,8 @@ class Series:
     columns: Columns = field(default_factory=Columns)
     unit: str = ""
     """The column that names what was sampled, such as a customer, if that is not the row."""
+    table_rows: Array | None = None
+    """While files are being read: which rows of its table these are, if not all."""
 
     def __post_init__(self) -> None:
         with np.errstate(over="ignore"):
@@ -90,10 +92,13 @@ class Series:
 
     @cached_property
     def units(self) -> Array | None:
-        """Each row's unit, numbered from 0 without gaps."""
+        """Each row's unit, numbered from 0 without gaps. A row that names none is a unit of its own."""
         if not self.unit:
             return None
-        codes = self.columns.own(self.columns.whole[self.unit].codes)
+        column = self.columns.whole[self.unit]
+        codes = self.columns.own(column.codes)
+        if (empty := column.spellings.index_of("")) is not None:
+            codes = np.where(codes == empty, len(column.spellings) + np.arange(len(codes)), codes)
         return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
 
     @property
@@ -124,6 +129,7 @@ class Series:
             total_positives=total_positives,
             ids=None if self.ids is None else self.ids.gather(rows),
             columns=self.columns.take(rows),
+            table_rows=None,
         )
 
     def flagged(self, threshold: float) -> Array:

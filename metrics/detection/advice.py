@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.doubts import Doubt, about, ask
 from ..core.errors import Cure, Note, Option, counted, quoted
 from ..core.memo import remembered
 from ..core.text import ap_text
@@ -36,9 +37,19 @@ def advice(boxes: Boxes, protocol: Protocol) -> Advice:
     return found
 
 
+def ask_about(boxes: Boxes, protocol: Protocol) -> None:
+    """Raise a ``DoubtError`` if the reader had a doubt about these boxes."""
+    mended = dict(boxes.mends)
+
+    def headline_with(doubt: Doubt, choice: Cure) -> str:
+        return f"mAP {ap_text(map_of(boxes if choice.option is Option.AS_IS else mended[doubt], protocol))}"
+
+    ask(boxes.findings, headline_with)
+
+
 def _promising(note: str, value: float) -> Note:
     fact, cures = (note.fact, note.cures) if isinstance(note, Note) else (note, ())
-    return Note(f"{fact} Mended, mAP would be {ap_text(value)}.", *cures)
+    return about(getattr(note, "file", ""), Note(f"{fact} Mended, mAP would be {ap_text(value)}.", *cures))
 
 
 def _cap(boxes: Boxes, protocol: Protocol, found: Advice) -> None:

@@ -1,14 +1,15 @@
 """The Python entry point for detection."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from ..core.doubts import AsIs
 from ..core.errors import spelled
 from ..present.result import Origin, with_origin
-from .advice import advice
+from .advice import advice, ask_about
 from .boxes import Detectors
 from .evaluation import Evaluation, evaluate
 from .protocols import protocol_of
@@ -33,20 +34,25 @@ def evaluate_detections(
     class_shift: int | None = None,
     rescale: str | None = None,
     drop_repeats: bool = False,
+    class_map: Mapping[object, object] | str | None = None,
+    as_is: bool = False,
 ) -> Evaluation:
     """mAP of detections against their truth, as ``mean``, ``per_class`` and ``notes``.
 
     Each is a path, COCO's dict or list, a DataFrame, or a list with a dict for each picture, of ``boxes``
     (corners), ``labels`` and, for detections, ``scores``. ``protocol`` is ``coco``, ``voc07``, ``voc10``,
     ``ultralytics`` or ``yolov5``, and ``iou`` replaces its thresholds with one. The rest are as in the command.
+    Boxes that fit their truth far better under another reading raise an ``InputError``, unless taken ``as_is``.
 
     >>> found = [{"boxes": [[50, 50, 60, 60], [0, 0, 10, 10]], "scores": [0.9, 0.8], "labels": [0, 0]}]
     >>> evaluate_detections(found, [{"boxes": [[0, 0, 10, 10]], "labels": [0]}]).mean["map"]
     0.5
     """
     chosen = protocol_of(protocol, iou, max_detections)
-    options = Options(image_size, boxes, truth_boxes, class_shift, rescale, drop_repeats)
+    renames = {str(old): str(new) for old, new in class_map.items()} if isinstance(class_map, Mapping) else class_map
+    options = Options(image_size, boxes, truth_boxes, class_shift, rescale, drop_repeats, renames, AsIs(as_is))
     data = read_boxes(detections, truth, options, images, names)
+    ask_about(data, chosen)
     result = evaluate(data, chosen)
     settings = Settings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
     query = {"protocol": protocol, "iou": iou and min(max(iou, 0.05), 0.95), "max_detections": max_detections}

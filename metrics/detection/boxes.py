@@ -61,6 +61,13 @@ class Boxes:
     """Two rows, of the widths and heights that the files state. They are NaN where unknown."""
     album: Album = field(default_factory=Album)
     mends: tuple[Mend, ...] = ()
+    file: str = ""
+    """Under which its own options are kept, where it came from an upload."""
+
+    @property
+    def findings(self) -> list[str]:
+        """All that its reader found: what could be mended, and the notes."""
+        return [*(mend.note for mend in self.mends), *self.notes]
 
     def size(self, image: int) -> Size | None:
         if self.sizes is not None and not np.isnan(self.sizes[0, image]):

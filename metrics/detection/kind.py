@@ -64,4 +64,5 @@ DETECTION = Kind(
     unpack_detectors,
     _weigh,
     format=2,
+    notes=lambda detectors: [note for boxes in detectors.models for note in boxes.findings],
 )

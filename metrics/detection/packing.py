@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.arrays import Json
 from ..core.limits import MOST_CLASSES, MOST_MODELS
-from ..packing import Reader, Writer, require, typed
+from ..packing import Reader, Writer, pack_notes, require, typed
 from .boxes import Boxes, Detectors, Found, Mend, Side, Truth
 
 _FAR = 1e30
@@ -21,7 +21,7 @@ def _pack(writer: Writer, boxes: Boxes) -> Json:
         "found": {name: writer.column(column) for name, column in vars(boxes.found).items()},
         "in_pixels": boxes.in_pixels,
         "measured": boxes.measured,
-        "notes": boxes.notes,
+        "notes": pack_notes(boxes.notes),
         "mends": [
             {"note": getattr(note, "fact", note), "boxes": _pack(writer, mended)} for note, mended in boxes.mends
         ],

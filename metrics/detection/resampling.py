@@ -25,6 +25,10 @@ from .protocols import Protocol
 _AT_ONCE = 1 << 19
 """Weights of one class's detections."""
 
+AT_THIS_SIZE = "for test sets of this size"
+LARGER_SETS = "A far larger set can score lower, since a class with few objects flatters mAP."
+"""What an interval covers and what it does not, to be said wherever one is shown."""
+
 
 class _Class(NamedTuple):
     """Which pictures one class's objects and detections are on."""

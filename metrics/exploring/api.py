@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 import webbrowser
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +12,9 @@ from urllib.parse import urlencode
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError
+from ..parcel import LINK_VERSION
 from ..present.report import report
+from ..present.saving import HTML, check_outputs, write_file
 from .given import Asked, origin_for
 from .handing import hand_over
 from .server import Explorer
@@ -28,6 +29,8 @@ def explore(
     unit: ArrayLike | None = None,
     convention: str = "step",
     title: str = "",
+    ignore: object = None,
+    as_is: bool = False,
     port: int | None = None,
     browser: bool = True,
 ) -> Explorer:
@@ -37,14 +40,13 @@ def explore(
     with a column for each class. With a frame, ``label``, ``score``, ``sample_weight`` and ``unit`` name its columns,
     and its other columns can filter, split and group the rows.
     """
-    origin = origin_for(data, Asked(label, score, pos_label, sample_weight, unit, convention, title))
+    origin = origin_for(data, Asked(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is))
     query = {
         name: int(value) if value is True else value
         for name, value in origin.query.items()
         if value not in (None, "") and value is not False
     }
-    handed = hand_over(origin, Path(tempfile.mkdtemp(prefix="ap-explorer-")))
-    explorer = Explorer(handed, f"{origin.page}?{urlencode(query)}", port)
+    explorer = Explorer(hand_over(origin), f"{origin.page}?{urlencode(query | {'v': LINK_VERSION})}", port)
     print(f"AP Explorer is at {explorer.url}", flush=True)
     if browser and (sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
         webbrowser.open(explorer.url)
@@ -61,19 +63,26 @@ def write_report(
     unit: ArrayLike | None = None,
     convention: str = "step",
     title: str = "",
+    ignore: object = None,
+    as_is: bool = False,
+    embed_texts: bool = False,
 ) -> Path:
     """Write what ``explore`` would show as one HTML file that opens offline, and give its path.
 
-    ``path`` may also stand before or after the data, if it ends with .html.
+    ``path`` may also stand before or after the data, if it ends with .html. Where a search's queries or passages are
+    their own ids, they are numbered, unless ``embed_texts`` is set.
     """
     paths = [one for one in data if isinstance(one, str | os.PathLike) and str(one).lower().endswith((".html", ".htm"))]
     if len(paths := paths + ([] if path is None else [path])) != 1:
         raise InputError("Give one path to write, as in path='report.html'.")
     given = [one for one in data if one is not paths[0]]
-    summary: Any = origin_for(given, Asked(label, score, pos_label, sample_weight, unit, convention, title)).summary()
+    check_outputs([(Path(paths[0]), HTML)], [Path(one) for one in given if isinstance(one, str | os.PathLike)])
+    asked = Asked(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is)
+    summary: Any = origin_for(given, asked).summary()
+    summary = summary if embed_texts else summary.without_texts()
     if title and hasattr(summary, "title"):
         summary = replace(summary, title=title)
     elif title:
         summary = replace(summary, settings=replace(summary.settings, title=title))
-    Path(paths[0]).write_bytes(report(summary))
+    write_file(Path(paths[0]), report(summary))
     return Path(paths[0])

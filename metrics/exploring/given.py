@@ -13,18 +13,21 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import untracked
 from ..core.conventions import CONVENTIONS, USUAL
-from ..core.errors import InputError, check_choice, spelled
+from ..core.doubts import AsIs
+from ..core.errors import InputError, Option, as_arguments, check_choice
 from ..core.limits import Limits
 from ..kind import MAIN
 from ..present.result import Origin, Result, origin_of
 from ..scores.data import Scores
-from ..scores.inputs import classes_of, models_of
+from ..scores.inputs import Labelling, classes_of, models_of
+from ..scores.kind import SCORES
 from ..scores.public_curve import Curve, scores_of
 from ..scores.read.files import ScoreFiles
 from ..scores.read.roles import Options
-from ..scores.selection import in_units
+from ..scores.splits import stated_split
 from ..scores.summary.base import Settings
 from ..scores.summary.models import summarise
+from ..scores.units import with_unit
 from ..tables.source import Source
 
 
@@ -37,6 +40,22 @@ class Asked:
     unit: ArrayLike | None
     convention: str
     title: str
+    ignore: object = None
+    as_is: bool = False
+
+    @property
+    def labelling(self) -> Labelling:
+        return Labelling(self.pos_label, self.ignore, self.as_is)
+
+
+_ARGUMENTS = {
+    Option.AS_IS: "as_is",
+    Option.IGNORE: "ignore",
+    Option.LABEL: "label",
+    Option.POSITIVE: "pos_label",
+    Option.SCORE: "score",
+    Option.WEIGHT: "sample_weight",
+}
 
 
 def _source(given: object) -> Source:
@@ -54,13 +73,21 @@ def _of_table(given: object, asked: Asked) -> Scores:
         raise InputError("With a frame or a path, sample_weight and unit are the names of columns.")
     scores = (asked.score,) if isinstance(asked.score, str) else tuple(asked.score or ())
     positive = None if asked.pos_label is None else str(asked.pos_label)
-    options = Options((asked.label,) if asked.label else (), scores, positive, weight, reserved=(unit,) if unit else ())
+    options = Options(
+        labels=(asked.label,) if asked.label else (),
+        scores=scores,
+        positive=positive,
+        weight=weight,
+        ignore=None if asked.ignore is None else str(asked.ignore),
+        unit=unit,
+        as_is=AsIs(asked.as_is),
+    )
+    files = ScoreFiles({MAIN: (_source(given),)}, options=options)
     try:
-        found = ScoreFiles({MAIN: (_source(given),)}, options=options, guess=False).read(Limits.of_command())
+        found = SCORES.read_or_ask(files, Limits.of_command(), lambda data: data.headline(asked.convention))
     except InputError as error:
-        arguments = {"label": "label=", "score": "score=", "positive": "pos_label=", "weight": "sample_weight="}
-        raise InputError(spelled(error.note, lambda cure: arguments.get(cure.option))) from None
-    return in_units(found, unit) if unit else found
+        raise InputError("\n".join(error.lines(partial(as_arguments, arguments=_ARGUMENTS)))) from None
+    return with_unit(found, unit, asked.as_is)
 
 
 def _of_arrays(y_true: Any, y_score: Any, asked: Asked) -> Scores:
@@ -71,9 +98,9 @@ def _of_arrays(y_true: Any, y_score: Any, asked: Asked) -> Scores:
     if is_table and not (has_names and (is_binary or asked.pos_label is not None)):
         if asked.unit is not None:
             raise InputError("A unit goes with one yes-or-no question, and y_score has a column for each class.")
-        return classes_of(y_true, y_score, None, asked.sample_weight)
+        return classes_of(y_true, y_score, None, asked.sample_weight, asked.labelling)
     models = y_score if is_table or isinstance(y_score, Mapping) else {"score": y_score}
-    return models_of(y_true, models, asked.pos_label, asked.sample_weight, asked.unit)
+    return models_of(y_true, models, asked.labelling, asked.sample_weight, asked.unit)
 
 
 def origin_for(data: Sequence[object], asked: Asked) -> Origin:
@@ -90,5 +117,12 @@ def origin_for(data: Sequence[object], asked: Asked) -> Origin:
         scores = _of_table(first, asked) if len(data) == 1 else _of_arrays(untracked(first), untracked(data[1]), asked)
     settings = Settings(asked.convention, counting, title=asked.title, with_ids=False)
     page = "classes" if scores.kind == "classes" else "compare" if len(scores.series) > 1 else ""
-    query = {"convention": asked.convention, **vars(counting), "unit": scores.series[0].unit, "title": asked.title}
+    query: dict[str, object] = {
+        "convention": asked.convention,
+        **vars(counting),
+        "unit": scores.series[0].unit,
+        "title": asked.title,
+    }
+    if not asked.as_is and (split := stated_split(scores.series[0])):
+        query |= {"choose_on": "\n".join(split.choose_on), "confirm_on": "\n".join(split.confirm_on)}
     return Origin("scores", scores, partial(summarise, scores, settings), page, query)

@@ -1,46 +1,66 @@
-"""Handing data to a server of one's own, through a private folder. Unlike a link, this includes the pictures."""
+"""Handing data to a server of one's own, through its standard input, so that none of it touches the disk.
 
-import json
+Unlike a link, this includes the pictures.
+"""
+
 import math
-import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO, NamedTuple
+
+import msgspec
 
 from ..album import Album
 from ..catalogue import KINDS
-from ..core.limits import FILE_SETTING, Limits
+from ..core.limits import Limits
 from ..detection.boxes import Detectors
 from ..parcel import FORMAT, Parcel, pack, unpack
 from ..present.result import Origin
 
-NAME = "handed.parcel"
+_LENGTH_BYTES = 8
+
+
+class _Message(NamedTuple):
+    parcel: bytes
+    paths: dict[str, str]
+    """Of the pictures that are files already."""
+    pictures: dict[str, bytes]
+
+
+_received: list[_Message] = []
+
+
+def hand_over(origin: Origin) -> bytes:
+    """The message for the server, after its length."""
+    album = origin.data.models[0].album if isinstance(origin.data, Detectors) else Album()
+    paths, pictures = {}, {}
+    for name, stored in album.files.items():
+        if isinstance(stored, Path):
+            paths[name] = str(stored.resolve())
+        else:
+            pictures[name] = stored() if callable(stored) else stored
+    kind = next(kind for kind in KINDS if kind.key == origin.kind)
+    message = msgspec.msgpack.encode(_Message(pack(Parcel(kind, origin.data), math.inf), paths, pictures))
+    return len(message).to_bytes(_LENGTH_BYTES) + message
+
+
+def receive(stream: BinaryIO) -> None:
+    """In the server, before it starts."""
+    length = int.from_bytes(stream.read(_LENGTH_BYTES))
+    _received.append(msgspec.msgpack.decode(stream.read(length), type=_Message))
 
 
 def is_handed() -> bool:
     """Whether this is such a server."""
-    return Path(os.environ.get(FILE_SETTING, "")).name == NAME
-
-
-def hand_over(origin: Origin, folder: Path) -> Path:
-    album = origin.data.models[0].album if isinstance(origin.data, Detectors) else Album()
-    pictures = {}
-    for place, (name, stored) in enumerate(album.files.items()):
-        pictures[name] = str(path := stored.resolve() if isinstance(stored, Path) else folder / str(place))
-        if not isinstance(stored, Path):
-            path.write_bytes(stored() if callable(stored) else stored)
-    (folder / "pictures.json").write_text(json.dumps(pictures))
-    kind = next(kind for kind in KINDS if kind.key == origin.kind)
-    (folder / NAME).write_bytes(pack(Parcel(kind, origin.data), math.inf))
-    return folder / NAME
+    return bool(_received)
 
 
 @cache
-def handed(path: Path) -> Parcel:
-    parcel = unpack(FORMAT, path.read_bytes(), Limits.of_app().unpacked_mb)
+def handed() -> Parcel:
+    (message,) = _received
+    parcel = unpack(FORMAT, message.parcel, Limits.of_app().unpacked_mb)
     if not isinstance(data := parcel.data, Detectors):
         return parcel
-    pictures: dict[str, Any] = json.loads(path.with_name("pictures.json").read_text())
-    album = Album({name: Path(file) for name, file in pictures.items()})
+    album = Album({name: Path(path) for name, path in message.paths.items()} | message.pictures)
     return replace(parcel, data=Detectors(tuple(replace(boxes, album=album) for boxes in data.models)))

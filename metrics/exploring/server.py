@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -18,36 +19,57 @@ _PATIENCE = 120
 _running: list["Explorer"] = []
 
 
+def _free_port(port: int | None) -> int:
+    with socket.socket() as probe:
+        if os.name == "posix":  # as the server does, since a port that was just freed lingers for a minute
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", port or 0))
+        except (OSError, OverflowError):
+            raise InputError(f"The port {port} is taken, or is not a port. Choose another, or leave it out.") from None
+        return probe.getsockname()[1]
+
+
 class Explorer:
     """The running app. It has a ``url``, and can be told to ``stop`` or to ``wait`` until it is interrupted."""
 
-    def __init__(self, handed: Path, address: str, port: int | None) -> None:
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port or 0))
-            except (OSError, OverflowError):
-                raise InputError(
-                    f"The port {port} is taken, or is not a port. Choose another, or leave it out."
-                ) from None
-            port = probe.getsockname()[1]
-        self.url, log = f"http://127.0.0.1:{port}/{address}", handed.with_name("log")
-        command = [sys.executable, "-P", "-c", _START, str(Path(__file__).resolve().parents[2]), str(port)]
-        settings = os.environ | {FILE_SETTING: str(handed), "STREAMLIT_SERVER_BASE_URL_PATH": ""}
-        with log.open("w") as output:  # in a session of its own, so that interrupting a cell leaves it running
-            options = {"stdin": subprocess.PIPE, "stdout": output, "stderr": output, "start_new_session": True}
-            self._process = subprocess.Popen(command, env=settings, cwd=handed.parent, **options)  # type: ignore[call-overload]
-        _running.append(self)
+    def __init__(self, message: bytes, address: str, port: int | None) -> None:
+        port = _free_port(port)
+        self.url = f"http://127.0.0.1:{port}/{address}"
+        package = Path(__file__).resolve().parents[1]
+        with tempfile.TemporaryFile() as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, str(package.parent), str(port)],
+                env=os.environ | {FILE_SETTING: "", "STREAMLIT_SERVER_BASE_URL_PATH": ""},
+                cwd=package,  # away from any Streamlit settings of the caller's project
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # so that interrupting a cell leaves it running
+            )
+            _running.append(self)
+            if self._has_started(message, port):
+                return
+            self.stop()
+            log.seek(0)
+            raise RuntimeError(f"The app did not start. {log.read().decode(errors='replace')[-1000:]}")
+
+    def _has_started(self, message: bytes, port: int) -> bool:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(message)
+            self._process.stdin.flush()
         deadline = time.monotonic() + _PATIENCE
         while self._process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
-                return
+                return True
             time.sleep(0.1)
-        fault = log.read_text(errors="replace")[-1000:]
-        self.stop()
-        raise RuntimeError(f"The app did not start. {fault}")
+        return False
 
     def stop(self) -> None:
-        self._process.stdin.close()
+        assert self._process.stdin
+        with suppress(BrokenPipeError):
+            self._process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
         self._process.kill()

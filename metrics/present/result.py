@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from ..core.errors import InputError
 from ..core.later import go
 from . import markup, poster, terminal
+from .saving import IMAGES, check_outputs, write_file
 from .summary import Block, Listing, Passage, Summary
 
 
@@ -59,7 +60,9 @@ class Result(ABC):
 
     def save_plot(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Write ``plot(**options)`` as SVG or PNG, by the path's ending."""
-        Path(path).write_bytes(poster.image(self.plot(**options), poster.image_format(Path(path))))
+        form = poster.image_format(Path(path))
+        check_outputs([(Path(path), IMAGES[form])])
+        write_file(Path(path), poster.image(self.plot(**options), form))
 
     def __str__(self) -> str:
         return terminal.as_text(self._blocks(), getattr(self, "notes", ())).rstrip()

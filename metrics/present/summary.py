@@ -8,6 +8,7 @@ from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 from ..core.arrays import Json
 from ..core.bootstrap import Interval
+from ..core.compare import Difference
 from ..core.errors import InputError
 from ..core.later import go, pd
 from ..core.text import ap_text, interval_text
@@ -139,6 +140,18 @@ class Summary(ABC):
         """The numbers that a pipeline may hold against a floor, by their titles."""
         return {}
 
+    def differences(self) -> list[Difference]:
+        """From the baseline, if there is one. A pipeline may fail on their outcomes."""
+        return []
+
+    def unmet(self) -> list[str]:
+        """Requirements that the user stated, and that the data contradicts. Any gate fails on them."""
+        return []
+
+    def without_texts(self) -> Summary:
+        """The same answer, fit to be passed on by someone who has not agreed to share their queries and passages."""
+        return self
+
     def poster(self, band: bool = False) -> go.Figure:
         """One figure that stands alone, with a 95% interval if asked."""
         raise InputError("There is no figure for this data.")
@@ -181,6 +194,12 @@ class Together(Summary):
 
     def headline(self) -> dict[str, float]:
         return next(filter(None, (part.headline() for part in reversed(self.parts))), {})
+
+    def differences(self) -> list[Difference]:
+        return [difference for part in self.parts for difference in part.differences()]
+
+    def without_texts(self) -> Summary:
+        return Together(*(part.without_texts() for part in self.parts))
 
     def poster(self, band: bool = False) -> go.Figure:
         return max(self.parts, key=lambda part: "comparison" in part.numbers()).poster(band)

@@ -1,20 +1,26 @@
 """The Python entry points for retrieval."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ..core.arrays import numbers, shaped, warn_if_reordered
-from ..core.errors import InputError, listing, spelled
+from ..core.arrays import numbers, shaped
+from ..core.doubts import AsIs, Doubt, ask
+from ..core.errors import Cure, InputError, listing, spelled
+from ..core.indexes import check_indexes
+from ..core.text import ap_text
 from ..present.result import Origin, with_origin
 from .embeddings import Embeddings, Vectors
 from .evaluation import DEFAULT_K, Evaluation, Settings, check_cuts, evaluate
 from .hits import Rankings, Rules, Search
 from .ids import holds_sets, lists_of_ids
 from .lists import as_list, label_lists
+from .options import RunOptions
 from .read.layouts import judged_runs, table_of
+from .settling import with_options
 from .summary.overview import SearchSummary
 
 
@@ -26,11 +32,14 @@ def evaluate_lists(
     relevant: ArrayLike | None = None,
     convention: str = "trec",
     skip_empty: bool = False,
+    chunk_separator: str | None = None,
+    as_is: bool = False,
 ) -> Evaluation:
     """Measures for lists of retrieved classes. An item is a hit when its class is the query's label.
 
     A label that is itself a list or a set holds the query's relevant ids, and ``predictions`` those retrieved.
-    ``relevant`` is how many relevant items exist for each query; by default, the hits in its list.
+    ``relevant`` is how many relevant items exist for each query; without it, recall and nDCG are undefined, and mAP
+    is over the hits only.
     ``convention`` is ``trec``, ``min``, ``hits``, ``oxford``, ``interpolated`` or ``levels``.
 
     >>> evaluate_lists([["cat", "dog", "cat"]], ["cat"], k=1, relevant=[4]).mean["recall@1"]
@@ -38,13 +47,34 @@ def evaluate_lists(
     >>> evaluate_lists([["d4", "d1"]], [{"d1", "d9"}]).mean["map"]
     0.25
     """
-    warn_if_reordered(predictions=predictions, labels=labels, relevant=relevant)
-    settings, labels = Settings(convention, skip_empty=skip_empty), as_list(labels, "The label lists: labels")
+    settings = Settings(convention, skip_empty=skip_empty)
+    inputs = {"predictions": predictions, "labels": labels, "relevant": relevant}
+    check_indexes(inputs, as_is, lambda **inputs: _headline(_lists(**inputs), settings))
+    lists, options = _lists(predictions, labels, relevant), RunOptions(None, chunk_separator, AsIs(as_is))
+    return _evaluate(_read_or_ask(lambda options: lists, options, settings), k, settings)
+
+
+def _lists(predictions: object, labels: object, relevant: ArrayLike | None) -> Rankings:
+    labels = as_list(labels, "The label lists: labels")
     if not holds_sets(labels):
-        return _evaluate(label_lists(predictions, labels, relevant), k, settings)
+        return label_lists(predictions, labels, relevant)
     if relevant is not None:
         raise InputError("labels holds each query's relevant ids, so relevant has nothing to add. Leave it out.")
-    return _evaluate(lists_of_ids("The lists", predictions, labels), k, settings)
+    return lists_of_ids("The lists", predictions, labels)
+
+
+def _headline(rankings: Rankings, settings: Settings) -> str:
+    return f"mAP {ap_text(evaluate(rankings, settings).mean['map'])}"
+
+
+def _read_or_ask(read: Callable[[RunOptions], Rankings], options: RunOptions, settings: Settings) -> Rankings:
+    def headline_with(doubt: Doubt, choice: Cure) -> str:
+        answered = replace(options, **options.changes_for(choice))
+        return _headline(with_options(read(answered), answered), settings)
+
+    rankings = with_options(read(options), options)
+    ask(rankings.notes, headline_with)
+    return rankings
 
 
 def evaluate_run(
@@ -58,6 +88,9 @@ def evaluate_run(
     skip_missing: bool = False,
     skip_empty: bool = False,
     exclude_self: bool = False,
+    rank_by: str | None = None,
+    chunk_separator: str | None = None,
+    as_is: bool = False,
 ) -> Evaluation:
     """Measures for a run and its judgments: each a path, a DataFrame or ``{query: {doc: value}}``.
 
@@ -65,16 +98,23 @@ def evaluate_run(
     the one whose id is the query's, are taken out before counting. A judged query that is missing
     from the run, or has nothing relevant, scores 0 unless it is skipped.
 
+    ``rank_by`` is ``score``, ``distance`` or ``rank``. With a ``chunk_separator``, each document counts once, at its
+    best chunk. A run that has two readings raises an ``InputError`` that lists them, unless it is taken ``as_is``.
+
     >>> evaluate_run({"q": {"a": 0.9, "b": 0.5}}, {"q": {"b": 1}}).mean["map"]
     0.5
     """
-    rankings, *others = judged_runs([table_of(run, "run")], table_of(qrels, "qrels"))
-    if others:
-        systems = listing(one.name for one in (rankings, *others))
-        raise InputError(f"The run holds several systems: {systems}. Give the rows of one at a time.")
-    return _evaluate(
-        rankings, k, Settings(convention, Rules(min_grade, junk_grade, exclude_self), skip_missing, skip_empty)
-    )
+    run_table, qrels_table = table_of(run, "run"), table_of(qrels, "qrels")
+
+    def read(options: RunOptions) -> Rankings:
+        rankings, *others = judged_runs([run_table], qrels_table, lambda name: options)
+        if others:
+            systems = listing(one.name for one in (rankings, *others))
+            raise InputError(f"The run holds several systems: {systems}. Give the rows of one at a time.")
+        return rankings
+
+    settings = Settings(convention, Rules(min_grade, junk_grade, exclude_self), skip_missing, skip_empty)
+    return _evaluate(_read_or_ask(read, RunOptions(rank_by, chunk_separator, AsIs(as_is)), settings), k, settings)
 
 
 def evaluate_embeddings(
@@ -89,6 +129,7 @@ def evaluate_embeddings(
     distance: str = "cosine",
     convention: str = "trec",
     skip_empty: bool = False,
+    as_is: bool = False,
 ) -> Evaluation:
     """Measures for vectors with classes: leave-one-out, or against a ``gallery``.
 
@@ -102,17 +143,24 @@ def evaluate_embeddings(
         raise InputError("Give gallery and gallery_labels together, or neither.")
     if gallery is None and gallery_cameras is not None:
         raise InputError("gallery_cameras needs a gallery.")
-    warn_if_reordered(embeddings=embeddings, labels=labels, cameras=cameras)
-    warn_if_reordered(gallery=gallery, gallery_labels=gallery_labels, gallery_cameras=gallery_cameras)
+    settings = Settings(convention, skip_empty=skip_empty)
+    own = {"embeddings": embeddings, "labels": labels, "cameras": cameras}
+    other = {"gallery": gallery, "gallery_labels": gallery_labels, "gallery_cameras": gallery_cameras}
 
-    def side(name: str, prefix: str, values: ArrayLike, labels: ArrayLike, cameras: ArrayLike | None) -> Vectors:
-        seen_by = None if cameras is None else shaped(cameras, f"{prefix}cameras")
-        return Vectors(name, numbers(values, name, 2), shaped(labels, f"{prefix}labels"), cameras=seen_by)
+    def rankings(**changed: Any) -> Embeddings:
+        given = own | other | changed
+        searched = None if gallery is None else _vectors(given, *other)
+        return Embeddings("embeddings", _vectors(given, *own), searched, distance)
 
-    own, other = side("embeddings", "", embeddings, labels, cameras), None
-    if gallery is not None and gallery_labels is not None:
-        other = side("gallery", "gallery_", gallery, gallery_labels, gallery_cameras)
-    return _evaluate(Embeddings("embeddings", own, other, distance), k, Settings(convention, skip_empty=skip_empty))
+    for inputs in (own, other):
+        check_indexes(inputs, as_is, lambda **changed: _headline(rankings(**changed), settings))
+    return _evaluate(rankings(), k, settings)
+
+
+def _vectors(given: dict[str, Any], values: str, labels: str, cameras: str) -> Vectors:
+    """From the arguments of these three names."""
+    seen_by = None if given[cameras] is None else shaped(given[cameras], cameras)
+    return Vectors(values, numbers(given[values], values, 2), shaped(given[labels], labels), cameras=seen_by)
 
 
 def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: Settings) -> Evaluation:

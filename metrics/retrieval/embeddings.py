@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from ..core.arrays import Array
 from ..core.errors import Cure, InputError, Option, check_choice, counted
@@ -84,6 +85,10 @@ class Embeddings(Rankings):
                 f"The gallery holds {counted(found, 'query', 'queries')} too, each left out of its own results."
             )
         self.notes = tuple(dict.fromkeys([*(note for side in sides for note in side.notes), *notes]))
+
+    @property
+    def documents(self) -> pl.Series:
+        return pl.Series(self.gallery.ids or [str(row + 1) for row in range(len(self.gallery.values))])
 
     @remembered(keep=1)
     def at_distance(self, distance: str) -> Embeddings:

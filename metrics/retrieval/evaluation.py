@@ -125,8 +125,14 @@ def _survey(rankings: Rankings, scope: _Scope, *, progress: Progress | None) -> 
     return Survey(columns, Hits.joined(tops), scope.depth, np.concatenate(firsts) if firsts else None)
 
 
+def _lack_anything_relevant(rankings: Rankings, relevant: Array) -> Array:
+    """Without counts, a list with no hit is a search that failed, and not a query with nothing to find."""
+    return (relevant == 0) & rankings.is_counted
+
+
 def kept_queries(rankings: Rankings, relevant: Array, settings: Settings) -> Array:
-    return ~(rankings.missing & settings.skip_missing) & ~((relevant == 0) & settings.skip_empty)
+    is_empty = _lack_anything_relevant(rankings, relevant)
+    return ~(rankings.missing & settings.skip_missing) & ~(is_empty & settings.skip_empty)
 
 
 @remembered()
@@ -136,16 +142,25 @@ def evaluate(rankings: Rankings, settings: Settings) -> Evaluation:
     columns |= {name: values for name, values in found.columns.items() if name not in (*CONVENTIONS, "curve")}
     for cut in settings.cuts if settings.explained else ():
         columns |= measures.at(found.top, cut, settings.convention)
+    if not rankings.is_counted:
+        columns |= {name: np.full(len(rankings.queries), np.nan) for name in filter(measures.needs_count, columns)}
     notes, names = list(rankings.notes), np.array(rankings.queries, dtype=object)
     for which, problem, skipped, option in (
         (rankings.missing, "judged but missing from the run", settings.skip_missing, Option.SKIP_MISSING),
-        (found.top.relevant == 0, "without anything relevant", settings.skip_empty, Option.SKIP_EMPTY),
+        (
+            _lack_anything_relevant(rankings, found.top.relevant),
+            "without anything relevant",
+            settings.skip_empty,
+            Option.SKIP_EMPTY,
+        ),
     ):
         if count := int(which.sum()):
             fact = f"{counted(count, 'query', 'queries')} {problem}: {listing(names[which], count)}."
             like = " as in trec_eval -c," if option is Option.SKIP_MISSING else ""
             cure = Cure(f"Counted with AP 0,{like} unless you skip them", option)
             notes.append(f"{fact} Left out of the means." if skipped else Note(fact, cure))
+    if settings.skip_empty and not rankings.is_counted:
+        notes.append("No query is skipped, since without the number of relevant items none is known to have none.")
     keep = kept_queries(rankings, found.top.relevant, settings)
     if not keep.any():
         notes.append("Every query was skipped, so the means are undefined.")

@@ -22,6 +22,7 @@ def against_k_figure(means: pd.DataFrame, k: int) -> go.Figure:
             ("recall", "Recall@k", style.RECALL, "dash"),
             ("hit_rate", "Hit rate@k", style.HIT_RATE, "dashdot"),
         )
+        if column in means
     ]
     if means["ceiling"].min() < 0.95:
         traces.append(style.guide(cuts, means["ceiling"].to_numpy(), "Best possible recall", style.RECALL))
@@ -30,7 +31,8 @@ def against_k_figure(means: pd.DataFrame, k: int) -> go.Figure:
     return style.chart(traces, x, style.unit_axis("Mean over queries", 0), 320, hovermode="x unified")
 
 
-def mean_curve_figure(curves: Mapping[str, Array], height: int = 320) -> go.Figure:
+def mean_curve_figure(curves: Mapping[str, Array], is_counted: bool) -> go.Figure:
+    """Where the relevant items are not counted, the curve is over each list's own hits."""
     traces = [
         style.line(
             LEVELS,
@@ -38,11 +40,12 @@ def mean_curve_figure(curves: Mapping[str, Array], height: int = 320) -> go.Figu
             name,
             *style.nth(index),
             mode="lines+markers",
-            hovertemplate="At recall %{x:.1f}: %{y:.4f}<extra></extra>",
+            hovertemplate="At %{x:.1f}: %{y:.4f}<extra></extra>",
         )
         for index, (name, precision) in enumerate(zip(chart_names(curves, 28), curves.values(), strict=True))
     ]
-    return style.chart(traces, style.unit_axis("Recall"), style.unit_axis("Mean interpolated precision", 0), height)
+    x = style.unit_axis("Recall" if is_counted else "Share of each list's hits")
+    return style.chart(traces, x, style.unit_axis("Mean interpolated precision", 0), 320)
 
 
 def query_figure(values: pd.Series, title: str = "AP", order: str = "worst first", chosen: str = "") -> go.Figure:

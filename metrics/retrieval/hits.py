@@ -10,10 +10,12 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from ..album import Album
 from ..core.arrays import Array, previous
 from ..core.errors import InputError, quoted
+from ..core.memo import remembered
 from .texts import Texts
 
 
@@ -118,6 +120,8 @@ class Rankings(ABC):
     notes: tuple[str, ...] = ()
     depth: int
     """The length of the longest ranking."""
+    is_counted: bool = True
+    """Whether each query's number of relevant items is known. If not, the hits in its list stand in for it."""
 
     @property
     def missing(self) -> Array:
@@ -135,6 +139,11 @@ class Rankings(ABC):
     def unretrieved(self, query: int, rules: Rules) -> pd.DataFrame:
         """The relevant items that the ranking lacks, where they are known by name: ``item`` and ``grade``."""
         return pd.DataFrame(columns=["item", "grade"])
+
+    @property
+    def documents(self) -> pl.Series:
+        """The id of everything that is ranked or judged, where items have ids. Some may repeat."""
+        return pl.Series([], dtype=pl.String)
 
     @property
     def own_texts(self) -> Texts:
@@ -157,3 +166,8 @@ class Search:
     @cached_property
     def without_texts(self) -> Search:
         return replace(self, texts=Texts())
+
+    @remembered(keep=2)
+    def only(self, run: Rankings) -> Search:
+        """One of the runs, with the texts of nothing that only the others have."""
+        return replace(self, runs=(run,), texts=self.texts.of_only(run.queries, run.documents))

@@ -6,9 +6,13 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Json
-from ..core.errors import InputError, counted, quoted
+from ..core.errors import InputError, Note, counted, quoted, with_ids
+from .id_checks import unlike_ids
 from .lists import as_list, exact_key
-from .runs import Run, unlike_ids
+from .runs import Run
+
+REPEAT = r" \(again, at \d+\)$"
+"""What is added to an id that comes again in its list."""
 
 
 def ranked_pairs(name: str, queries: pl.Series, retrieved: pl.Series) -> tuple[pl.DataFrame, list[str]]:
@@ -24,7 +28,9 @@ def ranked_pairs(name: str, queries: pl.Series, retrieved: pl.Series) -> tuple[p
         "A repeat counts as a miss."
     )
     renamed = pl.when(again).then(pl.format("{} (again, at {})", "doc", "rank")).otherwise("doc")
-    return rows.with_columns(doc=renamed), [note]
+    return rows.with_columns(doc=renamed), [
+        with_ids(Note(note), f"{name} repeats some ids. A repeat counts as a miss.")
+    ]
 
 
 def id_lists(name: str, queries: list[str], retrieved: pl.Series, relevant: pl.Series) -> Run:
@@ -34,7 +40,13 @@ def id_lists(name: str, queries: list[str], retrieved: pl.Series, relevant: pl.S
     judged = (
         pl.DataFrame({"doc": relevant}).with_row_index("query").explode("doc").drop_nulls().unique(maintain_order=True)
     )
-    return Run(name, queries, ranked, judged.with_columns(value=1.0), (*notes, *unlike_ids(name, name, ranked, judged)))
+    return Run(
+        name,
+        queries,
+        ranked,
+        judged.with_columns(value=1.0),
+        (*notes, *unlike_ids(name, name, ranked["doc"], judged["doc"])),
+    )
 
 
 def holds_sets(labels: Iterable[object]) -> bool:

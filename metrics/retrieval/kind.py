@@ -63,4 +63,5 @@ SEARCH = Kind(
     unpack_search,
     _weigh,
     format_of=link_format,
+    notes=lambda search: [note for run in search.runs for note in run.notes],
 )

@@ -12,6 +12,11 @@ from ..core.errors import InputError, listing
 from ..core.labels import label_key
 from .hits import Hits, Rankings, Rules
 
+UNCOUNTED = (
+    "The number of relevant items is not given, so recall, nDCG, R-precision and mAP@R are undefined, and mAP is over "
+    "the hits in each list only. To have them, give that number as 'relevant'."
+)
+
 
 def exact_key(value: object) -> str:
     """1, 1.0 and '1' are one class, and text keeps its letter case."""
@@ -54,6 +59,7 @@ class Lists(Rankings):
     lengths: Array
     relevant: Array
     notes: tuple[str, ...] = ()
+    is_counted: bool = True
 
     def __post_init__(self) -> None:
         self.classes = [self.class_names[label] for label in self.labels]
@@ -105,10 +111,7 @@ def label_lists(
     own, items = codes[: len(rows)], codes[len(rows) :]
     totals = hits = np.bincount(query[items == own[query]], minlength=len(rows))
     if relevant is None:
-        notes.append(
-            "The number of relevant items is not given, so it is taken as the hits in each list. "
-            "Recall and mAP are then optimistic, since items that were never retrieved do not count."
-        )
+        notes.append(UNCOUNTED)
     else:
         totals = numbers(np.full(len(rows), relevant) if np.isscalar(relevant) else relevant, f"{name}: relevant")
         if len(totals) != len(rows):
@@ -122,7 +125,9 @@ def label_lists(
                 "That must be a whole number, and count every relevant item, retrieved or not."
             )
     queries = queries or [str(index) for index in range(1, len(rows) + 1)]
-    return Lists(name, queries, class_names, own, items, lengths, totals.astype(np.int64), tuple(notes))
+    return Lists(
+        name, queries, class_names, own, items, lengths, totals.astype(np.int64), tuple(notes), relevant is not None
+    )
 
 
 def random_lists(queries: int, length: int, quality: float, seed: int) -> Lists:

@@ -29,7 +29,9 @@ def mean_curve(rankings: Rankings, settings: Settings) -> Array:
 
 
 def ceilings(rankings: Rankings, settings: Settings, k: int) -> dict[str, float]:
-    """The most that any ranking could reach, as means."""
+    """The most that any ranking could reach, as means. That is unknown without the number of relevant items."""
+    if not rankings.is_counted:
+        return {}
     best = measures.ceiling(survey(rankings, settings).top.relevant, k, settings.convention)
     return {name: float(query_mean(rankings, settings, values)) for name, values in best.items()}
 
@@ -44,8 +46,9 @@ def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
         rows[cut] = {
             name: query_mean(rankings, settings, values[f"{name}@{cut}"]) for name in ("map", "recall", "hit_rate")
         }
-        rows[cut]["ceiling"] = ceilings(rankings, settings, cut)[f"recall@{cut}"]
-    return pd.DataFrame.from_dict(rows, "index")
+        rows[cut]["ceiling"] = ceilings(rankings, settings, cut).get(f"recall@{cut}", 1)
+    means = pd.DataFrame.from_dict(rows, "index")
+    return means if rankings.is_counted else means.drop(columns="recall")
 
 
 def every_map(rankings: Rankings, settings: Settings, k: int | None = None) -> dict[str, float]:

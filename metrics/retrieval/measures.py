@@ -120,6 +120,11 @@ def title(measure: str) -> str:
 KEYS = ("map", "map@k", "ndcg@k", "recall@k", "precision@k", "hit_rate@k", "mrr", "r_precision", "map@r")
 
 
+def needs_count(measure: str) -> bool:
+    """Whether it is undefined without the number of relevant items."""
+    return measure.startswith(("recall", "ndcg")) or measure in ("r_precision", "map@r")
+
+
 def cuts_of(measure: str) -> tuple[int, ...]:
     """Its k, if it has one."""
     name, _, cut = measure.partition("@")

@@ -22,7 +22,9 @@ def pack_search(writer: Writer, search: Search) -> Json:
 
 
 def link_format(search: Search) -> int:
-    """The first release would pass over cameras, and so give another number."""
+    """An earlier release would pass over cameras, or over a lack of counts, and so give another number."""
+    if not all(run.is_counted for run in search.runs):
+        return 3
     vectors = [run for run in search.runs if isinstance(run, Embeddings)]
     return 2 if len(vectors) > 1 or any(run.cameras is not None for run in vectors) else 1
 
@@ -55,6 +57,7 @@ def _pack_rankings(writer: Writer, run: Rankings) -> Json:
         return common | {"kind": "run", "ranked": ranked, "qrels": qrels}
     assert isinstance(run, Lists)
     parts = {name: writer.column(getattr(run, name)) for name in ("labels", "items", "lengths", "relevant")}
+    common |= {} if run.is_counted else {"uncounted": True}
     return common | {"kind": "lists", "classes": writer.column(run.class_names), **parts}
 
 
@@ -91,6 +94,6 @@ def _unpack_rankings(reader: Reader, part: Json) -> Rankings:
     lengths = reader.numbers(part["lengths"], "i", low=0, high=len(items))
     relevant = reader.numbers(part["relevant"], "i", low=0, high=2**53 / 10)
     require(len(labels) == len(lengths) == len(relevant) == len(queries) and lengths.sum() == len(items))
-    lists = Lists(name, queries, classes, labels, items, lengths, relevant, notes)
+    lists = Lists(name, queries, classes, labels, items, lengths, relevant, notes, is_counted="uncounted" not in part)
     require((next(lists.blocks(Rules())).count <= relevant).all())
     return lists

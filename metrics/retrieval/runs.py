@@ -1,18 +1,23 @@
 """A search engine's run, with relevance judgments."""
 
+import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
 from ..core.arrays import Array, previous, run_ends
-from ..core.errors import InputError, counted, listing, quoted
+from ..core.doubts import Doubt, doubts_among
+from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted, with_ids
 from ..core.memo import remembered
 from .hits import Gains, Hits, Rankings, Rules
+from .id_checks import documents_of, respelled, unlike_ids
 from .texts import Texts
+
+_FIRST_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,8 @@ class Pairs:
     has_ids: bool = True
     """Whether documents have ids of their own to break ties with."""
     texts: Texts = field(default_factory=Texts)
+    may_be_reversed: bool = False
+    """Whether nothing but the column's name says that higher scores are better."""
 
 
 @dataclass(eq=False)
@@ -96,6 +103,10 @@ class Run(Rankings):
         relevant = qrels.filter(pl.col("query") == query, pl.col("grade") >= rules.min_grade)
         lacking = relevant.join(ranked, on="doc", how="anti", maintain_order="left")
         return lacking.sort("grade", descending=True, maintain_order=True).select(item="doc", grade="grade").to_pandas()
+
+    @property
+    def documents(self) -> pl.Series:
+        return pl.concat([self.ranked["doc"], self.qrels["doc"]])
 
     @property
     def own_texts(self) -> Texts:
@@ -200,35 +211,44 @@ def _ranked(run: Pairs, qrels: Pairs) -> Run:
                 f"the other {listing(queries, len(queries), 3)}. Check that they belong together and write ids alike."
             )
         count = counted(len(unjudged), "query", "queries")
-        notes.append(f"{count} without judgments: {listing(unjudged, len(unjudged))}. Left out of the means.")
-    notes += unlike_ids(run.name, qrels.name, ranked, judged) or _padded(run.rows["query"], queries, "Query")
+        note = Note(f"{count} without judgments: {listing(unjudged, len(unjudged))}. Left out of the means.")
+        notes.append(with_ids(note, f"{count} without judgments. Left out of the means."))
+        answered = ranked["query"].unique()
+        unanswered = queries.filter(~np.isin(np.arange(len(queries)), answered.to_numpy()))
+        notes += respelled("Query", unjudged, unanswered, len(answered))
+    notes += unlike_ids(run.name, qrels.name, ranked["doc"], judged["doc"])
     ranked, judged = _in_rank_order(ranked, run.has_ids), _numbered(judged, queries)
     notes += _float32_ties(ranked, judged) if run.has_ids else []
+    if run.may_be_reversed and not doubts_among(notes):
+        notes += seems_reversed(run.name, ranked, judged)
     return Run(
         run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)), qrels.name, run.texts | qrels.texts
     )
 
 
-def unlike_ids(run: str, qrels: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:
-    found, known = ranked["doc"], judged["doc"]
-    if found.is_empty() or known.is_empty():
+def seems_reversed(name: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> list[Doubt]:
+    """A doubt if the first queries' relevant documents lie at the bottom, far more than under a random order."""
+    place = (pl.int_range(pl.len()) + 0.5) / pl.len()  # from 0 at the top to 1 at the bottom
+    rows = ranked.head(_FIRST_ROWS).with_columns(place=place.over("query"))
+    hits = rows.join(judged.filter(pl.col("value") > 0), on=["query", "doc"], how="semi")["place"].to_numpy()
+    error = math.sqrt(1 / 12 / max(len(hits), 1))  # of the mean of so many uniform places
+    if not len(hits) or hits.mean() < max(0.5 + 4.5 * error, 0.6) or rows["value"].n_unique() < len(rows) / 1000 + 3:
         return []
-    if found.head(100_000).is_in(known.implode()).any() or known.is_in(found.implode()).any():
-        return _padded(found.head(100_000), known, "Document")
     return [
-        f"No retrieved document is judged. {run} has ids like {quoted(found[0])}, and "
-        f"{qrels} like {quoted(known[0])}: check that they are written alike."
+        Doubt(
+            f"In {name}, the relevant documents have the lowest scores, as they would if those were distances.",
+            Cure("The lowest score comes first", Option.RANK_BY, "distance"),
+            Cure("The highest score comes first", Option.RANK_BY, "score"),
+        )
     ]
 
 
-def _padded(found: pl.Series, known: pl.Series, what: str) -> list[str]:
-    """Says so if the judgments write some of the run's ids with zeros in front."""
-    padded = known.filter(known.str.starts_with("0") & (known != "0")).unique(maintain_order=True)
-    bare = padded.str.strip_chars_start("0")
-    if padded.is_empty() or not (alike := bare.is_in(found.implode()) & ~bare.is_in(known.implode())).any():
-        return []
-    row = alike.arg_true()[0]
-    return [f"{what} {quoted(padded[row])} is not {quoted(bare[row])}, since ids are text. If it is, write both alike."]
+def best_chunks(run: Pairs, separator: str) -> Pairs:
+    """The run's documents, each with the score of its best chunk."""
+    rows = run.rows.with_columns(doc=documents_of(run.rows["doc"], separator))
+    best = rows.group_by("query", "doc", maintain_order=True).agg(pl.col("value").max())
+    note = f"In {run.name}, each document counts once, at its best chunk."
+    return replace(run, rows=best, notes=(*run.notes, note), texts=Texts(run.texts.queries))
 
 
 def _float32_ties(ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:

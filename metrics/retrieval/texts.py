@@ -52,6 +52,10 @@ class Texts:
     def nbytes(self) -> float:
         return self.queries.estimated_size() + self.documents.estimated_size()
 
+    def of_only(self, queries: Sequence[str], documents: pl.Series) -> Texts:
+        asked = self.queries.filter(pl.col("id").is_in(list(queries)))
+        return Texts(asked, self.documents.filter(pl.col("id").is_in(documents.implode())))
+
     def of_queries(self, ids: Sequence[str]) -> list[str]:
         return [" ".join(filter(None, entry)) for entry in _looked_up(self.queries, ids)]
 

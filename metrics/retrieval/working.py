@@ -14,7 +14,7 @@ _SHORT = 100
 
 
 def query_working(
-    ranking: pd.DataFrame, relevant: int, convention: str, k: int | None = None
+    ranking: pd.DataFrame, relevant: int, convention: str, k: int | None = None, is_counted: bool = True
 ) -> tuple[pd.DataFrame, str]:
     """The ranking with what each rank adds to AP, as text, and the sum written out."""
     ranking = ranking.head(k) if k else ranking
@@ -34,12 +34,15 @@ def query_working(
         table["Grade"] = ["unjudged" if np.isnan(grade) else count_text(grade) for grade in ranking["grade"]]
     table["Result"] = np.where(hit, "✓ hit", "✗ miss")
     table["Precision"] = [f"{found}/{rank}" for rank, found in enumerate(hit.cumsum(), 1)]
-    table["Recall"] = [f"{found}/{relevant}" if relevant else "undefined" for found in hit.cumsum()]
+    table["Recall"] = [f"{found}/{relevant}" if relevant and is_counted else "undefined" for found in hit.cumsum()]
     earned = np.full(len(hit), "", object)
     earned[hit] = terms
     table["Adds to the sum"] = earned
     name = f"AP@{k}" if k else "AP"
     if not divisor:
-        return table, f"{name} counts as 0: there is no {'hit' if relevant else 'relevant item'} to divide by."
+        return (
+            table,
+            f"{name} counts as 0: there is no {'hit' if relevant or not is_counted else 'relevant item'} to divide by.",
+        )
     added = " + ".join(terms if len(terms) <= 10 else [*terms[:5], "…", terms[-1]]) or "0"
     return table, f"{name} = ({added}) / {divisor:,} = {ap_text(credit.sum() / divisor)}"

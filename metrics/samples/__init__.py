@@ -72,7 +72,8 @@ def image_runs() -> Search:
 
 @cache
 def worked_lists() -> Lists:
-    return label_lists([[1, 0, 1, 2, 6], [7, 4, 3, 2, 1], [4, 3, 6, 5, 2]], [1, 2, 3], name="Worked example")
+    """Each list holds all of its query's relevant items."""
+    return label_lists([[1, 0, 1, 2, 6], [7, 4, 3, 2, 1], [4, 3, 6, 5, 2]], [1, 2, 3], [2, 1, 1], "Worked example")
 
 
 @cache

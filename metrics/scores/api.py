@@ -11,7 +11,7 @@ from ..core.bootstrap import FEW, Resampling, intervals
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.errors import MetricWarning, check_choice, listing
 from .data import AVERAGES
-from .inputs import classes_of, series_of
+from .inputs import Labelling, classes_of, series_of
 from .public_curve import Curve
 
 
@@ -25,6 +25,8 @@ def average_precision(
     total_positives: float | None = None,
     ties: str = "group",
     grid: str = "exact",
+    ignore: object = None,
+    as_is: bool = False,
 ) -> float:
     """Average precision of one ranking. The default is scikit-learn's: sum of recall gained x precision.
 
@@ -32,10 +34,14 @@ def average_precision(
     also counts positives that have no row. ``ties`` is ``group``, ``order``, ``best`` or ``worst``, and
     ``grid`` is ``exact`` or ``float``. Without positives the result is NaN, with a ``MetricWarning``.
 
+    Rows whose label is ``ignore`` are left out. Input that has two readings, such as labels of -1, 0 and 1, raises an
+    ``InputError`` that lists them. ``as_is`` takes it as it stands instead.
+
     >>> round(average_precision([1, 1, 1, 0, 0], [0.86, 0.24, 0.63, 0.34, 0.14]), 4)
     0.9167
     """
-    return series_of(y_true, y_score, pos_label, sample_weight, total_positives).rises(ties).ap(convention, grid)
+    series = series_of(y_true, y_score, Labelling(pos_label, ignore, as_is), sample_weight, total_positives)
+    return series.rises(ties).ap(convention, grid)
 
 
 def pr_curve(
@@ -47,13 +53,16 @@ def pr_curve(
     total_positives: float | None = None,
     ties: str = "group",
     grid: str = "exact",
+    ignore: object = None,
+    as_is: bool = False,
 ) -> Curve:
     """The precision-recall curve, with the options of ``average_precision``.
 
     >>> pr_curve([1, 0, 1], [0.9, 0.5, 0.1]).at(0.5).recall
     0.5
     """
-    curve = series_of(y_true, y_score, pos_label, sample_weight, total_positives).curve(Counting(ties, grid))
+    series = series_of(y_true, y_score, Labelling(pos_label, ignore, as_is), sample_weight, total_positives)
+    curve = series.curve(Counting(ties, grid))
     return Curve(curve.thresholds, curve.tp, curve.fp, curve.total_positives, grid)
 
 
@@ -70,13 +79,15 @@ def ap_interval(
     total_positives: float | None = None,
     ties: str = "group",
     grid: str = "exact",
+    ignore: object = None,
+    as_is: bool = False,
 ) -> tuple[float, float]:
     """A 95% percentile bootstrap interval for AP, over rows, or over whole units if ``unit`` names each row's.
 
     A row keeps its weight when drawn. Positives that only ``total_positives`` counts are drawn as
     rows that no threshold lets in.
     """
-    series = series_of(y_true, y_score, pos_label, sample_weight, total_positives, unit)
+    series = series_of(y_true, y_score, Labelling(pos_label, ignore, as_is), sample_weight, total_positives, unit)
     if 0 < series.positive_rows < FEW:
         warnings.warn(f"With fewer than {FEW} {series.evidence} the interval is rough.", MetricWarning, stacklevel=2)
     return intervals(series, Resampling((convention,), Counting(ties, grid), resamples, seed))[convention]
@@ -92,6 +103,8 @@ def mean_average_precision(
     sample_weight: ArrayLike | None = None,
     ties: str = "group",
     grid: str = "exact",
+    ignore: object = None,
+    as_is: bool = False,
 ) -> float:
     """mAP over classes. ``y_score`` has a column for each class.
 
@@ -104,7 +117,7 @@ def mean_average_precision(
     """
     check_choice(average, AVERAGES, "average")
     check_choice(convention, CONVENTIONS, "convention")
-    scores = classes_of(y_true, y_score, classes, sample_weight)
+    scores = classes_of(y_true, y_score, classes, sample_weight, Labelling(None, ignore, as_is))
     if empty := [part.name for part in scores.series if not part.positives]:
         message = f"AP is undefined for {listing(empty)}: no positives. The macro and weighted means leave them out."
         warnings.warn(message, MetricWarning, stacklevel=2)

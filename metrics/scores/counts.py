@@ -8,23 +8,34 @@ import numpy as np
 
 from ..core.arrays import Array, previous
 from ..core.conventions import Rises
-from ..core.errors import InputError, MetricWarning, check_whole, counted, listing, quoted
-from ..core.labels import label_key, label_rule
+from ..core.doubts import Doubt, ask
+from ..core.errors import Cure, InputError, MetricWarning, Option, check_whole, counted, listing, quoted, spelled
+from ..core.labels import LabelRule, label_key, label_rule
 from ..core.later import nw
 from ..core.limits import MOST_FRAME_LABELS
+from ..core.text import ap_text
+from .public_curve import Curve
 
 Frame = Any
 """A frame of any engine that Narwhals knows, or its wrapper for one."""
 
 
 def score_counts(
-    frame: Frame, *, label: str, score: str, pos_label: object = None, decimals: int | None = None
+    frame: Frame,
+    *,
+    label: str,
+    score: str,
+    pos_label: object = None,
+    decimals: int | None = None,
+    ignore: object = None,
+    as_is: bool = False,
 ) -> Frame:
     """Reduce rows to a table of ``score``, ``positives`` and ``negatives``, best score first.
 
     ``frame`` is a pandas, Polars, DuckDB, Dask or Spark frame. The work runs on its own engine, and
     the result is that engine's frame, lazy if the input was. One small query runs at once, to find
     the labels and any missing values. ``decimals`` rounds scores, which keeps the table small.
+    ``ignore`` and ``as_is`` are as in ``average_precision``.
 
     >>> import pandas as pd
     >>> rows = pd.DataFrame({"y": [1, 0, 1], "p": [0.9, 0.9, 0.2]})
@@ -47,22 +58,37 @@ def score_counts(
         raise InputError(f"Column {quoted(score)} holds {schema[score]}, not numbers. Convert it first.")
     rows = table.select(label=nw.col(label), score=nw.col(score).cast(nw.Float64))
     labels = _labels(rows, label, score, is_whole=schema[score].is_integer())
-    rule = label_rule(labels, pos_label, f"Column {quoted(label)}")
+
+    def rule_for(ignore: object) -> LabelRule:
+        return label_rule(labels, pos_label, f"Column {quoted(label)}", None if ignore is None else str(ignore))
+
+    def headline_with(doubt: Doubt, choice: Cure) -> str:
+        rule = rule_for(choice.value if choice.option is Option.IGNORE else ignore)
+        counts = _counted(rows, labels, rule, decimals).lazy().collect()
+        curve = Curve.from_counts(*(counts[name].to_numpy() for name in ("score", "positives", "negatives")))
+        return f"AP {ap_text(curve.ap())}"
+
+    rule = rule_for(ignore)
+    if isinstance(rule.note, Doubt):
+        ask([] if as_is else [rule.note], headline_with)
+        warnings.warn(spelled(rule.note), MetricWarning, stacklevel=2)
+    return nw.maybe_reset_index(_counted(rows, labels, rule, decimals)).to_native()
+
+
+def _counted(rows: Frame, labels: list[object], rule: LabelRule, decimals: int | None) -> Frame:
     positives = [value for value in labels if label_key(value) == rule.positive]
     negatives = [value for value in labels if label_key(value) not in (rule.positive, rule.ignored)]
     if rule.ignored is not None:
-        warnings.warn(str(rule.note), MetricWarning, stacklevel=2)
         rows = rows.filter(nw.col("label").is_in(positives + negatives))
     positive = nw.col("label").is_in(positives).cast(nw.Int64) if positives else nw.lit(0, nw.Int64)
     rounded = nw.col("score") if decimals is None else nw.col("score").round(decimals)
-    counts = (
+    return (
         rows.select(score=rounded + 0.0, positives=positive, negatives=1 - positive)  # + 0.0 joins -0.0 to 0.0
         .group_by("score")
         .agg(nw.col("positives", "negatives").sum())
         .with_columns(nw.col("positives", "negatives").cast(nw.Int64))
         .sort("score", descending=True)
     )
-    return nw.maybe_reset_index(counts).to_native()
 
 
 def _labels(rows: Frame, label: str, score: str, is_whole: bool) -> list[object]:

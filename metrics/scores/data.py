@@ -6,16 +6,18 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..core.columns import Columns
 from ..core.conventions import CONVENTIONS, USUAL, Counting
+from ..core.doubts import MOST_CHOICES
 from ..core.errors import Cure, InputError, Option, listing, quoted
 from ..core.labels import label_key
 from ..core.memo import remembered
 from ..core.series import Series
+from ..core.text import ap_text
 from .segments import Order, has_order, segments
 
 AVERAGES = ("macro", "weighted", "micro")
@@ -30,6 +32,19 @@ class PlainFile:
     label: str
     positives: tuple[str, ...]
     weight: str | None
+
+
+class Carried(NamedTuple):
+    """The parts of some scores that a page shows."""
+
+    columns: frozenset[str]
+    ids: bool
+    series: frozenset[str] | None = None
+    """By name, if not all."""
+    numbered: str = ""
+    """A column of which only the grouping is needed, such as a unit's, so that numbers can stand for its values."""
+    name: str = ""
+    """The page's name for the data, where that says which of several models it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +74,12 @@ class Scores:
         return [name for name in first if all(name in other.whole for other in others)]
 
     @remembered()
-    def with_only(self, names: frozenset[str], ids: bool, *notes: str) -> Scores:
-        kept = {series.columns: series.columns.only(names) for series in self.series}
-        series = (replace(one, columns=kept[one.columns], ids=one.ids if ids else None) for one in self.series)
-        return replace(self, series=tuple(series), notes=(*self.notes, *notes))
+    def carrying(self, carried: Carried, *notes: str) -> Scores:
+        """With only what a link is to carry."""
+        chosen = [one for one in self.series if carried.series is None or one.name in carried.series]
+        kept = {one.columns: one.columns.only(carried.columns).numbering(carried.numbered) for one in chosen}
+        series = (replace(one, columns=kept[one.columns], ids=one.ids if carried.ids else None) for one in chosen)
+        return replace(self, name=carried.name or self.name, series=tuple(series), notes=(*self.notes, *notes))
 
     def means(self, counting: Counting = USUAL) -> dict[str, dict[str, float]]:
         """Macro, weighted and micro mAP. A series without positives counts in micro alone."""
@@ -77,6 +94,13 @@ class Scores:
 
         micro = self._micro(counting)
         return {"macro": mean(None), "weighted": mean([series.positives for series in defined]), "micro": micro}
+
+    def headline(self, convention: str = "step", counting: Counting = USUAL) -> str:
+        """In a few words, as a doubt gives it for each choice."""
+        if self.kind != "models":
+            return f"mAP {ap_text(self.means(counting)['macro'][convention])}"
+        aps = [ap_text(series.every_ap(counting)[convention]) for series in self.series[:MOST_CHOICES]]
+        return f"AP {', '.join(aps)}"
 
     @remembered()
     def _micro(self, counting: Counting) -> dict[str, float]:

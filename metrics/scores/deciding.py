@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
-from functools import partial
+from dataclasses import astuple, dataclass, field, replace
 
 from numpy.typing import ArrayLike
 
@@ -19,30 +18,42 @@ from ..core.thresholds import Rule, choose, rule_of
 from ..present.result import Origin, Result, with_origin
 from ..present.summary import Block, Listing, Passage
 from .data import Scores
-from .inputs import models_of, series_of
+from .inputs import Labelling, models_of, series_of
 from .summary.base import Settings
 from .summary.decision import Decision
 from .summary.models import ModelsSummary, resampled_models
 
+_MEASURES = ("precision", "recall", "f1", "tp", "fp", "fn", "tn")
 
+
+@dataclass(frozen=True, eq=False, repr=False)
 class ChosenPoint(Result, OperatingPoint):
-    """An operating point that knows the curve which it was chosen on."""
+    """A threshold, with its outcomes on the rows that chose it."""
+
+    confirmed: OperatingPoint | None = field(default=None, kw_only=True)
+    """Its cross-validated outcomes: what to expect on new rows."""
+
+    def _outcomes(self, point: OperatingPoint) -> dict[str, float]:
+        return {name: getattr(point, name) for name in ("threshold", *_MEASURES)}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, OperatingPoint) and astuple(self) == astuple(other)
+        return isinstance(other, OperatingPoint) and astuple(self)[:5] == astuple(other)[:5]
 
     __hash__ = OperatingPoint.__hash__
 
     def _numbers(self) -> dict[str, float]:
-        return {
-            name: getattr(self, name) for name in ("threshold", "precision", "recall", "f1", "tp", "fp", "fn", "tn")
-        }
+        confirmed = {f"confirmed_{name}": getattr(self.confirmed, name) for name in _MEASURES if self.confirmed}
+        return self._outcomes(self) | confirmed
 
     def _blocks(self) -> Iterator[Block]:
         writers = {"threshold": threshold_text, "precision": ap_text, "recall": ap_text, "f1": ap_text}
-        yield Listing(
-            "point", [{name: writers.get(name, count_text)(value) for name, value in self._numbers().items()}]
-        )
+        points = {"On the rows that chose it": self, "Cross-validated": self.confirmed}
+        rows = [
+            {"": title} | {name: writers.get(name, count_text)(value) for name, value in self._outcomes(point).items()}
+            for title, point in points.items()
+            if point is not None
+        ]
+        yield Listing("point", rows)
 
 
 def _rule_query(rule: Rule) -> dict[str, object]:
@@ -63,23 +74,32 @@ def choose_threshold(
     pos_label: object = None,
     sample_weight: ArrayLike | None = None,
     total_positives: float | None = None,
+    unit: ArrayLike | None = None,
+    ignore: object = None,
+    as_is: bool = False,
 ) -> ChosenPoint:
     """The ``OperatingPoint`` with the best F-beta, or the one that another rule chooses.
 
     That is the most recall at a ``precision``, the most precision at a ``recall``, the most found within so many
     ``alerts``, or the lowest ``costs`` of a false alarm and a miss. A target out of reach gives the nearest point,
-    with a ``MetricWarning``. Confirm it on other rows with ``pr_curve(...).at(point.threshold)``.
+    with a ``MetricWarning``.
+
+    Its outcomes are those of the rows that chose it, which flatter it. ``.confirmed`` has what to expect on new rows,
+    by cross-validation, in which the rows of one ``unit`` stay together. With ``as_is``, that is None.
 
     >>> choose_threshold([1, 0, 1, 0], [0.9, 0.6, 0.5, 0.1], precision=0.9).threshold
     0.9
     """
     rule = rule_of(None if beta == 1 else beta, precision, recall, alerts, costs)
-    series = series_of(y_true, y_score, pos_label, sample_weight, total_positives)
+    series = series_of(y_true, y_score, Labelling(pos_label, ignore, as_is), sample_weight, total_positives, unit)
     choice, scores = choose(series.curve(), rule), Scores("Scores", (replace(series, name="score"),))
     if choice.shortfall:
         warnings.warn(choice.shortfall.replace("shown here", "which is returned"), MetricWarning, stacklevel=2)
-    summary, query = partial(Decision, scores, Settings(rule=rule)), {"convention": "step", **_rule_query(rule)}
-    return with_origin(ChosenPoint(*astuple(choice.point)), Origin("scores", scores, summary, "threshold", query))
+    decision = Decision(scores, Settings(rule=rule, cross_validate=not as_is))
+    confirmed = replace(decision.result, threshold=choice.point.threshold) if decision.is_cross_validated else None
+    query = {"convention": "step", "unit": series.unit, "in_sample": as_is, **_rule_query(rule)}
+    origin = Origin("scores", scores, lambda: decision, "threshold", query)
+    return with_origin(ChosenPoint(*astuple(choice.point), confirmed=confirmed), origin)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,6 +135,8 @@ def compare_models(
     sample_weight: ArrayLike | None = None,
     ties: str = "group",
     grid: str = "exact",
+    ignore: object = None,
+    as_is: bool = False,
 ) -> ModelComparison:
     """Each model against the baseline, on the same 1,000 resamples of the rows, or of each row's ``unit``.
 
@@ -122,7 +144,10 @@ def compare_models(
     ``unclear`` or ``identical``.
     """
     check_choice(convention, CONVENTIONS, "convention")
-    scores, baseline = models_of(y_true, y_scores, pos_label, sample_weight, unit), str(baseline)
+    scores, baseline = (
+        models_of(y_true, y_scores, Labelling(pos_label, ignore, as_is), sample_weight, unit),
+        str(baseline),
+    )
     if len(scores.series) < 2:
         raise InputError("A comparison needs two or more models, as in {'old': a, 'new': b}.")
     check_choice(baseline, scores.named, "model")

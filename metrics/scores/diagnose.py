@@ -1,11 +1,15 @@
-"""Notes on data that looks wrong, or whose AP needs explaining."""
+"""Doubts about scores that look wrong, and notes on those whose AP needs explaining."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Array, spread
 from ..core.conventions import Rises
+from ..core.doubts import Doubt
 from ..core.errors import Cure, Note, Option, listing
 from ..core.memo import remembered
 from ..core.series import Series
@@ -16,6 +20,58 @@ def roc_auc(rises: Rises, negatives: float) -> float:
     if not rises.total or not negatives:
         return float("nan")
     return float((rises.gain * (negatives - (rises.fp + rises.fp_before) / 2)).sum() / rises.total / negatives)
+
+
+BEYOND_CHANCE = 4.5
+"""Standard errors. A model with no skill gets this far, in a given direction, in 3 of a million trials."""
+_SAMPLE = 2000
+"""Positives, and as many negatives: enough to see any fault that is worth a question."""
+
+
+class Separation(NamedTuple):
+    auc: float
+    z: float
+    """How many standard errors the ROC AUC lies above a half, as in the Mann-Whitney test."""
+
+
+def separation(positive: Array, score: Array) -> Separation:
+    """How well the scores put these rows ahead of the others, judged on a sample. Rows without a score are left out."""
+    known = ~np.isnan(score)
+    sides = [np.flatnonzero(known & positive), np.flatnonzero(known & ~positive)]
+    ours, others = (score[rows[spread(len(rows), _SAMPLE)]] for rows in sides)
+    if not len(ours) or not len(others):
+        return Separation(math.nan, 0)
+    others.sort()
+    beaten = np.searchsorted(others, ours, "left") + np.searchsorted(others, ours, "right")  # twice, with a tie as half
+    auc = float(beaten.mean() / (2 * len(others)))
+    error = math.sqrt((len(ours) + len(others) + 1) / (12 * len(ours) * len(others)))
+    return Separation(auc, (auc - 0.5) / error)
+
+
+def is_reversed(series: Series) -> bool:
+    """Whether negatives outrank positives by far more than they could under a weak model."""
+    if series.counted and series.weight is not None:
+        found = replace(series, total_positives=None)
+        auc = roc_auc(found.rises(), found.negatives)
+        smaller = min(found.found, found.negatives)
+    else:
+        auc = separation(series.positive, series.merit).auc
+        smaller = min(_evidence(series, series.positive), _evidence(series, ~series.positive))
+    # The error of ROC AUC is at most that of two classes of the smaller one's size.
+    return bool(smaller) and auc < 0.4 and (0.5 - auc) * math.sqrt(6 * min(smaller, _SAMPLE)) > BEYOND_CHANCE
+
+
+def _evidence(series: Series, rows: Array) -> int:
+    """How many independent samples these rows are."""
+    return int(np.count_nonzero(rows)) if series.units is None else len(np.unique(series.units[rows]))
+
+
+def without_a_total(name: str) -> Doubt:
+    return Doubt(
+        f"The labels of {name} are TP and FP, which leave out the objects that were never detected. AP needs those.",
+        Cure("Give the number of true objects, found or not", Option.TOTAL_POSITIVES),
+        plain="Count only the objects that were found",
+    )
 
 
 _REVERSED = "The scores of {} seem reversed: negatives mostly outrank positives. Check the positive label."

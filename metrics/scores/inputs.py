@@ -3,27 +3,98 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Array, as_array, as_float, check_lengths, numbers, shaped, warn_if_reordered
+from ..core.arrays import Array, as_array, as_float, check_lengths, numbers, shaped
 from ..core.columns import Columns
-from ..core.errors import InputError, MetricWarning, counted, listing, quoted
+from ..core.doubts import Doubt, ask, doubts_among
+from ..core.errors import Cure, InputError, MetricWarning, Option, counted, listing, quoted, spelled
+from ..core.indexes import check_indexes
 from ..core.labels import WITH_DIFFICULT, label_key, label_rule
 from ..core.later import pd, pl
 from ..core.series import Series
+from ..core.text import ap_text
+from .class_order import better_order
 from .data import Scores
+from .diagnose import without_a_total
+
+
+class Labelling(NamedTuple):
+    """What a caller has said about their labels."""
+
+    pos_label: object = None
+    ignore: object = None
+    as_is: bool = False
+
+    def answered(self, choice: Cure) -> Labelling:
+        return self._replace(ignore=choice.value) if choice.option is Option.IGNORE else self._replace(as_is=True)
+
+
+def _settle(notes: list[str], labelling: Labelling, headline: Callable[[Labelling], str]) -> None:
+    """Ask about any doubt. With ``as_is``, warn of it instead, since a bare number has no notes."""
+    if not labelling.as_is:
+        ask(notes, lambda doubt, choice: headline(labelling.answered(choice)))
+    for doubt in doubts_among(notes):
+        warnings.warn(spelled(doubt), MetricWarning, stacklevel=4)
 
 
 def classes_of(
-    y_true: ArrayLike, y_score: ArrayLike, classes: Sequence[object] | None, sample_weight: ArrayLike | None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    classes: Sequence[object] | None,
+    sample_weight: ArrayLike | None,
+    labelling: Labelling,
 ) -> Scores:
-    warn_if_reordered(y_true=y_true, y_score=y_score, sample_weight=sample_weight)
+    """From a column of scores for each class."""
+    inputs: dict[str, Any] = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
+
+    def headline(labelling: Labelling, **inputs: Any) -> str:
+        return _classes(classes=classes, labelling=labelling, **inputs).headline()
+
+    check_indexes(inputs, labelling.as_is, partial(headline, labelling))
+    scores = _classes(y_true, y_score, classes, sample_weight, labelling)
+    _settle(list(scores.notes), labelling, partial(headline, **inputs))
+    if classes is None and not labelling.as_is and scores.notes == (_BY_SORTED_LABELS,):
+        _check_order(scores)
+    return replace(scores, notes=())
+
+
+_BY_SORTED_LABELS = "The columns are those of the sorted labels."
+
+
+def _check_order(scores: Scores) -> None:
+    """Ask whether the columns belong to other classes than the sorted labels."""
+    parts = scores.series
+    order = better_order([one.positive for one in parts], [one.score for one in parts]) if scores.paired else None
+    if order is None:
+        return
+    moved = tuple(replace(part, score=parts[place].score) for part, place in zip(parts, order, strict=True))
+    classes = [parts[order.index(column)].name for column in range(len(parts))]
+    doubt = Doubt(
+        "The columns of y_score fit the classes far better in another order than the sorted one.",
+        Cure(f"Pass classes={classes!r}", Option.SCORE, "classes"),
+        plain="Keep the sorted order",
+    )
+    ask(
+        [doubt],
+        lambda _, choice: (scores if choice.option is Option.AS_IS else replace(scores, series=moved)).headline(),
+    )
+
+
+def _classes(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    classes: Sequence[object] | None,
+    sample_weight: ArrayLike | None,
+    labelling: Labelling,
+) -> Scores:
+    notes: list[str] = []
     (y_true, y_score, sample_weight), unmasked = _unmasked_cells(y_true, y_score, sample_weight)
     scores = numbers(y_score, "y_score", 2)
     weight = _weights(sample_weight)
@@ -34,12 +105,18 @@ def classes_of(
             raise InputError(f"y_true has shape {truth.shape} and y_score {scores.shape}. They must be the same.")
         if names and set(names) == set(truth_names):
             truth = truth[:, [truth_names.index(name) for name in names]]
-        positive, keep = _positives(truth.ravel(), None)
+        positive, keep = _positives(truth.ravel(), labelling, notes)
         positive, keep = positive.reshape(truth.shape), None if keep is None else keep.reshape(truth.shape)
     else:
         codes, values = _codes(shaped(truth, "y_true"))
-        names = _column_classes(values, scores.shape[1], classes, names)
-        positive, keep = np.array([names.index(value) for value in values])[codes, None] == np.arange(len(names)), None
+        ignored = [labelling.ignore is not None and label_key(v) == label_key(labelling.ignore) for v in values]
+        given, used = names, [value for value, is_ignored in zip(values, ignored, strict=True) if not is_ignored]
+        names = _column_classes(used, scores.shape[1], classes, given)
+        if names not in (given, list(range(len(names)))):
+            notes.append(_BY_SORTED_LABELS)
+        places = np.array([-1 if out else names.index(value) for value, out in zip(values, ignored, strict=True)])
+        positive = places[codes, None] == np.arange(len(names))
+        keep = np.broadcast_to(places[codes, None] >= 0, positive.shape) if any(ignored) else None
     check_lengths(y_true=positive, y_score=scores, sample_weight=weight)
     parts = [
         Series(str(name), positive[:, j], scores[:, j], weight) for j, name in enumerate(names or range(len(scores.T)))
@@ -48,7 +125,7 @@ def classes_of(
         keep = unmasked if keep is None else keep & unmasked
     if keep is not None:
         parts = [part.take(np.flatnonzero(keep[:, j])) for j, part in enumerate(parts)]
-    return Scores("Scores", tuple(parts), "classes", paired=keep is None)
+    return Scores("Scores", tuple(parts), "classes", tuple(notes), paired=keep is None)
 
 
 def _column_classes(
@@ -76,23 +153,25 @@ def _codes(labels: Array) -> tuple[Array, list[object]]:
     return codes, values
 
 
-def _positives(labels: Array, pos_label: object) -> tuple[Array, Array | None]:
-    """Which rows are positive, and which to keep if any are 'difficult'."""
-    if pos_label is None and labels.dtype.kind == "b":
+def _positives(labels: Array, labelling: Labelling, notes: list[str]) -> tuple[Array, Array | None]:
+    """Which rows are positive, and which to keep if any are left out. ``notes`` gains any doubt about that."""
+    pos_label, ignore = labelling.pos_label, labelling.ignore
+    is_plain = pos_label is None and ignore is None
+    if is_plain and labels.dtype.kind == "b":
         return labels, None
-    if pos_label is None and labels.dtype.kind in "iuf":
+    if is_plain and labels.dtype.kind in "iuf":
         positive = labels == 1
         if np.count_nonzero(positive) == np.count_nonzero(labels):
             return positive, None
     codes, values = _codes(labels)
-    if isinstance(pos_label, str) and pos_label in values and set(values) != WITH_DIFFICULT:
-        return codes == values.index(pos_label), None
-    rule = label_rule(values, pos_label, "y_true")
     keys = np.array([label_key(value) for value in values])
-    if rule.ignored is None:
-        return (keys == rule.positive)[codes], None
-    warnings.warn(str(rule.note), MetricWarning, stacklevel=4)
-    return (keys == rule.positive)[codes], (keys != rule.ignored)[codes]
+    if set(keys) <= {"tp", "fp"}:
+        notes.append(without_a_total("y_true"))
+    if isinstance(pos_label, str) and pos_label in values and ignore is None and set(values) != WITH_DIFFICULT:
+        return codes == values.index(pos_label), None
+    rule = label_rule(values, pos_label, "y_true", None if ignore is None else str(ignore))
+    notes += filter(None, [rule.note])
+    return (keys == rule.positive)[codes], None if rule.ignored is None else (keys != rule.ignored)[codes]
 
 
 Given = tuple[ArrayLike, ArrayLike, ArrayLike | None]
@@ -105,7 +184,7 @@ def _masks(given: Given) -> list[Array]:
     masks = [np.atleast_1d(np.ma.getmaskarray(np.ma.asarray(values))) for values in given if values is not None]
     check_lengths(**dict(zip(("y_true", "y_score", "sample_weight"), masks, strict=False)))
     count = counted(sum(int(mask.sum()) for mask in masks), "value")
-    warnings.warn(f"Whatever is masked is left out: {count}.", MetricWarning, stacklevel=4)
+    warnings.warn(f"Whatever is masked is left out: {count}.", MetricWarning, stacklevel=5)
     return [mask.reshape(len(mask), -1) for mask in masks]
 
 
@@ -151,12 +230,36 @@ def _units(unit: ArrayLike, given: Given) -> Columns:
 def series_of(
     y_true: ArrayLike,
     y_score: ArrayLike,
-    pos_label: object,
+    labelling: Labelling,
     sample_weight: ArrayLike | None,
     total: float | None,
     unit: ArrayLike | None = None,
 ) -> Series:
-    warn_if_reordered(y_true=y_true, y_score=y_score, sample_weight=sample_weight, unit=unit)
+    """From one model's scores."""
+    inputs: dict[str, Any] = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight, "unit": unit}
+
+    def headline(labelling: Labelling, **inputs: Any) -> str:
+        series, _ = _series(labelling=labelling, total=total, **inputs)
+        return f"AP {ap_text(series.rises().ap('step'))}"
+
+    check_indexes(inputs, labelling.as_is, partial(headline, labelling))
+    series, notes = _series(y_true, y_score, labelling, sample_weight, total, unit)
+    if notes:
+        _settle(notes, labelling, partial(headline, **inputs))
+    if not series.positives:
+        warnings.warn("AP is undefined: there are no positives, so recall divides by 0.", MetricWarning, stacklevel=3)
+    return series
+
+
+def _series(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    labelling: Labelling,
+    sample_weight: ArrayLike | None,
+    total: float | None,
+    unit: ArrayLike | None,
+) -> tuple[Series, list[str]]:
+    notes: list[str] = []
     given = y_true, y_score, sample_weight
     y_true, y_score, sample_weight = _unmasked(*given)
     labels, score, weight = shaped(y_true, "y_true"), numbers(y_score, "y_score"), _weights(sample_weight)
@@ -167,19 +270,17 @@ def series_of(
         raise InputError(f"total_positives must be a number; got a {type(total).__name__}.")
     if total is not None and as_float(total, "total_positives") % 1 and weight is None:
         raise InputError(f"total_positives is {total}. Without weights it must be a whole number.")
-    positive, keep = _positives(labels, pos_label)
+    positive, keep = _positives(labels, labelling, notes)
     series = Series("y_true", positive, score, weight, total)
     if unit is not None:
         series = replace(series, columns=_units(unit, given), unit="unit")
     if keep is not None:
         series = series.take(np.flatnonzero(keep), total_positives=total)
-    if not series.positives:
-        warnings.warn("AP is undefined: there are no positives, so recall divides by 0.", MetricWarning, stacklevel=3)
-    return series
+    return series, [note for note in notes if total is None or note != without_a_total("y_true")]
 
 
 def models_of(
-    y_true: ArrayLike, y_scores: Any, pos_label: object, sample_weight: ArrayLike | None, unit: ArrayLike | None
+    y_true: ArrayLike, y_scores: Any, labelling: Labelling, sample_weight: ArrayLike | None, unit: ArrayLike | None
 ) -> Scores:
     """From a dict or a frame of each model's scores."""
     names = list(y_scores if isinstance(y_scores, Mapping) else getattr(y_scores, "columns", ()))
@@ -188,7 +289,7 @@ def models_of(
     series: list[Series] = []
     for name in names:
         try:
-            one = series_of(y_true, y_scores[name], pos_label, sample_weight, None, unit)
+            one = series_of(y_true, y_scores[name], labelling, sample_weight, None, unit)
         except InputError as error:
             raise InputError(f"For the model {quoted(name)}: {error}") from None
         if series and not np.array_equal(one.positive, series[0].positive):

@@ -37,4 +37,5 @@ SCORES = Kind(
     pack_scores,
     unpack_scores,
     _weigh,
+    notes=lambda scores: scores.notes,
 )

@@ -9,7 +9,7 @@ from ..core.arrays import Json
 from ..core.columns import Columns
 from ..core.limits import MOST_CLASSES
 from ..core.series import Series
-from ..packing import Reader, Writer, require, typed, unpack_notes
+from ..packing import Reader, Writer, pack_notes, require, typed, unpack_notes
 from .data import Scores
 
 
@@ -41,7 +41,7 @@ def pack_scores(writer: Writer, scores: Scores) -> Json:
     return {
         "name": scores.name,
         "kind": scores.kind,
-        "notes": scores.notes,
+        "notes": pack_notes(scores.notes),
         "paired": scores.paired,
         "totals": dict(scores.totals),
         "series": [pack_series(writer, s) | ({} if shared else {"groups": groups[s.columns]}) for s in scores.series],

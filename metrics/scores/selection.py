@@ -1,7 +1,7 @@
-"""Choosing rows by the user's columns: a filter, a split, and the unit that was sampled."""
+"""Choosing rows by the user's columns: a filter, or a split."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.columns import Columns, Spare
-from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted
+from ..core.errors import Cure, InputError, Option, listing, quoted
 from ..core.labels import label_key
 from ..core.memo import remembered
 from ..core.series import Series
@@ -21,9 +21,6 @@ PART = "(file)"
 CHOOSING = f"{PART}=first"
 """The column that tells a second file's rows from the first's, and the condition for those."""
 _ORDERS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.greater}
-_UNITS = names.vocabulary("patient customer user subject participant client person household account speaker")
-_SPLITS = names.vocabulary("split set subset partition")
-_FOR_CHOOSING = ("validation", "valid", "val", "dev", "tune", "tuning", "calibration")
 
 
 def column_named(name: str, known: Collection[str]) -> str:
@@ -106,7 +103,7 @@ def in_words(texts: Sequence[str], known: Collection[str]) -> str:
     return " and ".join(parts.values())
 
 
-def _refuse_totals(series: Series, action: str) -> None:
+def refuse_totals(series: Series, action: str) -> None:
     if series.total_positives is not None:
         raise InputError(
             f"Rows cannot be {action}, because the total of positives counts some that have no row.",
@@ -125,56 +122,12 @@ def _filtered(scores: Scores, where: tuple[str, ...]) -> Scores | None:
     rows = {columns: selected(columns, where, strict=False) for columns in shared}
     if all(chosen.all() for chosen in rows.values()):
         return None
-    _refuse_totals(scores.series[0], "filtered")
+    refuse_totals(scores.series[0], "filtered")
     if not all(chosen.any() for chosen in rows.values()):
         raise InputError(f"There is no row where {in_words(where, scores.columns)}.")
     kept = {columns: columns.take(np.flatnonzero(chosen)).settled() for columns, chosen in rows.items()}
     series = (replace(s.take(np.flatnonzero(rows[s.columns])), columns=kept[s.columns]) for s in scores.series)
     return replace(scores, series=tuple(series), plain=None)
-
-
-@remembered(keep=1)
-def in_units(scores: Scores, unit: str) -> Scores:
-    unit = column_named(unit, scores.columns)
-    for series in {series.columns: series for series in scores.series}.values():
-        _refuse_totals(series, "resampled in units")
-        if len(empty := (series.columns.text(unit) == "").arg_true()):
-            row = series.row_names(empty.head(1).to_numpy())[0] or f"number {empty[0] + 1:,}"
-            raise InputError(
-                f"In {scores.name}, the unit {quoted(unit)} is empty in {counted(len(empty), 'row')}, "
-                f"the first being {quoted(row)}. Fill it in, or filter those rows out."
-            )
-    return replace(scores, series=tuple(replace(series, unit=unit) for series in scores.series))
-
-
-REPEATS = "Some rows share an id, and are counted as independent, so intervals may be too narrow."
-"""The advice below, for a reader who is not to learn the column's name."""
-
-
-@remembered()
-def unit_advice(scores: Scores) -> Note | None:
-    """Ids that repeat, with no unit named."""
-    first = scores.series[0]
-    if first.unit or first.counted or first.total_positives is not None:
-        return None
-    for name in scores.columns:
-        words = names.words(name)
-        is_id = words and (words[-1] in names.ID - {"index", "idx"} or set(words) <= _UNITS)
-        if is_id and not names.says(name, names.CLASS | names.LABEL | {"fold", "model", "run"}):
-            count = first.columns.text(name).n_unique()
-            if 1 < count <= 0.95 * first.rows and "" not in first.columns.whole[name].spellings:
-                return Note(
-                    f"The {first.rows:,} rows have only {count:,} values of {quoted(name)}, "
-                    "so intervals may be too narrow.",
-                    Cure("Resample whole units instead", Option.UNIT, name),
-                )
-    return None
-
-
-def likely_split(series: Series) -> Iterator[Condition]:
-    for name, column in series.columns.whole.items():
-        if names.says(name, _SPLITS) and 1 < len(column.spellings) <= 4:
-            yield from (Condition(name, "=", text) for text in column.spellings if text.lower() in _FOR_CHOOSING)
 
 
 class Split(NamedTuple):
@@ -193,7 +146,7 @@ def split_words(split: Split, known: Collection[str]) -> tuple[str, str]:
 @remembered(keep=2)
 def parts(series: Series, split: Split) -> tuple[Series, Series]:
     """The rows on which a threshold is chosen, and those on which it is confirmed."""
-    _refuse_totals(series, "split")
+    refuse_totals(series, "split")
     choosing = (
         selected(series.columns, split.choose_on) if split.choose_on else ~selected(series.columns, split.confirm_on)
     )

@@ -51,6 +51,16 @@ def outcome(threshold: str, point: OperatingPoint, words: Words) -> str:
     )
 
 
+def expectation(threshold: str, point: OperatingPoint, words: Words) -> str:
+    """``point`` is from rows that had no part in choosing the threshold."""
+    if not point.tp + point.fp:
+        return f"The threshold is {threshold}, but the rule flags none of the {words.rows} that had no part in it."
+    return (
+        f"At a threshold of {threshold}, expect the model to find {percent_text(point.recall)} of the "
+        f"{words.positives} among new {words.rows}, and {percent_text(point.precision)} of its alerts to be right."
+    )
+
+
 def meaning(ap: float, chance: float, words: Words) -> str:
     if math.isnan(ap):
         return f"AP is undefined, because there are no {words.positives} to find."

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
+from ..core.doubts import Doubt
 from ..core.errors import InputError, quoted
 from .header import Grid, Row, counts_up, is_value, known_names
 from .numerals import NO_NUMBER
@@ -49,7 +50,10 @@ def table_of_cells(cells: pl.DataFrame, origin: Origin, fields: Mapping[int, int
     if header is not None and counts_up([cell for cell in headers if cell]):
         notes += note(lines[[header]], "was read as column numbers, not as data.")
     elif header is None and [cell for cell in rows[start] if cell] == ["0", "1"]:
-        notes += note(lines[[start]], "(0, 1) was read as data. If it numbers the columns, delete it.")
+        (fact,) = note(lines[[start]], "(0, 1) was read as data. If it numbers the columns, delete it.")
+        below = zip(*rows[start + 1 :], strict=True)
+        stands_out = len(rows) > 10 and any(all("." in cell for cell in column) for column in below)
+        notes += [Doubt(fact, plain="It is a row of data") if stands_out else fact]
     allowed = cells.width if fields is None or header is None else fields.get(lines[header], cells.width)
     cells, lines = cells.slice(start), lines[start:]
     if allowed < cells.width:

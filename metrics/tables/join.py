@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum, auto
+from itertools import product
 
 import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
+from ..core.doubts import Applied, Doubt
 from ..core.errors import Cure, InputError, Option, counted, listing, quoted
 from . import names
 from .header import counts_up
@@ -16,6 +19,10 @@ from .source import stem
 from .table import Column, Table, unique_names
 
 _OTHER_ROLES = names.LABEL | names.SCORE | names.CLASS | names.PREDICTION
+
+_MOST_KEYS = 30
+"""Only a table's first columns are searched for a key that is not named as one."""
+JOINS = ("id", "position")
 
 
 class _IdSign(IntEnum):
@@ -72,10 +79,49 @@ def is_counter(column: Column) -> bool:
     return column.numbers[0] in (0, 1) and bool((np.diff(column.numbers) == 1).all())
 
 
-def shared_ids(left: Table, right: Table) -> tuple[Column, Column] | None:
+def _could_be_a_key(column: Column) -> bool:
+    is_plain = bool(column.header) and not names.is_index(column.header)
+    has_a_role = names.says(column.header, names.LABEL | names.SCORE | names.PREDICTION | {"y"})
+    return is_plain and not has_a_role and (column.is_whole or not column.is_numeric)
+
+
+def _is_a_key(ours: Column, theirs: Column) -> bool:
+    """Whether each names every row of its table once, and the two mostly hold the same values."""
+    if ours.is_binary or ours.text.null_count() or theirs.text.null_count():
+        return False
+    if not (ours.text.is_unique().all() and theirs.text.is_unique().all()):
+        return False
+    shared = ours.text.is_in(theirs.text.implode()).sum()
+    return bool(2 * shared > min(len(ours.text), len(theirs.text)))
+
+
+def _unnamed_key(left: Table, right: Table) -> tuple[Column, Column] | None:
+    """A key whose name does not say so, such as whole numbers called 'customer', or those with a month."""
+    ours = [column for column in left.columns[:_MOST_KEYS] if _could_be_a_key(column)]
+    theirs = [column for column in right.columns[:_MOST_KEYS] if _could_be_a_key(column)]
+    namesakes = [(a, b) for a in ours for b in theirs if names.words(a.header) == names.words(b.header)]
+    candidates = list(namesakes)
+    if len(namesakes) > 1:
+        with suppress(InputError):  # a column with empty cells is no part of a key
+            candidates.append(_with_other_keys(left, right, *namesakes[0]))
+    if len(left) >= 10:  # among fewer rows, columns of different names could share their values by chance
+        candidates += product(filter(_could_name_rows, ours), filter(_could_name_rows, theirs))
+    return next((pair for pair in candidates if _is_a_key(*pair)), None)
+
+
+def _could_name_rows(column: Column) -> bool:
+    return _distinct(column) and not names.says(column.header, names.RANK)
+
+
+def shared_ids(left: Table, right: Table, as_is: bool = False) -> tuple[Column, Column] | None:
+    """The columns by which two tables' rows are matched. With ``as_is``, only those that pass for ids on their own."""
     ours, theirs = id_columns(left), id_columns(right)
     pairs = [(a, b) for a in ours for b in theirs if a.header and names.words(a.header) == names.words(b.header)]
     pairs.sort(key=lambda pair: not (_distinct(pair[0]) and _distinct(pair[1])))
+    has_named_ids = bool(pairs) and not names.is_index(pairs[0][0].header)
+    key = None if has_named_ids or as_is else _unnamed_key(left, right)
+    if key:
+        return key
     if not pairs and ours and theirs:
         pairs = [(ours[0], theirs[0])]
     if not pairs:
@@ -93,10 +139,7 @@ def _with_other_keys(left: Table, right: Table, ours: Column, theirs: Column) ->
         return {
             names.words(column.header): column
             for column in table.columns
-            if column is not first
-            and not names.is_index(column.header)
-            and not names.says(column.header, names.LABEL | names.SCORE | names.PREDICTION | {"y"})
-            and (column.is_whole or not column.is_numeric)
+            if column is not first and _could_be_a_key(column)
         }
 
     def joined(first: Column, others: list[Column]) -> Column:
@@ -169,8 +212,59 @@ def _check_gaps(one: Table, other: Table) -> None:
             )
 
 
-def join(labels: Table, score_tables: Sequence[Table], drop_missing: bool = False) -> Table:
-    """One table of the labels and every score file, in the order of the labels."""
+def _by_position(table: Table, labels: Table, how: str | None) -> list[str]:
+    """Check that the rows can be matched by position, and give the notes on doing so."""
+    if len(table) != len(labels):
+        raise InputError(
+            f"{table.name} has {counted(len(table), 'row')} and {labels.name} has {len(labels):,}. "
+            "Give one label for each row of scores, or give both files an id column."
+        )
+    _check_gaps(table, labels)
+    if how == "position":
+        return [f"The rows of {table.name} and {labels.name} are matched by position."]
+    if how == "id":
+        raise InputError(f"{table.name} and {labels.name} share no id column. Give both one, or join by position.")
+    for ours, theirs in product(table.columns[:_MOST_KEYS], labels.columns[:_MOST_KEYS]):
+        is_shared = _could_be_a_key(ours) and names.words(ours.header) == names.words(theirs.header)
+        if is_shared and not ours.text.equals(theirs.text) and ours.text.sort().equals(theirs.text.sort()):
+            fact = (
+                f"{table.name} and {labels.name} have {quoted(ours.name)} in different orders, and no id to join on. "
+                "Give both files an id column."
+            )
+            return [Doubt(fact, Cure("Match their rows by position all the same", Option.JOIN, "position"))]
+    return [f"{table.name} and {labels.name} share no id column, so their rows are matched by position."]
+
+
+def _notes_on_ids(table: Table, labels: Table, ids: tuple[Column, Column], how: str | None) -> list[str]:
+    """Notes on joining two tables whose ids are not in the same order."""
+    both = f"{table.name} and {labels.name}"
+    if not (names.is_index(ids[0].header) and labels.headed):
+        if any(column.name == ids[0].name for column in id_columns(labels)):
+            return []
+        undo = Cure("To match their rows by position, say so", Option.JOIN, "position")
+        return [Applied(f"{both} are joined on {quoted(ids[0].name)}.", undo)]
+    # Saving a bare array numbers its rows from 0, whichever rows they are.
+    if how is None and is_counter(ids[0]) != is_counter(ids[1]):
+        counting, shuffled = ids if is_counter(ids[0]) else ids[::-1]
+        return [
+            Doubt(
+                f"The index of {shuffled.origin.file} is shuffled, but that of {counting.origin.file} only counts its "
+                "rows, so the two may not name the same rows.",
+                Cure("Match their rows by position", Option.JOIN, "position"),
+                Cure("Join them on the index", Option.JOIN, "id"),
+            )
+        ]
+    return [f"{both} were joined by their index columns, not by position."]
+
+
+def join(
+    labels: Table,
+    score_tables: Sequence[Table],
+    drop_missing: bool = False,
+    how: str | None = None,
+    as_is: bool = False,
+) -> Table:
+    """One table of the labels and every score file, in the order of the labels. ``how`` is one of ``JOINS``."""
     parts: list[Table] = []
     if labels.name in (table.name for table in score_tables):  # from two folders
         name = f"{labels.name} (labels)"
@@ -181,22 +275,20 @@ def join(labels: Table, score_tables: Sequence[Table], drop_missing: bool = Fals
     notes = [note for table in (labels, *score_tables) for note in table.notes]
     id_names = {(t.name, column.name) for t in (labels, *score_tables) for column in id_columns(t)}
     for table in score_tables:
-        if ids := shared_ids(labels, table):
+        ids = shared_ids(labels, table, as_is and how != "id")
+        if ids:
+            id_names.add((labels.name, ids[0].name))
+            id_names.add((table.name, ids[1].name))
+        if ids and how != "position":
             ours, theirs, dropped = match_rows(*ids, drop_missing)
             notes += dropped
+            if (ours != theirs).any():
+                notes += _notes_on_ids(table, labels, ids, how)
             if len(ours) < len(labels):
                 labels, parts = labels.take(ours), [part.take(ours) for part in parts]
-            if names.is_index(ids[0].header) and labels.headed and (ours != theirs).any():
-                notes.append(f"{table.name} and {labels.name} were joined by their index columns, not by position.")
             table = replace(table, columns=tuple(c for c in table.columns if c.name != ids[1].name)).take(theirs)
-        elif len(table) != len(labels):
-            raise InputError(
-                f"{table.name} has {counted(len(table), 'row')} and {labels.name} has {len(labels):,}. "
-                "Give one label for each row of scores, or give both files an id column."
-            )
         else:
-            _check_gaps(table, labels)
-            notes.append(f"{table.name} and {labels.name} share no id column, so their rows are matched by position.")
+            notes += _by_position(table, labels, how)
         parts.append(table)
     columns = [column for table in (labels, *parts) for column in table.columns]
     repeats = Counter(column.name for column in columns)
@@ -207,7 +299,7 @@ def join(labels: Table, score_tables: Sequence[Table], drop_missing: bool = Fals
         for place, column in enumerate(columns)
     )
     named = {column: replace(column, name=title) for column, title in zip(columns, titles, strict=True)}
-    ids_first = [*id_columns(labels), *columns[len(labels.columns) :]]
+    ids_first = dict.fromkeys([*id_columns(labels), *columns])
     return Table(
         " and ".join(table.name for table in (*score_tables, labels)),
         tuple(named.values()),

@@ -24,6 +24,7 @@ ID = vocabulary("id ids index idx uuid guid key")
 ITEM = vocabulary("image img file filename path name sample item row no nr record patient case")
 WEIGHT = vocabulary("weight weights w")
 DISTANCE = vocabulary("distance dist distances")
+RANK = vocabulary("rank ranks ranking position")
 DOC = vocabulary("doc docid docno document pid did corpus passage item itemid product candidate")
 RETRIEVAL = vocabulary(
     "query qid q topic question user customer doc docid docno document pid corpus rank grade rel top "
@@ -32,6 +33,7 @@ RETRIEVAL = vocabulary(
 POSITIVE = vocabulary("pos positive yes true")
 NEGATIVE = vocabulary("0 neg negative no not non false")
 KNOWN = LABEL | CLASS | SCORE | PREDICTION | ID | ITEM | WEIGHT | RETRIEVAL | {"positives", "negatives"}
+_WEIGHED = vocabulary("sample sampling survey case row instance example obs observation importance")
 _DIGITS = "0123456789"
 _FILLER = LABEL | CLASS | SCORE | PREDICTION | vocabulary("is has ground test of")
 
@@ -62,8 +64,15 @@ def subject(name: str) -> tuple[str, ...]:
 
 
 def is_weight(name: str) -> bool:
-    own = set(words(name)) - {"sample"}
-    return bool(own) and own <= WEIGHT
+    """Whether it could be the rows' weights. A bare 'weight' could also be a feature."""
+    own = set(words(name)) - _WEIGHED
+    return (bool(own) and own <= WEIGHT | {"wt", "wgt"}) or is_sample_weight(name)
+
+
+def is_sample_weight(name: str) -> bool:
+    """Whether it can only be the rows' weights, as 'sample_weight' can."""
+    joined = "".join(words(name)).removesuffix("s")
+    return joined.endswith("weight") and joined.removesuffix("weight") in _WEIGHED
 
 
 def is_class_order(name: str) -> bool:

@@ -13,7 +13,8 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array, in_order
-from ..core.errors import InputError, Note, listing, quoted
+from ..core.doubts import Doubt
+from ..core.errors import InputError, listing, quoted
 from ..core.labels import WITH_DIFFICULT, label_key
 from ..core.limits import Limits
 from ..core.pace import checkpoint
@@ -174,8 +175,8 @@ class Table:
     label_file: str | None = None
     ids: tuple[Column, ...] | None = None
     """For joined files: the columns that named rows in their own file."""
-    doubts: tuple[Note, ...] = ()
-    """Guesses made on the way here. The command refuses them, and the app says so."""
+    doubts: tuple[Doubt, ...] = ()
+    """Which sheet was meant, if several would do."""
     damage: tuple[str, ...] = ()
     """What was lost in saving the file. It does no harm in an unused column, and may explain a refusal."""
 

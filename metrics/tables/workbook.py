@@ -18,7 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted
+from ..core.doubts import MOST_CHOICES, Doubt
+from ..core.errors import Cure, InputError, Option, counted, listing, quoted
 from ..core.limits import MB, Limits
 from ..core.pace import checkpoint
 from . import sideways
@@ -170,6 +171,7 @@ def _chosen_sheet(name: str, sheets: Mapping[str, Rows | int], sheet: str | None
     table = tables[title] if title in tables else _read_sheet(name, title, sheets[title], limits)
     table = replace(table, sheets=(title, *(other for other in sheets if other != title)))
     if len(rivals := [other for other in with_numbers if _has_scores(tables[other])]) > 1:
-        doubt = Note(f"{name} has data on the sheets {listing(rivals)}.", Cure("Choose one", Option.SHEET))
+        choices = [Cure(f"Read the sheet {quoted(rival)}", Option.SHEET, rival) for rival in rivals[:MOST_CHOICES]]
+        doubt = Doubt(f"{name} has data on the sheets {listing(rivals)}.", *choices)
         return replace(table, doubts=(doubt,))
     return table.noting(f"{name}: sheet {quoted(title)} was read.") if len(chosen) > 1 else table

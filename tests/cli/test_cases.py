@@ -24,6 +24,7 @@ BUILT = (
     "decide",
     "search",
     "gates",
+    "defaults",
 )
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]
@@ -68,13 +69,19 @@ def test_the_app_gives_the_commands_numbers_and_notes(shared, command, guest, na
         visitor = guest(f"/table?convention=step&grid={'matlab' if '--grid' in options else 'exact'}").upload(
             (first, files[first])
         )
-        visitor = visitor.click("Leave those out") if "--ignore" in options else visitor
+        visitor = visitor.answer("rows labelled -1") if "--ignore" in options else visitor
     else:
         visitor = (
             guest("/retrieval").choose("Source", "Your embeddings") if kind == "embeddings" else guest("/retrieval")
         )
         visitor.upload((first, files[first]), role="vectors" if kind == "embeddings" else "runs")
         visitor = visitor.upload((options[1], files[options[1]]), role="qrels") if options else visitor
+        visitor = visitor.answer("Rank by the scores") if "--as-is" in options else visitor
+    if "Choose one:" in done.err:
+        question, *choices, _ = without_flags(done.err.removeprefix("Error: ")).splitlines()
+        visitor.sees(question.removesuffix(" Choose one:"))
+        assert all(visitor.sees(choice.removeprefix("- ").rpartition(": ")[0]) for choice in choices)
+        return
     if done.status:
         assert visitor.callouts("error") == [without_flags(done.err.removeprefix("Error: ").strip())]
         return
@@ -87,8 +94,10 @@ def test_the_app_gives_the_commands_numbers_and_notes(shared, command, guest, na
             if kind == "ap"
             else f"mAP {document['mean']['map']:.4f}"
         )
+    if "--as-is" in options:  # the command then notes a doubt that the visitor has answered
+        return
     for note in document["notes"][: -1 if "systems" in document else None]:  # the app has a switch for the systems
-        visitor.sees(without_flags(note))
+        visitor.sees(without_flags(note).partition(" To ")[0])  # and a button to undo what the file says
 
 
 def without_flags(message):

@@ -88,7 +88,7 @@ def test_a_handful_of_positives_decides_nothing():
     comparison = compare_models(
         models([1] * 3 + [0] * 30, good=range(33, 0, -1), bad=range(33)), Resampling(("step",))
     )["step"]
-    assert "too little" in comparison.differences("bad")[0].verdict
+    assert "needs at least 10 positives" in comparison.differences("bad")[0].verdict
     assert "under 30 positives" in comparison.method
 
 
@@ -117,7 +117,7 @@ def test_without_positives_nothing_is_compared():
     ],
 )
 def test_verdicts(numbers, verdict):
-    assert Difference("B", "A", *numbers, enough=True).verdict == verdict
+    assert Difference("B", "A", *numbers).verdict == verdict
 
 
 def test_the_table_is_ranked():

@@ -1,12 +1,12 @@
 """Public sets get no advice while they are sound, and the right advice once they are spoiled."""
 
 import json
-import re
 from functools import cache
 
 import numpy as np
 import pytest
 
+from metrics.core.text import ap_text
 from metrics.detection.read.inputs import read_boxes
 from metrics.detection.read.options import Options
 
@@ -78,10 +78,13 @@ def test_a_sound_set_gets_no_advice(shared, command, name):
 def test_a_spoiled_set_is_told_its_cure_and_its_sound_map(shared, command, name, flag):
     arguments = "detection d.json --truth t.json"
     sound = command.json(arguments, as_coco(public(shared, name), SOUND))["mean"]["map"]
-    (note,) = advice(command.json(arguments, as_coco(public(shared, name), SPOILED[flag])))
-    (cure,) = re.findall(r"\((--[^)]+)\)", note)
+    (cure, promised), (as_is, spoiled) = command.choices(
+        arguments, as_coco(public(shared, name), SPOILED[flag])
+    ).items()
     assert cure.split()[0] == flag.split()[0]
-    mended = command.json(f"{arguments} {cure}")["mean"]["map"]
+    mended, unmended = command.json(f"{arguments} {cure}")["mean"]["map"], command.json(f"{arguments} {as_is}")
+    assert (promised, spoiled) == (f"mAP {ap_text(mended)}", f"mAP {ap_text(unmended['mean']['map'])}")
+    (note,) = advice(unmended)
     assert f"mAP would be {mended:.4f}" in note
     if (name, flag.split()[0]) != ("padilla", "--rescale"):  # its boxes are too few and too loose to fix a size
         assert mended == pytest.approx(sound, abs=1e-9)

@@ -139,7 +139,7 @@ def test_classes_from_one_are_mended_for_ultralytics_and_only_advised_on_for_coc
     result = score(command, shifted, TRUTHS["data.yaml"])
     assert result["mean"]["map"] == exactly(MAP)
     assert "-1 is added" in result["notes"][0]
-    result = score(command, shifted, TRUTHS["coco"])
+    result = score(command, shifted, TRUTHS["coco"], "--as-is")
     assert result["mean"]["map"] == 0
     assert "--class-shift -1" in result["notes"][0]
     assert score(command, shifted, TRUTHS["coco"], "--class-shift -1")["mean"]["map"] == exactly(MAP)

@@ -26,7 +26,7 @@ def test_the_other_protocols_equal_a_plain_reference(protocol):
 def test_a_heap_of_equal_boxes_is_refused():
     heap = {"boxes": np.tile([0, 0, 9, 9], (800, 1)), "labels": np.zeros(800, int)}
     with pytest.raises(InputError, match="overlap in more than 250,000 pairs"):
-        evaluate_detections([heap | {"scores": np.ones(800)}], [heap], protocol="ultralytics")
+        evaluate_detections([heap | {"scores": np.ones(800)}], [heap], protocol="ultralytics", as_is=True)
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,8 @@ def test_signatures_only_gain_optional_arguments(released):
 def test_flags(released):
     now = surface.flags()
     for name, before in released["flags"].items():
-        assert before.items() <= now[name].items()
+        for flag, (required, multiple, default) in before.items():  # a flag may come to be repeatable
+            assert now[name][flag] in ([required, multiple, default], [required, True, default])
         assert [flag for flag, (required, *_) in now[name].items() if required and flag not in before] == []
 
 

@@ -166,14 +166,15 @@ def test_a_rank_that_opposes_the_score(command):
     rising = "".join(
         f"{q} Q0 {doc} {rank} {rank / 10} r\n" for q, docs in enumerate(FOUND, 1) for rank, doc in enumerate(docs, 1)
     )
-    assert "rises as the rank gets worse" in run(command, rising, QRELS)["notes"][0]
+    assert "rises as the rank gets worse" in command.refusal("retrieval r --qrels q", {"r": rising, "q": QRELS})
     assert "often disagrees" in run(command, RUN.replace("3 6 r", "3 9.5 r"), QRELS)["notes"][0]
     table = "query,doc,rank,distance\n" + re.sub(r" Q0| r$", "", rising, flags=re.MULTILINE).replace(" ", ",")
     assert (run(command, table, QRELS)["notes"], run(command, RUN, QRELS)["notes"]) == ([], [])
 
 
 def test_ids_that_differ_by_zeros_in_front(command):
-    assert "Query '01' is not '1'" in " ".join(run(command, RUN, QRELS.replace("1 0 1", "01 0 1"))["notes"])
+    files = {"r": RUN, "q": re.sub("(?m)^1 ", "01 ", QRELS)}
+    assert "Query '01' is not '1'" in command.refusal("retrieval r --qrels q", files)
 
 
 def test_where_float32_changes_the_number():
@@ -186,7 +187,7 @@ def test_where_float32_changes_the_number():
 
 def test_a_missing_query_is_counted_as_by_trec_eval_c():
     (note,) = metrics.evaluate_run({"q": {"a": 1}}, {"q": {"a": 1}, "r": {"a": 1}}).notes
-    assert note.endswith("Counted with AP 0, as in trec_eval -c, unless you skip them (skip_missing=).")
+    assert note.endswith("Counted with AP 0, as in trec_eval -c, unless you skip them (skip_missing=True).")
 
 
 @pytest.mark.parametrize("template", ["{}", "tensor({})"])

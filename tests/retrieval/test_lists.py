@@ -78,11 +78,13 @@ def test_the_written_sum():
     assert working.query_working(ranking, 4, "trec")[1] == "AP = (1 + 2/3) / 4 = 0.4167"
 
 
-def test_without_a_count_the_hits_are_all_that_is_relevant():
-    result = metrics.evaluate_lists([[1, 0, 1], [0, 0, 0]], [1, 1], k=[1, 3])
+def test_as_it_is_without_a_count_the_hits_are_all_that_is_relevant():
+    result = metrics.evaluate_lists([[1, 0, 1], [0, 0, 0]], [1, 1], k=[1, 3], as_is=True)
     assert (result.mean["recall@1"], result.mean["recall@3"], result.mean["map"]) == approx((1 / 4, 1 / 2, 5 / 12))
     assert "optimistic" in result.notes[0] and "1 query without anything relevant" in result.notes[1]
-    assert metrics.evaluate_lists([[1, 0, 1], [0, 0, 0]], [1, 1], skip_empty=True).mean["map"] == approx(5 / 6)
+    assert metrics.evaluate_lists([[1, 0, 1], [0, 0, 0]], [1, 1], skip_empty=True, as_is=True).mean["map"] == approx(
+        5 / 6
+    )
 
 
 def test_the_mean_over_classes_gives_a_rare_class_the_same_say():
@@ -92,7 +94,7 @@ def test_the_mean_over_classes_gives_a_rare_class_the_same_say():
 
 
 def test_with_every_query_skipped_the_views_are_undefined():
-    lists, settings = label_lists([[0]], [1]), Settings(skip_empty=True, explained=True)
+    lists, settings = label_lists([[0]], [1], [0]), Settings(skip_empty=True, explained=True)
     assert isnan(evaluate(lists, settings).mean["map"])
     assert against_k(lists, settings).isna().all(axis=None)
     assert np.isnan(mean_curve(lists, settings)).all()

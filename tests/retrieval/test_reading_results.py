@@ -98,7 +98,9 @@ def test_a_runs_own_texts_reach_a_report_only_if_asked(command):
 @pytest.mark.parametrize(("relevant", "k"), [(1, 3), (3, 2), (4, 4)])
 def test_the_ceiling_is_the_best_of_every_ranking(convention, relevant, k):
     lists = sorted(set(permutations([1] * relevant + [0] * 3)))
-    every = metrics.evaluate_lists(lists, [1] * len(lists), k=k, convention=convention).per_query.max()
+    every = metrics.evaluate_lists(
+        lists, [1] * len(lists), relevant=relevant, k=k, convention=convention
+    ).per_query.max()
     ceiling = {name: value.item() for name, value in measures.ceiling(np.array([relevant]), k, convention).items()}
     assert ceiling == exactly(every[list(ceiling)].to_dict())
 

@@ -124,7 +124,7 @@ def test_queries_that_are_missing_empty_or_unjudged(flags, queries):
 
 
 def test_ids_that_never_match_get_a_note():
-    assert "No retrieved document is judged" in metrics.evaluate_run({"q": {"D1": 0.5}}, {"q": {"d1": 1}}).notes[0]
+    assert "No retrieved document is judged" in metrics.evaluate_run({"q": {"x1": 0.5}}, {"q": {"d1": 1}}).notes[0]
 
 
 def test_a_judgment_may_be_repeated_only_with_its_grade():

@@ -30,24 +30,6 @@ from metrics import (
     score_counts,
 )
 
-OPTIONS = "pos_label=None, sample_weight=None, total_positives=None, ties='group', grid='exact'"
-SIGNATURES = {
-    "average_precision": f"(y_true, y_score, *, convention='step', {OPTIONS})",
-    "pr_curve": f"(y_true, y_score, *, {OPTIONS})",
-    "ap_interval": f"(y_true, y_score, *, convention='step', resamples=1000, seed=0, unit=None, {OPTIONS})",
-    "mean_average_precision": "(y_true, y_score, *, average='macro', convention='step', classes=None, "
-    "sample_weight=None, ties='group', grid='exact')",
-    "random_scores": "(n, *, seed=1001, separation=None, prevalence=None, decimals=None)",
-    "evaluate_lists": "(predictions, labels, *, k=(1, 5, 10), relevant=None, convention='trec', skip_empty=False)",
-    "evaluate_run": "(run, qrels, *, k=(1, 5, 10), convention='trec', min_grade=1, junk_grade=None, "
-    "skip_missing=False, skip_empty=False, exclude_self=False)",
-    "evaluate_embeddings": "(embeddings, labels, *, k=(1, 5, 10), gallery=None, gallery_labels=None, cameras=None, "
-    "gallery_cameras=None, "
-    "distance='cosine', convention='trec', skip_empty=False)",
-    "evaluate_detections": "(detections, truth, *, protocol='coco', iou=None, max_detections=None, images=None, "
-    "image_size=None, names=None, boxes=None, truth_boxes=None, class_shift=None, rescale=None, drop_repeats=False)",
-    "score_counts": "(frame, *, label, score, pos_label=None, decimals=None)",
-}
 METHODS = {
     "ap": "(self, convention='step')",
     "at": "(self, threshold)",
@@ -64,9 +46,19 @@ def signature(function):
     return str(inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters]))
 
 
-def test_the_public_names_and_signatures():
+def test_the_public_names():
+    """tests/released has their signatures."""
     assert set(metrics.__all__) == {
-        *SIGNATURES,
+        "average_precision",
+        "pr_curve",
+        "ap_interval",
+        "mean_average_precision",
+        "random_scores",
+        "evaluate_lists",
+        "evaluate_run",
+        "evaluate_embeddings",
+        "evaluate_detections",
+        "score_counts",
         "choose_threshold",
         "compare_models",
         "explore",
@@ -75,7 +67,6 @@ def test_the_public_names_and_signatures():
         "InputError",
         "MetricWarning",
     }
-    assert {name: signature(getattr(metrics, name)) for name in SIGNATURES} == SIGNATURES
     assert {name: signature(getattr(Curve, name)) for name in METHODS} == METHODS
     assert {name for name in dir(Curve) if name[0] != "_"} == {
         *METHODS,
@@ -144,14 +135,14 @@ def test_the_callers_arrays_are_neither_changed_nor_kept(ties):
     ],
 )
 def test_labels(labels, pos_label):
-    assert average_precision(labels, S, pos_label=pos_label) == approx(AP)
+    assert average_precision(labels, S, pos_label=pos_label, total_positives=2) == approx(AP)
 
 
 @pytest.mark.parametrize("kind", [int, str])
 @pytest.mark.parametrize("pos_label", [None, 1, "1"])
 def test_zero_beside_minus_one_and_one_is_difficult(pos_label, kind):
     with pytest.warns(metrics.MetricWarning, match="difficult"):
-        assert average_precision(list(map(kind, [0, 1, -1, 1])), [1, *S], pos_label=pos_label) == approx(AP)
+        assert average_precision(list(map(kind, [0, 1, -1, 1])), [1, *S], pos_label=pos_label, as_is=True) == approx(AP)
 
 
 def test_the_tutorial_generator():

@@ -89,14 +89,14 @@ def test_a_thousand_classes(command):
     "content", ["confidence,outcome\n" + rows("{s},{y}", "FP", "TP"), "conf,tp\n" + rows("{s},{y}")]
 )
 def test_detections_ask_for_their_total(command, content):
-    assert "--total-positives" in command.json("ap a", {"a": content})["notes"][0]
+    assert command.choices("ap a", {"a": content}) == {"--total-positives": None, "--as-is": f"AP {AP:.4f}"}
     document = command.json("ap a --total-positives 5")
     assert (aps(document), document["notes"]) == (exactly([AP * 3 / 5]), [])
 
 
 def test_detections_by_class(command):
     content = "label,score,match\n" + rows("cat,{s},{y}", "FP", "TP") + "dog,0.9,FP\ndog,0.5,TP\n"
-    assert "--by" in command.json("ap a", {"a": content})["notes"][-1]
+    assert "--by" in command.json("ap a --as-is", {"a": content})["notes"][-1]
     totals = "--total-positives cat=6 --total-positives dog=2 --total-positives owl=1"
     assert aps(command.json(f"ap a --by label {totals}")) == exactly([AP / 2, 1 / 4, 0])
 

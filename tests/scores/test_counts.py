@@ -62,8 +62,10 @@ def test_labels_rounding_infinity_and_negative_zero(engine, labels):
 
 def test_difficult_rows_and_no_positives(engine):
     with pytest.warns(metrics.MetricWarning, match="difficult"):
-        counts = metrics.score_counts(engine(y=[1, 0, -1], p=[3, 2, 1]), label="y", score="p")
+        counts = metrics.score_counts(engine(y=[1, 0, -1], p=[3, 2, 1]), label="y", score="p", as_is=True)
     assert collected(counts) == [[3, 1], [1, 0], [0, 1]]
+    with pytest.raises(metrics.InputError, match=r"ignore=-1\): AP 0.5000"):
+        metrics.score_counts(engine(y=[0, 1, -1], p=[3, 2, 1]), label="y", score="p")
     assert collected(metrics.score_counts(engine(y=[0, 0], p=[1, 1]), label="y", score="p")) == [[1], [0], [2]]
 
 

@@ -40,7 +40,7 @@ def test_chosen_on_some_rows_and_confirmed_on_the_others(command):
         "south": [0, 0, 2, 1],
     }
     assert result["confirmed"]["interval"]["recall"] == pytest.approx(binomtest(1, 3).proportion_ci(0.95, "wilson"))
-    assert "Where 'region' is 'south', none of the 2 positives is found." in result["notes"]
+    assert result["notes"] == []  # two misses name no segment
     assert decide(command, "--confirm-on split=test")["confirmed"] == result["confirmed"]
 
 
@@ -53,7 +53,7 @@ def test_a_second_file_serves_as_a_split_does(command):
 
 
 def test_only_a_rule_on_the_same_rows_is_said_to_flatter(command):
-    assert "(--choose-on split=validation)" in decide(command)["notes"][0]
+    assert "(--choose-on split=validation)" in decide(command, "--as-is")["notes"][0]
     assert decide(command, "--at 0.5")["notes"] == []
 
 
@@ -79,8 +79,7 @@ def test_whether_the_confirming_rows_support_a_precision(command, right, finding
         ("--at 0.5 --beta 2", "not both"),
         ("--at nan", "NaN"),
         ("--costs -1 2", "two numbers, 0 or more"),
-        ("--score old", "Choose one (--score)"),
-        ("--unit note", "the unit 'note' is empty in 9 rows"),
+        ("--score old", "Choose one (--score, or --where)"),
         ("--unit region --total-positives 9", "counts some that have no row"),
     ],
 )
@@ -147,7 +146,7 @@ def test_copies_of_a_row_add_nothing_to_a_comparison_by_unit(command):
         return command.json(f"ap a.csv --score a --baseline b {options}", {"a.csv": frame.to_csv(index=False)})
 
     once, copied = compared(rows), pd.concat([rows] * 9)
-    by_unit, by_row = compared(copied, "--unit patient"), compared(copied)
+    by_unit, by_row = compared(copied), compared(copied, "--as-is")
     assert by_unit["comparison"][0]["interval"] == pytest.approx(once["comparison"][0]["interval"], abs=0.012)
     assert ["(--unit patient)" in " ".join(one["notes"]) for one in (once, by_unit, by_row)] == [False, False, True]
 

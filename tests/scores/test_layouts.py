@@ -342,17 +342,17 @@ def test_one_of_three_classes_from_minus_one(command):
     ],
 )
 def test_a_label_that_is_the_prediction(command, guest, content, truth):
-    assert f"(--label {truth})" in command.json("ap a", {"a": content})["notes"][0]
+    assert f"--label {truth}" in command.choices("ap a", {"a": content})
     visitor = guest("/classes?convention=step" if truth == "species" else "/?convention=step").upload(("a", content))
-    visitor.sees("follows exactly from the scores").click("Use that column").sees(
+    visitor.sees("follows exactly from the scores").answer(f"The label is '{truth}'").sees(
         f"{MAP if truth == 'species' else AP:.4f}"
     )
     assert "follows exactly" not in visitor.text
 
 
 def test_a_label_beside_its_confidence(command):
-    files = {"a": csv(label=GUESS, score=SURE, churned=Y)}
-    assert "(--label churned)" in command.json("ap a", files)["notes"][0]
+    files = {"a": csv(label=[*GUESS] * 3, score=[*SURE] * 3, churned=[*Y] * 3)}
+    assert command.choices("ap a", files)["--label churned"] == f"AP {AP:.4f}"
     assert command.json("ap a --label churned")["results"][0]["ap"]["step"] == exactly(AP)
 
 

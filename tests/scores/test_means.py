@@ -58,7 +58,7 @@ def test_a_class_without_positives_counts_in_micro_alone(classes):
 
 def test_difficult_rows_are_left_out_for_their_class_only():
     with pytest.warns(metrics.MetricWarning, match="difficult"):
-        value = metrics.mean_average_precision([[0, -1], [1, 1], [-1, 0]], [[3, 3], [2, 2], [1, 1]])
+        value = metrics.mean_average_precision([[0, -1], [1, 1], [-1, 0]], [[3, 3], [2, 2], [1, 1]], as_is=True)
     assert value == approx((1 + 1 / 2) / 2)
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
+from metrics.core.doubts import AsIs
 from metrics.core.errors import Option
 from metrics.scores.read.roles import Options
 from tests.samples import exactly, scores_of
@@ -34,15 +35,17 @@ def aps(scores):
         ((WEAK, STRONG[3:][::-1]), "share 1,497 of their 1,500 ids", slice(3, None)),
     ],
 )
-def test_pairing_is_offered_and_finds_the_win(guest, frames, fact, rows):
-    alone = scores_of(files(*frames))
-    assert not alone.paired
+def test_shared_rows_are_paired_and_show_the_win(guest, frames, fact, rows):
+    paired = scores_of(files(*frames))
+    assert aps(paired) == [ap(WEAK[rows]), ap(STRONG[rows])]
+    alone = scores_of(files(*frames), Options(as_is=AsIs(everything=True)))
+    assert (paired.paired, alone.paired) == (True, False)
     assert aps(alone) == list(map(ap, frames))
     assert [note.cures[0].option for note in alone.notes if fact in note] == [Option.PAIR]
-    assert aps(scores_of(files(*frames), Options(pair=True))) == [ap(WEAK[rows]), ap(STRONG[rows])]
-    visitor = guest("/compare").upload(*files(*frames).items()).sees("Cannot tell")
+    visitor = guest("/compare").upload(*files(*frames).items()).sees(fact)
+    assert "Cannot tell" not in visitor.text
+    visitor.click("Undo").sees("Cannot tell")
     assert "Cannot tell" not in visitor.click("Pair them").sees("the files paired").text
-    visitor.click("Reset").sees("Cannot tell")
 
 
 def test_different_labels_are_never_paired():

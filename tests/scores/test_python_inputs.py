@@ -49,7 +49,7 @@ def test_huge_integers_in_a_frame_get_a_warning():
 def test_series_in_different_orders_pair_by_position_with_a_warning():
     labels, scores = pd.Series(Y), pd.Series(S)[::-1]
     with pytest.warns(metrics.MetricWarning, match="same index in a different order"):
-        assert metrics.average_precision(labels, scores) == approx(average_precision_score(Y, S[::-1]))
+        assert metrics.average_precision(labels, scores, as_is=True) == approx(average_precision_score(Y, S[::-1]))
     with warnings.catch_warnings(action="error"):
         metrics.average_precision(pd.Series(Y, index=range(10, 15)), pd.Series(S))
 

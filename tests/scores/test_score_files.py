@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metrics.core.doubts import AsIs
 from metrics.scores.read.roles import Options
 from tests.samples import AP, CSV, FRAME, LABELS, SCORES, exactly, rows, saved, scores_of, workbook
 
@@ -91,7 +92,7 @@ WITH_A_NOTE = {
     "appended": (FRAME[:3].to_csv(index=False) + FRAME[3:].to_csv(index=False), "line 5 repeated the header"),
     "pandas bare array": (pd.DataFrame(BARE).to_csv(index=False), "line 1 was read as column numbers"),
     "two sheets": (workbook(About=pd.DataFrame({"Notes": ["Run 3"]}), Data=FRAME), "sheet 'Data' was read"),
-    "unused weights": ("label,score,weight\n" + rows("{y},{s},{n}"), "'weight' is not used as weights"),
+    "unused weights": ("label,score,weight\n" + rows("{y},{s},{n}"), "may hold the rows' weights"),
 }
 SCORE_FILE = "id,score\n" + "".join(reversed(rows("im{i},{s}").splitlines(keepends=True)))
 TWO_FILES = {
@@ -132,7 +133,7 @@ def test_every_form_gives_the_same_ap(command, form):
 @pytest.mark.parametrize("form", WITH_A_NOTE)
 def test_whatever_is_not_read_as_data_gets_a_note(command, form):
     content, note = WITH_A_NOTE[form]
-    document = command.json("ap data", {"data": content})
+    document = command.json(f"ap data {'--as-is' * ('weights' in form)}", {"data": content})
     check(document)
     assert note in " ".join(document["notes"])
 
@@ -174,7 +175,8 @@ def test_unmatched_ids_are_left_out_only_when_asked(command):
     ],
 )
 def test_tiny_files(command, content, ap):
-    assert command.json("ap a", {"a": content})["results"][0]["ap"]["step"] == exactly(ap)
+    total = f"--total-positives {content.count('TP')}" if "TP" in content else ""
+    assert command.json(f"ap a {total}", {"a": content})["results"][0]["ap"]["step"] == exactly(ap)
 
 
 @pytest.mark.parametrize("name", ["Zoë Täsé-Ruçbérü", "碟讣廊敷", "✅ 👩‍🔬 ok", "29 ℃, 97 µm", "−", "a+AGE-b ~{ab~}"])
@@ -201,14 +203,15 @@ def test_a_named_sheet_and_loosely_named_columns(command):
     check(command.json("ap a --sheet test --label is_fraud --score risk", {"a": book}))
 
 
-def test_distances_are_pointed_out(command):
+def test_distances_rank_lowest_first(command):
     files = {"a": "label,distance\n" + rows("{y},{r}")}
-    assert "--lower-is-better" in command.json("ap a", files)["notes"][0]
+    check(command.json("ap a", files))
+    assert "--lower-is-better" in command.json("ap a --as-is")["notes"][0]
     check(command.json("ap a --lower-is-better"))
 
 
-def test_the_app_takes_the_likeliest_reading():
-    (series,) = scores_of({"a": "sick,age,risk\n" + rows("{y},{n}1,{s}")}, guess=True).series
+def test_as_it_is_the_likeliest_reading_is_taken():
+    (series,) = scores_of({"a": "sick,age,risk\n" + rows("{y},{n}1,{s}")}, Options(as_is=AsIs(everything=True))).series
     assert (series.name, series.every_ap()["step"]) == ("risk", exactly(AP))
 
 

@@ -75,7 +75,7 @@ def damaged_inside(data, chance):
 def scores(first, second=None, *, chance, **_):
     options = Options(drop_missing=chance.random() < 0.5)
     sources = {MAIN: (first,), "labels": (second,) if second else ()}
-    found = ScoreFiles(sources, options=options, guess=chance.random() < 0.5).read(LIMITS)
+    found = ScoreFiles(sources, options=options, finds_classes=chance.random() < 0.5).read(LIMITS)
     return [series.every_ap()["step"] for series in found.series if series.positives]
 
 
@@ -89,7 +89,7 @@ def embeddings(first, second=None, **_):
 
 def counts(source, *, folder, **_):
     (folder / source.name).write_bytes(source.data)
-    table, _ = count_files([folder / source.name], "label", "score", None, None, lambda share: None)
+    table, _ = count_files([folder / source.name], "label", "score", None, lambda share: None).table(None, None)
     assert table["score"].is_unique().all()
     return [metrics.Curve.from_counts(*table).ap()] if table["positives"].sum() else []
 

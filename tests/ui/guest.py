@@ -102,6 +102,17 @@ class Guest:
         self.widget(label, "button").click()
         return self.run()
 
+    def answer(self, words):
+        """Press the button beside the choice that has these words."""
+        rows = self.app.get_by_key("question").children.values()
+        row = next(
+            row
+            for row in rows
+            if getattr(row, "button", None) and words in html.unescape(row.get("html")[0].proto.body)
+        )
+        row.button[0].click()
+        return self.run()
+
     def choose(self, label, option):
         return self._choose(self.widget(label, "selectbox"), option)
 

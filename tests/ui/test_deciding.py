@@ -26,10 +26,10 @@ def carried(link):
     return link + zlib.decompress(urlsafe_b64decode(data + "==")).decode()
 
 
-def test_from_the_warning_to_a_split_and_its_rows(guest):
-    visitor = customers(guest).sees("flatters the result").click("Choose it on the validation rows").sees(CONFIRMED)
+def test_from_the_files_own_split_to_its_rows(guest):
+    visitor = customers(guest).sees(CONFIRMED)
     assert "flatters" not in visitor.text
-    visitor.choose("Segments", "region").sees("Where 'region' is 'south', none of the 2 positives is found")
+    visitor.choose("Segments", "region").sees("No segment of 'region' has more of its positives missed")
     visitor.click("2 missed").sees("Misses: 2 rows").sees("<b>Late</b> payer")
     assert "<b>Late" not in "".join(visitor.shown()) + visitor.report()
     assert pd.read_csv(io.BytesIO(visitor.download("All of these, as CSV")))["id"].tolist() == ["k", "j"]
@@ -61,12 +61,12 @@ def test_which_classes_are_confused(guest):
 
 
 def test_a_pinned_threshold_survives_a_segment_and_a_file(guest):
-    visitor = customers(guest, by="region", where="split=validation").sees("At a threshold of 0.6 ")
+    visitor = customers(guest, by="region", where="split=validation").sees("At a threshold of 0.6,")
     visitor.choose("Group", "south").sees("pinned at 0.6").sees("At a threshold of 0.6 ")
     visitor.upload(("next.csv", "label,score\n1,0.3\n0,0.7\n1,0.8\n")).sees(
         "At a threshold of 0.6 the model flags 2 of 3"
     )
-    visitor.click("Unpin").sees("At a threshold of 0.3 ").click("Pin it").go("").sees("pinned at 0.3")
+    visitor.click("Unpin").sees("At a threshold of 0.3,").click("Pin it").go("").sees("pinned at 0.3")
 
 
 def test_a_second_file_confirms(guest):
@@ -84,7 +84,7 @@ def test_only_the_columns_and_rows_in_use_reach_a_link_or_report(guest, slug):
     link = visitor.link()
     for text in (carried(link), visitor.report()):
         assert [word for word in ("secret", "payer", "2031", "zz9") if word in text] == []
-    visitor.share().sees("the columns 'id', 'split', 'region', 'age'. Your other columns stay here")
+    visitor.share().sees("the columns 'split', 'region', 'age', and a number for each value of 'id'. Your other")
     assert guest(link).shown() == guest(f"/{slug}", visitor.visit).shown()
 
 
@@ -94,15 +94,16 @@ def test_row_ids_leave_only_from_a_page_that_shows_them(guest):
     assert ["zz9" in carried(one.link()) + one.report() for one in visitors] == [False, False, True]
 
 
-def test_repeated_ids_offer_a_unit(guest):
-    visitor = customers(guest, "", CUSTOMERS + CUSTOMERS.partition("\n")[2]).sees("24 rows have only 12 values")
-    assert "values of" not in visitor.report()
-    visitor.click("Use it as the unit").sees("'id' as the unit").sees("under 30 units with positives")
+def test_repeated_ids_are_the_unit_until_the_visitor_says_each_row(guest):
+    visitor = customers(guest, "", CUSTOMERS + CUSTOMERS.partition("\n")[2]).sees("'id' as the unit")
     visitor.go("compare").sees("drawing whole units of 'id', the same for every model")
+    visitor.click("Each row").sees("24 rows have only 12 values").sees("drawing the same rows")
+    assert "values of" not in visitor.go("").report()
+    visitor.click("Use it as the unit").sees("'id' as the unit").sees("under 30 units with positives")
 
 
 def test_a_setting_that_the_data_does_not_suit_is_named_and_dropped(guest):
-    visitor = customers(guest, where="age>99", unit="nobody", choose_on="split=dev").sees("of 12 rows")
+    visitor = customers(guest, where="age>99", unit="nobody", choose_on="split=dev").sees("of 6 rows")
     assert len(visitor.callouts("warning")) == 3
 
 
@@ -116,7 +117,7 @@ def test_the_brief(guest):
         "Its mistakes cost 1,833 in every 1,000 customers, against 2,500 for flagging none and 500 for flagging all.",
         "6 customers that had no part in choosing",
         "Does it beat 'old'?",
-        "none of the 2 buyers is found",
+        "No segment of 'region' has more of its buyers missed than chance explains",
     ):
         assert sentence in page
         visitor.sees(sentence)

@@ -48,11 +48,11 @@ def test_boxes_that_are_dropped_on_the_scores_page(guest):
     visitor.go("table", "scores").sees("50 rows")
 
 
-def test_advice_is_a_button_that_can_be_undone(guest):
-    visitor = guest(START).upload(results(first=1), TRUTH, role="boxes").sees(f"mAP would be {MAP:.4f}")
+def test_an_answer_can_be_changed_and_undone(guest):
+    visitor = guest(START).upload(results(first=1), TRUTH, role="boxes").answer("Keep the classes as they are")
     guest(visitor.link()).sees("mAP is 0.0000").sees(f"mAP would be {MAP:.4f}")
     visitor.click("Shift the classes").sees(RESULT).sees("classes shifted by -1")
-    visitor.click("Reset").sees("mAP is 0.0000")
+    visitor.click("Reset").sees("How should this be read?").answer("Shift the classes").sees(RESULT)
 
 
 @pytest.mark.parametrize("slug", PAGES[:-1])
@@ -73,7 +73,7 @@ def test_the_report_has_the_pictures_only_if_asked(guest):
 
 def test_the_simulated_detector_fits_in_a_link(guest):
     visitor = guest("/mistakes?kind=detection&misses=0.6&scenes=30").sees("Simulated detector").sees("is “missed”")
-    assert visitor.link().endswith("/mistakes?kind=detection&scenes=30&misses=0.6")
+    assert visitor.link().endswith("/mistakes?kind=detection&scenes=30&misses=0.6&v=3")
     guest("/detection?loose=0&confused=0&duplicates=0&false_alarms=0&misses=0").sees("mAP is 1.0000")
 
 
@@ -84,7 +84,7 @@ def test_the_handwriting_sample_has_pycocotools_numbers_and_fits_in_a_link(guest
     maps = [reference.twelve(as_coco(rows), as_coco_truth(truth))[0] for _, rows in found.groupby("detector")]
     visitor.sees(f"mAP is {maps[0]:.4f}")
     visitor.go("compare").sees(f"Digit finder is ahead of Smaller digit finder by {maps[0] - maps[1]:.3f}")
-    assert visitor.link().endswith("/compare?kind=detection&boxes=handwriting")
+    assert visitor.link().endswith("/compare?kind=detection&boxes=handwriting&v=3")
 
 
 def as_coco(rows):

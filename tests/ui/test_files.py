@@ -13,7 +13,7 @@ def test_a_widget_of_the_file_before_cannot_reach_the_next(guest):
     visitor = guest("/table?convention=step").upload(("a.csv", CSV))
     old = visitor.widget("Score", "multiselect")
     old.set_value(["score"])
-    visitor.upload(("a.csv", "label,distance\n" + rows("{y},{s}"))).sees("AP is 0.7222")
+    visitor.upload(("a.csv", "label,distance\n" + rows("{y},{r}"))).sees("AP is 0.7222")
     new = visitor.widget("Score", "multiselect")
     assert (new.value, visitor.callouts("error")) == (["distance"], [])
     assert new.id != old.id

@@ -27,7 +27,7 @@ def test_a_title_heads_only_its_own_kind(guest):
     assert "Our fraud model" not in visitor.text + visitor.link()
     reloaded = guest(f"/detection?{visitor.address}")
     assert "Our fraud model" not in reloaded.text
-    assert reloaded.go("", "scores").sees("Our fraud model").link().endswith("/?title=Our+fraud+model")
+    assert reloaded.go("", "scores").sees("Our fraud model").link().endswith("/?title=Our+fraud+model&v=3")
     assert "Ours" not in guest("/retrieval?title=Ours").sees("Ours").go("", "scores").text
 
 
@@ -53,6 +53,6 @@ def test_one_class_stands_out(guest):
 
 
 def test_a_detectors_overview_gives_the_comparisons_interval(guest):
-    visitor = guest("/detection").sees("any COCO mAP from")
-    interval = visitor.text.partition("any COCO mAP from ")[2].partition(". ")[0]
+    visitor = guest("/detection").sees("a mean COCO mAP of")
+    interval = visitor.text.partition("a mean COCO mAP of ")[2].partition(". ")[0]
     visitor.go("compare").sees(f"Simulated detector 0.4668 {interval}")

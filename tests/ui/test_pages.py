@@ -86,7 +86,7 @@ QRELS = "a 0 y 1\nb 0 x 2\nc 0 x 1\n"
         (lambda: with_rankings({"min_grade": 9.0, "skip_empty": True}, runs=[RUN, QRELS]), "No query is left"),
         (lambda: with_rankings({"find_map": "75%"}, runs=[RUN, QRELS]), "missing queries skipped"),
         (lambda: with_rankings(runs=[RUN]), "needs its judgments"),
-        (lambda: with_rankings(runs=['{"predictions": [[]], "labels": [1]}']), "mAP 0.0000"),
+        (lambda: with_rankings(runs=['{"predictions": [[]], "labels": [1]}']), "mAP over the hits only 0.0000"),
         (lambda: with_rankings(vectors=["label,a,b\nx,0,0\nx,1.5,0\ny,0,1.5\n"]), "is all zero"),
     ],
 )
@@ -123,9 +123,9 @@ def test_the_presenters_words(open_page):
 
 def test_the_rule_sets_the_threshold_everywhere(open_page):
     visit = with_scores("label,score\n1,0.9\n0,0.8\n1,0.7\n0,0.1\n", {"rule": "precision", "precision_pct": 100.0})
-    assert "At a threshold of 0.9 " in words(open_page("threshold", visit))
+    assert "At a threshold of 0.9," in words(open_page("threshold", visit))
     visit.view = replace(visit.view, precision_pct=60.0)
-    assert "At a threshold of 0.7 " in words(open_page("threshold", visit))
+    assert "At a threshold of 0.7," in words(open_page("threshold", visit))
 
 
 def test_a_thousand_classes(open_page):

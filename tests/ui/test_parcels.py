@@ -17,6 +17,7 @@ from metrics.detection.summary.overview import Overview
 from metrics.parcel import Parcel, inline, pack, unpack
 from metrics.retrieval.evaluation import Settings, evaluate
 from metrics.retrieval.kind import SEARCH
+from metrics.scores.data import Carried
 from metrics.scores.kind import SCORES
 from metrics.scores.read.roles import Options
 from metrics.scores.working import worked_table
@@ -28,7 +29,11 @@ from ui.shell import links
 def scores_parcel(text, by="", **reading):
     return Parcel(
         SCORES,
-        with_scores(text, **reading).held(SCORES).files["upload"].read(Limits()).with_only(frozenset([by]), True),
+        with_scores(text, **reading)
+        .held(SCORES)
+        .files["upload"]
+        .read(Limits())
+        .carrying(Carried(frozenset([by]), True)),
     )
 
 
@@ -82,8 +87,9 @@ def test_round_trip(name):
     assert contents(unpack(PARCELS[name].format, pack(PARCELS[name], 10), 10)) == contents(PARCELS[name])
 
 
-def test_only_boxes_take_the_format_that_the_first_release_refuses():
-    assert {name for name, parcel in PARCELS.items() if not inline(parcel).startswith("1.")} == {"boxes"}
+def test_data_takes_the_earliest_format_that_holds_it():
+    formats = {name: inline(parcel).partition(".")[0] for name, parcel in PARCELS.items()}
+    assert {name: format for name, format in formats.items() if format != "1"} == {"boxes": "2", "lists": "3"}
 
 
 def test_only_the_columns_in_use_are_packed():

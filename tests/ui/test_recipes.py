@@ -33,7 +33,7 @@ CASES = {
     "one segment in bins": (
         "scores",
         (("a.csv", AWKWARD[1] + "".join(f"m{n};x;test;north;{40 + n};{n % 2};0.{n + 1};0.5;\n" for n in range(6))),),
-        {"by": "age", "bins": True, "group": "under 24"},
+        {"by": "age", "bins": True, "group": "under 24", "choose_on": "none"},
     ),
     "classes": (
         "scores",
@@ -90,8 +90,10 @@ def holds(printed, value):
 
 def expected(slug, text):
     """The page's own numbers, as it writes them."""
+    if found := slug == "threshold" and re.search(r"finds (\d+) of \d+ objects here, with (\d+) false", text):
+        return list(map(int, found.groups()))
     if slug == "threshold":
-        return [float(share) / 100 for share in re.search(r"Precision ([\d.]+)% .*? Recall ([\d.]+)%", text).groups()]
+        return [float(share) / 100 for share in re.findall(r"(?:Precision|Recall) ([\d.]+)%", text)[:2]]
     if found := slug == "mistakes" and re.search(r"raises (\d+) false alarms?, and misses (\d+)", text):
         return list(map(int, found.groups()))
     marks = r"(?:: here|AP is|the mean AP of .*?:|Macro mAP|mAP(?:, COCO| is)?|gives|runs from)"

@@ -55,9 +55,9 @@ def test_a_base_path_that_ends_in_a_pages_name(guest, monkeypatch, seen):
     monkeypatch.setattr(st, "get_option", lambda key: "image-retrieval" if key == "server.baseUrlPath" else option(key))
     visitor = guest("/?n=5")
     visitor.app.context["url"] = ADDRESS + seen
-    assert visitor.link() == f"{ADDRESS}/image-retrieval/?n=5"
+    assert visitor.link() == f"{ADDRESS}/image-retrieval/?n=5&v=3"
 
 
 def test_a_host_can_state_its_public_address(guest, monkeypatch):
     monkeypatch.setenv("AP_EXPLORER_PUBLIC_URL", "https://tools.example/ap/")
-    assert guest("/table?n=5").link() == "https://tools.example/ap/table?n=5"
+    assert guest("/table?n=5").link() == "https://tools.example/ap/table?n=5&v=3"

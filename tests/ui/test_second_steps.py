@@ -2,26 +2,26 @@
 
 import pytest
 
-from metrics.scores.selection import REPEATS
+from metrics.scores.units import REPEATS
 from tests.samples import TREC_QRELS, TREC_RUN
 from tests.ui.test_detection import TRUTH, results
 
 ROWS = "customer_id,split,label,score_a,score_b\n" + "".join(
-    f"c{row // 4},{'train' if row % 2 else 'test'},{int(row % 3 == 0)},{row / 50},{(row * 7 % 24) / 30}\n"
+    f"c{row // 4},{'early' if row % 2 else 'test'},{int(row % 3 == 0)},{row / 50},{(row * 7 % 24) / 30}\n"
     for row in range(24)
 )
 
 
 def test_a_pinned_threshold_is_never_called_held_out(guest):
     visitor = guest("/threshold").upload(("a.csv", ROWS)).click("Pin it")
-    visitor.visit.change(choose_on="split=train")
+    visitor.visit.change(choose_on="split=early")
     page = visitor.run().sees("only if it was fixed without looking at them").text
     brief = visitor.click("One-page brief").sees("If they helped to fix the threshold").text
     assert not any(claim in page + brief for claim in ("no part in choosing", "Chosen on", "Confirmed on"))
 
 
 def test_a_file_with_the_same_columns_keeps_the_model_and_unit(guest):
-    visitor = guest("/threshold").upload(("a.csv", ROWS)).choose("Model", "score_b").click("Use it as the unit")
+    visitor = guest("/threshold").upload(("a.csv", ROWS)).choose("Model", "score_b")
     visitor.upload(("a.csv", ROWS.rpartition("c5")[0])).sees("a.csv: score_b · 23 rows").sees("as the unit.")
     visitor.upload(("b.csv", "label,score\n1,2\n0,1\n"))
     assert (visitor.visit.view.model, visitor.visit.view.unit) == ("", "")
@@ -33,7 +33,7 @@ def test_the_brief_does_not_claim_a_target_that_is_out_of_reach(guest):
 
 
 def test_the_warning_about_repeated_ids_travels_without_their_column(guest):
-    visitor = guest("/threshold").upload(("a.csv", ROWS))
+    visitor = guest("/threshold").upload(("a.csv", ROWS)).click("Each row")
     assert "customer_id" not in guest(visitor.link()).sees(REPEATS).text
     assert REPEATS in visitor.report()
     visitor.click("One-page brief").sees(REPEATS)
@@ -43,7 +43,8 @@ def test_own_words_stay_out_of_other_data_and_its_links(guest):
     visitor = guest("/?rows=patients").upload(("a.csv", "label,score\n1,2\n0,1\n"))
     visitor.go("compare").click("Show a sample instead").sees("569 rows")
     assert "patients" not in visitor.link() + visitor.go("detection").link()
-    guest(f"/detection?{visitor.address}").go("", "scores").sees("20 patients")
+    assert "patients" not in visitor.address
+    visitor.go("", "scores").sees("2 patients")
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_every_kind_of_link_on_every_page(guest, carrier, size):
         if carrier and slug == "retrieval":
             visitor.upload(*run_files(size), role="runs")
         shown = [text.replace("it from scores.csv", "it from rows.csv") for text in change(visitor).shown()]
-        link = visitor.link(store=carrier == "s" and slug in ("", "classes", "retrieval"))
+        link = visitor.link(store=carrier == "s" and slug in ("", "compare", "classes", "retrieval"))
         assert query_of(link).keys() & {"d", "s"} == ({carrier} if carrier and slug != "tour" else set())
         assert len(link) <= 8000
         assert link == f"{ADDRESS}/{slug}?{visitor.address}".removesuffix("&title=Ours&titled=scores")
@@ -50,14 +50,14 @@ def test_a_page_that_shows_a_sample_shares_nothing_of_the_visitors_scores(guest,
     visitor = guest("/table").upload(("private.csv", "id,label,private_score,town\nx,1,0.9,a\ny,0,0.1,a\n"))
     visitor.link()
     visitor.visit.change(model="private_score", threshold=0.9, baseline="private_score", find="0.987")
-    assert visitor.go(slug).link() == f"{ADDRESS}/{slug}"
-    assert visitor.address == ""
+    assert visitor.go(slug).link() == f"{ADDRESS}/{slug}?v=3"
+    assert visitor.address == "v=3"
 
 
 def test_the_sample_of_runs_shares_nothing_of_the_visitors_run(guest):
     visitor = guest("/retrieval").upload(("run.txt", TREC_RUN), ("qrels.txt", TREC_QRELS), role="runs")
     visitor.click("Worst query").go("compare").click("Show a sample instead").choose("Baseline", "Dot product")
-    assert query_of(visitor.link()) == {"kind": "search", "baseline": "Dot product"}
+    assert query_of(visitor.link()) == {"kind": "search", "baseline": "Dot product", "v": "3"}
 
 
 def test_a_link_has_no_column_that_is_not_in_use(guest):
@@ -78,7 +78,7 @@ def test_only_whoever_stored_data_can_delete_it(guest):
     owner = guest("/table").upload(scores_file(2000))
     link = owner.link(store=True)
     reader = guest(link).go("")
-    assert reader.link().startswith(f"{ADDRESS}/?s=")
+    assert reader.link().startswith(f"{ADDRESS}/?v=3&s=")
     assert not any("delete=" in block.value for block in reader.share().app.get_by_key("sharing").code)
     deletion = owner.share().app.get_by_key("sharing").code[1].value
     guest(deletion).click("Delete the shared data").sees("The shared data is deleted")

@@ -15,7 +15,8 @@ FIVE = "label,score\n1,0.86\n1,0.24\n1,0.63\n0,0.34\n0,0.14\n"  # AP 11/12
 
 def test_an_upload_survives_page_switches(guest, shared):
     visitor = guest().upload(shared / "public/dcurves/df_binary.csv")
-    visitor.sees("the label could be").choose("Label", "dead").choose("Label", "cancer").click("That is right")
+    visitor.sees("the label could be").choose("Label", "dead").choose("Label", "cancer")
+    visitor.answer("The score is 'cancerpredmarker'")
     assert visitor.sees("0.5664").callouts("warning") == []
     assert visitor.widget("Score", "multiselect").value == ["cancerpredmarker"]
     visitor.click("Non-interpolated").go("table").sees("df_binary.csv · 750 rows").sees("AP is 0.5664")
@@ -43,16 +44,10 @@ def test_faults_offer_their_cure_and_lose_nothing(guest):
     visitor.click("Leave those rows out").sees("here 0.8333").sees("Left out 1 row")  # (1 + 2/3) / 2
 
 
-def test_distances_rank_as_in_the_command_until_one_click(guest, command):
-    rows = "label,distance\n1,1.5\n0,2.5\n0,3.5\n"
-    document = command.json("ap a.csv", {"a.csv": rows})
-    assert document["results"][0]["ap"]["step"] == 1 / 3
-    assert (
-        "Higher values of 'distance' rank first. If they are distances, say so (--lower-is-better)."
-        in document["notes"]
-    )
-    visitor = guest().upload(("a.csv", rows)).sees("here 0.3333").sees("If they are distances, say so.")
-    assert visitor.click("Lower is better").sees("here 1.0000").callouts("warning") == []
+def test_distances_rank_lowest_first_until_that_is_undone(guest):
+    visitor = guest().upload(("a.csv", "label,distance\n1,1.5\n0,2.5\n0,3.5\n")).sees("here 1.0000")
+    visitor.click("Undo").sees("here 0.3333").sees("higher scores first")
+    assert visitor.click("Reset").sees("here 1.0000").callouts("warning") == []
 
 
 def test_pasting(guest):
@@ -63,7 +58,7 @@ def test_pasting(guest):
 
 def test_which_ap_is_this(guest, shared):
     visitor = guest("/conventions").upload(shared / "public/padilla/matched.csv")
-    visitor.sees("How many true objects are there").type("Total of positives", "15")
+    visitor.sees("Give the number of true objects").type("Total of positives", "15")
     question = "A number from a paper or a colleague, for this same data"
     visitor.type(question, "24.57%").sees("VOC 2010+, all-point, with ties in file order")
     assert "VOC 2007" in visitor.type(question, "26.84%").callouts("note")[-1]

@@ -20,6 +20,7 @@ def test_the_query_is_short_and_readable():
         "threshold": "inf",
         "beta": "2",
         "cut": "1",
+        "v": "3",
     }
 
 
@@ -37,7 +38,7 @@ def test_the_query_is_short_and_readable():
     ids=lambda value: value[:10],
 )
 def test_a_bad_setting_is_named_and_the_rest_kept(name, text):
-    view, faults = View.from_query({name: text, "k": "3", "utm_source": "mail"})
+    view, faults = View.from_query({name: text, "k": "3", "v": "3", "utm_source": "mail"})
     assert asdict(view) == asdict(View(k=3))
     assert len(faults) == 1
     assert f"This link's {name} is" in faults[0]

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from metrics.detection.summary.threshold import CAVEAT, Threshold
+from metrics.detection.summary.threshold import SCOPE, Threshold
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, open_question
 from ui.shell import controls, show
@@ -22,6 +22,6 @@ def show_confidence(page: Page) -> None:
     with st.container():
         show.callout(summary.choice.shortfall, "warning")
     show.chart(summary.figure(), "choice")
-    show.text(CAVEAT, "small")
+    show.text(SCOPE, "small")
     st.header("Each class, at that confidence", anchor=False)
     show.long_table(summary.table(), "classes.csv")

@@ -27,7 +27,17 @@ PROTOCOL_TITLES = {key: protocol.title for key, protocol in PROTOCOLS.items()}
 def settings_of(page: Page) -> Settings:
     view = page.view
     rule = view.with_targets(view.confidence_rule)
-    return Settings(view.protocol, view.iou, False, view.max_detections, view.confidence, rule, view.label, page.title)
+    return Settings(
+        view.protocol,
+        view.iou,
+        False,
+        view.max_detections,
+        view.confidence,
+        rule,
+        view.label,
+        page.title,
+        cross_validate=not view.in_sample,
+    )
 
 
 @remembered(keep=30)
@@ -53,7 +63,7 @@ def show_notes(picker: BoxPicker, notes: Sequence[str], advice: Sequence[str]) -
         picker.unusual()
         for place, note in enumerate(dict.fromkeys(advice)):
             picker.advise(note, f"advice_{place}")
-        show.notes(note for note in notes if note not in advice)
+        picker.page.notes(note for note in notes if note not in advice)
 
 
 def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked]) -> Asked:

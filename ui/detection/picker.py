@@ -38,6 +38,7 @@ _CURES = {
     Option.BOXES: "Read them that way",
     Option.TRUTH_BOXES: "Read the truth that way",
     Option.CLASS_SHIFT: "Shift the classes",
+    Option.CLASS_MAP: "Map the classes",
     Option.RESCALE: "Scale them back",
     Option.DROP_REPEATS: "Count each once",
 }
@@ -65,6 +66,19 @@ def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
     return _usual(with_baseline) if is_usual else _visitors(visit, *recipe, with_baseline)
 
 
+def _said(options: Options) -> list[str]:
+    """About one detector's file, in words."""
+    words = [
+        options.boxes and f"detections read as {LAYOUTS[options.boxes]}",
+        options.class_shift and f"classes shifted by {options.class_shift:+}",
+        options.class_map and "the classes mapped",
+        options.rescale and f"boxes scaled back from {options.rescale}",
+        options.drop_repeats and "identical detections once",
+        options.as_is and "the detections as they stand",
+    ]
+    return [one for one in words if isinstance(one, str)]
+
+
 class BoxPicker(Picker[Detectors]):
     kind, sources = DETECTION, BOX_SOURCES
 
@@ -85,7 +99,7 @@ class BoxPicker(Picker[Detectors]):
         if (files := self.files) is None:
             return None
         self.loaded(source, result := self.read(files))
-        self._options(files, isinstance(result, InputError) and result.option is not None)
+        self._options(files, result)
         if isinstance(result, InputError):
             raise InputError(result.note)
         return result
@@ -113,17 +127,21 @@ class BoxPicker(Picker[Detectors]):
             return ""
         return "Both cannot be kept: detectors are compared on the same pictures, and these share none."
 
-    def _set(self, **options: Setting) -> None:
-        if files := self.files:
-            try:
-                self.held.files["upload"] = replace(files, options=replace(files.options, **options))
-                self.visit.link_faults = []
-            except InputError as error:
-                self.visit.link_faults = [error.note]
+    def _set(self, file: str, **options: Setting) -> None:
+        """For one detector's file; or, without one, for them all."""
+        if (files := self.files) is None:
+            return
+        try:
+            checked = replace(files.options_of(file), **options)
+        except InputError as error:
+            self.visit.link_faults = [error.note]
+            return
+        self.held.files["upload"] = files.with_options(file, **options) if file else replace(files, options=checked)
+        self.visit.link_faults = []
 
     def _set_size(self, text: str) -> None:
         try:
-            self._set(image_size=size_of(text) if text.strip() else None)
+            self._set("", image_size=size_of(text) if text.strip() else None)
         except InputError as error:
             self.visit.link_faults = [error.note]
 
@@ -132,32 +150,43 @@ class BoxPicker(Picker[Detectors]):
         cures = note.cures if isinstance(note, Note) else ()
         if cures and cures[0].option is Option.MAX_DETECTIONS:
             show.curable(note, "Keep them all", partial(self.visit.change, max_detections=int(cures[0].value)), key)
-        elif cures and (files := self.files):
-            show.curable(note, _CURES[cures[0].option], partial(self._set, **vars(files.options.cured(*cures))), key)
+        elif isinstance(note, Note) and cures and self.files:
+            show.curable(note, _CURES[cures[0].option], partial(self.answer, note.file, cures[0]), key)
         else:
             show.callout(note, "warning")
 
-    def _options(self, files: DetectionFiles, needed: bool) -> None:
-        options = files.options
-
-        def tie(name: str, empty: Setting = "") -> controls.Tie:
-            value = getattr(options, name)
-            return controls.held(
-                name, empty if value is None else value, lambda new: self._set(**{name: None if new == "" else new})
+    def _whose(self, files: DetectionFiles) -> str:
+        """The detector whose file the options are for. The latest is the likeliest to need them."""
+        detectors = files.detectors
+        if len(detectors) > 1:
+            return st.selectbox(
+                "For the detections in", detectors, len(detectors) - 1, key=f"whose_{hash(tuple(detectors))}"
             )
+        return next(iter(detectors), "")
 
-        with st.expander("More about the files", expanded=needed):
-            size = "{:g}x{:g}".format(*options.image_size) if options.image_size else ""
+    def _options(self, files: DetectionFiles, result: Detectors | InputError) -> None:
+        def tie(file: str, name: str, empty: Setting = "") -> controls.Tie:
+            value = getattr(files.options_of(file), name)
+
+            def change(entered: Setting) -> None:
+                self._set(file, **{name: None if entered == "" else entered})
+
+            return controls.held(f"{name}_{hash(file)}", empty if value is None else value, change)
+
+        is_needed = isinstance(result, InputError) and result.option is not None
+        with st.expander("More about the files", expanded=is_needed):
+            size = "{:g}x{:g}".format(*files.options.image_size) if files.options.image_size else ""
             st.text_input(
                 "Size of the pictures", placeholder="Such as 640x480", **controls.held("size", size, self._set_size)
             )
             layouts = {"": "Work it out"} | {key: words.capitalize() for key, words in LAYOUTS.items()}
-            controls.select("A detection's four numbers", layouts, tie("boxes"))
-            controls.select("A true box's four numbers", layouts, tie("truth_boxes"))
-            shift = controls.clearable(tie("class_shift", None))
+            controls.select("A true box's four numbers", layouts, tie("", "truth_boxes"))
+            file = self._whose(files)
+            controls.select("A detection's four numbers", layouts, tie(file, "boxes"))
+            shift = controls.clearable(tie(file, "class_shift", None))
             st.number_input("Add to the detections' classes", -1000, 1000, placeholder="Work it out", **shift)
-            st.text_input("The network's scale", placeholder="Such as letterboxed:640x640", **tie("rescale"))
-            st.toggle("Count identical detections once", **tie("drop_repeats"))
+            st.text_input("The network's scale", placeholder="Such as letterboxed:640x640", **tie(file, "rescale"))
+            st.toggle("Count identical detections once", **tie(file, "drop_repeats"))
             controls.encoding(
                 "box_encoding",
                 files.encoding,
@@ -191,18 +220,17 @@ class BoxPicker(Picker[Detectors]):
 
     def unusual(self) -> None:
         """What the visitor has said about the files, since it changes the numbers from out of sight."""
-        options, most = self.files.options if self.files else Options(), self.visit.view.max_detections
-        words = [
-            options.boxes and f"detections read as {LAYOUTS[options.boxes]}",
-            options.truth_boxes and f"true boxes read as {LAYOUTS[options.truth_boxes]}",
-            options.class_shift and f"classes shifted by {options.class_shift:+}",
-            options.rescale and f"boxes scaled back from {options.rescale}",
-            options.drop_repeats and "identical detections once",
-            most and f"up to {most:,} detections for each picture and class",
-        ]
+        files, most = self.files or DetectionFiles(), self.visit.view.max_detections
+        words = [f"true boxes read as {LAYOUTS[files.options.truth_boxes]}"] if files.options.truth_boxes else []
+        for file in files.detectors:
+            whose = f" in {file}" if len(files.detectors) > 1 else ""
+            words += [f"{one}{whose}" for one in _said(files.options_of(file))]
+        if most:
+            words.append(f"up to {most:,} detections for each picture and class")
 
         def reset() -> None:
-            self._set(**vars(Options(options.image_size)))
+            if self.files:
+                self.held.files["upload"] = replace(files, options=Options(files.options.image_size), answers={})
             self.visit.change(max_detections=None)
 
-        show.unusual([one for one in words if isinstance(one, str)], reset, "boxes")
+        show.unusual(words, reset, "boxes")

@@ -1,7 +1,7 @@
 """Reproducing a page about a detector: from the visitor's own files where they serve, and else from COCO's two."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -66,7 +66,11 @@ def _own(page: Page, models: Sequence[Boxes]) -> tuple[list[str], str, dict[str,
         or any(boxes.name not in found or boxes not in held.last[1].models for boxes in models)
     ):
         return None
-    options = vars(files.options) | {"images": paths.get("pictures"), "names": paths.get("class names")}
+    said = [files.options_of(boxes.file) for boxes in models]
+    if any(one != said[0] or one.as_is for one in said):
+        return None
+    options = {name: value for name, value in vars(said[0]).items() if name != "as_is"}
+    options |= {"images": paths.get("pictures"), "names": paths.get("class names")}
     return [boxes.name for boxes in models], paths["truth"], options
 
 
@@ -77,7 +81,8 @@ def recipe_for(page: Page, models: Sequence[Boxes], protocols: Sequence[Protocol
         files = {
             name: partial(_results, one) for name, one in zip(("found.json", "baseline.json"), models, strict=False)
         }
-        own, files = (list(files), "truth.json", {}), files | {"truth.json": partial(_truth, models[0])}
+        as_is: dict[str, object] = {"as_is": any(boxes.mends for boxes in models)}  # as the visitor has taken them
+        own, files = (list(files), "truth.json", as_is), files | {"truth.json": partial(_truth, models[0])}
     names, truth, reading = own
     commands: list[str] = []
     python: list[str] = []
@@ -92,6 +97,8 @@ def recipe_for(page: Page, models: Sequence[Boxes], protocols: Sequence[Protocol
         flags = {"truth": truth} | {name.replace("_", "-"): value for name, value in options.items()}
         if isinstance(size := reading.get("image_size"), tuple):
             flags["image-size"] = "{:g}x{:g}".format(*size)
+        if isinstance(renames := reading.get("class_map"), Mapping):
+            flags["class-map"] = [f"{old}={new}" for old, new in renames.items()]
         if len(names) > 1:
             flags["baseline"] = names[1]
         if not (commands and question):
@@ -103,16 +110,16 @@ def recipe_for(page: Page, models: Sequence[Boxes], protocols: Sequence[Protocol
 
 
 def _confidence(summary: Threshold) -> Recipe:
-    """From the detections as they were judged."""
+    """The confidence, and its outcomes on these pictures, from the detections as they were judged."""
     verdicts, by_hand = summary.verdicts, summary.settings.confidence
     judged, total = np.flatnonzero(verdicts.right | verdicts.false), int(verdicts.totals.sum())
     rows = Series("score", verdicts.right[judged], verdicts.ranked.score[judged])
     rule = rule_flags(summary.settings.rule) if by_hand is None else {"at": by_hand}
     columns = "rows['label']", "rows['score']"
-    point = call("choose_threshold", *columns, **rule, total_positives=total)
+    point = call("choose_threshold", *columns, **rule, total_positives=total, as_is=True)
     point = point if by_hand is None else f"{call('pr_curve', *columns, total_positives=total)}.at(float('{by_hand}'))"
     python = [f"rows = pd.read_csv({ROWS_FILE!r})", f"point = {point}"]
-    flags = {"label": "label", "score": "score", "total-positives": total, **rule}
+    flags = {"label": "label", "score": "score", "total-positives": total, **rule, "as-is": True}
     files = {ROWS_FILE: lambda: csv_bytes(rows_table(rows))}
     return Recipe(
         [command("threshold", ROWS_FILE, flags)],

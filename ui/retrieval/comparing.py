@@ -11,7 +11,7 @@ from metrics.retrieval.kind import SEARCH
 from metrics.retrieval.summary.comparison import RunsSummary
 from ui.retrieval.picker import Picked, pick_search, rank, screen, unusual_rules
 from ui.retrieval.recipes import recipe
-from ui.retrieval.searching import choose_k, choose_query
+from ui.retrieval.searching import choose_k, choose_query, with_texts
 from ui.shell import comparison, controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
@@ -45,7 +45,7 @@ def _open(page: Page) -> RunsSummary | None:
 def _one_query(page: Page, summary: RunsSummary) -> None:
     names = summary.losses_first.index
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choose_query("Query, largest loss first", names, summary.query)
+        choose_query("Query, largest loss first", names, summary.query, summary.exhibits.texts)
         button("Largest loss", lambda: page.visit.change(query=names[0]))
         button("Largest gain", lambda: page.visit.change(query=names[-1]))
     show.text(summary.query_words, "lead")
@@ -81,7 +81,9 @@ def show_runs(page: Page) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         show.table(summary.changed_queries(summary.rival))
-        every = summary.per_query.add_prefix(f"{summary.query_measure}, ").rename_axis("Query")
-        show.download("Every query, as CSV", "queries.csv", every.reset_index, summary.convention)
+        every = summary.per_query.add_prefix(f"{summary.query_measure}, ")
+        show.download(
+            "Every query, as CSV", "queries.csv", partial(with_texts, every, summary.exhibits.texts), summary.convention
+        )
     with right:
         show.chart(summary.figure(), "overlay")

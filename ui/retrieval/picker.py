@@ -173,10 +173,13 @@ def screen(page: Page, summary: SearchSummary | RunsSummary, picked: Picked) -> 
     """Texts leave only if the visitor has ticked them, or if they came in a link."""
     if (search := picked.source) is None:
         return Screen(summary)
-    has_texts = bool(search.texts) and search is not page.visit.held(SEARCH).linked
+    is_linked = search is page.visit.held(SEARCH).linked
+    if isinstance(summary, SearchSummary) and len(search.runs) > 1 and not is_linked:
+        search = search.only(next(run for run in search.runs if run.name == summary.rankings.name))
+    has_texts = bool(search.texts) and not is_linked
     if has_texts and not page.visit.shares_texts:
         search, summary = search.without_texts, replace(summary, exhibits=replace(summary.exhibits, texts=Texts()))
-    return Screen(summary, Parcel(SEARCH, search), has_texts=has_texts)
+    return Screen(summary, Parcel(SEARCH, search), {"run": page.view.run if is_linked else ""}, has_texts=has_texts)
 
 
 def unusual_rules(page: Page, search: Search) -> None:
@@ -199,6 +202,23 @@ def unusual_rules(page: Page, search: Search) -> None:
     show.unusual(
         list(changed.values()), partial(page.visit.change, **{name: getattr(View, name) for name in changed}), "rules"
     )
+    _answers(page)
+
+
+def _answers(page: Page) -> None:
+    """What the visitor has said about each of their files."""
+    held, source = page.visit.held(SEARCH), page.view.search
+    if (files := held.files.get(source)) is None or not page.screen.parcel:
+        return
+    titles = []
+    for file, own in files.answers.items():
+        words = {
+            "rank_by": f"ranked by {own.get('rank_by')}",
+            "chunk_separator": "by document",
+            "as_is": "as it stands",
+        }
+        titles += [f"{file} {words[name]}" for name in own]
+    show.unusual(titles, lambda: held.files.update({source: replace(files, answers={})}), "answers")
 
 
 def rank(page: Page, runs: Iterable[Rankings], settings: Settings) -> None:

@@ -9,15 +9,17 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from metrics.core.doubts import doubts_among
 from metrics.kind import MAIN
 from metrics.retrieval.embeddings import Embeddings, Vectors
 from metrics.retrieval.evaluation import Settings
 from metrics.retrieval.hits import Rankings, Search
+from metrics.retrieval.id_checks import unlike_ids
 from metrics.retrieval.kind import SEARCH
 from metrics.retrieval.lists import Lists
 from metrics.retrieval.measures import CONVENTIONS
 from metrics.retrieval.read.files import Role
-from metrics.retrieval.runs import Run
+from metrics.retrieval.runs import Run, seems_reversed
 from ui.shell.page import Page
 from ui.shell.recipes import Recipe, call, command, script, unless
 
@@ -43,7 +45,8 @@ def _nested(run: Run, rows: pl.DataFrame, is_run: bool) -> bytes:
 def _lists(lists: Lists) -> bytes:
     names = np.array(lists.class_names, object)
     rows = [row.tolist() for row in np.split(names[lists.items], lists.lengths.cumsum()[:-1])]
-    return json.dumps({"predictions": rows, "labels": lists.classes, "relevant": lists.relevant.tolist()}).encode()
+    counts = {"relevant": lists.relevant.tolist()} if lists.is_counted else {}
+    return json.dumps({"predictions": rows, "labels": lists.classes, **counts}).encode()
 
 
 def _arrays(side: Vectors, labels: np.ndarray) -> bytes:
@@ -88,13 +91,18 @@ def _copied(run: Rankings, name: str, files: Copies) -> tuple[str, dict[str, str
     return f"{name}.npz", flags, [*arguments, f"distance={run.distance!r}"], "evaluate_embeddings"
 
 
+def _is_doubted(run: Run) -> bool:
+    findings = unlike_ids(run.name, run.name, run.ranked["doc"], run.qrels["doc"])
+    return bool(doubts_among([*findings, *seems_reversed(run.name, run.ranked, run.qrels)]))
+
+
 def _own(page: Page, search: Search, runs: Sequence[Rankings]) -> tuple[list[str], dict[str, str]] | None:
     """Each run's file, and the flags for the other files."""
     held, source = page.visit.held(SEARCH), page.view.search
     if source not in ("upload", "embeddings") or not page.screen.parcel or not held.last or held.last[0] != source:
         return None
     files = held.files.get(source)
-    if files is None or any(run.name not in {file.name for file in files.all} for run in runs):
+    if files is None or files.answers or any(run.name not in {file.name for file in files.all} for run in runs):
         return None
     flags = {flag: file.name for role, flag in _VECTOR_FLAGS.items() for file in files.of(role)}
     if files.of(Role.BASELINE_GALLERY):
@@ -119,7 +127,10 @@ def recipe(
     if isinstance(first, Run):
         options |= asdict(settings.rules) | {"min_grade": unless(settings.rules.min_grade, 1)}
         options["skip_missing"] = settings.skip_missing
-    names, paths = _own(page, search, runs) or ([copy[0] for copy in copies], dict(copies[0][1]))
+    own = _own(page, search, runs)
+    # A copy has its answers made already, but ids that were taken as they stand would be asked about again.
+    options["as_is"] = own is None and any(isinstance(run, Run) and _is_doubted(run) for run in runs)
+    names, paths = own or ([copy[0] for copy in copies], dict(copies[0][1]))
     if "gallery" in paths and names[0] in files and len(runs) > 1:
         paths["baseline-gallery"] = copies[1][1]["gallery"]
     if names[0] not in files and "qrels" in paths and "encoding" not in paths:  # which Python reads too

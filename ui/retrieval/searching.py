@@ -20,6 +20,7 @@ from metrics.retrieval.hits import Rankings, Search
 from metrics.retrieval.means import query_intervals
 from metrics.retrieval.summary.conventions import convention_table, gap_words
 from metrics.retrieval.summary.overview import SearchSummary
+from metrics.retrieval.texts import Texts
 from ui.retrieval.picker import Picked, SearchPicker, pick_search, rank, screen, unusual_rules
 from ui.retrieval.recipes import recipe
 from ui.shell import controls, show
@@ -80,8 +81,11 @@ def choose_k() -> None:
     controls.number("k", "k", width=130, help="How many of the top results are looked at.")
 
 
-def choose_query(label: str, names: pd.Index, query: str) -> None:
-    listed = list(dict.fromkeys([*names[:_LISTED_QUERIES], query]))
+def choose_query(label: str, names: pd.Index, query: str, texts: Texts) -> None:
+    ids = list(dict.fromkeys([*names[:_LISTED_QUERIES], query]))
+    listed = {
+        id: f"{id} {text}" if id.startswith("#") else id for id, text in zip(ids, texts.of_queries(ids), strict=True)
+    }
     tie = controls.setting("query", query)
     controls.select(label, listed, tie, width=170, accept_new_options=len(names) > len(listed))
 
@@ -91,7 +95,7 @@ def choices(page: Page, summary: SearchSummary) -> None:
     with controls.row():
         choose_k()
         controls.search_convention(width=160)
-        choose_query("Query, worst first", names, summary.query)
+        choose_query("Query, worst first", names, summary.query, summary.exhibits.texts)
         button("Worst query", lambda: visit.change(query=names[0]))
         button("Best query", lambda: visit.change(query=names[-1]))
         other, label = ("images", "Image search") if page.view.search == "example" else ("example", "Worked example")
@@ -112,9 +116,16 @@ def by_query(page: Page, summary: SearchSummary) -> None:
     figure = query_figure(summary.worst_first, chosen=summary.query)
     show.chart(figure, "queries", lambda row: page.visit.change(query=names[row]))
     show.text("Click a bar to see that query, above.", "small")
-    show.download(
-        "Every query, as CSV", "queries.csv", lambda: every.rename_axis("Query").reset_index(), summary.convention
-    )
+    table = partial(with_texts, every, summary.exhibits.texts)
+    show.download("Every query, as CSV", "queries.csv", table, summary.convention)
+
+
+def with_texts(by_query: pd.DataFrame, texts: Texts) -> pd.DataFrame:
+    """For a download: each query's id, then its text if there are any, then its measures."""
+    table = by_query.rename_axis("Query").reset_index()
+    if len(texts.queries):
+        table.insert(1, "Text", texts.of_queries(table["Query"].tolist()))
+    return table
 
 
 def which_map(page: Page, summary: SearchSummary) -> None:

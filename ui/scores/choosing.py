@@ -10,7 +10,6 @@ from metrics.core.text import ap_text, count_text, percent_text
 from metrics.present import report
 from metrics.present.summary import Stat
 from metrics.scores.figures.curve import overlay_figure
-from metrics.scores.selection import likely_split
 from metrics.scores.summary.decision import Decision, against
 from metrics.scores.summary.one_page import OnePage
 from metrics.scores.summary.segments import SegmentTable
@@ -46,7 +45,7 @@ def _outcomes(page: Page, decision: Decision) -> None:
             button("Pin it", pin, icon=":material/push_pin:", help="Keep it through a change of segment or file.")
     cells = {"tp": "found", "fp": "false alarms", "fn": "missed", "tn": "left alone"}
     with st.container(gap=None):
-        show.text("See the rows", "small")
+        show.text("See the rows that chose it" if decision.is_cross_validated else "See the rows", "small")
         for cell, title in cells.items():
             opened = partial(page.go, "mistakes", cell=cell, part="confirming", having="", rows_page=1)
             label = f"{count_text(getattr(point, cell))} {title}"
@@ -135,12 +134,11 @@ def show_threshold(page: Page) -> None:
     show.text(decision.verdict, "lead")
     show.stats(decision.threshold_stats)
     with st.container():
-        if flattery := decision.flattery:
-            likely = next(likely_split(decision.series), None)
-            label = f"Choose it on the {likely.value.lower()} rows" if likely else ""  # one of a few words of ours
-            show.aside(flattery.fact, label, partial(page.visit.change, choose_on=str(likely)))
+        if basis := decision.basis:
+            label = "Cross-validate it" if view.in_sample else ""
+            show.aside(basis.fact, label, partial(page.visit.change, in_sample=False))
         show.callout(decision.support)
-        show.callout(decision.doubts, "warning")
+        show.callout(decision.warnings, "warning")
 
     _choices(page, focus, decision)
     left, right = st.columns([2, 1], gap="medium", vertical_alignment="center")
@@ -148,7 +146,7 @@ def show_threshold(page: Page) -> None:
         show.blocks(decision.threshold_chart(), "choice")
     with right:
         _outcomes(page, decision)
-    if decision.settings.split:
+    if decision.settings.split or decision.is_cross_validated:
         show.table(decision.results_table())
     if focus.loaded.columns and focus.loaded.kind == "models":
         _segments(page, focus, decision)

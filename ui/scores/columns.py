@@ -3,15 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
 
-from metrics.core.errors import Option
+from metrics.core.errors import NONE, Option
 from metrics.core.labels import known_positive, label_key
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
-from metrics.scores.read.files import Chosen, ScoreFiles
+from metrics.scores.read.files import ScoreFiles
 from metrics.scores.read.roles import Options, Roles
 from metrics.tables.table import Table
 from ui.shell import controls, show
@@ -23,6 +24,13 @@ from ui.shell.visit import Visit
 _MOST_CHOICES = 200
 _MOST_CHIPS = 30
 _MOST_FILES = 30
+
+
+class Chosen(NamedTuple):
+    """The label and score columns of one file."""
+
+    labels: tuple[str, ...] = ()
+    scores: tuple[str, ...] = ()
 
 
 def files_of(visit: Visit, source: str) -> ScoreFiles:
@@ -45,11 +53,17 @@ class Columns:
     def tables(self) -> tuple[Table, ...]:
         return self.files.reached.tables[:_MOST_FILES]
 
+    @property
+    def options(self) -> Options:
+        """Those that hold for every table. With only one, its own answers are among them."""
+        each = self.files.reached.options
+        return each[0] if len(each) == 1 else self.files.options
+
     def roles(self, index: int = 0) -> Roles | None:
         return next(iter(self.files.reached.roles[index:]), None)
 
     def draw(self) -> None:
-        options = self.files.options
+        options, roles = self.options, self.roles()
         self.sheet()
         for index, table in enumerate(self.tables):
             with st.container(border=len(self.tables) > 1):
@@ -61,7 +75,8 @@ class Columns:
             self.ignore()
             self.weight()
             self.total_positives()
-            st.toggle("Lower scores are better", **self._option("lower_is_better", options.lower_is_better))
+            is_lower = bool(roles.lower_is_better if roles and len(self.tables) == 1 else options.lower_is_better)
+            st.toggle("Lower scores are better", **self._option("lower_is_better", is_lower))
             st.toggle("Leave out incomplete rows", **self._option("drop_missing", options.drop_missing))
             if self.tables:
                 st.toggle("Several label columns", key="several_labels")
@@ -91,37 +106,14 @@ class Columns:
             with st.container(width=360):
                 drawing[option]()
 
-    def one_click_cures(self) -> dict[Option, tuple[str, Callable[[str], None]]]:
-        cures: dict[Option, tuple[str, Callable[[str], None]]] = {
-            Option.LABEL: ("Use that column", lambda name: self._choose_labels(self._table_with(name), [name])),
-            Option.IGNORE: ("Leave those out", lambda value: self.set_options(ignore=value)),
-        }
-        cures[Option.PAIR] = "Pair them", lambda _: self.set_options(pair=True)
-        if not self.files.options.lower_is_better:
-            cures[Option.LOWER_IS_BETTER] = "Lower is better", lambda _: self.set_options(lower_is_better=True)
-        return cures
-
-    def _table_with(self, name: str) -> int:
-        """The first table that has this column, and does not use it as its label yet."""
-        unused = (i for i, table in enumerate(self.tables) if name in table.names and name not in self._shown(i).labels)
-        return next(unused, 0)
-
-    def confirm(self) -> None:
-        """Make what was guessed the user's own choice."""
-        chosen = {}
-        for index, roles in enumerate(self.files.reached.roles):
-            labels, scores = self._shown(index)
-            chosen[index] = Chosen(() if roles.counts else labels, () if roles.derived_from else scores)
-        self._set(chosen=chosen, sheet=next(iter(self.files.reached.sheets), None))
-
     def sheet(self) -> None:
         if len(sheets := self.files.reached.sheets) > 1:
-            tie = self._tie("sheet", sheets[0], lambda sheet: self._set(sheet=sheet, options=Options(), chosen={}))
+            tie = self._tie("sheet", sheets[0], lambda sheet: self._set(sheet=sheet, options=Options(), answers={}))
             controls.select("Sheet", sorted(sheets), tie)
 
     def _given(self, index: int) -> Chosen:
-        options = self.files.options
-        return self.files.chosen.get(index, Chosen() if index else Chosen(options.labels, options.scores))
+        options = self.files.reached.options[index]
+        return Chosen(options.labels, options.scores)
 
     def _shown(self, index: int) -> Chosen:
         if (roles := self.roles(index)) is None:
@@ -130,11 +122,9 @@ class Columns:
 
     def _choose(self, index: int, chosen: Chosen) -> None:
         """The first table's columns also serve any other table that has them, and no choice of its own."""
-        if index:
-            self._set(chosen={**self._latest().chosen, index: chosen})
-        else:
-            self._set(chosen={place: other for place, other in self._latest().chosen.items() if place})
-            self.set_options(**chosen._asdict())
+        self._set(answers=self._latest().with_options(self.tables[index].name, **chosen._asdict()).answers)
+        if index == 0:
+            self._set(options=replace(self._latest().options, **chosen._asdict()))
         uses = {name: getattr(self.visit.view, name) for name in COLUMN_SETTINGS}  # the file is still the same
         self.visit.switch(SCORES, self.visit.view.data)
         self.visit.change(**uses)
@@ -173,7 +163,7 @@ class Columns:
     def positive(self) -> None:
         if (roles := self.roles()) is None or len(roles.labels) > 1:
             return
-        options, spellings = self.files.options, self._label_values()
+        options, spellings = self.options, self._label_values()
         spellings.pop(label_key(options.ignore or ""), None)
         as_classes = self.scores is not None and self.scores.kind == "classes"
         key = label_key(options.positive or (None if as_classes else known_positive(spellings)) or "")
@@ -183,18 +173,20 @@ class Columns:
         controls.select("Positive value", choices, self._option("positive", chosen), placeholder=placeholder)
 
     def ignore(self) -> None:
-        given = self.files.options.ignore
+        given = self.options.ignore
         if choices := sorted({*self._label_values().values(), *filter(None, [given])}):
             controls.select("Leave out rows labelled", choices, self._option("ignore", given), placeholder="None")
 
     def weight(self) -> None:
         if self.tables:
-            tie = self._option("weight", self.files.options.weight)
+            roles = self.roles()
+            name = self.options.weight if roles is None else roles.weight and roles.weight.name
+            tie = self._tie("weight", name or None, lambda entered: self.set_options(weight=entered or NONE))
             controls.select("Weight", self.tables[0].names, tie, placeholder="None")
 
     def by(self) -> None:
         if self.tables:
-            controls.select("Column of classes", self.tables[0].names, self._option("by", self.files.options.by))
+            controls.select("Column of classes", self.tables[0].names, self._option("by", self.options.by))
 
     def total_positives(self) -> None:
         if self.tables:
@@ -226,7 +218,13 @@ class Columns:
         return self._tie(name, value, lambda entered: self.set_options(**{name: entered}))
 
     def set_options(self, **options: Setting) -> None:
-        self._set(options=replace(self._latest().options, **options))
+        """For every table, whatever was answered for one."""
+        latest = self._latest()
+        answers = {
+            file: {name: value for name, value in own.items() if name not in options}
+            for file, own in latest.answers.items()
+        }
+        self._set(options=replace(latest.options, **options), answers=answers)
 
     def _set(self, **changes: Setting) -> None:
         if _identity(latest := self._latest()) == _identity(self.files):

@@ -79,8 +79,9 @@ def show_rows(page: Page) -> None:
     summary.check_curve()
     show.text(summary.lead, "lead")
     if split := summary.settings.split:
-        rows = {"choosing": "those rows", "confirming": split[1]}.get(page.view.part, "all rows")
-        show.text(f"The threshold was chosen on {split[0]}. These are {rows}.", "small")
+        rows = {"choosing": split[0], "confirming": split[1]}.get(page.view.part, "all rows")
+        origin = f"The threshold was chosen on {split[0]}. " if summary.rule else ""
+        show.text(f"{origin}These are {rows}.", "small")
     show.text(summary.change_words)
 
     _controls(page, summary)

@@ -1,17 +1,18 @@
 """A visitor's own scores in the sidebar: taking files or pasted rows, and asking about them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from metrics.core.errors import InputError, Option, listing, quoted
+from metrics.core.errors import NONE, InputError, quoted
 from metrics.kind import MAIN
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
 from metrics.scores.read.files import CONFIRMING, LABELS, ScoreFiles
-from metrics.scores.read.roles import Options, is_tp_or_fp
+from metrics.scores.read.roles import Options
 from metrics.scores.selection import CHOOSING
 from metrics.tables.source import Source
 from ui.scores.columns import Columns, files_of
@@ -19,6 +20,7 @@ from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.picker import Picker
 from ui.shell.uploads import outcome, uploader
+from ui.shell.view import Setting
 from ui.shell.visit import Visit
 
 _USES = ("model", "by", "bins", "unit")
@@ -40,11 +42,11 @@ def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
     scores = None if isinstance(result, InputError) else result
     columns = Columns(page.visit, files, scores)
     columns.draw()
-    with page.messages:
-        _ask(columns, result if isinstance(result, InputError) else None)
+    if isinstance(result, InputError):
+        with page.messages:
+            _show_fault(columns, result)
     if scores is not None:
         held.working = files if source == "upload" else held.working
-        page.cures = columns.one_click_cures()
         if (
             scores.kind == "models"
             and files.reached.by in scores.columns
@@ -55,36 +57,20 @@ def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
 
 
 def _is_sure(files: ScoreFiles) -> bool:
-    return not isinstance(outcome(SCORES, files), InputError) and not any(files.reached.doubts)
+    """Whether they can be read, with no doubt as to which sheet and columns are meant."""
+    if isinstance(outcome(SCORES, files), InputError):
+        return False
+    return not any(part.doubts for part in files.reached.tables) and not any(one.doubts for one in files.reached.roles)
 
 
-def _ask(columns: Columns, fault: InputError | None) -> None:
-    """Guesses, faults and missing facts, each beside the control that settles it."""
+def _show_fault(columns: Columns, fault: InputError) -> None:
+    """Beside the control that cures it."""
     files, held = columns.files, columns.visit.held(SCORES)
-    roles, guesses = columns.roles(), []
-    for table, guessed, doubts in zip(files.reached.tables, files.reached.roles, files.reached.doubts, strict=False):
-        label, scores = quoted(guessed.labels[0].name), listing(column.name for column in guessed.scores)
-        sheet = f", on the sheet {quoted(table.sheets[0])}" if len(table.sheets) > 1 else ""
-        if doubts:
-            guesses += [
-                *(doubt.fact for doubt in doubts),
-                f"For now, {label} is the label and {scores} the score{sheet}.",
-            ]
-    if guesses:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            where = [] if columns.visit.view.present else ["You can change this in the sidebar."]
-            show.callout(" ".join([*guesses, *where]), "warning")
-            button("That is right", columns.confirm)
-    if fault:
-        show.callout(fault.note, "error")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            columns.cure(fault.option)
-            if columns.visit.view.data == "upload" and (earlier := held.working) and earlier.of(MAIN) != files.of(MAIN):
-                button("Go back to the earlier files", lambda: held.files.update(upload=earlier))
-    elif roles and any(map(is_tp_or_fp, roles.labels)) and not files.totals:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            show.callout("These are detections. How many true objects are there, found or not?", "warning")
-            columns.cure(Option.TOTAL_POSITIVES)
+    show.callout(fault.note, "error")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        columns.cure(fault.option)
+        if columns.visit.view.data == "upload" and (earlier := held.working) and earlier.of(MAIN) != files.of(MAIN):
+            button("Go back to the earlier files", lambda: held.files.update(upload=earlier))
 
 
 def _paste(visit: Visit, text: str) -> None:
@@ -105,10 +91,12 @@ def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
         needs_more = not _is_sure(before) or (namesakes and len(before.all) > len(namesakes))
         files = tries[1] if needs_more and (not _is_sure(alone) or _is_sure(before)) and _is_sure(tries[1]) else alone
     uses = {name: value for name in _USES if (value := getattr(visit.view, name))}
-    has_choices = uses or before.chosen or before.options.labels or before.options.scores
+    chosen = [(options.labels, options.scores) for options in before.reached.options]
+    has_choices = uses or any(labels or scores for labels, scores in chosen)
     if visit.view.data == "upload" and files is alone and has_choices and _same_columns(before, files):
-        columns = Options(before.options.labels, before.options.scores)
-        visit.load(SCORES, "upload", replace(files, options=columns, chosen=before.chosen))
+        for table, (labels, scores) in zip(files.reached.tables, chosen, strict=True):
+            files = files.with_options(table.name, labels=labels, scores=scores)
+        visit.load(SCORES, "upload", files)
         visit.change(**uses)
     else:
         visit.load(SCORES, "upload", files)
@@ -118,7 +106,7 @@ def _same_columns(before: ScoreFiles, files: ScoreFiles) -> bool:
     """As with next month's scores, to which the choice of columns and of a model still applies."""
     outcome(SCORES, files)
     old, new = ([table.names for table in one.reached.tables if table.headed] for one in (before, files))
-    return bool(new) and old == new
+    return bool(new) and old == new and len(before.reached.tables) == len(files.reached.tables)
 
 
 def receive_confirming(visit: Visit, sources: tuple[Source, ...]) -> None:
@@ -149,29 +137,41 @@ def reading_settings(visit: Visit) -> dict[str, str]:
         "Sheet": next(iter(files.reached.sheets), None),
         "Label": ", ".join(quoted(column.name) for column in roles.labels[:10]),
         "Score": ", ".join(quoted(column.name) for column in roles.scores[:10]),
-        "Positive value": files.options.positive,
-        "Left out": files.options.ignore,
-        "Weight": files.options.weight,
+        "Positive value": files.reached.options[0].positive,
+        "Left out": files.reached.options[0].ignore,
+        "Weight": roles.weight and roles.weight.name,
         "Total of positives": files.totals,
-        "Lower scores are better": "yes" if files.options.lower_is_better else None,
+        "Lower scores are better": "yes" if roles.lower_is_better else None,
     }
     return {name: value for name, value in settings.items() if value}
 
 
-def unusual_options(visit: Visit) -> None:
-    """How the visitor has said that their files are to be read."""
-    files = files_of(visit, visit.view.data)
-    options, plain = (
-        files.options,
-        Options(files.options.labels, files.options.scores, files.options.positive, by=files.options.by),
-    )
+def _unusual(options: Options) -> list[str]:
+    weight, ignore = options.weight, options.ignore
     titles = {
-        f"weights from {quoted(options.weight)}": options.weight,
+        "no weights" if weight == NONE else f"weights from {quoted(weight)}": weight,
         "lower scores first": options.lower_is_better,
-        f"the label {quoted(options.ignore)} left out": options.ignore,
+        "higher scores first": options.lower_is_better is False,
+        "both -1 and 0 as negative" if ignore == NONE else f"the label {quoted(ignore)} left out": ignore,
         "incomplete rows left out": options.drop_missing,
         "the files paired": options.pair,
-        f"a total of positives of {quoted(files.totals)}": files.totals,
+        f"the files joined by {options.join}": options.join,
+        "the rows as they stand": options.as_is,
     }
-    reset = partial(visit.held(SCORES).files.__setitem__, visit.view.data, replace(files, options=plain, totals=""))
-    show.unusual([title for title, chosen in titles.items() if chosen], reset, "options")
+    return [title for title, chosen in titles.items() if chosen]
+
+
+def unusual_options(visit: Visit) -> None:
+    """How the visitor has said that their files are to be read, and for which file if not for all."""
+    files = files_of(visit, visit.view.data)
+    titles = _unusual(files.options) + ([f"a total of positives of {quoted(files.totals)}"] if files.totals else [])
+    for table, options in zip(files.reached.tables, files.reached.options, strict=False):
+        whose = f" in {table.name}" if len(files.reached.tables) > 1 else ""
+        titles += [f"{title}{whose}" for title in _unusual(options) if title not in _unusual(files.options)]
+
+    def columns_of(options: Mapping[str, Setting]) -> dict[str, Setting]:
+        return {name: value for name, value in options.items() if name in ("labels", "scores", "positive", "by")}
+
+    answers = {file: columns_of(own) for file, own in files.answers.items()}
+    plain = replace(files, options=Options(**columns_of(vars(files.options))), totals="", answers=answers)
+    show.unusual(titles, partial(visit.held(SCORES).files.__setitem__, visit.view.data, plain), "options")

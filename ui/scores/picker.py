@@ -9,21 +9,24 @@ import streamlit as st
 
 from metrics import samples
 from metrics.core.conventions import USUAL
-from metrics.core.errors import listing
+from metrics.core.errors import Cure, listing, quoted
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
 from metrics.core.series import Series
 from metrics.kind import MAIN
 from metrics.parcel import Parcel
 from metrics.present.summary import Summary
-from metrics.scores.data import Scores
+from metrics.scores.data import Carried, Scores
 from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
-from metrics.scores.selection import REPEATS, checked_parts, split_words, unit_advice
+from metrics.scores.selection import checked_parts, split_words
 from metrics.scores.summary.base import ScoresSummary, Settings
 from metrics.scores.summary.model import ModelSummary
+from metrics.scores.summary.models import ModelsSummary
+from metrics.scores.units import REPEATS, unit_advice
 from metrics.tables.source import Source
 from ui.scores import edits, own, rows
+from ui.scores.columns import Columns, files_of
 from ui.scores.recipes import recipe
 from ui.shell import comparison, controls, memory, show
 from ui.shell.page import Page, Screen
@@ -59,6 +62,9 @@ class ScorePicker(Picker[Scores]):
 
     def receive(self, sources: tuple[Source, ...]) -> None:
         own.receive(self.visit, MAIN, sources)
+
+    def control(self, choice: Cure) -> None:
+        Columns(self.visit, files_of(self.visit, self.visit.view.data), None).cure(choice.option)
 
     def forget(self, data: Scores) -> None:
         for series in data.series:
@@ -113,7 +119,8 @@ def pick_scores(page: Page) -> Picked:
     loaded, is_own = ScorePicker(page).pick()
     if any(series.counted for series in loaded.series):
         page.visit.view = page.view.without("ties")
-    kept, scores = rows.narrowed(page, loaded)
+    last = page.visit.held(SCORES).last
+    kept, scores = rows.narrowed(page, loaded, is_upload=last is not None and last[0] in ("upload", "paste"))
     return Picked(scores, kept, is_own)
 
 
@@ -126,23 +133,57 @@ def _shows_ids(page: Page, scores: Scores) -> bool:
     return page.slug in ("table", "mistakes") or not _has_ids(scores)
 
 
+def _shown_series(summary: Summary, scores: Scores, view: View) -> frozenset[str] | None:
+    """The models that a page shows, where it does not compare them all."""
+    if scores.kind != "models" or isinstance(summary, ModelsSummary):
+        return None
+    model = scores.named.get(view.model, scores.series[0])
+    shown = summary.scores.series if isinstance(summary, ModelSummary) else ()
+    others = [name for name in scores.named if name != model.name]
+    baseline = [name for name in others if len(shown) > 1 and (name == view.baseline or len(others) == 1)]
+    return frozenset((model.name, *baseline))
+
+
+def _carried_words(data: Scores, whole: Scores, numbered: str) -> str:
+    columns = [name for name in data.columns if name != numbered]
+    parts = ["the labels and scores"]
+    if len(data.series) < len(whole.series):
+        parts = ["the labels", f"the scores of {listing(data.named)}"]
+    if _has_ids(data):
+        parts.append("row ids")
+    if columns:
+        parts.append(f"the {'column' if len(columns) == 1 else 'columns'} {listing(columns, most=30)}")
+    if numbered:
+        parts.append(f"a number for each value of {quoted(numbered)}")
+    rest = " Your other columns stay here." if len(data.columns) < len(whole.columns) else ""
+    listed = f"{', '.join(parts[:-1])}, and {parts[-1]}" if len(parts) > 1 else parts[0]
+    return f"A link or report carries {listed}.{rest}"
+
+
 def screen(page: Page, summary: Summary, picked: Picked, shown: Iterable[str] = ()) -> Screen:
-    """A link carries only the columns that are in use, and row ids only from a page that shows them."""
+    """A link carries only the models on screen, the columns in use, and row ids only from a page that shows them."""
     page.recipe = lambda: recipe(page, cast(ScoresSummary, page.screen.summary), picked.scores)
     if not picked.own:
         return Screen(summary)
-    scores = picked.source
-    with_ids = _shows_ids(page, scores)
-    used = frozenset({*rows.in_use(scores, page.view), *shown})
-    is_linked = scores is page.visit.held(SCORES).linked and used >= set(scores.columns)
-    advice = unit_advice(picked.scores)
-    notes = [REPEATS] if advice and advice.cures[0].value not in used else []
-    data = scores if is_linked else scores.with_only(used, with_ids, *notes)  # the very data of the link's token
-    names = [f"the {'column' if len(data.columns) == 1 else 'columns'} {listing(data.columns, most=30)}"][: len(used)]
-    parts = ["the labels and scores", *(["row ids"] if _has_ids(data) else []), *names]
-    rest = " Your other columns stay here." if len(data.columns) < len(scores.columns) else ""
-    carried = f"A link or report carries {' and '.join(parts)}.{rest}"
-    return Screen(summary, Parcel(SCORES, data), comparison.names(page.view, scores.named), carried)
+    scores, view = picked.source, page.view
+    by_value = {*rows.in_use(scores, view), *shown}
+    unit = view.unit if view.unit in scores.columns else ""
+    used = frozenset(by_value | {unit} - {""})
+    if scores is page.visit.held(SCORES).linked and used >= set(scores.columns):
+        data, numbered = scores, ""  # the very data of the link's token
+    else:
+        advice = unit_advice(picked.scores)
+        notes = [REPEATS] if advice and advice.cures[0].value not in used else []
+        numbered = "" if unit in by_value else unit
+        series = _shown_series(summary, scores, view)
+        is_one_model = isinstance(summary, ModelSummary) and series is not None and len(series) == 1
+        name = (
+            f"{scores.name}: {min(series or ())}" if is_one_model and len(scores.series) > 1 and not view.group else ""
+        )
+        carried = Carried(used, _shows_ids(page, scores), series, numbered, name)
+        data = scores.carrying(carried, *notes)
+    names = {"baseline": "", "rival": ""} | comparison.names(view, data.named)
+    return Screen(summary, Parcel(SCORES, data), names, _carried_words(data, scores, numbered))
 
 
 def summary_settings(page: Page, scores: Scores) -> Settings:
@@ -161,7 +202,7 @@ def with_threshold(settings: Settings, view: View, models: Sequence[Series]) -> 
     """With a split, the rule chooses on its rows, whichever rows are then looked at."""
     pinned, by = view.pin is not None, view.by if view.by in models[0].columns.whole else ""
     settings = replace(settings, threshold=view.pin if pinned else view.threshold, rule=view.threshold_rule)
-    settings = replace(settings, pinned=pinned, by=by, binned=view.bins)
+    settings = replace(settings, pinned=pinned, by=by, binned=view.bins, cross_validate=not view.in_sample)
     if not any(view.split) or not models[0].columns:
         return settings
     choosing = tuple(checked_parts(model, view.split)[0] for model in models)

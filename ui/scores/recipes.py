@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from metrics.core.conventions import CONVENTIONS, USUAL
+from metrics.core.errors import NONE
 from metrics.core.series import Series
+from metrics.core.thresholds import Rule
 from metrics.kind import MAIN
 from metrics.present.downloads import csv_bytes
 from metrics.scores.data import Scores
+from metrics.scores.diagnose import is_reversed
 from metrics.scores.kind import SCORES
 from metrics.scores.presets import ROWS_FILE
 from metrics.scores.read.files import CONFIRMING, LABELS
@@ -64,9 +67,11 @@ class _Maker:
         )
         if not (self.is_loaded and is_one and files.of(MAIN) and len(files.all) <= 2 and not files.of(CONFIRMING)):
             return None
-        roles, options, labels = reached.roles[0], files.options, files.role
+        roles, options, labels = reached.roles[0], reached.options[0], files.role
         columns, names = [column.name for column in roles.scores], [one.name for one in models]
         is_whole = self.loaded.kind == "classes" or (roles.derived_from and len(columns) == 1)
+        if options.as_is:  # the flag would leave more as it stands than the visitor has
+            return None
         if last is None or last[1].name != self.loaded.name or not (is_whole or set(names) <= set(columns)):
             return None
         apart = next((one for one in files.all if one in files.of(LABELS) or labels(one, None) == "labels"), None)
@@ -74,17 +79,21 @@ class _Maker:
         flags["label"] = None if roles.counts else [column.name for column in roles.labels]
         flags["score"] = None if roles.derived_from else columns if is_whole else names
         flags |= {"positive": options.positive, "ignore": options.ignore, "weight": options.weight}
-        flags |= {"lower-is-better": options.lower_is_better, "drop-missing": options.drop_missing}
+        flags |= {"lower-is-better": options.lower_is_better, "higher-is-better": options.lower_is_better is False}
+        flags |= {"drop-missing": options.drop_missing, "join": options.join}
         flags["total-positives"] = [f"{name}={total}" for name, total in self.loaded.totals.items()] or (
             models[0].total_positives if self.loaded.kind == "models" else files.totals or None
         )
-        flags |= {"encoding": files.encoding, "where": list(lines(view.where)), "unit": models[0].unit or None}
+        flags |= {"encoding": files.encoding, "where": list(lines(view.where))}
+        flags["unit"] = models[0].unit or (NONE if view.unit == NONE else None)
         return next(one.name for one in files.all if one is not apart), flags
 
     def _plain(self, scores: Sequence[str] = ("score",)) -> tuple[str, dict[str, object]]:
         first = self.first
         flags: dict[str, object] = {"label": "label", "score": list(scores), "unit": "unit" if first.unit else None}
         flags |= {"weight": None if first.weight is None else "weight", "lower-is-better": first.lower_is_better}
+        is_backwards = not first.lower_is_better and all(map(is_reversed, self.summary.scores.series))
+        flags["higher-is-better"] = is_backwards  # or the command would ask
         return ROWS_FILE, flags | {"total-positives": first.total_positives}
 
     def _arguments(self, rows: str = "rows", score: str = "'score'") -> list[str]:
@@ -171,6 +180,7 @@ class _Maker:
         is_plain = (
             self.loaded.kind == "models" and not (view.group or self.loaded.totals) and (is_split or not settings.split)
         )
+        is_plain = is_plain and view.choose_on != NONE  # the command would take the split that the file states
         if own := is_plain and (not by or settings.binned) and self._own(summary.scores.series[:1]):
             split = {"choose-on": list(view.split.choose_on), "confirm-on": list(view.split.confirm_on)}
             file, flags = own[0], own[1] | split | {"by": by or None}
@@ -178,6 +188,7 @@ class _Maker:
             file, flags = self._plain()
             flags |= {"choose-on": "part=choosing" if is_split else None, "by": "group" if by else None}
         flags |= rule_flags(summary.rule) if summary.rule and by_rule else {"at": summary.threshold}
+        flags["as-is"] = view.in_sample
         flags |= self._options | {"mistakes": "mistakes.csv" if isinstance(summary, Mistakes) else None}
         sign, total = -1 if first.lower_is_better else 1, first.total_positives
         python = [
@@ -196,6 +207,16 @@ class _Maker:
         python += ["rows = rows[rows['part'] == 'confirming']"] if is_split else []
         python += [f"point = {call('pr_curve', *self._arguments(), total_positives=total)}.at(threshold)"]
         python += ["print(point, point.precision, point.recall)"]
+        if summary.is_cross_validated:
+            unit = ["unit=rows['unit']"] if first.unit else []
+            chosen = call(
+                "choose_threshold",
+                *self._arguments(),
+                *unit,
+                **rule_flags(summary.rule or Rule()),
+                total_positives=total,
+            )
+            python = [f"point = {chosen}", "print(point)"]
 
         def table() -> pd.DataFrame:
             def rows(series: Series, part: str) -> pd.DataFrame:

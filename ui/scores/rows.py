@@ -8,10 +8,12 @@ import numpy as np
 import streamlit as st
 
 from metrics.core.columns import Spare
-from metrics.core.errors import InputError, quoted
+from metrics.core.errors import NONE, InputError, quoted
 from metrics.scores.data import Scores
 from metrics.scores.segments import EMPTY, has_order, levels
-from metrics.scores.selection import CHOOSING, Condition, checked_parts, conditions, filtered, in_units, in_words
+from metrics.scores.selection import CHOOSING, Condition, checked_parts, conditions, filtered, in_words
+from metrics.scores.splits import stated_split
+from metrics.scores.units import in_units, repeated_ids
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
@@ -36,8 +38,9 @@ def _values(column: Spare) -> list[str]:
 
 
 def in_use(scores: Scores, view: View) -> set[str]:
+    """The columns whose values filter, split or group the rows."""
     named = {one.column for text in (view.where, view.choose_on, view.confirm_on) for one in _known(text, scores)}
-    return named | {view.by, view.unit} & set(scores.columns)
+    return named | {view.by} & set(scores.columns)
 
 
 def _refusing(page: Page, step: Callable[[], object], *settings: str) -> bool:
@@ -50,13 +53,27 @@ def _refusing(page: Page, step: Callable[[], object], *settings: str) -> bool:
     return False
 
 
-def narrowed(page: Page, scores: Scores) -> tuple[Scores, Scores]:
-    """The rows that pass the filter; and the same with their unit."""
+def _as_the_file_says(view: View, scores: Scores) -> View:
+    """With the unit and the split that the file's columns state, unless the visitor has chosen otherwise."""
+    if not view.unit and (repeated := repeated_ids(scores)):
+        view = view.changed(unit=repeated[0])
+    is_by_rule = view.rule and view.threshold is None and view.pin is None
+    if is_by_rule and not (view.choose_on or view.confirm_on) and (split := stated_split(scores.series[0])):
+        with suppress(InputError):
+            checked_parts(scores.series[0], split)
+            view = view.changed(choose_on="\n".join(split.choose_on), confirm_on="\n".join(split.confirm_on))
+    return view
+
+
+def narrowed(page: Page, scores: Scores, is_upload: bool) -> tuple[Scores, Scores]:
+    """The rows that pass the filter; and the same with their unit. A link's data has only the link's settings."""
     _refusing(page, lambda: filtered(scores, lines(page.view.where)), "where")
     kept = filtered(scores, lines(page.view.where))
     if any(split := page.view.split):
         _refusing(page, lambda: checked_parts(kept.series[0], split), "choose_on", "confirm_on")
-    if not page.view.unit or _refusing(page, lambda: in_units(kept, page.view.unit), "unit"):
+    if is_upload:
+        page.visit.view = _as_the_file_says(page.view, kept)
+    if page.view.unit in ("", NONE) or _refusing(page, lambda: in_units(kept, page.view.unit), "unit"):
         return kept, kept
     return kept, in_units(kept, page.view.unit)
 
@@ -69,7 +86,8 @@ def unusual(page: Page, scores: Scores) -> None:
     view, where = page.view, filter_words(scores, page.view)
     show.unusual([f"only {where}"] if where else [], partial(page.visit.change, where=""), "where")
     if view.unit in scores.columns:
-        show.unusual([f"{quoted(view.unit)} as the unit"], partial(page.visit.change, unit=""), "unit")
+        each_row = partial(page.visit.change, unit=NONE)
+        show.unusual([f"{quoted(view.unit)} as the unit"], each_row, "unit", label="Each row")
 
 
 def sidebar(page: Page, scores: Scores) -> None:
@@ -82,8 +100,8 @@ def sidebar(page: Page, scores: Scores) -> None:
         if name := st.selectbox("Filter the rows by", scores.columns, first, key=key, placeholder="No column"):
             _filter(page, _column(scores, name), current)
         words = "What was sampled, such as a customer, if one can have several rows. Intervals then allow for that."
-        tie = controls.setting("unit", view.unit if view.unit in scores.columns else "")
-        controls.select("Unit", {"": "Each row"} | {name: name for name in scores.columns}, tie, help=words)
+        tie = controls.setting("unit", view.unit if view.unit in scores.columns else NONE)
+        controls.select("Unit", {NONE: "Each row"} | {name: name for name in scores.columns}, tie, help=words)
 
 
 def _filter(page: Page, column: Spare, current: list[Condition]) -> None:
@@ -125,12 +143,13 @@ def split_controls(page: Page, scores: Scores) -> None:
     view = page.view
     titles = {str(one): one.words.replace("'", "") for one in _splits(scores)}
     titles |= {CHOOSING: "The first file"} if CHOOSING in titles else {}
-    if not titles and not view.choose_on:
+    if not titles and not view.split.choose_on:
         return
-    choosing = {"": "All rows", view.choose_on: view.choose_on or "All rows"} | titles
+    showing = view.choose_on or NONE
+    choosing = {showing: showing} | {NONE: "All rows"} | titles
     with show.expert("split", horizontal=True, width="content"):
         controls.select(
-            "Choose it on", choosing, controls.setting("choose_on", confirm_on="", threshold=None), width=150
+            "Choose it on", choosing, controls.setting("choose_on", showing, confirm_on="", threshold=None), width=150
         )
         if chosen := next(iter(_known(view.choose_on, scores)), None):
             values = _values(_column(scores, chosen.column)) if chosen.sign == "=" else []

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 
 import streamlit as st
 
@@ -28,12 +27,14 @@ def _left_behind() -> str:
     )
 
 
-def arrive(query: Mapping[str, str]) -> Visit:
+def arrive(slug: str, query: Mapping[str, str]) -> Visit:
     visit = Visit()
     try:
         if earlier := keeping.resumed(query):
             return earlier
         visit.view, visit.link_faults = View.from_query(query)
+        if slug != "threshold" and "in_sample" not in query:  # an old link to another page never showed that result
+            visit.view = visit.view.without("in_sample")
         for name, options in (("kind", SECTIONS), ("compare", ("models", "runs"))):
             if name in query and query[name] not in options:
                 visit.link_faults.append(ignored(name, query[name], f"It must be one of {listing(options)}."))
@@ -55,13 +56,13 @@ def arrive(query: Mapping[str, str]) -> Visit:
 def _open_hosts_file(visit: Visit, query: Mapping[str, str]) -> None:
     """What ``ap-explorer app FILE`` or ``explore`` started this server on, unless the address asks for other data."""
     opened = os.environ.get(FILE_SETTING)
-    if not opened or query.keys() & {"d", "s"}:
+    if not (opened or handing.is_handed()) or query.keys() & {"d", "s"}:
         return
-    if handing.is_handed() and (parcel := handing.handed(Path(opened))).kind:
+    if handing.is_handed() and (parcel := handing.handed()).kind:
         visit.held(parcel.kind).linked = parcel.data
         if query.get(KIND_SETTINGS[parcel.kind.key].source, "link") == "link":
             visit.set_source(parcel.kind, "link")
-    elif not query.keys() & {"n", "seed"} and query.get("data", "upload") == "upload":
+    elif opened and not query.keys() & {"n", "seed"} and query.get("data", "upload") == "upload":
         visit.held(SCORES).files["upload"] = SCORES.files({MAIN: (Source.of_path(opened),)})
         visit.set_source(SCORES, "upload")
 

@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
 from ui.shell import arrival, background, controls, keeping, links, memory, sharing, show, turns
+from ui.shell.asking import Unanswered
 from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.places import PAGES, SECTIONS, Place
@@ -23,8 +24,8 @@ _ICON, _LOGO = ((_HERE / name).read_text("utf-8") for name in ("icon.svg", "logo
 
 
 def _navigation(place: Place, visit: Visit) -> DeltaGenerator:
-    """One switch for the kind, and one row for its questions. It gives the corner that is left for Share."""
-    section, settings = SECTIONS[place.kind], visit.view.to_query()
+    """One switch for the kind, and one row for its questions. It gives the corner for Present and Share."""
+    section, settings = SECTIONS[place.kind], links.unshared(visit)
 
     def link(slug: str, title: str) -> None:
         target = place._replace(slug=slug)
@@ -43,9 +44,15 @@ def _navigation(place: Place, visit: Visit) -> DeltaGenerator:
             key="corner", horizontal=True, wrap=False, gap="xxsmall", vertical_alignment="center", width="content"
         ):
             link("tour", PAGES["tour"])
-            label = "Leave" if visit.view.present else "Present"
-            button(label, lambda: visit.change(present=not visit.view.present), key="present", type="tertiary")
-            return st.container(width="content")
+            return st.container(
+                horizontal=True, wrap=False, gap="xxsmall", vertical_alignment="center", width="content"
+            )
+
+
+def _present_button(page: Page) -> None:
+    visit = page.visit
+    label, flip = "Leave" if visit.view.present else "Present", lambda: visit.change(present=not visit.view.present)
+    button(label, flip, key="present", type="tertiary", disabled=page.is_asking)
 
 
 @contextmanager
@@ -55,11 +62,11 @@ def frame(slug: str) -> Iterator[Page]:
     st.html(_STYLE)
     st.logo(_LOGO, size="large")
     if "visit" not in st.session_state:
-        st.session_state["visit"] = arrival.arrive(st.query_params.to_dict())
+        st.session_state["visit"] = arrival.arrive(slug, st.query_params.to_dict())
     visit = current()
     if (going_to := visit.going_to) is not None:
         visit.going_to = None
-        st.switch_page(going_to.script, query_params=going_to.query | visit.view.to_query())
+        st.switch_page(going_to.script, query_params=going_to.query | links.unshared(visit))
     earlier_callbacks = len(visit.callbacks)
     visit.waiting, backstage = False, st.container(key="backstage")
     place = Place.of(slug, st.query_params.to_dict())
@@ -77,7 +84,13 @@ def frame(slug: str) -> Iterator[Page]:
             yield page
     except InputError as error:
         show.callout(error.note, "warning")
+    except Unanswered:
+        page.is_asking = True
+    if page.is_asking and visit.view.present:  # which hides the sidebar, where the files are
+        visit.change(present=False)
+        st.rerun()
     with corner:
+        _present_button(page)
         sharing.share(page)
     # A faulty link stays in the address bar, so that it can be corrected or tried again.
     visit.address = links.address(page)

@@ -58,7 +58,9 @@ def resumed(query: Mapping[str, str]) -> Visit | None:
             _recent.pop(key, None)
             earlier.clear()
     if query != visit.address:
-        visit.view, visit.link_faults = View.from_query(query)
+        kept = {name: getattr(visit.view, name) for name in visit.private_settings if name not in query}
+        view, visit.link_faults = View.from_query(query)
+        visit.view = view.changed(**kept, in_sample=view.in_sample and "in_sample" in query)
     return visit
 
 

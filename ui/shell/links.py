@@ -9,15 +9,17 @@ import streamlit as st
 
 from metrics.catalogue import KINDS
 from metrics.core.limits import FILE_SETTING, Limits
+from metrics.exploring.handing import is_handed
 from metrics.parcel import Parcel, from_inline, pack, unpack
 from metrics.scores.kind import SCORES
 from ui.share import store
 from ui.shell import memory
 from ui.shell.page import Page
 from ui.shell.places import PAGES
-from ui.shell.sources import KIND_SETTINGS, LIST_SETTINGS, OWN
+from ui.shell.sources import KIND_SETTINGS, LIST_SETTINGS, OWN, OWN_WORDS
 from ui.shell.turns import reading
 from ui.shell.view import View
+from ui.shell.visit import Visit
 
 LONGEST = 8000
 """Proxies refuse much longer addresses."""
@@ -38,19 +40,30 @@ def settings(page: Page) -> dict[str, str]:
     view = view if page.slug == "mistakes" else view.without(*LIST_SETTINGS)
     view = view if page.has_own_words else view.without(*_WORDS)
     view, section = view.changed(**screen.names, title=page.title, titled=""), page.place.query
-    if os.environ.get(FILE_SETTING) and page.visit.source(SCORES) == View.data:  # else this server would open its file
+    has_a_file = os.environ.get(FILE_SETTING) or is_handed()
+    if has_a_file and page.visit.source(SCORES) == View.data:  # else this server would open its file
         return section | {"data": View.data} | view.to_query()
     return section | view.to_query()
 
 
+def unshared(visit: Visit) -> dict[str, str]:
+    """The view, without anything that the visitor typed about their own data, or that names a part of it."""
+    return visit.view.without(*visit.private_settings).to_query()
+
+
 def address(page: Page) -> dict[str, str]:
     """For the address bar. A visitor's own data enters it only once they have asked for a link."""
-    token = page.visit.tokens.get(page.screen.parcel.identity)
+    visit, token = page.visit, page.visit.tokens.get(page.screen.parcel.identity)
+    if token is None and (page.screen.parcel or page.is_asking):
+        return page.place.query | unshared(visit)
+    query = settings(page) | (token or {})
+    query.pop("having", None)  # a search changes with every word, and only Share should pass it on
+    words = {name: text for name, text in page.view.to_query().items() if name in _WORDS}
     title = {"title": page.view.title, "titled": page.view.titled} if page.view.title != page.title else {}
-    if page.screen.parcel and token is None:
-        return page.place.query | page.view.without("titled").to_query() | title
-    words = {name: text for name, text in page.view.to_query().items() if name in _WORDS}  # so that a reload keeps them
-    return settings(page) | (token or {}) | title | words
+    # With data of their own, a reload finds these in the visit. Without any, it needs them here.
+    if token is None and visit.has_own_data:
+        return {name: text for name, text in query.items() if name not in OWN_WORDS}
+    return query if visit.has_own_data else query | title | words
 
 
 def base() -> str:

@@ -6,7 +6,8 @@ from functools import partial
 
 from streamlit.delta_generator import DeltaGenerator
 
-from metrics.core.errors import Note, Option
+from metrics.core.doubts import Applied
+from metrics.core.errors import Cure, Note, Option
 from metrics.kind import AnyKind
 from metrics.parcel import Parcel
 from metrics.present.summary import Summary
@@ -18,6 +19,9 @@ from ui.shell.recipes import Recipe
 from ui.shell.sources import OWN
 from ui.shell.view import Setting, View
 from ui.shell.visit import Visit
+
+_BUTTONS = {Option.PAIR: "Pair them", Option.LOWER_IS_BETTER: "Lower is better"}
+"""For the cures of plain notes that one click can apply."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,10 @@ class Page:
     screen: Screen = field(default_factory=Screen)
     recipe: Callable[[], Recipe] | None = None
     """Made only when it is asked for."""
-    cures: dict[Option, tuple[str, Callable[[str], None]]] = field(default_factory=dict)
-    """The options that one click can set here: a button's label, and what it does with the cure's value."""
+    answer: Callable[[str, Cure], None] | None = None
+    """Applies a cure to one of the visitor's files, if the page shows those."""
+    is_asking: bool = False
+    """Whether it shows a question about their files, and so has nothing to share or present."""
 
     @property
     def slug(self) -> str:
@@ -93,12 +99,23 @@ class Page:
         return True
 
     def notes(self, notes: Iterable[str], warnings: Iterable[str] = ()) -> None:
-        """Any whose cure is one click away comes first, beside its button."""
-        plain = dict.fromkeys(notes, "note") | dict.fromkeys(warnings, "warning")
-        for option, (label, apply) in self.cures.items():
-            if curable := {n: c.value for n in plain if isinstance(n, Note) for c in n.cures if c.option is option}:
-                first, value = next(iter(curable.items()))
-                del plain[first]
-                show.curable(first, label, partial(apply, value))
-        show.callout([note for note, kind in plain.items() if kind == "warning"], "warning")
-        show.notes(note for note, kind in plain.items() if kind == "note")
+        """Any that one click can undo or cure comes first, beside its button."""
+        plain: dict[str, list[str]] = {"warning": [], "note": []}
+        kinds = dict.fromkeys(notes, "note") | dict.fromkeys(warnings, "warning")
+        for place, (note, kind) in enumerate(kinds.items()):
+            if not self._with_button(note, f"note_{place}"):
+                plain[kind].append(note)
+        show.callout(plain["warning"], "warning")
+        show.notes(plain["note"])
+
+    def _with_button(self, note: str, key: str) -> bool:
+        """Draw the note if it has a button, and say whether it has."""
+        if self.answer is None or not isinstance(note, Note) or not note.cures or not note.cures[0].is_complete:
+            return False
+        cure = note.cures[0]
+        apply = partial(self.answer, note.file, cure)
+        if isinstance(note, Applied):
+            show.aside(note.fact, "Undo", apply, key, icon="undo")
+        elif cure.option in _BUTTONS:
+            show.curable(note, _BUTTONS[cure.option], apply, key)
+        return isinstance(note, Applied) or cure.option in _BUTTONS

@@ -8,12 +8,14 @@ from typing import Generic, NamedTuple
 import streamlit as st
 
 from metrics.catalogue import other_kind
-from metrics.core.errors import InputError, counted, listing
+from metrics.core.doubts import doubts_among
+from metrics.core.errors import Cure, InputError, counted, listing
 from metrics.core.limits import Limits
 from metrics.exploring.handing import is_handed
 from metrics.kind import MAIN, Data, Files, Kind
 from metrics.tables.source import Source
 from ui.shell import controls, show
+from ui.shell.asking import Unanswered, ask
 from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.places import Place
@@ -53,6 +55,16 @@ class Picker(ABC, Generic[Data]):
     def own_words(self) -> None:
         tie = controls.setting("title", self.page.title, titled=self.page.place.kind)
         st.text_input("Title", max_chars=LONGEST_WORDS, placeholder="Our new model", **tie)
+
+    def control(self, choice: Cure) -> None:
+        """Draw the field for one of a doubt's choices that needs a value."""
+
+    def answer(self, file: str, choice: Cure) -> None:
+        """Settle a doubt about one of the files on screen, or act on a note about it."""
+        source = self.visit.source(self.kind)
+        if files := self.held.files.get(source):
+            self.held.files[source] = files.answered(file, choice)
+            self.visit.change()
 
     def forget(self, data: Data) -> None:
         """Drop whatever else the visit holds of data that is being removed."""
@@ -138,11 +150,17 @@ class Picker(ABC, Generic[Data]):
                 except InputError as error:
                     with self.page.messages:
                         show.callout(error.note, "error")
-            held.last = held.last if found is None else (source, found)
+            doubts = [] if found is None else doubts_among(self.kind.notes(found))
+            if found is not None:
+                held.last = None if doubts else (source, found)
+                self.page.answer = self.answer if source in held.files else None
             source, data = held.last or ("", self.opening())
-            self.more(data)
+            self.more(found if found is not None else data)
             with st.expander("Your own words"):
                 self.own_words()
+        if doubts:
+            ask(doubts, self.answer, self.control)
+            raise Unanswered
         if found is None:
             with self.page.messages:
                 show.text(f"Meanwhile, this page shows: {data.name}.", "small")

@@ -26,8 +26,10 @@ _LISTED = 20
 
 
 def share(page: Page) -> None:
-    panel = st.popover("Share", icon=":material/share:", key="share", on_change="rerun", type="primary")
-    if not panel.open:
+    panel = st.popover(
+        "Share", icon=":material/share:", key="share", on_change="rerun", type="primary", disabled=page.is_asking
+    )
+    if not panel.open or page.is_asking:
         return
     with panel, st.container(width=480, key="sharing"):
         show.text(page.screen.carried, "small")

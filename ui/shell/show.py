@@ -39,12 +39,14 @@ def curable(note: str, label: str, cure: Callable[[], object], key: str | None =
         button(label, cure, key=key)
 
 
-def aside(words: str, label: str, cure: Callable[[], object]) -> None:
+def aside(
+    words: str, label: str, cure: Callable[[], object], key: str | None = None, icon: str = "arrow_forward"
+) -> None:
     """Advice that is no fault. Without a label it has no button."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(markup.element("p", words, "small"), width="content")
         if label:
-            button(label, cure, type="tertiary", icon=":material/arrow_forward:")
+            button(label, cure, key=key, type="tertiary", icon=f":material/{icon}:")
 
 
 def notes(messages: Iterable[str]) -> None:
@@ -151,9 +153,9 @@ def chip(words: str) -> None:
     st.html(markup.element("p", words, "unusual"), width="content")
 
 
-def unusual(settings: Sequence[str], reset: Callable[[], None], key: str) -> None:
+def unusual(settings: Sequence[str], reset: Callable[[], None], key: str, label: str = "Reset") -> None:
     """Settings that change the numbers, and that could otherwise be out of sight."""
     if settings:
         with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
             chip(f"Counted with {'; '.join(settings)}.")
-            button("Reset", reset, key=f"reset_{key}", type="tertiary", icon=":material/restart_alt:")
+            button(label, reset, key=f"reset_{key}", type="tertiary", icon=":material/restart_alt:")

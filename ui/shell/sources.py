@@ -58,4 +58,5 @@ KIND_SETTINGS = {
         ),
     ),
 }
+OWN_WORDS = ("title", "titled", "rows", "positives")
 DATA_SETTINGS = {"baseline", "rival", *(name for own in KIND_SETTINGS.values() for name in own.names)}

@@ -1,22 +1,24 @@
 """Every setting of every page, as one value that reads from and writes to a URL's query.
 
-Field names are query parameters, and a missing one means its default. Links are kept for ever, so
-neither a name nor a default may change.
+Field names are query parameters, and a missing one means its default. Links are kept for ever, so a name never
+changes. A default can: an address carries a version, and ``_EARLIER_DEFAULTS`` has what its missing settings meant.
 """
 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES, Counting
-from metrics.core.errors import InputError, listing, quoted
+from metrics.core.errors import NONE, InputError, listing, quoted
 from metrics.core.limits import Limits
 from metrics.core.thresholds import RULES, Rule
 from metrics.detection.errors import KINDS
 from metrics.detection.protocols import PROTOCOLS
+from metrics.parcel import LINK_VERSION, NEWER
 from metrics.retrieval import measures
 from metrics.retrieval.embeddings import DISTANCES
 from metrics.retrieval.evaluation import Settings
@@ -57,6 +59,7 @@ class View:
     """Conditions, one to a line, as are ``choose_on`` and ``confirm_on``."""
     unit: str = ""
     choose_on: str = ""
+    """Where either of these two is empty, an upload's own columns fill it in. ``NONE`` keeps them from doing so."""
     confirm_on: str = ""
     pin: float | None = _number(None, -math.inf, math.inf)
     """A threshold that no change of data resets."""
@@ -86,6 +89,8 @@ class View:
     expected_pct: float = _number(1.0, 0.0001, 99.9999)
     elsewhere: bool = False
     brief: bool = False
+    in_sample: bool = False
+    """Whether a rule's threshold is judged on the rows that chose it, rather than by cross-validation."""
     # /mistakes
     cell: str = _choice("", CELLS)
     part: str = _choice("confirming", ("confirming", "choosing", "all"))
@@ -168,7 +173,7 @@ class View:
 
     @property
     def split(self) -> Split:
-        return Split(lines(self.choose_on), lines(self.confirm_on))
+        return Split(() if self.choose_on == NONE else lines(self.choose_on), lines(self.confirm_on))
 
     @property
     def counting(self) -> Counting:
@@ -199,12 +204,12 @@ class View:
         return {
             name: value if isinstance(value, str) else repr(value + 0).removesuffix(".0")
             for name, value in changed.items()
-        }
+        } | {"v": str(LINK_VERSION)}
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> tuple[View, list[str]]:
         """The view, and what was wrong with any setting. Parameters that are not ours are ignored."""
-        values, faults = {}, []
+        values, faults = _defaults_of(query)
         for name in filter(query.__contains__, _FIELDS):
             try:
                 values[name] = _parse(name, query[name])
@@ -214,6 +219,22 @@ class View:
 
 
 _FIELDS = {spec.name: spec for spec in fields(View)}
+
+_EARLIER_DEFAULTS: dict[int, dict[str, Setting]] = {2: {"in_sample": True}}
+"""For each version of an address: the defaults that the next one changed."""
+
+
+def _defaults_of(query: Mapping[str, str]) -> tuple[dict[str, Setting], list[str]]:
+    """The settings that an address's version implies, and any fault in that version. A bare address is today's."""
+    text = query.get("v", "2" if query.keys() & {*_FIELDS, "d", "s", "kind"} else str(LINK_VERSION))
+    if not re.fullmatch(r"[0-9]{1,6}", text):
+        return {}, [ignored("v", text, "It must be a whole number.")]
+    if int(text) > LINK_VERSION:
+        return {}, [NEWER]
+    defaults: dict[str, Setting] = {}
+    for version in sorted(_EARLIER_DEFAULTS, reverse=True):
+        defaults |= _EARLIER_DEFAULTS[version] if int(text) <= version else {}
+    return defaults, []
 
 
 def lines(text: str) -> tuple[str, ...]:

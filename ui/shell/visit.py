@@ -14,7 +14,7 @@ from metrics.tables.source import Source
 from ui.share.store import Receipt
 from ui.shell.jobs import Job
 from ui.shell.places import Place
-from ui.shell.sources import KIND_SETTINGS
+from ui.shell.sources import KIND_SETTINGS, OWN, OWN_WORDS
 from ui.shell.view import Setting, View
 
 
@@ -73,6 +73,13 @@ class Visit:
     def has_own_data(self) -> bool:
         return bool(self.edits) or any(held.files or held.linked for held in self.kinds.values())
 
+    @property
+    def private_settings(self) -> list[str]:
+        """Those that stay out of the address until the visitor shares a link."""
+        own = [settings for settings in KIND_SETTINGS.values() if getattr(self.view, settings.source) in OWN]
+        names = [name for settings in own for name in settings.names]
+        return ["having", *names, *(("baseline", "rival", "pin", *OWN_WORDS) if self.has_own_data else ())]
+
     def successor(self) -> "Visit":
         """The same data and settings, for a new session to change as it likes."""
         kinds = {key: replace(held, files=dict(held.files)) for key, held in self.kinds.items()}
@@ -105,7 +112,7 @@ class Visit:
         self.overruled.clear()
         self.shares_texts = self.wants_uploader = False
         own = KIND_SETTINGS.get(kind.key)
-        self.view, self.link_faults = self.view.without("baseline", "rival", *own.names if own else ()), []
+        self.view, self.link_faults = self.view.without("baseline", "rival", "in_sample", *own.names if own else ()), []
 
     def load(self, kind: Kind[Data], source: str, files: Files[Data]) -> None:
         held = self.held(kind)

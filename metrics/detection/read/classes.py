@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
-from ...core.errors import Cure, InputError, Option, quoted
+from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import MOST_CLASSES
 from .listed import Listed
@@ -20,7 +21,8 @@ class Classes(NamedTuple):
 
 
 def _folded(name: str) -> str:
-    return label_key(name).removesuffix(".")
+    """'Traffic light', 'traffic_light' and 'traffic-light' are one name."""
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", label_key(name).removesuffix("."))
 
 
 class _Side:
@@ -44,10 +46,10 @@ class _Side:
 class Vocabulary:
     """Both sides' classes. They join by name where both have names, and otherwise by number."""
 
-    def __init__(self, found: Listed, truth: Listed, given: Mapping[str, str]) -> None:
+    def __init__(self, found: Listed, truth: Listed, given: Mapping[str, str], is_mapped: bool = False) -> None:
         ours, theirs = self.ours, self.theirs = _Side(found, given), _Side(truth, given)
         for bare, other in ((ours, theirs), (theirs, ours)):
-            if bare.is_bare and other.used and not other.numbers:
+            if bare.is_bare and other.used and not other.numbers and not is_mapped:
                 raise InputError(
                     f"The classes of {bare.listed.name} are numbers, such as {quoted(bare.used[0])}, but those of "
                     f"{other.listed.name} are names, such as {quoted(other.used[0])}.",
@@ -81,16 +83,49 @@ class Vocabulary:
     def shiftable(self) -> bool:
         return bool(self.ours.numbers) and not self.ours.listed.names
 
-    def joined(self, shift: int) -> Classes:
-        true = self.true_names
-        spellings = {_folded(name): name for name in true.values()} | {name: name for name in true.values()}
+    def _true_name(self, text: str) -> str | None:
+        """The truth's class of this name, or else of this number."""
+        by_name = self._spellings.get(text) or self._spellings.get(_folded(text))
+        return by_name or self.true_names.get(label_key(text))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        names = self.true_names.values()
+        return {_folded(name): name for name in names} | {name: name for name in names}
+
+    def _mapped(self, class_map: Mapping[str, str] | str | None, shift: int) -> dict[str, str]:
+        """The class of each of the detections' values that the map renames."""
+        ours = self.ours
+        if isinstance(class_map, str):
+            in_order = {str(place): name for place, name in enumerate(self.true_names.values())}
+            keys = {value: ours.key(value, shift) for value in ours.used}
+            return {value: in_order.get(key, f"unknown ({key})") for value, key in keys.items()}
+        renames = {}
+        for old, new in (class_map or {}).items():
+            renames[_folded(old)] = self._true_name(new)
+            if renames[_folded(old)] is None:
+                raise InputError(
+                    f"The class {quoted(old)} is mapped to {quoted(new)}, which {self.theirs.listed.name} lacks. "
+                    f"Choose among {listing(self.true_names.values())}."
+                )
+        found = {
+            value: renames.get(_folded(ours.names.get(ours.key(value), value))) or renames.get(_folded(value))
+            for value in ours.used
+        }
+        return {value: name for value, name in found.items() if name}
+
+    def joined(self, shift: int, class_map: Mapping[str, str] | str | None = None) -> Classes:
+        """One list of classes, with the detections' numbers shifted and their classes renamed."""
+        true, mapped = self.true_names, self._mapped(class_map, shift)
 
         def claimed(key: str) -> str:
             name = self.ours.names.get(key, key)
-            return true.get(key, name) if self.by_number else spellings.get(name) or spellings.get(_folded(name), name)
+            if self.by_number:
+                return true.get(key, name)
+            return self._spellings.get(name) or self._spellings.get(_folded(name), name)
 
-        keys = {value: self.ours.key(value, shift) for value in self.ours.used}
-        named = {value: claimed(key) for value, key in keys.items()}
+        keys = {value: self.ours.key(value, shift) for value in self.ours.used if value not in mapped}
+        named = {value: mapped.get(value) or claimed(keys[value]) for value in self.ours.used}
         place = {name: index for index, name in enumerate(dict.fromkeys([*true.values(), *named.values()]))}
         names = self.ours.names or self.theirs.names
         return Classes(

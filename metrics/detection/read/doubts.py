@@ -7,15 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.errors import Cure, InputError, Note, Option
+from ...core.doubts import Doubt
+from ...core.errors import Cure, InputError, Option
 from ..boxes import Boxes, Found
 from ..overlaps import overlaps
 from .listed import LAYOUTS, Listed, as_box, as_numbers
-from .options import FITS, Rescale
+from .options import FITS, Options, Rescale
 
 _SAMPLE, _PAIRS = 300, 60_000
 _SIDES = (300, *range(128, 2049, 32))
 """Of the square pictures that networks take."""
+
+
+_AS_THEY_ARE = "Keep the boxes as they are"
 
 
 def best_rows(score: Array, most: int) -> Array:
@@ -58,23 +62,25 @@ class _Sample:
         """Among so many readings, some would do a little better by chance."""
         count, as_read = len(self.found.score), self.as_read
         is_closer = fit.close >= max(1.5 * as_read.close + 1, count / 10, 1.5)
-        return is_closer or fit.rough >= max(4 * as_read.rough, count / 4, 4)
+        return is_closer or fit.rough >= max(4 * as_read.rough + 2, count / 4, 6)
 
 
-def misplaced(boxes: Boxes, found: Listed, truth: Listed) -> Iterator[Note]:
-    """The one reading that fits best, if it fits far better."""
+def misplaced(boxes: Boxes, found: Listed, truth: Listed, options: Options) -> Iterator[Doubt]:
+    """The one reading that fits best, if it fits far better. What the user has said is not questioned."""
+    if options.rescale:
+        return
     sample = _Sample(boxes)
     if not sample.is_far_better(_Fit(len(sample.found.score), len(sample.found.score))):
         return
-    layouts = _layouts(sample, found, truth)
+    layouts = () if options.boxes or options.truth_boxes else _layouts(sample, found, truth)
     scales = () if found.fractions or sample.is_in_place else _scales(boxes, sample)
-    better = [(fit.close + 1, note) for fit, note in layouts if sample.is_far_better(fit)]  # the likelier fault
-    better += [(fit.close, note) for fit, note in scales if sample.is_far_better(fit)]
+    better = [(fit.close + 1, doubt) for fit, doubt in layouts if sample.is_far_better(fit)]  # the likelier fault
+    better += [(fit.close, doubt) for fit, doubt in scales if sample.is_far_better(fit)]
     if better:
         yield max(better, key=lambda pair: pair[0])[1]
 
 
-def _layouts(sample: _Sample, found: Listed, truth: Listed) -> Iterator[tuple[_Fit, Note]]:
+def _layouts(sample: _Sample, found: Listed, truth: Listed) -> Iterator[tuple[_Fit, Doubt]]:
     ours, theirs = sample.found.box, sample.truth.box
     for layout, words in LAYOUTS.items():
         fits = {
@@ -83,14 +89,14 @@ def _layouts(sample: _Sample, found: Listed, truth: Listed) -> Iterator[tuple[_F
         }
         for (option, fit), side in zip(fits.items(), (found, truth), strict=True):
             fact = f"The boxes of {side.name} were read as {LAYOUTS[side.layout]}, but fit far better as {words}."
-            yield fit, Note(fact, Cure("If that is what they are, say so", option, layout))
+            yield fit, Doubt(fact, Cure(f"Read them as {words}", option, layout), plain=_AS_THEY_ARE)
 
 
-def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[_Fit, Note]]:
+def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[_Fit, Doubt]]:
     reach = np.ceil((boxes.truth.box[:2] + boxes.truth.box[2:]).max(axis=1).clip(1, 1e6) / 8) * 8
     known = [boxes.size(image) for image in sample.found.image]
     sizes = np.array([size or reach for size in known]).T
-    guess = [] if all(known) else [Cure("Give the pictures' size", Option.IMAGE_SIZE, "{:.0f}x{:.0f}".format(*reach))]
+    guess = () if all(known) else ((Option.IMAGE_SIZE, "{:.0f}x{:.0f}".format(*reach)),)
     for side in _SIDES:
         oblong = np.ceil(sizes[:, 0] / sizes[:, 0].max() * side / 32) * 32  # as Ultralytics pads a single picture
         for way in dict.fromkeys([*(Rescale(fit, (side, side)) for fit in FITS), Rescale("letterboxed", (*oblong,))]):
@@ -98,7 +104,7 @@ def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[_Fit, Note]]:
                 f"The boxes of {boxes.name} seem to be at the network's scale: they fit far better if each picture "
                 f"was {FITS[way.fit]} {way.size[0]:g} × {way.size[1]:g}."
             )
-            note = Note(fact, Cure("If it was, scale them back", Option.RESCALE, str(way)), *guess)
+            note = Doubt(fact, Cure("Scale them back", Option.RESCALE, str(way), guess), plain=_AS_THEY_ARE)
             yield sample.fit(way.undone(sample.found.box, sizes), sample.truth.box), note
 
 
@@ -107,12 +113,13 @@ def without_repeats(found: Found) -> Found:
     return found.take(np.sort(firsts))
 
 
-def repeated(boxes: Boxes) -> Iterator[Note]:
+def repeated(boxes: Boxes) -> Iterator[Doubt]:
     """A repeat has the same score as its original, so the two are among the best together."""
     best = boxes.found.take(best_rows(boxes.found.score, 10 * _SAMPLE))
-    if (repeats := len(best.score) - len(without_repeats(best).score)) >= max(len(best.score) / 10, 3):
-        yield Note(
+    if (repeats := len(best.score) - len(without_repeats(best).score)) >= max(len(best.score) / 5, 3):
+        yield Doubt(
             f"{repeats:,} of the best {len(best.score):,} detections in {boxes.name} repeat another exactly, "
             "as when predictions are saved twice into one folder.",
             Cure("Count each once", Option.DROP_REPEATS),
+            plain="Count every one",
         )

@@ -5,17 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...album import Album, Stored
-from ...core.errors import Busy, InputError, counted, listing, quoted
+from ...core.doubts import about
+from ...core.errors import Busy, Cure, InputError, counted, listing, quoted
 from ...core.limits import MOST_MODELS, Limits
 from ...kind import MAIN, Admit, Files
 from ...tables.members import REPEATED, Member, members_of
 from ...tables.source import Source
-from ..boxes import Boxes, Detectors
+from ..boxes import Boxes, Detectors, Mend
 from . import tree
 from .groups import Group, Holds, groups_of
 from .join import join
@@ -39,6 +40,11 @@ class _Side(NamedTuple):
     @property
     def name(self) -> str:
         return self.readings[0].name
+
+    @property
+    def file(self) -> str:
+        """Tells it from any other, such as a folder of the same name in another zip."""
+        return self.name if self.name == self.source.name else f"{self.source.name}/{self.name}"
 
 
 def _has_scores(listed: Listed) -> bool:
@@ -162,6 +168,17 @@ def distinctly(models: Sequence[Boxes]) -> tuple[Boxes, ...]:
 @dataclass(frozen=True, eq=False)
 class DetectionFiles(Files[Detectors]):
     options: Options = field(default_factory=Options)
+    detectors: list[str] = field(default_factory=list, init=False)
+    """The file of each detector, once reading has got that far, so that its options can be offered after a fault."""
+
+    def options_of(self, file: str) -> Options:
+        return replace(self.options, **self.answers.get(file, {}))
+
+    def answered(self, file: str, choice: Cure) -> Self:
+        """What is said of the truth, or of the pictures, holds for every detector."""
+        changes = self.options_of(file).changes_for(choice)
+        shared = {name: changes.pop(name) for name in ("truth_boxes", "image_size") if name in changes}
+        return replace(self, options=replace(self.options, **shared)).with_options(file, **changes)
 
     def role(self, source: Source, data: Detectors | None) -> str:
         return data.roles.get(source.serial, "") if data else ""
@@ -175,6 +192,7 @@ class DetectionFiles(Files[Detectors]):
             raise heap.lacking()
         truth = max(truths, key=lambda one: _shared(detections[0], one)) if len(truths) > 1 else truths[0]
         used = [detections[0], *(side for side in detections[1:] if _shared(side, truth))][::-1]
+        self.detectors[:] = [side.file for side in used]
         if len(used) > MOST_MODELS:
             raise InputError(f"These files hold {len(used):,} detectors, and the limit is {MOST_MODELS}. Remove some.")
         unused = [side for side in heap.sides if not any(side is one for one in (truth, *used))]
@@ -191,8 +209,10 @@ class DetectionFiles(Files[Detectors]):
         models = []
         for side in used:
             by_number = true.names and (side.readings[0].has_ids or not true.has_ids)  # the truth's names then serve
-            boxes = join(side.readings, truth.readings, self.options, album, {} if by_number else names)
-            models.append(replace(boxes, notes=(*heap.notes, *boxes.notes)))
+            boxes = join(side.readings, truth.readings, self.options_of(side.file), album, {} if by_number else names)
+            notes = tuple(about(side.file, note) for note in (*heap.notes, *boxes.notes))
+            mends = tuple(Mend(about(side.file, note), mended) for note, mended in boxes.mends)
+            models.append(replace(boxes, notes=notes, mends=mends, file=side.file))
         limits.check("rows", sum(len(boxes.found.score) for boxes in models), "The number of detections")
         roles = {source.serial: "; ".join(dict.fromkeys(words)) or "not used" for source, words in heap.roles.items()}
         return Detectors(distinctly(models), roles)

@@ -9,13 +9,15 @@ import numpy as np
 
 from ...album import Album
 from ...core.arrays import Array
+from ...core.doubts import Applied, Doubt, doubts_among
 from ...core.errors import Cure, InputError, Note, Option, counted, listing, quoted
 from ..boxes import Boxes, Found, Mend, Truth
 from ..overlaps import Overlaps, overlaps
 from . import doubts
+from .class_doubts import OnObjects, reassigned, renumbered
 from .classes import Classes, Vocabulary
 from .listed import Listed
-from .options import Options, Rescale
+from .options import IN_ORDER, Options, Rescale
 from .pictures import Pictures, codes, join_pictures
 
 _SAMPLE = 1000
@@ -52,12 +54,26 @@ class _Placed:
     def true_box(self) -> Array:
         return self._scaled(self.truth, self.pictures.of_truth)
 
+    def _on_objects(self, rows: Array) -> Overlaps:
+        pairs = overlaps(self.box[:, rows], self.pictures.of_found[rows], self.true_box, self.pictures.of_truth, 0.5)
+        return pairs._replace(found=rows[pairs.found])
+
+    def _best_rows(self, most: int) -> Array:
+        return doubts.best_rows(np.zeros(0) if self.found.score is None else self.found.score, most)
+
     @cached_property
     def fit(self) -> Overlaps:
         """Where the best detections lie on an object of any class."""
-        rows = doubts.best_rows(np.zeros(0) if self.found.score is None else self.found.score, _SAMPLE)
-        pairs = overlaps(self.box[:, rows], self.pictures.of_found[rows], self.true_box, self.pictures.of_truth, 0.5)
-        return pairs._replace(found=rows[pairs.found])
+        return self._on_objects(self._best_rows(_SAMPLE))
+
+    def on_objects(self, classes: Classes, thorough: bool = False) -> OnObjects:
+        """Each object once, with the most confident detection on it. One of its own class comes first."""
+        pairs = self._on_objects(self._best_rows(50 * _SAMPLE)) if thorough else self.fit
+        both = OnObjects(self.found.label.gather(pairs.found), self.truth.label.gather(pairs.true))
+        explained = np.isin(pairs.found, pairs.found[np.equal(*both.sides(classes))])
+        usable = np.flatnonzero(np.equal(*both.sides(classes)) | ~explained)
+        firsts = usable[np.unique(pairs.true[usable], return_index=True)[1]]  # pairs are in the order of confidence
+        return OnObjects(both.found.gather(firsts), both.true.gather(firsts))
 
 
 def _place(found: Listed, truth: Listed, pictures: Pictures, options: Options, album: Album) -> _Placed:
@@ -91,38 +107,42 @@ def _clearly_best(fits: Sequence[int], tried: int) -> int:
     return best if fits[best] > 2 * fits[0] and fits[best] >= min(tried, _SAMPLE) / 10 else 0
 
 
+def _class_doubt(placed: _Placed, vocabulary: Vocabulary, plain: Classes) -> Doubt | None:
+    names, on_objects = (placed.found.name, placed.truth.name), placed.on_objects(plain)
+    if doubt := renumbered(*names, vocabulary, on_objects, plain):
+        return doubt
+    has_strays = len(plain.names) > len(vocabulary.true_names)
+    if has_strays or reassigned(*names, vocabulary, on_objects, plain):  # rare classes need more than the sample
+        return reassigned(*names, vocabulary, placed.on_objects(plain, thorough=True), plain)
+    return None
+
+
 def _classes(placed: _Placed, options: Options, names: Mapping[str, str]) -> tuple[Classes, list[str]]:
-    found, truth, pairs = placed.found, placed.truth, placed.fit
-    vocabulary, given = Vocabulary(found, truth, names), options.class_shift
-    if given and not vocabulary.ours.numbers and len(found.label):
-        raise InputError(f"The classes of {found.name} are names, so they cannot be shifted.")
-    shifts = (0, -1, 1) if given is None and vocabulary.shiftable else (given or 0,)
-    ours, theirs, joins = (
-        found.label.gather(pairs.found),
-        truth.label.gather(pairs.true),
-        list(map(vocabulary.joined, shifts)),
-    )
-    fits = [len(set(pairs.found[codes(ours, one.of_found) == codes(theirs, one.of_truth)])) for one in joins]
-    on_objects, notes = len(set(pairs.found)), list[str]()
-    best = _clearly_best(fits, on_objects)
-    if found.has_ids and truth.fractions and not truth.has_ids and len(joins) > 1:  # Ultralytics' JSON, from either era
-        best = best or int(bool(joins[0].unnamed) and not joins[1].unnamed)
-        fact = f"The classes of {found.name} fit {truth.name} when {shifts[best]:+} is added to them, so it was."
-        notes += [Note(fact, Cure("You can set the shift yourself", Option.CLASS_SHIFT))] if best else []
-    elif best:
-        fact = (
-            f"The classes of {found.name} are used as they are, but fit {truth.name} far better with {shifts[best]:+}."
-        )
+    found, truth = placed.found, placed.truth
+    vocabulary = Vocabulary(found, truth, names, is_mapped=bool(options.class_map))
+    if (options.class_shift or options.class_map == IN_ORDER) and not vocabulary.ours.numbers and len(found.label):
+        raise InputError(f"The classes of {found.name} are names, so they cannot be shifted or counted.")
+    classes, notes = vocabulary.joined(options.class_shift or 0, options.class_map), list[str]()
+    is_open = options.class_shift is None and not options.class_map
+    on_objects = placed.on_objects(classes)
+    if is_open and vocabulary.shiftable and found.has_ids and truth.fractions and not truth.has_ids:
+        # Ultralytics' JSON has counted its classes from 0 in some releases, and from 1 in others.
+        lowered = vocabulary.joined(-1)
+        fits = [on_objects.agreeing(one) for one in (classes, lowered)]
+        if _clearly_best(fits, len(on_objects.found)) or (classes.unnamed and not lowered.unnamed):
+            fact = f"The classes of {found.name} fit {truth.name} when -1 is added to them, so it was."
+            notes.append(Applied(fact, Cure("To keep them as they are, say so", Option.CLASS_SHIFT, "0")))
+            classes = lowered
+    if is_open and not notes:
+        notes += filter(None, [_class_doubt(placed, vocabulary, classes)])
+    count, agreeing = len(on_objects.found), on_objects.agreeing(classes)
+    if not notes and count >= 10 and agreeing < count / 4:
         notes.append(
-            Note(fact, Cure("If they count from another number, shift them", Option.CLASS_SHIFT, str(shifts[best])))
+            f"Of {count:,} objects that the best detections in {found.name} lie on, {agreeing:,} get their class."
         )
-        best = 0
-    if not notes and on_objects >= 10 and fits[best] < on_objects / 4:
-        fact = f"Of {on_objects:,} of the best detections that lie on an object, only {fits[best]:,} have its class."
-        notes.append(Note(fact, Cure("If the two number their classes differently, name them", Option.NAMES)))
-    if (unnamed := joins[best].unnamed) and (names or found.names) and not notes:
-        notes.append(f"The list of names does not reach the class {quoted(unnamed[0])} of {found.name}.")
-    return joins[best], [*notes, *vocabulary.notes]
+    if classes.unnamed and (names or found.names) and not notes:
+        notes.append(f"The list of names does not reach the class {quoted(classes.unnamed[0])} of {found.name}.")
+    return classes, [*notes, *vocabulary.notes]
 
 
 def _laid_out(readings: Sequence[Listed], layout: str | None) -> Sequence[Listed]:
@@ -142,17 +162,17 @@ def join(
         cure = "Ultralytics saves them with save_conf=True." if found.fractions else "Give each one's confidence."
         raise InputError(f"{found.name} has no scores, and AP needs them to rank the boxes. {cure}{swapped}")
     boxes, placed = _joined(readings, truths, options, album, names)
-    shifts = [note for note in boxes.notes if isinstance(note, Note) and any(cure.value for cure in note.cures)]
-    misplaced = [] if options.rescale else list(doubts.misplaced(boxes, placed.found, placed.truth))
-    mends, notes = [], [note for note in boxes.notes if note not in shifts]
-    for note in (*(misplaced or shifts), *doubts.repeated(boxes)):
+    misplaced = list(doubts.misplaced(boxes, placed.found, placed.truth, options))
+    mends, notes = [], [note for note in boxes.notes if not isinstance(note, Doubt) or not note.cures]
+    for doubt in (*(misplaced or [one for one in doubts_among(boxes.notes) if one.cures]), *doubts.repeated(boxes)):
         with suppress(InputError):  # what suits the sample may not suit every box
-            mends.append(Mend(note, _joined(readings, truths, options.cured(*note.cures), album, names)[0]))
+            mended = _joined(readings, truths, options.answered(doubt.cures[0]), album, names)[0]
+            mends.append(Mend(options.as_is.waive([doubt])[0], mended))
     detections, objects = len(boxes.found.score), len(boxes.truth.image)
     if not mends and detections >= 10 and len(set(placed.fit.found)) < min(detections, objects, _SAMPLE) / 20:
         fact = f"Hardly any of the best detections in {boxes.name} lies on an object. Were the pictures resized?"
         notes.append(Note(fact, Cure("Or a box's four numbers may mean something else", Option.BOXES)))
-    return replace(boxes, notes=tuple(notes), mends=tuple(mends))
+    return replace(boxes, notes=options.as_is.waive(notes), mends=tuple(mends))
 
 
 def _joined(

@@ -1,13 +1,15 @@
 """What a user can say about the files."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...album import Size
 from ...core.arrays import Array
+from ...core.doubts import AsIs
 from ...core.errors import Cure, InputError, Option, check_choice, quoted
 from .listed import LAYOUTS
 
@@ -23,6 +25,24 @@ def size_of(text: str) -> Size:
     if not (found := re.fullmatch(r"([1-9]\d{0,8}) ?[xX×] ?([1-9]\d{0,8})", text.strip())):
         raise InputError(f"{quoted(text)} is not a size. Give a width and a height, as in 640x480.")
     return int(found[1]), int(found[2])
+
+
+IN_ORDER = "in-order"
+"""The map of classes under which a detection's number counts the truth's classes from 0, whatever their ids."""
+
+
+def class_map_of(entries: Sequence[str]) -> Mapping[str, str] | str | None:
+    """From entries such as 'pedestrian=Person'."""
+    if list(entries) == [IN_ORDER]:
+        return IN_ORDER
+    pairs: dict[str, str] = {}
+    for entry in entries:
+        old, _, new = (part.strip() for part in entry.rpartition("="))
+        if not old or not new or pairs.setdefault(old, new) != new:
+            raise InputError(
+                f"{quoted(entry)} cannot map a class. Give FROM=TO once for each, as in pedestrian=Person."
+            )
+    return pairs or None
 
 
 class Rescale(NamedTuple):
@@ -58,6 +78,9 @@ class Options:
     class_shift: int | None = None
     rescale: str | None = None
     drop_repeats: bool = False
+    class_map: Mapping[str, str] | str | None = None
+    """New names for the detections' classes; or ``IN_ORDER``."""
+    as_is: AsIs = field(default_factory=AsIs)
 
     def __post_init__(self) -> None:
         for layout in filter(None, (self.boxes, self.truth_boxes)):
@@ -66,9 +89,22 @@ class Options:
             raise InputError(f"A picture's size is its width and height, both above 0; got {quoted(size)}.")
         if self.rescale:
             Rescale.of(self.rescale)
+        if isinstance(self.class_map, str) and self.class_map != IN_ORDER:
+            raise InputError(f"{quoted(self.class_map)} is not a map of classes. Give FROM=TO, or {IN_ORDER}.")
 
-    def cured(self, *cures: Cure) -> "Options":
-        """With each cure's value, as the command would take it."""
-        parsers = {Option.IMAGE_SIZE: size_of, Option.CLASS_SHIFT: int, Option.DROP_REPEATS: lambda text: True}
-        values = {cure.option.name.lower(): parsers.get(cure.option, str)(cure.value) for cure in cures}  # type: ignore[operator]
-        return replace(self, **values)
+    def changes_for(self, choice: Cure) -> dict[str, Any]:
+        """The fields that one of a doubt's choices sets, with their values."""
+        parsers: dict[Option, Callable[[list[str]], object]] = {
+            Option.AS_IS: lambda values: self.as_is.also(values[0]),
+            Option.CLASS_MAP: class_map_of,
+            Option.CLASS_SHIFT: lambda values: int(values[0]),
+            Option.DROP_REPEATS: lambda values: True,
+            Option.IMAGE_SIZE: lambda values: size_of(values[0]),
+        }
+        return {
+            option.name.lower(): parsers[option](values) if option in parsers else values[0]
+            for option, values in choice.settings.items()
+        }
+
+    def answered(self, choice: Cure) -> "Options":
+        return replace(self, **self.changes_for(choice))

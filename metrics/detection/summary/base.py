@@ -21,7 +21,7 @@ from ..advice import advice
 from ..boxes import Boxes, Detectors
 from ..evaluation import Evaluation, evaluate
 from ..protocols import Protocol, protocol_of
-from ..resampling import resampled
+from ..resampling import AT_THIS_SIZE, resampled
 from ..scenes import Spot, scene
 from ..verdicts import Verdicts, judge
 
@@ -39,6 +39,8 @@ class Settings:
     rule: Rule = field(default_factory=Rule)
     label: str = ""
     title: str = ""
+    cross_validate: bool = True
+    """Whether a confidence that a rule chose is judged by cross-validation."""
 
     def of(self, key: str) -> Protocol:
         keeps_ten = len(protocol_of(key).ious) > 1 and not self.only_that_iou
@@ -155,7 +157,7 @@ class Question(Summary):
         protocol, value = self.protocol, ap_text(self.result.mean["map"])
         if band:
             (ends,) = resampled(Detectors((self.boxes,)), replace(protocol, sizes=False)).intervals.values()
-            value += f" (95% interval {interval_text(ends)})"
+            value += f" (95% interval {interval_text(ends)}, {AT_THIS_SIZE})"
         which = "the mean over classes" if self.label is None else self.boxes.classes[self.label]
         title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: {which}"
         scope = "" if self.label is None else "All classes: "

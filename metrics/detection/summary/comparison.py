@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
 from ...core.bootstrap import too_few
+from ...core.compare import Difference
 from ...core.errors import counted, quoted
 from ...core.text import ap_text, interval_text
 from ...present import poster
@@ -20,7 +21,7 @@ from ...present.summary import Block, Gallery, Listing, Passage, Scene, Summary
 from .. import figures
 from ..boxes import Detectors
 from ..protocols import Protocol
-from ..resampling import Resamples, resampled, shared_pictures
+from ..resampling import AT_THIS_SIZE, LARGER_SETS, Resamples, resampled, shared_pictures
 from ..scenes import Spot, mistakes_by_picture, scene
 from .base import Settings, iou_detail
 from .overview import Overview
@@ -73,11 +74,12 @@ class Resampled(Summary):
         if math.isnan(low + high):
             return ""
         rough = too_few(self.comparison.evidence, "pictures")
-        support = f"these pictures support any {self.comparison.measure} from {interval_text(ends)}"
-        return f"How sure is it? With 95% confidence, {support}. {rough}".strip()
+        support = f"test sets of this size have a mean {self.comparison.measure} of {interval_text(ends)}"
+        return f"How sure is it? With 95% confidence, {support}. {LARGER_SETS} {rough}".strip()
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
-        return self.comparison.table(self.baseline, measure, self.comparison.intervals)
+        table = self.comparison.table(self.baseline, measure, self.comparison.intervals)
+        return table.rename(columns={"95% interval": f"95% interval, {AT_THIS_SIZE}"})
 
     def figure(self) -> go.Figure:
         area = self.resampling.area
@@ -140,18 +142,24 @@ class Resampled(Summary):
             ends = f" ({interval_text(self.comparison.intervals[name])})" if band else ""
             trace.name = f"{trace.name}: {ap_text(one.result.mean['map'])}{ends}"
         title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: means over classes"
-        return poster.titled(figure, title, f"Each detector's {protocol.title} mAP {iou_detail(protocol)}")
+        intervals = f", with 95% intervals {AT_THIS_SIZE}" if band else ""
+        return poster.titled(figure, title, f"Each detector's {protocol.title} mAP {iou_detail(protocol)}{intervals}")
+
+    def differences(self) -> list[Difference]:
+        return self.comparison.differences(self.baseline)
 
     def numbers(self) -> dict[str, Json]:
         gaps = [gap.entry(self.resampling.key) for gap in self.comparison.differences(self.baseline)]
-        return {"interval": {"map": self.comparison.intervals[self.rival]}} | ({"comparison": gaps} if gaps else {})
+        interval = {"map": self.comparison.intervals[self.rival], "covers": f"the mean mAP {AT_THIS_SIZE}"}
+        return {"interval": interval} | ({"comparison": gaps} if gaps else {})
 
     def brief(self) -> Iterator[Block]:
         if self.others:
             yield from (Passage(gap.verdict) for gap in self.comparison.differences(self.baseline))
             yield Listing("comparison", self.comparison_table("mAP"), convention=self.convention)
         else:
-            yield Passage(f"The 95% interval of mAP is {interval_text(self.comparison.intervals[self.rival])}.")
+            ends = interval_text(self.comparison.intervals[self.rival])
+            yield Passage(f"The 95% interval of mAP, {AT_THIS_SIZE}, is {ends}. {LARGER_SETS}")
         yield Passage(self.comparison.method, "small")
 
     def full(self) -> Iterator[Block]:

@@ -2,14 +2,16 @@
 
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
+from typing import Self
 
+from ...core.doubts import about
 from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import Limits
@@ -24,11 +26,14 @@ from ...tables.table import Table, unique_names
 from ..hits import Rankings, Search
 from ..ids import holds_sets
 from ..lists import as_list, label_lists
-from ..runs import Run, judged_run
+from ..options import RunOptions
+from ..privacy import numbered
+from ..runs import Run
+from ..settling import with_options
 from .exhibits import TextFile, with_exhibits
 from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
-from .pairs import Likeness, as_pairs, by_system
+from .pairs import Likeness, as_pairs, by_system, run_of
 from .rows import retrieved_and_relevant
 from .vectors import Side, may_be_vectors, names_vectors, read_embeddings
 
@@ -58,6 +63,25 @@ class SearchFiles(Files[Search]):
     """Any vector has a dot product, so the app reads with that, and applies the visitor's choice afterwards."""
     on_disk: Mapping[str, Path] = field(default_factory=dict)
     """By role: texts and pictures that may be too large for memory."""
+    options: RunOptions = field(default_factory=RunOptions)
+    numbers_texts: bool = True
+    """Whether ids that are texts are numbered at once, as in the app, where any page may be shared."""
+
+    def options_of(self, file: str) -> RunOptions:
+        return replace(self.options, **self.answers.get(file, {}))
+
+    def answered(self, file: str, choice: Cure) -> Self:
+        if not file:
+            return replace(self, options=replace(self.options, **self.options.changes_for(choice)))
+        return self.with_options(file, **self.options_of(file).changes_for(choice))
+
+    def _with_own_answers(self, run: Rankings) -> Rankings:
+        """With its doubts addressed to its own file, which the name of one of several systems begins with."""
+        owners = (one.name for one in self.all if run.name == one.name or run.name.startswith(f"{one.name}: "))
+        file = next(owners, self.all[0].name)
+        settled = with_options(run, self.options_of(file))
+        settled.notes = tuple(about(file, note) for note in settled.notes)
+        return settled
 
     def role(self, source: Source, data: Search | None) -> str:
         if source not in self.of(MAIN):
@@ -75,21 +99,22 @@ class SearchFiles(Files[Search]):
             files = [TextFile(one.name, partial(_in_memory, one, limits)) for one in self.of(role)]
             return [TextFile(path.name, partial(streamed, path))] if (path := self.on_disk.get(role)) else files
 
-        runs, folder = self._runs(limits), self.on_disk.get(Role.PICTURES)
+        runs, folder = list(map(self._with_own_answers, self._runs(limits))), self.on_disk.get(Role.PICTURES)
         if folder and not folder.is_dir():
             raise InputError(f"{folder} is not a folder of pictures. Check the path.")
         pictures = (
             of_folder(folder) if folder else [m for one in self.of(Role.PICTURES) for m in members_of(one, limits)]
         )
         named = [_renamed(run, name) for run, name in zip(runs, unique_names(run.name for run in runs), strict=True)]
-        return with_exhibits(named, texts(Role.QUERIES), texts(Role.CORPUS), pictures, limits, self.encoding)
+        search = with_exhibits(named, texts(Role.QUERIES), texts(Role.CORPUS), pictures, limits, self.encoding)
+        return numbered(search) if self.numbers_texts else search
 
     def _runs(self, limits: Limits) -> Sequence[Rankings]:
         first = {role: sources[0] for role, sources in self.sources.items() if sources}
         if Role.TYPED in first:
             return [typed_lists(first[Role.TYPED].data.decode(), limits)]
         if MAIN in first:
-            return read_rankings(self.of(MAIN), first.get(Role.QRELS), limits, self.encoding)
+            return read_rankings(self.of(MAIN), first.get(Role.QRELS), limits, self.encoding, self.options_of)
         needs_gallery = first.keys() & {Role.GALLERY_LABELS, Role.GALLERY_CAMERAS, Role.BASELINE_GALLERY}
         if Role.VECTORS not in first or (needs_gallery and Role.GALLERY not in first):
             lacking = (
@@ -120,22 +145,32 @@ def _renamed(run: Rankings, name: str) -> Rankings:
 
 
 def read_rankings(
-    files: Sequence[Source], qrels: Source | None, limits: Limits, encoding: str | None = None
+    files: Sequence[Source],
+    qrels: Source | None,
+    limits: Limits,
+    encoding: str | None = None,
+    options_of: Callable[[str], RunOptions] = lambda file: RunOptions(),
 ) -> tuple[Rankings, ...]:
     """One Rankings for each run. Among several files, the judgments are recognised by their content."""
     if qrels is None and len(files) == 1:
-        return _read_alone(files[0], limits, encoding)
+        return _read_alone(files[0], limits, encoding, options_of(files[0].name))
     try:
-        return _read_together(files, qrels, limits, encoding)
+        return _read_together(files, qrels, limits, encoding, options_of)
     except InputError:
         with suppress(InputError):  # each may need no judgments
             if qrels is None:
-                return tuple(run for file in files for run in _read_alone(file, limits, encoding))
+                return tuple(
+                    run for file in files for run in _read_alone(file, limits, encoding, options_of(file.name))
+                )
         raise
 
 
 def _read_together(
-    files: Sequence[Source], qrels: Source | None, limits: Limits, encoding: str | None
+    files: Sequence[Source],
+    qrels: Source | None,
+    limits: Limits,
+    encoding: str | None,
+    options_of: Callable[[str], RunOptions],
 ) -> tuple[Run, ...]:
     *runs, judgments = (
         pair_table(read_content(one, limits, encoding=encoding), limits) for one in (*files, qrels) if one
@@ -152,7 +187,7 @@ def _read_together(
                 Cure("Give that file separately", Option.QRELS),
             )
         judgments, runs = likeliest, [columns for columns in found if columns is not likeliest]
-    return tuple(judged_runs(runs, judgments))
+    return tuple(judged_runs(runs, judgments, options_of))
 
 
 def _label_lists(table: Table) -> Rankings | None:
@@ -186,12 +221,12 @@ def _as_rows(content: Content) -> Content | None:
     return content if isinstance(first, dict) and any(isinstance(inner, list) for inner in first.values()) else None
 
 
-def _read_alone(source: Source, limits: Limits, encoding: str | None = None) -> tuple[Rankings, ...]:
+def _read_alone(source: Source, limits: Limits, encoding: str | None, options: RunOptions) -> tuple[Rankings, ...]:
     content = read_content(source, limits, encoding=encoding)
     if isinstance(content, Document) and (lists := lists_of_json(content)) is not None:
         return (lists,)
     try:
-        return _judged_alone(content, limits)
+        return _judged_alone(content, limits, options)
     except InputError:
         if may_be_vectors(content, limits):
             raise InputError(
@@ -200,12 +235,12 @@ def _read_alone(source: Source, limits: Limits, encoding: str | None = None) -> 
         raise
 
 
-def _judged_alone(content: Content, limits: Limits) -> tuple[Rankings, ...]:
+def _judged_alone(content: Content, limits: Limits, options: RunOptions) -> tuple[Rankings, ...]:
     rows = _as_rows(content)
     table = pair_table(content, limits) if rows is None else as_table(rows, limits)
     if isinstance(table, Table) and (rankings := first_fit(LAYOUTS, table)):
         return (rankings,)
-    columns = pair_columns(table)
+    columns = replace(pair_columns(table), options=options)
     if columns.grade is None or not (columns.score or columns.rank):
         if columns.likeness < Likeness.UNCLEAR and not is_bare_ranking(columns.table):
             raise InputError(f"{content.name} looks like judgments, which need a run. Add that file.")
@@ -214,14 +249,14 @@ def _judged_alone(content: Content, limits: Limits) -> tuple[Rankings, ...]:
         )
     parts = by_system(columns)
     qrels = as_pairs(columns, "qrels") if columns.doc else None  # what one system found is relevant for all
-    return tuple(judged_run(as_pairs(part, "run"), qrels or as_pairs(part, "qrels")) for part in parts)
+    return tuple(run_of(part, qrels or as_pairs(part, "qrels")) for part in parts)
 
 
 def typed_lists(text: str, limits: Limits) -> Rankings:
     """Lines such as ``cat: cat, dog, cat``, or ``cat (12): ...`` where 12 items are relevant; or JSON."""
     name = "The typed lists"
     if text.lstrip().startswith("{"):
-        return _read_alone(Source(name, text.encode()), limits)[0]
+        return _read_alone(Source(name, text.encode()), limits, None, RunOptions())[0]
     labels, rows, counts = [], [], []
     for number, line in enumerate(text.splitlines(), 1):
         label, colon, items = line.partition(":")

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
+from ...core.doubts import Doubt
 from ...core.errors import InputError, counted, listing, quoted
 from ...core.limits import Limits
 from ...tables import names
@@ -65,7 +66,14 @@ def _label_table(content: Content, limits: Limits) -> Table:
 
 def _row_for_row(labels: Table, vectors: Table | None, count: int) -> Table:
     if vectors is not None and row_ids(vectors) and (shared := shared_ids(vectors, labels)):
-        return labels.take(match_rows(*shared)[1])
+        joined = labels.take(match_rows(*shared)[1])
+        if names.is_index(shared[1].header) and labels.headed and is_counter(shared[0]) != is_counter(shared[1]):
+            fact = (
+                f"Of {vectors.name} and {labels.name}, one has a shuffled index and the other only counts its rows. "
+                "If their rows go together by position, save both without an index."
+            )
+            return joined.noting(Doubt(fact, plain="Join them on the index"))
+        return joined
     if vectors is not None and counts_up(vectors.names):
         labels = without_numbering(labels, count)
     last = labels.columns[-1]

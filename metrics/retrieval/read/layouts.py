@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +22,7 @@ from ...tables.layouts import Layout, first_fit
 from ...tables.source import Source
 from ...tables.table import Column, Origin, Table, explained, make_table, trimmed
 from ...tables.wrapped import unwrapped
+from ..options import RunOptions
 from ..runs import Run
 from .pairs import Likeness, PairColumns, are_ranks, by_system, run_with_judgments
 from .rows import list_for_each_query, matrix_beside, neighbour_matrix
@@ -207,9 +208,12 @@ def pair_columns(table: Table | PairColumns) -> PairColumns:
     return found
 
 
-def judged_runs(runs: Sequence[Table | PairColumns], qrels: Table | PairColumns) -> list[Run]:
-    """One for each file, or for each system in it."""
-    found = [part for run in runs for part in by_system(pair_columns(run))]
+def judged_runs(
+    runs: Sequence[Table | PairColumns], qrels: Table | PairColumns, options_of: Callable[[str], RunOptions]
+) -> list[Run]:
+    """One for each file, or for each system in it. ``options_of`` takes a file's name."""
+    files = [replace(columns, options=options_of(columns.table.name)) for columns in map(pair_columns, runs)]
+    found = [part for columns in files for part in by_system(columns)]
     beside = matrix_beside(qrels, found[0].matrix) if isinstance(qrels, Table) and found[0].matrix else None
     judgments = beside or pair_columns(qrels)
     with explained([judgments.table, *(run.table for run in found)]):

@@ -1,6 +1,7 @@
 """Columns of query, document and value, read as a run or as judgments."""
 
-from dataclasses import dataclass, replace
+import operator
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import Literal
 
@@ -8,15 +9,29 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.errors import InputError, counted, listing
+from ...core.compare import TOO_FEW
+from ...core.doubts import Doubt
+from ...core.errors import Cure, InputError, Option, counted, listing
 from ...core.labels import known_positive, label_key
 from ...core.limits import MOST_MODELS
 from ...tables import names
 from ...tables.table import Column, Table
-from ..runs import Pairs, Run, judged_run
+from ..hits import Rules
+from ..measures import CONVENTIONS
+from ..options import RunOptions
+from ..runs import Pairs, Run, best_chunks, judged_run
 from .texts import texts_beside
 
 _LOOK = 20_000
+_MANY_TIES = 10
+"""Fewer equal scores than this may be true ties."""
+_SEVERAL_STEPS = 6
+"""From one rank to the next. Over fewer, the scores could all rise by chance."""
+_STALE_RANKS = "In {}, the rank column often disagrees with the scores. Only the scores rank."
+_RANK_OR_SCORE = (
+    Cure("Rank by the rank column", Option.RANK_BY, "rank"),
+    Cure("Rank by the scores, as trec_eval does", Option.RANK_BY, "score"),
+)
 
 
 class Likeness(IntEnum):
@@ -48,6 +63,7 @@ class PairColumns:
     """What the format says it is, where the columns do not."""
     matrix: int = 0
     """The number of rows, if it was a matrix with a row for each query."""
+    options: RunOptions = field(default_factory=RunOptions)
 
     @property
     def likeness(self) -> Likeness:
@@ -99,15 +115,47 @@ def _rank_against_score(query: Column, rank: Column, score: Column, merit: Array
     steps = rows.select(
         pl.col("merit").diff().filter((pl.col("rank").diff() > 0) & (pl.col("query") == pl.col("query").shift()))
     )
-    against, along = (steps["merit"] > 0).sum(), (steps["merit"] < 0).sum()
-    if against > 9 * along:
-        return [
-            f"{score.place} rises as the rank gets worse, so this order is the reverse of the rank column's. "
-            "Only the score ranks. If it is a distance, name the column 'distance' or negate it."
-        ]
+    against, along, tied = ((test(steps["merit"], 0)).sum() for test in (operator.gt, operator.lt, operator.eq))
+    if against > 9 * along and against >= _SEVERAL_STEPS:
+        return [Doubt(f"{score.place} rises as the rank gets worse, as a distance would.", *_RANK_OR_SCORE)]
     if against > along / 20:
-        return [f"In {query.origin.file}, the rank column often disagrees with the scores. Only the scores rank."]
+        return [_STALE_RANKS.format(query.origin.file)]
+    if tied >= _MANY_TIES and not along:
+        fact = f"{score.place} is the same at every rank, which leaves the documents in the order of their ids."
+        return [Doubt(fact, *_RANK_OR_SCORE)]
     return []
+
+
+def _run_values(found: PairColumns, notes: list[str]) -> tuple[Array, bool]:
+    """Numbers by which the highest comes first; and whether that is only assumed. ``notes`` gains any on that."""
+    table, rank_by = found.table, found.options.rank_by
+    column = found.score or found.rank or found.value
+    if column is None or (rank_by == "rank" and not found.rank):
+        if found.known is None:
+            notes.append(f"{table.name} has no scores or ranks in use, so documents are ranked in the order listed.")
+        return -np.arange(len(table), dtype=float), False
+    if found.rank and (rank_by == "rank" or column is found.rank):
+        return -found.rank.complete_numbers(), False
+    values = column.complete_numbers()
+    if rank_by is not None:
+        return (-values if rank_by == "distance" else values), False
+    is_bare = not column.header and column is found.value
+    if is_bare and are_ranks(found.query, column):
+        notes.append(f"The third column of {table.name} counts up, so it is read as the rank, not as a score.")
+        return -values, False
+    if is_bare and column.is_whole:
+        notes.append(f"The third column of {table.name} is read as a score. If it is the rank, add a header line.")
+    is_distance = names.says(column.header, names.DISTANCE)
+    values = -values if is_distance else values
+    if found.rank:
+        notes += _rank_against_score(found.query, found.rank, column, values)
+    elif len(values) > _MANY_TIES and values.min() == values.max() and found.query.values.n_unique() < len(values) / 2:
+        fact = f"{column.place} is the same in every row, which leaves the documents in the order of their ids."
+        listed = Cure("Rank them in the order listed", Option.RANK_BY, "rank")
+        notes += [Doubt(fact, listed, plain="Rank them by id, as trec_eval does")] if found.doc else []
+    # Ranks, or a file that lists the highest score first, bear out that higher is better.
+    is_listed_in_order = bool(np.mean(np.diff(values[:_LOOK]) <= 0) >= 0.65) if len(values) > 1 else True
+    return values, not (is_distance or found.rank or is_listed_in_order)
 
 
 def by_system(found: PairColumns) -> list[PairColumns]:
@@ -126,26 +174,14 @@ def by_system(found: PairColumns) -> list[PairColumns]:
 
 def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
     table, origin, notes = found.table, found.query.origin, list(found.table.notes)
+    may_be_reversed = False
     if role == "qrels":
         column = found.grade or found.value or found.score
         values = np.ones(len(table)) if column is None else _grades(column)
         if column is None:
             notes.append(f"{table.name} has no grades, so every document that it lists is relevant.")
-    elif (column := found.score or found.rank or found.value) is None:
-        values = -np.arange(len(table), dtype=float)
-        if found.known is None:
-            notes.append(f"{table.name} has no scores or ranks, so documents are ranked in the order listed.")
     else:
-        values = column.complete_numbers()
-        if not column.header and column is found.value and are_ranks(found.query, column):
-            values = -values
-            notes.append(f"The third column of {table.name} counts up, so it is read as the rank, not as a score.")
-        elif column is found.rank or names.says(column.header, names.DISTANCE):
-            values = -values
-        elif not column.header and column is found.value and column.is_whole:
-            notes.append(f"The third column of {table.name} is read as a score. If it is the rank, add a header line.")
-    if role == "run" and found.score and found.rank:
-        notes += _rank_against_score(found.query, found.rank, found.score, values)
+        values, may_be_reversed = _run_values(found, notes)
     docs = pl.Series(origin.lines).cast(pl.String) if found.doc is None else found.doc.complete_text()
     if found.doc is None:
         notes.append(f"{table.name} has no document ids, so equal scores keep the file's order.")
@@ -154,14 +190,17 @@ def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
     texts, unused = texts_beside(table, roles, rows["query"], docs)
     if unused:
         notes.append(f"These columns of {table.name} are not shown: {listing(unused)}. To see one, name it 'text'.")
-    return Pairs(
+    pairs = Pairs(
         table.name,
         rows,
         lambda row: f"{origin.file}, {origin.unit} {origin.lines[row]}",
         tuple(notes),
         found.doc is not None,
         texts,
+        may_be_reversed,
     )
+    separator = found.options.chunk_separator if role == "run" else None
+    return best_chunks(pairs, separator) if separator else pairs
 
 
 def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
@@ -183,4 +222,21 @@ def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
         raise InputError(
             f"{first} has {counted(run.matrix, 'row')} and {second} {qrels.matrix:,}. Give one for each query."
         )
-    return judged_run(as_pairs(run, "run"), as_pairs(qrels, "qrels"))
+    return run_of(run, as_pairs(qrels, "qrels"))
+
+
+def run_of(found: PairColumns, qrels: Pairs) -> Run:
+    """Where ranks and scores disagree, one is stale. That is a doubt if the ranks fit the judgments far better."""
+    run, stale = judged_run(as_pairs(found, "run"), qrels), _STALE_RANKS.format(found.query.origin.file)
+    if stale not in run.notes:
+        return run
+    try:
+        by_rank = judged_run(as_pairs(replace(found, options=replace(found.options, rank_by="rank")), "run"), qrels)
+    except InputError:  # some ranks are missing
+        return run
+    ours, theirs = (CONVENTIONS["trec"].ap(next(one.blocks(Rules()))) for one in (run, by_rank))
+    gains = theirs - ours
+    if len(gains) < TOO_FEW or gains.mean() <= 4.5 * gains.std(ddof=1) / np.sqrt(len(gains)):
+        return run
+    fact = f"In {found.table.name}, the ranks disagree with the scores, and fit the judgments far better."
+    return replace(run, notes=tuple(Doubt(fact, *_RANK_OR_SCORE) if note == stale else note for note in run.notes))

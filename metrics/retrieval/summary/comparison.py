@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.bootstrap import percentiles, resampled_means
-from ...core.compare import Comparison, winner_remark
+from ...core.compare import Comparison, Difference, winner_remark
 from ...core.errors import InputError, counted, listing, quoted
 from ...core.memo import remembered
 from ...core.text import ap_text, interval_text, signed_text
@@ -23,8 +24,12 @@ from ..figures import mean_curve_figure, query_figure
 from ..hits import Rankings, Search
 from ..means import mean_curve
 from ..measures import CONVENTIONS
+from ..pooling import at_best, unfair_depth, unfairness
+from ..privacy import Numbering
+from ..runs import Run
 from ..showing import Exhibits, ranking_of
-from .conventions import settings_used
+from ..texts import Texts
+from .conventions import convention_title, settings_used
 
 _SHOWN = 10
 
@@ -47,6 +52,11 @@ def _check_classes(search: Search) -> None:
 @remembered(keep=2)
 def _compared(search: Search, settings: Settings, measure: str) -> tuple[pd.DataFrame, Comparison]:
     _check_classes(search)
+    if measures.needs_count(measure) and not all(run.is_counted for run in search.runs):
+        raise InputError(
+            f"{measures.title(measure)} is undefined without the number of relevant items. Give that as 'relevant', "
+            "or compare on precision or hit rate."
+        )
     table = _by_query(search, lambda run: evaluate(run, settings).per_query[measure])
     if table.empty:
         raise InputError("The runs have no query in common that counts, so they cannot be compared.")
@@ -62,9 +72,28 @@ def _compared(search: Search, settings: Settings, measure: str) -> tuple[pd.Data
         CONVENTIONS[key].title: Comparison(list(table), tables[key].to_numpy().mean(axis=0), own, len(table), "queries")
         for key, own in zip(keys, draws, strict=True)
     }
-    convention = CONVENTIONS[settings.convention].title
-    title = f"{title} ({convention})" if has_conventions else title
-    return table, replace(each[convention], measure=title, alternatives=each)
+    title = f"{title} ({convention_title(search.runs[0], settings)})" if has_conventions else title
+    chosen = each[CONVENTIONS[settings.convention].title]
+    obstacles = dict(_unjudged(search, settings, measure, chosen, table.index))
+    each = {key: replace(comparison, obstacles=obstacles) for key, comparison in each.items()}
+    return table, replace(chosen, measure=title, alternatives=each, obstacles=obstacles)
+
+
+def _unjudged(
+    search: Search, settings: Settings, measure: str, comparison: Comparison, queries: pd.Index
+) -> Iterator[tuple[frozenset[str], str]]:
+    """The pairs of runs of which one is ahead, but might not be if the other's results had been judged too."""
+    runs, rules = {run.name: run for run in search.runs if isinstance(run, Run)}, settings.rules
+    for first, second in combinations([name for name in comparison.ranked if name in runs], 2):
+        ahead, behind = runs[first], runs[second]
+        depth = unfair_depth(ahead, behind, rules) if comparison.difference(first, second).clear else None
+        if depth is None or ahead.queries != behind.queries:
+            continue
+        lenient = replace(settings, explained=False, skip_empty=False)
+        best = [evaluate(run, lenient).per_query[measure][queries] for run in at_best(ahead, behind, rules, depth)]
+        low, _ = percentiles(resampled_means((best[0] - best[1]).to_numpy()[:, None]))
+        if not low > 0:
+            yield frozenset((first, second)), unfairness(ahead, behind, rules, depth)
 
 
 def _has_conventions(measure: str) -> bool:
@@ -117,7 +146,7 @@ class RunsSummary(Summary):
 
     @property
     def convention(self) -> str:
-        return CONVENTIONS[self.settings.convention].title
+        return convention_title(self.search.runs[0], self.settings)
 
     @property
     def query_measure(self) -> str:
@@ -146,7 +175,14 @@ class RunsSummary(Summary):
         return self.comparison.table(self.baseline, measure, ranges)
 
     def figure(self) -> go.Figure:
-        return mean_curve_figure({run.name: mean_curve(run, self.settings) for run in self.search.runs})
+        curves = {run.name: mean_curve(run, self.settings) for run in self.search.runs}
+        return mean_curve_figure(curves, all(run.is_counted for run in self.search.runs))
+
+    def without_texts(self) -> Summary:
+        numbering = Numbering.of(self.search.runs)
+        search = numbering.search(self.search) if numbering else self.search
+        exhibits = replace(self.exhibits, texts=Texts())
+        return replace(self, search=search, named_query=numbering.id(self.named_query), exhibits=exhibits)
 
     def headline(self) -> dict[str, float]:
         title = measures.title(self.measure)
@@ -247,6 +283,9 @@ class RunsSummary(Summary):
 
     def used(self) -> dict[str, str]:
         return {"Data": self.search.name, "Baseline": self.baseline} | settings_used(self.search.runs[0], self.settings)
+
+    def differences(self) -> list[Difference]:
+        return self.comparison.differences(self.baseline)
 
     def numbers(self) -> dict[str, Json]:
         gaps, measure = self.comparison.differences(self.baseline), {"measure": self.measure}

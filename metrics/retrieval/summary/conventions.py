@@ -3,15 +3,29 @@
 import pandas as pd
 
 from ...core.text import ap_text, count_text
+from .. import measures
 from ..evaluation import Settings
 from ..hits import Rankings
 from ..means import every_map
 from ..measures import CONVENTIONS
 from ..runs import Run
 
+_HITS_ONLY = "over the hits only"
+
+
+def convention_title(rankings: Rankings, settings: Settings) -> str:
+    title = CONVENTIONS[settings.convention].title
+    return title if rankings.is_counted else f"{title}, {_HITS_ONLY}"
+
+
+def measure_title(rankings: Rankings, measure: str) -> str:
+    """Without the number of relevant items, mAP leaves out all that were never retrieved, and is named so."""
+    is_partial = not rankings.is_counted and measure.startswith("map") and not measures.needs_count(measure)
+    return f"{measures.title(measure)} {_HITS_ONLY}" if is_partial else measures.title(measure)
+
 
 def settings_used(rankings: Rankings, settings: Settings) -> dict[str, str]:
-    rules, used = settings.rules, {"Convention": CONVENTIONS[settings.convention].title}
+    rules, used = settings.rules, {"Convention": convention_title(rankings, settings)}
     if isinstance(rankings, Run):
         used["Minimum grade"] = count_text(rules.min_grade)
         used["Junk grade"] = "none" if rules.junk_grade is None else count_text(rules.junk_grade)

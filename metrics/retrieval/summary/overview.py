@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,11 +21,12 @@ from ..evaluation import Evaluation, Settings, evaluate, kept_queries, survey
 from ..figures import against_k_figure, mean_curve_figure, query_figure
 from ..hits import Rankings
 from ..means import against_k, ceilings, mean_curve, query_intervals, query_mean
-from ..measures import CONVENTIONS
+from ..privacy import Numbering
 from ..runs import Run
 from ..showing import Exhibits, missed, ranking_of
+from ..texts import Texts
 from ..working import query_working
-from .conventions import convention_table, settings_used
+from .conventions import convention_table, convention_title, measure_title, settings_used
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class SearchSummary(Summary):
 
     @property
     def convention(self) -> str:
-        return CONVENTIONS[self.settings.convention].title
+        return convention_title(self.rankings, self.settings)
 
     @property
     def result(self) -> Evaluation:
@@ -85,19 +86,23 @@ class SearchSummary(Summary):
 
     @property
     def working(self) -> tuple[pd.DataFrame, str]:
-        return query_working(self.ranking, self.relevant, self.settings.convention, self.k if self.stop_at_k else None)
+        k = self.k if self.stop_at_k else None
+        return query_working(self.ranking, self.relevant, self.settings.convention, k, self.rankings.is_counted)
 
     @property
     def lead(self) -> str:
         mean, k = self.result.mean, self.k
         if math.isnan(mean["map"]):
             return "The measures are undefined, because every query was skipped."
+        hit_rate = f"{percent_text(mean[f'hit_rate@{k}'])} of searches have a right answer in their top {k} (hit rate)"
+        if not self.rankings.is_counted:
+            precision = percent_text(mean[f"precision@{k}"])
+            return f"{hit_rate}, and {precision} of the top {k} are right (precision)."
         best = self.ceilings[f"recall@{k}"]
         limit = f", where no ranking could fit in more than {percent_text(best)}" if best < 0.95 else ""
         return (
-            f"{percent_text(mean[f'hit_rate@{k}'])} of searches have a right answer in their top {k} (hit rate), "
-            f"and the top {k} hold {percent_text(mean[f'recall@{k}'])} of all the right answers (recall){limit}. "
-            "mAP is 1 when every right answer comes first."
+            f"{hit_rate}, and the top {k} hold {percent_text(mean[f'recall@{k}'])} of all the right answers "
+            f"(recall){limit}. mAP is 1 when every right answer comes first."
         )
 
     @cached_property
@@ -123,10 +128,14 @@ class SearchSummary(Summary):
     def stats(self, ranges: Mapping[str, Interval]) -> list[Stat]:
         def stat(name: str) -> Stat:
             best = self.ceilings.get(name, 1)
-            title = measures.title(name) + (f", of at most {ap_text(best)}" if best < 0.99995 else "")
+            title = measure_title(self.rankings, name) + (f", of at most {ap_text(best)}" if best < 0.99995 else "")
             return ap_stat(title, self.result.mean[name], ranges.get(name), name == "map")
 
-        return list(map(stat, ("map", f"map@{self.k}", f"recall@{self.k}", f"hit_rate@{self.k}")))
+        return list(map(stat, ("map", f"map@{self.k}", self._found_measure, f"hit_rate@{self.k}")))
+
+    @property
+    def _found_measure(self) -> str:
+        return f"{'recall' if self.rankings.is_counted else 'precision'}@{self.k}"
 
     def results(self, query: str, most: int = 20, most_missed: int = 10) -> Results:
         """Its top results, and the relevant items that are not among them."""
@@ -146,19 +155,30 @@ class SearchSummary(Summary):
         relevant, hits = survey(self.rankings, self.settings).top.relevant[position], ranking["hit"].head(k).sum()
         later = ranking["rank"][ranking["hit"]].head(1).tolist() if not hits else []
         first = f" The first comes at rank {later[0]:,}." if later else ""
-        return (
-            f"Query {distinct_names([query], 80)[0]} has {hits:,} of its {amount(relevant, 'right answers')} in the "
-            f"top {k:,}.{first} Its AP is {ap_text(self.worst_first[query])}."
-        )
+        found = amount(hits, "right answers")
+        if self.rankings.is_counted:
+            found = f"{hits:,} of its {amount(relevant, 'right answers')}"
+        name, ap = distinct_names([query], 80)[0], ap_text(self.worst_first[query])
+        return f"Query {name} has {found} in the top {k:,}.{first} Its AP is {ap}."
 
     def k_figure(self) -> go.Figure:
         return against_k_figure(against_k(self.rankings, self.settings), self.k)
 
     def curve_figure(self) -> go.Figure:
-        return mean_curve_figure({"Mean": mean_curve(self.rankings, self.settings)})
+        return mean_curve_figure({"Mean": mean_curve(self.rankings, self.settings)}, self.rankings.is_counted)
+
+    def without_texts(self) -> Summary:
+        numbering = Numbering.of([self.rankings, *self.others])
+        return replace(
+            self,
+            rankings=numbering.rankings(self.rankings),
+            others=tuple(map(numbering.rankings, self.others)),
+            asked=self.asked and numbering.id(self.asked),
+            exhibits=replace(self.exhibits, texts=Texts()),
+        )
 
     def headline(self) -> dict[str, float]:
-        title, systems = measures.title(self.measure), self.systems
+        title, systems = measure_title(self.rankings, self.measure), self.systems
         return {f"{title} of {quoted(name)}" if self.others else title: systems[name][self.measure] for name in systems}
 
     def poster(self, band: bool = False) -> go.Figure:
@@ -177,9 +197,9 @@ class SearchSummary(Summary):
     def measure_table(self, ranges: Mapping[str, Interval]) -> pd.DataFrame:
         mean, class_mean = self.result.mean, self.result.class_mean
         return pd.DataFrame(
-            {"Measure": measures.title(name), "Mean over queries": ap_text(mean[name])}
+            {"Measure": measure_title(self.rankings, name), "Mean over queries": ap_text(mean[name])}
             | ({"95% interval": interval_text(ranges[name])} if ranges else {})
-            | {"At most": ap_text(self.ceilings[name]) if name in self.ceilings else ""}
+            | ({"At most": ap_text(self.ceilings[name]) if name in self.ceilings else ""} if self.ceilings else {})
             | ({"Mean over classes": ap_text(class_mean[name])} if class_mean else {})
             for name in mean
         )
@@ -188,7 +208,9 @@ class SearchSummary(Summary):
         """The headline measures for each class of query, worst first."""
         if self.result.per_class is None:
             return None
-        table = self.result.per_class[["map", f"recall@{self.k}", f"hit_rate@{self.k}"]].sort_values("map").map(ap_text)
+        table = (
+            self.result.per_class[["map", self._found_measure, f"hit_rate@{self.k}"]].sort_values("map").map(ap_text)
+        )
         return table.rename(columns=measures.title).rename_axis("Class").reset_index()
 
     def heading(self) -> tuple[str, str]:

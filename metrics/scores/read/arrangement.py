@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from ...core.errors import InputError, Note, listing
+from ...core.errors import InputError, listing
+from ...core.labels import label_key, left_out
 from ...tables.join import join
 from ...tables.source import stem
 from ...tables.table import Table, make_table, unique_names
@@ -28,12 +29,12 @@ class Arrangement:
     notes: tuple[str, ...] = ()
 
 
-def arrange(tables: Sequence[Table], label_tables: Sequence[Table], drop_missing: bool = False) -> Arrangement:
+def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: Options) -> Arrangement:
     """Work out which files hold what, and join those that belong together."""
     everything = [*tables, *label_tables]
     results = [table for table in everything if _VOC_RESULT.fullmatch(stem(table.name))]
     if results and len(everything) > 1 and (len(everything) > 2 or _is_voc_pair(results[0], everything)):
-        return _voc_kit(results, [table for table in everything if table not in results], drop_missing)
+        return _voc_kit(results, [table for table in everything if table not in results], options.drop_missing)
     if not label_tables and len(tables) > 1:
         refuse_boxes(tables[0])
         label_tables = [table for table in tables if not has_scores(table)]
@@ -57,7 +58,9 @@ def arrange(tables: Sequence[Table], label_tables: Sequence[Table], drop_missing
         raise InputError(
             f"{tables[0].name} looks like the labels, and {label_tables[0].name} like the scores. Swap them."
         )
-    return Arrangement((join(label_tables[0], tables, drop_missing) if label_tables else tables[0],))
+    if not label_tables:
+        return Arrangement((tables[0],))
+    return Arrangement((join(label_tables[0], tables, options.drop_missing, options.join, options.as_is.everything),))
 
 
 def _upright(table: Table) -> Table:
@@ -112,23 +115,27 @@ def _headed(table: Table, role: str) -> Table:
 def options_for(arrangement: Arrangement, index: int, options: Options) -> Options:
     """The options for one of the tables. The columns that were named for the first serve any that has them."""
     if arrangement.voc_classes:
-        return replace(options, labels=("label",), scores=("score",), positive=None, by=None)
+        has_difficult = "0" in map(label_key, arrangement.tables[index].column("label").spellings)
+        ignore = options.ignore or ("0" if has_difficult else None)
+        lower = bool(options.lower_is_better)
+        return replace(
+            options, labels=("label",), scores=("score",), positive=None, by=None, ignore=ignore, lower_is_better=lower
+        )
     if index and not {*options.labels, *options.scores} <= set(arrangement.tables[index].names):
         return replace(options, labels=(), scores=())
     return options
 
 
-def combined(arrangement: Arrangement, parts: list[Scores], pair: bool) -> Scores:
+def combined(arrangement: Arrangement, parts: list[Scores], options: Options) -> Scores:
     """One data set from the scores of each table."""
     if not arrangement.voc_classes:
-        return parts[0] if len(parts) == 1 else as_models(arrangement.tables, parts, pair)
+        return parts[0] if len(parts) == 1 else as_models(arrangement.tables, parts, options)
     series = tuple(
         replace(part.series[0], name=name) for part, name in zip(parts, arrangement.voc_classes, strict=True)
     )
-    facts = (
-        note.fact if isinstance(note, Note) else note for part in parts for note in part.notes
-    )  # the kit leaves no choice
-    notes = tuple(dict.fromkeys([*arrangement.notes, *facts]))
+    notes = tuple(dict.fromkeys([*arrangement.notes, *(note for part in parts for note in part.notes)]))
+    difficult = "Rows labelled 0 are left out: in the VOC kit's files, that marks a 'difficult' image."
+    notes = tuple(difficult if note == left_out("0") else note for note in notes)
     if len(parts) == 1:
         return Scores(parts[0].name, series, notes=notes)
     return Scores("PASCAL VOC results", series, "classes", notes, paired=False)

@@ -9,8 +9,9 @@ import polars as pl
 
 from ...core.arrays import Array
 from ...core.columns import Columns
-from ...core.errors import Cure, InputError, Option, counted, listing, quoted
-from ...core.labels import PAIRS, label_key, label_rule
+from ...core.doubts import Doubt
+from ...core.errors import NONE, Cure, InputError, Option, counted, listing, quoted
+from ...core.labels import PAIRS, label_key, label_rule, left_out
 from ...core.limits import MOST_LABELS
 from ...core.series import Series
 from ...tables import names
@@ -18,39 +19,41 @@ from ...tables.join import id_columns
 from ...tables.table import Column, Origin, Table, unique_names
 from ..data import PlainFile, Scores
 from ..selection import in_words, selected
-from .classes import class_columns, has_tags, label_pairs
-from .roles import Options, Roles, spare_columns
+from .classes import class_columns, has_tags, label_pairs, order_doubts
+from .roles import Options, Roles, is_ticked, spare_columns
 
 
 class Problem(NamedTuple):
     """A series to be."""
 
     name: str
+    label: Column
     score: Column
     positive: Array
     counting: Array | None = None
     """Which rows count at all, if not every one does."""
     tagged: bool = False
-    """Whether an empty label is a row with no class."""
+    """Whether an empty label is a negative, as it is among lists of classes or among ticks."""
 
 
 def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
     if roles.counts:
         return _from_counts(table, roles, options)
-    weight = table.column(options.weight) if options.weight else None
+    weight = roles.weight
     if weight and weight in roles.labels:
         raise InputError(
             f"{weight.place} is the label, so it cannot be the weight too.", Cure("Choose another", Option.WEIGHT)
         )
     notes = [*table.notes, *roles.notes]
-    if options.ignore is not None and all(
+    if options.ignore not in (None, NONE) and all(
         label_key(options.ignore) != label_key(t) for c in roles.labels for t in c.spellings
     ):
         notes.append(f"No row of {table.name} is labelled {quoted(options.ignore)}, so none is ignored.")
     kind, problems = _problems(roles, options, notes)
     used = [problem.score for problem in problems] + ([weight] if weight else [])
-    labels = [(label, _unlabelled(label, problems)) for label in roles.labels]
-    keep = _complete_rows(_wanted(table, options), labels, used, options, notes)
+    tagged = {problem.label.name for problem in problems if problem.tagged}
+    labels = [(label, _unlabelled(label, label.name in tagged)) for label in roles.labels]
+    keep = _complete_rows(wanted_rows(table, options), labels, used, options, notes)
     if weight and (bad := keep & ((weight.numbers < 0) | np.isinf(weight.numbers))).any():
         raise InputError(f"{weight.where(int(bad.argmax()))}: a weight must be a finite number, 0 or more. Correct it.")
     if problems[0].counting is not None and all(one.counting is problems[0].counting for one in problems):
@@ -59,14 +62,19 @@ def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
         raise InputError(f"No row of {table.name} has both a label and a score. Check which columns are chosen.")
 
     ids, titles = _row_ids(table, roles.labels[0].origin), [problem.name for problem in problems]
-    series, weights = [], None if weight is None else weight.numbers
+    series: list[Series] = []
+    weights = None if weight is None else weight.numbers
     spare = Columns.of({column.name: column.values for column in spare_columns(table, roles) if column is not weight})
     kept = spare if keep.all() else spare.take(np.flatnonzero(keep)).settled()
-    for name, problem, total in zip(unique_names(titles), problems, _totals(kind, titles, options), strict=True):
-        part = Series(name, problem.positive, problem.score.numbers, weights, None, options.lower_is_better, ids=ids)
+    totals = _totals(kind, titles, options, weighted=weight is not None)
+    for name, problem, total in zip(unique_names(titles), problems, totals, strict=True):
+        lower = problem.score.name in roles.lower_is_better
+        part = Series(name, problem.positive, problem.score.numbers, weights, lower_is_better=lower, ids=ids)
         rows = keep if problem.counting is None else keep & problem.counting
         columns = kept if rows is keep or (rows == keep).all() else spare.take(np.flatnonzero(rows))
-        part = part if rows.all() else part.take(np.flatnonzero(rows))
+        if not rows.all():
+            places = np.flatnonzero(rows)
+            part = replace(part.take(places), table_rows=None if series else places)  # the first serves for pairing
         series.append(replace(part, total_positives=total, columns=columns))
 
     plain = _plain(table, roles, problems[0].positive, weight) if kind == "models" and keep.all() else None
@@ -74,7 +82,7 @@ def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
     return Scores(table.name, tuple(series), kind, tuple(dict.fromkeys(notes)), options.totals, paired, plain)
 
 
-def _wanted(table: Table, options: Options) -> Array:
+def wanted_rows(table: Table, options: Options) -> Array:
     """Rows that a filter leaves out need no label or score."""
     if not options.where:
         return np.ones(len(table), bool)
@@ -90,8 +98,8 @@ def _problems(roles: Roles, options: Options, notes: list[str]) -> tuple[Literal
         return "classes", _multi_label(roles, options, notes)
     if options.positive is None and (classes := _classes(label, roles.scores, options.ignore, notes)):
         return "classes", classes
-    positive, counting = _yes_or_no(label, options, notes, roles.classes)
-    return "models", [Problem(column.name, column, positive, counting) for column in roles.scores]
+    labelled = _yes_or_no(label, options, notes, roles.classes)
+    return "models", [Problem(column.name, label, column, *labelled) for column in roles.scores]
 
 
 def _classes(label: Column, scores: Sequence[Column], ignore: str | None, notes: list[str]) -> list[Problem]:
@@ -102,12 +110,12 @@ def _classes(label: Column, scores: Sequence[Column], ignore: str | None, notes:
     ):
         return []
     match, tagged = found[0], has_tags(label, found[0])
-    notes += [*found[1], *(f"Rows labelled {quoted(ignore)} are left out." for _ in ignored[:1])]
+    notes += [*found[1], *(left_out(str(ignore)) for _ in ignored[:1])]
     if tagged and (empty := label.text.null_count()):
         notes.append(
             f"An empty {quoted(label.name)} means no class, so such rows ({empty:,}) are negatives for every class."
         )
-    return [Problem(entry.name, entry.column, label.among(entry.spellings), counting, tagged) for entry in match]
+    return [Problem(entry.name, label, entry.column, label.among(entry.spellings), counting, tagged) for entry in match]
 
 
 def _row_ids(table: Table, origin: Origin) -> pl.Series:
@@ -117,7 +125,31 @@ def _row_ids(table: Table, origin: Origin) -> pl.Series:
     return column.text.fill_null("").alias("id")
 
 
-def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool = False) -> tuple[Array, Array | None]:
+class _Labelled(NamedTuple):
+    """The last three fields of a problem."""
+
+    positive: Array
+    counting: Array | None = None
+    tagged: bool = False
+
+
+def _ticked(label: Column, options: Options, notes: list[str]) -> _Labelled:
+    """A column with one value and blanks. Without its blank rows there would be no negatives, and AP would be 1."""
+    tick, blanks = label.spellings[0], counted(label.text.null_count(), "blank row")
+    if options.positive is None:
+        notes.append(
+            Doubt(
+                f"{label.place} holds only {quoted(tick)}, and {blanks}.",
+                Cure(f"{quoted(tick)} is positive, and a blank is negative", Option.POSITIVE, tick),
+                Cure("A blank is a missing label, so leave those rows out", Option.DROP_MISSING),
+            )
+        )
+    else:
+        notes.append(f"In {quoted(label.name)}, a blank counts as negative: {blanks}.")
+    return _Labelled(label.among(label.spellings), tagged=True)
+
+
+def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool = False) -> _Labelled:
     if not label.spellings:
         raise InputError(f"{label.place} is empty.", Cure("Fill in the labels, or choose another column", Option.LABEL))
     if len(label.spellings) > MOST_LABELS:
@@ -126,6 +158,10 @@ def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool 
             Cure("Choose another column", Option.LABEL),
         )
     keys = {spelling: label_key(spelling) for spelling in label.spellings}
+    if len(set(keys.values())) == 1 and label.text.null_count() and not options.drop_missing:
+        is_named = options.positive is not None and label_key(options.positive) in keys.values()
+        if is_named or (options.positive is None and is_ticked(label)):
+            return _ticked(label, options, notes)
     try:
         rule = label_rule(keys, options.positive, label.place, options.ignore, classes)
     except InputError:
@@ -144,8 +180,8 @@ def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool 
         notes.append(rule.note)
     positive = label.among(text for text, key in keys.items() if key == rule.positive)
     if rule.ignored is None:
-        return positive, None
-    return positive, ~label.among(text for text, key in keys.items() if key == rule.ignored)
+        return _Labelled(positive)
+    return _Labelled(positive, ~label.among(text for text, key in keys.items() if key == rule.ignored))
 
 
 def _multi_label(roles: Roles, options: Options, notes: list[str]) -> list[Problem]:
@@ -156,7 +192,8 @@ def _multi_label(roles: Roles, options: Options, notes: list[str]) -> list[Probl
             "Choose one label column, or one for each score column."
         )
     pairs = label_pairs(labels, scores)
-    if len(pairs) < len(labels):
+    is_named = len(pairs) == len(labels)
+    if not is_named:
         in_order = list(zip(labels, scores, strict=True))
         if any(pair not in in_order for pair in pairs):
             alone = [c.name for c in (*labels, *scores) if not any(c in pair for pair in pairs)]
@@ -165,11 +202,16 @@ def _multi_label(roles: Roles, options: Options, notes: list[str]) -> list[Probl
             )
         pairs = in_order
         notes.append("The score columns are not named after the label columns, so they are matched by position.")
-    return [Problem(label.header or score.name, score, *_yes_or_no(label, options, notes)) for label, score in pairs]
+    problems = [
+        Problem(label.header or score.name, label, score, *_yes_or_no(label, options, notes)) for label, score in pairs
+    ]
+    if not is_named:
+        notes += order_doubts([(one.name, one.score, one.positive) for one in problems])
+    return problems
 
 
-def _unlabelled(label: Column, problems: list[Problem]) -> Array:
-    return label.missing_text & label.text.is_not_null().to_numpy() if problems[0].tagged else label.missing_text
+def _unlabelled(label: Column, tagged: bool) -> Array:
+    return label.missing_text & label.text.is_not_null().to_numpy() if tagged else label.missing_text
 
 
 def _complete_rows(
@@ -192,9 +234,9 @@ def _complete_rows(
     return keep
 
 
-def _totals(kind: str, series: list[str], options: Options) -> list[float | None]:
+def _totals(kind: str, series: list[str], options: Options, weighted: bool = False) -> list[float | None]:
     given = [*options.totals.values(), *([] if options.total is None else [options.total])]
-    if not options.weight and any(total % 1 for total in given):
+    if not weighted and any(total % 1 for total in given):
         raise InputError("Without weights, a total of positives must be a whole number.", Option.TOTAL_POSITIVES)
     if kind == "models":
         if options.totals and not options.by:
@@ -227,10 +269,10 @@ def _plain(table: Table, roles: Roles, positive: Array, weight: Column | None) -
 
 def _from_counts(table: Table, roles: Roles, options: Options) -> Scores:
     if options.where:
-        table, options = table.take(np.flatnonzero(_wanted(table, options))), replace(options, where=())
+        table, options = table.take(np.flatnonzero(wanted_rows(table, options))), replace(options, where=())
         labels, scores = (tuple(table.column(one.name) for one in side) for side in (roles.labels, roles.scores))
         roles = replace(roles, labels=labels, scores=scores)
-    if options.weight or len(roles.scores) > 1:
+    if roles.weight or len(roles.scores) > 1:
         raise InputError(
             f"{table.name} is a counts table, which takes no weights.", Cure("Choose one score column", Option.SCORE)
         )
@@ -246,10 +288,11 @@ def _from_counts(table: Table, roles: Roles, options: Options) -> Scores:
     score, twice = roles.scores[0], np.arange(len(table)).repeat(2)
     total = _totals("models", [score.name], options)[0]
     positive = np.tile([True, False], len(table))
-    series = Series(score.name, positive, score.complete_numbers()[twice], weight, total, options.lower_is_better, True)
+    lower = score.name in roles.lower_is_better
+    series = Series(score.name, positive, score.complete_numbers()[twice], weight, total, lower, counted=True)
     columns = {c.name: c.values.gather(twice) for c in table.columns if c not in roles.labels + roles.scores}
     series = replace(series, columns=Columns.of(columns))
     note = (
         f"{table.name} is a counts table. Tie orders, the costliest mistakes, editing and paired comparison need rows."
     )
-    return Scores(table.name, (series,), "models", (*table.notes, note), options.totals)
+    return Scores(table.name, (series,), "models", (*table.notes, *roles.notes, note), options.totals)

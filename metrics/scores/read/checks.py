@@ -1,9 +1,9 @@
 """Once columns have their roles, their names and the unused columns may contradict that reading.
 
-A check gives the roles mended or with a note, or None if it finds nothing. It may also refuse.
+A check gives the roles corrected, or with a note or a doubt; or None if it finds nothing. It may also refuse.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,15 +11,36 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
+from ...core.doubts import MOST_CHOICES, Doubt
 from ...core.errors import Cure, InputError, Note, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import MOST_LABELS, MOST_MODELS
-from ...core.series import Series
 from ...tables import names
 from ...tables.table import Column, Table
-from ..diagnose import roc_auc
+from ..diagnose import BEYOND_CHANCE, separation, without_a_total
 from .boxes import has_box_columns
-from .roles import Options, Roles, is_tp_or_fp, label_sign, spare_columns, usual_positive
+from .named import ranks_lowest_first, with_direction, with_weights
+from .roles import (
+    LabelSign,
+    Options,
+    Roles,
+    ScoreSign,
+    column_choices,
+    is_tp_or_fp,
+    label_sign,
+    score_sign,
+    spare_columns,
+    usual_positive,
+)
+
+_ENOUGH_ROWS = 20
+"""Among fewer, a pattern says little."""
+_SUGGESTIVE = 3
+"""Standard errors."""
+_MOST_RIVALS = 50
+"""Only this many of the unused columns are tried in another's place."""
+_SURELY_THE_TRUTH = names.vocabulary("true truth actual actuals gold gt groundtruth observed ytrue ytest")
+_SURELY_A_SCORE = (names.SCORE | names.PREDICTION | {"model", "anomaly"}) - {"score", "scores"}
 
 
 class Reading(NamedTuple):
@@ -98,7 +119,7 @@ def _confidence_of_the_prediction(reading: Reading) -> Roles | None:
             roles = (
                 _turned(roles, score, predicted, flagged)
                 if is_confidence(score)
-                else _unexplained(roles, score, predicted, flagged)
+                else _unexplained(roles, reading.options, score, predicted, flagged)
             )
     return roles
 
@@ -114,47 +135,136 @@ def _turned(roles: Roles, score: Column, predicted: Column, flagged: Array) -> R
     )
 
 
-def _unexplained(roles: Roles, score: Column, predicted: Column, flagged: Array) -> Roles:
-    known = ~np.isnan(score.numbers)
-    series = Series(score.name, flagged[known], score.numbers[known])
-    if not names.says(predicted.header, names.PREDICTION) or not 0.1 < roc_auc(series.rises(), series.negatives) < 0.8:
+def _unexplained(roles: Roles, options: Options, score: Column, predicted: Column, flagged: Array) -> Roles:
+    """A model's predictions follow from its scores. A column that does not explain them is something else."""
+    if not names.says(predicted.header, names.PREDICTION) or not 0.1 < separation(flagged, score.numbers).auc < 0.8:
         return roles
-    return roles.noting(
+    fact = (
         f"{score.place} does not explain the predictions in {quoted(predicted.name)}. "
-        "Check that it is the positive class's score, and not the confidence of the predicted class."
+        "It may be a feature, or the confidence of the predicted class, and not the positive class's score."
     )
+    if options.scores or len(flagged) < _ENOUGH_ROWS:
+        return roles.noting(fact)
+    return roles.noting(Doubt(fact, *column_choices([score, predicted], Option.SCORE)))
+
+
+def _first_value(column: Column) -> Array:
+    """Which rows hold the first of a column's two values."""
+    return _rows_of(column, label_key(column.spellings[0]))
+
+
+def _follows_from_the_scores(label: Column, scores: Sequence[Column]) -> bool:
+    if len(scores) > 1:
+        likeliest = pl.Series(np.column_stack([score.numbers for score in scores]).argmax(axis=1))
+        return _determines(label.text, likeliest) and _determines(likeliest, label.text)
+    flagged = _first_value(label)
+    return label.is_binary and (_is_a_cut(scores[0].numbers, flagged) or _is_a_cut(scores[0].numbers, ~flagged))
+
+
+def _could_be_the_truth(rival: Column, reading: Reading) -> bool:
+    """Whether a label that follows from the scores is likelier a prediction of this column than a perfect model's."""
+    label, score = reading.roles.labels[0], reading.roles.scores[0]
+    if not (rival.is_binary and label.is_binary) or label_sign(rival, reading.table) >= LabelSign.NAMED_FOR_A_SUBJECT:
+        return True
+    fit = separation(_first_value(rival), score.numbers)
+    if abs(fit.z) > _SUGGESTIVE and abs(fit.auc - 0.5) > 0.15:
+        return True
+    # A perfect model leaves a gap between the classes. A threshold cuts through the scores wherever it happens to be.
+    first, values = _first_value(label), score.numbers
+    gap = max(
+        np.nanmin(values[first]) - np.nanmax(values[~first]), np.nanmin(values[~first]) - np.nanmax(values[first])
+    )
+    spacing = (np.nanmax(values) - np.nanmin(values)) / len(values)
+    has_enough = len(values) >= _ENOUGH_ROWS and min(first.sum(), (~first).sum()) >= 5
+    return bool(has_enough and gap < 5 * spacing)
 
 
 def _label_is_the_prediction(reading: Reading) -> Roles | None:
     roles, label = reading.roles, reading.roles.labels[0]
     if reading.options.labels or len(roles.labels) > 1 or not all(score.is_numeric for score in roles.scores):
         return None
+    if len(reading.table) < 6 or not label.spellings or names.says(label.header, _SURELY_THE_TRUTH):
+        return None
     rivals = [
         column
         for column in reading.spare
         if label_sign(column, reading.table)
+        and not names.says(column.header, names.ID)
         and ((column.is_binary and label.is_binary and len(column.spellings) > 1) or same_classes(column, label))
         and not _determines(label.text, column.text)
     ]
-    if not rivals or len(reading.table) < 6:
+    if not rivals:
         return None
-    if len(roles.scores) == 1:
-        scores, flagged = roles.scores[0].numbers, _rows_of(label, label_key(label.spellings[0]))
-        follows = label.is_binary and (_is_a_cut(scores, flagged) or _is_a_cut(scores, ~flagged))
-    else:
-        likeliest = pl.Series(np.column_stack([score.numbers for score in roles.scores]).argmax(axis=1))
-        follows = _determines(label.text, likeliest) and _determines(likeliest, label.text)
-    rival = max(rivals, key=lambda column: (label_sign(column, reading.table), (column.text == label.text).sum()))
-    agrees = label.is_binary and 3 * (rival.text == label.text).sum() > 2 * len(reading.table)
-    if follows:
+    rivals.sort(key=lambda column: (label_sign(column, reading.table), (column.text == label.text).sum()), reverse=True)
+    agrees = label.is_binary and 3 * (rivals[0].text == label.text).sum() > 2 * len(reading.table)
+    if _follows_from_the_scores(label, roles.scores):
         fact = f"{label.place} follows exactly from the scores, so it may be the model's prediction, which makes AP 1."
+        rivals = [rival for rival in rivals[:MOST_CHOICES] if _could_be_the_truth(rival, reading)]
     elif agrees and _is_a_bare_label(label.header) and not roles.derived_from and is_confidence(roles.scores[0]):
-        fact = f"No score is below a half, so {quoted(label.name)} may be the prediction, and the score its confidence."
+        fact = f"No score is below a half, so {label.place} may be the prediction, and the score its confidence."
+        is_clear = len(reading.table) >= 10 and _goes_with(rivals[0], label)
+        rivals = rivals[:1] if is_clear else []
     else:
         return None
-    return roles.noting(
-        Note(fact, Cure(f"If the truth is in {quoted(rival.name)}, choose that", Option.LABEL, rival.name))
-    )
+    return roles.noting(Doubt(fact, *column_choices([*rivals, label], Option.LABEL))) if rivals else None
+
+
+def _goes_with(one: Column, other: Column) -> bool:
+    """Whether two yes-or-no columns agree more than they would by chance, as two rare flags mostly do."""
+    return abs(separation(_first_value(one), _first_value(other) / 1).z) > 2
+
+
+def _feature_as_the_label(reading: Reading) -> Roles | None:
+    """A label that was only guessed, on which the scores are no better than chance, though they fit another column."""
+    roles, label, score = reading.roles, reading.roles.labels[0], reading.roles.scores[0]
+    is_guessed = not reading.options.labels and label_sign(label, reading.table) < LabelSign.NAMED
+    if not is_guessed or roles.doubts or len(roles.labels) > 1 or not (label.is_binary and score.is_numeric):
+        return None
+    rivals = [
+        column
+        for column in reading.spare[:_MOST_RIVALS]
+        if column.is_binary and len(column.spellings) == 2 and label_sign(column, reading.table)
+    ]
+    if not rivals or not label.spellings or abs(separation(_first_value(label), score.numbers).z) > _SUGGESTIVE:
+        return None
+    fits = {rival: separation(_first_value(rival), score.numbers) for rival in rivals}
+    rival = max(rivals, key=lambda column: abs(fits[column].z))
+    if abs(fits[rival].z) < BEYOND_CHANCE:
+        return None
+    positive = rival.spellings[0 if fits[rival].z > 0 else 1]
+    fact = f"The scores in {reading.table.name} say nothing of {quoted(label.name)}, but fit {quoted(rival.name)} well."
+    words = f"The label is {quoted(rival.name)}, and {quoted(positive)} is positive"
+    other = Cure(words, Option.LABEL, rival.name, ((Option.POSITIVE, positive),))
+    return roles.noting(Doubt(fact, other, *column_choices([label], Option.LABEL)))
+
+
+def _feature_as_the_score(reading: Reading) -> Roles | None:
+    """As with 'credit_score' beside a model's probabilities, or with 'age' beside its yes-or-no predictions."""
+    roles = reading.roles
+    if reading.options.scores or roles.doubts or roles.derived_from or roles.counts or len(roles.labels) > 1:
+        return None
+    if any(
+        score.is_probability or not names.subject(score.header) or ranks_lowest_first(score) for score in roles.scores
+    ):
+        return None
+    pool = [c for c in reading.spare[:_MOST_RIVALS] if c.is_numeric and c.origin.file != reading.table.label_file]
+    rivals = [column for column in pool if column.is_probability and not names.is_weight(column.header)]
+    if not any(names.says(score.header, names.SCORE | names.PREDICTION) for score in roles.scores):
+        rivals = [column for column in pool if score_sign(column) is ScoreSign.NAMED_BUT_BINARY]
+        if rivals and _is_a_cut(roles.scores[0].numbers, rivals[0].numbers > 0):
+            return None  # the predictions come from this very score
+    elif any(names.says(score.header, _SURELY_A_SCORE) for score in roles.scores):
+        return None
+    if not rivals or any(isinstance(note, Doubt) for note in roles.notes):
+        return None
+    taken, others = (listing(column.name for column in side) for side in (roles.scores, rivals))
+    fact = f"In {reading.table.name}, {taken} may be a feature, since {others} looks more like a model's output."
+    notes = tuple(note for note in roles.notes if not _offers(note, Option.SCORE))
+    return replace(roles, notes=notes).noting(Doubt(fact, *column_choices([*rivals, *roles.scores], Option.SCORE)))
+
+
+def _offers(note: str, option: Option) -> bool:
+    return isinstance(note, Note) and any(cure.option is option for cure in note.cures)
 
 
 def _determines(one: pl.Series, other: pl.Series) -> bool:
@@ -193,36 +303,17 @@ def _boxes_with_a_label(reading: Reading) -> Roles | None:
         or not has_box_columns(reading.table)
     ):
         return None
-    return reading.roles.noting(
-        f"{reading.table.name} holds boxes. If {quoted(label.name)} is each box's class, rather than whether it is "
-        "right, this AP means nothing: match them to the true boxes first."
+    fact = (
+        f"{reading.table.name} holds boxes, so {quoted(label.name)} may be each box's class. "
+        "If so, score them against the true boxes, with ap-explorer detection."
     )
+    return reading.roles.noting(Doubt(fact, Cure("It says whether each box is right", Option.LABEL, label.name)))
 
 
 def _detections_without_a_total(reading: Reading) -> Roles | None:
     if not any(map(is_tp_or_fp, reading.roles.labels)) or reading.options.total is not None or reading.options.totals:
         return None
-    fact = (
-        "The labels are TP and FP, but the total of positives is not given. "
-        "Objects that were never detected are then not counted, which inflates AP."
-    )
-    return reading.roles.noting(Note(fact, Cure("Give the total", Option.TOTAL_POSITIVES)))
-
-
-def _distances(reading: Reading) -> Roles | None:
-    far = [column.name for column in reading.roles.scores if names.says(column.header, names.DISTANCE)]
-    if not far or reading.options.lower_is_better:
-        return None
-    cure = Cure("If they are distances, say so", Option.LOWER_IS_BETTER)
-    return reading.roles.noting(Note(f"Higher values of {listing(far)} rank first.", cure))
-
-
-def _unused_weights(reading: Reading) -> Roles | None:
-    unused = [column.name for column in reading.spare if column.is_numeric and names.says(column.header, names.WEIGHT)]
-    if not unused or reading.options.weight or has_box_columns(reading.table):
-        return None
-    cure = Cure("To use it, choose it", Option.WEIGHT)
-    return reading.roles.noting(Note(f"Column {listing(unused)} is not used as weights.", cure))
+    return reading.roles.noting(without_a_total(reading.table.name))
 
 
 CHECKS: tuple[Callable[[Reading], Roles | None], ...] = (
@@ -230,14 +321,14 @@ CHECKS: tuple[Callable[[Reading], Roles | None], ...] = (
     _scores_that_were_lost,
     _confidence_of_the_prediction,
     _label_is_the_prediction,
+    _feature_as_the_label,
+    _feature_as_the_score,
     _boxes_with_a_label,
     _detections_without_a_total,
-    _distances,
-    _unused_weights,
 )
 
 
 def checked(table: Table, roles: Roles, options: Options) -> Roles:
     for check in CHECKS:
         roles = check(Reading(table, roles, options, spare_columns(table, roles))) or roles
-    return roles
+    return with_weights(table, with_direction(roles, options), options)

@@ -8,12 +8,15 @@ from functools import cache
 
 import numpy as np
 
+from ...core.arrays import Array
+from ...core.doubts import Doubt
 from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import WITH_DIFFICULT, known_positive, label_key
 from ...core.limits import MOST_CLASSES
 from ...core.pace import checkpoint
 from ...tables import names
 from ...tables.table import Column
+from ..class_order import better_order
 
 _BETWEEN_CLASSES = "[;|,]"
 _LONGEST_NAME = 500
@@ -169,10 +172,24 @@ def class_columns(label: Column, columns: Sequence[Column]) -> tuple[list[ClassC
         for key, column in zip(order, columns, strict=True)
     ]
     pairs = ", ".join(f"{quoted(entry.column.name)} is {quoted(entry.name)}" for entry in match[:3])
-    return match, [
+    note = (
         f"No score column is named for a class, so they are matched to the sorted classes by position: "
         f"{pairs}{', …' if len(match) > 3 else ''}."
-    ]
+    )
+    return match, [note, *order_doubts([(one.name, one.column, label.among(one.spellings)) for one in match])]
+
+
+def order_doubts(classes: Sequence[tuple[str, Column, Array]]) -> list[Doubt]:
+    """For classes that got their columns by position: each one's name, its scores, and which rows are of it."""
+    titles, columns, positives = zip(*classes, strict=True)
+    order = better_order(positives, [column.numbers for column in columns])
+    if order is None:
+        return []
+    moved = [f"{quoted(columns[new].name)} is {quoted(titles[old])}" for old, new in enumerate(order) if new != old]
+    pairs = ", ".join(moved[:4]) + (", …" if len(moved) > 4 else "")
+    fact = f"The score columns of {columns[0].origin.file} fit the classes far better in another order: {pairs}."
+    reordered = Cure.repeating("Take them in that order", Option.SCORE, [columns[place].name for place in order])
+    return [Doubt(fact, reordered, plain="Keep them in the file's order")]
 
 
 def label_pairs(labels: Sequence[Column], scores: Sequence[Column]) -> list[tuple[Column, Column]]:

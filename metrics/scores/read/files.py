@@ -1,10 +1,12 @@
 """Files of scores, what the user has said about them, and how far reading got."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Self
 
-from ...core.errors import InputError, Note, listing
+from ...core.doubts import Doubt, about, doubts_among
+from ...core.errors import Cure, InputError, Note, Option, listing
 from ...core.limits import Limits
 from ...core.memo import remembered
 from ...kind import MAIN, Admit, Files
@@ -16,19 +18,14 @@ from .arrangement import Arrangement, arrange, combined, options_for
 from .build import build_scores
 from .layouts import choose_roles
 from .models import as_models, long_parts
+from .named import with_direction_checked
 from .roles import Options, Roles, class_column, parse_totals
 from .stacking import stacked
 from .stated import with_stated_classes
+from .training import without_training_rows
 
 LABELS = "labels"
 CONFIRMING = "confirming"
-
-
-class Chosen(NamedTuple):
-    """The label and score columns that the user chose for one file."""
-
-    labels: tuple[str, ...] = ()
-    scores: tuple[str, ...] = ()
 
 
 @dataclass
@@ -38,14 +35,12 @@ class Reached:
     sheets: tuple[str, ...] = ()
     tables: tuple[Table, ...] = ()
     """None of the VOC kit's, whose columns need no choosing."""
+    options: list[Options] = field(default_factory=list)
+    """For each table, with its own answers."""
     roles: list[Roles] = field(default_factory=list)
     """For each table, up to any that is refused."""
     by: str = ""
     """The column that looks like the class of a long table."""
-
-    @property
-    def doubts(self) -> list[tuple[Note, ...]]:
-        return [table.doubts + roles.doubts for table, roles in zip(self.tables, self.roles, strict=False)]
 
 
 @remembered(keep=1)
@@ -63,10 +58,8 @@ class ScoreFiles(Files[Scores]):
     options: Options = field(default_factory=Options)
     totals: str = ""
     """Totals of positives as typed, with semicolons between."""
-    guess: bool = True
-    """Whether the likeliest of several readings is taken, since the app shows it. Else that is an error."""
-    chosen: Mapping[int, Chosen] = field(default_factory=dict)
-    """By the table's place. For the others, ``options`` names the columns."""
+    finds_classes: bool = True
+    """Whether totals for each class find their column of classes unaided, since the app shows which it is."""
     reached: Reached = field(default_factory=Reached, init=False)
 
     def tables(self, role: str, limits: Limits, admit: Admit | None = None) -> list[Table]:
@@ -80,45 +73,51 @@ class ScoreFiles(Files[Scores]):
         if not tables and self.of(CONFIRMING):
             raise InputError("There are only rows to confirm a threshold on. Add those to choose it on.")
         with explained((*tables, *label_tables)):
-            scores = self._scores(arrange(tables, label_tables, self.options.drop_missing))
+            scores = self._scores(arrange(tables, label_tables, self.options))
         if not (confirming := self.of(CONFIRMING)):
             return scores
-        roles, options = next(iter(self.reached.roles), None), self.options
+        roles = next(iter(self.reached.roles), None)
+        options = self.reached.options[0]
         headers = self.tables(CONFIRMING, limits, admit)[0].names
         if roles and not roles.derived_from and all(c.name in headers for c in roles.labels + roles.scores):
             labels, columns = (tuple(column.name for column in side) for side in (roles.labels, roles.scores))
             options = replace(options, labels=() if roles.counts else labels, scores=columns)
-        second = ScoreFiles({MAIN: confirming}, self.encoding, self.sheet, options, self.totals, guess=False)
+        second = ScoreFiles({MAIN: confirming}, self.encoding, self.sheet, options, self.totals, answers=self.answers)
         return stacked(scores, second.read(limits, admit))
 
+    def answered(self, file: str, choice: Cure) -> Self:
+        if choice.option is Option.SHEET:
+            return replace(self, sheet=choice.value)
+        if not file:
+            return replace(self, options=replace(self.options, **self.options.changes_for(choice)))
+        before = replace(self.options, **self.answers.get(file, {}))
+        return self.with_options(file, **before.changes_for(choice))
+
     def _scores(self, arrangement: Arrangement) -> Scores:
-        reached, (total, totals) = (
-            self.reached,
-            parse_totals(filter(str.strip, self.totals.replace(";", "\n").splitlines())),
-        )
+        total, totals = parse_totals(filter(str.strip, self.totals.replace(";", "\n").splitlines()))
         options = replace(self.options, total=total, totals=totals)
         if arrangement.voc_classes and (total is not None or totals or options.weight):
             raise InputError("The VOC kit's label files list every positive, so they take no totals and no weights.")
-        reached.tables, reached.roles, own = () if arrangement.voc_classes else arrangement.tables, [], []
-        for index, table in enumerate(arrangement.tables):
-            chosen = self.chosen.get(index)
-            own.append(
-                options_for(arrangement, index, options) if chosen is None else replace(options, **chosen._asdict())
-            )
-            reached.roles.append(choose_roles(table, own[-1]))
-        if not self.guess and (doubts := [doubt for each in reached.doubts for doubt in each]):
-            raise InputError(
-                " ".join(doubt.fact for doubt in doubts), *dict.fromkeys(c for d in doubts for c in d.cures)
-            )
+        reached = self.reached
+        reached.options = [
+            replace(options_for(arrangement, index, options), **self.answers.get(table.name, {}))
+            for index, table in enumerate(arrangement.tables)
+        ]
+        tables = tuple(map(without_training_rows, arrangement.tables, reached.options))
+        reached.tables = () if arrangement.voc_classes else tables
+        reached.roles = []
+        for table, own in zip(tables, reached.options, strict=True):
+            with _asking_first(table.doubts, own):
+                reached.roles.append(choose_roles(table, own))
         if reached.tables and len(reached.roles[0].labels) == 1:
-            column = class_column(reached.tables[0], reached.roles[0])
-            reached.by = options.by or (column.name if column else "")
-        by = (reached.by or None) if self.guess and totals else options.by
-        if len(reached.tables) == 1 and not by and (long := long_parts(reached.tables[0], reached.roles[0], options)):
-            return _long_models(reached.tables[0].name, long, reached.roles[0], own[0])
-        each = zip(arrangement.tables, reached.roles, own, strict=True)
-        parts = [build_scores(table, roles, replace(how, by=by)) for table, roles, how in each]
-        return combined(arrangement, parts, options.pair)
+            column = class_column(tables[0], reached.roles[0])
+            reached.by = reached.options[0].by or (column.name if column else "")
+        parts = []
+        for table, roles, own in zip(tables, reached.roles, reached.options, strict=True):
+            if self.finds_classes and totals:
+                own = replace(own, by=reached.by or None)
+            parts.append(_scores_of(table, roles, own, may_be_long=len(tables) == 1))
+        return combined(replace(arrangement, tables=tables), parts, options)
 
     def role(self, source: Source, data: Scores | None) -> str:
         if source in self.of(CONFIRMING):
@@ -129,8 +128,38 @@ class ScoreFiles(Files[Scores]):
         return "scores" if any(label_files) else "labels and scores" if self.reached.roles and label_files else ""
 
 
+@contextmanager
+def _asking_first(doubts: Sequence[Doubt], options: Options) -> Iterator[None]:
+    """A refusal inside may only follow from a wrong guess at the sheet or the columns, so those are asked instead."""
+    try:
+        yield
+    except InputError:
+        if open_doubts := doubts_among(options.as_is.waive(doubts)):
+            raise InputError(open_doubts[0].fact, *open_doubts[0].cures) from None
+        raise
+
+
+def _scores_of(table: Table, roles: Roles, options: Options, may_be_long: bool) -> Scores:
+    """One table's scores. The answers to its doubts, and any undoing of its notes, are for this table alone."""
+    with _asking_first((*table.doubts, *roles.doubts), options):
+        tables, notes = long_parts(table, roles, options) if may_be_long else ([], [])
+        scores = _long_models(table.name, tables, roles, options) if tables else build_scores(table, roles, options)
+    scores = with_direction_checked(scores, roles, options)
+    notes = [*table.doubts, *roles.doubts, *notes, *scores.notes]
+    for_all_files = (*table.doubts, *(note for note in table.notes if _is_about_the_join(note)))
+    owned = (note if note in for_all_files else about(table.name, note) for note in options.as_is.waive(notes))
+    return replace(scores, notes=tuple(dict.fromkeys(owned)))
+
+
+def _is_about_the_join(note: str) -> bool:
+    return isinstance(note, Note) and any(cure.option is Option.JOIN for cure in note.cures)
+
+
 def _long_models(name: str, tables: list[Table], roles: Roles, options: Options) -> Scores:
     scores = tuple(column.name for column in roles.derived_from or roles.scores)
-    options = replace(options, labels=(roles.labels[0].name,), scores=scores if len(scores) == 1 else ())
-    parts = [build_scores(table, choose_roles(table, options), options) for table in tables]
-    return replace(as_models(tables, parts, options.pair, [table.name for table in tables]), name=name)
+    options = replace(options, labels=(roles.labels[0].name,), scores=scores if len(scores) == 1 else (), where=())
+    # The direction is the whole column's, whatever one model's rows may say.
+    options = replace(options, lower_is_better=bool(roles.lower_is_better))
+    parts = [build_scores(table, choose_roles(replace(table, name=name), options), options) for table in tables]
+    models = as_models(tables, parts, options, [table.name for table in tables])
+    return replace(models, name=name, notes=(*roles.notes, *models.notes))

@@ -3,8 +3,10 @@
 import re
 from dataclasses import replace
 
+from ...core.doubts import Doubt
 from ...core.errors import Cure, InputError, Note, Option, listing, quoted
 from ...core.labels import label_key
+from ...core.limits import MOST_MODELS
 from ...tables import names
 from ...tables.layouts import Layout, first_fit
 from ...tables.table import Column, Origin, Table
@@ -12,7 +14,7 @@ from .boxes import refuse_boxes
 from .checks import checked, is_confidence, only_predictions, same_classes
 from .classes import by_name, is_three_way, label_pairs, sum_to_one
 from .logits import two_logits
-from .roles import Clues, LabelSign, Options, Roles, ScoreSign, leaning, likeliest, usual_positive
+from .roles import Clues, LabelSign, Options, Roles, ScoreSign, column_choices, leaning, likeliest, usual_positive
 
 
 def _counts(clues: Clues) -> Roles | None:
@@ -83,8 +85,9 @@ def _two_sides(clues: Clues) -> Roles | None:
     first, second = (leaning(column, label) for column in pair)
     is_usual = given is None or label_key(given) == usual_positive(label)
     if not is_usual or (first == second and any(re.search(r"\D$", column.header) for column in pair)):
-        fact = f"In {clues.table.name}, {listing(column.name for column in pair)} add up to 1."
-        return clues.scored(pair[1:], doubt=Note(fact, Cure("Choose the positive class's", Option.SCORE)))
+        both = listing(column.name for column in pair)
+        fact = f"In {clues.table.name}, {both} add up to 1. Only one is the positive class's."
+        return clues.scored(pair[1:], doubt=Doubt(fact, *column_choices(pair, Option.SCORE)))
     chosen = pair[0] if first > second else pair[1]
     note = f"Two score columns add up to 1, and {quoted(chosen.name)} is taken as the positive class's."
     return clues.scored([chosen], note)
@@ -117,7 +120,11 @@ def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | N
     fact = f"In {best[0].origin.file}, the score could be {listing(column.name for column in best)}."
     hinted = [column for column in likely if names.says(column.header, frozenset(("margin", "risk", "energy")))]
     chosen = likely if likely[0].is_probability or not label.is_binary else (hinted or likely)[-1:]
-    return clues.scored(chosen, doubt=Note(fact, Cure("Choose the score", Option.SCORE)))
+    choices = column_choices([*chosen, *(column for column in best if column not in chosen)], Option.SCORE)
+    if 1 < len(chosen) <= MOST_MODELS:
+        each = [column.name for column in chosen]
+        choices.insert(0, Cure.repeating(f"Each of {listing(each)} is a score", Option.SCORE, each))
+    return clues.scored(chosen, doubt=Doubt(fact, *choices))
 
 
 def _whole_scores_first(clues: Clues) -> Roles | None:

@@ -9,17 +9,24 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.columns import Columns
+from ...core.doubts import Applied, Doubt
 from ...core.errors import Cure, InputError, Note, Option, counted, listing, quoted
 from ...core.limits import MOST_MODELS
 from ...core.series import Series
 from ...tables import names
 from ...tables.join import match_rows, shared_ids
 from ...tables.source import stem
-from ...tables.table import Table, unique_names
+from ...tables.table import Column, Table, unique_names
 from ..data import Scores
+from .build import wanted_rows
 from .roles import Options, Roles, spare_columns
 
 _MODEL = names.vocabulary("model method system algorithm classifier estimator experiment run variant")
+_VERSION = names.vocabulary("version checkpoint ckpt epoch")
+_MODELS, _PAIRING = "models in one table", "pairing"
+"""The topics of notes that can be undone."""
+_FEW_MODELS = 8
+"""Where they share no rows, more values than this are likelier a feature, such as the model of a car."""
 
 
 class _Match(NamedTuple):
@@ -27,31 +34,72 @@ class _Match(NamedTuple):
 
     ours: Array
     theirs: Array
-    doubt: str = ""
-    """Why the user must agree to pair them."""
+    remark: str = ""
+    """How the two differ from having the same ids."""
+    is_sure: bool = True
+    """Whether they are the same samples, with no need for the user to say so."""
 
 
-def long_parts(table: Table, roles: Roles, options: Options) -> list[Table]:
-    """A table for each model, where a column names models that score the same samples; or else none."""
-    spare = spare_columns(table, roles) if len(roles.labels) == len(roles.scores) == 1 and not roles.counts else []
-    column = next(
-        (c for c in spare if names.says(c.header, _MODEL) and set(names.words(c.header)) <= _MODEL | {"name", "id"}),
-        None,
-    )
-    if column is None or column in options.others(table):
-        return []
-    if not 1 < len(column.spellings) <= MOST_MODELS or column.missing_text.any():
-        return []
-    rest = replace(table, columns=tuple(other for other in table.columns if other is not column), ids=None)
-    parts = [replace(rest.take(np.flatnonzero(column.among([name]))), name=name) for name in column.spellings]
+def _model_column(table: Table, roles: Roles, options: Options) -> Column | None:
+    """A column such as 'model' or 'model_version', with a few values."""
+    if roles.counts or len(roles.labels) > 1 or len(roles.scores) > 1:
+        return None
+    for column in spare_columns(table, roles):
+        words = set(names.words(column.header))
+        is_named = bool(words & (_MODEL | _VERSION)) and words <= _MODEL | _VERSION | {"name", "id"}
+        is_grouped = options.by is not None and table.column(options.by) is column
+        if is_named and not is_grouped and 1 < len(column.spellings) <= MOST_MODELS and not column.missing_text.any():
+            return column
+    return None
+
+
+def _score_the_same_rows(parts: Sequence[Table], label: str) -> bool:
     if ids := shared_ids(parts[0], parts[1]):
-        return parts if 2 * ids[0].text.is_in(ids[1].text.implode()).sum() > min(map(len, parts[:2])) else []
-    labels = [part.column(roles.labels[0].name).text for part in parts]
-    return parts if all(labels[0].equals(other) for other in labels) else []
+        return bool(2 * ids[0].text.is_in(ids[1].text.implode()).sum() > min(map(len, parts[:2])))
+    labels = [part.column(label).text for part in parts]
+    return all(labels[0].equals(other) for other in labels)
 
 
-def as_models(tables: Sequence[Table], parts: list[Scores], pair: bool, titles: Sequence[str] = ()) -> Scores:
-    """They are paired unasked only when ids and labels are the same in all."""
+def long_parts(table: Table, roles: Roles, options: Options) -> tuple[list[Table], list[str]]:
+    """A table for each model, where a column names models that score the same samples, or else none; and notes."""
+    column = _model_column(table, roles, options)
+    if column is None:
+        return [], []
+    wanted = wanted_rows(table, options)
+    rows = {name: wanted & column.among([name]) for name in column.spellings}
+    models = [name for name in rows if rows[name].any()]
+    if len(models) < 2:
+        return [], []
+    rest = replace(table, columns=tuple(other for other in table.columns if other is not column), ids=None)
+    parts = [replace(rest.take(np.flatnonzero(rows[name])), name=name) for name in models]
+    fact = f"{column.place} names {counted(len(models), 'model')}: {listing(models)}."
+    apart = Cure("Score each on its own rows", Option.BY, column.name)
+    if not _score_the_same_rows(parts, roles.labels[0].name):
+        is_likely = len(models) <= _FEW_MODELS and names.says(column.header, frozenset(("model", "classifier")))
+        return [], [Doubt(fact, apart, plain="Pool them")] if is_likely and options.by is None else []
+    if options.as_is.covers(_MODELS):
+        return [], [Note(f"{fact} Their rows are pooled.", apart)]
+    return parts, [Applied(f"{fact} Each is scored apart.", Cure("To pool their rows, say so", Option.AS_IS, _MODELS))]
+
+
+def _pairing(found: Sequence[_Match | str], options: Options) -> tuple[bool, str]:
+    """Whether the models are paired, and any note on that."""
+    separate = "They are compared as separate samples"
+    for reason in found:
+        if isinstance(reason, str):
+            return False, f"{reason} {separate}, not row by row."
+    matches = [match for match in found if isinstance(match, _Match)]
+    remark = next((match.remark for match in matches if match.remark), "")
+    if options.pair or not remark:
+        return True, remark
+    if all(match.is_sure for match in matches) and not options.as_is.covers(_PAIRING):
+        return True, remark
+    cure = Cure("If they are the same samples, pair them", Option.PAIR)
+    return False, Note(f"{remark} {separate}, which can hide a real difference.", cure)
+
+
+def as_models(tables: Sequence[Table], parts: list[Scores], options: Options, titles: Sequence[str] = ()) -> Scores:
+    """One data set of all their models, which are paired on the rows that they share."""
     if any(part.kind != "models" for part in parts):
         raise InputError("Files with a score for each class are read one at a time. Load just one.")
     notes, groups = [note for part in parts for note in part.notes], [part.series for part in parts]
@@ -59,16 +107,8 @@ def as_models(tables: Sequence[Table], parts: list[Scores], pair: bool, titles: 
         _match(tables[0], groups[0][0], table, group[0]) for table, group in zip(tables[1:], groups[1:], strict=True)
     ]
     matches = [match for match in found if isinstance(match, _Match)]
-    doubt, separate = (
-        next((match.doubt for match in matches if match.doubt), ""),
-        "They are compared as separate samples",
-    )
-    if reasons := [reason for reason in found if isinstance(reason, str)]:
-        notes.append(f"{reasons[0]} {separate}, not row by row.")
-    elif doubt and not pair:
-        cure = Cure("If they are the same samples, pair them", Option.PAIR)
-        notes.append(Note(f"{doubt} {separate}, which can hide a real difference.", cure))
-    if paired := not reasons and (pair or not doubt):
+    paired, remark = _pairing(found, options)
+    if paired:
         if not len(common := reduce(np.intersect1d, (match.ours for match in matches))):
             raise InputError(f"No id is in all of {listing(table.name for table in tables)}, so they cannot be paired.")
         rows = [common, *(match.theirs[np.searchsorted(match.ours, common)] for match in matches)]
@@ -78,7 +118,12 @@ def as_models(tables: Sequence[Table], parts: list[Scores], pair: bool, titles: 
             tuple(replace(one.take(own, None, one.total_positives), columns=columns) for one in group)
             for group, own in zip(groups, rows, strict=True)
         ]
-        notes += [f"{doubt} They are paired on {counted(len(common), 'row')}."] if doubt else []
+        if remark:
+            remark = f"{remark} They are paired on {counted(len(common), 'row')}."
+        if remark and not options.pair:
+            remark = Applied(remark, Cure("To score each on all its own rows, say so", Option.AS_IS, _PAIRING))
+    if remark:
+        notes.append(remark)
     named = [
         title + (f": {one.name}" if len(group) > 1 else "")
         for title, group in zip(titles or [stem(part.name) for part in parts], groups, strict=True)
@@ -89,26 +134,31 @@ def as_models(tables: Sequence[Table], parts: list[Scores], pair: bool, titles: 
     return Scores(name, series, "models", tuple(dict.fromkeys(notes)), parts[0].totals, paired)
 
 
+def _kept(ids: Column, series: Series) -> Column:
+    """The ids of the rows that the series has, since a filter or a missing value may have left some out."""
+    rows = series.table_rows
+    return ids if rows is None else ids.take(rows, replace(ids.origin, lines=ids.origin.lines[rows]))
+
+
 def _match(first: Table, ours: Series, other: Table, theirs: Series) -> _Match | str:
     """Or why the two cannot be paired."""
     both, ids = f"{first.name} and {other.name}", shared_ids(first, other)
     if ours.counted or theirs.counted:
         return f"{both} are counts, which have no rows to pair."
-    if ids is None or (len(first), len(other)) != (ours.rows, theirs.rows):
+    if ids is None:
         if not np.array_equal(ours.positive, theirs.positive):
-            return f"{both} share no id column." if ids is None else f"{both} do not score the same rows."
-        doubt = "" if np.array_equal(ours.score, theirs.score) else f"{both} have the same labels in the same order."
-        match = _Match(np.arange(ours.rows), np.arange(ours.rows), doubt)
+            return f"{both} share no id column."
+        is_a_copy = np.array_equal(ours.score, theirs.score)
+        remark = "" if is_a_copy else f"{both} have the same labels in the same order."
+        changes = np.count_nonzero(np.diff(ours.positive))  # any two files that are sorted by label would agree
+        match = _Match(np.arange(ours.rows), np.arange(ours.rows), remark, is_sure=bool(changes >= 10))
     else:
         try:
-            own, their, dropped = match_rows(*ids, drop=True)
+            own, their, dropped = match_rows(_kept(ids[0], ours), _kept(ids[1], theirs), drop=True)
         except InputError:
             return f"{both} do not have the same ids, each once."
-        match = _Match(
-            own,
-            their,
-            f"{both} share {len(own):,} of their {len(first) + len(other) - len(own):,} ids." if dropped else "",
-        )
+        remark = f"{both} share {len(own):,} of their {ours.rows + theirs.rows - len(own):,} ids." if dropped else ""
+        match = _Match(own, their, remark, is_sure=2 * len(own) > min(ours.rows, theirs.rows))
     differs = ours.positive[match.ours] != theirs.positive[match.theirs]
     if ours.weight is not None and theirs.weight is not None:
         differs |= ours.weight[match.ours] != theirs.weight[match.theirs]

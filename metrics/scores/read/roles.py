@@ -1,19 +1,25 @@
 """What a table's names and contents say about its columns, and what the user has said."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import polars as pl
 
-from ...core.errors import Cure, InputError, Note, Option, listing, quoted
+from ...core.doubts import MOST_CHOICES, AsIs, Doubt
+from ...core.errors import NONE, SWITCHES, Cure, InputError, Option, listing, quoted
 from ...core.labels import known_positive, label_key
 from ...tables import names
 from ...tables.join import id_columns
 from ...tables.table import Column, Table
+from ..selection import Split
 from .classes import by_name
+
+_TICKS = names.vocabulary("x ✓ ✔ * + 1 y yes true")
 
 
 @dataclass(frozen=True)
@@ -24,24 +30,47 @@ class Options:
     scores: tuple[str, ...] = ()
     positive: str | None = None
     weight: str | None = None
+    """A column, or ``NONE``."""
     by: str | None = None
     total: float | None = None
     totals: Mapping[str, float] = field(default_factory=dict)
-    lower_is_better: bool = False
+    lower_is_better: bool | None = None
     drop_missing: bool = False
     ignore: str | None = None
     pair: bool = False
+    join: str | None = None
     where: tuple[str, ...] = ()
-    reserved: tuple[str, ...] = ()
-    """Columns, or conditions on them, that have another use and so are no label or score."""
+    split: Split | None = None
+    """For a threshold: the rows that the user named, to choose it on and to confirm it on."""
+    unit: str | None = None
+    as_is: AsIs = field(default_factory=AsIs)
+
+    def weight_column(self, table: Table) -> Column | None:
+        is_off = self.weight == NONE and NONE not in table.names
+        return table.column(self.weight) if self.weight and not is_off else None
 
     def others(self, table: Table) -> list[Column]:
-        named = (
-            re.split(r"[<>!=]", text)[0] if text not in table.names else text for text in self.reserved + self.where
-        )
+        """The columns that have another use, and so are no label or score."""
+        uses = [*self.where, *chain.from_iterable(self.split or ()), *filter(None, [self.unit])]
+        named = (text if text in table.names else re.split(r"[<>!=]", text)[0] for text in uses)
         words = {names.words(name) for name in named if not names.says(name, names.LABEL | names.SCORE)}
-        reserved = [column for column in table.columns if names.words(column.name) in words] if words else []
-        return [*reserved, *(table.column(name) for name in (self.weight, self.by) if name)]
+        columns = [column for column in table.columns if names.words(column.name) in words] if words else []
+        columns += filter(None, [self.weight_column(table)])
+        return [*columns, table.column(self.by)] if self.by else columns
+
+    def changes_for(self, choice: Cure) -> dict[str, Any]:
+        """The fields that one of a doubt's choices sets, with their values."""
+        changes: dict[str, Any] = {}
+        for option, values in choice.settings.items():
+            if option in (Option.LABEL, Option.SCORE):
+                changes[f"{option}s"] = tuple(values)
+            elif option in (Option.LOWER_IS_BETTER, Option.HIGHER_IS_BETTER):
+                changes["lower_is_better"] = option is Option.LOWER_IS_BETTER
+            elif option is Option.AS_IS:
+                changes["as_is"] = self.as_is.also(values[0])
+            else:
+                changes[option.name.lower()] = option in SWITCHES or values[0]
+        return changes
 
 
 def parse_totals(entries: Iterable[str]) -> tuple[float | None, dict[str, float]]:
@@ -65,12 +94,16 @@ class Roles:
     """Several for multi-label data, and the positives and negatives of a counts table."""
     scores: tuple[Column, ...]
     counts: bool = False
-    doubts: tuple[Note, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    """Which columns are meant, where several would do."""
     notes: tuple[str, ...] = ()
     derived_from: tuple[Column, ...] = ()
     """The table's own columns, where the scores were worked out from them."""
     classes: bool = False
     """Whether the label is known to hold classes, although only one of them is scored."""
+    weight: Column | None = None
+    lower_is_better: frozenset[str] = frozenset()
+    """The names of the scores of which that is so."""
 
     def noting(self, note: str) -> "Roles":
         return replace(self, notes=(*self.notes, note))
@@ -101,6 +134,14 @@ def usual_positive(label: Column) -> str | None:
     return known_positive(map(label_key, label.spellings)) if label.is_binary else None
 
 
+def is_ticked(column: Column) -> bool:
+    """Whether it has one mark, such as 'x' or 1, in some rows and nothing in the others."""
+    if not column.values.null_count() or not column.is_binary:
+        return False
+    keys = set(map(label_key, column.spellings))
+    return len(keys) == 1 and keys <= _TICKS
+
+
 def is_tp_or_fp(label: Column) -> bool:
     """Whether the labels are verdicts on detections that were matched elsewhere."""
     if names.words(label.header)[-1:] == ("tp",) and usual_positive(label):
@@ -121,9 +162,8 @@ def label_sign(column: Column, table: Table) -> LabelSign:
     if names.says(header, names.CLASS) and not names.subject(header):
         return LabelSign.YES_NO_CLASS if usual_positive(column) else LabelSign.YES_NO_OR_CLASS
     if column.is_binary:
-        return (
-            LabelSign.YES_NO_OR_CLASS if usual_positive(column) and len(column.spellings) > 1 else LabelSign.TWO_VALUES
-        )
+        is_yes_or_no = is_ticked(column) or (usual_positive(column) and len(column.spellings) > 1)
+        return LabelSign.YES_NO_OR_CLASS if is_yes_or_no else LabelSign.TWO_VALUES
     repeats = column.values.head(1000).n_unique() < min(len(table), 1000) and len(table.columns) > 2
     return LabelSign.POSSIBLE if repeats or column.origin.file == table.label_file else LabelSign.NONE
 
@@ -176,6 +216,12 @@ def class_column(table: Table, roles: Roles) -> Column | None:
     )
 
 
+def column_choices(columns: Sequence[Column], role: Option) -> list[Cure]:
+    """A choice for each column that could be the label, or the score. If there are many, the rest can be named."""
+    choices = [Cure(f"The {role} is {quoted(column.name)}", role, column.name) for column in columns[:MOST_CHOICES]]
+    return [*choices, Cure("Name another", role)] if len(columns) > MOST_CHOICES else choices
+
+
 class Clues:
     """One table, as the layouts ask about it."""
 
@@ -226,7 +272,7 @@ class Clues:
                 Cure("Or give the labels in a second file", Option.LABELS),
             )
         fact = f"In {table.name}, the label could be {listing(column.name for column in labels)}."
-        doubts = (Note(fact, Cure("Choose the label", Option.LABEL)),) if len(labels) > 1 else ()
+        doubts = (Doubt(fact, *column_choices(labels, Option.LABEL)),) if len(labels) > 1 else ()
         return Roles((self._with_literals(min(labels, key=lambda column: not column.is_binary)),), (), doubts=doubts)
 
     def _with_literals(self, label: Column) -> Column:
@@ -242,7 +288,7 @@ class Clues:
     def label(self) -> Column:
         return self.labelled.labels[0]
 
-    def scored(self, scores: Iterable[Column], note: str = "", doubt: Note | None = None) -> Roles:
+    def scored(self, scores: Iterable[Column], note: str = "", doubt: Doubt | None = None) -> Roles:
         doubts = (*self.labelled.doubts, *filter(None, [doubt]))
         return Roles(self.labelled.labels, tuple(scores), False, doubts, (note,) if note else ())
 

@@ -1,6 +1,7 @@
 """A second file's rows below the first's, with a column that tells them apart. It then serves as any split does."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -23,11 +24,36 @@ def stacked(first: Scores, second: Scores) -> Scores:
         )
     if any(one.total_positives is not None for one in first.series):
         raise InputError("A total of positives cannot serve two files. Leave it out.")
+    if _are_the_same_rows(*pairs[0]):
+        raise InputError(
+            f"The rows of {second.name} are the same as rows of {first.name}, so they cannot confirm a threshold that "
+            "was chosen there. Give other rows; or give one file, and it is cross-validated."
+        )
     shared = {(one.columns, other.columns): (one, other) for one, other in pairs}
     columns = {key: _columns(*pair) for key, pair in shared.items()}
     series = tuple(replace(_rows(*pair), columns=columns[pair[0].columns, pair[1].columns]) for pair in pairs)
     notes, paired = tuple(dict.fromkeys(first.notes + second.notes)), first.paired and second.paired
     return Scores(f"{first.name}, then {second.name}", series, first.kind, notes, paired=paired)
+
+
+def _are_the_same_rows(choosing: Series, confirming: Series) -> bool:
+    """Whether the second file is a copy of the first, or shares many of its rows with it."""
+    has_ids = all(one.ids is not None and one.ids.name == "id" for one in (choosing, confirming))
+
+    def rows(series: Series) -> pl.DataFrame:
+        columns: dict[str, Any] = {"label": series.positive, "score": series.score, "weight": series.weight}
+        columns["id"] = series.ids if has_ids else None
+        return pl.DataFrame({name: values for name, values in columns.items() if values is not None})
+
+    ours, theirs = rows(choosing), rows(confirming)
+    if ours.columns != theirs.columns:
+        return False
+    if ours.sort(ours.columns).equals(theirs.sort(theirs.columns)):
+        return True
+    fewer = min(len(ours), len(theirs))
+    if fewer < 20 or max(ours, theirs, key=len)["score"].n_unique() < 0.9 * max(len(ours), len(theirs)):
+        return False  # other rows could then have the same scores by chance
+    return 2 * len(theirs.join(ours, on=ours.columns, how="semi")) > fewer
 
 
 def _columns(*both: Series) -> Columns:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,40 +14,77 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...core.arrays import Progress
+from ...core.doubts import Applied, Doubt
 from ...core.errors import Cure, InputError, Option, counted, quoted
 from ...core.labels import label_key, label_rule
 from ...core.limits import MOST_LABELS, MOST_SCORES, Limits
+from ...tables import names
 from ...tables.cells import without_empty_rows
 from ...tables.delimited import bare_text, field_index, line_count, read_delimited, split_lines
 from ...tables.dialect import find_dialect, without_fences
 from ...tables.table import Column, Origin, Table, trimmed
+from ..splits import Part, as_split, is_named_a_split
 
 _BATCH = 1_000_000
 _HEAD, _BLOCK = 1 << 20, 1 << 24
 """How many characters of text show its dialect, and how many are read at a time."""
-Batch = tuple[Column, Column, float]
-"""Labels, scores, and the share of the file that is read."""
+
+
+class Batch(NamedTuple):
+    labels: Column
+    scores: Column
+    splits: list[Column]
+    """Any columns that are named as a split is."""
+    others: list[str]
+    """The names of all the file's other columns."""
+
+
+class CountedRows(NamedTuple):
+    """How many rows have each label and score. What the labels mean is settled at the end, when all have been seen."""
+
+    counts: pl.DataFrame
+    spellings: dict[str, int]
+    """The number that stands for each label in ``counts``."""
+    label: str
+    notes: list[str]
+
+    def table(self, positive: str | None, ignore: str | None) -> tuple[pl.DataFrame, list[str]]:
+        """The counts table, and notes."""
+        rule = label_rule(self.spellings, positive, f"Column {quoted(self.label)}", ignore)
+
+        def labelled(key: str | None) -> pl.Expr:
+            return pl.col("label").is_in([code for text, code in self.spellings.items() if label_key(text) == key])
+
+        rows, is_positive = pl.col("rows"), labelled(rule.positive)
+        table = self.counts.filter(~labelled(rule.ignored))
+        table = table.select("score", positives=rows * is_positive, negatives=rows * ~is_positive)
+        notes = [*self.notes, *filter(None, [rule.note])]
+        return table.group_by("score").sum().sort("score", descending=True), notes
 
 
 def count_files(
     paths: Sequence[Path],
     label: str,
     score: str,
-    positive: str | None,
     decimals: int | None,
     progress: Progress,
     encoding: str | None = None,
-    ignore: str | None = None,
-) -> tuple[pl.DataFrame, list[str]]:
-    """The counts table, and notes. What the labels mean is settled at the end, when all have been seen."""
+    as_is: bool = False,
+) -> CountedRows:
+    """Count every file's rows, but for those that it marks as training rows."""
+    training = 0
     spellings: dict[str, int] = {}
     parts: list[pl.DataFrame] = []
     notes: list[str] = []
     for index, path in enumerate(paths):
         try:
-            for labels, scores, share in _batches(path, (label, score), encoding or "utf-8-sig", notes):
-                parts.append(_count(labels, scores, spellings, decimals))
-                if sum(map(len, parts[1:])) > max(len(parts[0]) // 2, _BATCH):
+            for batch, share in _batches(path, (label, score), encoding or "utf-8-sig", notes):
+                notes += _unused_weights(path.name, batch.others)
+                kept = batch if as_is else _without_training_rows(batch)
+                training += len(batch.labels.values) - len(kept.labels.values)
+                if len(kept.labels.values):
+                    parts.append(_count(kept.labels, kept.scores, spellings, decimals))
+                if sum(map(len, parts[1:])) > max(len(parts[0]) // 2 if parts else 0, _BATCH):
                     parts = [_merge(parts)]
                 progress((index + share) / len(paths))
         except (UnicodeError, LookupError):
@@ -58,20 +96,37 @@ def count_files(
             if reason := getattr(error, "strerror", None):
                 raise InputError(f"{path} cannot be read: {reason}. Check the path.") from None
             raise InputError(f"{path.name} is damaged or incomplete ({error}). Export it again.") from None
+    if training:
+        undo = Cure("To count them too, say so", Option.AS_IS)
+        notes.append(Applied(f"Left out {counted(training, 'training row')}.", undo))
+        if not spellings:
+            raise InputError(f"Every row of {paths[0].name} is a training row.", undo)
     if not spellings:
         raise InputError(f"{paths[0].name} has no rows of data.")
-    rule = label_rule(spellings, positive, f"Column {quoted(label)}", ignore)
+    return CountedRows(_merge(parts), spellings, label, list(dict.fromkeys(notes)))
 
-    def labelled(key: str | None) -> pl.Expr:
-        return pl.col("label").is_in([code for text, code in spellings.items() if label_key(text) == key])
 
-    rows, is_positive = pl.col("rows"), labelled(rule.positive)
-    table = (
-        _merge(parts)
-        .filter(~labelled(rule.ignored))
-        .select("score", positives=rows * is_positive, negatives=rows * ~is_positive)
-    )
-    return table.group_by("score").sum().sort("score", descending=True), [*notes, *filter(None, [rule.note])]
+def _unused_weights(file: str, columns: list[str]) -> list[Doubt]:
+    fact = "{} has the weights {}, which a counts table cannot hold. To use them, score it with ap-explorer ap."
+    weights = [name for name in columns if names.is_sample_weight(name)]
+    return [Doubt(fact.format(file, quoted(name)), plain="Count every row once") for name in weights[:1]]
+
+
+def _without_training_rows(batch: Batch) -> Batch:
+    for column in batch.splits:
+        split = as_split(column.name, column.spellings)
+        if split and Part.TRAINING in split.parts:
+            rows = np.flatnonzero(~column.among(split.parts[Part.TRAINING]))
+            origin = replace(column.origin, lines=column.origin.lines[rows])
+            return batch._replace(labels=batch.labels.take(rows, origin), scores=batch.scores.take(rows, origin))
+    return batch
+
+
+def _wanted_columns(header: Table, wanted: tuple[str, str]) -> tuple[list[Column], list[str]]:
+    """The label, the score and any splits; and the names of the others."""
+    columns = [header.column(name) for name in wanted]
+    others = [column for column in header.columns if column not in columns]
+    return [*columns, *(one for one in others if is_named_a_split(one.name))], [one.name for one in others]
 
 
 def _count(labels: Column, scores: Column, spellings: dict[str, int], decimals: int | None) -> pl.DataFrame:
@@ -105,13 +160,14 @@ def _merge(parts: list[pl.DataFrame]) -> pl.DataFrame:
     return merged
 
 
-def _columns(batch: pa.RecordBatch, origin: Origin, names: Sequence[str]) -> tuple[Column, Column]:
-    series = [pl.Series(batch.column(name)) for name in names]
+def _columns(batch: pa.RecordBatch, origin: Origin, wanted: Sequence[str]) -> list[Column]:
+    series = [pl.Series(batch.column(name)) for name in wanted]
     series = [s if s.dtype.is_numeric() or s.dtype == pl.Boolean else trimmed(s.cast(pl.String)) for s in series]
-    return Column(names[0], names[0], series[0], origin), Column(names[1], names[1], series[1], origin)
+    return [Column(name, name, values, origin) for name, values in zip(wanted, series, strict=True)]
 
 
-def _batches(path: Path, wanted: tuple[str, str], encoding: str, notes: list[str]) -> Iterator[Batch]:
+def _batches(path: Path, wanted: tuple[str, str], encoding: str, notes: list[str]) -> Iterator[tuple[Batch, float]]:
+    """Each with the share of the file that has been read."""
     with path.open("rb") as raw:
         magic = raw.peek(4)
         if magic.startswith(b"PAR1"):
@@ -119,19 +175,22 @@ def _batches(path: Path, wanted: tuple[str, str], encoding: str, notes: list[str
             return
         size = max(1, path.stat().st_size)
         with io.TextIOWrapper(gzip.GzipFile(fileobj=raw) if magic.startswith(b"\x1f\x8b") else raw, encoding) as text:
-            for labels, scores in _text_batches(path.name, text, wanted, notes):
-                yield labels, scores, raw.tell() / size
+            for batch in _text_batches(path.name, text, wanted, notes):
+                yield batch, raw.tell() / size
 
 
-def _parquet_batches(path: Path, wanted: tuple[str, str]) -> Iterator[Batch]:
+def _parquet_batches(path: Path, wanted: tuple[str, str]) -> Iterator[tuple[Batch, float]]:
     file, done = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20), 0
     origin = Origin(path.name, "row", np.empty(0))
     header = Table(path.name, tuple(Column(name, name, pl.Series([]), origin) for name in file.schema_arrow.names))
-    names = [header.column(name).name for name in wanted]
-    for batch in file.iter_batches(_BATCH, columns=names):
+    columns, others = _wanted_columns(header, wanted)
+    nested = {field.name for field in file.schema_arrow if pa.types.is_nested(field.type)}
+    read = [column.name for place, column in enumerate(columns) if place < 2 or column.name not in nested]
+    for batch in file.iter_batches(_BATCH, columns=read):
         origin = Origin(path.name, "row", np.arange(done + 1, done + len(batch) + 1))
         done += len(batch)
-        yield *_columns(batch, origin, names), done / file.metadata.num_rows
+        labels, scores, *splits = _columns(batch, origin, read)
+        yield Batch(labels, scores, splits, others), done / file.metadata.num_rows
 
 
 def _whole_rows(file: io.TextIOBase, size: int) -> bytes:
@@ -144,15 +203,13 @@ def _whole_rows(file: io.TextIOBase, size: int) -> bytes:
     return "".join(parts).encode()
 
 
-def _text_batches(
-    name: str, file: io.TextIOBase, wanted: tuple[str, str], notes: list[str]
-) -> Iterator[tuple[Column, Column]]:
+def _text_batches(name: str, file: io.TextIOBase, wanted: tuple[str, str], notes: list[str]) -> Iterator[Batch]:
     """The start of the file is read as any table is, to find its dialect. Then all of it streams."""
     text = _whole_rows(file, _HEAD)
     head = read_delimited(name, text, Limits.of_command())
-    labels, scores = map(head.column, wanted)
+    (labels, scores, *splits), others = _wanted_columns(head, wanted)
     notes += head.notes
-    yield labels, scores
+    yield Batch(labels, scores, splits, others)
     dialect, line = find_dialect(bare_text(text)), 1 + line_count(text)
     below_titles = {n: width for n, width in dialect.fields.items() if n >= labels.origin.lines[0]}
     dialect = replace(dialect, fields={0: field_index(head.columns[-1]) + 1, **below_titles})
@@ -162,7 +219,7 @@ def _text_batches(
         line += count
         if len(cells):
             origin = replace(labels.origin, lines=lines)
-            labels, scores = (
-                replace(c, values=cells.to_series(field_index(c)), origin=origin) for c in (labels, scores)
+            labels, scores, *splits = (
+                replace(c, values=cells.to_series(field_index(c)), origin=origin) for c in (labels, scores, *splits)
             )
-            yield labels, scores
+            yield Batch(labels, scores, splits, others)

@@ -33,6 +33,8 @@ class Settings:
     """For each series, the rows on which the rule chooses, if not its own."""
     split: tuple[str, str] | None = None
     """In words, the rows that choose and those that confirm."""
+    cross_validate: bool = True
+    """Whether a rule's threshold is judged by cross-validation where no other rows confirm it."""
     by: str = ""
     binned: bool = False
     """The column of segments."""

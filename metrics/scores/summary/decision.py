@@ -1,10 +1,13 @@
-"""Where should the threshold be, and does it hold? The summary's own rows are those that confirm it, if any do."""
+"""Where should the threshold be, and does it hold? The summary's own rows are those that confirm it, if any do.
+
+Where none do, a rule's threshold is judged by cross-validation, since it looks too good on the rows that chose it.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +15,8 @@ import numpy as np
 from ...core.arrays import Json
 from ...core.bootstrap import Interval, Resampling
 from ...core.compare import Comparison, Difference
-from ...core.curve import Curve
+from ...core.cross_validation import FLAGGED, cross_validated, fold_count
+from ...core.curve import Curve, OperatingPoint
 from ...core.errors import Cure, Note, Option, counted, quoted
 from ...core.later import go, pd
 from ...core.memo import remembered
@@ -31,7 +35,8 @@ from ..figures.curve import area_figure, overlay_figure
 from ..figures.segments import reliability_figure
 from ..figures.threshold import measures_figure, roc_figure
 from ..listing import Cut
-from ..selection import likely_split
+from ..outcomes import compare_outcomes, measure_of
+from ..splits import stated_split
 from .model import ModelSummary
 from .segments import SegmentTable
 
@@ -68,12 +73,35 @@ class Decision(ModelSummary):
     def _beta(self) -> float:
         return self.target.targets[0] if self.target and self.target.key == "f" else 1
 
+    def _cross_validated(self, series: Series) -> Cut | None:
+        if self.rule is None or self.settings.split or not self.settings.cross_validate:
+            return None
+        held_out = cross_validated(series, self.rule)
+        return None if held_out is None else Cut(held_out, FLAGGED)
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return self._cross_validated(self.series) is not None
+
+    @property
+    def judged(self) -> Cut:
+        """The rows from which the result comes, and the score that flags them."""
+        return self._cross_validated(self.series) or Cut(self.series, self.threshold)
+
+    @property
+    def result(self) -> OperatingPoint:
+        """What the threshold can be expected to do."""
+        series, threshold = self.judged
+        return series.outcomes(threshold)
+
     @property
     def intervals(self) -> dict[str, Interval]:
-        return outcome_intervals(self.series, self.threshold)
+        return outcome_intervals(*self.judged)
 
     @property
     def verdict(self) -> str:
+        if self.is_cross_validated:
+            return sentences.expectation(self.threshold_words, self.result, self.settings.words)
         if not self.settings.split:
             return self.outcome
         rows = self.settings.words.rows
@@ -83,7 +111,7 @@ class Decision(ModelSummary):
 
     @property
     def threshold_stats(self) -> list[Stat]:
-        point, rule, ranges = self.choice.point, self.target, self.intervals
+        point, rule, ranges = self.result, self.target, self.intervals
         last = Stat(f"F{self._beta:g}", percent_text(f_score(point, self._beta)), "precision and recall in one")
         if rule and rule.key == "cost":
             last = Stat("Cost", count_text(cost(point, *rule.targets)), "of all mistakes")
@@ -95,34 +123,56 @@ class Decision(ModelSummary):
         ]
 
     @property
-    def flattery(self) -> Note | None:
+    def basis(self) -> Note | None:
+        """How the result was reached, where a rule chose the threshold and no other rows confirm it."""
         if self.settings.split or not self.rule:
             return None
-        rows, likely = self.settings.words.rows, next(likely_split(self.series), "")
-        return Note(
-            f"The threshold was chosen on the same {rows} that it is judged on, which flatters the result.",
-            Cure("Choose it on some, and confirm it on the others", Option.CHOOSE_ON, str(likely)),
-        )
+        rows, point, stated = self.settings.words.rows, self.choice.point, stated_split(self.series)
+        fact = f"The threshold was chosen on the same {rows} that it is judged on, which flatters the result."
+        if self.is_cross_validated:
+            fact = (
+                f"These figures are cross-validated: each of {fold_count(self.series)} parts of the data is judged at "
+                f"the threshold that the other parts choose. On the {rows} that chose it, precision is "
+                f"{percent_text(point.precision)} and recall {percent_text(point.recall)}."
+            )
+        choose_on = stated.choose_on[0] if stated else ""
+        return Note(fact, Cure("You can choose it on some, and confirm it on the others", Option.CHOOSE_ON, choose_on))
+
+    @property
+    def _requirement(self) -> Rule | None:
+        """A required precision or recall, if rows that had no part in the choice can test it."""
+        rule = self.target
+        is_flattered = self.basis is not None and not self.is_cross_validated
+        return rule if rule and rule.key in ("precision", "recall") and not is_flattered else None
+
+    def unmet(self) -> list[str]:
+        unmet = self.warnings[:1] if self.choice.shortfall else []
+        if (rule := self._requirement) and self.support:
+            _, high = self.intervals[rule.key]
+            if math.isnan(high) or high < rule.targets[0]:
+                unmet.append(self.support)
+        return unmet
 
     @property
     def support(self) -> str | None:
         """Whether rows that had no part in the choice bear out a required precision or recall."""
-        rule, rows = self.target, self.settings.words.rows
-        if not rule or rule.key not in ("precision", "recall") or self.flattery:
+        rule, rows = self._requirement, self.settings.words.rows
+        if rule is None:
             return None
+        rows = f"{'cross-validated' if self.is_cross_validated else 'confirming'} {rows}"
         (low, high), wanted = self.intervals[rule.key], rule.targets[0]
         aim = f"a {rule.key} of at least {100 * wanted:.10g}%"
         if math.isnan(low):
-            return f"The confirming {rows} cannot support {aim}, because it is undefined on them."
-        measured = percent_text(getattr(self.choice.point, rule.key))
+            return f"The {rows} cannot support {aim}, because it is undefined on them."
+        measured = percent_text(getattr(self.result, rule.key))
         finding = "support" if low >= wanted else "contradict" if high < wanted else "are not enough to support"
         advice = " To be sure of it, require somewhat more than you need." if low < wanted <= high else ""
         fact = f"it is {measured} there, with a 95% interval of {percent_range((low, high))}"
         pinned = "" if self.rule else " That holds only if the threshold was not chosen on them."
-        return f"The confirming {rows} {finding} {aim}: {fact}.{pinned if low >= wanted else advice}"
+        return f"The {rows} {finding} {aim}: {fact}.{pinned if low >= wanted else advice}"
 
     @property
-    def doubts(self) -> list[str]:
+    def warnings(self) -> list[str]:
         shortfall = self.choice.shortfall
         if shortfall and self.settings.split:
             shortfall = shortfall.replace("shown here", "on the rows that choose it")
@@ -136,9 +186,14 @@ class Decision(ModelSummary):
     def results_table(self) -> pd.DataFrame:
         split, rows = self.settings.split, []
         first, second = ("Chosen on", "Confirmed on") if self.rule else ("On", "On")
-        sides = {f"{first} {split[0]}": self.choosing, f"{second} {split[1]}": self.series} if split else {}
-        for title, series in (sides or {"All rows": self.series}).items():
-            point = series.outcomes(self.threshold)
+        chosen = Cut(self.choosing, self.threshold)
+        sides = {"All rows": self.judged}
+        if split:
+            sides = {f"{first} {split[0]}": chosen, f"{second} {split[1]}": self.judged}
+        elif self.is_cross_validated:
+            sides = {"Chosen on all rows": chosen, "Cross-validated": self.judged}
+        for title, (series, threshold) in sides.items():
+            point = series.outcomes(threshold)
             counts = {"Rows": series.rows, "Found": point.tp, "False alarms": point.fp, "Missed": point.fn}
             shares = {"Precision": point.precision, "Recall": point.recall}
             shares |= {"F1": point.f1} if self._beta == 1 else {}
@@ -211,6 +266,30 @@ class Decision(ModelSummary):
     def baseline_basis(self) -> str:
         return "with its own threshold by the same rule" if self.rule else "with no more alerts"
 
+    @property
+    def judged_baseline(self) -> Cut | None:
+        """As ``judged`` is for the model."""
+        return self.baseline and (self._cross_validated(self.baseline.series) or self.baseline)
+
+    @cached_property
+    def outcome_gap(self) -> Difference:
+        """From the baseline, in what the rule cares about. A threshold that was given serves both models."""
+        series = self.scores.series[1]
+        theirs = self.judged_baseline if self.rule and self.judged_baseline else Cut(series, self.threshold)
+        comparison = compare_outcomes([self.judged, theirs], self.target or Rule(), self.scores.paired)
+        gap = comparison.differences(series.name)[0]
+        flagged = series.flagged(self.threshold)
+        if not self.rule and (flagged.all() or not flagged.any()) and not gap.identical:
+            obstacle = (
+                f"{series.name} flags {'every' if flagged.all() else 'no'} row at {self.threshold_words}, so its "
+                "scores seem to be on another scale, and each model needs its own threshold by a rule"
+            )
+            return replace(gap, obstacle=obstacle)
+        return gap
+
+    def differences(self) -> list[Difference]:
+        return [self.outcome_gap] if self.settings.compare else []
+
     def elsewhere(self, share: float) -> tuple[Curve, str]:
         """The curve at another prevalence, and what to expect there."""
         expected, words = at_prevalence(self.curve, share), self.settings.words
@@ -228,13 +307,13 @@ class Decision(ModelSummary):
 
     def headline(self) -> dict[str, float]:
         rows = " on the confirming rows" if self.settings.split else ""
-        return {f"F{self._beta:g}{rows}": f_score(self.choice.point, self._beta)}
+        how = "Cross-validated " if self.is_cross_validated else ""
+        return {f"{how}F{self._beta:g}{rows}": f_score(self.result, self._beta)}
 
     def poster(self, band: bool = False) -> go.Figure:
-        point = self.choice.point
-        at = (
-            f"At {self.threshold_words}: precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
-        )
+        point, how = self.result, ", cross-validated" if self.is_cross_validated else ""
+        shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
+        at = f"At {self.threshold_words}{how}: {shares}"
         if self.settings.chart == "measures" or (self.settings.chart == "roc" and self.series.negatives):
             ranges = " and ".join(percent_range(self.intervals[name]) for name in ("precision", "recall"))
             title = self.settings.title or ("ROC curve" if self.settings.chart == "roc" else "Against the threshold")
@@ -246,10 +325,12 @@ class Decision(ModelSummary):
         threshold, rule = self.threshold, self.rule
         words = RULES[rule.key].description.format(*rule.targets) if rule else "set by hand"
         numbers: dict[str, Json] = {"threshold": threshold, "rule": words, "chosen": _entry(self.choosing, threshold)}
-        if self.settings.split:
-            numbers["confirmed"] = _entry(self.series, threshold) | {"interval": self.intervals}
+        if self.settings.split or self.is_cross_validated:
+            method = "cross-validation" if self.is_cross_validated else "held-out rows"
+            numbers["confirmed"] = _entry(*self.judged) | {"interval": self.intervals, "method": method}
         if self.settings.compare:
-            numbers["comparison"] = [self.gap.entry(self.settings.convention)]
+            measure = {"measure": measure_of(self.target or Rule())}
+            numbers["comparison"] = [self.outcome_gap.entry(self.settings.convention) | measure]
         if self.segments:
             numbers["groups"] = {one.name: _entry(one, threshold) for one in self.segments.groups.series}
         found = self.calibration
@@ -259,13 +340,13 @@ class Decision(ModelSummary):
     def notes(self) -> list[str]:
         found, segments = self.calibration, self.segments
         calibrated = found if isinstance(found, str) else self.miscalibration
-        never = segments and len(segments.never_found) and segments.weakest
-        own = [self.flattery, self.support, *self.doubts, never, calibrated]
+        weakest = segments and segments.weak and segments.weakest
+        own = [self.basis, self.support, *self.warnings, weakest, calibrated]
         return [*super().notes(), *(note for note in own if isinstance(note, str))]
 
     def brief(self) -> Iterator[Block]:
         yield from (Passage(self.verdict), Listing("results", self.results_table()))
-        yield Passage(self.gap.verdict if self.settings.compare else None)
+        yield from (Passage(gap.verdict) for gap in self.differences())
         if self.segments:
             yield from (Listing("segments", self.segments.table()), Passage(self.segments.pattern))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...core.arrays import Json
 from ...core.bootstrap import Interval, Resampling, intervals
-from ...core.compare import Comparison
+from ...core.compare import Comparison, Difference
 from ...core.conventions import CONVENTIONS
 from ...core.errors import InputError, quoted
 from ...core.later import go, pd
@@ -52,12 +52,12 @@ class ModelsSummary(Several):
         each = resampled_models(self.scores, self.resampling)[1]
         return self.comparison.table(self.baseline, measure, {n: each[n][self.settings.convention] for n in each})
 
+    def differences(self) -> list[Difference]:
+        return self.comparison.differences(self.baseline) if self.settings.compare else []
+
     def numbers(self) -> dict[str, Json]:
-        if not self.settings.compare:
-            return super().numbers()
-        differences = self.comparison.differences(self.baseline)
-        entries = [difference.entry(self.settings.convention) for difference in differences]
-        return super().numbers() | {"comparison": entries}
+        entries = [difference.entry(self.settings.convention) for difference in self.differences()]
+        return super().numbers() | ({"comparison": entries} if entries else {})
 
     def notes(self) -> list[str]:
         about = [self.comparison.method, self.remark] if self.settings.compare else []

@@ -11,7 +11,7 @@ from ...core.later import pd
 from ...core.text import amount, count_text, percent_range, percent_text
 from ...core.thresholds import cost, per_thousand
 from ...present.summary import Block, Listing, Passage, Stat
-from ..selection import REPEATS, unit_advice
+from ..units import REPEATS, names_individuals, unit_advice
 from .decision import Decision
 
 _SEGMENTS = 5
@@ -30,7 +30,7 @@ class OnePage(Decision):
 
     @property
     def recommendation(self) -> str:
-        words, point = self.settings.words, self.choice.point
+        words, point, result = self.settings.words, self.choice.point, self.result
         if not point.tp + point.fp:
             return f"Flag no {words.rows}: at this threshold the model {quoted(self.series.name)} raises no alert."
         if not point.fn + point.tn:
@@ -38,7 +38,7 @@ class OnePage(Decision):
         side = "less" if self.series.lower_is_better else "more"
         return (
             f"Flag the {words.rows} that the model {quoted(self.series.name)} scores {self.threshold_words} or {side}. "
-            f"That finds {percent_text(point.recall)} of the {words.positives}, and {percent_text(point.precision)} "
+            f"That finds {percent_text(result.recall)} of the {words.positives}, and {percent_text(result.precision)} "
             "of those flagged are right."
         )
 
@@ -48,7 +48,7 @@ class OnePage(Decision):
         if rule is None:
             return "The threshold was fixed beforehand." if self.settings.pinned else "The threshold was set by hand."
         if self.choice.shortfall:
-            return self.doubts[0]
+            return self.warnings[0]
         first, last = rule.targets[0], rule.targets[-1]
         weighing = "" if first == 1 else f", with misses mattering {first:g} times as much"
         aims = {
@@ -64,7 +64,7 @@ class OnePage(Decision):
     def cost_words(self) -> str:
         if not (rule := self.target) or rule.key != "cost":
             return ""
-        point, (alarm, miss) = per_thousand(self.choice.point), rule.targets
+        point, (alarm, miss) = per_thousand(self.result), rule.targets
         ours, none, every = cost(point, *rule.targets), point.tp + point.fn, point.fp + point.tn
         return (
             f"Its mistakes cost {_round(ours)} in every 1,000 {self.settings.words.rows}, against "
@@ -73,7 +73,7 @@ class OnePage(Decision):
 
     @property
     def thousand(self) -> list[Stat]:
-        point, words = per_thousand(self.choice.point), self.settings.words
+        point, words = per_thousand(self.result), self.settings.words
         return [
             Stat("Flagged", _round(point.tp + point.fp), words.rows, True),
             Stat("Found", _round(point.tp), words.positives),
@@ -87,18 +87,20 @@ class OnePage(Decision):
         size = amount(series.rows, words.rows)
         if self.settings.split and self.rule:
             basis = f"These figures come from {size} that had no part in choosing the threshold."
+        elif self.is_cross_validated:
+            basis = f"These figures come from {size}, each judged at a threshold that was chosen without it."
         elif self.rule:
             basis = f"The threshold was chosen on these same {size}, so new ones will probably do a little worse."
         else:
             basis = f"These figures come from {size}. If they helped to fix the threshold, new ones may do worse."
         right = f", and that {percent_range(ranges['precision'])} of those flagged are right"
-        alerts = self.choice.point.tp + self.choice.point.fp
+        alerts = self.result.tp + self.result.fp
         sure = f"We are 95% sure that {percent_range(ranges['recall'])} of {words.positives} are found"
         distinct = 0 if series.units is None else series.units.max(initial=-1) + 1
         unit = f"That allows for repeats: {quoted(series.unit)} has only {distinct:,} values." if distinct else ""
         unit = unit or (REPEATS if unit_advice(self.scores) else "")
         parts = [basis, f"{sure}{right if alerts else ''}.", unit, too_few(series.positive_rows, series.evidence)]
-        return " ".join(filter(None, [*parts, *self.doubts[bool(self.choice.shortfall) :]]))
+        return " ".join(filter(None, [*parts, *self.warnings[bool(self.choice.shortfall) :]]))
 
     def _outcome_row(self, title: str, point: OperatingPoint) -> dict[str, str]:
         point, rule = per_thousand(point), self.target
@@ -107,8 +109,8 @@ class OnePage(Decision):
         return row | {"Missed": _round(point.fn)} | costs
 
     def _baseline(self) -> Iterator[Block]:
-        point, words = self.choice.point, self.settings.words
-        if (baseline := self.baseline) is None:
+        point, words = self.result, self.settings.words
+        if (baseline := self.judged_baseline) is None:
             share = (point.tp + point.fn) / (point.tp + point.fp + point.fn + point.tn)
             low, high = self.intervals["precision"]
             answer = "Yes." if low > share else "No." if high < share else "This data cannot tell."
@@ -126,6 +128,23 @@ class OnePage(Decision):
         rows = [self._outcome_row(quoted(self.series.name), point), self._outcome_row(*theirs)]
         yield Listing("baseline", pd.DataFrame(rows))
 
+    def _weakest(self) -> Iterator[Block]:
+        """A brief is passed around, so it names no individual, and no segment that chance explains."""
+        segments, by = self.segments, self.settings.by
+        if segments is None:
+            yield Passage("This was not checked, because no segments were chosen.")
+            return
+        if by == self.series.unit or names_individuals(self.series.columns.whole[by]):
+            yield Passage(f"The values of {quoted(by)} stand for individuals, so none is named here.")
+            return
+        yield Passage(segments.weakest)
+        weak = segments.numbers["name"].isin([one.segment for one in segments.weak[:_SEGMENTS]])
+        if weak.any():
+            table = segments.table().loc[weak, ["Group", "Rows", "Alerts", "Precision", "Recall"]]
+            table = table.replace({"Precision": {"undefined": "none"}})
+            titles = {"Alerts": "Flagged", "Precision": "Of those, right", "Recall": "Share found"}
+            yield Listing("segments", table.rename(columns=titles))
+
     def full(self) -> Iterator[Block]:
         if self.baseline and self.gap.outcome == "worse":
             ours, theirs, rows = quoted(self.series.name), quoted(self.gap.baseline), self.settings.words.rows
@@ -137,13 +156,6 @@ class OnePage(Decision):
         yield from (Passage("The rule", "h2"), Passage(f"{self.rule_words} {self.cost_words}".strip()))
         yield from (Passage("How sure are we?", "h2"), Passage(self.sureness), *self._baseline())
         yield Passage("Where is it weakest?", "h2")
-        if (segments := self.segments) is None:
-            yield Passage("This was not checked, because no segments were chosen.")
-        else:
-            weakest = segments.numbers["recall"].dropna().nsmallest(_SEGMENTS).index
-            table = segments.table().loc[weakest, ["Group", "Rows", "Alerts", "Precision", "Recall"]]
-            table = table.replace({"Precision": {"undefined": "none"}})
-            titles = {"Alerts": "Flagged", "Precision": "Of those, right", "Recall": "Share found"}
-            yield from (Passage(segments.weakest), Listing("segments", table.rename(columns=titles)))
+        yield from self._weakest()
         used = {name: value for name, value in self.used().items() if name in _FOOTNOTES}
         yield Passage(" ".join(f"{name} {value}." for name, value in used.items()), "small")

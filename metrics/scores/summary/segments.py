@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.conventions import CONVENTIONS
-from ...core.errors import counted, listing, quoted
+from ...core.errors import counted, quoted
 from ...core.later import go, pd
 from ...core.text import amount, ap_text, count_text, percent_text
 from ...present.summary import Block, Listing, Passage
 from ..data import Scores
 from ..figures.segments import segment_figure
+from ..gathering import Gathering, weak_segments
 from ..segments import EMPTY, Order
 from .base import Settings
 
@@ -43,23 +44,33 @@ class SegmentTable:
     def never_found(self) -> pd.DataFrame:
         return self.numbers[self.numbers["recall"] == 0].sort_values("positives", ascending=False, kind="stable")
 
+    @cached_property
+    def weak(self) -> list[Gathering]:
+        """The segments in which more positives are missed than chance explains, the worst first."""
+        whole, by = self.groups.whole, self.settings.by
+        if whole is None or whole.positives > whole.found or by not in whole.columns.whole:
+            return []  # positives that have no row are in no segment
+        return weak_segments(whole, self.threshold, by, self.settings.binned)
+
     @property
     def weakest(self) -> str:
         """In plain words."""
         table, words, by = self.numbers.dropna(subset="recall"), self.settings.words, quoted(self.settings.by)
         if len(table) < 2:
             return f"Fewer than two segments of {by} have {words.positives}, so there are none to compare."
-        if len(never := self.never_found) == len(table):
+        if len(self.never_found) == len(table):
             return f"No {words.positives} are found in any segment of {by}."
-        if len(never):
-            which = listing(never["name"], most=3).replace("', '", "' or '")
-            return f"Where {by} is {which}, none of the {amount(never['positives'].sum(), words.positives)} is found."
-        low, high = (table.loc[place] for place in (table["recall"].idxmin(), table["recall"].idxmax()))
-        return (
-            f"Where {by} is {quoted(low['name'])}, {percent_text(low['recall'])} of the "
-            f"{amount(low['positives'], words.positives)} are found, against {percent_text(high['recall'])} where it "
-            f"is {quoted(high['name'])}."
+        if not self.weak:
+            return f"No segment of {by} has more of its {words.positives} missed than chance explains."
+        worst = self.weak[0]
+        positives = amount(self.groups.named[worst.segment].positives, words.positives)
+        found = (
+            f"none of the {positives} is"
+            if worst.rate == 1
+            else f"{percent_text(1 - worst.rate)} of the {positives} are"
         )
+        elsewhere = percent_text(1 - worst.elsewhere)
+        return f"Where {by} is {quoted(worst.segment)}, {found} found, against {elsewhere} elsewhere."
 
     @property
     def pattern(self) -> str:

@@ -1,0 +1,87 @@
+"""What a rule's threshold does on new rows, where there are no other rows to try it on.
+
+The rows are dealt into folds. Each fold is judged at the threshold that the rule chooses on all the others.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from .arrays import Array, previous, run_ends
+from .curve import Curve
+from .memo import remembered
+from .pace import checkpoint
+from .series import Series
+from .thresholds import RULES, Rule
+
+FLAGGED = 1.0
+"""The score of a cross-validated row that was flagged. Any other has 0."""
+_LARGE = 50_000
+"""Rows. Beyond this, five folds do as well as ten."""
+
+
+def fold_count(series: Series) -> int:
+    samples = series.rows if series.units is None else int(series.units.max(initial=-1)) + 1
+    return min(samples, 5 if len(series.score) > _LARGE else 10)
+
+
+def _dealt(has_positives: Array, folds: int, rng: np.random.Generator) -> Array:
+    """A fold for each sample, at random, with the positives spread evenly."""
+    shuffled = rng.permutation(len(has_positives))
+    positives_first = shuffled[np.argsort(~has_positives[shuffled], kind="stable")]
+    fold = np.empty(len(shuffled), np.int8)
+    fold[positives_first] = np.arange(len(shuffled)) % folds
+    return fold
+
+
+def _held_out(series: Series, order: Array, weight: Array, folds: int) -> Iterator[Array]:
+    """For each fold: how much of each row's weight is in it. A unit's rows stay together."""
+    rng, positive = np.random.default_rng(0), series.positive[order]
+    if series.counted:  # each of these rows stands for many, which fall into different folds
+        left = weight
+        for folds_left in range(folds, 0, -1):
+            held = rng.binomial(left, 1 / folds_left)
+            left = left - held
+            yield held
+        return
+    if series.units is None:
+        fold = _dealt(positive, folds, rng)
+    else:
+        _, best_ranks, units = np.unique(series.units[order], return_index=True, return_inverse=True)
+        units = best_ranks.argsort().argsort()[units]  # numbered by rank, so that the file's order does not matter
+        fold = _dealt(np.bincount(units, positive) > 0, folds, rng)[units]
+    for number in range(folds):
+        yield weight * (fold == number)
+
+
+@remembered(keep=2)
+def cross_validated(series: Series, rule: Rule) -> Series | None:
+    """The same rows, scored ``FLAGGED`` where the other folds' threshold flags them. None if they cannot be split."""
+    folds = fold_count(series)
+    if folds < 2:
+        return None
+    order = series.ranked("worst")
+    positive, merit = series.positive[order], series.merit[order].astype(float)
+    weight = np.ones(len(order), np.int64) if series.weight is None else series.weight[order]
+    ends, unscored = run_ends(merit), series.positives - series.found
+    flagged = np.zeros_like(weight)
+    for held in _held_out(series, order, weight, folds):
+        checkpoint()
+        rest = weight - held
+        share = rest.sum() / weight.sum()
+        if not share:
+            continue
+        tp, fp = np.cumsum(rest * positive)[ends], np.cumsum(rest * ~positive)[ends]
+        seen = tp + fp > previous(tp + fp)  # a score that only this fold has is no candidate
+        curve = Curve(merit[ends][seen], tp[seen], fp[seen], tp[-1] + unscored * share)
+        targets = (rule.targets[0] * share,) if rule.key == "budget" else rule.targets
+        threshold = RULES[rule.key].choose(curve, *targets).point.threshold
+        flagged += held * (merit >= threshold)
+    if series.counted:
+        weights = np.concatenate([flagged, weight - flagged])
+        scores = np.repeat([FLAGGED, 0], len(order))
+        return Series(series.name, np.tile(positive, 2), scores, weights, series.total_positives, counted=True)
+    scores = np.zeros(len(series.score))
+    scores[order[flagged > 0]] = FLAGGED
+    return replace(series, score=scores, lower_is_better=False)

@@ -1,0 +1,40 @@
+"""Applying a user's options to rankings that have been read."""
+
+from copy import copy
+from dataclasses import replace
+
+import polars as pl
+
+from .hits import Rankings
+from .id_checks import documents_of, unlike_ids
+from .ids import REPEAT
+from .lists import UNCOUNTED, Lists
+from .options import RunOptions
+from .runs import Run
+
+_AS_IF_COUNTED = (
+    "The number of relevant items is not given, so it is taken as the hits in each list. "
+    "Recall and mAP are then optimistic, since items that were never retrieved do not count."
+)
+
+
+def _by_document(run: Run, separator: str) -> Run:
+    """For lists of ids, which have no scores: a document's first chunk is its best."""
+    ranked = run.ranked.with_columns(doc=documents_of(run.ranked["doc"].str.replace(REPEAT, ""), separator))
+    ranked = ranked.filter(pl.struct("query", "doc").is_first_distinct())
+    earlier = unlike_ids(run.name, run.name, run.ranked["doc"], run.qrels["doc"])
+    notes = [note for note in run.notes if note not in earlier]
+    notes.append(f"In {run.name}, each document counts once, at its best chunk.")
+    return replace(run, ranked=ranked, notes=(*notes, *unlike_ids(run.name, run.name, ranked["doc"], run.qrels["doc"])))
+
+
+def with_options(rankings: Rankings, options: RunOptions) -> Rankings:
+    """A copy of the rankings, with whatever the options say that their reader has not already done."""
+    if isinstance(rankings, Lists) and not rankings.is_counted and options.as_is.everything:
+        notes = tuple(_AS_IF_COUNTED if note == UNCOUNTED else note for note in rankings.notes)
+        rankings = replace(rankings, is_counted=True, notes=notes)
+    if isinstance(rankings, Run) and not rankings.judged_by and options.chunk_separator:
+        rankings = _by_document(rankings, options.chunk_separator)
+    settled = copy(rankings)
+    settled.notes = options.as_is.waive(settled.notes)
+    return settled
