@@ -193,7 +193,7 @@ class Columns:
             by_class = bool(self.files.reached.by) or bool(self.scores and self.scores.kind == "classes")
             st.text_input(
                 "Total of positives",
-                placeholder="cat=15; dog=9" if by_class else "Only those in the file",
+                placeholder="cat=15; dog=9" if by_class else "Such as 15",
                 help="All positives, with those that have no row. One number, or CLASS=N for each class.",
                 **self._tie("totals", self.files.totals, lambda text: self._set(totals=text)),
             )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
+import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.doubts import Applied
@@ -100,22 +101,21 @@ class Page:
 
     def notes(self, notes: Iterable[str], warnings: Iterable[str] = ()) -> None:
         """Any that one click can undo or cure comes first, beside its button."""
-        plain: dict[str, list[str]] = {"warning": [], "note": []}
         kinds = dict.fromkeys(notes, "note") | dict.fromkeys(warnings, "warning")
-        for place, (note, kind) in enumerate(kinds.items()):
-            if not self._with_button(note, f"note_{place}"):
-                plain[kind].append(note)
-        show.callout(plain["warning"], "warning")
-        show.notes(plain["note"])
+        actions = {note: action for note in kinds if (action := self._action(note))}
+        if applied := [note for note in actions if isinstance(note, Applied)]:
+            with st.container(horizontal=True, gap="xsmall"):
+                for place, done in enumerate(applied):
+                    show.undoable(done.fact, actions[done], f"undo_note_{place}")
+        for place, (note, action) in enumerate(actions.items()):
+            if isinstance(note, Note) and not isinstance(note, Applied):
+                show.curable(note, _BUTTONS[note.cures[0].option], action, f"cure_note_{place}")
+        show.callout([note for note, kind in kinds.items() if kind == "warning" and note not in actions], "warning")
+        show.notes(note for note, kind in kinds.items() if kind == "note" and note not in actions)
 
-    def _with_button(self, note: str, key: str) -> bool:
-        """Draw the note if it has a button, and say whether it has."""
+    def _action(self, note: str) -> Callable[[], None] | None:
+        """What a button beside this note would do, if it has one."""
         if self.answer is None or not isinstance(note, Note) or not note.cures or not note.cures[0].is_complete:
-            return False
-        cure = note.cures[0]
-        apply = partial(self.answer, note.file, cure)
-        if isinstance(note, Applied):
-            show.aside(note.fact, "Undo", apply, key, icon="undo")
-        elif cure.option in _BUTTONS:
-            show.curable(note, _BUTTONS[cure.option], apply, key)
-        return isinstance(note, Applied) or cure.option in _BUTTONS
+            return None
+        has_a_button = isinstance(note, Applied) or note.cures[0].option in _BUTTONS
+        return partial(self.answer, note.file, note.cures[0]) if has_a_button else None

@@ -39,14 +39,12 @@ def curable(note: str, label: str, cure: Callable[[], object], key: str | None =
         button(label, cure, key=key)
 
 
-def aside(
-    words: str, label: str, cure: Callable[[], object], key: str | None = None, icon: str = "arrow_forward"
-) -> None:
+def aside(words: str, label: str, cure: Callable[[], object]) -> None:
     """Advice that is no fault. Without a label it has no button."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(markup.element("p", words, "small"), width="content")
         if label:
-            button(label, cure, key=key, type="tertiary", icon=f":material/{icon}:")
+            button(label, cure, type="tertiary", icon=":material/arrow_forward:")
 
 
 def notes(messages: Iterable[str]) -> None:
@@ -153,9 +151,13 @@ def chip(words: str) -> None:
     st.html(markup.element("p", words, "unusual"), width="content")
 
 
+def undoable(words: str, undo: Callable[[], None], key: str, label: str = "Undo") -> None:
+    """Something that changes the numbers, and that could otherwise be out of sight."""
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xxsmall", width="content"):
+        chip(words)
+        button(label, undo, key=key, type="tertiary", icon=":material/restart_alt:")
+
+
 def unusual(settings: Sequence[str], reset: Callable[[], None], key: str, label: str = "Reset") -> None:
-    """Settings that change the numbers, and that could otherwise be out of sight."""
     if settings:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
-            chip(f"Counted with {'; '.join(settings)}.")
-            button(label, reset, key=f"reset_{key}", type="tertiary", icon=":material/restart_alt:")
+        undoable(f"Counted with {'; '.join(settings)}.", reset, f"reset_{key}", label)
