@@ -169,6 +169,12 @@ class Visitor:
         self.control(name).click()
         return self.settle()
 
+    def answer(self, words):
+        """Take the choice of a question that begins with these words."""
+        choice = self.main.locator(".st-key-question [data-testid=stHorizontalBlock]").filter(has_text=words)
+        choice.first.get_by_role("button", name="Choose").click()
+        return self.settle()
+
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label).locator("visible=true").first
         box.scroll_into_view_if_needed()

@@ -19,5 +19,5 @@ def test_secrets_set_limits_and_switch_storing_off(visit, tmp_path):
         expect(refusal).to_be_visible()
         expect(visitor.click("Share").page.locator(".st-key-sharing")).to_contain_text("this server stores none")
         visitor.page.keyboard.press("Escape")
-        assert visitor.choose("Source", "Tutorial data").page.url.endswith("?data=tutorial")
+        assert visitor.choose("Source", "Tutorial data").page.url.endswith("?data=tutorial&v=3")
     assert not (tmp_path / "shares.sqlite").exists()

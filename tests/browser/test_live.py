@@ -61,11 +61,11 @@ def test_keyboard_touch_and_typing(app, visit):
     visitor.page.wait_for_url("**threshold=*")
     visitor.settle()
     slider.tap(position={"x": 3, "y": 20})
-    visitor.page.wait_for_url(f"**threshold={scores.min()}")
+    visitor.page.wait_for_url(f"**threshold={scores.min()}&v=3")
     visitor.settle()
     field.fill("0.7400000001")
     field.press("Enter")
-    visitor.page.wait_for_url("**threshold=0.7400000001")
+    visitor.page.wait_for_url("**threshold=0.7400000001&v=3")
     assert check_counts(visitor.settle(), labels, scores) == 0.7400000001
     field.fill("high")
     field.press("Enter")
