@@ -3,13 +3,16 @@
 import base64
 import io
 import re
+import struct
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from PIL import ExifTags, Image, ImageOps
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from .core.errors import InputError
 from .core.limits import MOST_PIXELS
@@ -18,6 +21,8 @@ from .core.memo import remembered
 PICTURE = re.compile(r"\.(jpe?g|png|bmp|gif|webp|tiff?|ppm|pgm|jp2|avif|heic|dng|mpo)$", re.IGNORECASE)
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "JPEG2000", "AVIF")
 """Pillow knows others, some of which it hands to outside programs."""
+_DECORATION = re.compile(r"^[0-9a-f]{8}(-|__)(?![0-9a-f]{4}-)|(_[A-Za-z]{3,4})?\.rf\.[0-9A-Za-z]{20,32}$")
+"""Label Studio puts a hash before an upload's name, and Roboflow one after it."""
 Size = tuple[float, float]
 Stored = Path | bytes | Callable[[], bytes]
 
@@ -32,10 +37,21 @@ def bare(text: str) -> str:
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 
-def _keys(name: str) -> tuple[str, str, str]:
-    """From the strictest to the loosest."""
-    folder = name.replace("\\", "/").rpartition("/")[0].rpartition("/")[2]
-    return f"{folder}/{stem(name)}" if folder else stem(name), stem(name), bare(stem(name)).casefold()
+def is_decorated(name: str) -> bool:
+    return bool(_DECORATION.search(stem(name)))
+
+
+def undecorated(name: str) -> str:
+    """The loosest spelling of an image's stem: without what a tool added, and with any punctuation as a hyphen."""
+    original = _DECORATION.sub("", unicodedata.normalize("NFC", stem(name)))
+    return re.sub(r"[\W_]+", "-", bare(original)).strip("-").casefold()
+
+
+def _keys(name: str) -> tuple[str, ...]:
+    """What an image is found by, from the strictest to the loosest."""
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    folder = name.rpartition("/")[0].rpartition("/")[2]
+    return f"{folder}/{stem(name)}", stem(name), bare(stem(name)).casefold(), f"/{undecorated(name)}/"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +59,26 @@ class Album:
     files: Mapping[str, Stored] = field(default_factory=dict)
     """By the file's name. A picture is found by its stem: within its folder if that is named, and else the last."""
 
+    @classmethod
+    def of(cls, *collections: Mapping[str, Stored]) -> "Album":
+        """Where two collections have an image of one name, the later one's is used."""
+        files: dict[str, Stored] = {}
+        for collection in collections:
+            for name, stored in collection.items():
+                files.pop(name, None)  # so that it moves to the end
+                files[name] = stored
+        return cls(files)
+
     @cached_property
     def _stems(self) -> dict[str, str]:
-        return {key: file for place in (2, 1, 0) for file in self.files for key in _keys(file)[place : place + 1]}
+        keys = {file: _keys(file) for file in self.files}
+        return {own[place]: file for place in (3, 2, 1, 0) for file, own in keys.items()}
 
     def _file(self, name: str) -> str:
         return next(filter(None, map(self._stems.get, _keys(name))), "")
 
     def __contains__(self, name: str) -> bool:
-        return bool(self._file(name))
+        return bool(self.files) and bool(self._file(name))
 
     @property
     def nbytes(self) -> int:
@@ -68,15 +95,25 @@ class Album:
             raise
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
             raise InputError(
-                f"The picture {self._file(name)} is damaged, or too large to open. Save it again, as JPEG or PNG."
+                f"The picture {self._file(name)} is damaged, too large, or of a kind that cannot be shown. "
+                "Save it again, as JPEG or PNG."
             ) from None
 
     def size(self, name: str) -> Size:
         """As it is shown, since a photograph may be stored on its side."""
-        with self._opened(name) as image:
-            orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation)  # PNG's own method would decode it
-            turned = image.format != "TIFF" and orientation in (5, 6, 7, 8)  # Pillow turns a TIFF as it opens it
-            return (image.height, image.width) if turned else image.size
+        try:
+            with self._opened(name) as image:
+                # PNG's own method would decode the image, and Pillow turns a TIFF as it opens it.
+                orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+                is_turned = image.format != "TIFF" and orientation in (5, 6, 7, 8)
+                return (image.height, image.width) if is_turned else image.size
+        except InputError:
+            stored = self.files[self._file(name)]
+            if re.search(r"(?i)\.tiff?$", self._file(name)) and not callable(stored):
+                size = _tiff_size(stored if isinstance(stored, bytes) else stored.read_bytes())
+                if size:
+                    return size
+            raise
 
     @remembered(keep=48)
     def thumbnail(self, name: str, side: int) -> str:
@@ -86,9 +123,30 @@ class Album:
                 raise InputError(f"{self._file(name)} is over the limit of {MOST_PIXELS:,} pixels. Shrink it.")
             image.draft("RGB", (side, side))
             small = ImageOps.exif_transpose(image)
-            small = small.point(lambda value: value / 256) if small.mode.startswith("I") else small
+            if small.mode.startswith(("I", "F")):
+                small = _stretched(small)
             small = small.convert("RGB")
             small.thumbnail((side, side))
             small.info.clear()
             small.save(buffer := io.BytesIO(), "JPEG", quality=80)
         return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def _stretched(image: Image.Image) -> Image.Image:
+    """A 16-bit or float image in 8 bits. Thermal and medical images use only a sliver of their range."""
+    values = np.asarray(image, np.float32)
+    finite = values[np.isfinite(values)]
+    low, high = np.percentile(finite, (0.5, 99.5)) if finite.size else (0, 1)
+    scaled = (np.nan_to_num(values, nan=low).clip(low, high) - low) / max(high - low, 1e-30)
+    return Image.fromarray((255 * scaled).astype(np.uint8))
+
+
+def _tiff_size(content: bytes) -> Size | None:
+    """From its tags alone, for the TIFFs that Pillow cannot decode, such as floats in several bands."""
+    with suppress(SyntaxError, KeyError, ValueError, TypeError, OSError, struct.error):
+        tags = TiffImagePlugin.ImageFileDirectory_v2(content[:16] if content[2] == 43 else content[:8])  # 43: BigTIFF
+        file = io.BytesIO(content)
+        file.seek(tags.next)
+        tags.load(file)
+        return int(tags[TiffImagePlugin.IMAGEWIDTH]), int(tags[TiffImagePlugin.IMAGELENGTH])
+    return None

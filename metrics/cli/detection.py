@@ -13,24 +13,25 @@ from ..core.doubts import AsIs, Doubt, DoubtError, ask
 from ..core.errors import Cure, InputError, Option, quoted
 from ..core.text import ap_text
 from ..detection.advice import ask_about
+from ..detection.box_formats import BOX_FORMATS
 from ..detection.boxes import Boxes, Detectors
 from ..detection.evaluation import map_of
+from ..detection.join.coverage import on_shared_images
+from ..detection.loading import read_boxes
+from ..detection.options import IN_ORDER, Options, class_map_of, size_of
 from ..detection.protocols import PROTOCOLS, Protocol
-from ..detection.read.files import distinctly
-from ..detection.read.inputs import read_boxes
-from ..detection.read.listed import LAYOUTS
-from ..detection.read.options import IN_ORDER, Options, class_map_of, size_of
 from ..detection.summary.base import Settings
 from ..detection.summary.comparison import Resampled
 from ..detection.summary.mistakes import Mistakes
 from ..detection.summary.overview import Overview
 from ..detection.summary.protocols import Bridge, SideBySide
+from ..detection.uploads import distinctly
 from ..present.summary import Summary, Together
 from . import output
 from .gate import Gate
 from .scoping import for_one_file, scoped, split_scope, value_for, values_for
 
-_LAYOUTS = "|".join(LAYOUTS)
+_LAYOUTS = "|".join(BOX_FORMATS)
 
 
 class _Fixes(NamedTuple):
@@ -41,6 +42,8 @@ class _Fixes(NamedTuple):
     class_shift: list[str] | None
     class_map: list[str] | None
     rescale: list[str] | None
+    join_images: list[str] | None
+    columns: list[str] | None
 
     def options_for(self, file: Path, shared: Options) -> Options:
         shift = value_for(file, self.class_shift, self.files, Option.CLASS_SHIFT)
@@ -52,12 +55,21 @@ class _Fixes(NamedTuple):
             class_shift=None if shift is None else int(shift),
             class_map=class_map_of(values_for(file, self.class_map, self.files)),
             rescale=value_for(file, self.rescale, self.files, Option.RESCALE),
+            join_images=value_for(file, self.join_images, self.files, Option.JOIN_IMAGES),
+            columns=value_for(file, self.columns, self.files, Option.COLUMNS),
         )
 
     @property
     def for_all(self) -> list[tuple[Option, str]]:
         """Those that name no file."""
-        options = (Option.BOXES, Option.CLASS_SHIFT, Option.CLASS_MAP, Option.RESCALE)
+        options = (
+            Option.BOXES,
+            Option.CLASS_SHIFT,
+            Option.CLASS_MAP,
+            Option.RESCALE,
+            Option.JOIN_IMAGES,
+            Option.COLUMNS,
+        )
         given = ((option, value) for option, values in zip(options, self[1:], strict=True) for value in values or ())
         return [(option, value) for option, value in given if split_scope(value, self.files)[1] is None]
 
@@ -119,6 +131,16 @@ def detection(
         list[str] | None, typer.Option(metavar="FIT:WxH", help="Undo a network's scale, such as letterboxed:640x640.")
     ] = None,
     drop_repeats: Annotated[bool, typer.Option("--drop-repeats", help="Count identical detections once.")] = False,
+    join_images: Annotated[
+        list[str] | None, typer.Option(metavar="id|name", help="What the detections' image numbers are.")
+    ] = None,
+    skip_missing: Annotated[
+        bool, typer.Option("--skip-missing", help="Leave out the images that have no detections.")
+    ] = False,
+    columns: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=N,…", help="The detections' columns, as in image=1,class=2.")
+    ] = None,
+    truth_columns: Annotated[str | None, typer.Option(metavar="ROLE=N,…", help="The ground truth's columns.")] = None,
     as_is: output.AsItIs = False,
     explain: Annotated[bool, typer.Option("--explain", help="Add every protocol, and the kinds of error.")] = False,
     bridge: Annotated[
@@ -137,7 +159,7 @@ def detection(
 ) -> None:
     """mAP for an object detector's boxes, as pycocotools, the VOC kit, Ultralytics or YOLOv5 computes it.
 
-    With a baseline, --boxes, --class-shift, --class-map and --rescale can be for one file: add @FILE to the value.
+    With a baseline, an option that corrects the detections can be for one file: add @FILE to its value.
     """
     deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
     data_set = truth.parent if truth.suffix.lower() in (".yaml", ".yml") else None
@@ -146,15 +168,23 @@ def detection(
     for key in (protocol, bridge or protocol):
         settings.of(key)  # a bad option is refused before the files are read
     size = None if image_size is None else size_of(image_size)
-    shared = Options(size, truth_boxes=truth_boxes, drop_repeats=drop_repeats, as_is=AsIs(as_is))
+    shared = Options(
+        size,
+        truth_boxes=truth_boxes,
+        drop_repeats=drop_repeats,
+        skip_missing=skip_missing,
+        truth_columns=truth_columns,
+        as_is=AsIs(as_is),
+    )
     files = [file] if baseline is None else [file, baseline]
-    fixes = _Fixes(files, boxes, class_shift, class_map, rescale)
+    fixes = _Fixes(files, boxes, class_shift, class_map, rescale, join_images, columns)
 
     def read(path: Path, options: Options) -> Boxes:
         return read_boxes(path, truth, options, images, names, encoding)
 
     with output.progress_bar("Reading"):
-        models = distinctly([_read_or_ask(path, read, fixes, shared, settings.of(protocol)) for path in files])
+        loaded = [_read_or_ask(path, read, fixes, shared, settings.of(protocol)) for path in files]
+    models = distinctly(on_shared_images(loaded) if skip_missing else loaded)
     parts: list[Summary] = [Overview(models[0], settings)]
     parts += [SideBySide(models[0], settings), Mistakes(models[0], settings)] if explain else []
     parts += [Bridge(models[0], settings, bridge)] if bridge else []

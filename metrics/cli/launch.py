@@ -8,14 +8,20 @@ from typing import Annotated
 
 import typer
 
-from ..core.errors import InputError
 from ..core.limits import FILE_SETTING, Limits
+from ..exploring.own_files import OwnFiles
 
 
 def app(
-    file: Annotated[
-        Path | None, typer.Argument(help="Scores to open. Everyone who can reach the app sees them.")
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Scores, detections or runs to open. Everyone who can reach the app sees them."),
     ] = None,
+    truth: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The detections' ground truth: a file, a folder or data.yaml.")
+    ] = None,
+    images: Annotated[Path | None, typer.Option(metavar="DIR", help="The detections' images.")] = None,
+    qrels: Annotated[Path | None, typer.Option(metavar="FILE", help="The runs' judgments.")] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(help="By default, the first free one from 8501.")] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
@@ -24,10 +30,8 @@ def app(
     from streamlit.web.cli import main as streamlit
 
     Limits.of_app()  # a bad setting stops the start, not the first visitor
-    if file is not None:
-        if not file.is_file():
-            raise InputError(f"{file} is not a file. Check the path.")
-        os.environ[FILE_SETTING] = str(file.resolve())
+    if files or truth or images or qrels:
+        os.environ[FILE_SETTING] = OwnFiles.checked(files or [], truth, images, qrels).as_setting()
     package = Path(__file__).resolve().parent.parent
     script = next(
         path for folder in (package / "_app", package.parent) if (path := folder / "streamlit_app.py").exists()

@@ -6,7 +6,16 @@ from pathlib import Path
 from ..core.doubts import DoubtError
 from ..core.errors import Cure, InputError, Option
 
-_SCOPED = (Option.BOXES, Option.CHUNK_SEPARATOR, Option.CLASS_MAP, Option.CLASS_SHIFT, Option.RANK_BY, Option.RESCALE)
+_SCOPED = (
+    Option.BOXES,
+    Option.CHUNK_SEPARATOR,
+    Option.CLASS_MAP,
+    Option.CLASS_SHIFT,
+    Option.COLUMNS,
+    Option.JOIN_IMAGES,
+    Option.RANK_BY,
+    Option.RESCALE,
+)
 
 
 def split_scope(value: str, files: Sequence[Path]) -> tuple[str, Path | None]:

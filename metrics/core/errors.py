@@ -21,6 +21,7 @@ class Option(StrEnum):
     CHUNK_SEPARATOR = "chunk-separator"
     CLASS_MAP = "class-map"
     CLASS_SHIFT = "class-shift"
+    COLUMNS = "columns"
     DECIMALS = "decimals"
     DISTANCE = "distance"
     DROP_MISSING = "drop-missing"
@@ -32,6 +33,7 @@ class Option(StrEnum):
     IMAGE_SIZE = "image-size"
     IMAGES = "images"
     JOIN = "join"
+    JOIN_IMAGES = "join-images"
     LABEL = "label"
     LABELS = "labels"
     LOWER_IS_BETTER = "lower-is-better"
@@ -49,6 +51,7 @@ class Option(StrEnum):
     TIES = "ties"
     TOTAL_POSITIVES = "total-positives"
     TRUTH_BOXES = "truth-boxes"
+    TRUTH_COLUMNS = "truth-columns"
     UNIT = "unit"
     WEIGHT = "weight"
     WHERE = "where"
@@ -78,12 +81,14 @@ _ARGUMENTS = {
     Option.CHUNK_SEPARATOR: "chunk_separator",
     Option.CLASS_MAP: "class_map",
     Option.CLASS_SHIFT: "class_shift",
+    Option.COLUMNS: "columns",
     Option.DISTANCE: "distance",
     Option.DROP_REPEATS: "drop_repeats",
     Option.GALLERY_CAMERAS: "gallery_cameras",
     Option.IGNORE: "ignore",
     Option.IMAGE_SIZE: "image_size",
     Option.IMAGES: "images",
+    Option.JOIN_IMAGES: "join_images",
     Option.MAX_DETECTIONS: "max_detections",
     Option.NAMES: "names",
     Option.POSITIVE: "pos_label",
@@ -93,6 +98,7 @@ _ARGUMENTS = {
     Option.SKIP_MISSING: "skip_missing",
     Option.TOTAL_POSITIVES: "total_positives",
     Option.TRUTH_BOXES: "truth_boxes",
+    Option.TRUTH_COLUMNS: "truth_columns",
 }
 """The options that Python's functions have, with their names there."""
 
@@ -169,7 +175,7 @@ def _python_value(option: Option, values: list[str]) -> str:
         return repr(values)
     if option is Option.IMAGE_SIZE and values[0]:
         return f"({values[0].replace('x', ', ')})"
-    if len(values[0]) > 60:
+    if len(values[0]) > 60 and option not in (Option.COLUMNS, Option.TRUTH_COLUMNS):
         return ""
     is_number = values[0].lstrip("-").isdecimal()
     return values[0] if is_number or not values[0] else repr(values[0])

@@ -32,7 +32,7 @@ MOST_K = 10_000_000
 MOST_RESAMPLES = 10_000_000
 MOST_RANDOM_ROWS = 1_000_000_000
 FILE_SETTING = "AP_EXPLORER_OPEN"
-"""Names a file that the app shows to every visitor."""
+"""JSON that names the files which the app shows to every visitor, by their roles."""
 _UNITS = {
     "upload_mb": "MB an upload",
     "unpacked_mb": "MB once unpacked",

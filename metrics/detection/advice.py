@@ -18,6 +18,8 @@ from .ranking import ranking
 
 _ENOUGH = 20
 """Detections, for their lowest score to tell anything."""
+_LOWEST = 10
+"""How many of the lowest scores show whether they were cut."""
 _USUAL_CAPS = (100, 200, 300, 500, 1000)
 
 
@@ -80,12 +82,16 @@ def _own_cap(boxes: Boxes) -> Iterator[str]:
 
 
 def _cut_scores(boxes: Boxes) -> Iterator[str]:
-    """The lowest scores of a cut list lie just above a round number, and as close together as the rest."""
+    """The lowest scores of a cut list crowd against a round number. Those of an uncut list thin out."""
     score = boxes.found.score
-    if len(score) < _ENOUGH or not 0.1 <= (lowest := score.min()) < score.max() <= 1:
+    if len(score) < _ENOUGH or not 0.1 <= score.min() < score.max() <= 1:
         return
-    cut = math.floor(round(lowest * 20, 4)) / 20
-    if lowest - cut <= 3 * (np.median(score) - lowest) / (len(score) / 2):
+    lowest = np.sort(np.partition(score, _LOWEST)[: _LOWEST + 1])
+    spacing = (lowest[-1] - lowest[0]) / _LOWEST
+    cut = math.floor(round(lowest[0] * 20, 4)) / 20
+    is_crowded = spacing <= 0.005 and lowest[0] - cut <= 4 * spacing
+    is_right_at_it = lowest[0] - cut <= 0.001 and (lowest != lowest.round(2)).any()  # by chance, one time in fifty
+    if is_crowded or is_right_at_it:
         yield (
             f"No score in {boxes.name} is below {cut:g}, so they seem to have been cut there. That ends each curve "
             "early, and usually lowers mAP, by an amount that these files cannot show. "

@@ -1,7 +1,7 @@
 """The Python entry point for detection."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -12,9 +12,9 @@ from ..present.result import Origin, with_origin
 from .advice import advice, ask_about
 from .boxes import Detectors
 from .evaluation import Evaluation, evaluate
+from .loading import Names, read_boxes
+from .options import Options
 from .protocols import protocol_of
-from .read.inputs import read_boxes
-from .read.options import Options
 from .summary.base import Settings
 from .summary.overview import Overview
 
@@ -28,13 +28,17 @@ def evaluate_detections(
     max_detections: int | None = None,
     images: str | os.PathLike[str] | None = None,
     image_size: tuple[int, int] | None = None,
-    names: str | os.PathLike[str] | Sequence[str] | None = None,
+    names: Names = None,
     boxes: str | None = None,
     truth_boxes: str | None = None,
     class_shift: int | None = None,
     rescale: str | None = None,
     drop_repeats: bool = False,
     class_map: Mapping[object, object] | str | None = None,
+    join_images: str | None = None,
+    skip_missing: bool = False,
+    columns: str | None = None,
+    truth_columns: str | None = None,
     as_is: bool = False,
 ) -> Evaluation:
     """mAP of detections against their truth, as ``mean``, ``per_class`` and ``notes``.
@@ -50,7 +54,20 @@ def evaluate_detections(
     """
     chosen = protocol_of(protocol, iou, max_detections)
     renames = {str(old): str(new) for old, new in class_map.items()} if isinstance(class_map, Mapping) else class_map
-    options = Options(image_size, boxes, truth_boxes, class_shift, rescale, drop_repeats, renames, AsIs(as_is))
+    options = Options(
+        image_size=image_size,
+        boxes=boxes,
+        truth_boxes=truth_boxes,
+        class_shift=class_shift,
+        rescale=rescale,
+        drop_repeats=drop_repeats,
+        class_map=renames,
+        as_is=AsIs(as_is),
+        join_images=join_images,
+        skip_missing=skip_missing,
+        columns=columns,
+        truth_columns=truth_columns,
+    )
     data = read_boxes(detections, truth, options, images, names)
     ask_about(data, chosen)
     result = evaluate(data, chosen)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
+import polars as pl
 
 from ..album import Album, Size
 from ..core.arrays import Array
@@ -30,6 +31,12 @@ class Truth(Side):
     area: Array
     crowd: Array
     difficult: Array
+
+    def repeats(self) -> Array:
+        """Which objects have the image, the class and the very box of an earlier one."""
+        columns = [self.image, self.label, self.crowd, *self.box]
+        rows = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+        return ~rows.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy() & ~self.crowd
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,6 +53,10 @@ RULES = {
         lambda p: f"Difficult objects {'are ignored, as is a detection on one' if p.ignores_difficult else 'count'}.",
     ),
     "crowds": Rule("Crowds", lambda p: _CROWDS[p.crowds]),
+    "drops_repeats": Rule(
+        "Repeated labels",
+        lambda p: f"A label that repeats another exactly {'is dropped' if p.drops_repeats else 'is an object'}.",
+    ),
     "kept": Rule(
         "Detections kept",
         lambda p: (
@@ -73,6 +77,8 @@ class Step(NamedTuple):
 def bridge(boxes: Boxes, start: Protocol, end: Protocol) -> list[Step]:
     """The start, and then a step for each rule in which the two differ."""
     steps, now = [Step(start.title, f"Under the {start.title} protocol.", map_of(boxes, start))], start
+    if not boxes.truth.repeats().any():  # the rule then makes no difference, and is no step
+        now = replace(now, drops_repeats=end.drops_repeats)
     for field, rule in RULES.items():
         if getattr(now, field) != getattr(end, field):
             now = replace(now, **{field: getattr(end, field)})

@@ -112,7 +112,14 @@ def _notes(boxes: Boxes, protocol: Protocol, matches: Matches, table: pd.DataFra
             f"AP is undefined for {counted(len(absent), 'class', 'classes')} with detections but no objects, "
             f"which mAP leaves out: {listing(absent)}."
         )
-    if uncounted := int((~matches.counted[0]).sum()):
+    truth = boxes.truth
+    is_repeat = truth.repeats() if protocol.drops_repeats else np.zeros(len(truth.image), bool)
+    if is_repeat.any():
+        notes.append(f"As {protocol.title} does, this drops {counted(is_repeat.sum(), 'repeated label')}.")
+    is_marked = ~matches.counted[0] & ~is_repeat
+    if is_marked.any():
+        # A region to ignore is held once for each class, and is counted once here.
+        uncounted = np.unique(np.vstack([truth.image, truth.box])[:, is_marked], axis=1).shape[1]
         what = "difficult or a crowd" if protocol.ignores_difficult else "a crowd"
         notes.append(f"The count of objects leaves out {counted(uncounted, 'box', 'boxes')} marked as {what}.")
     if (protocol.sizes and not boxes.measured) or (protocol.plus_one and not boxes.in_pixels):

@@ -2,6 +2,9 @@
 
 import re
 from contextlib import suppress
+from pathlib import PurePosixPath
+
+from pycocotools.coco import COCO
 
 from ..album import PICTURE
 from ..core.arrays import spread
@@ -10,31 +13,44 @@ from ..core.limits import Limits
 from ..kind import Kind
 from ..scores.read.boxes import holds_boxes
 from ..tables.forms import as_table, glimpse
-from ..tables.members import is_archive
+from ..tables.members import Member, is_archive
 from ..tables.source import Source, zip_names, zip_starts
 from .boxes import Boxes, Detectors
 from .packing import pack_detectors, unpack_detectors
-from .read.files import DetectionFiles
+from .read.formats import format_of
+from .read.formats.coco import COCO_RESULTS
+from .read.formats.headerless import MOT, RETINANET, VISDRONE
+from .read.formats.table import TABLE
+from .read.formats.text import TEXT, VOC_KIT
+from .read.formats.unknown_json import UNKNOWN_JSON
+from .read.formats.xml import VOC
 from .summary.base import Settings
 from .summary.overview import Overview
+from .uploads import DetectionFiles
 
 _START = 50_000
-_SIGNS = (
-    rb"\s*+(<\?xml[^>]*+>\s*+)?<annotations?[\s>]",
-    rb'(?s)\s*+[\[{](?=.*?"(image_id|file_name|shape_type)")(?=.*?"(category_id|categories|height|points)")',
-)
 
 
 def _is_boxes(source: Source, limits: Limits) -> bool:
-    if any(re.match(sign, source.data[:_START].removeprefix(b"\xef\xbb\xbf")) for sign in _SIGNS):
+    """Where a format has no sure sign, as bare numbers have none, the file must look like a table of boxes."""
+    start = source.data[:_START]
+    file_format = format_of([Member(PurePosixPath(source.name), start)])
+    if file_format in (COCO, COCO_RESULTS):
+        return bool(
+            re.search(rb'"(image_id|file_name)"', start) and re.search(rb'"(category_id|categories|height)"', start)
+        )
+    if file_format is VOC:
+        return bool(re.search(rb"<annotation[\s>]", start[:1000]))
+    if file_format not in (TABLE, TEXT, VOC_KIT, MOT, VISDRONE, RETINANET, UNKNOWN_JSON):
         return True
     with suppress(InputError):
-        return (content := glimpse(source, limits)) is not None and holds_boxes(as_table(content, limits))
+        content = glimpse(source, limits)
+        return content is not None and holds_boxes(as_table(content, limits))
     return False
 
 
 def _recognises(source: Source, limits: Limits) -> bool:
-    """VOC's or CVAT's XML, COCO's or LabelMe's JSON, or a table of boxes; or a zip of those."""
+    """A file of boxes, or a zip of those."""
     if not is_archive(source):
         return _is_boxes(source, limits)
     names = [name for name in zip_names(source.name, source.data) if not PICTURE.search(name) and name[-1:] != "/"]

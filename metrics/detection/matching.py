@@ -49,7 +49,8 @@ def _match(boxes: Boxes, protocol: Protocol) -> Matches:
     truth, ranked = boxes.truth, ranking(boxes, protocol.kept)
     bands = list(SIZES.values())[: None if protocol.sizes and boxes.measured else 1]
     uncounted = truth.crowd | (truth.difficult & protocol.ignores_difficult)
-    counted = np.array([~uncounted & (low <= truth.area) & (truth.area <= high) for low, high in bands])
+    is_out = uncounted | _removed(boxes, protocol)
+    counted = np.array([~is_out & (low <= truth.area) & (truth.area <= high) for low, high in bands])
     sized = np.ones((len(bands), len(ranked.rows)), bool)
     if len(bands) > 1:
         area = (boxes.found.box[2] * boxes.found.box[3])[ranked.rows]
@@ -66,6 +67,12 @@ def _match(boxes: Boxes, protocol: Protocol) -> Matches:
     return Matches(ranked, right, excused, sized, counted, taken)
 
 
+def _removed(boxes: Boxes, protocol: Protocol) -> Array:
+    """The true boxes that the protocol takes out before it matches, so that a detection on one is false."""
+    removed = boxes.truth.crowd & (protocol.crowds == "removed")
+    return removed | boxes.truth.repeats() if protocol.drops_repeats else removed
+
+
 def as_measured(boxes: Boxes, protocol: Protocol, box: Array) -> Array:
     return box + _ONE_MORE if protocol.plus_one and boxes.in_pixels else box
 
@@ -80,7 +87,7 @@ def _candidates(boxes: Boxes, protocol: Protocol) -> Overlaps:
         as_measured(boxes, protocol, boxes.found.box.take(ranked.rows, 1)),
         ranked.image * classes + ranked.label,
         as_measured(boxes, protocol, truth.box),
-        np.where(truth.crowd, -1, true_group) if protocol.crowds == "removed" else true_group,
+        np.where(_removed(boxes, protocol), -1, true_group),
         protocol.ious[0],
         truth.crowd if protocol.crowds == "regions" else None,
     )

@@ -26,6 +26,8 @@ class Protocol:
     last_of_equals: bool = False
     ignores_difficult: bool = False
     crowds: Literal["regions", "difficult", "removed"] = "removed"
+    drops_repeats: bool = False
+    """Whether a label that repeats another exactly is dropped."""
     kept: int | None = None
     """Detections for each picture and class."""
     sizes: bool = False
@@ -77,6 +79,7 @@ PROTOCOLS = {
             "Ultralytics",
             Joined("the area under the envelope's joined points, up to the last recall reached", drops=True),
             "Ultralytics, from 8.4.176",
+            drops_repeats=True,
         ),
         Protocol(
             "yolov5",
@@ -87,6 +90,7 @@ PROTOCOLS = {
             ),
             "YOLOv5, and Ultralytics up to 8.4.36",
             best_only=True,
+            drops_repeats=True,
         ),
     )
 }

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from ..core.errors import InputError
 from ..core.limits import MOST_MEMBERS, Limits
-from .source import Source, is_package, zip_members, zip_names
+from .source import DOCUMENTATION, HIDDEN, Source, is_package, zip_members, zip_names
 
 REPEATED = "files of the same name"
-_INCIDENTAL = re.compile(r"(?i)(^|/)(__MACOSX/|\.|readme|licen[cs]e|ImageSets/)|/$")
 
 
 class Member(NamedTuple):
@@ -25,11 +24,38 @@ class Member(NamedTuple):
     def read(self) -> bytes:
         return self.content if isinstance(self.content, bytes) else Source.of_path(self.content).data
 
+    def start(self, size: int) -> bytes:
+        """Its first bytes."""
+        if isinstance(self.content, bytes):
+            return self.content[:size]
+        try:
+            with self.content.open("rb") as file:
+                return file.read(size)
+        except OSError:
+            return self.read()  # which says what is wrong
+
+
+def _is_incidental(member: Member) -> bool:
+    """A file such as license_plate_07.txt has the name of documentation, and only its numbers tell it from that."""
+    path = str(member.path)
+    if HIDDEN.search(path) or "ImageSets" in member.path.parts:
+        return True
+    if not DOCUMENTATION.search(path):
+        return False
+    first_line = member.start(300).strip().partition(b"\n")[0]
+    return bool(first_line) and len(re.findall(rb"[\s,;][-+.\d][^\s,;]*+", first_line.replace(b"\0", b""))) < 4
+
+
+def _too_many(name: str) -> InputError:
+    return InputError(f"{name} holds more than the limit of {MOST_MEMBERS:,} files. Give just one split's folder.")
+
 
 def limited(name: str, members: Iterable[Member]) -> list[Member]:
-    if len(found := list(islice(members, MOST_MEMBERS + 1))) > MOST_MEMBERS:
-        raise InputError(f"{name} holds more than the limit of {MOST_MEMBERS:,} files. Give just one split's folder.")
-    return sorted((member for member in found if not _INCIDENTAL.search(str(member.path))), key=lambda m: str(m.path))
+    """The members in the order of their paths, without hidden files or documentation."""
+    found = list(islice(members, MOST_MEMBERS + 1))
+    if len(found) > MOST_MEMBERS:
+        raise _too_many(name)
+    return sorted((member for member in found if not _is_incidental(member)), key=lambda member: str(member.path))
 
 
 def of_folder(folder: Path) -> list[Member]:
@@ -38,12 +64,22 @@ def of_folder(folder: Path) -> list[Member]:
 
 
 def of_zip(source: Source, limits: Limits) -> list[Member]:
+    if source.data.count(b"PK\x01\x02") > MOST_MEMBERS:  # each entry of a zip's directory starts so
+        raise _too_many(source.name)
     chunks: defaultdict[str, list[bytes]] = defaultdict(list)
     for name, chunk in zip_members(source.name, source.data, limits):
-        chunks[name.replace("\\", "/")].append(chunk)
-        if len(chunks) > MOST_MEMBERS:
-            break
-    return limited(source.name, (Member(PurePosixPath(name), b"".join(parts)) for name, parts in chunks.items()))
+        chunks[name].append(chunk)
+    files = ((name.replace("\\", "/"), parts) for name, parts in chunks.items())
+    members = (Member(PurePosixPath(_as_written(name)), b"".join(parts)) for name, parts in files if name[-1:] != "/")
+    return limited(source.name, members)
+
+
+def _as_written(name: str) -> str:
+    """A Mac writes names in UTF-8 without saying so, and zipfile then reads them as DOS's code page."""
+    try:
+        return name.encode("cp437").decode()
+    except UnicodeError:
+        return name
 
 
 def is_archive(source: Source) -> bool:

@@ -44,6 +44,13 @@ class Source:
             raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LocalSource(Source):
+    """A folder or a data.yaml that the app was started on. It is read where it lies, so it has no data of its own."""
+
+    path: Path
+
+
 def stem(name: str) -> str:
     return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name[:255])).stem
 
@@ -53,7 +60,9 @@ _COMPRESSED: dict[bytes, tuple[str, Callable[[BinaryIO], io.BufferedIOBase]]] = 
     rb"BZh[1-9](1AY&SY|\x17rE8P)": ("bz2", bz2.open),
     rb"\xfd7zXZ\0": ("xz", lzma.open),
 }
-_INCIDENTAL = re.compile(r"(?i)(^|/)(__MACOSX/|\.|readme|licen[cs]e)|/$")
+HIDDEN = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/))|/$")
+"""What an archive holds beside the user's files."""
+DOCUMENTATION = re.compile(r"(?i)(^|/)(readme|licen[cs]e)([^/.]*+|[^/]*\.(txt|md|rst|pdf|html))$")
 
 
 @contextmanager
@@ -83,7 +92,9 @@ def unpack(source: Source, limits: Limits) -> bytes:
     name, data = source.name, source.data
     limits.check("upload_mb", len(data) / MB, name)
     if data.startswith(b"PK\x03\x04") and not is_package(members := zip_names(name, data)):
-        data = _only_member(name, data, [member for member in members if not _INCIDENTAL.search(member)], limits)
+        members = [member for member in members if not HIDDEN.search(member)]
+        members = [member for member in members if not DOCUMENTATION.search(member)] or members
+        data = _only_member(name, data, members, limits)
     for form, opened in (entry for mark, entry in _COMPRESSED.items() if re.match(mark, data)):
         try:
             size = 0
@@ -158,6 +169,8 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
     """The text as UTF-8 with Unix line ends, and a note if the encoding was a guess."""
     notes: tuple[str, ...] = ()
     is_ascii = data.isascii()
+    if encoding is None and is_ascii and b"\0" not in data:  # as nearly every label file is
+        encoding = "ascii"
     if encoding is None:
         # With no sample to judge the language by, the first encoding that fits wins, so UTF-8 is never mistaken.
         telling = data[: 1 << 16] if is_ascii else data

@@ -25,6 +25,7 @@ BUILT = (
     "search",
     "gates",
     "defaults",
+    "projects",
 )
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]

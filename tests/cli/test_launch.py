@@ -1,11 +1,11 @@
 """What the command asks of Streamlit. The browser tests start the real server."""
 
-import os
 from pathlib import Path
 
 import pytest
 
 from metrics.core.limits import FILE_SETTING
+from metrics.exploring.own_files import OwnFiles
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def test_without_a_command_the_app_starts_on_loopback(command, started):
 def test_a_file_and_options_are_passed_on(command, started):
     command.run("app a.csv --port 8600 --no-browser", {"a.csv": "1,0.5\n"})
     assert {"--server.port=8600", "--server.headless=true"} <= set(started)
-    assert Path(os.environ[FILE_SETTING]).samefile(command.folder / "a.csv")
+    assert Path(OwnFiles.of_setting().files[0]).samefile(command.folder / "a.csv")
 
 
 def test_a_missing_file_or_a_bad_limit_stops_the_start(command, started, monkeypatch):

@@ -57,11 +57,12 @@ def area(right, total, protocol):
 
 
 def mean_ap(results, truth, protocol):
-    aps = []
+    aps, annotations = [], truth["annotations"]
+    if not protocol.startswith("voc"):  # both YOLO tools drop a repeated label
+        keys = [(box["image_id"], box["category_id"], box["bbox"], box["iscrowd"]) for box in annotations]
+        annotations = [box for place, box in enumerate(annotations) if keys[place] not in keys[:place]]
     for category in truth["categories"]:
-        ours, theirs = (
-            [b for b in side if b["category_id"] == category["id"]] for side in (results, truth["annotations"])
-        )
+        ours, theirs = ([b for b in side if b["category_id"] == category["id"]] for side in (results, annotations))
         if total := sum(not box["iscrowd"] for box in theirs):
             ious = [0.5] if protocol.startswith("voc") else np.linspace(0.5, 0.95, 10)
             aps += [area(list(verdicts(ours, theirs, least, protocol)), total, protocol) for least in ious]

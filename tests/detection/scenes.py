@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from metrics.detection.read.inputs import read_boxes
-from metrics.detection.read.options import Options
+from metrics.detection.loading import read_boxes
+from metrics.detection.options import Options
 
 CATEGORIES = [{"id": id, "name": f"class {id}"} for id in (3, 7, 9)]
 

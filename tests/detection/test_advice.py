@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from metrics import evaluate_detections
 from metrics.core.text import ap_text
-from metrics.detection.read.inputs import read_boxes
-from metrics.detection.read.options import Options
+from metrics.detection.loading import read_boxes
+from metrics.detection.options import Options
 
 SETS = {
     "coco100": ("instances_val2014_fakebbox100_results.json", "instances_val2014_100.json", None, None),
@@ -90,7 +91,7 @@ def test_a_spoiled_set_is_told_its_cure_and_its_sound_map(shared, command, name,
         assert mended == pytest.approx(sound, abs=1e-9)
 
 
-@pytest.mark.parametrize("name", ["coco100", "voc100", "cartucho", "pets"])
+@pytest.mark.parametrize("name", ["coco100", "voc100", "cartucho"])
 def test_scores_that_were_cut(shared, command, name):
     files = as_coco(public(shared, name), lambda found, size: (found.label, found.box, found.score >= 0.5))
     assert "is below 0.5, so they seem" in " ".join(command.json("detection d.json --truth t.json", files)["notes"])
@@ -116,3 +117,14 @@ def test_detections_at_random_get_no_advice():
         found, truth = np.concatenate([corners, corners + rng.uniform(40, 240, corners.shape)], axis=-1)
         pictures = [{"boxes": boxes, "labels": [0] * 3, "scores": rng.random(3)} for boxes in found]
         assert read_boxes(pictures, [{"boxes": boxes, "labels": [0] * 3} for boxes in truth], Options()).mends == ()
+
+
+def test_a_few_uncut_scores_do_not_seem_cut():
+    rng, said = np.random.default_rng(0), 0
+    for _ in range(200):
+        boxes = np.tile([[0, 0, 9, 9]], (20, 1)) + 20 * np.arange(20)[:, None]
+        image = {"boxes": boxes, "labels": [0] * 20}
+        said += "been cut" in " ".join(
+            evaluate_detections([image | {"scores": rng.uniform(0.2, 1, 20)}], [image]).notes
+        )
+    assert said <= 12

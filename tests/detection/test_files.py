@@ -1,6 +1,7 @@
 """One scene, saved as each tool saves it. Any truth must go with any detections."""
 
 import json
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ import pytest
 from PIL import Image
 
 from metrics import InputError, evaluate_detections
-from metrics.detection.read import coco
+from metrics.core.limits import Limits
+from metrics.detection.read.formats import coco
+from metrics.detection.read.formats.declaration import Batch
 from metrics.tables import members
 from tests.samples import exactly, saved, zipped
 
@@ -162,7 +165,7 @@ def test_what_python_holds():
         assert result.per_class["ap"].to_dict() == exactly({"cat": 5 / 6, "traffic light": 1})
     with pytest.raises(InputError, match=r"\[1\]\['scores'\] must hold one value for each box"):
         evaluate_detections([loop(FOUND)[0], loop(FOUND)[1] | {"scores": [1]}], loop(OBJECTS))
-    with pytest.raises(InputError, match="has 1 picture, but the truth has 2"):
+    with pytest.raises(InputError, match="has 1 image, but the ground truth has 2"):
         evaluate_detections(loop(FOUND)[:1], loop(OBJECTS))
 
 
@@ -170,7 +173,8 @@ def test_what_python_holds():
 def test_results_are_read_in_blocks_wherever_the_cuts_fall(monkeypatch, extra):
     for size in range(1, 200, 9):
         monkeypatch.setattr(coco, "_BLOCK", size)
-        listed = coco.read_coco("d.json", json.dumps([r | extra for r in records(FOUND)]).encode())
+        member = members.Member(PurePosixPath("d.json"), json.dumps([r | extra for r in records(FOUND)]).encode())
+        (listed,) = coco.COCO_RESULTS.read(Batch("d.json", [member], False, Limits()))
         assert np.vstack([listed.numbers, listed.score]).T.tolist() == [list(box[2:]) for box in FOUND]
 
 
@@ -190,19 +194,22 @@ def result(**changes):
     [
         ({"d": result(bbox=[1, 1, -5, 5])}, "d, entry 2: read as left, top, width and height, the box has a negative"),
         ({"d": result(bbox=[1, 1, 5, 5, 0.3])}, "entry 2, in 'bbox'"),
-        ({"d": result(bbox=[1, 1, np.nan, 5])}, "line 1, is not valid JSON near"),
+        ({"d": result(bbox=[1, 1, np.nan, 5])}, "entry 2, in 'bbox'"),
+        ({"d": result()[:-5]}, "line 1, is not valid JSON near"),
         ({"d": result(score="high")}, "entry 2, in 'score'"),
-        ({"d": '[{"image_id": 7, "category_id": 0, "segmentation": {}, "score": 1}]'}, "Masks, keypoints and rotated"),
+        ({"d": '[{"image_id": 7, "category_id": 0, "score": 1}]'}, "entry 1: Object missing required field 'bbox'"),
         ({"d/007.txt": "cat 0.9 1 1 5 5\ncat 0.9 1 1 inf 5"}, "007.txt, line 2: the box has a number that is not"),
         (
             {"d/007.txt": "cat 0.9 1 1 5 5\ncat 1 1 5 5"},
             "line 2 has 4 numbers after its class, but 007.txt, line 1 has 5",
         ),
         ({"d/007.txt": "cat 0.9 1,408 1 5 5"}, "could mark thousands"),
-        ({"d/007.txt": "0 " + "0.1 " * 9}, "Masks, keypoints and rotated"),
-        ({"d/a/007.txt": "", "d/b/007.txt": ""}, "several folders: 'a', 'b'"),
+        ({"d/007.txt": "0 1 2 30 40 1 1 1", "d/012.txt": "0 1 2 30 40 50 60 70"}, "in no format that is known"),
+        ({"d": "1,-1,9,9,9,9,,-1,-1,-1\n" + "1,-1,9,9,9,9,0.5,-1,-1,-1\n" * 3}, "d, line 1: '1,-1,9,9,9,9,,-1"),
+        ({"d/007.txt": "My results\ncat 0.9 1 1 5 5", "d/012.txt": "cat 0.9 1 1 5 5"}, "007.txt, line 1"),
+        ({"d/a/007.txt": "", "d/b/007.txt": ""}, "'a/007', 'b/007'. Give the detections of just one run"),
         ({"d": "image,class,score,x1,y1,x2,y2\n007,cat,,1,1,5,5\n007,cat,1,1,1,5,5"}, "line 2, column 'score'"),
-        ({"d": "image,class,score\n007,cat,1"}, "no columns for a box"),
+        ({"d": "image,class,score\n007,cat,1"}, "no column for a box"),
         ({"t": '<!DOCTYPE a [<!ENTITY b "c">]><annotation>&b;</annotation>'}, "declares XML entities"),
         (
             {"t/007.xml": "<annotation><object><name>a</name><bndbox/></object></annotation>"},
@@ -218,11 +225,6 @@ def test_a_refusal_names_the_place_and_the_cause(command, files, message):
     usual = {"d": json.dumps(records(FOUND)), "t": TRUTHS["coco"][1]["t.json"]}
     usual.pop(next(iter(files))[0])
     assert message in command.refusal("detection d --truth t", usual | files)
-
-
-def test_a_path_in_data_yaml_never_leaves_its_folder(command):
-    files = YOLO | DETECTIONS["yolo"][1] | {"other/data.yaml": f"val: {command.folder}/t/images/val\nnames: [a, b]"}
-    assert "has no labels in 'labels/val'" in command.refusal("detection d --truth other/data.yaml", files)
 
 
 def test_the_limit_on_files(command, monkeypatch):

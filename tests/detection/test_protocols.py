@@ -26,11 +26,11 @@ def test_the_other_protocols_equal_a_plain_reference(protocol):
 def test_a_heap_of_equal_boxes_is_refused():
     heap = {"boxes": np.tile([0, 0, 9, 9], (800, 1)), "labels": np.zeros(800, int)}
     with pytest.raises(InputError, match="overlap in more than 250,000 pairs"):
-        evaluate_detections([heap | {"scores": np.ones(800)}], [heap], protocol="ultralytics", as_is=True)
+        evaluate_detections([heap | {"scores": np.ones(800)}], [heap], max_detections=800, as_is=True)
 
 
 @pytest.mark.parametrize(
-    "option", [{"iou": 50}, {"iou": 0}, {"protocol": "kitti"}, {"max_detections": 0}, {"boxes": "yxyx"}]
+    "option", [{"iou": 50}, {"iou": 0}, {"protocol": "kitti"}, {"max_detections": 0}, {"boxes": "xxyy"}]
 )
 def test_a_bad_option_is_named(option):
     with pytest.raises(InputError, match=str(*option.values())):

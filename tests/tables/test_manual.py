@@ -1,4 +1,4 @@
-"""The examples and the limits in docs/input-files.md and docs/detection.md are true."""
+"""The examples and the limits in the manual are true."""
 
 import re
 from dataclasses import asdict
@@ -15,7 +15,8 @@ from tests.samples import exactly
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 PAGE = "".join(
-    (DOCS / name).read_text("utf-8") for name in ("input-files.md", "detection.md", "deciding.md", "search.md")
+    (DOCS / name).read_text("utf-8")
+    for name in ("input-files.md", "detection.md", "detection-files.md", "deciding.md", "search.md")
 )
 EXAMPLES = re.findall(r"```console\n(.*?)```", PAGE, re.DOTALL)
 

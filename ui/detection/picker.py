@@ -1,5 +1,6 @@
 """The sidebar for detection, and the boxes that it leads to."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 
@@ -7,17 +8,19 @@ import streamlit as st
 
 from metrics.core.errors import InputError, Note, Option
 from metrics.core.memo import remembered
+from metrics.detection.box_formats import BOX_FORMATS
 from metrics.detection.boxes import Detectors
 from metrics.detection.kind import DETECTION
-from metrics.detection.read.files import DetectionFiles, Role
+from metrics.detection.options import Options, class_map_of, size_of
+from metrics.detection.read.formats.pointing import ColumnsNeeded
 from metrics.detection.read.groups import bundled
-from metrics.detection.read.listed import LAYOUTS
-from metrics.detection.read.options import Options, size_of
 from metrics.detection.simulated import Faults, simulate
+from metrics.detection.uploads import DetectionFiles, Role
 from metrics.kind import MAIN, Files
 from metrics.samples import DIGITS_CREDIT
 from metrics.samples.handwriting import handwriting
 from metrics.tables.source import Source
+from ui.detection.columns import point_at_columns
 from ui.shell import controls, memory, show
 from ui.shell.picker import Picker
 from ui.shell.sources import BOX_SOURCES
@@ -41,6 +44,8 @@ _CURES = {
     Option.CLASS_MAP: "Map the classes",
     Option.RESCALE: "Scale them back",
     Option.DROP_REPEATS: "Count each once",
+    Option.JOIN_IMAGES: "Join them that way",
+    Option.SKIP_MISSING: "Skip them",
 }
 
 
@@ -69,14 +74,21 @@ def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
 def _said(options: Options) -> list[str]:
     """About one detector's file, in words."""
     words = [
-        options.boxes and f"detections read as {LAYOUTS[options.boxes]}",
+        options.boxes and f"detections read as {BOX_FORMATS[options.boxes]}",
         options.class_shift and f"classes shifted by {options.class_shift:+}",
         options.class_map and "the classes mapped",
         options.rescale and f"boxes scaled back from {options.rescale}",
         options.drop_repeats and "identical detections once",
+        options.join_images and f"images joined by {options.join_images}",
         options.as_is and "the detections as they stand",
     ]
     return [one for one in words if isinstance(one, str)]
+
+
+def _map_text(class_map: Mapping[str, str] | str | None) -> str:
+    if isinstance(class_map, Mapping):
+        return "\n".join(f"{old}={new}" for old, new in class_map.items())
+    return class_map or ""
 
 
 class BoxPicker(Picker[Detectors]):
@@ -100,6 +112,12 @@ class BoxPicker(Picker[Detectors]):
             return None
         self.loaded(source, result := self.read(files))
         self._options(files, result)
+        if isinstance(result, InputError) and isinstance(result.note, ColumnsNeeded):
+            with self.page.messages:
+                point_at_columns(result.note, partial(self._set, result.note.file))
+            self.is_asking = True
+            return None
+        self._pointed_at(files)
         if isinstance(result, InputError):
             raise InputError(result.note)
         return result
@@ -145,6 +163,12 @@ class BoxPicker(Picker[Detectors]):
         except InputError as error:
             self.visit.link_faults = [error.note]
 
+    def _set_class_map(self, file: str, text: str) -> None:
+        try:
+            self._set(file, class_map=class_map_of([line.strip() for line in text.splitlines() if line.strip()]))
+        except InputError as error:
+            self.visit.link_faults = [error.note]
+
     def advise(self, note: str, key: str) -> None:
         """With a button, if one click can mend it."""
         cures = note.cures if isinstance(note, Note) else ()
@@ -154,6 +178,13 @@ class BoxPicker(Picker[Detectors]):
             show.curable(note, _CURES[cures[0].option], partial(self.answer, note.file, cures[0]), key)
         else:
             show.callout(note, "warning")
+
+    def _pointed_at(self, files: DetectionFiles) -> None:
+        """A way back to the columns of each file, once the visitor has pointed at them."""
+        for place, (file, own) in enumerate(files.answers.items()):
+            if own.get("columns"):
+                undo = partial(self._set, file, columns=None)
+                show.undoable(f"You chose the columns of {file}.", undo, f"columns_{place}", "Change")
 
     def _whose(self, files: DetectionFiles) -> str:
         """The detector whose file the options are for. The latest is the likeliest to need them."""
@@ -173,20 +204,27 @@ class BoxPicker(Picker[Detectors]):
 
             return controls.held(f"{name}_{hash(file)}", empty if value is None else value, change)
 
-        is_needed = isinstance(result, InputError) and result.option is not None
+        is_needed = isinstance(result, InputError) and result.option not in (None, Option.COLUMNS, Option.TRUTH_COLUMNS)
         with st.expander("More about the files", expanded=is_needed):
             size = "{:g}x{:g}".format(*files.options.image_size) if files.options.image_size else ""
             st.text_input(
                 "Size of the pictures", placeholder="Such as 640x480", **controls.held("size", size, self._set_size)
             )
-            layouts = {"": "Work it out"} | {key: words.capitalize() for key, words in LAYOUTS.items()}
+            layouts = {"": "Work it out"} | {key: words.capitalize() for key, words in BOX_FORMATS.items()}
             controls.select("A true box's four numbers", layouts, tie("", "truth_boxes"))
             file = self._whose(files)
             controls.select("A detection's four numbers", layouts, tie(file, "boxes"))
             shift = controls.clearable(tie(file, "class_shift", None))
             st.number_input("Add to the detections' classes", -1000, 1000, placeholder="Work it out", **shift)
+            renames = _map_text(files.options_of(file).class_map)
+            st.text_area(
+                "Rename the detections' classes",
+                placeholder="pedestrian=Person",
+                **controls.held(f"class_map_{hash(file)}", renames, partial(self._set_class_map, file)),
+            )
             st.text_input("The network's scale", placeholder="Such as letterboxed:640x640", **tie(file, "rescale"))
             st.toggle("Count identical detections once", **tie(file, "drop_repeats"))
+            st.toggle("Skip images without detections", **tie("", "skip_missing"))
             controls.encoding(
                 "box_encoding",
                 files.encoding,
@@ -208,7 +246,8 @@ class BoxPicker(Picker[Detectors]):
             self._faults()
         with st.expander("Files: help and more"):
             show.text(
-                "COCO, YOLO, VOC, CVAT, LabelMe, text files or a table, or a zip of them, all at once or in turn. "
+                "COCO, YOLO, VOC, CVAT, LabelMe, Label Studio, KITTI and more; text files or a table; or a zip of "
+                "them, all at once or in turn. "
                 "Add a classes.txt to name class numbers, and more detections to compare them.",
                 "small",
             )
@@ -221,7 +260,9 @@ class BoxPicker(Picker[Detectors]):
     def unusual(self) -> None:
         """What the visitor has said about the files, since it changes the numbers from out of sight."""
         files, most = self.files or DetectionFiles(), self.visit.view.max_detections
-        words = [f"true boxes read as {LAYOUTS[files.options.truth_boxes]}"] if files.options.truth_boxes else []
+        words = [f"true boxes read as {BOX_FORMATS[files.options.truth_boxes]}"] if files.options.truth_boxes else []
+        if files.options.skip_missing:
+            words.append("only the images that have detections")
         for file in files.detectors:
             whose = f" in {file}" if len(files.detectors) > 1 else ""
             words += [f"{one}{whose}" for one in _said(files.options_of(file))]
@@ -230,7 +271,8 @@ class BoxPicker(Picker[Detectors]):
 
         def reset() -> None:
             if self.files:
-                self.held.files["upload"] = replace(files, options=Options(files.options.image_size), answers={})
+                columns = {file: {"columns": own["columns"]} for file, own in files.answers.items() if "columns" in own}
+                self.held.files["upload"] = replace(files, options=Options(files.options.image_size), answers=columns)
             self.visit.change(max_detections=None)
 
         show.unusual(words, reset, "boxes")

@@ -10,13 +10,13 @@ from metrics.core.series import Series
 from metrics.detection.boxes import Boxes, Side
 from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS, Protocol
-from metrics.detection.read.files import DetectionFiles
-from metrics.detection.read.groups import Holds
+from metrics.detection.read.groups import LOOSE_NAMES
 from metrics.detection.summary.base import Question
 from metrics.detection.summary.mistakes import Mistakes
 from metrics.detection.summary.protocols import Bridge
 from metrics.detection.summary.threshold import Threshold
 from metrics.detection.summary.working import Working
+from metrics.detection.uploads import DetectionFiles
 from metrics.present.downloads import csv_bytes
 from metrics.scores.presets import ROWS_FILE, rows_table
 from ui.shell.page import Page
@@ -56,15 +56,17 @@ def _own(page: Page, models: Sequence[Boxes]) -> tuple[list[str], str, dict[str,
     by_role: dict[str, list[str]] = {}
     for file in files.all:
         role = files.role(file, held.last[1])
-        by_role.setdefault("pictures" if role.endswith(("picture", "pictures")) else role, []).append(file.name)
-    paths = {role: names[0] for role, names in by_role.items() if len(names) == 1 and names[0] not in list(Holds)}
-    found = [name for name in by_role.pop("detections", []) if name not in list(Holds)]
+        by_role.setdefault("pictures" if role.endswith(("image", "images")) else role, []).append(file.name)
+    paths = {role: names[0] for role, names in by_role.items() if len(names) == 1 and names[0] not in LOOSE_NAMES}
+    found = [name for name in by_role.pop("detections", []) if name not in LOOSE_NAMES]
     is_known = by_role.keys() <= paths.keys() & {"truth", "pictures", "class names"} and "truth" in paths
     if (
         not is_known
         or files.encoding
         or any(boxes.name not in found or boxes not in held.last[1].models for boxes in models)
     ):
+        return None
+    if any(files.answers.keys() - {boxes.file for boxes in held.last[1].models}):  # such as the truth's columns
         return None
     said = [files.options_of(boxes.file) for boxes in models]
     if any(one != said[0] or one.as_is for one in said):

@@ -1,19 +1,15 @@
 """The start of a visit: reading the link that it came by."""
 
-import os
 from collections.abc import Mapping
 
 import streamlit as st
 
 from metrics.core.errors import InputError, counted, listing
-from metrics.core.limits import FILE_SETTING
 from metrics.exploring import handing
-from metrics.kind import MAIN
-from metrics.scores.kind import SCORES
-from metrics.tables.source import Source
+from metrics.exploring.own_files import OwnFiles
 from ui.share import store
 from ui.shell import keeping, links, show
-from ui.shell.places import SECTIONS
+from ui.shell.places import SECTIONS, Place
 from ui.shell.sources import KIND_SETTINGS, OWN
 from ui.shell.view import View, ignored
 from ui.shell.visit import Visit
@@ -38,7 +34,7 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
         for name, options in (("kind", SECTIONS), ("compare", ("models", "runs"))):
             if name in query and query[name] not in options:
                 visit.link_faults.append(ignored(name, query[name], f"It must be one of {listing(options)}."))
-        _open_hosts_file(visit, query)
+        _open_hosts_file(visit, slug, query)
         for key, own in KIND_SETTINGS.items():
             if getattr(visit.view, own.source) in OWN and key not in visit.kinds:
                 visit.view = visit.view.without(own.source)
@@ -53,18 +49,22 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
     return visit
 
 
-def _open_hosts_file(visit: Visit, query: Mapping[str, str]) -> None:
+def _open_hosts_file(visit: Visit, slug: str, query: Mapping[str, str]) -> None:
     """What ``ap-explorer app FILE`` or ``explore`` started this server on, unless the address asks for other data."""
-    opened = os.environ.get(FILE_SETTING)
-    if not (opened or handing.is_handed()) or query.keys() & {"d", "s"}:
+    if query.keys() & {"d", "s"}:
         return
+    own_files = OwnFiles.of_setting()
     if handing.is_handed() and (parcel := handing.handed()).kind:
         visit.held(parcel.kind).linked = parcel.data
         if query.get(KIND_SETTINGS[parcel.kind.key].source, "link") == "link":
             visit.set_source(parcel.kind, "link")
-    elif opened and not query.keys() & {"n", "seed"} and query.get("data", "upload") == "upload":
-        visit.held(SCORES).files["upload"] = SCORES.files({MAIN: (Source.of_path(opened),)})
-        visit.set_source(SCORES, "upload")
+    elif own_files and not query.keys() & {"n", "seed"}:
+        kind, files = own_files.load()
+        visit.held(kind).files["upload"] = files
+        if query.get(KIND_SETTINGS[kind.key].source, "upload") == "upload":
+            visit.set_source(kind, "upload")
+        if kind.page and not slug and not query:
+            visit.going_to = Place.of(kind.page, {})
 
 
 def _open(visit: Visit, token: dict[str, str]) -> None:

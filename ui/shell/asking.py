@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+import pandas as pd
 import streamlit as st
 
 from metrics.core.doubts import Doubt
-from metrics.core.errors import Cure, counted
+from metrics.core.errors import Cure, Option, counted
 from ui.shell import show
 from ui.shell.callbacks import button
 
@@ -21,6 +22,7 @@ def ask(doubts: Sequence[Doubt], answer: Callable[[str, Cure], None], control: C
     show.heading("How should this be read?", f"The result depends on your answer, so none is shown yet.{later}")
     with st.container(key="question", width=760):
         show.text(doubt.fact, "lead")
+        _class_table(doubt)
         for place, choice in enumerate(doubt.choices):
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 show.text(f"{choice.words}.")  # not on the button, which would read a user's names as Markdown
@@ -30,3 +32,14 @@ def ask(doubts: Sequence[Doubt], answer: Callable[[str, Cure], None], control: C
                     button("Choose", answer, doubt.file, choice, key=key, type="primary")
                 else:
                     control(choice)
+
+
+def _class_table(doubt: Doubt) -> None:
+    """The pairs of classes that the first choice would map, to be confirmed."""
+    entries = doubt.choices[0].settings.get(Option.CLASS_MAP, [])
+    pairs = [entry.rpartition("=")[::2] for entry in entries if "=" in entry]
+    pairs = [(f"Class {old}" if old.isdecimal() else old, new) for old, new in pairs]
+    if pairs:
+        show.table(
+            pd.DataFrame(pairs, columns=["The detections say", "The objects under them are"]), tall=len(pairs) > 8
+        )

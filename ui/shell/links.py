@@ -11,11 +11,10 @@ from metrics.catalogue import KINDS
 from metrics.core.limits import FILE_SETTING, Limits
 from metrics.exploring.handing import is_handed
 from metrics.parcel import Parcel, from_inline, pack, unpack
-from metrics.scores.kind import SCORES
 from ui.share import store
 from ui.shell import memory
 from ui.shell.page import Page
-from ui.shell.places import PAGES
+from ui.shell.places import PAGES, SECTIONS
 from ui.shell.sources import KIND_SETTINGS, LIST_SETTINGS, OWN, OWN_WORDS
 from ui.shell.turns import reading
 from ui.shell.view import View
@@ -40,9 +39,10 @@ def settings(page: Page) -> dict[str, str]:
     view = view if page.slug == "mistakes" else view.without(*LIST_SETTINGS)
     view = view if page.has_own_words else view.without(*_WORDS)
     view, section = view.changed(**screen.names, title=page.title, titled=""), page.place.query
+    source = KIND_SETTINGS[SECTIONS[page.place.kind].kind].source
     has_a_file = os.environ.get(FILE_SETTING) or is_handed()
-    if has_a_file and page.visit.source(SCORES) == View.data:  # else this server would open its file
-        return section | {"data": View.data} | view.to_query()
+    if has_a_file and getattr(page.view, source) == getattr(View, source):  # else this server would open its file
+        return section | {source: getattr(View, source)} | view.to_query()
     return section | view.to_query()
 
 

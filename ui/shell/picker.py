@@ -39,6 +39,8 @@ class Picker(ABC, Generic[Data]):
 
     def __init__(self, page: Page) -> None:
         self.page, self.visit, self.held = page, page.visit, page.visit.held(self.kind)
+        self.is_asking = False
+        """Set by ``given``, if it has drawn a question of its own in place of any data."""
 
     @abstractmethod
     def given(self, source: str) -> Data | None:
@@ -160,6 +162,7 @@ class Picker(ABC, Generic[Data]):
                 self.own_words()
         if doubts:
             ask(doubts, self.answer, self.control)
+        if doubts or self.is_asking:
             raise Unanswered
         if found is None:
             with self.page.messages:

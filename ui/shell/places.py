@@ -19,6 +19,8 @@ PAGES = {
 
 class Section(NamedTuple):
     title: str
+    kind: str
+    """The key of its kind of data."""
     home: str
     questions: tuple[str, ...]
 
@@ -28,11 +30,11 @@ class Section(NamedTuple):
 
 
 SECTIONS = {
-    "scores": Section("Scores", "", ("table", "conventions", "threshold", "mistakes", "classes", "compare")),
+    "scores": Section("Scores", "scores", "", ("table", "conventions", "threshold", "mistakes", "classes", "compare")),
     "detection": Section(
-        "Detection", "detection", ("table", "conventions", "threshold", "mistakes", "classes", "compare")
+        "Detection", "boxes", "detection", ("table", "conventions", "threshold", "mistakes", "classes", "compare")
     ),
-    "search": Section("Search", "retrieval", ("table", "conventions", "mistakes", "classes", "compare")),
+    "search": Section("Search", "runs", "retrieval", ("table", "conventions", "mistakes", "classes", "compare")),
 }
 """By the value of the query parameter ``kind``."""
 

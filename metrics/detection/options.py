@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...album import Size
-from ...core.arrays import Array
-from ...core.doubts import AsIs
-from ...core.errors import Cure, InputError, Option, check_choice, quoted
-from .listed import LAYOUTS
+from ..album import Size
+from ..core.arrays import Array
+from ..core.doubts import AsIs
+from ..core.errors import Cure, InputError, Option, check_choice, quoted
+from .box_formats import BOX_FORMATS
 
 FITS = {
     "stretched": "stretched to",
@@ -70,6 +70,10 @@ class Rescale(NamedTuple):
         return np.concatenate([(box[:2] - margin) / gain, box[2:] / gain]).round(8)  # so that IoUs still tie
 
 
+SHARED_OPTIONS = ("truth_boxes", "image_size", "skip_missing")
+"""Those that are about the ground truth or the images, and so hold for every detector."""
+
+
 @dataclass(frozen=True)
 class Options:
     image_size: Size | None = None
@@ -81,12 +85,21 @@ class Options:
     class_map: Mapping[str, str] | str | None = None
     """New names for the detections' classes; or ``IN_ORDER``."""
     as_is: AsIs = field(default_factory=AsIs)
+    join_images: str | None = None
+    """"id" or "name": what the detections' images are joined by."""
+    skip_missing: bool = False
+    """Whether to leave out the images that the detections do not name."""
+    columns: str | None = None
+    truth_columns: str | None = None
+    """Which columns of a table have which role, as in ``image=1,class=2``."""
 
     def __post_init__(self) -> None:
         for layout in filter(None, (self.boxes, self.truth_boxes)):
-            check_choice(layout, LAYOUTS, "layout of boxes")
+            check_choice(layout, BOX_FORMATS, "box format")
         if (size := self.image_size) is not None and not (len(size) == 2 and all(0 < side < 1e9 for side in size)):
             raise InputError(f"A picture's size is its width and height, both above 0; got {quoted(size)}.")
+        if self.join_images:
+            check_choice(self.join_images, ("id", "name"), "way of joining images called")
         if self.rescale:
             Rescale.of(self.rescale)
         if isinstance(self.class_map, str) and self.class_map != IN_ORDER:
@@ -99,6 +112,7 @@ class Options:
             Option.CLASS_MAP: class_map_of,
             Option.CLASS_SHIFT: lambda values: int(values[0]),
             Option.DROP_REPEATS: lambda values: True,
+            Option.SKIP_MISSING: lambda values: True,
             Option.IMAGE_SIZE: lambda values: size_of(values[0]),
         }
         return {

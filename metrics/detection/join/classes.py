@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...core.errors import Cure, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import MOST_CLASSES
-from .listed import Listed
+from ..annotations import RawAnnotations
 
 
 class Classes(NamedTuple):
@@ -26,14 +26,19 @@ def _folded(name: str) -> str:
 
 
 class _Side:
-    def __init__(self, listed: Listed, given: Mapping[str, str]) -> None:
-        self.listed, self.used = listed, listed.label.unique(maintain_order=True).to_list()
+    def __init__(self, annotations: RawAnnotations, given: Mapping[str, str]) -> None:
+        self.annotations, self.used = annotations, annotations.label.unique(maintain_order=True).to_list()
         if len(self.used) > MOST_CLASSES:
-            raise InputError(f"{listed.name} has more than the limit of {MOST_CLASSES:,} classes. Check its classes.")
-        keys = {value: label_key(value) for value in (*self.used, *listed.names)}
+            raise InputError(
+                f"{annotations.name} has more than the limit of {MOST_CLASSES:,} classes. Check its classes."
+            )
+        keys = {value: label_key(value) for value in (*self.used, *annotations.class_names)}
         is_numbered = all(re.fullmatch(r"-?\d+", key) for key in keys.values())
         self.numbers = {value: int(key) for value, key in keys.items()} if is_numbered else {}
-        self.names = listed.names or (given if self.numbers else {})
+        stated = annotations.class_names
+        if self.numbers:  # a spreadsheet may have saved 3 as 3.0
+            stated = {keys[value]: name for value, name in stated.items()}
+        self.names = stated or (given if self.numbers else {})
         self.is_bare = bool(self.numbers) and not self.names
         written = [] if self.numbers or self.names else self.used
         first = {_folded(value): value for value in reversed(written)}
@@ -46,22 +51,29 @@ class _Side:
 class Vocabulary:
     """Both sides' classes. They join by name where both have names, and otherwise by number."""
 
-    def __init__(self, found: Listed, truth: Listed, given: Mapping[str, str], is_mapped: bool = False) -> None:
+    def __init__(
+        self, found: RawAnnotations, truth: RawAnnotations, given: Mapping[str, str], is_mapped: bool = False
+    ) -> None:
         ours, theirs = self.ours, self.theirs = _Side(found, given), _Side(truth, given)
         for bare, other in ((ours, theirs), (theirs, ours)):
             if bare.is_bare and other.used and not other.numbers and not is_mapped:
                 raise InputError(
-                    f"The classes of {bare.listed.name} are numbers, such as {quoted(bare.used[0])}, but those of "
-                    f"{other.listed.name} are names, such as {quoted(other.used[0])}.",
+                    f"The classes of {bare.annotations.name} are numbers, such as {quoted(bare.used[0])}, but those of "
+                    f"{other.annotations.name} are names, such as {quoted(other.used[0])}.",
                     Cure("Give a file that names the numbers, one class on each line", Option.NAMES),
                 )
-        for value in theirs.used if theirs.names and not truth.has_ids else ():
+        for value in theirs.used if theirs.names and not truth.has_image_ids else ():
             if theirs.key(value) not in theirs.names:
                 raise InputError(
                     f"{truth.where((truth.label == value).arg_true()[0])}: the class {value} is not among the "
                     f"{len(theirs.names):,} that are named, counting from 0. Check the list of names."
                 )
         self.by_number = ours.is_bare or theirs.is_bare
+        # Where the detections state names beside their numbers, and the truth knows none of them, the numbers count.
+        stated, known = (set(map(_folded, side.annotations.class_names.values())) for side in (ours, theirs))
+        self.names_differ = bool(stated and known and ours.numbers and theirs.numbers and not stated & known)
+        self.names_differ &= not is_mapped and all(ours.key(value) in theirs.names for value in ours.used)
+        self.by_number |= self.names_differ
         self.true_names = self._true_names(theirs.names or (ours.names if theirs.is_bare else {}))
 
     def _true_names(self, names: Mapping[str, str]) -> dict[str, str]:
@@ -73,15 +85,19 @@ class Vocabulary:
 
     @property
     def notes(self) -> list[str]:
-        return [
-            f"In {side.listed.name}, {quoted(other)} and {quoted(first)} are taken as one class."
+        notes = [
+            f"In {side.annotations.name}, {quoted(other)} and {quoted(first)} are taken as one class."
             for side in (self.ours, self.theirs)
             for other, first in list(side.respelled.items())[:3]
         ]
+        if self.names_differ:
+            ours, theirs = self.ours.annotations.name, self.theirs.annotations.name
+            notes.append(f"No class has the same name in {ours} and in {theirs}, so they were joined by their numbers.")
+        return notes
 
     @property
     def shiftable(self) -> bool:
-        return bool(self.ours.numbers) and not self.ours.listed.names
+        return bool(self.ours.numbers) and (self.names_differ or not self.ours.annotations.class_names)
 
     def _true_name(self, text: str) -> str | None:
         """The truth's class of this name, or else of this number."""
@@ -105,7 +121,7 @@ class Vocabulary:
             renames[_folded(old)] = self._true_name(new)
             if renames[_folded(old)] is None:
                 raise InputError(
-                    f"The class {quoted(old)} is mapped to {quoted(new)}, which {self.theirs.listed.name} lacks. "
+                    f"The class {quoted(old)} is mapped to {quoted(new)}, which {self.theirs.annotations.name} lacks. "
                     f"Choose among {listing(self.true_names.values())}."
                 )
         found = {

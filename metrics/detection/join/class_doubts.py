@@ -11,9 +11,9 @@ from ...core.arrays import Array
 from ...core.assignment import best_pairs
 from ...core.doubts import Doubt
 from ...core.errors import Cure, Option, quoted
+from ..options import IN_ORDER
 from .classes import Classes, Vocabulary
-from .options import IN_ORDER
-from .pictures import codes
+from .images import codes
 
 _AS_THEY_ARE = "Keep the classes as they are"
 _BEYOND_CHANCE = 4.5

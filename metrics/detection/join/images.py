@@ -1,0 +1,245 @@
+"""Which image of the ground truth each detection is on, and how large that image is."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+import polars as pl
+
+from ...album import PICTURE, Album, Size, bare, is_decorated, stem, undecorated
+from ...core.arrays import Array
+from ...core.errors import InputError, counted, listing, quoted
+from ..annotations import ImageInfo, RawAnnotations
+
+Pairs = dict[str, str]
+"""The ground truth's key for each of the detections' keys that has one."""
+
+
+class ImagesDiffer(InputError):
+    """The two sides have no image in common, or their names do not say which is which."""
+
+
+def codes(values: pl.Series, numbering: Mapping[str, int]) -> Array:
+    """Each value's number, or -1."""
+    places = values.cast(pl.Enum(list(numbering)), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
+    return np.array([*numbering.values(), -1], np.intp).take(places.to_numpy())
+
+
+def every_image(side: RawAnnotations) -> dict[str, ImageInfo]:
+    """Those with boxes, and those that are only listed."""
+    return dict.fromkeys(side.image.unique(maintain_order=True), ImageInfo()) | side.images
+
+
+def _names(images: dict[str, ImageInfo]) -> dict[str, str]:
+    """Each key's file name, or else the key itself. A Mac stores an accent apart from its letter; here they are one."""
+    return {key: unicodedata.normalize("NFC", info.file or key).replace("\\", "/") for key, info in images.items()}
+
+
+def _likeness(name: str, other: str) -> tuple[int, bool]:
+    """How many of their innermost folders two paths share, and whether their files' names are the very same."""
+    *folders, file = name.split("/")
+    *other_folders, other_file = other.split("/")
+    pairs = zip(reversed(folders), reversed(other_folders), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))), file == other_file
+
+
+def _most_alike(name: str, keys: list[str], names: dict[str, str]) -> list[str]:
+    """Those of the keys whose names are most like this one."""
+    if len(keys) == 1:
+        return keys
+    likeness = {key: _likeness(name, names[key]) for key in keys}
+    best = max(likeness.values())
+    return [key for key in keys if likeness[key] == best]
+
+
+class _ByName:
+    """Joins images by their stems, from the strictest spelling to the loosest. Folders tell namesakes apart."""
+
+    def __init__(self, detections: RawAnnotations, truth: RawAnnotations, ours: dict[str, str], theirs: dict[str, str]):
+        self.detections_name = detections.name
+        self.truth_name = truth.name
+        self.ours = ours
+        self.theirs = theirs
+        self.pairs: Pairs = {}
+
+    def joined(self) -> Pairs:
+        self._join(stem, self.theirs)
+        self._join(lambda name: bare(stem(name)).casefold(), self.theirs)
+        self._keep_folders_apart()
+        self._join_decorated()
+        return self.pairs
+
+    def _join(self, spelling: Callable[[str], str], theirs: dict[str, str]) -> None:
+        if len(self.pairs) == len(self.ours):
+            return
+        namesakes: defaultdict[str, list[str]] = defaultdict(list)
+        for key, name in theirs.items():
+            namesakes[spelling(name)].append(key)
+        for key, name in self.ours.items():
+            candidates = None if key in self.pairs else namesakes.get(spelling(name))
+            if candidates:
+                best = _most_alike(name, candidates, theirs)
+                if len(best) > 1:
+                    raise ImagesDiffer(
+                        f"Several images in {self.truth_name} could be the {quoted(name)} of {self.detections_name}: "
+                        f"{listing((theirs[one] for one in best), most=3)}. Give each image a name of its own."
+                    )
+                self.pairs[key] = best[0]
+
+    def _claims(self) -> dict[str, list[str]]:
+        """The true images that several of the detections' were joined to."""
+        claims: defaultdict[str, list[str]] = defaultdict(list)
+        for key, true in self.pairs.items():
+            claims[true].append(key)
+        return {true: keys for true, keys in claims.items() if len(keys) > 1}
+
+    def _keep_folders_apart(self) -> None:
+        """Two spellings of a name are one image, but the same name in two folders is not."""
+        for true, keys in self._claims().items():
+            if len({self.ours[key].rpartition("/")[0] for key in keys}) > 1:
+                best = _most_alike(self.theirs[true], keys, self.ours)
+                if len(best) > 1:
+                    raise self._several_for(true, best)
+                for key in set(keys) - set(best):
+                    del self.pairs[key]
+
+    def _join_decorated(self) -> None:
+        """Roboflow's altered copies of one image differ only in their decoration, so those are never joined."""
+        taken = set(self.pairs.values())
+        if any(is_decorated(self.ours[key]) for key in self.pairs):
+            return
+        self._join(undecorated, {key: name for key, name in self.theirs.items() if key not in taken})
+        for true, keys in self._claims().items():
+            if true not in taken:
+                raise self._several_for(true, keys)
+
+    def _several_for(self, true: str, keys: list[str]) -> ImagesDiffer:
+        return ImagesDiffer(
+            f"Several images in {self.detections_name} could be the {quoted(self.theirs[true])} of {self.truth_name}: "
+            f"{listing((self.ours[key] for key in keys), most=3)}. Give the detections of just one run."
+        )
+
+
+def _by_id(ours: dict[str, ImageInfo], theirs: dict[str, ImageInfo]) -> Pairs:
+    """A file's name, such as 1.jpg, is never taken for an id."""
+    true_keys = {bare(key): key for key in theirs} | {key: key for key in theirs}
+    ids = {key: info.id or key for key, info in ours.items() if info.id or not PICTURE.search(key)}
+    pairs = {key: true_keys.get(image_id) or true_keys.get(bare(image_id)) for key, image_id in ids.items()}
+    return {key: true for key, true in pairs.items() if true is not None}
+
+
+def _pairs(
+    detections: RawAnnotations, truth: RawAnnotations, ours: dict[str, ImageInfo], theirs: dict[str, ImageInfo], by: str
+) -> tuple[Pairs, str]:
+    """The pairs; and "id" or "name", if joining by that instead would pair the images differently."""
+
+    def by_name() -> Pairs:
+        return _ByName(detections, truth, _names(ours), _names(theirs)).joined()
+
+    by_id = _by_id(ours, theirs) if truth.has_image_ids else {}
+    if by:
+        return by_id if by == "id" else by_name(), ""
+    truth_has_names = any(info.file for info in theirs.values()) or not truth.has_image_ids
+    if not truth_has_names:
+        return by_id or by_name(), ""
+    if any(info.file for info in ours.values()) and detections.has_image_ids:
+        return by_name(), ""
+    try:
+        named = by_name()
+    except ImagesDiffer:
+        if by_id and detections.has_image_ids:
+            return by_id, ""
+        raise
+    # Bare numbers could be ids or stems, and Ultralytics writes the stem of 000139.jpg as the id 139.
+    prefers_ids = len(by_id) >= len(named) if detections.has_image_ids else not named
+    chosen, other = (by_id, named) if prefers_ids else (named, by_id)
+    is_open = other != chosen and 2 * len(other) >= len(chosen) > 0
+    return chosen, ("name" if prefers_ids else "id") if is_open else ""
+
+
+@dataclass(frozen=True, eq=False)
+class JoinedImages:
+    names: list[str]
+    known_sizes: list[Size | None]
+    of_truth: Array
+    of_detections: Array
+    """Each box's image, or -1 for a detection that is left out."""
+    seen: Array
+    """For each image, whether the detections name it, with or without a box."""
+    shared: int
+    """How many images both sides have."""
+    has_strays: bool
+    """Whether some detections are on images that the ground truth lacks."""
+    other_way: str
+    """"id" or "name", if joining by that would pair the images differently."""
+    notes: list[str]
+
+    def sizes(self, needed: Array, album: Album, usual: Size | None) -> Array:
+        """Widths and heights with the shape (2, n), and NaN where unknown. Only the needed images are measured."""
+        sizes = list(self.known_sizes)
+        for image in needed.tolist():
+            if sizes[image] is None and self.names[image] in album:
+                sizes[image] = album.size(self.names[image])
+        if usual:
+            sizes = [size or (None if name in album else usual) for name, size in zip(self.names, sizes, strict=True)]
+        return np.array([size or (np.nan, np.nan) for size in sizes], float).reshape(-1, 2).T
+
+
+def _shown(images: dict[str, ImageInfo]) -> str:
+    return listing((info.file or key for key, info in images.items()), most=3)
+
+
+def join_images(detections: RawAnnotations, truth: RawAnnotations, by: str = "") -> JoinedImages:
+    """One list of images for both sides. ``by`` is "id" or "name", if the user has said which joins them."""
+    ours, theirs = every_image(detections), every_image(truth)
+    pairs, other_way = _pairs(detections, truth, ours, theirs, by)
+    if ours and theirs and not pairs:
+        raise ImagesDiffer(
+            f"No image has the same name in {detections.name} ({_shown(ours)}) and in {truth.name} "
+            f"({_shown(theirs)}). Name the images alike, or give the ground truth that goes with these detections."
+        )
+    shared = len(set(pairs.values()))
+    counts = dict(detections.image.value_counts().iter_rows()) if len(pairs) < len(ours) else {}
+    strays = {key: info for key, info in ours.items() if key not in pairs and key in counts}
+    # A label file is often missing because its image has no objects.
+    empty = {key: info for key, info in strays.items() if not _is_elsewhere(info.file or key, truth)}
+    left_out = {key: info for key, info in strays.items() if key not in empty}
+    notes = []
+    for images, outcome in ((left_out, "are left out"), (empty, "are taken to have no objects, so those are false")):
+        if images:
+            notes.append(
+                f"{detections.name} has {counted(sum(counts[key] for key in images), 'detection')} on images that "
+                f"{truth.name} lacks: {_shown(images)}. They {outcome}."
+            )
+    for key, info in empty.items():
+        pairs[key] = f"{key} (no truth)" if key in theirs else key
+        theirs[pairs[key]] = info
+    alike = [key for key, count in Counter(map(str.casefold, theirs)).items() if count > 1]
+    if alike:
+        notes.append(f"Images whose names differ only in letter case are kept apart, as with {quoted(alike[0])}.")
+
+    order = sorted(theirs)
+    if all(re.fullmatch(r"-?\d{1,18}", key) for key in order):
+        order.sort(key=int)
+    place = {key: index for index, key in enumerate(order)}
+    our_sizes = {true: ours[key].size for key, true in pairs.items()}
+    return JoinedImages(
+        names=[theirs[key].file or key for key in order],
+        known_sizes=[theirs[key].size or our_sizes.get(key) for key in order],
+        of_truth=codes(truth.image, place),
+        of_detections=codes(detections.image, {key: place[true] for key, true in pairs.items()}),
+        seen=np.array([key in our_sizes for key in order], bool),
+        shared=shared,
+        has_strays=bool(strays),
+        other_way=other_way,
+        notes=notes,
+    )
+
+
+def _is_elsewhere(name: str, truth: RawAnnotations) -> bool:
+    """Whether an image that the ground truth lacks is known not to belong to it."""
+    return truth.lists_every_image or stem(name) in truth.other_splits

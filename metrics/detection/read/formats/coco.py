@@ -1,0 +1,267 @@
+"""COCO's annotations and results, which Ultralytics' predictions.json follows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from ....core.arrays import Array
+from ....core.errors import InputError, counted, listing
+from ....core.pace import checkpoint
+from ...annotations import ImageInfo, RawAnnotations, Readings, known_size
+from ...box_formats import are_fractions
+from .declaration import Batch, Format, Sample
+from .json_text import decode, is_json_lines
+
+_BLOCK = 1 << 18
+"""Bytes of results that are decoded at once."""
+_BETWEEN_RESULTS = re.compile(rb"\}\s*+,\s*+\{")
+
+
+# With gc=False, these cost the garbage collector nothing. Half a million tuples would keep it busy.
+class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class _Result(msgspec.Struct, gc=False):
+    image_id: int | str
+    category_id: int | str
+    bbox: _Box
+    score: float | None = None
+
+
+class _NamedResult(_Result, gc=False):
+    """Ultralytics adds the image's name, and SAHI the class's."""
+
+    file_name: str | None = None
+    category_name: str | None = None
+
+
+class _Annotation(_Result, gc=False):
+    id: int | str | None = None
+    area: float | None = None
+    iscrowd: int | bool | None = None
+    difficult: int | bool | None = None
+    ignore: int | bool | None = None
+
+
+class _Image(msgspec.Struct):
+    id: int | str
+    file_name: str | None = None
+    width: float | None = None
+    height: float | None = None
+
+
+class _Category(msgspec.Struct):
+    id: int | str
+    name: str | int | None = None
+
+
+class _DataSet(msgspec.Struct):
+    annotations: list[_Annotation]
+    images: list[_Image] = []
+    categories: list[_Category] = []
+
+
+Result = TypeVar("Result", bound=_Result)
+
+
+def _as_text(ids: list[int | str]) -> pl.Series:
+    try:
+        return pl.Series(ids, dtype=pl.Int64).cast(pl.String)  # far quicker than str()
+    except (TypeError, OverflowError):
+        return pl.Series(list(map(str, ids)), dtype=pl.String)
+
+
+def _box_array(boxes: list[_Box]) -> Array:
+    """The boxes with the shape (4, n), without a loop in Python.
+
+    MessagePack writes each box as one marker byte and four floats, each of which is a marker byte and eight big-endian
+    bytes. So the floats lie at fixed strides, and NumPy can read them in place.
+    """
+    packed = msgspec.msgpack.encode(boxes)
+    float_bytes = 1 + 8
+    box_bytes = 1 + 4 * float_bytes
+    first_box = len(packed) - box_bytes * len(boxes)  # after the list's header, whose length varies
+    first_float = first_box + 2  # after the box's marker and its own
+    return np.ndarray((4, len(boxes)), ">f8", buffer=packed, offset=first_float, strides=(float_bytes, box_bytes))
+
+
+class _Columns:
+    """What results and annotations have in common, gathered a block at a time."""
+
+    def __init__(self) -> None:
+        self.boxes = [np.empty((4, 0))]
+        self.scores = [np.empty(0)]
+        self.images = [_as_text([])]
+        self.labels = [_as_text([])]
+
+    def add(self, block: Sequence[_Result]) -> None:
+        checkpoint()
+        if block:
+            self.boxes.append(_box_array([row.bbox for row in block]))
+            self.scores.append(np.array([row.score for row in block], float))  # None becomes NaN
+            self.images.append(_as_text([row.image_id for row in block]))
+            self.labels.append(_as_text([row.category_id for row in block]))
+
+    def annotations(self, name: str, within: str = "") -> RawAnnotations:
+        score = np.concatenate(self.scores)
+        numbers = np.concatenate(self.boxes, axis=1, out=np.empty((4, len(score))))
+        fractions = are_fractions(numbers)
+        return RawAnnotations(
+            name=name,
+            image=pl.concat(self.images, rechunk=True),
+            label=pl.concat(self.labels, rechunk=True),
+            numbers=numbers,
+            box_format="xywh",
+            where=lambda row: f"{name}, entry {row + 1:,}{within}",
+            score=None if np.isnan(score).all() else score,
+            fractions=fractions,
+            has_image_ids=True,
+            guess=f"The boxes of {name} were read as fractions of the image." if fractions else "",
+        )
+
+
+def _blocks(name: str, text: bytes, form: type[Result]) -> Iterator[list[Result]]:
+    """A list of results a block at a time, which saves most of the memory.
+
+    The text is cut at "}, {". A cut inside a string or an inner list never leaves valid JSON, so it cannot pass unseen.
+    """
+    list_of_results = list[form]  # type: ignore[valid-type]
+    start = text.index(b"[") + 1
+    done = 0
+    while True:
+        cut = _BETWEEN_RESULTS.search(text, start + _BLOCK)
+        part = b"[%s]" % text[start : cut.start() + 1] if cut else b"[" + text[start:]
+        try:
+            block = msgspec.json.decode(part, type=list_of_results, strict=False)
+        except (ValueError, RecursionError):  # the whole file tells a bad cut from a fault, and where that is
+            yield decode(name, text, list_of_results)[done:]
+            return
+        yield block
+        if cut is None:
+            return
+        start = cut.end() - 1
+        done += len(block)
+
+
+def _read_results(batch: Batch) -> Readings:
+    (file,) = batch.files()
+    columns = _Columns()
+    if not re.search(rb'"(file|category)_name"', file.text[:100_000]):
+        for block in _blocks(batch.name, file.text, _Result):
+            columns.add(block)
+        return [columns.annotations(batch.name)]
+    files: list[str | None] = []
+    classes: list[str | None] = []
+    for named in _blocks(batch.name, file.text, _NamedResult):
+        columns.add(named)
+        files += [row.file_name for row in named]
+        classes += [row.category_name for row in named]
+    annotations = columns.annotations(batch.name)
+    if all(files):
+        image = pl.Series(files, dtype=pl.String)
+        pairs = pl.DataFrame({"file": image, "id": annotations.image}).unique("file", maintain_order=True)
+        images = {name: ImageInfo(name, id=image_id) for name, image_id in pairs.iter_rows()}
+        annotations = replace(annotations, image=image, images=images)
+    if all(classes):
+        annotations = annotations.with_class_names(pl.Series(classes, dtype=pl.String))
+    return [annotations]
+
+
+def _read_data_set(batch: Batch) -> Readings:
+    (file,) = batch.files()
+    name = batch.name
+    data_set = decode(name, file.text, _DataSet)
+    rows = data_set.annotations
+    images = {
+        str(image.id): ImageInfo(image.file_name or "", known_size(image.width, image.height))
+        for image in data_set.images
+    }
+    if len(images) < len(data_set.images):
+        raise InputError(f"Two of the images in {name} have the same id. Give each its own.")
+    columns = _Columns()
+    columns.add(rows)
+    annotations = replace(
+        columns.annotations(name, " of its annotations"),
+        area=np.array([row.area for row in rows], float),
+        crowd=np.array([bool(row.iscrowd) for row in rows], bool),
+        difficult=np.array([bool(row.difficult) for row in rows], bool),
+        images=images,
+        lists_every_image=bool(images),
+        class_names={str(one.id): str(one.name) for one in data_set.categories if one.name is not None},
+    )
+    if not annotations.has_scores:
+        annotations = _without_placeholder_areas(annotations.noting(*_where_pycocotools_differs(name, rows)))
+        categories = [str(category.id) for category in data_set.categories]
+        annotations = _only_listed(annotations, annotations.label, categories, "categories")
+    return [_only_listed(annotations, annotations.image, list(images), "images")]
+
+
+def _only_listed(annotations: RawAnnotations, ids: pl.Series, listed: list[str], what: str) -> RawAnnotations:
+    """Without the annotations of images or categories that the file does not list, which pycocotools passes over."""
+    is_listed = ids.is_in(listed)
+    if not listed or is_listed.all():
+        return annotations
+    unlisted = ids.filter(~is_listed)
+    some = listing(unlisted.unique(maintain_order=True), most=3)
+    if not is_listed.any():
+        raise InputError(f"The annotations of {annotations.name} are for {what} that it lacks: {some}. List them.")
+    note = (
+        f"{annotations.name} has {counted(len(unlisted), 'annotation')} for {what} that it does not list: {some}. "
+        "They are left out, as in pycocotools."
+    )
+    return annotations.take(is_listed.arg_true().to_numpy()).noting(note)
+
+
+def _without_placeholder_areas(annotations: RawAnnotations) -> RawAnnotations:
+    area = annotations.area
+    if area is None or not len(area) or area[0] not in (0, 1) or (area != area[0]).any():
+        return annotations
+    if (annotations.numbers[2] * annotations.numbers[3] <= area).all():
+        return annotations
+    note = (
+        f"Every area in {annotations.name} is {area[0]:g}, so each box's own area is used. "
+        "pycocotools would take every object as small."
+    )
+    return replace(annotations, area=None).noting(note)
+
+
+def _where_pycocotools_differs(name: str, rows: list[_Annotation]) -> Iterator[str]:
+    ids = [row.id for row in rows if row.id is not None]
+    distinct = set(ids)
+    if 0 in distinct:
+        yield f"An annotation in {name} has the id 0. It counts here, but pycocotools never matches it."
+    if len(distinct) < len(ids):
+        yield (
+            f"The {len(ids):,} annotations of {name} have only {counted(len(distinct), 'id')}. Each counts here, but "
+            "pycocotools keeps one box for each id, and so gives another number."
+        )
+    ignored = sum(bool(row.ignore) and not row.iscrowd for row in rows)
+    if ignored:
+        yield (
+            f"'ignore' is set on {counted(ignored, 'annotation')} of {name}. They count, as they do in pycocotools, "
+            "which overwrites that key with 'iscrowd'. Set 'iscrowd' to leave them out."
+        )
+
+
+def _is_data_set(sample: Sample) -> bool:
+    """Its annotations may start only after megabytes of images."""
+    if not re.match(rb"\s*+\{", sample.text) or is_json_lines(sample.text):
+        return False
+    return any(sample.has_keys(key) for key in ("annotations", "images", "categories", "licenses"))
+
+
+def _is_results(sample: Sample) -> bool:
+    return bool(re.match(rb"\s*+\[", sample.text)) and (sample.has_keys("category_id") or b"{" not in sample.text)
+
+
+COCO = Format("COCO", _is_data_set, _read_data_set)
+COCO_RESULTS = Format("COCO results", _is_results, _read_results)

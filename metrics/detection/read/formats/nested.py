@@ -1,0 +1,264 @@
+"""JSON with a record for each image, and a list of objects in each. The formats differ only in where things lie."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from ....core.arrays import Json
+from ....core.errors import InputError, quoted
+from ....core.pace import checkpoint
+from ...annotations import Collector, ImageInfo, Place, Readings, bounds, known_size, likeliest_for_bbox, open_readings
+from .declaration import Batch, Format, Sample, TextFile
+from .json_text import decode, is_json_lines
+
+Record = dict[str, Any]
+
+
+def value_at(record: Json, paths: str) -> Json:
+    """The value at the first of some dotted paths that has one. Spaces separate the paths."""
+    for path in paths.split():
+        value = record
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is not None:
+            return value
+    return None
+
+
+def parsed(file: TextFile) -> Json:
+    """A file of JSON, or the list of a file's JSON Lines."""
+    if not is_json_lines(file.text):
+        return decode(file.name, file.text or b"[]", object)
+    lines = enumerate(file.text.split(b"\n"), 1)
+    return [decode(f"{file.name}, record {number:,}", line, object) for number, line in lines if line.strip()]
+
+
+def _records(file: TextFile) -> list[Json]:
+    value = parsed(file)
+    return value if isinstance(value, list) else [value]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Nested:
+    """Where a format keeps things. Each text is a dotted path, or several to try in turn."""
+
+    records: Callable[[TextFile], list[Json]] = _records
+    image: str | Callable[[Record], str | None] = ""
+    """In a record. If there is none, the image is the one that the file is named for."""
+    size: tuple[str, str] = ("", "")
+    objects: str | Callable[[Record, bool], list[Record] | None]
+    """In a record; or a function of it and of whether ground truth is wanted, which gives None to skip the image."""
+    label: str
+    """In an object, as are the rest."""
+    class_number: str = ""
+    score: str = "score confidence"
+    box: tuple[str, ...] = ()
+    """Four numbers, or one list of them."""
+    points: str = ""
+    """A flat list of x and y, whose bounds are the box."""
+    box_formats: tuple[str, ...] = ("xyxy",)
+    """Several, if the format leaves it open."""
+
+    def read(self, batch: Batch) -> Readings:
+        collector = Collector(batch.name)
+        numbers: list[str | None] = []
+        for file in batch.files():
+            records = self.records(file)
+            for number, record in enumerate(records, 1):
+                checkpoint()
+                place = f"{file.name}, record {number:,}" if len(records) > 1 else file.name
+                image = self._image(record, place, file.image if len(records) == 1 else None)
+                if batch.is_truth and image in collector.images:
+                    raise InputError(f"{place} is for {quoted(image)}, as an earlier record is. Keep one of the two.")
+                try:
+                    numbers += self._add_record(collector, record, image, place, batch.is_truth)
+                except InputError:
+                    raise
+                except (TypeError, ValueError, LookupError, AttributeError, OverflowError):
+                    raise InputError(
+                        f"{place} lacks a key, or has a value that is no number. Export it again."
+                    ) from None
+        annotations = collector.annotations(self.box_formats[0], lists_every_image=True)
+        if numbers and all(numbers):
+            annotations = replace(annotations, label=pl.Series(numbers)).with_class_names(annotations.label)
+        if len(self.box_formats) == 1:
+            return [annotations]
+        return open_readings(annotations, likeliest_for_bbox(annotations))
+
+    def _image(self, record: Json, place: str, by_file: str | None) -> str:
+        name = value_at(record, self.image) if isinstance(self.image, str) else self.image(record)
+        if isinstance(name, str | int) and name != "":
+            return str(name)
+        if by_file is None:
+            raise InputError(f"{place} does not name its image. Save a file for each image, under the image's name.")
+        return by_file
+
+    def _add_record(
+        self, collector: Collector, record: Record, image: str, place: str, is_truth: bool
+    ) -> list[str | None]:
+        """Add one image's objects, and give the number of each one's class."""
+        objects = value_at(record, self.objects) if isinstance(self.objects, str) else self.objects(record, is_truth)
+        if objects is None:
+            if isinstance(self.objects, str):
+                raise InputError(f"{place} has no {quoted(self.objects.split()[0])}. Export it again.")
+            return []
+        # Label Studio states the size with each object.
+        width, height = (value_at(record, path) or value_at(next(iter(objects), None), path) for path in self.size)
+        collector.images[image] = ImageInfo(image, known_size(width and float(width), height and float(height)))
+        words = f"{place}, object"
+        class_numbers = []
+        for number, item in enumerate(objects, 1):
+            where = Place(words, number)
+            box = self._box(item, where)
+            if box is None:
+                collector.shapes_without_a_box += 1
+                continue
+            label, class_number = value_at(item, self.label), value_at(item, self.class_number)
+            label = class_number if label is None else label
+            score = value_at(item, self.score)
+            score = None if score is None else _number(score, where, "score")
+            collector.add(where, image, None if label is None else str(label), box, score=score)
+            class_numbers.append(None if class_number is None else str(class_number))
+        return class_numbers
+
+    def _box(self, item: Record, place: Place) -> list[float] | None:
+        """Its four numbers; or None, for a shape that has no box."""
+        if self.points:
+            points = [_number(value, place, "points") for value in value_at(item, self.points) or ()]
+            return bounds(points) if len(points) >= 4 else None
+        if len(self.box) == 4:
+            return [_number(value_at(item, path), place, path.split()[0]) for path in self.box]
+        numbers = value_at(item, self.box[0])
+        if not isinstance(numbers, list) or len(numbers) != 4:
+            raise InputError(f"{place}: its box, {quoted(numbers)}, is not four numbers. Correct it.")
+        return [_number(value, place, "box") for value in numbers]
+
+
+def _number(value: Json, place: Place, what: str) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        found = "is missing" if value is None else f"is {quoted(value)}, which is not a number"
+        raise InputError(f"{place}: {quoted(what)} {found}. Correct it.") from None
+
+
+def _declare(name: str, recognises: Callable[[Sample], bool], nested: Nested, **traits: bool) -> Format:
+    return Format(name, recognises, nested.read, **traits)
+
+
+def _labelme_objects(record: Record, is_truth: bool) -> list[Record]:
+    objects = []
+    for shape in record["shapes"]:
+        points = [value for point in shape["points"] for value in point]
+        kind = shape.get("shape_type") or "polygon"
+        if kind == "circle":  # its centre, and a point on it
+            radius = math.dist(points[:2], points[2:4])
+            points = [points[0] - radius, points[1] - radius, points[0] + radius, points[1] + radius]
+        has_area = kind in ("rectangle", "polygon", "rotation", "circle", "mask")
+        objects.append(shape | {"points": points if has_area else None})
+    return objects
+
+
+LABELME = _declare(
+    "LabelMe",
+    lambda sample: sample.has_keys("shapes") or sample.has_keys("imagePath"),
+    Nested(size=("imageWidth", "imageHeight"), objects=_labelme_objects, label="label", points="points"),
+    many_files=True,
+)
+
+
+def _hugging_face_objects(record: Record, is_truth: bool) -> list[Record]:
+    """A list for each key, as in {"bbox": [...], "category": [...]}, becomes an object for each box."""
+    objects = record["objects"] or []
+    if isinstance(objects, list):
+        return objects
+    columns = {key: values for key, values in objects.items() if isinstance(values, list) and values}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+HUGGING_FACE = _declare(
+    "Hugging Face",
+    lambda sample: sample.has_keys("objects", "bbox") and not sample.has_keys("annotations"),
+    Nested(
+        image="file_name image.path image image_id",
+        size=("width", "height"),
+        objects=_hugging_face_objects,
+        label="category categories label labels category_id",
+        score="score scores",
+        box=("bbox",),
+        box_formats=("xywh", "xyxy"),
+    ),
+)
+
+CREATE_ML = _declare(
+    "Create ML",
+    lambda sample: sample.has_keys("coordinates", "label"),
+    Nested(
+        image="image imagefilename",
+        objects="annotations annotation",
+        label="label",
+        box=("coordinates.x", "coordinates.y", "coordinates.width", "coordinates.height"),
+        box_formats=("cxcywh",),
+    ),
+    many_files=True,
+    whole_data_sets=True,
+)
+
+
+def _darknet_records(file: TextFile) -> list[Json]:
+    """On Windows, darknet writes a path's backslashes as they are, which JSON does not allow."""
+    text = re.sub(rb'"filename":\s*+"[^"]*+', lambda path: path[0].replace(b"\\", b"/"), file.text)
+    return _records(file._replace(text=text))
+
+
+DARKNET = _declare(
+    "darknet",
+    lambda sample: sample.has_keys("relative_coordinates") or sample.has_keys("frame_id", "objects"),
+    Nested(
+        records=_darknet_records,
+        image="filename frame_id",
+        objects="objects",
+        label="name",
+        class_number="class_id",
+        box=tuple(f"relative_coordinates.{key}" for key in ("center_x", "center_y", "width", "height")),
+        box_formats=("cxcywh",),
+    ),
+)
+
+ULTRALYTICS = _declare(
+    "Ultralytics JSON",
+    lambda sample: sample.has_keys("name", "class", "box", "x1") and not sample.has_keys("image"),
+    Nested(
+        records=lambda file: [{"objects": parsed(file)}],
+        objects=lambda record, _: [item | {"points": list(item["box"].values())} for item in record["objects"]],
+        label="name",
+        class_number="class",
+        points="points",  # two corners, or the four of a rotated box
+    ),
+    many_files=True,
+)
+
+
+def _roboflow_records(file: TextFile) -> list[Json]:
+    """A workflow wraps the model's reply in another 'predictions'."""
+    return [one["predictions"] if isinstance(value_at(one, "predictions"), dict) else one for one in _records(file)]
+
+
+ROBOFLOW = _declare(
+    "Roboflow JSON",
+    lambda sample: sample.has_keys("predictions") and (sample.has_keys("x", "class") or sample.has_keys("image")),
+    Nested(
+        records=_roboflow_records,
+        size=("image.width", "image.height"),
+        objects="predictions",
+        label="class",
+        class_number="class_id",
+        box=("x", "y", "width", "height"),
+        box_formats=("cxcywh",),
+    ),
+    many_files=True,
+)

@@ -1,0 +1,65 @@
+"""The local files that ``ap-explorer app`` was started on. They reach the server through its environment."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..core.errors import InputError
+from ..core.limits import FILE_SETTING
+from ..detection.kind import DETECTION
+from ..kind import MAIN, AnyKind, Files
+from ..retrieval.kind import SEARCH
+from ..scores.kind import SCORES
+from ..tables.source import LocalSource, Source
+
+
+class OwnFiles(NamedTuple):
+    files: list[str]
+    truth: str = ""
+    images: str = ""
+    qrels: str = ""
+
+    @classmethod
+    def checked(cls, files: Sequence[Path], truth: Path | None, images: Path | None, qrels: Path | None) -> "OwnFiles":
+        """With whole paths, which must exist and go together."""
+        if not files:
+            raise InputError(
+                "Give the detections or the run too, as in: ap-explorer app predictions.json --truth labels"
+            )
+        if qrels and (truth or images):
+            raise InputError("--qrels is for runs, and --truth and --images are for detections. Give one kind.")
+        if images and not truth:
+            raise InputError("--images needs the ground truth too. Give it with --truth.")
+        for path in filter(None, (*files, qrels, truth)):
+            if not (path.exists() if truth else path.is_file()):
+                raise InputError(f"{path} is not a file{' or a folder' if truth else ''}. Check the path.")
+        if images and not images.is_dir():
+            raise InputError(f"{images} is not a folder of images. Check the path.")
+        others = (os.path.abspath(path) if path else "" for path in (truth, images, qrels))
+        return cls([os.path.abspath(path) for path in files], *others)
+
+    @classmethod
+    def of_setting(cls) -> "OwnFiles | None":
+        setting = os.environ.get(FILE_SETTING)
+        return cls(**json.loads(setting)) if setting else None
+
+    def as_setting(self) -> str:
+        return json.dumps(self._asdict())
+
+    def load(self) -> tuple[AnyKind, Files[Any]]:
+        """Their kind, and the files as if they had been uploaded. A folder is read where it lies."""
+        if self.truth:
+            by_role = {"truth": [self.truth], "detections": self.files, "images": [self.images] if self.images else []}
+            sources = {role: tuple(_local(Path(path)) for path in paths) for role, paths in by_role.items()}
+            return DETECTION, DETECTION.files(sources)
+        kind: AnyKind = SEARCH if self.qrels else SCORES
+        files = kind.files().adding(MAIN, [Source.of_path(path) for path in self.files])
+        return kind, files.adding("qrels", [Source.of_path(self.qrels)]) if self.qrels else files
+
+
+def _local(path: Path) -> Source:
+    """Named with its folder if its own name, such as 'labels', would not tell it from another."""
+    name = f"{path.parent.name}/{path.name}" if path.is_dir() else path.name
+    return LocalSource(name, b"", path=path)
