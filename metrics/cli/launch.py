@@ -3,13 +3,32 @@
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..core.errors import InputError
 from ..core.limits import FILE_SETTING, Limits
 from ..exploring.own_files import OwnFiles
+
+
+def own_files(files: Sequence[Path], truth: Path | None, images: Path | None, qrels: Path | None) -> OwnFiles:
+    """With whole paths, which must exist and go together."""
+    if not files:
+        raise InputError("Give the detections or the run too, as in: ap-explorer app predictions.json --truth labels")
+    if qrels and (truth or images):
+        raise InputError("--qrels is for runs, and --truth and --images are for detections. Give one kind.")
+    if images and not truth:
+        raise InputError("--images needs the ground truth too. Give it with --truth.")
+    for path in filter(None, (*files, qrels, truth)):
+        if not (path.exists() if truth else path.is_file()):
+            raise InputError(f"{path} is not a file{' or a folder' if truth else ''}. Check the path.")
+    if images and not images.is_dir():
+        raise InputError(f"{images} is not a folder of images. Check the path.")
+    others = (os.path.abspath(path) if path else "" for path in (truth, images, qrels))
+    return OwnFiles([os.path.abspath(path) for path in files], *others)
 
 
 def app(
@@ -31,7 +50,7 @@ def app(
 
     Limits.of_app()  # a bad setting stops the start, not the first visitor
     if files or truth or images or qrels:
-        os.environ[FILE_SETTING] = OwnFiles.checked(files or [], truth, images, qrels).as_setting()
+        os.environ[FILE_SETTING] = own_files(files or [], truth, images, qrels).as_setting()
     package = Path(__file__).resolve().parent.parent
     script = next(
         path for folder in (package / "_app", package.parent) if (path := folder / "streamlit_app.py").exists()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -69,12 +70,12 @@ def best_truth(
 
     There must be at least one. A large training split is read only if it could be the answer.
     """
-    stems = {undecorated(info.file or key) for key, info in every_image(detections).items()}
+    stems = cache(lambda: {undecorated(info.file or key) for key, info in every_image(detections).items()})
     tried: list[Chosen] = []
     faults: list[InputError] = []
     for group in candidates:
         is_per_image = group.format.many_files and not group.format.whole_data_sets
-        if is_per_image and (tried or faults) and not any(undecorated(m.path.stem) in stems for m in group.members):
+        if is_per_image and (tried or faults) and not any(undecorated(m.path.stem) in stems() for m in group.members):
             continue
         try:
             for truth, joined in _joins(read(group), join_with):

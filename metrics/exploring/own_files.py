@@ -2,11 +2,9 @@
 
 import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.errors import InputError
 from ..core.limits import FILE_SETTING
 from ..detection.kind import DETECTION
 from ..kind import MAIN, AnyKind, Files
@@ -20,25 +18,6 @@ class OwnFiles(NamedTuple):
     truth: str = ""
     images: str = ""
     qrels: str = ""
-
-    @classmethod
-    def checked(cls, files: Sequence[Path], truth: Path | None, images: Path | None, qrels: Path | None) -> "OwnFiles":
-        """With whole paths, which must exist and go together."""
-        if not files:
-            raise InputError(
-                "Give the detections or the run too, as in: ap-explorer app predictions.json --truth labels"
-            )
-        if qrels and (truth or images):
-            raise InputError("--qrels is for runs, and --truth and --images are for detections. Give one kind.")
-        if images and not truth:
-            raise InputError("--images needs the ground truth too. Give it with --truth.")
-        for path in filter(None, (*files, qrels, truth)):
-            if not (path.exists() if truth else path.is_file()):
-                raise InputError(f"{path} is not a file{' or a folder' if truth else ''}. Check the path.")
-        if images and not images.is_dir():
-            raise InputError(f"{images} is not a folder of images. Check the path.")
-        others = (os.path.abspath(path) if path else "" for path in (truth, images, qrels))
-        return cls([os.path.abspath(path) for path in files], *others)
 
     @classmethod
     def of_setting(cls) -> "OwnFiles | None":

@@ -15,8 +15,8 @@ from PIL import Image
 
 from metrics import InputError, evaluate_detections
 from metrics.album import Album
+from metrics.cli.launch import own_files
 from metrics.core.limits import FILE_SETTING
-from metrics.exploring.own_files import OwnFiles
 from tests.samples import saved, zipped
 
 BOX, OTHER = "0 0.3 0.3 0.2 0.2", "0 0.7 0.6 0.2 0.4"
@@ -249,7 +249,7 @@ def test_the_app_opens_on_local_files(command, guest, monkeypatch):
         }
     )
     paths = [command.folder / name for name in ("found", "p/data.yaml", "photos")]
-    monkeypatch.setenv(FILE_SETTING, OwnFiles.checked(paths[:1], *paths[1:], None).as_setting())
+    monkeypatch.setenv(FILE_SETTING, own_files(paths[:1], *paths[1:], None).as_setting())
     visitor = guest("/detection?protocol=voc10").sees("mAP is 0.5000").sees("fox")
     assert "data:image/jpeg" in "".join(visitor.shown())
     assert "boxes=simulated" in visitor.choose("Source", "Simulated detector").link()

@@ -148,6 +148,9 @@ def _pairs(
         return by_id or by_name(), ""
     if any(info.file for info in ours.values()) and detections.has_image_ids:
         return by_name(), ""
+    has_every_id = detections.has_image_ids and len(by_id) == len(ours)
+    if has_every_id and not any(stem(info.file).isdecimal() for info in theirs.values()):
+        return by_id, ""
     try:
         named = by_name()
     except ImagesDiffer:

@@ -73,11 +73,18 @@ class _DataSet(msgspec.Struct):
 Result = TypeVar("Result", bound=_Result)
 
 
-def _as_text(ids: list[int | str]) -> pl.Series:
+def _ids(ids: list[int | str]) -> pl.Series:
+    """As integers if they all are, which become text far more quickly at the end than one at a time."""
     try:
-        return pl.Series(ids, dtype=pl.Int64).cast(pl.String)  # far quicker than str()
+        return pl.Series(ids, dtype=pl.Int64)
     except (TypeError, OverflowError):
         return pl.Series(list(map(str, ids)), dtype=pl.String)
+
+
+def _as_text(blocks: list[pl.Series]) -> pl.Series:
+    if any(block.dtype == pl.String for block in blocks):
+        blocks = [block.cast(pl.String) for block in blocks]
+    return pl.concat(blocks, rechunk=True).cast(pl.String)
 
 
 def _box_array(boxes: list[_Box]) -> Array:
@@ -100,16 +107,16 @@ class _Columns:
     def __init__(self) -> None:
         self.boxes = [np.empty((4, 0))]
         self.scores = [np.empty(0)]
-        self.images = [_as_text([])]
-        self.labels = [_as_text([])]
+        self.images = [_ids([])]
+        self.labels = [_ids([])]
 
     def add(self, block: Sequence[_Result]) -> None:
         checkpoint()
         if block:
             self.boxes.append(_box_array([row.bbox for row in block]))
             self.scores.append(np.array([row.score for row in block], float))  # None becomes NaN
-            self.images.append(_as_text([row.image_id for row in block]))
-            self.labels.append(_as_text([row.category_id for row in block]))
+            self.images.append(_ids([row.image_id for row in block]))
+            self.labels.append(_ids([row.category_id for row in block]))
 
     def annotations(self, name: str, within: str = "") -> RawAnnotations:
         score = np.concatenate(self.scores)
@@ -117,8 +124,8 @@ class _Columns:
         fractions = are_fractions(numbers)
         return RawAnnotations(
             name=name,
-            image=pl.concat(self.images, rechunk=True),
-            label=pl.concat(self.labels, rechunk=True),
+            image=_as_text(self.images),
+            label=_as_text(self.labels),
             numbers=numbers,
             box_format="xywh",
             where=lambda row: f"{name}, entry {row + 1:,}{within}",
