@@ -22,12 +22,12 @@ import polars as pl
 
 from .catalogue import KINDS
 from .core.arrays import Json
-from .core.errors import InputError
+from .core.errors import InputError, quoted
 from .core.limits import MB, Limits
 from .core.series import Series
 from .kind import AnyKind, Named
 from .packing import Reader, Writer, require
-from .scores.packing import pack_series, unpack_series
+from .scores.packing import unpack_series
 
 FORMAT = 3
 LINK_VERSION = 3
@@ -52,10 +52,10 @@ class Parcel:
     kind: AnyKind | None = None
     data: Named | None = None
     edited: Series | None = None
-    """Rows that were edited by hand: of the data, or else of the sample that the link's settings name."""
+    """Rows that were edited by hand, which formats 1 and 2 can hold beside the data. Now edits are in the data."""
 
     def __bool__(self) -> bool:
-        return bool(self.data or self.edited)
+        return bool(self.data)
 
     @property
     def identity(self) -> object:
@@ -77,7 +77,7 @@ def pack(parcel: Parcel, limit_mb: float) -> bytes:
     writer = Writer()
     kinds = (kind for kind in KINDS if kind.format <= parcel.format)
     head: Json = {k.key: k.pack(writer, parcel.data) if k is parcel.kind and parcel.data else [] for k in kinds}
-    head |= {"edited": parcel.edited and pack_series(writer, parcel.edited), "columns": writer.columns}
+    head |= {"edited": None, "columns": writer.columns}
     content = json.dumps(head, separators=(",", ":")).encode() + b"\n" + writer.raw
     if len(content) > limit_mb * MB:
         raise InputError(f"This data is over the limit of {limit_mb:,} MB for a link. Send the report instead.")
@@ -105,6 +105,18 @@ def unpack(version: int, packed: bytes, limit_mb: float) -> Parcel:
         raise
     except _FORGED:
         raise InputError(DAMAGED) from None
+
+
+def describe(start: bytes) -> str:
+    """The kind and the name of packed data, from its first bytes."""
+    with suppress(zlib.error, ValueError):
+        head = zlib.decompressobj().decompress(start, 20_000)
+        # The kinds without data come first as empty lists, and every kind's data starts with a name.
+        found = re.search(rb'"(\w+)":\[?\{.*?"name":("(?:[^"\\]|\\.)*")', head)
+        kind = found and next((kind for kind in KINDS if kind.key.encode() == found[1]), None)
+        if found and kind:
+            return f"{quoted(json.loads(found[2]))} ({kind.holds})"
+    return "data without a name"
 
 
 def inline(parcel: Parcel) -> str | None:

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.command import Command
 from tests.ui.guest import Guest, downloads
+from ui.shell import keeping
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -59,6 +60,14 @@ def guest(store_url, monkeypatch):
     monkeypatch.setattr(st, "download_button", recorded)
     yield Guest
     downloads.clear()
+
+
+@pytest.fixture
+def cookies(monkeypatch):
+    """Those of the browser that every guest of the test uses."""
+    jar = {}
+    monkeypatch.setattr(keeping, "_cookie", lambda name: jar.get(name, ""))
+    return jar
 
 
 @pytest.fixture

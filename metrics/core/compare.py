@@ -18,6 +18,8 @@ from .text import ap_text, interval_text, signed_text
 
 TOO_FEW = 10
 """With fewer positives or queries than this, no model is called better."""
+ANSWERS = {"better": "Yes.", "worse": "No.", "identical": "No.", "unclear": "Not clearly."}
+"""To the question whether a model is better than its baseline, by outcome."""
 _NOISE = 1e-12
 """A difference in AP below this is rounding."""
 
@@ -137,6 +139,16 @@ class Comparison:
         if self.evidence < TOO_FEW:
             obstacle = f"a verdict needs at least {TOO_FEW} {self.unit}, and the data has {self.evidence}"
         return Difference(name, baseline, gap, gap - margin, gap + margin, obstacle, identical, self.measure)
+
+    def short_answer(self, baseline: str) -> str:
+        """Whether the best of the others is better than the baseline, in a word or two."""
+        return ANSWERS[self.differences(baseline)[0].outcome]
+
+    def answer(self, baseline: str) -> str:
+        """The same with its reason, and the verdict on the next whose outcome is of another kind."""
+        best, *others = self.differences(baseline)
+        unlike = [one.verdict for one in others if one.clear != best.clear]
+        return " ".join([self.short_answer(baseline), best.verdict, *unlike[:1]])
 
     def _caveat(self, name: str, baseline: str) -> str:
         verdicts = {"better": f"{name} would be ahead", "worse": f"{baseline} would be ahead"}

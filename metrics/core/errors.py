@@ -166,6 +166,25 @@ def with_ids(note: AnyNote, without_ids: str) -> AnyNote:
     return note
 
 
+def with_their_owners(notes: Mapping[str, Sequence[str]]) -> list[str]:
+    """Several runs' or detectors' notes as one list. One that is not true of them all starts with whose it is."""
+    merged = []
+    for owner, own in notes.items():
+        for note in own:
+            if owner not in note and not all(note in others for others in notes.values()):
+                note = _prefixed(note, f"{owner}: ")
+            merged.append(note)
+    return list(dict.fromkeys(merged))
+
+
+def _prefixed(note: str, start: str) -> str:
+    if not isinstance(note, Note):
+        return start + note
+    renamed = type(note)(start + note.fact, *note.cures)
+    vars(renamed).update(vars(note), fact=renamed.fact)
+    return renamed
+
+
 def _python_value(option: Option, values: list[str]) -> str:
     if option in SWITCHES:
         return "True"

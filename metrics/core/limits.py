@@ -20,8 +20,6 @@ MOST_MODELS = 30
 """In one comparison."""
 MOST_SCORES = 10_000_000
 """Different scores in a counts table that the command makes."""
-MOST_MEMBERS = 500_000
-"""Files in a folder or a zip."""
 MOST_PAIRS_IN_A_PICTURE = 100_000_000
 """Detections times objects."""
 MOST_OVERLAPS, MOST_OVERLAPS_IN_A_PICTURE = 20_000_000, 250_000
@@ -36,6 +34,7 @@ FILE_SETTING = "AP_EXPLORER_OPEN"
 _UNITS = {
     "upload_mb": "MB an upload",
     "unpacked_mb": "MB once unpacked",
+    "files": "files",
     "rows": "rows",
     "columns": "columns",
     "cells": "cells",
@@ -51,6 +50,7 @@ _APP_MB = 330
 _FOR_EACH_MB = {
     "upload_mb": 1 / 36,
     "unpacked_mb": 1 / 12,
+    "files": 100,
     "rows": 830,
     "cells": 5500,
     "generated_rows": 830,
@@ -75,6 +75,8 @@ def whole_setting(name: str, least: int = 1) -> int | None:
 class Limits:
     upload_mb: int = 200
     unpacked_mb: int = 1000
+    files: int = 500_000
+    """In a folder or a zip."""
     rows: int = 10_000_000
     columns: int = 5000
     cells: int = 100_000_000

@@ -44,6 +44,10 @@ class Area(ABC):
         """The top of the shape whose area, from recall 0 to 1, is AP."""
 
     @abstractmethod
+    def shares(self, rises: Rises, false_alarms: int) -> Array:
+        """What each right detection adds to AP; and last, what is credited beyond the last recall. They sum to AP."""
+
+    @abstractmethod
     def weighed(self, curves: Weighed) -> Array:
         """AP under each weighting, for a class with at least one right detection."""
 
@@ -55,6 +59,9 @@ class Whole(Area):
 
     def heights(self, rises: Rises, false_alarms: int, recalls: Array) -> Array:
         return rises.envelope_at(np.searchsorted(rises.tp / rises.total, recalls))
+
+    def shares(self, rises: Rises, false_alarms: int) -> Array:
+        return np.append(rises.envelope / rises.total, 0)
 
     def weighed(self, curves: Weighed) -> Array:
         return (_gains(curves.tp) * curves.envelope).sum(axis=0) / curves.total
@@ -76,6 +83,12 @@ class Sampled(Area):
         """Each sample is a bar, and all are equally wide."""
         samples = CONVENTIONS[self.convention].terms(rises, self.grid).height
         return samples[np.minimum(recalls * self.levels, self.levels - 1).astype(int)]
+
+    def shares(self, rises: Rises, false_alarms: int) -> Array:
+        """Each sample belongs to the first detection that reaches its recall."""
+        terms = CONVENTIONS[self.convention].terms(rises, self.grid)
+        assert terms.rise is not None
+        return np.bincount(terms.rise, terms.height, len(rises.tp) + 1) / self.levels
 
     def weighed(self, curves: Weighed) -> Array:
         reached = np.floor(curves.tp * ((self.levels - 1) * (1 + ROUNDING) / curves.total)) + 1
@@ -105,6 +118,13 @@ class Joined(Area):
 
     def heights(self, rises: Rises, false_alarms: int, recalls: Array) -> Array:
         return np.interp(recalls, _RECALLS, self._samples(rises, false_alarms))
+
+    def shares(self, rises: Rises, false_alarms: int) -> Array:
+        """Each sample belongs to the first detection that reaches its recall. The two at the ends count half."""
+        weights = np.full(len(_RECALLS), 0.01)
+        weights[[0, -1]] /= 2
+        owners = np.searchsorted(rises.tp / rises.total, _RECALLS - ROUNDING)
+        return np.bincount(owners, weights * self._samples(rises, false_alarms), len(rises.tp) + 1)
 
     def weighed(self, curves: Weighed) -> Array:
         """The samples on one straight piece add up to their count times the one in the middle."""

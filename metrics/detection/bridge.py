@@ -1,12 +1,13 @@
 """From one protocol's mAP to another's, a rule at a time; and the settings that somebody's mAP could have come from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.identify import Candidate
+from ..core.errors import quoted
+from ..core.identify import Candidate, of_another
 from ..core.memo import remembered
 from .boxes import Boxes
 from .evaluation import evaluate, map_of
@@ -94,6 +95,22 @@ _CUTS = (0.25, 0.5)
 def candidates(boxes: Boxes, iou: float) -> list[Candidate]:
     """Every protocol at the usual IoUs and at ``iou``, with the usual settings and slips."""
     return list(_candidates(boxes, iou))
+
+
+def other_candidates(models: Sequence[Boxes], shown: Boxes, iou: float) -> Iterator[Candidate]:
+    """The AP of each of one detector's classes, and then all that the other detectors could have been given."""
+    for protocol in PROTOCOLS.values():
+        table = evaluate(shown, protocol).per_class
+        columns = {"ap_50": "at IoU 0.5"} | ({"ap": "over IoU 0.50 to 0.95"} if len(protocol.ious) > 1 else {})
+        for column, ious in columns.items():
+            title = f"{protocol.title} AP {ious}"
+            for name, value in table[column].items():
+                one = Candidate(title, (), value, protocol.used_by, 0, (None, protocol))
+                yield from of_another(f"the class {quoted(name)}", [one])
+    for boxes in models:
+        if boxes is not shown:
+            own = (replace(one, how=one.how and (one.how[0] or boxes, one.how[1])) for one in candidates(boxes, iou))
+            yield from of_another(f"the detector {quoted(boxes.name)}", own)
 
 
 def _candidates(boxes: Boxes, iou: float) -> Iterator[Candidate]:

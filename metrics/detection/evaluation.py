@@ -68,6 +68,14 @@ def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
     return Evaluation(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)], protocol.key)
 
 
+@remembered(keep=2)
+def aps_by_iou(boxes: Boxes, protocol: Protocol) -> Array:
+    """Each class's AP at each IoU, with the shape (IoUs, classes)."""
+    matches = match(boxes, protocol)
+    totals = np.bincount(boxes.truth.label[matches.counted[0]], minlength=len(boxes.classes))
+    return _aps(boxes, protocol, replace(matches, sized=matches.sized[:1]), totals[None])[0]
+
+
 def map_of(boxes: Boxes, protocol: Protocol) -> float:
     return evaluate(boxes, replace(protocol, sizes=False)).mean["map"]
 

@@ -20,9 +20,12 @@ from .join.regions import REGIONS_TOPIC
 from .options import SHARED_OPTIONS, Options
 from .read.data_yaml import Listed, class_names
 from .read.groups import Group, Heap, may_hold_boxes
-from .read.project import Project, merged, split_rank
+from .read.project import SPLIT_ORDER, Project, merged, split_rank
 from .read.reader import Reader, Side
 from .splits import Chosen, best_truth, detections_group, truth_candidates
+
+_TRAINING = SPLIT_ORDER.index("train")
+"""The rank of a split that is seldom read."""
 
 
 class Role(StrEnum):
@@ -67,6 +70,10 @@ class _Upload:
         )
         self.projects = {source: self._project(source) for source, _ in given}
         self.whole = self._as_one_project()
+        for group in self.whole.heap.groups:  # before any is parsed, which takes a hundred times as long
+            if len(group.members) > 1 and group.members[0].path.suffix == ".txt" and split_rank(group) < _TRAINING:
+                lines = sum(one.content.count(b"\n") for one in group.members if isinstance(one.content, bytes))
+                limits.check("rows", lines, group.name)
         for source, role in given:
             for group in self._groups(source, role):
                 self._add(source, role, group)

@@ -83,6 +83,12 @@ def gallery(shown: Gallery) -> str:
     names = {"right": "✓ right", "false": "✗ false", "object": "object", "missed": "? missed object"}
     key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
     scenes = "".join(map(_scene, shown.scenes))
+    if not any(scene.picture for scene in shown.scenes):
+        key += element(
+            "span",
+            "The frames are blank because the images were not uploaded, or were left out of this link or report.",
+            "small",
+        )
     return f'<div class="ap-keys">{key}</div><div class="ap-gallery">{scenes}</div>' if scenes else ""
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 
@@ -41,13 +41,16 @@ def _html(block: Block, pictures: bool) -> str:
     return f'<figure><div class="chart" data-figure="{data}"></div><div class="save">{buttons}</div></figure>'
 
 
-def report(summary: Summary, recipe: str = "", pictures: bool = False) -> bytes:
-    """``recipe`` is a command or a link that gives the same numbers. Without ``pictures``, their frames are blank."""
+def report(summary: Summary, recipe: str = "", pictures: bool = False, first: Sequence[Block] = ()) -> bytes:
+    """``recipe`` is a command or a link that gives the same numbers. Without ``pictures``, their frames are blank.
+
+    The blocks of ``first`` come before the summary's own.
+    """
     import plotly.offline
 
     title, subject = summary.heading()
     parts = [markup.element("h1", title), markup.element("p", subject, "small")]
-    parts += [_html(block, pictures) for block in summary.full()]
+    parts += [_html(block, pictures) for block in (*first, *summary.full())]
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("report.css", "report.js"))
     if not summary.is_one_page:
         parts += [

@@ -9,6 +9,7 @@ from ..core.text import ap_text, count_text
 from .hits import Hits
 from .measures import CONVENTIONS
 
+_MOST_LATER_HITS = 80
 _SHORT = 100
 """Up to this many ranks, values are shown as fractions."""
 
@@ -46,3 +47,17 @@ def query_working(
         )
     added = " + ".join(terms if len(terms) <= 10 else [*terms[:5], "…", terms[-1]]) or "0"
     return table, f"{name} = ({added}) / {divisor:,} = {ap_text(credit.sum() / divisor)}"
+
+
+def telling_ranks(table: pd.DataFrame, first: int) -> tuple[pd.DataFrame, str]:
+    """Of a query's working: the first ranks, and then only those with a hit, which are all that add to the sum."""
+    if len(table) <= first:
+        return table, ""
+    is_later_hit = (table["Rank"] > first) & (table["Adds to the sum"] != "")
+    later = table[is_later_hit].head(_MOST_LATER_HITS)
+    rest = (
+        f"the first {len(later):,} of the {is_later_hit.sum():,} ranks"
+        if len(later) < is_later_hit.sum()
+        else "the ranks"
+    )
+    return pd.concat([table.head(first), later]), f"After rank {first}, this shows only {rest} that have a hit."

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
+
 from ..core.arrays import Json
 from ..core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
-from ..core.identify import Candidate
+from ..core.errors import quoted
+from ..core.identify import Candidate, of_another
 from ..core.memo import remembered
 from ..core.series import Series
+from .data import Scores
 from .diagnose import roc_auc
 from .presets import PRESETS
+from .sentences import UNITS
 
 _WORDS = {
     "float": "a floating-point grid",
@@ -41,6 +46,10 @@ def _candidates(series: Series) -> Iterator[Candidate]:
         variants["missed positives not counted",] = {"total_positives": None}
     if series.weight is not None and not series.counted:
         variants["the weights ignored",] = {"weight": None, "total_positives": None}
+    with np.errstate(over="ignore"):
+        rounded = series.score.astype(np.float32)
+    if series.score.dtype == np.float64 and len(np.unique(rounded)) < len(np.unique(series.score)):
+        variants["the scores rounded to 32 bits",] = {"score": rounded}
     for slips, changes in variants.items():
         variant = replace(series, **changes) if changes else series
         for ties, grid in product(("group",) if series.counted else TIES, GRIDS):
@@ -48,8 +57,34 @@ def _candidates(series: Series) -> Iterator[Candidate]:
             for key, value in variant.every_ap(Counting(ties, grid)).items():
                 if grid == "exact" or CONVENTIONS[key].levels:
                     tool = "" if slips else tools.get((key, Counting(ties, grid)), "")
-                    how = changes, key, Counting(ties, grid)
+                    how = Scores(series.name, (variant,)), key, Counting(ties, grid)
                     yield Candidate(CONVENTIONS[key].title, (*options, *slips), value, tool, len(slips), how)
     area = roc_auc(replace(series.rises(), total=series.found), series.negatives)
     yield Candidate("ROC AUC, which is not AP", (), area, "scikit-learn's roc_auc_score", 1)
     yield Candidate("ROC AUC, which is not AP", ("the labels swapped",), 1 - area, "", 2)
+
+
+def mean_candidates(classes: Scores) -> Iterator[Candidate]:
+    """The means over classes or groups, under each convention."""
+    for average, aps in classes.means().items():
+        for key, value in aps.items():
+            tool = f"scikit-learn, with average='{average}'" if key == "step" else ""
+            yield Candidate(
+                f"{average.title()} mAP, {CONVENTIONS[key].title}", (), value, tool, 0, (classes, key, USUAL)
+            )
+    each = [series.every_ap()["step"] for series in classes.series]
+    if np.isnan(each).any():
+        title, zeros = f"Macro mAP, {CONVENTIONS['step'].title}", (f"{classes.kind} without positives counted as 0",)
+        yield Candidate(title, zeros, float(np.nan_to_num(each).mean()), "scikit-learn, with average='macro'")
+
+
+def other_candidates(scores: Scores, shown: Series) -> Iterator[Candidate]:
+    """The AP of each other model, class or group, under each convention."""
+    for series in scores.series:
+        if series is not shown:
+            alone = Scores(series.name, (series,))
+            each = (
+                Candidate(CONVENTIONS[key].title, (), ap, "", 0, (alone, key, USUAL))
+                for key, ap in series.every_ap().items()
+            )
+            yield from of_another(f"the {UNITS[scores.kind].lower()} {quoted(series.name)}", each)

@@ -103,14 +103,26 @@ def _finding(series: Series) -> str | None:
     return None
 
 
-def remarks(parts: Sequence[Series]) -> list[str]:
-    """One note for each kind of finding, naming the series that it concerns."""
+def remarks(parts: Sequence[Series], are_some_rows: bool = False) -> list[str]:
+    """One note for each kind of finding, naming the series that it concerns.
+
+    Reversing the scores is advised only if all of a file's series seem reversed, and on all of its rows.
+    """
     names: dict[str, list[str]] = {}
     for series in parts:
-        if finding := _finding(series):
+        finding = _finding(series)
+        if finding:
             names.setdefault(finding, []).append(series.name)
-    notes = {finding: finding.format(listing(found)) for finding, found in names.items()}
-    return [Note(text, LOWER_IS_BETTER) if finding == _REVERSED else text for finding, text in notes.items()]
+    notes: list[str] = []
+    for finding, found in names.items():
+        if finding != _REVERSED:
+            notes.append(finding.format(listing(found)))
+        elif len(found) == len(parts) and (len(parts) > 1 or not are_some_rows):
+            notes.append(Note(finding.format(listing(found)), LOWER_IS_BETTER))
+        else:
+            where = "in these rows" if len(parts) == 1 else f"for {listing(found)}"
+            notes.append(f"Negatives mostly outrank positives {where}, which is worse than guessing.")
+    return notes
 
 
 @remembered()

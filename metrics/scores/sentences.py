@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from ..core.conventions import CONVENTIONS
+from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
 from ..core.text import amount, ap_text, count_text, percent_text
+from ..tables import names
 from .data import Scores
 
 OUTCOME = {  # by the number of alerts
@@ -30,6 +31,15 @@ class Words:
     @property
     def others(self) -> str:
         return "negatives" if self.positives == Words.positives else f"other {self.rows}"
+
+    def beside_unit(self, unit: str) -> Words:
+        """Rows cannot be counted as 'customers' if the column ``unit``, such as customer_id, repeats its customers."""
+        singular = self.rows.casefold().removesuffix("s")
+        if self.rows == Words.rows or singular not in names.words(unit):
+            return self
+        is_plain = self.positives == Words.positives or self.positives.endswith(" cases")
+        positives = self.positives if is_plain else f"{self.positives.removesuffix('s')} records"
+        return Words(f"{self.rows.removesuffix('s')} records", positives)
 
     @classmethod
     def of(cls, rows: str, positive: str) -> Words:
@@ -80,28 +90,45 @@ def naming(shown: float, usual: float) -> str | None:
     )
 
 
+_STEPS = {
+    "voc07": ("voc10", "sampling, since VOC 2007 looks at only 11 recall levels"),
+    "coco101": ("voc10", "sampling, since COCO looks at only 101 recall levels"),
+    "voc10": ("step", "interpolation, which fills each dip in the curve with the best precision further on"),
+    "trapezoid": ("step", "the trapezoid's straight lines, which count precision that no threshold gives"),
+}
+"""Each convention is one step from another, and all lead to non-interpolated AP: the other, and the step's cause."""
+
+
+def _steps_from(convention: str) -> set[str]:
+    return {convention} | _steps_from(_STEPS[convention][0]) if convention in _STEPS else set()
+
+
 def gap(aps: dict[str, float]) -> str:
-    """How far the conventions differ, and the largest reason."""
+    """How far the conventions differ, and the largest cause among those that lie between the two extremes."""
     low, high = min(aps, key=lambda key: aps[key]), max(aps, key=lambda key: aps[key])
     if ap_text(aps[low]) == ap_text(aps[high]):
         return f"All five conventions give {ap_text(aps[low])} on this data."
-    reasons = [
-        (
-            aps["voc10"] - aps["step"],
-            "interpolation, which fills each dip in the curve with the best precision further on",
-        ),
-        (abs(aps["voc07"] - aps["voc10"]), "sampling, since VOC 2007 looks at only 11 recall levels"),
-        (
-            abs(aps["trapezoid"] - aps["step"]),
-            "the trapezoid's straight lines, which count precision that no threshold gives",
-        ),
-    ]
-    size, reason = max(reasons)
+    whole = aps[high] - aps[low]
+    rising, falling = _steps_from(high), _steps_from(low)
+    parts = {key: aps[key] - aps[_STEPS[key][0]] for key in rising - falling}
+    parts |= {key: aps[_STEPS[key][0]] - aps[key] for key in falling - rising}
+    largest = max(sorted(parts), key=lambda key: parts[key])
+    size, cause = ap_text(parts[largest]), _STEPS[largest][1]
+    if size == ap_text(whole):
+        reason = f"All of it comes from {cause}."
+    elif parts[largest] > whole:
+        reason = f"It comes from {cause}, and other differences take back a part of that."
+    else:
+        reason = f"The largest part, {size}, comes from {cause}."
     return (
         f"The same data gives {ap_text(aps[low])} ({CONVENTIONS[low].short}) to {ap_text(aps[high])} "
-        f"({CONVENTIONS[high].short}), a gap of {ap_text(aps[high] - aps[low])}. "
-        f"The largest part, {ap_text(size)}, comes from {reason}."
+        f"({CONVENTIONS[high].short}), a gap of {ap_text(whole)}. {reason}"
     )
+
+
+def one_of_the_classes(scores: Scores, convention: str, counting: Counting) -> str:
+    mean = ap_text(scores.means(counting)["macro"][convention])
+    return f"This is one of {len(scores.series):,} classes. mAP, the mean of their APs, is {mean}."
 
 
 def per_thousand(point: OperatingPoint, words: Words) -> str:

@@ -5,13 +5,12 @@ import os
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..core.errors import InputError
-from ..core.limits import MOST_MEMBERS, Limits
+from ..core.limits import Limits
 from .source import DOCUMENTATION, HIDDEN, Source, is_package, zip_members, zip_names
 
 REPEATED = "files of the same name"
@@ -46,15 +45,20 @@ def _is_incidental(member: Member) -> bool:
     return bool(first_line) and len(re.findall(rb"[\s,;][-+.\d][^\s,;]*+", first_line.replace(b"\0", b""))) < 4
 
 
-def _too_many(name: str) -> InputError:
-    return InputError(f"{name} holds more than the limit of {MOST_MEMBERS:,} files. Give just one split's folder.")
+def check_file_count(sources: Sequence[Source], limits: Limits) -> None:
+    """Refuse zips of too many files at once, since even reading their directories takes time and memory."""
+    for source in sources:
+        if source.data.startswith(b"PK"):
+            limits.check(
+                "files", source.data.count(b"PK\x01\x02"), source.name
+            )  # each entry of the directory starts so
 
 
 def limited(name: str, members: Iterable[Member]) -> list[Member]:
     """The members in the order of their paths, without hidden files or documentation."""
-    found = list(islice(members, MOST_MEMBERS + 1))
-    if len(found) > MOST_MEMBERS:
-        raise _too_many(name)
+    limits = Limits.of_command()
+    found = list(islice(members, limits.files + 1))
+    limits.check("files", len(found), name)
     return sorted((member for member in found if not _is_incidental(member)), key=lambda member: str(member.path))
 
 
@@ -64,8 +68,7 @@ def of_folder(folder: Path) -> list[Member]:
 
 
 def of_zip(source: Source, limits: Limits) -> list[Member]:
-    if source.data.count(b"PK\x01\x02") > MOST_MEMBERS:  # each entry of a zip's directory starts so
-        raise _too_many(source.name)
+    check_file_count([source], limits)
     chunks: defaultdict[str, list[bytes]] = defaultdict(list)
     for name, chunk in zip_members(source.name, source.data, limits):
         chunks[name].append(chunk)

@@ -8,7 +8,9 @@ from playwright.sync_api import expect
 def test_from_an_upload_to_the_printed_brief_and_its_link(app, visit, shared, tmp_path):
     owner = visit(f"{app.url}/threshold?rows=customers&positives=buyers").upload(shared / "public/cdnow/scores.csv")
     owner.answer("Each of 'logreg', 'forest', 'boosting' is a score").choose("Model", "forest")
-    owner.sees("finds 505 of the 1,184 buyers").choose("Segments", "segment").sees("none of the 185 buyers is found")
+    owner.sees("finds 505 of the 1,184 buyer records").choose("Segments", "segment").sees(
+        "none of the 185 buyer records is found"
+    )
     owner.click("679 missed").sees("Misses: 679 rows").go("Threshold").click("One-page brief").choose(
         "Against", "logreg"
     )

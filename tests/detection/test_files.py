@@ -228,9 +228,9 @@ def test_a_refusal_names_the_place_and_the_cause(command, files, message):
 
 
 def test_the_limit_on_files(command, monkeypatch):
-    monkeypatch.setattr(members, "MOST_MEMBERS", 3)
+    monkeypatch.setenv("AP_EXPLORER_FILES", "3")
     files = DETECTIONS["yolo"][1] | TRUTHS["yolo zip"][1]
-    assert "t.zip holds more than the limit of 3 files" in command.refusal("detection d --truth t.zip", files)
+    assert "t.zip is over the limit of 3 files" in command.refusal("detection d --truth t.zip", files)
 
 
 def test_the_table_and_the_report_give_the_same_numbers(command):

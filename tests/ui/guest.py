@@ -77,7 +77,7 @@ class Guest:
 
     def go(self, slug, kind=None):
         """As a link in the navigation does, which keeps the kind of data."""
-        kind = kind or self.app.get_by_key("kind").value
+        kind = kind or self.widget("Kind of data", "button_group").value
         self.app.switch_page(f"pages/{slug}.py" if slug else "streamlit_app.py")
         self.app.query_params.clear()
         self.app.query_params.update(Place.of(slug, {"kind": kind}).query)

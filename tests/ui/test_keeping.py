@@ -3,19 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from metrics.scores.kind import SCORES
 from tests.samples import CSV, scores_file
 from ui.scores import edits
 from ui.shell import keeping
-
-
-@pytest.fixture
-def cookies(monkeypatch):
-    jar = {}
-    monkeypatch.setattr(keeping, "_cookie", lambda name: jar.get(name, ""))
-    return jar
 
 
 def edit(visitor, labels):

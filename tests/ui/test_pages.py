@@ -100,7 +100,7 @@ def test_awkward_rankings(guest, visit, expected):
 
 def test_runs_are_compared_by_query(guest):
     visitor = guest("/compare?compare=runs", with_rankings(runs=[RUN, RUN.replace("2.5", "0.5"), QRELS]))
-    assert "loses 1" in visitor.sees("runs0.txt wins 0 queries, ties 2 and loses 1").report()
+    assert "wins 1" in visitor.sees("runs1.txt wins 1 query, ties 2 and loses 0").report()
 
 
 def test_the_opening_page(open_page):

@@ -158,5 +158,5 @@ def test_a_link_that_unpacks_past_the_limit():
 
 def test_everything_else_works_when_the_store_is_down(open_page, monkeypatch, tmp_path):
     monkeypatch.setenv("AP_EXPLORER_STORE_URL", f"sqlite:///{tmp_path}/no/such/folder/shares.sqlite")
-    assert "cannot be reached" in words(open_page(s="0" * 32))
+    assert "is set up wrongly" in words(open_page(s="0" * 32))
     assert "scores.csv · 3 rows" in words(open_page(d=inline(PARCELS["classes"])).run()).replace(": a", "")

@@ -72,7 +72,7 @@ def test_two_files_of_label_lists_are_compared(guest):
 
 def test_other_vectors_and_cameras_travel_in_a_link_that_the_first_release_refuses(guest):
     visitor = guest("/compare?kind=search").upload(("v.csv", VECTORS), role="runs")
-    visitor.upload(("w.csv", VECTORS.replace("1,0.6", "0.2,1")), role="other_vectors").sees("v.csv wins 0 queries")
+    visitor.upload(("w.csv", VECTORS.replace("1,0.6", "0.2,1")), role="other_vectors").sees("w.csv wins")
     visitor.upload(("c.txt", "one\ntwo\none\ntwo\n"), role="cameras").sees("Market-1501")
     assert "d=2." in visitor.link()
     assert guest(visitor.link()).shown() == visitor.shown()

@@ -17,7 +17,7 @@ def test_a_pinned_threshold_is_never_called_held_out(guest):
     visitor.visit.change(choose_on="split=early")
     page = visitor.run().sees("only if it was fixed without looking at them").text
     brief = visitor.click("One-page brief").sees("If they helped to fix the threshold").text
-    assert not any(claim in page + brief for claim in ("no part in choosing", "Chosen on", "Confirmed on"))
+    assert not any(claim in page + brief for claim in ("no part in choosing", "Confirmed on"))
 
 
 def test_a_file_with_the_same_columns_keeps_the_model_and_unit(guest):

@@ -71,7 +71,7 @@ def test_an_edit_travels_in_the_link(guest):
     visitor = guest("/?n=5")
     series = visitor.visit.held(SCORES).last[1].series[0]
     edits.record(visitor.visit, series, replace(series, positive=np.array([True, True, True, True, False])))
-    guest(visitor.link()).sees("here 1.0000").click("Undo").sees("here 0.9167")
+    guest(visitor.link()).sees("here 1.0000").sees("edited by hand")
 
 
 def test_only_whoever_stored_data_can_delete_it(guest):

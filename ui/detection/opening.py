@@ -74,7 +74,7 @@ def open_question(page: Page, ask: Callable[[Boxes, Settings], Asked]) -> Asked:
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(*summary.heading())
         if several:
-            tie = controls.setting("detector", boxes.name, confidence=None)
+            tie = controls.setting("detector", boxes.name)
             controls.select("Detector", list(detectors.named), tie, width=200)
     shown = _alone(detectors, boxes.name) if several else detectors  # a link carries only what is on screen
     page.screen = Screen(summary, Parcel(DETECTION, shown) if is_own else Parcel(), {"detector": ""})

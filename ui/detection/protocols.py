@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.detection.bridge import candidates
+from metrics.detection.bridge import candidates, other_candidates
+from metrics.detection.kind import DETECTION
 from metrics.detection.summary.protocols import Bridge, SideBySide
 from ui.detection.opening import PROTOCOL_TITLES, choose_protocol, open_question, settings_of
 from ui.detection.recipes import recipe_for
@@ -34,10 +35,13 @@ def show_protocols(page: Page) -> None:
         show.text(summary.credit_words, "small")
     show.table(summary.table())
 
+    last = page.visit.held(DETECTION).last
     st.header("Which mAP is this?", anchor=False)
     which_ap(
+        page,
         "find_boxes",
         lambda: candidates(summary.boxes, view.iou),
+        lambda: other_candidates(last[1].models if last else (), summary.boxes, view.iou),
         lambda cut, protocol: recipe_for(page, [cut or summary.boxes], [protocol], {}),
     )
 

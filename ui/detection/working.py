@@ -22,10 +22,14 @@ def show_working(page: Page) -> None:
     if count:
         with st.container(key="turns"):
             show.table(*summary.page())
+        show.text(summary.sum_words)
     left, right = st.columns(2, gap="medium")
     with left:
         show.gallery(summary.judged_picture())
     with right:
         show.chart(summary.figure(), "curve")
         show.text(summary.method, "small")
-    show.download("Every box, as CSV", "boxes.csv", summary.table, summary.protocol.title)
+    by_iou = summary.by_iou()
+    if by_iou is not None:
+        show.table(by_iou)
+    show.download("Every box, as CSV", "boxes.csv", lambda: summary.table(digits=12), summary.protocol.title)

@@ -62,8 +62,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   function send(text) {
     const value = Number(text.replace(",", ".").replace("−", "-").replace(/∞|inf$/, "Infinity"));
-    const valid = text.trim() !== "" && !Number.isNaN(value);
-    hint.textContent = valid ? "Drag the line" : "Type a number, such as 0.5";
+    const isAmbiguous = /^\s*[-−+]?[1-9]\d{0,2},\d{3}\s*$/.test(text); // the comma could mark thousands or decimals
+    const valid = text.trim() !== "" && !Number.isNaN(value) && !isAmbiguous;
+    const advice = isAmbiguous ? `Type ${text.replace(",", "")} or ${value}` : "Type a number, such as 0.5";
+    hint.textContent = valid ? "Drag the line" : advice;
     Object.assign(state, { busy: false, typing: !valid });
     if (valid) setTriggerValue("threshold", String(value));
   }

@@ -31,6 +31,8 @@ def _open(page: Page) -> RunsSummary | None:
     settings = replace(view.search_settings, cuts=measures.cuts_of(measure) or (1,))
     summary = RunsSummary(search, settings, view.baseline, page.title, measure, view.rival, view.query, picked.exhibits)
     rank(page, search.runs, settings)
+    if view.against_leader and view.baseline not in summary.comparison.names:
+        summary = replace(summary, asked=summary.comparison.ranked[0])
     page.screen = replace(screen(page, summary, picked), names=comparison.names(view, summary.comparison.names))
     pair = [run for name in (summary.rival, summary.baseline) for run in search.runs if run.name == name]
     page.recipe = partial(recipe, page, search, pair, settings, measure)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from metrics import samples
+from metrics.core.doubts import doubts_among
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.core.memo import remembered
@@ -111,6 +112,8 @@ class SearchPicker(Receiver):
             return None
         if isinstance(result := self.read(held[source]), InputError):
             raise InputError(result.note)
+        if not doubts_among(SEARCH.notes(result)):
+            self.held.working = held[source]
         return result
 
     def more(self, data: Search) -> None:

@@ -1,10 +1,12 @@
 """Deciding what a visitor means by new files: another search, one more run, a correction, or texts and pictures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from metrics.core.doubts import doubts_among
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.kind import MAIN, Files
+from metrics.retrieval.collection import is_judged, is_same_collection
 from metrics.retrieval.hits import Search
 from metrics.retrieval.kind import SEARCH, is_ranked
 from metrics.retrieval.read.files import EXHIBITS, Role, SearchFiles
@@ -17,17 +19,41 @@ from ui.shell.uploads import outcome, uploader
 _LABELS_OF = {Role.VECTORS: Role.LABELS, Role.GALLERY: Role.GALLERY_LABELS}
 
 
-def _first_that_works(tries: Iterable[Files[Search]]) -> Files[Search] | None:
-    return next((files for files in tries if _data(files)), None)
-
-
 def _data(files: Files[Search]) -> Search | None:
-    return None if not files.all or isinstance(result := outcome(SEARCH, files), InputError) else result
+    result = outcome(SEARCH, files) if files.all else None
+    return None if isinstance(result, InputError) else result
+
+
+def _is_sound(files: Files[Search]) -> bool:
+    search = _data(files)
+    return search is not None and not doubts_among(SEARCH.notes(search)) and all(map(is_judged, search.runs))
+
+
+def _best(tries: Sequence[Files[Search]]) -> Files[Search] | None:
+    """The first that is plainly right; or else the first that can be read at all."""
+    return next(filter(_is_sound, tries), None) or next(filter(_data, tries), None)
+
+
+def _without_exhibits(files: Files[Search]) -> Files[Search]:
+    return files.without(*(file for role in EXHIBITS for file in files.of(role)))
+
+
+def _with_second_vectors(before: Files[Search], vectors: Sequence[Source]) -> Files[Search] | None:
+    """New vectors beside the earlier ones, if they are another model's for the very same rows."""
+    earlier = before.of(Role.VECTORS)
+    if len(vectors) != 1 or not earlier or earlier[0].name == vectors[0].name or before.of(Role.GALLERY):
+        return None
+    both = before.without(*before.of(Role.BASELINE)).adding(Role.BASELINE, vectors)
+    search = _data(both)
+    if search is None or len(search.runs) != 2 or not is_same_collection(*search.runs):
+        return None
+    alone = _data(SearchFiles({Role.VECTORS: tuple(vectors)}))  # with labels of its own, which must be the same too
+    return both if alone is None or is_same_collection(search.runs[0], alone.runs[0]) else None
 
 
 class Receiver(Picker[Search]):
     def receive(self, sources: tuple[Source, ...]) -> None:
-        """Texts and pictures join whatever is loaded, and stay when the rankings are replaced, if they still fit."""
+        """Texts and pictures join whatever is loaded, and stay for as long as the collection is the same."""
         try:
             roles = sorted_out(sources, Limits.of_app())
             source, files = self._with(roles.pop(MAIN, []))
@@ -35,54 +61,67 @@ class Receiver(Picker[Search]):
             self.visit.link_faults = [error.note]
             return
         before = self.held.files.get(source, SearchFiles())
-        bare = files.without(*(file for role in EXHIBITS for file in files.of(role)))
-        tries = [bare, bare]
+        with_old = only_new = _without_exhibits(files)
+        outdated = self._outdated(only_new)
         for role in EXHIBITS:
-            new, old = roles.get(role, []), () if role in roles and role != Role.PICTURES else before.of(role)
-            tries = [tries[0].adding(role, [*old, *new]), tries[1].adding(role, new)]
-        self.load(source, files := _first_that_works(tries) or tries[0])
-        is_namesake = any(old.name == new.name for old in before.of(MAIN) for new in sources)
-        earlier, search = (_data(before), _data(files)) if is_namesake else (None, None)
-        if earlier and search and len(search.runs) > len(earlier.runs):
-            self.visit.change(run=search.runs[-1].name)  # or else a corrected run would seem to change nothing
+            new = roles.get(role, [])
+            is_replaced = role in roles and role != Role.PICTURES
+            old = [] if is_replaced else [file for file in before.of(role) if file not in outdated]
+            with_old = with_old.adding(role, [*old, *new])
+            only_new = only_new.adding(role, new)
+        self._load(source, next(filter(_data, [with_old, only_new]), with_old), sources)
+
+    def _outdated(self, files: Files[Search]) -> list[Source]:
+        """The files that were last on screen, if these are of another collection, which may use the same ids."""
+        search, last, shown = _data(files), self.held.last, self.held.working
+        if search is None or last is None or shown is None or is_same_collection(last[1].runs[0], search.runs[0]):
+            return []
+        return shown.all
+
+    def _load(self, source: str, files: Files[Search], new: Sequence[Source]) -> None:
+        """A corrected run or a second set of vectors is shown, or else it would seem to change nothing."""
+        before = self.held.files.get(source, SearchFiles())
+        self.load(source, files)
+        is_namesake = any(old.name == one.name for old in before.of(MAIN) for one in new)
+        if is_namesake or set(new) & set(files.of(Role.BASELINE)):
+            earlier, search = _data(before), _data(files)
+            if earlier and search and (len(search.runs) > len(earlier.runs) or not is_namesake):
+                self.visit.change(run=search.runs[-1].name)
 
     def _with(self, sources: Sequence[Source]) -> tuple[str, Files[Search]]:
         """The source that these files are for, and its files once they have come."""
-        held, is_vectors = self.held.files, self.visit.view.search == "embeddings"
+        held = self.held.files
+        shows_vectors = self.visit.view.search == "embeddings"
         if not sources:
-            source = "embeddings" if is_vectors else "upload"
+            source = "embeddings" if shows_vectors else "upload"
             return source, held.get(source, SearchFiles())
-        files: Files[Search] = SearchFiles().adding(MAIN, sources)
+        alone: Files[Search] = SearchFiles().adding(MAIN, sources)
+        vectors = held.get("embeddings") if shows_vectors else None
         is_array = any(file.name.endswith((".npy", ".npz")) for file in sources)
-        if (is_array or not _data(files)) and (roles := as_vectors(sources, Limits.of_app())):
-            return "embeddings", SearchFiles({role: tuple(some) for role, some in roles.items()})
-        if is_vectors and len(sources) == 1 and (vectors := held.get("embeddings")):
+        roles = as_vectors(sources, Limits.of_app()) if is_array or not _data(alone) else None
+        if roles:
+            both = vectors and roles.keys() == {Role.VECTORS} and _with_second_vectors(vectors, roles[Role.VECTORS])
+            return "embeddings", both or SearchFiles({role: tuple(some) for role, some in roles.items()})
+        if vectors and len(sources) == 1:
             labelled = vectors.without(*vectors.of(Role.LABELS)).adding(Role.LABELS, sources)
             if _data(labelled):
                 return "embeddings", labelled
-        if before := held.get("upload"):
-            before = before.without(*(file for role in EXHIBITS for file in before.of(role)))
-            search = _data(before)
-            judgments = [file for file in before.all if before.role(file, search) == "judgments"]
-            namesakes = [file for file in before.all if file.name in {source.name for source in sources}]
-            more = before.adding(MAIN, sources)
-            tries = [files, more, before.without(*namesakes).adding(MAIN, sources)]  # a new set; one more; a correction
-            tries.insert(2, before.without(*judgments).adding(Role.QRELS, sources) if len(sources) == 1 else more)
-            files = _first_that_works(tries) or (tries[-1] if search is None or judgments else files)
-        return "upload", files
+        return "upload", _joined(_without_exhibits(held["upload"]), sources, alone) if "upload" in held else alone
 
     def role_uploader(self, label: str, source: str, role: Role) -> None:
         def receive(sources: tuple[Source, ...]) -> None:
             before = self.held.files.get(source, SearchFiles())
-            search = _data(before)
-            same = [
-                file
-                for file in before.all
-                if file in before.of(role) or (role is Role.QRELS and before.role(file, search) == "judgments")
-            ]
+            both = _with_second_vectors(before, sources) if role is Role.VECTORS else None
+            if both:
+                self._load(source, both, sources)
+                return
+            same = list(before.of(role))
+            same += _judgments(before) if role is Role.QRELS else []
+            same += before.of(Role.BASELINE) if role is Role.VECTORS and same else ()
             files = before.without(*same).adding(role, sources)
-            if same and (labels := files.of(_LABELS_OF.get(role, ""))):  # which were for the vectors before
-                files = _first_that_works([files.without(*labels)]) or files
+            labels = files.of(_LABELS_OF.get(role, ""))
+            if same and labels:  # which were for the vectors before
+                files = next(filter(_data, [files.without(*labels)]), files)
             self.load(source, files)
 
         def anything(sources: tuple[Source, ...]) -> None:
@@ -90,3 +129,23 @@ class Receiver(Picker[Search]):
             (self.receive if is_run else receive)(sources)
 
         uploader(label, role, anything)
+
+
+def _judgments(files: Files[Search]) -> list[Source]:
+    search = _data(files)
+    return [file for file in files.all if files.role(file, search) == "judgments"]
+
+
+def _joined(before: Files[Search], sources: Sequence[Source], alone: Files[Search]) -> Files[Search]:
+    """The earlier runs and judgments with new files, in the likeliest way that works."""
+    judgments = _judgments(before)
+    names = {source.name for source in sources}
+    corrected = before.without(*(file for file in before.all if file.name in names)).adding(MAIN, sources)
+    tries = [alone, before.adding(MAIN, sources)]
+    if len(sources) == 1:
+        tries.append(before.without(*judgments).adding(Role.QRELS, sources))
+    tries.append(corrected)
+    if len(before.all) > 1:  # the latest file may be the first half of another collection
+        latest = max(before.all, key=lambda file: file.serial)
+        tries.append(SearchFiles().adding(MAIN, [latest, *sources]))
+    return _best(tries) or (corrected if _data(before) is None or judgments else alone)

@@ -1,6 +1,6 @@
 """The overview of a search, one query's working, and the conventions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -9,18 +9,22 @@ import pandas as pd
 import streamlit as st
 
 from metrics.core.bootstrap import Interval, too_few
-from metrics.core.errors import InputError
+from metrics.core.errors import InputError, quoted
+from metrics.core.identify import Candidate, of_another
 from metrics.core.limits import Limits
+from metrics.present.summary import Passage
 from metrics.retrieval import measures
 from metrics.retrieval.candidates import retrieval_candidates
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import Settings, survey
 from metrics.retrieval.figures import query_figure
 from metrics.retrieval.hits import Rankings, Search
+from metrics.retrieval.kind import SEARCH
 from metrics.retrieval.means import query_intervals
 from metrics.retrieval.summary.conventions import convention_table, gap_words
 from metrics.retrieval.summary.overview import SearchSummary
 from metrics.retrieval.texts import Texts
+from metrics.retrieval.working import telling_ranks
 from ui.retrieval.picker import Picked, SearchPicker, pick_search, rank, screen, unusual_rules
 from ui.retrieval.recipes import recipe
 from ui.shell import controls, show
@@ -129,11 +133,20 @@ def with_texts(by_query: pd.DataFrame, texts: Texts) -> pd.DataFrame:
 
 
 def which_map(page: Page, summary: SearchSummary) -> None:
-    run = summary.rankings
-    candidates = partial(retrieval_candidates, run, summary.settings.rules, summary.k)
+    def candidates(run: Rankings) -> list[Candidate]:
+        found = retrieval_candidates(run, summary.settings.rules, summary.k)
+        return [replace(one, how=one.how and (Search((run,)), [run], *one.how)) for one in found]
+
+    def of_other_runs() -> Iterator[Candidate]:
+        last = page.visit.held(SEARCH).last
+        for run in last[1].runs if last else ():
+            if run.name != summary.rankings.name:
+                run = run.at_distance(page.view.distance) if isinstance(run, Embeddings) else run
+                yield from of_another(f"the run {quoted(run.name)}", candidates(run))
+
     with show.expert("which"):
         st.header("Which mAP is this?", anchor=False)
-        which_ap("find_map", candidates, partial(recipe, page, Search((run,)), [run]))
+        which_ap(page, "find_map", partial(candidates, summary.rankings), of_other_runs, partial(recipe, page))
 
 
 def show_query(page: Page) -> None:
@@ -142,7 +155,9 @@ def show_query(page: Page) -> None:
     show.text(f"Query {summary.query}: {total}", "lead")
     show.text(f"{convention.title}: {convention.formula}. mAP is the mean over the queries.", "small")
     choices(page, summary)
-    show.table(table.head(_SHOWN_RANKS), tall=True)
+    shown, words = telling_ranks(table, _SHOWN_RANKS)
+    show.table(shown, tall=True)
+    show.text(words, "small")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle("Stop at k", **controls.setting("cut"))
         show.download(f"All {len(table):,} ranks, as CSV", "working.csv", lambda: table, summary.convention)
@@ -151,7 +166,9 @@ def show_query(page: Page) -> None:
 
 def show_every_map(page: Page) -> None:
     summary = open_search(page, "Why do two tools disagree?", SearchSummary)
-    show.text(gap_words(summary.rankings, summary.settings), "lead")
+    lead = Passage(gap_words(summary.rankings, summary.settings), "lead")
+    show.text(*lead)
+    page.screen = replace(page.screen, answers=(lead,))
     choose_k()
     show.table(convention_table(summary.rankings, summary.settings))
     which_map(page, summary)

@@ -14,7 +14,7 @@ from metrics.scores.summary.decision import Decision, against
 from metrics.scores.summary.one_page import OnePage
 from metrics.scores.summary.segments import SegmentTable
 from ui.scores import rows
-from ui.scores.focus import Focus, open_focus
+from ui.scores.focus import Focus, open_focus, pinning
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
 from ui.shell.callbacks import button, callback
@@ -41,7 +41,7 @@ def _outcomes(page: Page, decision: Decision) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         button("One-page brief", partial(page.visit.change, brief=True), icon=":material/description:")
         if page.view.pin is None:
-            pin = partial(page.visit.change, pin=decision.threshold, rule=page.view.rule if decision.rule else "f")
+            pin = partial(page.visit.change, **pinning(decision), rule=page.view.rule if decision.rule else "f")
             button("Pin it", pin, icon=":material/push_pin:", help="Keep it through a change of segment or file.")
     cells = {"tp": "found", "fp": "false alarms", "fn": "missed", "tn": "left alone"}
     with st.container(gap=None):

@@ -58,9 +58,9 @@ def _open(page: Page) -> ClassesSummary | None:
 
 def go(page: Page, summary: ClassesSummary, name: str, slug: str) -> None:
     """Take a class or a segment to another page."""
-    if summary.scores is samples.digits():
+    if summary.scores is samples.digits() and page.view.data != "digits":
         page.visit.switch(SCORES, "digits")
-    page.go(slug, group=name, row=None, **holding(summary.overall) if summary.overall else {"threshold": None})
+    page.go(slug, group=name, row=None, **holding(summary.overall) if summary.overall else {})
 
 
 def _every_class(summary: ClassesSummary) -> None:

@@ -9,7 +9,6 @@ from metrics import samples
 from metrics.core.errors import InputError
 from metrics.core.limits import MOST_MODELS
 from metrics.core.text import ap_text
-from metrics.scores.diagnose import remarks
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.models import ModelsSummary, resampled_models
 from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings
@@ -28,6 +27,8 @@ def show_models(page: Page) -> None:
         why = f"{scores.name} has one model, so this page shows a sample. {cure}"
         scores = samples.tumours()
     summary = ModelsSummary(scores, replace(summary_settings(page, scores), baseline=view.baseline))
+    if view.against_leader and view.baseline not in scores.named:
+        summary = ModelsSummary(scores, replace(summary.settings, baseline=summary.table["name"][0]))
     page.screen = replace(
         screen(page, summary, Picked(scores, scores, False) if why else picked),
         names=comparison.names(view, scores.named),
@@ -36,7 +37,7 @@ def show_models(page: Page) -> None:
     with st.container(key="notes"):
         show.text(why, "small")
         unusual_settings(page, summary, scores)
-        page.notes(scores.notes, remarks(scores.series))
+        page.notes(scores.notes, summary.remarks)
 
     ready, waiting = None, comparison.RESAMPLING
     with st.container():

@@ -1,23 +1,25 @@
 """The parts of the conventions page."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from metrics.core.arrays import Json
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES, Counting
 from metrics.core.errors import counted
+from metrics.core.identify import Candidate
 from metrics.core.text import ap_text
 from metrics.present.summary import Stat
 from metrics.scores import sentences
-from metrics.scores.candidates import score_candidates
+from metrics.scores.candidates import mean_candidates, other_candidates, score_candidates
+from metrics.scores.data import Scores
 from metrics.scores.diagnose import mixed_ties
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.presets import PRESETS, ROWS_FILE, rows_table, snippet
-from metrics.scores.summary.model import ModelSummary
-from ui.scores.focus import Focus, open_focus
+from metrics.scores.summary.models import summarise
+from ui.scores.focus import Focus, groups_of, open_focus
 from ui.scores.recipes import recipe
 from ui.shell import controls, show
 from ui.shell.page import Page
@@ -71,7 +73,7 @@ def presets(page: Page, focus: Focus) -> None:
     if chosen is None:
         show.text("Choose a tool to set the convention, ties and grid as it does, and get code that checks the number.")
         return
-    unchanged = series in focus.loaded.series
+    unchanged = series in focus.loaded.series  # and an edit leaves no plain file
     plain = focus.loaded.plain if unchanged and view.data == "upload" else None
     show.text(
         f"As in {chosen.title}, AP is {ap_text(focus.ap)}: {CONVENTIONS[view.convention].title}, with ties as "
@@ -83,11 +85,18 @@ def presets(page: Page, focus: Focus) -> None:
         show.download(ROWS_FILE, ROWS_FILE, lambda: rows_table(series))
 
 
-def _recipe(page: Page, focus: Focus, changes: Json, convention: str, counting: Counting) -> Recipe:
-    scores = replace(focus.scores, series=(replace(focus.series, **changes) if changes else focus.series,))
-    return recipe(
-        page, ModelSummary(scores, replace(focus.settings, convention=convention, counting=counting)), focus.loaded
-    )
+def _recipe(page: Page, focus: Focus, scores: Scores, convention: str, counting: Counting) -> Recipe:
+    settings = replace(focus.settings, convention=convention, counting=counting)
+    return recipe(page, summarise(scores, settings), focus.loaded)
+
+
+def _elsewhere(focus: Focus) -> Iterator[Candidate]:
+    """What the same file gives apart from the series on screen."""
+    groups = groups_of(focus.loaded, focus.view)
+    if groups is not None:
+        yield from mean_candidates(groups)
+    for scores in dict.fromkeys(filter(None, (focus.loaded, groups))):
+        yield from other_candidates(scores, focus.series)
 
 
 def show_conventions(page: Page) -> None:
@@ -97,7 +106,13 @@ def show_conventions(page: Page) -> None:
     left, right = show.expert("ties").columns(2, gap="medium")
     with left:
         st.header("Which AP is this?", anchor=False)
-        which_ap("find", lambda: score_candidates(focus.series), partial(_recipe, page, focus))
+        which_ap(
+            page,
+            "find",
+            partial(score_candidates, focus.series),
+            partial(_elsewhere, focus),
+            partial(_recipe, page, focus),
+        )
     with right:
         st.header("Ties and the recall grid", anchor=False)
         ties(focus)

@@ -1,10 +1,19 @@
 """Rows edited by hand. They are kept by the content of the original, so they return whenever it does."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from metrics.core.memo import remembered
 from metrics.core.series import Series
+from metrics.scores.data import Scores
+from metrics.scores.kind import SCORES
 from metrics.scores.working import SMALL
 from ui.shell.callbacks import button
+from ui.shell.sources import COLUMN_SETTINGS
 from ui.shell.visit import Visit
 
+EDITED = "Some rows were edited by hand."
 _MOST_SERIES, _MOST_VERSIONS = 20, 100
 
 
@@ -16,10 +25,42 @@ def identity(series: Series) -> int:
 
 
 def latest(visit: Visit, original: Series) -> Series:
-    if (linked := visit.linked_edit) is not None:
-        visit.linked_edit = None
-        record(visit, original, linked)
-    return visit.edits.get(identity(original), [original])[-1]
+    return visit.edits.get(identity(original), [original])[-1] if visit.edits else original
+
+
+def applied(visit: Visit, scores: Scores) -> Scores:
+    """The scores with every edit. Filters, groups and splits all start from these, so that every page agrees."""
+    series = tuple(latest(visit, one) for one in scores.series)
+    return scores if series == scores.series else _with_series(scores, series)
+
+
+@remembered(keep=1)
+def _with_series(scores: Scores, series: tuple[Series, ...]) -> Scores:
+    first = series[0]
+    same_rows = all(
+        one.row_names(np.arange(len(one.score))) == first.row_names(np.arange(len(first.score))) for one in series
+    )
+    same_labels = scores.kind != "models" or all(np.array_equal(one.positive, first.positive) for one in series)
+    paired = scores.paired and same_rows and same_labels
+    return replace(scores, series=series, paired=paired, plain=None, notes=(*scores.notes, EDITED))
+
+
+def take_from_link(visit: Visit, scores: Scores) -> bool:
+    """Apply the edit that an earlier release put beside a link's data. Whether it has replaced that data.
+
+    Such an edit was made to the rows on screen, which may have been a segment, and it kept none of their columns.
+    """
+    edited, view = visit.linked_edit, visit.view
+    visit.linked_edit = None
+    if edited is None:
+        return False
+    if edited.name in scores.named and not scores.columns:
+        record(visit, scores.named[edited.name], edited)
+        return False
+    visit.held(SCORES).linked = Scores(f"{scores.name}: {edited.name}", (edited,), notes=(*scores.notes, EDITED))
+    visit.set_source(SCORES, "link")
+    visit.view = view.changed(data="link").without(*COLUMN_SETTINGS, "group")
+    return True
 
 
 def record(visit: Visit, original: Series, edited: Series) -> None:

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
 from metrics.core.bootstrap import RESAMPLES, Interval, intervals, too_few
 from metrics.core.errors import InputError, quoted
 from metrics.core.limits import Limits
+from metrics.core.memo import remembered
 from metrics.core.series import Series
 from metrics.core.text import ap_text, signed_text
 from metrics.scores import sentences
@@ -27,9 +29,21 @@ from ui.shell.view import Setting, View
 class Focus(ModelSummary):
     loaded: Scores
     original: Series
-    """The series as it was before any edit."""
+    """The whole model or class on screen, as it was before any edit or filter."""
+    segment: str
+    """The group that is shown, if it is only a part of the model's rows."""
     view: View
     picked: Picked
+
+    @property
+    def remarks(self) -> list[str]:
+        """One class of several says no more about the whole file than a segment does."""
+        return remarks([self.series], self.settings.is_part or self.loaded.kind == "classes")
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether its rows are all those of ``original``, edits aside."""
+        return not self.settings.is_part
 
     @property
     def original_ap(self) -> float:
@@ -69,7 +83,7 @@ def groups_of(scores: Scores, view: View) -> Scores | None:
 
 def choose_model(scores: Scores, view: View) -> None:
     if scores.kind == "models" and len(scores.series) > 1:
-        tie = controls.setting("model", model_of(scores, view).name, threshold=None, row=None)
+        tie = controls.setting("model", model_of(scores, view).name, row=None)
         controls.select("Model", list(scores.named), tie, width=170)
 
 
@@ -97,34 +111,42 @@ def _groups(page: Page, scores: Scores) -> Scores | None:
         return None
 
 
+@remembered()
+def _renamed(segment: Series, model: str) -> Series:
+    """A segment's rows are still the model's, and sentences must call it so."""
+    return replace(segment, name=model)
+
+
 def _focus(page: Page, picked: Picked, groups: Scores | None, part: str, with_baseline: bool) -> Focus:
     scores, view = picked.scores, page.view
     model = scores.named.get(view.group, scores.series[0]) if groups is scores else model_of(scores, view)
-    models = [model, *filter(None, [baseline_of(scores, view) if with_baseline else None])]
+    baseline = baseline_of(scores, view) if with_baseline else None
+    models = [model] if baseline is None else [model, baseline]
     looked_at = models
-    if groups is not None and groups is not scores and view.group in groups.named:
-        each = (scores.split(one, view.by, None, view.bins).named.get(view.group) for one in models[1:])
-        looked_at = [groups.named[view.group], *filter(None, each)]
-    original, series = looked_at[0], edits.latest(page.visit, looked_at[0])
-    notes = (groups or scores).notes
-    if series is not original:  # its rows no longer line up with any others
-        models, looked_at, notes = [series], [series], (*notes, "These rows were edited by hand.")
+    segment = view.group if groups is not None and groups is not scores and view.group in groups.named else ""
+    if segment:
+        each = ((one, scores.split(one, view.by, None, view.bins).named.get(segment)) for one in models)
+        looked_at = [_renamed(rows, one.name) for one, rows in each if rows is not None]
     settings = with_threshold(summary_settings(page, scores), view, models[: len(looked_at)])
+    if segment:
+        settings = replace(settings, segment=f"{quoted(view.by)} is {quoted(segment)}", is_part=True)
+        settings = replace(settings, by="") if scores.totals else settings
     if settings.split and part != "all":
         looked_at = [parts(one, view.split)[part == "confirming"] for one in looked_at]
-    name = scores.name if scores.series == (original,) else f"{scores.name}: {original.name}"
+        settings = replace(settings, is_part=True)
+    name = scores.name if len(scores.series) == 1 and not segment else f"{scores.name}: {segment or model.name}"
+    notes = (groups or scores).notes
     alone = Scores(name, tuple(looked_at), notes=notes, totals=scores.totals, paired=scores.paired or len(models) == 1)
-    if scores.totals and original is not model:
-        settings = replace(settings, by="")
-    return Focus(alone, settings, scores, original, view, picked)
+    original = (picked.unedited or scores).named[model.name]
+    return Focus(alone, settings, loaded=scores, original=original, segment=segment, view=view, picked=picked)
 
 
 def _choose_group(page: Page, focus: Focus, groups: Scores) -> None:
     """A threshold that a rule chose is never tuned again unasked, so looking at a segment pins it."""
-    view, is_classes = page.view, groups is focus.loaded
+    is_classes = groups is focus.loaded
     choices = ({} if is_classes else {"": "All rows"}) | {name: name for name in groups.named}
-    showing = focus.original.name if is_classes or view.group in groups.named else ""
-    resets = {"threshold": None} if is_classes else holding(focus)
+    showing = focus.original.name if is_classes else focus.segment
+    resets = {} if is_classes else holding(focus)
     controls.select(
         sentences.UNITS[groups.kind], choices, controls.setting("group", showing, row=None, **resets), width=170
     )
@@ -133,18 +155,22 @@ def _choose_group(page: Page, focus: Focus, groups: Scores) -> None:
 def holding(summary: ModelSummary) -> dict[str, Setting]:
     """The setting that keeps the threshold where it is while the rows change."""
     would_move = summary.rule and not summary.settings.split and summary.series.positives and summary.series.rows
-    return {"pin": summary.threshold} if would_move else {}
+    return pinning(summary) if would_move else {}
+
+
+def pinning(summary: ModelSummary) -> dict[str, Setting]:
+    """The settings that pin the threshold, and remember on which rows a rule chose it."""
+    chosen_on = summary.choosing_words if summary.rule else ""
+    return {"pin": summary.threshold, "pin_from": chosen_on and f"{chosen_on} of {summary.scores.name}"}
 
 
 def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = False) -> Focus:
     """Draw the data picker, the title, the choice of model or class, and any notes. ``part`` is of any split."""
     picked = pick_scores(page)
     scores, groups = picked.scores, _groups(page, picked.scores)
-    focus, view = _focus(page, picked, groups, part, with_baseline), page.view
-    edited = edits.latest(page.visit, focus.original)
+    focus = _focus(page, picked, groups, part, with_baseline)
+    view = page.view
     page.screen = screen(page, focus, picked)
-    if edited is not focus.original:
-        page.screen = replace(page.screen, parcel=replace(page.screen.parcel, edited=edited))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(page.title or title, focus.heading()[1])
@@ -155,6 +181,12 @@ def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = 
             _choose_group(page, focus, groups)
     with st.container(key="notes"):
         notes = focus.scores.notes
+        if groups is scores and len(scores.series) > 1 and not page.slug:
+            show.aside(
+                sentences.one_of_the_classes(scores, focus.settings.convention, focus.counting),
+                "See every class",
+                partial(page.go, "classes"),
+            )
         if (
             groups is not None
             and groups is not scores
@@ -167,8 +199,8 @@ def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = 
         unusual_settings(page, focus, scores)
         if page.slug and welcome.is_coin_flips(page):
             welcome.offer_real_model(page)
-        page.notes(notes, remarks([focus.series]))
-        if edited is not focus.original:
+        page.notes(notes, focus.remarks)
+        if edits.latest(page.visit, focus.original) is not focus.original:
             _edited(page, focus)
     return focus
 
@@ -177,5 +209,6 @@ def _edited(page: Page, focus: Focus) -> None:
     before = focus.original_ap
     with st.container(horizontal=True, vertical_alignment="center"):
         change = "" if math.isnan(focus.ap - before) else f": a change of {signed_text(focus.ap - before)}"
-        show.callout(f"With your edits AP is {ap_text(focus.ap)}. It was {ap_text(before)}{change}.")
+        if focus.is_whole:
+            show.callout(f"With your edits AP is {ap_text(focus.ap)}. It was {ap_text(before)}{change}.")
         edits.buttons(page.visit, focus.original, "top")

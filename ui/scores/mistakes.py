@@ -1,6 +1,5 @@
 """The mistakes page, for scores."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -74,8 +73,7 @@ def _gatherings(page: Page, summary: Mistakes) -> None:
 def show_rows(page: Page) -> None:
     focus = open_focus(page, "What goes wrong?", page.view.part, with_baseline=True)
     summary = Mistakes(focus.scores, focus.settings, _asked(page.view, focus), _classes(focus))
-    shared = screen(page, summary, focus.picked, summary.asked.columns)
-    page.screen = replace(shared, parcel=replace(shared.parcel, edited=page.screen.parcel.edited))
+    page.screen = screen(page, summary, focus.picked, summary.asked.columns)
     summary.check_curve()
     show.text(summary.lead, "lead")
     if split := summary.settings.split:
@@ -100,7 +98,8 @@ def show_rows(page: Page) -> None:
         if len(summary.rows):
             show.table(summary.page(), tall=True)
             browsing.pager(page, "rows_page", summary.paging)
-            show.download("All of these, as CSV", "mistakes.csv", summary.table, own=True)
+            show.text(summary.columns_words, "small")
+            show.download("All of these, as CSV", "mistakes.csv", summary.with_every_column, own=True)
 
     st.header("Where do they gather?", anchor=False)
     _gatherings(page, summary)

@@ -23,7 +23,9 @@ from ui.shell.uploads import outcome, uploader
 from ui.shell.view import Setting
 from ui.shell.visit import Visit
 
-_USES = ("model", "by", "bins", "unit")
+_USES = ("model", "by", "bins", "unit", "where", "choose_on", "confirm_on")
+"""The settings that name columns, and so still apply to a new file with the same ones."""
+_COLUMN_OPTIONS = ("labels", "scores", "positive", "weight")
 _PASTED = "The pasted text"
 _TEMPLATE = pd.DataFrame({"id": ["a", "b", "c", "d"], "label": [1, 0, 1, 0], "score": [0.9, 0.7, 0.4, 0.1]})
 
@@ -74,9 +76,17 @@ def _show_fault(columns: Columns, fault: InputError) -> None:
 
 
 def _paste(visit: Visit, text: str) -> None:
+    """Text with the same header is the same table, edited, so all that was said about it still holds."""
+    before = files_of(visit, "paste")
     sources = (Source(_PASTED, text.encode()),) if text.strip() else ()
-    visit.held(SCORES).files["paste"] = ScoreFiles({MAIN: sources}, "utf-8")
-    visit.switch(SCORES, "paste")
+    files = ScoreFiles({MAIN: sources}, "utf-8")
+    first_lines = {one.data.strip().partition(b"\n")[0] for one in (*before.all, *sources)}
+    if sources and before.all and len(first_lines) == 1:
+        visit.held(SCORES).files["paste"] = replace(before, sources=files.sources)
+        visit.change(row=None)
+    else:
+        visit.held(SCORES).files["paste"] = files
+        visit.switch(SCORES, "paste")
 
 
 def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
@@ -91,11 +101,13 @@ def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
         needs_more = not _is_sure(before) or (namesakes and len(before.all) > len(namesakes))
         files = tries[1] if needs_more and (not _is_sure(alone) or _is_sure(before)) and _is_sure(tries[1]) else alone
     uses = {name: value for name in _USES if (value := getattr(visit.view, name))}
-    chosen = [(options.labels, options.scores) for options in before.reached.options]
-    has_choices = uses or any(labels or scores for labels, scores in chosen)
+    if uses.get("choose_on") == CHOOSING:  # which names a second file, and no column
+        del uses["choose_on"]
+    chosen = [{name: getattr(options, name) for name in _COLUMN_OPTIONS} for options in before.reached.options]
+    has_choices = uses or any(any(one.values()) for one in chosen)
     if visit.view.data == "upload" and files is alone and has_choices and _same_columns(before, files):
-        for table, (labels, scores) in zip(files.reached.tables, chosen, strict=True):
-            files = files.with_options(table.name, labels=labels, scores=scores)
+        for table, options in zip(files.reached.tables, chosen, strict=True):
+            files = files.with_options(table.name, **{name: value for name, value in options.items() if value})
         visit.load(SCORES, "upload", files)
         visit.change(**uses)
     else:
@@ -113,7 +125,7 @@ def receive_confirming(visit: Visit, sources: tuple[Source, ...]) -> None:
     """The first file is still read as the visitor has said."""
     before, uses = files_of(visit, "upload"), {name: getattr(visit.view, name) for name in _USES}
     visit.load(SCORES, "upload", replace(before, sources={**before.sources, CONFIRMING: sources}))
-    visit.change(choose_on=CHOOSING, **uses)
+    visit.change(**uses | {"choose_on": CHOOSING, "confirm_on": ""})
 
 
 def more_files(visit: Visit) -> None:

@@ -23,7 +23,7 @@ from metrics.scores.selection import checked_parts, split_words
 from metrics.scores.summary.base import ScoresSummary, Settings
 from metrics.scores.summary.model import ModelSummary
 from metrics.scores.summary.models import ModelsSummary
-from metrics.scores.units import REPEATS, unit_advice
+from metrics.scores.units import REPEATS, repeated_ids, unit_advice
 from metrics.tables.source import Source
 from ui.scores import edits, own, rows
 from ui.scores.columns import Columns, files_of
@@ -113,15 +113,20 @@ class Picked(NamedTuple):
     source: Scores
     """The same rows as a link would hold them, but with every column."""
     own: bool
+    unedited: Scores | None = None
+    """As they were loaded, before any edit or filter."""
 
 
 def pick_scores(page: Page) -> Picked:
-    loaded, is_own = ScorePicker(page).pick()
+    unedited, is_own = ScorePicker(page).pick()
+    if edits.take_from_link(page.visit, unedited):
+        st.rerun()
+    loaded = edits.applied(page.visit, unedited)
     if any(series.counted for series in loaded.series):
         page.visit.view = page.view.without("ties")
     last = page.visit.held(SCORES).last
     kept, scores = rows.narrowed(page, loaded, is_upload=last is not None and last[0] in ("upload", "paste"))
-    return Picked(scores, kept, is_own)
+    return Picked(scores, kept, is_own or loaded is not unedited, unedited)
 
 
 def _has_ids(scores: Scores) -> bool:
@@ -192,9 +197,15 @@ def summary_settings(page: Page, scores: Scores) -> Settings:
     uses = {"Only": rows.filter_words(scores, view), "Grouped by": view.by if view.by in scores.columns else ""}
     uses["Unit"] = f"Each row. {REPEATS}" if unit_advice(scores) else ""
     reading |= {title: words for title, words in uses.items() if words}
-    with_ids = _shows_ids(page, scores)
+    repeated = scores.series[0].unit or next(iter(repeated_ids(scores) or ()), "")
     return Settings(
-        view.convention, view.counting, with_ids=with_ids, title=page.title, words=page.words, reading=reading
+        view.convention,
+        view.counting,
+        with_ids=_shows_ids(page, scores),
+        title=page.title,
+        words=page.words.beside_unit(str(repeated)),
+        reading=reading,
+        is_part=bool(uses["Only"]),
     )
 
 
@@ -202,7 +213,9 @@ def with_threshold(settings: Settings, view: View, models: Sequence[Series]) -> 
     """With a split, the rule chooses on its rows, whichever rows are then looked at."""
     pinned, by = view.pin is not None, view.by if view.by in models[0].columns.whole else ""
     settings = replace(settings, threshold=view.pin if pinned else view.threshold, rule=view.threshold_rule)
-    settings = replace(settings, pinned=pinned, by=by, binned=view.bins, cross_validate=not view.in_sample)
+    settings = replace(
+        settings, pinned=pinned, pinned_from=view.pin_from, by=by, binned=view.bins, cross_validate=not view.in_sample
+    )
     if not any(view.split) or not models[0].columns:
         return settings
     choosing = tuple(checked_parts(model, view.split)[0] for model in models)

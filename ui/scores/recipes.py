@@ -25,6 +25,7 @@ from metrics.scores.summary.classes import ClassesSummary
 from metrics.scores.summary.decision import Decision
 from metrics.scores.summary.mistakes import Mistakes
 from metrics.scores.summary.models import ModelsSummary
+from ui.scores import edits
 from ui.scores.columns import files_of
 from ui.shell.page import Page
 from ui.shell.recipes import Recipe, call, command, rule_flags, script, unless
@@ -230,7 +231,7 @@ class _Maker:
 
 
 def recipe(page: Page, summary: ScoresSummary, loaded: Scores) -> Recipe:
-    maker = _Maker(page, summary, loaded, not page.screen.parcel.edited and bool(page.screen.parcel.data))
+    maker = _Maker(page, summary, loaded, edits.EDITED not in loaded.notes and bool(page.screen.parcel.data))
     if isinstance(summary, Decision):
         return maker.decision(summary)
     if isinstance(summary, ModelsSummary):

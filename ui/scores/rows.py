@@ -170,6 +170,7 @@ def segment_controls(page: Page, scores: Scores, label: str = "Group by") -> Non
 
 def pin_chip(page: Page, words: str) -> None:
     if page.view.pin is not None:
+        origin = f", as chosen on {page.view.pin_from}" if page.view.pin_from else ""
         with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
-            show.chip(f"The threshold is pinned at {words}.")
+            show.chip(f"The threshold is pinned at {words}{origin}.")
             button("Unpin", lambda: page.visit.change(pin=None), key="unpin", type="tertiary")

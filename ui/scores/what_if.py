@@ -33,21 +33,24 @@ def edited_series(series: Series, changes: Json) -> Series:
     rows = _rows(series).to_dict("records")
     for index, cells in changes["edited_rows"].items():
         rows[int(index)] |= cells
-    rows = [row for index, row in enumerate(rows) if index not in changes["deleted_rows"]]
+    kept = [index for index in range(len(rows)) if index not in changes["deleted_rows"]]
+    rows = [rows[index] for index in kept]
     rows += [cells | {"Row": f"new {index}"} for index, cells in enumerate(changes["added_rows"], 1)]
     if not 0 < len(rows) <= 2 * SMALL:
         raise InputError(f"Keep from 1 to {2 * SMALL} rows.")
     for name in ("Score",) if series.weight is None else ("Score", "Weight"):
         if lacking := [row["Row"] for row in rows if row.get(name) is None]:
             raise InputError(f"Row {lacking[0]} has no {name.lower()}. Type one, or delete the row.")
+    added = len(rows) - len(kept)  # which are empty in the other columns
     return replace(
         series,
         positive=np.array([bool(row.get("Positive")) for row in rows]),
         score=np.array([row["Score"] for row in rows], float),
         weight=None if series.weight is None else np.array([row["Weight"] for row in rows], float),
         ids=pl.Series("row" if series.ids is None else series.ids.name, [row["Row"] for row in rows]),
-        columns=Columns(),
-        unit="",
+        columns=Columns.of(
+            {name: series.columns.text(name).gather(kept).extend_constant("", added) for name in series.columns}
+        ),
     )
 
 
@@ -56,10 +59,14 @@ def editor(page: Page, focus: Focus) -> None:
         why = "Editing needs rows, and a counts table has none." if focus.original.counted else ""
         show.text(why or f"With up to {SMALL} rows, you can edit labels and scores here and watch AP change.", "small")
         return
+    if not focus.is_whole:
+        show.text("To edit rows, look at all of them: without a filter or a group.", "small")
+        return
     state = st.session_state
+    current = edits.latest(page.visit, focus.original)
     key = f"editor_{page.visit.renewals['editor']}_{edits.identity(focus.original)}"
     if key not in state:  # the editor reports changes against the rows that it started with
-        state["editor_start"], state["editor_fault"] = (focus.original, focus.series), None
+        state["editor_start"], state["editor_fault"] = (focus.original, current), None
     original, start = state["editor_start"]
 
     def edit() -> None:
@@ -78,7 +85,7 @@ def editor(page: Page, focus: Focus) -> None:
     options: controls.Tie = {"num_rows": "dynamic", "disabled": ["Row"], "hide_index": True, "height": 300}
     st.data_editor(_rows(start), key=key, on_change=callback(edit), column_config=columns, **options)
     show.callout(state["editor_fault"], "error")
-    if focus.series is not focus.original:
+    if current is not focus.original:
         with st.container(horizontal=True, vertical_alignment="center"):
             change = focus.ap - focus.original_ap
             show.text(f"AP is now {ap_text(focus.ap)}" + ("." if math.isnan(change) else f" ({signed_text(change)})."))

@@ -4,9 +4,10 @@ import hashlib
 import hmac
 import logging
 import os
+import re
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -26,12 +27,14 @@ class Gone(InputError):
     """The store answered, and does not have the data."""
 
 
-_GONE = (
+GONE = (
     "This link's data is not on this server. It was deleted, has expired, or the link is cut short. Ask for a new one."
 )
 _FOR_OTHER_CLIENTS = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
 """Options that hosts put in their addresses, and that PostgreSQL's own client refuses."""
 _LOCK = 0x41504558
+_START = 2000
+_READ_ONLY = re.compile(r"(?i)read-?only|permission denied")
 _OVERHEAD = 1000
 """Bytes charged for each entry beyond its data, so that the quota also bounds their number."""
 
@@ -110,6 +113,15 @@ class Store:
         version, data = self._row(id, _shares.c.format, _shares.c.data)
         return version, bytes(data)
 
+    def start(self, id: str) -> bytes:
+        """The first bytes of the data."""
+        return bytes(self._row(id, sa.func.substr(_shares.c.data, 1, _START))[0])
+
+    def existing(self, ids: Iterable[str]) -> set[str]:
+        """Those of the ids that are neither deleted nor expired."""
+        with self._transaction(writing=False) as connection:
+            return set(connection.scalars(sa.select(_shares.c.id).where(sa.or_(sa.false(), *map(_live, ids)))))
+
     def owned_by(self, owners: Sequence[str]) -> list[Entry]:
         """Newest first. The store does not know who owns what, so each entry is tried with each secret."""
         unexpired = _shares.c.expires.is_(None) | (_shares.c.expires > int(time.time()))
@@ -128,11 +140,11 @@ class Store:
             if not connection.execute(_shares.delete().where(mine)).rowcount:
                 raise InputError("Nothing was deleted: the data is already gone, or the deletion link is cut short.")
 
-    def _row(self, id: str, *columns: sa.Column[Any]) -> sa.Row[*tuple[Any, ...]]:
+    def _row(self, id: str, *columns: sa.ColumnElement[Any]) -> sa.Row[*tuple[Any, ...]]:
         with self._transaction(writing=False) as connection:
             row = connection.execute(sa.select(*columns).where(_live(id))).first()
         if row is None:
-            raise Gone(_GONE)
+            raise Gone(GONE)
         return row
 
     def _connect(self) -> sa.Engine:
@@ -148,6 +160,9 @@ class Store:
             url = url.set(drivername="postgresql+psycopg").difference_update_query(_FOR_OTHER_CLIENTS)
             options = {"prepare_threshold": None} | ({} if "connect_timeout" in url.query else {"connect_timeout": 5})
         engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options, hide_parameters=True)
+        with engine.begin() as connection:
+            if sa.inspect(connection).has_table(_schema.name) and connection.scalar(sa.select(_schema.c.version)):
+                return engine  # without a write, so that a read-only store still opens its links
         with engine.begin() as connection:
             _lock(connection)
             _tables.create_all(connection)
@@ -169,7 +184,14 @@ class Store:
             raise
         except (SQLAlchemyError, OSError, ImportError, ValueError) as error:
             self._engine = None
-            if isinstance(error, ArgumentError | ProgrammingError | ImportError | ValueError):  # waiting will not help
+            if _READ_ONLY.search(str(getattr(error, "orig", error))):
+                logging.getLogger(__name__).error("The share store cannot be written: %s", error)
+                raise InputError(
+                    "This server's store of shared data cannot be written to, and only its host can change that. "
+                    "Send the report instead."
+                ) from None
+            is_wrong = isinstance(error, ArgumentError | ProgrammingError | ImportError | ValueError)
+            if is_wrong or "unable to open database" in str(error):  # waiting will not help
                 logging.getLogger(__name__).error(
                     "AP_EXPLORER_STORE_URL is wrong: %s", getattr(error, "orig", type(error))
                 )

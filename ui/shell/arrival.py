@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from metrics.catalogue import KINDS
 from metrics.core.errors import InputError, counted, listing
 from metrics.exploring import handing
 from metrics.exploring.own_files import OwnFiles
+from metrics.kind import AnyKind
 from ui.share import store
 from ui.shell import keeping, links, show
 from ui.shell.places import SECTIONS, Place
@@ -27,10 +29,13 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
     visit = Visit()
     try:
         if earlier := keeping.resumed(query):
+            if "s" in query and query["s"] in links.forget_deleted(earlier):
+                _set_aside(earlier, slug, query)
             return earlier
         visit.view, visit.link_faults = View.from_query(query)
-        if slug != "threshold" and "in_sample" not in query:  # an old link to another page never showed that result
-            visit.view = visit.view.without("in_sample")
+        for name, page in (("in_sample", "threshold"), ("against_leader", "compare")):
+            if slug != page and name not in query:  # an old link to another page never showed that result
+                visit.view = visit.view.without(name)
         for name, options in (("kind", SECTIONS), ("compare", ("models", "runs"))):
             if name in query and query[name] not in options:
                 visit.link_faults.append(ignored(name, query[name], f"It must be one of {listing(options)}."))
@@ -47,6 +52,13 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
         visit.link_faults.append(f"{error.note} The page below shows other data.")
     visit.link_faults = list(dict.fromkeys(visit.link_faults))
     return visit
+
+
+def _set_aside(visit: Visit, slug: str, query: Mapping[str, str]) -> None:
+    """The owner has opened a link that was deleted. Their own files stay loaded, but it must not seem to work."""
+    kind = _kind_at(Place.of(slug, query))
+    visit.switch(kind, getattr(View, KIND_SETTINGS[kind.key].source))
+    visit.link_faults = [f"{store.GONE} The page below shows other data."]
 
 
 def _open_hosts_file(visit: Visit, slug: str, query: Mapping[str, str]) -> None:
@@ -72,9 +84,29 @@ def _open(visit: Visit, token: dict[str, str]) -> None:
     visit.tokens[parcel.identity] = token
     if parcel.kind:
         visit.held(parcel.kind).linked = parcel.data
+        visit.held(parcel.kind).stored_id = token.get("s", "")
         visit.set_source(parcel.kind, "link")
     if parcel.edited:
         visit.linked_edit = parcel.edited
+
+
+def go_back(visit: Visit, place: Place, query: Mapping[str, str]) -> None:
+    """Follow the browser's Back or Forward to another source of data. history.js marks those with ``back``."""
+    kind = _kind_at(place)
+    setting = KIND_SETTINGS[kind.key].source
+    source = getattr(View.from_query(query)[0], setting)
+    held = visit.held(kind)
+    if query.keys() & {"d", "s"}:  # such an address names no source
+        if visit.source(kind) in OWN:
+            return
+        source = "link" if held.linked else "upload"
+    is_there = source not in OWN or source in held.files or (source == "link" and held.linked)
+    if is_there and source != visit.source(kind):
+        visit.switch(kind, source)
+
+
+def _kind_at(place: Place) -> AnyKind:
+    return next(kind for kind in KINDS if kind.key == SECTIONS[place.kind].kind)
 
 
 def offer_deletion() -> None:
@@ -83,7 +115,14 @@ def offer_deletion() -> None:
         return
     place = st.empty()
     with place.container():
-        show.callout("This link deletes shared data from the server. Links to that data will stop working.", "warning")
+        try:
+            which = links.described(st.session_state["deletion"].id)
+        except InputError as error:
+            show.callout(error.note, "error")
+            return
+        show.callout(
+            f"This link deletes shared data from the server: {which}. Links to it will stop working.", "warning"
+        )
         confirmed = st.button("Delete the shared data", type="primary")
     if confirmed:
         with place:

@@ -14,7 +14,7 @@ from ui.shell.page import Page
 from ui.shell.view import View
 
 RESAMPLING = "Resampling, to see which differences are real…"
-TITLE = "Is one really better?"
+TITLE = "Is it better than the baseline?"
 Compared = ModelsSummary | RunsSummary | Resampled
 
 
@@ -26,11 +26,8 @@ def offers_sample(page: Page, kind: AnyKind, name: str, lack: str) -> bool:
 
 
 def verdict(summary: Compared) -> None:
-    """The leader's, in full; the table has the others."""
-    differences = summary.comparison.differences(summary.baseline)
-    clear = [difference for difference in differences[1:] if difference.clear != differences[0].clear]
-    answer = ["Yes."] if differences[0].clear else []
-    show.text(" ".join([*answer, *(difference.verdict for difference in (differences[0], *clear[:1]))]), "lead")
+    """The best rival's, in full; the table has the others."""
+    show.text(summary.comparison.answer(summary.baseline), "lead")
     show.callout(summary.remark)
 
 

@@ -20,15 +20,28 @@ Tie = dict[str, Setting]
 CONVENTION_TITLES = {key: convention.short for key, convention in CONVENTIONS.items()}
 
 
-def held(key: str, value: Setting, change: Callable[[Setting], object]) -> Tie:
+def held(name: str, value: Setting, change: Callable[[Setting], object]) -> Tie:
     """Arguments that make a widget show ``value``, and pass what the user enters to ``change``.
 
-    The value is pushed only when it differs, so that a rerun does not undo typing. It is the
-    widget's default too, because a widget that the browser is still loading misses a push.
+    With every click, the browser sends all its widgets' values. If the server has changed one meanwhile, the old value
+    would pass for the user's input. So such a widget is replaced by a new one, and the old one is no longer heard.
     """
+    generations: dict[str, tuple[int, int]] = st.session_state.setdefault("generations", {})
+    generation, shown = generations.get(name, (0, hash(repr(value))))
+    key = f"{name}__{generation}" if generation else name
     if key in st.session_state and st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "value": value, "on_change": callback(lambda: change(st.session_state[key]))}
+        if shown == hash(repr(value)):  # what the user entered was not taken
+            st.session_state[key] = value
+        else:
+            generation += 1
+            key = f"{name}__{generation}"
+    generations[name] = generation, hash(repr(value))
+
+    def entered() -> None:
+        if generations[name][0] == generation:
+            change(st.session_state[key])
+
+    return {"key": key, "value": value, "on_change": callback(entered)}
 
 
 def clearable(tie: Tie) -> Tie:

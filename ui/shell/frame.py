@@ -19,7 +19,9 @@ from ui.shell.visit import Visit, current
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{STYLE}{(_HERE / 'app.css').read_text('utf-8')}</style>"
 _PRESENTING = f"<style>{(_HERE / 'presenting.css').read_text('utf-8')}</style>"
-_SCRIPT = "".join(f"<script>{(_HERE / name).read_text('utf-8')}</script>" for name in ("history.js", "popovers.js"))
+_SCRIPT = "".join(
+    f"<script>{(_HERE / name).read_text('utf-8')}</script>" for name in ("history.js", "popovers.js", "uploads.js")
+)
 _ICON, _LOGO = ((_HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 
 
@@ -70,6 +72,10 @@ def frame(slug: str) -> Iterator[Page]:
     earlier_callbacks = len(visit.callbacks)
     visit.waiting, backstage = False, st.container(key="backstage")
     place = Place.of(slug, st.query_params.to_dict())
+    if links.forget_deleted(visit) and not visit.link_faults:
+        st.toast("The stored data is deleted, and its link no longer works.")
+    if "back" in st.query_params:
+        arrival.go_back(visit, place, st.query_params.to_dict())
     visit.view = visit.view.changed(titled=(visit.view.titled or place.kind) if visit.view.title else "")
     with backstage:
         st.html(f"{_SCRIPT}{_PRESENTING if visit.view.present else ''}", unsafe_allow_javascript=True)
@@ -94,7 +100,9 @@ def frame(slug: str) -> Iterator[Page]:
         sharing.share(page)
     # A faulty link stays in the address bar, so that it can be corrected or tried again.
     visit.address = links.address(page)
-    if not visit.link_faults and visit.address != st.query_params.to_dict():
+    # A bare address stays bare until a setting changes, since Back would first have to undo its rewriting.
+    is_bare = not st.query_params and visit.address.keys() == {"v"}
+    if not visit.link_faults and not is_bare and visit.address != st.query_params.to_dict():
         st.query_params.from_dict(visit.address)
     del visit.callbacks[:earlier_callbacks]
     with backstage:

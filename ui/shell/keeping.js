@@ -6,12 +6,12 @@ function ({ visit, seconds, owner }) {
   const isNew = !window.apVisit;
   window.apVisit = { visit, seconds };
   // Tabs share their cookies, so each writes its own key when it is used, and again as it goes.
-  const mark = (state) => write("ap_visit", window.apVisit.visit + state, window.apVisit.visit ? window.apVisit.seconds : 0);
+  // A page without data writes nothing, so that Back can still find the data of the page before it.
+  const mark = (state) => window.apVisit.visit && write("ap_visit", window.apVisit.visit + state, window.apVisit.seconds);
   if (isNew) {
-    addEventListener("focus", () => window.apVisit.visit && mark(""));
-    addEventListener("beforeunload", () => mark(".left"));
-    addEventListener("pagehide", () => mark(".left"));
+    for (const event of ["focus", "pageshow"]) addEventListener(event, () => mark(""));
+    for (const event of ["beforeunload", "pagehide"]) addEventListener(event, () => mark(".left"));
   }
-  if (visit) mark("");
+  mark("");
   if (owner && !read("ap_owner").includes(owner)) write("ap_owner", `${owner}.${read("ap_owner")}`.slice(0, 660), 400 * 86400);
 }

@@ -54,13 +54,18 @@ def resumed(query: Mapping[str, str]) -> Visit | None:
         if earlier is None or not earlier.has_own_data or not (query == earlier.address or asks):
             return None
         visit = earlier.successor()
-        if left:  # a reload rather than a second tab, so nothing may hold on to the data
+        if left:
+            # A reload, not a second tab. The new visit takes the key at once, since the page may be reloaded again
+            # before the browser has been told of another.
+            visit.key, earlier.key = earlier.key, visit.key
             _recent.pop(key, None)
+            _live[key] = visit
+            _recent[key] = time.monotonic(), visit
             earlier.clear()
     if query != visit.address:
         kept = {name: getattr(visit.view, name) for name in visit.private_settings if name not in query}
         view, visit.link_faults = View.from_query(query)
-        visit.view = view.changed(**kept, in_sample=view.in_sample and "in_sample" in query)
+        visit.view = view.changed(**kept).without(*({"in_sample", "against_leader"} - query.keys()))
     return visit
 
 

@@ -8,9 +8,10 @@ from urllib.parse import urlencode, urlsplit
 import streamlit as st
 
 from metrics.catalogue import KINDS
+from metrics.core.errors import InputError
 from metrics.core.limits import FILE_SETTING, Limits
 from metrics.exploring.handing import is_handed
-from metrics.parcel import Parcel, from_inline, pack, unpack
+from metrics.parcel import Parcel, describe, from_inline, pack, unpack
 from ui.share import store
 from ui.shell import memory
 from ui.shell.page import Page
@@ -99,3 +100,31 @@ def open_token(token: Mapping[str, str]) -> Parcel:
     if parcel.data:
         memory.claim(parcel.data, parcel.size)
     return parcel
+
+
+def described(stored_id: str) -> str:
+    """Which data the store has under this id, in a few words."""
+    return describe(store.configured().start(stored_id))
+
+
+def forget_deleted(visit: Visit) -> set[str]:
+    """Drop each stored link that has been deleted or has expired, with any data that came from it. Gives their ids."""
+    ids = {token["s"] for token in visit.tokens.values() if "s" in token}
+    try:
+        gone = ids - store.configured().existing(ids) if ids else set()
+    except InputError:  # a store that cannot be reached has deleted nothing
+        return set()
+    visit.tokens = {identity: token for identity, token in visit.tokens.items() if token.get("s") not in gone}
+    for kind in KINDS:
+        held = visit.kinds.get(kind.key)
+        if held is None or held.stored_id not in gone:
+            continue
+        if visit.source(kind) == "link":
+            visit.switch(kind, getattr(View, KIND_SETTINGS[kind.key].source))
+            visit.view = visit.view.without(*OWN_WORDS, "pin", "pin_from")
+            visit.link_faults = [f"{store.GONE} The page below shows other data."]
+        if held.last and held.last[0] == "link":
+            held.last = None
+        held.linked = None
+        held.stored_id = ""
+    return gone

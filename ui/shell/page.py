@@ -11,7 +11,7 @@ from metrics.core.doubts import Applied
 from metrics.core.errors import Cure, Note, Option
 from metrics.kind import AnyKind
 from metrics.parcel import Parcel
-from metrics.present.summary import Summary
+from metrics.present.summary import Block, Summary
 from metrics.scores.sentences import Words
 from ui.shell import show
 from ui.shell.callbacks import button
@@ -36,6 +36,8 @@ class Screen:
     """Settings that name things on this page, whichever data they came from."""
     carried: str = ""
     """Which of their own columns or texts go into a link or a report, in a sentence."""
+    answers: tuple[Block, ...] = ()
+    """What the page says beyond its summary, such as the answer to a number that was typed. A report starts so."""
     has_texts: bool = False
     """Whether there are texts, which the summary and the parcel hold only if the visitor has ticked them."""
 

@@ -134,6 +134,13 @@ class Picker(ABC, Generic[Data]):
 
         uploader(label, name or ("folder" if folder else self.kind.key), drop, "directory" if folder else True)
 
+    def _would_pass_for_the_refused(self, source: str) -> bool:
+        """Whether the data that was last shown has the name of the latest file, which could not be read."""
+        last, files = self.held.last, self.held.files.get(source)
+        if last is None or last[0] != source or files is None or not files.all:
+            return False
+        return max(files.all, key=lambda file: file.serial).name in last[1].name
+
     def pick(self) -> Picked[Data]:
         held, found = self.held, None
         if waiting := held.waiting:
@@ -153,6 +160,8 @@ class Picker(ABC, Generic[Data]):
                     with self.page.messages:
                         show.callout(error.note, "error")
             doubts = [] if found is None else doubts_among(self.kind.notes(found))
+            if found is None and self._would_pass_for_the_refused(source):
+                held.last = None
             if found is not None:
                 held.last = None if doubts else (source, found)
                 self.page.answer = self.answer if source in held.files else None

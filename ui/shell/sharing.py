@@ -73,7 +73,7 @@ def _report(page: Page, summary: Summary) -> None:
     recipe = "" if page.screen.parcel else links.url(page.slug, links.settings(page))
     words = "Put the pictures on this page in the report"
     pictures = summary.has_pictures and st.checkbox(words, value=not page.screen.parcel)
-    _save("Download the report", "ap-report.html", report.report, summary, recipe, pictures)
+    _save("Download the report", "ap-report.html", report.report, summary, recipe, pictures, page.screen.answers)
     show.text("One HTML file that opens anywhere, offline.", "small")
 
 
@@ -111,7 +111,8 @@ def _link(page: Page) -> None:
             _copy(link, "Your data is inside this link, for anyone who has it. It never expires.")
             return
         tokens.pop(parcel.identity, None)
-    elif _stored(page, token):
+    else:
+        _stored(page, token)
         return
     _offer_storing(page)
 
@@ -131,7 +132,7 @@ def _offer_storing(page: Page) -> None:
         lasts = f"It is kept for {counted(shares.days, 'day')}. " if shares.days else ""
         show.text(
             f"This data is too large for a link, so the server would store "
-            f"{parcel.kind.shares if parcel.kind else 'the edited rows'}, for anyone with the link. "
+            f"{parcel.kind.shares if parcel.kind else 'it'}, for anyone with the link. "
             f"You can delete it. {lasts}"
         )
         asked = st.button("Store the data and make a link", type="primary")
@@ -143,22 +144,16 @@ def _offer_storing(page: Page) -> None:
         st.rerun()
 
 
-def _stored(page: Page, token: dict[str, str]) -> bool:
-    """Show the link, if its data is still there."""
+def _stored(page: Page, token: dict[str, str]) -> None:
+    """Show the link, and to its owner the one that deletes it."""
     shares = store.configured()
-    try:
-        expiry = shares.expiry(token["s"])
-    except store.Gone:
-        del page.visit.tokens[page.screen.parcel.identity]
-        show.callout("The stored data is deleted, and its link no longer works.")
-        return False
+    expiry = shares.expiry(token["s"])
     until = "it is deleted" if expiry is None else _time(expiry)
     promise = f"The data is stored on this server until {until}. {_ON_DISK if shares.is_local else ''}"
     _copy(links.url(page.slug, links.settings(page) | token), promise)
     if receipt := next((entry.receipt for entry in _owned(page.visit) if entry.receipt.id == token["s"]), None):
         deletion = links.url("", token | {"delete": receipt.key})
         _copy(deletion, "This second link deletes the data, from any browser. Keep it to yourself.")
-    return True
 
 
 def _owned(visit: Visit) -> list[store.Entry]:
@@ -173,7 +168,8 @@ def _stored_earlier(visit: Visit) -> None:
     for entry in entries[:_LISTED]:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             show.text(
-                f"{_time(entry.created)} · {max(entry.size / MB, 0.1):,.1f} MB · {entry.receipt.id[:6]}…", "small"
+                f"{links.described(entry.receipt.id)} · {_time(entry.created)} · {max(entry.size / MB, 0.1):,.1f} MB",
+                "small",
             )
             if st.button("Delete", f"delete_{entry.receipt.id}", type="tertiary"):
                 store.configured().delete(entry.receipt)

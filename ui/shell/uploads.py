@@ -12,8 +12,9 @@ from metrics.core.limits import Limits
 from metrics.core.memo import remembered
 from metrics.kind import Data, Files, Kind
 from metrics.tables.forms import is_light
+from metrics.tables.members import check_file_count
 from metrics.tables.source import Source
-from ui.shell import memory, show
+from ui.shell import memory
 from ui.shell.callbacks import callback
 from ui.shell.controls import Tie
 from ui.shell.turns import reading
@@ -32,17 +33,21 @@ def uploader(
         if files := [file for file in files if file.file_id not in taken]:
             visit.renewals[name] += 1  # a new, empty uploader
             taken.update(file.file_id for file in files)
-            receive(tuple(Source(file.name, file.getvalue()) for file in files))
+            sources = tuple(Source(file.name, file.getvalue()) for file in files)
+            try:
+                check_file_count(sources, Limits.of_app())
+            except InputError as error:
+                visit.link_faults = [error.note]
+            else:
+                receive(sources)
             _free(files)
         return bool(files)
 
     size = Limits.of_app().upload_mb
-    with st.container(key=f"uploader_{name}"):
+    with st.container(key=f"uploader_{size}_{name}"):  # uploads.js reads the limit from this
         options: Tie = {"key": key, "on_change": callback(lambda: take(st.session_state[key])), "max_upload_size": size}
         if take(st.file_uploader(label, accept_multiple_files=several, **options)):  # a click cut the callback short
             st.rerun()
-        # The browser turns a large file away without telling us, so the style sheet reveals this when it does.
-        show.callout(f"Not uploaded. The limit is {size:,} MB a file; the ap-explorer command has none.", "error")
 
 
 def _free(files: list[UploadedFile]) -> None:

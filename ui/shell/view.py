@@ -63,6 +63,8 @@ class View:
     confirm_on: str = ""
     pin: float | None = _number(None, -math.inf, math.inf)
     """A threshold that no change of data resets."""
+    pin_from: str = ""
+    """The rows on which ``rule`` chose it, in words, if it did."""
     convention: str = _choice("voc10", CONVENTIONS)
     ties: str = _choice("group", TIES)
     grid: str = _choice("exact", GRIDS)
@@ -104,6 +106,8 @@ class View:
     # /conventions and /compare
     find: str = ""
     baseline: str = ""
+    against_leader: bool = False
+    """Whether the best model or run is the baseline when none is named, rather than the first."""
     rival: str = ""
     # /retrieval
     search: str = _choice("images", SEARCH_SOURCES)
@@ -220,7 +224,7 @@ class View:
 
 _FIELDS = {spec.name: spec for spec in fields(View)}
 
-_EARLIER_DEFAULTS: dict[int, dict[str, Setting]] = {2: {"in_sample": True}}
+_EARLIER_DEFAULTS: dict[int, dict[str, Setting]] = {2: {"in_sample": True, "against_leader": True}}
 """For each version of an address: the defaults that the next one changed."""
 
 

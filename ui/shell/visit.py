@@ -31,6 +31,8 @@ class Held(Generic[Data]):
     waiting: tuple[Source, ...] = ()
     """Files that were dropped on another kind's page."""
     linked: Data | None = None
+    stored_id: str = ""
+    """Where ``linked`` came from the store: its id there."""
     last: tuple[str, Data] | None = None
     """The last data that could be shown, and its source. It stays up while newer files have a fault."""
     source: str = "upload"
@@ -45,7 +47,7 @@ class Visit:
     edits: dict[int, list[Series]] = field(default_factory=dict)
     """For the content of each series that was edited by hand: its versions, the latest last."""
     linked_edit: Series | None = None
-    """An edit from a link, until a page has found the series that the link names."""
+    """The edited rows that a link of format 1 or 2 holds beside its data, until a page has applied them."""
     tokens: dict[object, dict[str, str]] = field(default_factory=dict)
     """For each parcel's identity, the query parameter that carries it."""
     receipts: list[Receipt] = field(default_factory=list)
@@ -78,14 +80,21 @@ class Visit:
         """Those that stay out of the address until the visitor shares a link."""
         own = [settings for settings in KIND_SETTINGS.values() if getattr(self.view, settings.source) in OWN]
         names = [name for settings in own for name in settings.names]
-        return ["having", *names, *(("baseline", "rival", "pin", *OWN_WORDS) if self.has_own_data else ())]
+        return ["having", *names, *(("baseline", "rival", "pin", "pin_from", *OWN_WORDS) if self.has_own_data else ())]
 
     def successor(self) -> "Visit":
         """The same data and settings, for a new session to change as it likes."""
-        kinds = {key: replace(held, files=dict(held.files)) for key, held in self.kinds.items()}
-        edits = {key: list(versions) for key, versions in self.edits.items()}
-        tokens, receipts = dict(self.tokens), list(self.receipts)
-        return Visit(self.view, [], kinds, edits, None, tokens, receipts, address=self.address, owner=self.owner)
+        return Visit(
+            view=self.view,
+            kinds={key: replace(held, files=dict(held.files)) for key, held in self.kinds.items()},
+            edits={key: list(versions) for key, versions in self.edits.items()},
+            tokens=dict(self.tokens),
+            receipts=list(self.receipts),
+            sampled=set(self.sampled),
+            shares_texts=self.shares_texts,
+            address=self.address,
+            owner=self.owner,
+        )
 
     def clear(self) -> None:
         self.kinds, self.edits, self.callbacks = {}, {}, []
@@ -112,7 +121,10 @@ class Visit:
         self.overruled.clear()
         self.shares_texts = self.wants_uploader = False
         own = KIND_SETTINGS.get(kind.key)
-        self.view, self.link_faults = self.view.without("baseline", "rival", "in_sample", *own.names if own else ()), []
+        self.view, self.link_faults = (
+            self.view.without("baseline", "rival", "in_sample", "against_leader", *own.names if own else ()),
+            [],
+        )
 
     def load(self, kind: Kind[Data], source: str, files: Files[Data]) -> None:
         held = self.held(kind)
@@ -125,7 +137,11 @@ class Visit:
         self.switch(kind, source)
 
     def change(self, **settings: Setting) -> None:
-        self.view, self.link_faults, self.overruled = self.view.changed(**settings), [], {}
+        if "pin" in settings:  # one that is moved or taken away no longer comes from a rule
+            settings = {"pin_from": ""} | settings
+        self.view = self.view.changed(**settings)
+        self.link_faults = []
+        self.overruled = {}
 
 
 def current() -> Visit:

@@ -1,25 +1,34 @@
 """Type somebody's number, and get the settings that give it."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
 from metrics.core.errors import InputError
 from metrics.core.identify import Candidate, identify, parse_target
-from metrics.core.text import ap_text
+from metrics.present.summary import Block, Listing, Passage
 from ui.shell import controls, show
+from ui.shell.page import Page
 from ui.shell.recipes import Recipe, show_recipe
-from ui.shell.visit import current
 
 _MOST = 8
+Candidates = Callable[[], Iterable[Candidate]]
 
 
-def which_ap(setting: str, candidates: Callable[[], Iterable[Candidate]], recipe: Callable[..., Recipe]) -> None:
-    """``recipe`` takes a candidate's ``how``."""
+def which_ap(
+    page: Page, setting: str, on_screen: Candidates, elsewhere: Candidates, recipe: Callable[..., Recipe]
+) -> None:
+    """Draw the field and its answer, which a report then has too.
+
+    ``elsewhere`` gives what the other classes, models or runs would, and is tried if nothing on screen matches.
+    ``recipe`` takes a candidate's ``how``.
+    """
     label = "A number from a paper or a colleague, for this same data"
     st.text_input(label, max_chars=30, placeholder="0.2457, 24.57 or 24.57%", **controls.setting(setting))
-    if not (typed := getattr(current().view, setting).strip()):
+    typed = getattr(page.view, setting).strip()
+    if not typed:
         show.text("Every convention and option is tried, with the usual slips, to the digits that you type.", "small")
         return
     try:
@@ -28,24 +37,23 @@ def which_ap(setting: str, candidates: Callable[[], Iterable[Candidate]], recipe
         show.callout(error.note, "error")
         return
     with st.spinner("Trying every setting"):
-        finding = identify(typed, candidates())
-    if not finding.matches:
-        nearest = finding.nearest
-        hint = f" The nearest is {ap_text(nearest.value)}: {nearest.description}." if nearest else ""
-        show.callout(f"No setting gives {typed}, so it may come from other data.{hint}", "warning")
-        return
-    first, count = finding.matches[0], len(finding.matches)
-    several = (
-        f"{count} settings match, and more digits may tell them apart. The simplest: " if count > 1 else f"{typed} is "
-    )
-    show.callout(f"{several}{first.description}." + (f" Used by: {first.used_by}." if first.used_by else ""))
-    if first.how is None:
+        candidates = list(on_screen())
+        finding = identify(typed, candidates)
+        if not finding.matches:
+            finding = identify(typed, [*candidates, *elsewhere()])
+    answer = finding.words(typed)
+    show.callout(answer, "note" if finding.matches else "warning")
+    blocks: list[Block] = [Passage(f"Which AP is {typed}?", "h2"), Passage(answer, "lead")]
+    if finding.matches and finding.matches[0].how is None:
         show.text("No option of the command gives this variant.", "small")
-    else:
+    elif finding.matches:
         with st.expander("The command and the Python that give it", key="answer"):
-            show_recipe(recipe(*first.how), "answer")
-    if count > 1:
-        rows = (
-            {"Setting": m.description, "Value": f"{m.value:.6f}", "Used by": m.used_by} for m in finding.matches[:_MOST]
-        )
+            show_recipe(recipe(*finding.matches[0].how), "answer")
+    if len(finding.matches) > 1:
+        rows = [
+            {"Setting": match.description, "Value": f"{match.value:.6f}", "Used by": match.used_by}
+            for match in finding.matches[:_MOST]
+        ]
         show.table(pd.DataFrame(rows))
+        blocks.append(Listing("matches", rows))
+    page.screen = replace(page.screen, answers=(*page.screen.answers, *blocks))

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from ...core.arrays import Array, Json
 from ...core.bootstrap import too_few
 from ...core.compare import Difference
-from ...core.errors import counted, quoted
+from ...core.errors import counted, quoted, with_their_owners
 from ...core.text import ap_text, interval_text
 from ...present import poster
 from ...present.bars import value_figure
@@ -134,7 +134,7 @@ class Resampled(Summary):
     def heading(self) -> tuple[str, str]:
         protocol, pictures = self.resampling, counted(len(self.each[self.baseline].boxes.images), "picture")
         subject = f"{counted(len(self.each), 'detector')} · {pictures} · {protocol.title} mAP {iou_detail(protocol)}"
-        return self.settings.title or "Is one really better?", subject
+        return self.settings.title or "Is it better than the baseline?", subject
 
     def poster(self, band: bool = False) -> go.Figure:
         figure, protocol = self.figure(), self.resampling
@@ -163,6 +163,7 @@ class Resampled(Summary):
         yield Passage(self.comparison.method, "small")
 
     def full(self) -> Iterator[Block]:
+        yield Passage(self.comparison.short_answer(self.baseline) if self.others else None, "lead")
         yield from self.brief()
         if self.others:
             yield difference_figure(self.comparison, self.baseline)
@@ -172,10 +173,10 @@ class Resampled(Summary):
 
     @property
     def advice(self) -> list[str]:
-        return [note for one in self.each.values() for note in one.advice]
+        return with_their_owners({name: one.advice for name, one in self.each.items()})
 
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for one in self.each.values() for note in one.notes()))
+        return with_their_owners({name: one.notes() for name, one in self.each.items()})
 
     def used(self) -> dict[str, str]:
         return self.each[self.rival].used() | ({"Baseline": self.baseline} if self.others else {})

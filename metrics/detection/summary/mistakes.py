@@ -80,6 +80,10 @@ class Mistakes(Question):
         start = f"Under COCO at an IoU of {self.settings.iou:g}, mAP is {ap_text(value)}"
         if math.isnan(value) or not (count := len(self.errors.rows[largest])):
             return f"{start}, and there is no error to cure."
+        if not len(self.boxes.found.score):
+            return f"{start}: there are no detections, so every object is missed."
+        if ap_text(value + self.errors.gains[largest]) == ap_text(value):
+            return f"{start}. Fixing any one kind of error alone would not raise it."
         every, cured = "the one" if count == 1 else f"all {count:,}", ap_text(value + self.errors.gains[largest])
         title = KINDS[largest].title.lower()
         return f"{start}. The costliest kind of error is “{title}”: curing {every} would raise it to {cured}."

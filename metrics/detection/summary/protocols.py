@@ -78,9 +78,14 @@ class Bridge(Question):
             return both
         change, step = max(((b.map - a.map, b) for a, b in pairwise(steps)), key=lambda pair: abs(pair[0]))
         words = step.words if step.words.startswith("AP") else step.words[0].lower() + step.words[1:]
-        share = "all" if signed_text(change) == signed_text(gap) else signed_text(change)
-        cause = f"One rule makes {share} of that gap of {signed_text(gap)}: under {end}, {words}"
-        return f"{both} Only the marking differs. {cause}"
+        if signed_text(change) == signed_text(gap):
+            cause = f"One rule makes all of that gap of {signed_text(gap)}"
+        elif 0 < change / gap < 1:
+            cause = f"One rule makes {signed_text(change)} of that gap of {signed_text(gap)}"
+        else:
+            cause = f"Their rules pull both ways, and leave a gap of {signed_text(gap)}. "
+            cause += f"The strongest makes {signed_text(change)}"
+        return f"{both} {cause}: under {end}, {words}"
 
     def table(self) -> pd.DataFrame:
         steps = self.steps

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ...core.errors import counted, quoted
 from ...core.text import ap_text
 from ...present.summary import Block, Gallery, Listing, Passage
 from .. import figures
+from ..evaluation import aps_by_iou
 from ..scenes import SIGNS, Spot, iou_text, reasons
 from .base import Question
 
@@ -74,7 +76,51 @@ class Working(Question):
         right = self.verdicts.right[self.rows]
         return np.cumsum(right), np.cumsum(right | self.verdicts.false[self.rows])
 
-    def table(self, part: slice = slice(None)) -> pd.DataFrame:
+    @cached_property
+    def _shares(self) -> tuple[Array, float]:
+        """What each detection adds to AP, and what the protocol credits beyond the last of them."""
+        shares = np.zeros(len(self.rows))
+        if not self.total or self.label is None:
+            return shares, 0
+        of_right = self.protocol.area.shares(*self.verdicts.rises(self.label))
+        shares[self.verdicts.right[self.rows]] = of_right[:-1]
+        return shares, float(of_right[-1])
+
+    @property
+    def sum_words(self) -> str:
+        shares, beyond = self._shares
+        if not self.total:
+            return ""
+        words = f"The shares of all {counted(len(shares), 'detection')} add up to {ap_text(shares.sum())}"
+        if beyond < 5e-5:
+            return f"{words}, which is the AP."
+        credit = f"{self.protocol.title} adds {ap_text(beyond)} for recall that was never reached"
+        return f"{words}. {credit}, which makes the AP {ap_text(self.ap)}."
+
+    def by_iou(self) -> pd.DataFrame | None:
+        """The class's AP at each of the protocol's IoUs, and their mean, if it has several."""
+        if len(self.protocol.ious) == 1 or not self.total:
+            return None
+        aps = aps_by_iou(self.boxes, self.protocol)[:, self.label]
+        columns = {f"{iou:.2f}": ap_text(ap) for iou, ap in zip(self.protocol.ious, aps, strict=True)}
+        return pd.DataFrame([{"IoU": "AP"} | columns | {"Mean": ap_text(aps.mean())}])
+
+    def table(self, part: slice = slice(None), digits: int = 4) -> pd.DataFrame:
+        """A row for each detection. The last row of the whole table is any credit beyond them."""
+        shares, beyond = self._shares
+        every_tp, every_judged = self._running()
+        envelope = np.maximum.accumulate((every_tp / every_judged.clip(1))[::-1])[::-1]
+        sums = {"Envelope": envelope, "Share of AP": shares, "AP so far": np.cumsum(shares)}
+        table = self._verdicts(part).assign(
+            **{title: [f"{value:.{digits}f}" for value in values[part]] for title, values in sums.items()}
+        )
+        if beyond and (part.stop is None or part.stop >= len(shares)):
+            credit = {"Share of AP": f"{beyond:.{digits}f}", "AP so far": f"{self.ap:.{digits}f}"}
+            last = pd.DataFrame([{"Why": "Credit for recall that was never reached."} | credit])
+            table = pd.concat([table.astype(str), last]).fillna("")
+        return table
+
+    def _verdicts(self, part: slice) -> pd.DataFrame:
         ranked, places = self.verdicts.ranked, np.arange(len(self.rows))[part]
         rows, (tp, judged) = self.rows[part], (counts[part] for counts in self._running())
         told = list(reasons(self.boxes, self.single, rows))
@@ -111,3 +157,7 @@ class Working(Question):
     def full(self) -> Iterator[Block]:
         yield from (Passage(self.lead, "lead"), self.figure(), Passage(self.method, "small"), self.judged_picture())
         yield Listing("boxes", self.table(slice(100)), len(self.rows), self.protocol.title)
+        yield Passage(self.sum_words)
+        by_iou = self.by_iou()
+        if by_iou is not None:
+            yield Listing("ious", by_iou, convention=self.protocol.title)

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from ...core.arrays import Json
 from ...core.bootstrap import percentiles, resampled_means
 from ...core.compare import Comparison, Difference, winner_remark
-from ...core.errors import InputError, counted, listing, quoted
+from ...core.errors import InputError, counted, listing, quoted, with_their_owners
 from ...core.memo import remembered
 from ...core.text import ap_text, interval_text, signed_text
 from ...present import poster
@@ -124,7 +124,7 @@ class RunsSummary(Summary):
     settings: Settings
     """Its cuts include the measure's."""
     asked: str = ""
-    """The baseline: by default, the leader."""
+    """The baseline: by default, the first."""
     title: str = ""
     measure: str = "map"
     named_rival: str = ""
@@ -155,7 +155,7 @@ class RunsSummary(Summary):
 
     @property
     def baseline(self) -> str:
-        return self.asked if self.asked in self.comparison.names else self.comparison.ranked[0]
+        return self.asked if self.asked in self.comparison.names else self.comparison.names[0]
 
     @property
     def others(self) -> list[str]:
@@ -279,7 +279,7 @@ class RunsSummary(Summary):
         return self.title or "Runs compared", f"{len(self.search.runs)} runs, paired on {len(self.per_query):,} queries"
 
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for run in self.search.runs for note in evaluate(run, self.settings).notes))
+        return with_their_owners({run.name: evaluate(run, self.settings).notes for run in self.search.runs})
 
     def used(self) -> dict[str, str]:
         return {"Data": self.search.name, "Baseline": self.baseline} | settings_used(self.search.runs[0], self.settings)
@@ -298,6 +298,7 @@ class RunsSummary(Summary):
         yield from (Passage(self.record(name)) for name in self.others)
 
     def full(self) -> Iterator[Block]:
+        yield Passage(self.comparison.short_answer(self.baseline), "lead")
         yield from (*self.brief(), difference_figure(self.comparison, self.baseline))
         yield from (Passage(self.comparison.method, "small"), self.figure())
         yield from (Passage(f"{self.rival}, query by query", "h2"), self.change_figure())

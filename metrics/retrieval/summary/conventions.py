@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...core.text import ap_text, count_text
 from .. import measures
+from ..embeddings import DISTANCES, Embeddings
 from ..evaluation import Settings
 from ..hits import Rankings
 from ..means import every_map
@@ -31,6 +32,8 @@ def settings_used(rankings: Rankings, settings: Settings) -> dict[str, str]:
         used["Junk grade"] = "none" if rules.junk_grade is None else count_text(rules.junk_grade)
         used["A query's own id"] = "taken out" if rules.exclude_self else "kept"
         used["Queries missing from the run"] = "skipped" if settings.skip_missing else "score 0"
+    if isinstance(rankings, Embeddings):
+        used["Similarity"] = DISTANCES[rankings.distance]
     return used | {"Queries with nothing relevant": "skipped" if settings.skip_empty else "score 0"}
 
 

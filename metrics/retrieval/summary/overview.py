@@ -16,7 +16,7 @@ from ...core.text import amount, ap_text, distinct_names, interval_text, percent
 from ...present import poster, style
 from ...present.summary import Block, Listing, Passage, Results, Stat, Summary, ap_stat
 from .. import measures
-from ..embeddings import DISTANCES, Embeddings
+from ..embeddings import Embeddings
 from ..evaluation import Evaluation, Settings, evaluate, kept_queries, survey
 from ..figures import against_k_figure, mean_curve_figure, query_figure
 from ..hits import Rankings
@@ -25,7 +25,7 @@ from ..privacy import Numbering
 from ..runs import Run
 from ..showing import Exhibits, missed, ranking_of
 from ..texts import Texts
-from ..working import query_working
+from ..working import query_working, telling_ranks
 from .conventions import convention_table, convention_title, measure_title, settings_used
 
 
@@ -227,8 +227,7 @@ class SearchSummary(Summary):
         return {run.name: evaluate(run, self.settings).mean for run in (self.rankings, *self.others)}
 
     def used(self) -> dict[str, str]:
-        used = {"Data": self.rankings.name} | settings_used(self.rankings, self.settings) | {"k": str(self.k)}
-        return used | ({"Distance": DISTANCES[self.rankings.distance]} if isinstance(self.rankings, Embeddings) else {})
+        return {"Data": self.rankings.name} | settings_used(self.rankings, self.settings) | {"k": str(self.k)}
 
     def numbers(self) -> dict[str, Json]:
         result = self.result
@@ -283,10 +282,12 @@ class SearchSummary(Summary):
         if (classes := self.class_table()) is not None:
             yield from (Passage("By class", "h2"), Listing("classes", classes, 0, self.convention))
         table, total = self.working
+        shown, which_ranks = telling_ranks(table, 20)
         yield Passage(f"The working of {'the worst query:' if self.asked is None else 'query'} {self.query}", "h2")
         yield from (
             query_figure(self.worst_first),
             self.results(self.query),
             Passage(total),
-            Listing("working", table.head(20), len(table), self.convention),
+            Listing("working", shown, len(table), self.convention),
+            Passage(which_ranks, "small"),
         )

@@ -29,6 +29,12 @@ class Settings:
     rule: Rule | None = field(default_factory=Rule)
     pinned: bool = False
     """Whether the threshold was chosen earlier, on other data."""
+    pinned_from: str = ""
+    """That data in words, if it was ``rule`` that chose it."""
+    segment: str = ""
+    """The condition that these rows meet, in words, if they are one segment."""
+    is_part: bool = False
+    """Whether these are only some of the file's rows, so that no advice about the whole file can follow from them."""
     choosing: tuple[Series, ...] = ()
     """For each series, the rows on which the rule chooses, if not its own."""
     split: tuple[str, str] | None = None
@@ -45,7 +51,7 @@ class Settings:
     chosen: str = ""
     """The class to work out: by default, the weakest."""
     baseline: str | None = None
-    """By default, the leader."""
+    """By default, the first."""
     interval: bool = False
     compare: bool = False
     """Whether the bare numbers have intervals, and a comparison. A page and a report always do."""
@@ -95,15 +101,20 @@ class ScoresSummary(Summary):
 
     def used(self) -> dict[str, str]:
         unit = {"Unit": name} if (name := self.scores.series[0].unit) else {}
-        return {"Data": self.scores.name, **self.settings.reading, **unit} | {
+        segment = {"Segment": f"rows where {self.settings.segment}"} if self.settings.segment else {}
+        return {"Data": self.scores.name, **self.settings.reading, **segment, **unit} | {
             "Convention": CONVENTIONS[self.settings.convention].title,
             "Ties": TIES[self.counting.ties],
             "Recall grid": GRIDS[self.counting.grid],
         }
 
+    @property
+    def remarks(self) -> list[str]:
+        return remarks(self.scores.series, self.settings.is_part or self.scores.kind == "groups")
+
     def notes(self) -> list[str]:
         series, settings = self.scores.series, self.settings
-        notes = [*self.scores.notes, *remarks(series)]
+        notes = [*self.scores.notes, *self.remarks]
         if len(series) == 1 and series[0].counted and series[0].positives:
             notes.append(bounds_note(series[0].rises()))
         if settings.interval and not settings.compare:

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.arrays import Json
+from ...core.arrays import ROUNDING, Json
 from ...core.bootstrap import Interval, Resampling
 from ...core.compare import Comparison, Difference
 from ...core.cross_validation import FLAGGED, cross_validated, fold_count
@@ -22,7 +22,7 @@ from ...core.later import go, pd
 from ...core.memo import remembered
 from ...core.series import Series
 from ...core.shares import outcome_intervals
-from ...core.text import ap_text, count_text, percent_range, percent_text
+from ...core.text import amount, ap_text, count_text, percent_range, percent_text
 from ...core.thresholds import RULES, Rule, at_prevalence, choose, cost, f_score
 from ...present import poster, style
 from ...present.summary import Block, Listing, Passage, Stat
@@ -181,7 +181,18 @@ class Decision(ModelSummary):
             f"The split leaves {counted(shared, 'value')} of {quoted(self.series.unit)} on both sides, so the result "
             "may flatter what happens with new ones."
         )
-        return list(filter(None, [shortfall, leak if shared else None]))
+        return list(filter(None, [shortfall, leak if shared else None, self._over_budget]))
+
+    @property
+    def _over_budget(self) -> str | None:
+        """A budget binds only the rows that chose the threshold."""
+        rule, alerts = self.target, self.result.tp + self.result.fp
+        if rule is None or rule.key != "budget" or alerts <= rule.targets[0] * (1 + ROUNDING):
+            return None
+        rows = amount(self.judged.series.rows, self.settings.words.rows)
+        return (
+            f"On these {rows} it raises {amount(alerts, 'alerts')}, which is over the budget of {rule.targets[0]:,.0f}."
+        )
 
     def results_table(self) -> pd.DataFrame:
         split, rows = self.settings.split, []

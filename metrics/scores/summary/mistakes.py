@@ -155,17 +155,27 @@ class Mistakes(Decision):
     def paging(self) -> Paging:
         return Paging(len(self.rows), _ROWS, self.asked.page)
 
-    def table(self, part: slice = slice(None)) -> pd.DataFrame:
+    def table(self, part: slice = slice(None), columns: tuple[str, ...] = ()) -> pd.DataFrame:
         rows, more = self.rows[part], []
         if self.rival:
             more.append((f"Score of {self.rival.series.name}", self.rival.series.score[rows]))
         if self.classes:
             tops, names = listing.tops(self.classes), np.array([*self.classes.named, ""], object)
             more += [("True class", names[tops.actual[rows]]), ("Scored best as", names[tops.said[rows]])]
-        table = listing.rows_table(self.cut, rows, self.asked.columns, more)
+        table = listing.rows_table(self.cut, rows, columns or self.asked.columns, more)
         if self.cell == "confused" and self.classes:
             return table.drop(columns="Outcome").assign(Score=listing.tops(self.classes).merit[rows])
         return table
+
+    def with_every_column(self) -> pd.DataFrame:
+        """All the rows that are listed, with the columns that are not shown too."""
+        return self.table(columns=tuple(self.series.columns))
+
+    @property
+    def columns_words(self) -> str:
+        if len(self.asked.columns) == len(self.series.columns):
+            return ""
+        return "The file has more columns. “Columns and order” chooses those that are shown, and the CSV has them all."
 
     def page(self) -> pd.DataFrame:
         def readable(column: pd.Series) -> list[str]:

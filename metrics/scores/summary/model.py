@@ -55,6 +55,14 @@ class ModelSummary(ScoresSummary):
         return (self.settings.choosing or self.scores.series)[0]
 
     @property
+    def choosing_words(self) -> str:
+        """The rows on which a rule chooses the threshold."""
+        if self.settings.split:
+            return self.settings.split[0]
+        only = f"rows where {self.settings.segment}" if self.settings.segment else self.settings.reading.get("Only")
+        return only or "all rows"
+
+    @property
     def rule(self) -> Rule | None:
         """The one that chose the threshold, if any did."""
         return self.settings.rule if self.settings.threshold is None else None
@@ -125,6 +133,9 @@ class ModelSummary(ScoresSummary):
         used = {"Threshold": threshold_text(self.choice.point.threshold)}
         if rule := self.rule:
             used["Chosen by"] = RULES[rule.key].description.format(*rule.targets)
+        elif self.settings.pinned_from and (rule := self.settings.rule):
+            used["Chosen by"] = RULES[rule.key].description.format(*rule.targets)
+            used["Chosen on"] = self.settings.pinned_from
         if split := self.settings.split:
             used |= {"Chosen on": split[0], "Confirmed on": split[1]} if self.rule else {"Judged on": split[1]}
         return super().used() | used

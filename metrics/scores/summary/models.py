@@ -29,7 +29,7 @@ class ModelsSummary(Several):
     @property
     def baseline(self) -> str:
         asked = self.settings.baseline
-        return asked if asked is not None and asked in self.scores.named else self.table["name"][0]
+        return asked if asked is not None and asked in self.scores.named else self.scores.series[0].name
 
     @property
     def comparison(self) -> Comparison:
@@ -77,7 +77,10 @@ class ModelsSummary(Several):
             yield Passage(error.note)
             yield from self._ranking(self.overlay(self.telling))
         else:
-            yield from (Passage(difference.verdict, "lead") for difference in differences)
+            yield Passage(self.comparison.answer(self.baseline), "lead")
+            yield from (
+                Passage(one.verdict) for one in differences if one.verdict not in self.comparison.answer(self.baseline)
+            )
             yield Passage(self.remark)
             yield difference_figure(self.comparison, self.baseline)
             yield Listing(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...core.bootstrap import too_few
+from ...core.compare import ANSWERS
 from ...core.curve import OperatingPoint
 from ...core.errors import quoted
 from ...core.later import pd
@@ -15,7 +16,7 @@ from ..units import REPEATS, names_individuals, unit_advice
 from .decision import Decision
 
 _SEGMENTS = 5
-_FOOTNOTES = ("Only", "Chosen on", "Confirmed on", "Judged on")
+_FOOTNOTES = ("Only", "Segment", "Chosen on", "Confirmed on", "Judged on")
 
 
 def _round(value: float) -> str:
@@ -35,16 +36,19 @@ class OnePage(Decision):
             return f"Flag no {words.rows}: at this threshold the model {quoted(self.series.name)} raises no alert."
         if not point.fn + point.tn:
             return f"Flag all {words.rows}: at this threshold the model {quoted(self.series.name)} leaves none out."
+        among = f"Where {self.settings.segment}, that" if self.settings.segment else "That"
         side = "less" if self.series.lower_is_better else "more"
         return (
             f"Flag the {words.rows} that the model {quoted(self.series.name)} scores {self.threshold_words} or {side}. "
-            f"That finds {percent_text(result.recall)} of the {words.positives}, and {percent_text(result.precision)} "
-            "of those flagged are right."
+            f"{among} finds {percent_text(result.recall)} of the {words.positives}, "
+            f"and {percent_text(result.precision)} of those flagged are right."
         )
 
     @property
     def rule_words(self) -> str:
-        rule, words = self.rule, self.settings.words
+        """What the threshold was chosen for, and on which rows, since it need not be the best on any others."""
+        settings, words = self.settings, self.settings.words
+        rule = settings.rule if settings.pinned_from else self.rule
         if rule is None:
             return "The threshold was fixed beforehand." if self.settings.pinned else "The threshold was set by hand."
         if self.choice.shortfall:
@@ -58,6 +62,10 @@ class OnePage(Decision):
             "budget": f"finds the most {words.positives} with at most {amount(first, 'alerts')}",
             "cost": f"costs least, if a false alarm costs {first:,.10g} and a miss {last:,.10g}",
         }
+        if settings.pinned_from:
+            return f"The threshold was fixed on {settings.pinned_from}. There, it {aims[rule.key]}."
+        if settings.split:
+            return f"The threshold was chosen on {settings.split[0]}. There, it {aims[rule.key]}."
         return f"Of all thresholds, this one {aims[rule.key]}."
 
     @property
@@ -120,7 +128,7 @@ class OnePage(Decision):
             yield Passage(f"{answer} Of {words.rows} picked at random, {chance}{ours}.")
             return
         gap = self.gap
-        answer = {"better": "Yes.", "worse": "No.", "identical": "No.", "unclear": "Not clearly."}[gap.outcome]
+        answer = ANSWERS[gap.outcome]
         yield Passage(f"Does it beat {quoted(baseline.series.name)}?", "h2")
         grades = f"here {self.ap:.3f}, against {self.ap - gap.value:.3f}"
         yield Passage(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1: {grades}. {gap.verdict}")
@@ -155,7 +163,8 @@ class OnePage(Decision):
         yield from (Passage(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
         yield from (Passage("The rule", "h2"), Passage(f"{self.rule_words} {self.cost_words}".strip()))
         yield from (Passage("How sure are we?", "h2"), Passage(self.sureness), *self._baseline())
-        yield Passage("Where is it weakest?", "h2")
-        yield from self._weakest()
+        if not self.settings.segment:
+            yield Passage("Where is it weakest?", "h2")
+            yield from self._weakest()
         used = {name: value for name, value in self.used().items() if name in _FOOTNOTES}
         yield Passage(" ".join(f"{name} {value}." for name, value in used.items()), "small")
