@@ -10,7 +10,7 @@ def test_a_reload_keeps_the_upload_and_a_copied_address_does_not_open_it(app, vi
     for _ in range(2):
         owner.page.reload()
         owner.settle().sees("AP is 0.7222")
-    other = visit(owner.page.url).sees("does not hold that data")
+    other = visit(owner.page.url, stranger=True).sees("does not hold that data")
     assert not {"private", "0.7222"} & set(other.page.inner_text("body").replace(".csv", "").split())
     owner.click("Remove").page.reload()
     expect(owner.settle().page.locator("body")).not_to_contain_text("private.csv")

@@ -10,7 +10,7 @@ def test_from_a_verdict_to_the_query_that_it_harms_most(app, visit, shared):
     visitor = visit(f"{app.url}/compare?kind=search").upload(*(shared / "public/cranfield").iterdir(), role="runs")
     visitor.sees("lsa.run is ahead of tfidf.run by 0.041").sees("This is the query that lsa.run harms most")
     expect(visitor.main.locator(".ap-passages .ap-title")).to_have_count(20)
-    bar = visitor.main.locator(".st-key-changes .barlayer .point").first
+    bar = visitor.main.locator(".st-key-changes .barlayer .point").last
     bar.hover(force=True)
     bar.click(force=True)
     expect(visitor.main).not_to_contain_text("harms most")

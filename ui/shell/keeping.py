@@ -13,7 +13,7 @@ import streamlit as st
 
 from metrics.core import host
 from metrics.core.limits import whole_setting
-from ui.shell.sources import KIND_SETTINGS, OWN
+from ui.shell.sources import KIND_SETTINGS
 from ui.shell.view import View
 from ui.shell.visit import Visit
 
@@ -45,13 +45,23 @@ def keep(visit: Visit) -> None:
     st.html(f"<script>(\n{_SCRIPT})({json.dumps(settings)})</script>", unsafe_allow_javascript=True)
 
 
+def _asks_for(query: Mapping[str, str], visit: Visit) -> bool:
+    """Whether an address names a source of the visitor's own that this visit holds."""
+    if query.keys() & {"d", "s"}:
+        return False
+    for key, held in visit.kinds.items():
+        source = query.get(KIND_SETTINGS[key].source) if key in KIND_SETTINGS else None
+        if source in held.files or (source == "link" and held.linked):
+            return True
+    return False
+
+
 def resumed(query: Mapping[str, str]) -> Visit | None:
     """The visit of the tab that this one continues, if the address is that tab's or asks for its data."""
     key, _, left = _cookie("ap_visit").partition(".")
     with _lock:
         earlier = _live.get(key)
-        asks = any(query.get(own.source) in OWN for own in KIND_SETTINGS.values()) and not query.keys() & {"d", "s"}
-        if earlier is None or not earlier.has_own_data or not (query == earlier.address or asks):
+        if earlier is None or not earlier.has_own_data or not (query == earlier.address or _asks_for(query, earlier)):
             return None
         visit = earlier.successor()
         if left:
