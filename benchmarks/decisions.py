@@ -9,10 +9,10 @@ import polars as pl
 
 from benchmarks.measure import print_table
 from metrics.core.bootstrap import Resampling, intervals
-from metrics.core.columns import Columns
+from metrics.core.columns import UserColumns
 from metrics.core.series import Series
 from metrics.core.shares import outcome_intervals
-from metrics.scores.gathering import Search, gatherings, weak_segments
+from metrics.scores.error_clusters import SegmentSearch, error_clusters, weak_segments
 
 TRIALS, THRESHOLD = 500, 0.8
 _SEGMENTS = ("region", "plan", "age", "month", "spend")
@@ -25,7 +25,7 @@ def _customers(units: int, seed: int) -> Series:
     score = 1.3 * positive + 0.8 * rng.normal(size=units)[unit] + 0.6 * rng.normal(size=len(unit))
     own = [rng.integers(count, size=units)[unit] for count in (8, 3, 60)]
     values = [*own, np.arange(len(unit)) % 10, rng.exponential(size=len(unit))]
-    columns = Columns.of(dict(zip(("unit", *_SEGMENTS), map(pl.Series, (unit, *values)), strict=True)))
+    columns = UserColumns.of(dict(zip(("unit", *_SEGMENTS), map(pl.Series, (unit, *values)), strict=True)))
     return Series("score", positive, score, columns=columns)
 
 
@@ -39,7 +39,7 @@ def _trial(seed: int) -> tuple[list[list[tuple[float, float]]], list[bool]]:
         )
     order = np.random.default_rng(seed).permutation(len(rows.score))
     independent = replace(rows, positive=rows.positive[order], score=rows.score[order])
-    return ends, [bool(gatherings(one, Search(THRESHOLD, _SEGMENTS))) for one in (*both, independent)]
+    return ends, [bool(error_clusters(one, SegmentSearch(THRESHOLD, _SEGMENTS))) for one in (*both, independent)]
 
 
 _DESIGNS = {
@@ -59,14 +59,14 @@ def _uneven(design: str, seed: int, harm: float = 0) -> Series:
     positive = rng.random(len(unit)) < 0.4
     score = 1.3 * positive + 0.8 * rng.normal(size=len(sizes))[unit] + 0.6 * rng.normal(size=len(unit))
     score -= harm * (positive & (segment == len(counts) - 1))
-    columns = Columns.of({"unit": pl.Series(unit), "site": pl.Series(segment).cast(pl.String)})
+    columns = UserColumns.of({"unit": pl.Series(unit), "site": pl.Series(segment).cast(pl.String)})
     return Series("score", positive, score, columns=columns, unit="unit")
 
 
 def _named(design: str, harm: float) -> list[str]:
     """How often the mistakes page names a segment, and how often the brief does."""
     trials = [_uneven(design, seed, harm) for seed in range(4 * TRIALS)]
-    page = np.mean([bool(gatherings(series, Search(THRESHOLD, ("site",)))) for series in trials])
+    page = np.mean([bool(error_clusters(series, SegmentSearch(THRESHOLD, ("site",)))) for series in trials])
     brief = np.mean([bool(weak_segments(series, THRESHOLD, "site", True)) for series in trials])
     return [f"{page:.1%}", f"{brief:.1%}"]
 

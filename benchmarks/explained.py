@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.detection import Files, write_files
 from benchmarks.measure import duration, print_table, race
 from metrics.cli import main
-from metrics.detection.boxes import Boxes, Detectors
+from metrics.detection.data import DetectionData, Detectors
 from metrics.detection.evaluation import map_of
 from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.resampling import resampled
@@ -30,7 +30,7 @@ def _command(files: Files, options: str) -> None:
         main(["detection", str(files[0]), "--truth", str(files[1]), "--json", *options.split()])
 
 
-def _detector(pictures: int, seed: int, luck: int, kinds: int) -> Boxes:
+def _detector(pictures: int, seed: int, luck: int, kinds: int) -> DetectionData:
     """Each picture's shapes are of one of several kinds, the k-th being k times as rare as the first."""
     boxes, shares = simulate(pictures, seed, Faults(), str(luck), luck), 1 / np.arange(1, kinds + 1)
     kind = np.random.default_rng([seed, kinds, 1]).choice(kinds, pictures, p=shares / shares.sum())

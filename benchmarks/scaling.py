@@ -17,8 +17,8 @@ from metrics.core.arrays import Array
 from metrics.core.limits import Limits
 from metrics.kind import MAIN
 from metrics.scores.read.files import ScoreFiles
-from metrics.scores.read.roles import Options
-from metrics.scores.summary.base import Settings
+from metrics.scores.read.roles import ScoreOptions
+from metrics.scores.summary.base import ScoreSettings
 from metrics.scores.summary.classes import ClassesSummary
 from metrics.tables.source import Source
 
@@ -61,13 +61,13 @@ def _wide(kind: str, count: int) -> Work:
         columns = labels if kind == "labels" else {"label": np.array([f"c{i % count}" for i in range(2000)])}
         columns |= {f"score_c{i}": rng.random(2000) for i in range(count)}
     data = pl.DataFrame(columns).write_csv(float_precision=6).encode()
-    options = Options(by="class" if kind == "groups" else None)
+    options = ScoreOptions(by="class" if kind == "groups" else None)
 
     def work() -> object:
         scores = ScoreFiles({MAIN: (Source("wide.csv", data),)}, options=options).read(Limits())
         scores = scores.split(scores.series[0], "class", count) if kind == "groups" else scores
         assert len(scores.series) == count
-        return ClassesSummary(scores, Settings()).means
+        return ClassesSummary(scores, ScoreSettings()).means
 
     return work
 

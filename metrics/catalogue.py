@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from .album import PICTURE
 from .core.arrays import spread
 from .core.errors import InputError
 from .core.limits import Limits
 from .detection.kind import DETECTION
+from .image_store import IMAGE_FILE
 from .kind import AnyKind
-from .retrieval.kind import SEARCH
+from .retrieval.kind import RETRIEVAL
 from .scores.kind import SCORES
 from .tables.source import Source
 
-KINDS: list[AnyKind] = [SCORES, DETECTION, SEARCH]
+KINDS: list[AnyKind] = [SCORES, DETECTION, RETRIEVAL]
 
 
 def _recognised(kind: AnyKind, sources: Sequence[Source], limits: Limits) -> bool:
@@ -26,6 +26,6 @@ def _recognised(kind: AnyKind, sources: Sequence[Source], limits: Limits) -> boo
 
 def other_kind(sources: Sequence[Source], expected: AnyKind, limits: Limits) -> AnyKind | None:
     """The kind that these files surely belong to, if that is not the one which they were given to."""
-    files = [source for source in sources if not PICTURE.search(source.name)]
+    files = [source for source in sources if not IMAGE_FILE.search(source.name)]
     some = [files[place] for place in spread(len(files), 6)]
     return next((kind for kind in KINDS if kind is not expected and _recognised(kind, some, limits)), None)

@@ -7,9 +7,9 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from .core.arrays import Json
 from .core.doubts import Doubt, ask
-from .core.errors import Cure, Option
+from .core.errors import Fix, Option
 from .core.limits import Limits
-from .packing import Reader, Writer
+from .packing import PayloadReader, PayloadWriter
 from .present.summary import Summary
 from .tables.source import Source
 
@@ -52,7 +52,7 @@ class Files(ABC, Generic[Data]):
         """With these options set for one file."""
         return replace(self, answers={**self.answers, file: {**self.answers.get(file, {}), **options}})
 
-    def answered(self, file: str, choice: Cure) -> Self:
+    def answered(self, file: str, choice: Fix) -> Self:
         """With one of a doubt's choices made for that file. A kind that raises no doubts needs no answers."""
         raise NotImplementedError
 
@@ -87,8 +87,8 @@ class Kind(Generic[Data]):
     """Whether a file is surely this kind's, and of no use to another. It reads only the start."""
     files: type[Files[Data]]
     summarise: Callable[[Data], Summary]
-    pack: Callable[[Writer, Data], Json]
-    unpack: Callable[[Reader, Json], Data]
+    pack: Callable[[PayloadWriter, Data], Json]
+    unpack: Callable[[PayloadReader, Json], Data]
     weigh: Callable[[Data], float]
     """Bytes, with room for the results that will be kept on the data."""
     format: int = 1
@@ -101,7 +101,7 @@ class Kind(Generic[Data]):
     def read_or_ask(self, files: Files[Data], limits: Limits, headline: Callable[[Data], str]) -> Data:
         """The data, unless there is a doubt about it. ``headline`` then gives the number that each choice leads to."""
 
-        def headline_with(doubt: Doubt, choice: Cure) -> str:
+        def headline_with(doubt: Doubt, choice: Fix) -> str:
             file = "" if choice.option is Option.AS_IS else doubt.file  # that option holds for all the files
             return headline(files.answered(file, choice).read(limits))
 

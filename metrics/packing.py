@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 
 from .core.arrays import Array, Json
-from .core.doubts import Applied
+from .core.doubts import AppliedNote
 from .core.limits import Limits
 
 TYPES = {"b": "u1", "i": "<i8", "f": "<f8", "f4": "<f4"}
 _SHORT = 4000
 
 
-class Writer:
+class PayloadWriter:
     def __init__(self) -> None:
         self.columns: list[Json] = []
         self.raw = bytearray()
@@ -56,7 +56,7 @@ def typed(value: Json, *kinds: type) -> Json:
     return value
 
 
-class Reader:
+class PayloadReader:
     def __init__(self, columns: list[Json], raw: memoryview, limits: Limits, most_values: float) -> None:
         self._columns, self._raw, self.limits, self._left = columns, raw, limits, most_values
 
@@ -87,7 +87,7 @@ class Reader:
 
 def pack_notes(notes: Iterable[str]) -> list[str]:
     """Whoever opens a link cannot undo what its reader did, so that is not offered."""
-    return [note.fact if isinstance(note, Applied) else note for note in notes]
+    return [note.fact if isinstance(note, AppliedNote) else note for note in notes]
 
 
 def unpack_notes(part: Json) -> tuple[str, ...]:

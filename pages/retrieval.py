@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from metrics.retrieval.summary.overview import SearchSummary
+from metrics.retrieval.summary.overview import RetrievalSummary
 from ui.retrieval import searching
 from ui.shell import show
 from ui.shell.frame import frame
 
 with frame("retrieval") as page:
-    summary = searching.open_search(page, "How good is the search?", SearchSummary)
+    summary = searching.open_search(page, "How good is the search?", RetrievalSummary)
     show.text(summary.lead, "lead")
     ranges = searching.headline(summary)
     searching.choices(page, summary)

@@ -11,7 +11,7 @@ import pytest
 from metrics.core.limits import Limits
 from metrics.kind import MAIN
 from metrics.scores.read.files import ScoreFiles
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from metrics.tables.source import Source
 
 LABELS = [0, 1, 1, 0, 0, 1, 0]
@@ -91,7 +91,7 @@ def run_files(queries):
 def scores_of(files, options=None):
     """``files`` has each one's content by its name."""
     sources = tuple(Source(name, data.encode() if isinstance(data, str) else data) for name, data in files.items())
-    return ScoreFiles({MAIN: sources}, options=options or Options()).read(Limits())
+    return ScoreFiles({MAIN: sources}, options=options or ScoreOptions()).read(Limits())
 
 
 def zipped(files):

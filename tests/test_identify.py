@@ -11,7 +11,7 @@ from metrics.core.identify import identify, parse_target
 from metrics.core.limits import Limits
 from metrics.core.series import Series
 from metrics.retrieval.candidates import retrieval_candidates
-from metrics.retrieval.hits import Rules
+from metrics.retrieval.hits import RelevanceRules
 from metrics.retrieval.lists import label_lists
 from metrics.retrieval.read.files import read_rankings
 from metrics.scores.candidates import score_candidates
@@ -102,7 +102,9 @@ def test_a_counts_table_is_tried_without_tie_orders():
 )
 def test_retrieval_conventions(value, description):
     lists = label_lists([[0, 1, 1, 0, 0, 0, 1]], [1], [9])
-    assert identify(f"{value:.6f}", retrieval_candidates(lists, Rules(), 4)).matches[0].description == description
+    assert (
+        identify(f"{value:.6f}", retrieval_candidates(lists, RelevanceRules(), 4)).matches[0].description == description
+    )
 
 
 @pytest.mark.parametrize(
@@ -118,12 +120,12 @@ def test_retrieval_skip_flags(queries, departures):
     run = {"found": {"a": 0.9, "b": 0.8, "c": 0.7}, "empty": {"a": 0.5}}
     qrels = {"found": dict.fromkeys("bcdefgh", 1), "empty": {"a": 0}, "lost": {"a": 1}, "gone": {"a": 1}}
     value = (1 / 2 + 2 / 3) / 7 / queries
-    matches = identify(f"{value:.6f}", retrieval_candidates(run_of(run, qrels), Rules(), 10)).matches
+    matches = identify(f"{value:.6f}", retrieval_candidates(run_of(run, qrels), RelevanceRules(), 10)).matches
     assert [match.departures for match in matches if match.title == "mAP, TREC"] == [departures]
 
 
 def test_anserinis_published_map_needs_a_minimum_grade(shared):
     folder = shared / "public/dl19"
     run, qrels = (Source.of_path(next(folder.glob(pattern))) for pattern in ("run.*", "qrels.*"))
-    finding = identify("0.3013", retrieval_candidates(read_rankings([run], qrels, Limits())[0], Rules(), 10))
+    finding = identify("0.3013", retrieval_candidates(read_rankings([run], qrels, Limits())[0], RelevanceRules(), 10))
     assert finding.matches[0].description == "mAP, TREC, with a minimum grade of 2"

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from metrics import catalogue
-from metrics.core.errors import Cure, Note, Option
+from metrics.core.errors import Fix, Note, Option
 from metrics.kind import MAIN, Files, Kind
-from metrics.parcel import Parcel
-from metrics.present.summary import Passage, Summary
+from metrics.present.summary import Paragraph, Summary
+from metrics.share_payload import SharePayload
 from tests.ui.helpers import ROOT
 from ui.shell import show
 from ui.shell.frame import frame
@@ -42,12 +42,12 @@ class TossSummary(Summary):
         return {"heads": self.tosses.heads.mean()}
 
     def brief(self):
-        yield Passage(f"{self.numbers()['heads']:.0%} are heads.")
+        yield Paragraph(f"{self.numbers()['heads']:.0%} are heads.")
 
     full = brief
 
     def notes(self):
-        return [Note("The letters may be garbled.", Cure("Name the encoding", Option.ENCODING))]
+        return [Note("The letters may be garbled.", Fix("Name the encoding", Option.ENCODING))]
 
     def used(self):
         return {"Data": self.tosses.name}
@@ -73,7 +73,7 @@ class CoinPicker(Picker):
     kind, sources = COINS, dict(upload="Your file", link="From the shared link")  # noqa: C408
 
     def given(self, source):
-        return self.read(self.held.files[source]) if source in self.held.files else None
+        return self.read(self.kind_state.files[source]) if source in self.kind_state.files else None
 
     def opening(self):
         return Tosses("A fair coin", np.array([True, False]))
@@ -85,7 +85,7 @@ class CoinPicker(Picker):
 def coin_page():
     with frame("coins") as page:
         tosses, own = CoinPicker(page).pick()
-        page.screen = Screen(TossSummary(tosses), Parcel(COINS, tosses) if own else Parcel())
+        page.screen = Screen(TossSummary(tosses), SharePayload(COINS, tosses) if own else SharePayload())
         show.text(next(page.screen.summary.brief()).words)
 
 

@@ -11,10 +11,10 @@ import streamlit as st
 from metrics import samples
 from metrics.core.text import ap_text, count_text, percent_text
 from metrics.core.thresholds import at_prevalence
-from metrics.present.summary import Results, Stat
-from metrics.retrieval.evaluation import Settings, evaluate
-from metrics.retrieval.showing import Exhibits
-from metrics.retrieval.summary.overview import SearchSummary
+from metrics.present.summary import RankedResults, Stat
+from metrics.retrieval.evaluation import RetrievalSettings, evaluate
+from metrics.retrieval.result_content import ResultContent
+from metrics.retrieval.summary.overview import RetrievalSummary
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.figures.threshold import crowd_figure
 from metrics.scores.sentences import Words
@@ -28,7 +28,7 @@ _WORDS = Words("payments", "frauds")
 
 
 @dataclass(frozen=True)
-class Step:
+class TourStep:
     title: str
     idea: str
     task: str
@@ -109,15 +109,15 @@ def _area(page: Page) -> None:
 
 def _search(page: Page) -> None:
     rankings, k = samples.image_search("cosine"), page.view.tour_k
-    telling = SearchSummary(rankings, Settings(cuts=(10,), explained=True), asked="")
+    telling = RetrievalSummary(rankings, RetrievalSettings(cuts=(10,), explained=True), asked="")
     query, ranking, relevant = telling.position, telling.ranking.head(10), telling.relevant
     result = evaluate(rankings, replace(telling.settings, cuts=(k,)))
     row = result.per_query.iloc[query]
     hits = int(ranking["hit"].head(k).sum())
     controls.slider("How many results you look at (experts call this k)", "tour_k", width=480)
-    exhibits = Exhibits(album=samples.album())
-    found = exhibits.items(ranking, k, words=("right", "wrong"))
-    show.results(Results(exhibits.query(rankings, query, "Looking for"), {"": found}))
+    result_content = ResultContent(image_store=samples.image_store())
+    found = result_content.items(ranking, k, words=("right", "wrong"))
+    show.results(RankedResults(result_content.query(rankings, query, "Looking for"), {"": found}))
     show.stats(
         [
             Stat(f"Precision in the top {k}", percent_text(row[f"precision@{k}"]), f"{hits} of these {k} are right"),
@@ -145,7 +145,7 @@ def _large(figure: go.Figure) -> go.Figure:
 
 
 STEPS = (
-    Step(
+    TourStep(
         "Each payment has one of four outcomes",
         "A bank's model scores each card payment: the higher, the more suspicious. Of these 20 made-up payments, the "
         "5 dots are fraud and the squares are honest. A payment that scores at or above the threshold is flagged, "
@@ -153,42 +153,42 @@ STEPS = (
         "drag the pink line. No position finds every fraud without false alarms.",
         partial(_threshold, ("matrix",)),
     ),
-    Step(
+    TourStep(
         "Precision and recall",
         "Two questions matter. Precision: of the payments we flag, how many are really fraud? "
         "Recall: of all the frauds, how many do we find?",
         "drag the line left, and recall rises while precision tends to fall. Drag it right for the opposite.",
         partial(_threshold, ("precision", "recall")),
     ),
-    Step(
+    TourStep(
         "Why not just use accuracy?",
         "Accuracy is the share of all decisions that are right. Imagine 10,000 payments. When fraud is rare, doing "
         "nothing is nearly always right, so accuracy hides failure.",
         "make fraud rarer, and watch the useless model win on accuracy while it finds nothing.",
         _rarity,
     ),
-    Step(
+    TourStep(
         "Lowering the threshold draws a curve",
         "Back to our 20 payments. Each threshold has its own precision and recall, which is one dot on this chart. "
         "Passing a fraud moves the curve right. Passing an honest payment, a false alarm, makes it drop.",
         "drag the pink line slowly to the left.",
         _drawing,
     ),
-    Step(
+    TourStep(
         "AP is the shaded area",
         "Average precision (AP) turns the whole curve into one number, so that models can be compared before anyone "
         "chooses a threshold. The more of the chart is shaded, the better the model.",
         "switch between two common rules for measuring it. Both come from PASCAL VOC, an image-recognition contest.",
         _area,
     ),
-    Step(
+    TourStep(
         "The same idea grades a search",
         "We show a search a handwritten 3, and it lists other pictures, most alike first. The other 3s play the part "
         "of the frauds, and how far down the list you look is the threshold.",
         "look at more results. More 3s are found, but wrong pictures creep in.",
         _search,
     ),
-    Step(
+    TourStep(
         "And it grades boxes on a picture",
         "A detector draws a box around each thing that it finds. The box is right if it overlaps the true one enough: "
         "the area that they share must be half of the area that they cover. That share is called IoU. Right and false "

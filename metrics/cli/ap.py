@@ -8,13 +8,13 @@ import typer
 from ..core.bootstrap import RESAMPLES
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.doubts import AsIs
-from ..core.errors import Cure, InputError, Note, Option, check_choice, listing, quoted
+from ..core.errors import Fix, InputError, Note, Option, check_choice, listing, quoted
 from ..kind import MAIN
 from ..scores.data import Scores
 from ..scores.read.files import LABELS, ScoreFiles
-from ..scores.read.roles import Options
+from ..scores.read.roles import ScoreOptions
 from ..scores.segments import is_measure
-from ..scores.summary.base import Settings
+from ..scores.summary.base import ScoreSettings
 from ..scores.summary.models import summarise
 from ..scores.units import with_unit
 from ..tables import names
@@ -61,8 +61,8 @@ def ap(
     deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval)
     deliver.checked(baseline, [file, labels])
     check_choice(convention, CONVENTIONS, "convention")
-    settings = Settings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
-    options = Options(
+    settings = ScoreSettings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
+    options = ScoreOptions(
         labels=tuple(label or ()),
         scores=tuple(score or ()),
         positive=positive,
@@ -110,8 +110,8 @@ def _grouped(scores: Scores, by: str | None) -> Scores:
 
 
 def _with_pooling_noted(scores: Scores, files: ScoreFiles) -> Scores:
-    if scores.kind != "models" or not files.reached.by:
+    if scores.kind != "models" or not files.progress.by:
         return scores
-    fact = f"All values of column {quoted(files.reached.by)} are pooled."
-    note = Note(fact, Cure("For the AP of each, and mAP, group by it", Option.BY))
+    fact = f"All values of column {quoted(files.progress.by)} are pooled."
+    note = Note(fact, Fix("For the AP of each, and mAP, group by it", Option.BY))
     return replace(scores, notes=(*scores.notes, note))

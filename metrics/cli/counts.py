@@ -8,9 +8,9 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from ..core.curve import Curve
+from ..core.curve import CountCurve
 from ..core.doubts import AsIs, Doubt, ask
-from ..core.errors import Cure, Option, counted
+from ..core.errors import Fix, Option, counted
 from ..core.text import ap_text
 from ..present import terminal
 from ..present.escaping import printable
@@ -41,7 +41,7 @@ def counts(
         counted_rows = count_files(files, label, score, decimals, progress, encoding, as_is)
     table, notes = counted_rows.table(positive, ignore)
 
-    def headline_with(doubt: Doubt, choice: Cure) -> str:
+    def headline_with(doubt: Doubt, choice: Fix) -> str:
         other, _ = counted_rows.table(positive, choice.value if choice.option is Option.IGNORE else ignore)
         return f"AP {ap_text(_curve(other).ap())}"
 
@@ -55,14 +55,14 @@ def counts(
     rows = int(table["positives"].sum()) + int(table["negatives"].sum())
     print(printable(f"Wrote {out}: {counted(len(table), 'score')} for {counted(rows, 'row')}."))
     if decimals is not None and table["positives"].sum():
-        notes.append(bounds_note(_curve(table).rises))
+        notes.append(bounds_note(_curve(table).recall_steps))
     if notes:
         print(terminal.as_text((), map(output.with_flags, notes)))
 
 
-def _curve(table: pl.DataFrame) -> Curve:
+def _curve(table: pl.DataFrame) -> CountCurve:
     tp, fp = (table[name].cum_sum().to_numpy() for name in ("positives", "negatives"))
-    return Curve(table["score"].to_numpy(), tp, fp, int(table["positives"].sum()))
+    return CountCurve(table["score"].to_numpy(), tp, fp, int(table["positives"].sum()))
 
 
 def _matching(pattern: Path) -> list[Path]:

@@ -10,23 +10,23 @@ from typing import Annotated, NamedTuple
 import typer
 
 from ..core.doubts import AsIs, Doubt, DoubtError, ask
-from ..core.errors import Cure, InputError, Option, quoted
+from ..core.errors import Fix, InputError, Option, quoted
 from ..core.text import ap_text
 from ..detection.advice import ask_about
 from ..detection.box_formats import BOX_FORMATS
-from ..detection.boxes import Boxes, Detectors
+from ..detection.data import DetectionData, Detectors
 from ..detection.evaluation import map_of
 from ..detection.join.coverage import on_shared_images
 from ..detection.loading import read_boxes
-from ..detection.options import IN_ORDER, Options, class_map_of, size_of
+from ..detection.options import IN_ORDER, DetectionOptions, class_map_of, size_of
 from ..detection.protocols import PROTOCOLS, Protocol
-from ..detection.summary.base import Settings
-from ..detection.summary.comparison import Resampled
-from ..detection.summary.mistakes import Mistakes
+from ..detection.summary.base import DetectionSettings
+from ..detection.summary.comparison import DetectorComparison
+from ..detection.summary.mistakes import DetectionMistakes
 from ..detection.summary.overview import Overview
 from ..detection.summary.protocols import Bridge, SideBySide
 from ..detection.uploads import distinctly
-from ..present.summary import Summary, Together
+from ..present.summary import CombinedSummary, Summary
 from . import output
 from .gate import Gate
 from .scoping import for_one_file, scoped, split_scope, value_for, values_for
@@ -45,7 +45,7 @@ class _Fixes(NamedTuple):
     join_images: list[str] | None
     columns: list[str] | None
 
-    def options_for(self, file: Path, shared: Options) -> Options:
+    def options_for(self, file: Path, shared: DetectionOptions) -> DetectionOptions:
         shift = value_for(file, self.class_shift, self.files, Option.CLASS_SHIFT)
         if shift is not None and not re.fullmatch(r"[-+]?\d{1,9}", shift):
             raise InputError(f"--class-shift must be a whole number, such as 1 or 1@{file}; got {quoted(shift)}.")
@@ -75,8 +75,12 @@ class _Fixes(NamedTuple):
 
 
 def _read_or_ask(
-    file: Path, read: Callable[[Path, Options], Boxes], fixes: _Fixes, shared: Options, protocol: Protocol
-) -> Boxes:
+    file: Path,
+    read: Callable[[Path, DetectionOptions], DetectionData],
+    fixes: _Fixes,
+    shared: DetectionOptions,
+    protocol: Protocol,
+) -> DetectionData:
     boxes = read(file, fixes.options_for(file, shared))
     if len(set(fixes.files)) == 1:
         ask_about(boxes, protocol)
@@ -90,7 +94,9 @@ def _read_or_ask(
     return boxes
 
 
-def _ask_whose(file: Path, fixed: Boxes, unfixed: Callable[[], Boxes], fixes: _Fixes, protocol: Protocol) -> None:
+def _ask_whose(
+    file: Path, fixed: DetectionData, unfixed: Callable[[], DetectionData], fixes: _Fixes, protocol: Protocol
+) -> None:
     """A fix that was meant for one of two files, but names neither, would ruin the other."""
     try:
         plain = map_of(unfixed(), protocol)
@@ -99,7 +105,7 @@ def _ask_whose(file: Path, fixed: Boxes, unfixed: Callable[[], Boxes], fixes: _F
     value, (first, *more) = map_of(fixed, protocol), fixes.for_all
     if value < plain / 2 and plain > 0.05:
         other = next(path for path in fixes.files if path != file)
-        choice = scoped(Cure(f"It is for {other} alone", *first, tuple(more)), other)
+        choice = scoped(Fix(f"It is for {other} alone", *first, tuple(more)), other)
         doubt = Doubt(f"--{first[0]} names no file, but {file} fits the truth far better without it.", choice)
         ask([doubt], lambda _, one: f"mAP {ap_text(plain if one is choice else value)} for {file}")
 
@@ -164,11 +170,11 @@ def detection(
     deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
     data_set = truth.parent if truth.suffix.lower() in (".yaml", ".yml") else None
     deliver.checked(baseline, [file, truth, data_set, baseline, images, names])
-    settings = Settings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
+    settings = DetectionSettings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
     for key in (protocol, bridge or protocol):
         settings.of(key)  # a bad option is refused before the files are read
     size = None if image_size is None else size_of(image_size)
-    shared = Options(
+    shared = DetectionOptions(
         size,
         truth_boxes=truth_boxes,
         drop_repeats=drop_repeats,
@@ -179,14 +185,14 @@ def detection(
     files = [file] if baseline is None else [file, baseline]
     fixes = _Fixes(files, boxes, class_shift, class_map, rescale, join_images, columns)
 
-    def read(path: Path, options: Options) -> Boxes:
+    def read(path: Path, options: DetectionOptions) -> DetectionData:
         return read_boxes(path, truth, options, images, names, encoding)
 
     with output.progress_bar("Reading"):
         loaded = [_read_or_ask(path, read, fixes, shared, settings.of(protocol)) for path in files]
     models = distinctly(on_shared_images(loaded) if skip_missing else loaded)
     parts: list[Summary] = [Overview(models[0], settings)]
-    parts += [SideBySide(models[0], settings), Mistakes(models[0], settings)] if explain else []
+    parts += [SideBySide(models[0], settings), DetectionMistakes(models[0], settings)] if explain else []
     parts += [Bridge(models[0], settings, bridge)] if bridge else []
-    parts += [Resampled(Detectors(models[::-1]), settings)] if interval or baseline else []
-    deliver(Together(*parts))
+    parts += [DetectorComparison(Detectors(models[::-1]), settings)] if interval or baseline else []
+    deliver(CombinedSummary(*parts))

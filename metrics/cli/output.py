@@ -13,10 +13,10 @@ import typer
 
 from ..core.arrays import Progress
 from ..core.doubts import DoubtError
-from ..core.errors import SWITCHES, Cure, InputError, spelled
+from ..core.errors import SWITCHES, Fix, InputError, spelled
 from ..core.limits import Limits
 from ..kind import MAIN, Data, Files, Kind
-from ..present import poster, report, terminal
+from ..present import report, standalone, terminal
 from ..present.escaping import printable
 from ..present.saving import HTML, IMAGES, FileType, check_outputs, write_file
 from ..present.summary import Summary
@@ -60,9 +60,9 @@ def _command_line() -> str:
     return shlex.join(["ap-explorer", *words])
 
 
-def as_flags(cure: Cure) -> str:
+def as_flags(fix: Fix) -> str:
     words = []
-    for option, values in cure.settings.items():
+    for option, values in fix.settings.items():
         for value in values:
             words += [f"--{option}", value] if value and option not in SWITCHES else [f"--{option}"]
     return shlex.join(words)
@@ -107,7 +107,7 @@ class Delivery:
         """Before any long work. ``outputs`` are those that the command writes itself."""
         if self.as_json and self.markdown:
             raise InputError("Standard output can hold --json or --markdown, but not both.")
-        figures = [(self.figure, IMAGES[poster.image_format(self.figure)])] if self.figure else []
+        figures = [(self.figure, IMAGES[standalone.image_format(self.figure)])] if self.figure else []
         check_outputs([(self.report, HTML), *figures, *outputs], inputs)
         self.gate.check(baseline is not None)
         return self
@@ -123,7 +123,10 @@ class Delivery:
             if self.report:
                 write_file(self.report, report.report(shared, _command_line(), self.pictures))
             if self.figure:
-                write_file(self.figure, poster.image(shared.poster(self.band), poster.image_format(self.figure)))
+                write_file(
+                    self.figure,
+                    standalone.image(shared.standalone_figure(self.band), standalone.image_format(self.figure)),
+                )
         if self.markdown:
             verdict = f"Failed: {failure}" if failure else "Passed."
             print(terminal.as_markdown(printed, notes, verdict if self.gate else ""))

@@ -12,19 +12,19 @@ from ..core.doubts import MOST_CHOICES, AsIs, DoubtError
 from ..core.errors import InputError, Option, listing, quoted
 from ..core.text import ap_text
 from ..kind import MAIN
-from ..present.summary import Summary, Together
+from ..present.summary import CombinedSummary, Summary
 from ..retrieval import measures
 from ..retrieval.embeddings import DISTANCES
-from ..retrieval.evaluation import DEFAULT_K, Settings, check_cuts, evaluate, survey
-from ..retrieval.hits import Rules, Search
-from ..retrieval.kind import SEARCH
+from ..retrieval.evaluation import DEFAULT_K, RetrievalSettings, check_cuts, evaluate, query_metrics
+from ..retrieval.hits import RelevanceRules, RetrievalData
+from ..retrieval.kind import RETRIEVAL
 from ..retrieval.measures import CONVENTIONS, cuts_of
 from ..retrieval.options import RANK_BY, RunOptions
-from ..retrieval.read.files import Role, SearchFiles
+from ..retrieval.read.files import RetrievalFiles, RetrievalRole
+from ..retrieval.result_content import ResultContent
 from ..retrieval.runs import Run
-from ..retrieval.showing import Exhibits
 from ..retrieval.summary.comparison import RunsSummary
-from ..retrieval.summary.overview import SearchSummary
+from ..retrieval.summary.overview import RetrievalSummary
 from ..tables.source import Source
 from ..tables.table import unique_names
 from . import output
@@ -88,9 +88,11 @@ def retrieval(
     """mAP, recall@k and more, for a run with judgments or for label lists."""
     deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
     deliver.checked(baseline, [file, qrels, baseline, queries, corpus, images])
-    rules = Rules(min_grade, junk_grade, exclude_self)
-    settings = _settings(Settings(convention, rules, skip_missing, skip_empty), k, measure, report or figure, baseline)
-    files = _files({Role.QRELS: qrels}, queries, corpus, images, encoding, as_is)
+    rules = RelevanceRules(min_grade, junk_grade, exclude_self)
+    settings = _settings(
+        RetrievalSettings(convention, rules, skip_missing, skip_empty), k, measure, report or figure, baseline
+    )
+    files = _files({RetrievalRole.QRELS: qrels}, queries, corpus, images, encoding, as_is)
     is_file = baseline is not None and baseline.exists()
     paths = [file, baseline] if baseline and is_file else [file]
     runs = dict(zip(unique_names(path.name for path in paths), paths, strict=True))
@@ -101,10 +103,10 @@ def retrieval(
         separator = value_for(path, chunk_separator, paths, Option.CHUNK_SEPARATOR)
         files = files.with_options(name, rank_by=ranking, chunk_separator=separator)
     try:
-        search = output.read(SEARCH, files, partial(_headline, settings, measure.lower()))
+        search = output.read(RETRIEVAL, files, partial(_headline, settings, measure.lower()))
     except DoubtError as error:
         raise for_one_file(error, runs.get(error.doubts[0].file, file)) if is_file else error from None
-    if rules != Rules() and not isinstance(search.runs[0], Run):
+    if rules != RelevanceRules() and not isinstance(search.runs[0], Run):
         raise InputError(
             f"{file.name} holds label lists, which have no grades or ids. Leave out the options for those."
         )
@@ -151,13 +153,21 @@ def embeddings(
     if gallery is None and (gallery_labels or gallery_cameras):
         what = "labels" if gallery_labels else "cameras"
         raise InputError(f"The gallery's {what} are given without its vectors (--gallery).")
-    settings = _settings(Settings(convention, skip_empty=skip_empty), k, measure, report or figure, baseline)
-    paths: dict[str, Path | None] = {Role.VECTORS: file, Role.LABELS: labels, Role.CAMERAS: cameras}
-    paths |= {Role.GALLERY: gallery, Role.GALLERY_LABELS: gallery_labels, Role.GALLERY_CAMERAS: gallery_cameras}
-    paths |= {Role.BASELINE: baseline, Role.BASELINE_GALLERY: baseline_gallery}
+    settings = _settings(RetrievalSettings(convention, skip_empty=skip_empty), k, measure, report or figure, baseline)
+    paths: dict[str, Path | None] = {
+        RetrievalRole.VECTORS: file,
+        RetrievalRole.LABELS: labels,
+        RetrievalRole.CAMERAS: cameras,
+    }
+    paths |= {
+        RetrievalRole.GALLERY: gallery,
+        RetrievalRole.GALLERY_LABELS: gallery_labels,
+        RetrievalRole.GALLERY_CAMERAS: gallery_cameras,
+    }
+    paths |= {RetrievalRole.BASELINE: baseline, RetrievalRole.BASELINE_GALLERY: baseline_gallery}
     deliver.checked(baseline, [*paths.values(), queries, corpus, images])
     files = replace(_files(paths, queries, corpus, images, encoding, as_is), distance=distance)
-    search = output.read(SEARCH, files, partial(_headline, settings, measure.lower()))
+    search = output.read(RETRIEVAL, files, partial(_headline, settings, measure.lower()))
     against = None if baseline is None else search.runs[-1].name
     summary = _summary(search, settings, interval, against, measure.lower())
     deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
@@ -170,29 +180,35 @@ def _files(
     images: Path | None,
     encoding: str | None,
     as_is: bool,
-) -> SearchFiles:
+) -> RetrievalFiles:
     sources = {role: (Source.of_path(path),) for role, path in paths.items() if path is not None}
-    large: dict[str, Path | None] = {Role.QUERIES: queries, Role.CORPUS: corpus, Role.PICTURES: images}
+    large: dict[str, Path | None] = {
+        RetrievalRole.QUERIES: queries,
+        RetrievalRole.CORPUS: corpus,
+        RetrievalRole.PICTURES: images,
+    }
     on_disk = {role: path for role, path in large.items() if path}
-    return SearchFiles(sources, encoding, on_disk=on_disk, options=RunOptions(as_is=AsIs(as_is)), numbers_texts=False)
+    return RetrievalFiles(
+        sources, encoding, on_disk=on_disk, options=RunOptions(as_is=AsIs(as_is)), numbers_texts=False
+    )
 
 
-def _headline(settings: Settings, measure: str, search: Search) -> str:
+def _headline(settings: RetrievalSettings, measure: str, search: RetrievalData) -> str:
     values = {run.name: ap_text(evaluate(run, settings).mean[measure]) for run in search.runs[:MOST_CHOICES]}
     each = [f"{value} for {name}" if len(values) > 1 else value for name, value in values.items()]
     return f"{measures.title(measure)} {', '.join(each)}"
 
 
 def _settings(
-    settings: Settings, k: list[int] | None, measure: str, report: Path | None, baseline: Path | None
-) -> Settings:
+    settings: RetrievalSettings, k: list[int] | None, measure: str, report: Path | None, baseline: Path | None
+) -> RetrievalSettings:
     """A verdict on mAP needs every convention, to say whether another would reverse it."""
     given = check_cuts(k or DEFAULT_K)
     cuts = (*(cut for cut in check_cuts(cuts_of(measure.lower())) if cut not in given), *given)
     return replace(settings, cuts=cuts, explained=bool(report or (baseline and measure.lower().startswith("map"))))
 
 
-def _baseline(search: Search, baseline: Path, is_file: bool) -> str:
+def _baseline(search: RetrievalData, baseline: Path, is_file: bool) -> str:
     names = [run.name for run in search.runs]
     fitting = names[-1:] if is_file else [name for name in names if name.endswith(f": {baseline}")]
     if len(names) < 2 and is_file:
@@ -202,13 +218,19 @@ def _baseline(search: Search, baseline: Path, is_file: bool) -> str:
     return fitting[0]
 
 
-def _summary(search: Search, settings: Settings, interval: bool, baseline: str | None, measure: str) -> Summary:
+def _summary(
+    search: RetrievalData, settings: RetrievalSettings, interval: bool, baseline: str | None, measure: str
+) -> Summary:
     first, *others = sorted(search.runs, key=lambda run: run.name == baseline)
     for run in (first, *others):
         with output.progress_bar("Ranking") as progress:
-            survey(run, settings, progress)
-    exhibits = Exhibits(search.texts, search.album)
+            query_metrics(run, settings, progress)
+    result_content = ResultContent(search.texts, search.image_store)
     if baseline is None:
-        return SearchSummary(first, settings, interval, others=tuple(others), exhibits=exhibits, measure=measure)
-    overview = SearchSummary(first, settings, interval, exhibits=exhibits)
-    return Together(overview, RunsSummary(search, settings, baseline, measure=measure, exhibits=exhibits))
+        return RetrievalSummary(
+            first, settings, interval, others=tuple(others), result_content=result_content, measure=measure
+        )
+    overview = RetrievalSummary(first, settings, interval, result_content=result_content)
+    return CombinedSummary(
+        overview, RunsSummary(search, settings, baseline, measure=measure, result_content=result_content)
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.doubts import DoubtError
-from ..core.errors import Cure, InputError, Option
+from ..core.errors import Fix, InputError, Option
 
 _SCOPED = (
     Option.BOXES,
@@ -42,7 +42,7 @@ def value_for(file: Path, values: Sequence[str] | None, files: Sequence[Path], o
     return next(iter(own), None)
 
 
-def scoped(choice: Cure, file: Path) -> Cure:
+def scoped(choice: Fix, file: Path) -> Fix:
     """The choice, with its options for this file alone."""
 
     def own(option: Option, value: str) -> str:

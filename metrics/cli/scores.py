@@ -81,13 +81,13 @@ def read(files: ScoreFiles, baseline: str | None, headline: Callable[[Scores], s
 
 def filtering(files: ScoreFiles) -> dict[str, str]:
     """For a report's settings."""
-    where, tables = files.options.where, files.reached.tables
+    where, tables = files.options.where, files.progress.tables
     return {"Only": f"rows where {in_words(where, tables[0].names)}"} if where and tables else {}
 
 
 def spelling(files: ScoreFiles, column: str) -> str:
     """As the file has it."""
-    return files.reached.tables[0].column(column).name if files.reached.tables else column
+    return files.progress.tables[0].column(column).name if files.progress.tables else column
 
 
 def baseline_in(scores: Scores, files: ScoreFiles, baseline: str) -> str:

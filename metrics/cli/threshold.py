@@ -17,14 +17,14 @@ from ..present.report import report as as_report
 from ..present.saving import CSV, HTML, write_file
 from ..scores.data import Scores
 from ..scores.read.files import CONFIRMING, LABELS, ScoreFiles
-from ..scores.read.roles import Options
+from ..scores.read.roles import ScoreOptions
 from ..scores.selection import CHOOSING, Split, checked_parts, column_named, split_words
 from ..scores.sentences import Words
 from ..scores.splits import split_note, stated_split
-from ..scores.summary.base import Settings
+from ..scores.summary.base import ScoreSettings
+from ..scores.summary.brief import DecisionBrief
 from ..scores.summary.decision import Decision
-from ..scores.summary.mistakes import Asked, Mistakes
-from ..scores.summary.one_page import OnePage
+from ..scores.summary.mistakes import MistakesQuery, ScoreMistakes
 from ..scores.units import with_unit
 from . import output
 from . import scores as given
@@ -90,7 +90,7 @@ def threshold(
     rule = rule_of(beta, precision, recall, alerts, costs)
     if at is not None and any(target is not None for target in (beta, precision, recall, alerts, costs)):
         raise InputError("Give a threshold (--at) or a rule, but not both.")
-    options = Options(
+    options = ScoreOptions(
         labels=tuple(label or ()),
         scores=tuple(score or ()),
         positive=positive,
@@ -108,7 +108,7 @@ def threshold(
     )
     sources = {MAIN: given.sources(file), LABELS: given.sources(labels), CONFIRMING: given.sources(second)}
     files = ScoreFiles(sources, encoding, sheet, options, ";".join(total_positives or ()), finds_classes=False)
-    settings = Settings(convention, Counting(ties, grid), at, rule, words=Words.of(*words), explained=False)
+    settings = ScoreSettings(convention, Counting(ties, grid), at, rule, words=Words.of(*words), explained=False)
     settings = replace(settings, cross_validate=not as_is, binned=True)
 
     def headline(scores: Scores) -> str:
@@ -123,14 +123,14 @@ def threshold(
     decision = _decision(scores, settings, options)
     scores, settings = decision.scores, decision.settings
     if mistakes:
-        listed = Mistakes(scores, settings, Asked(tuple(scores.columns)))
+        listed = ScoreMistakes(scores, settings, MistakesQuery(tuple(scores.columns)))
         write_file(mistakes, csv_bytes(listed.table(), as_written=True))
     if brief:
-        write_file(brief, as_report(OnePage(scores, settings)))
+        write_file(brief, as_report(DecisionBrief(scores, settings)))
     deliver(decision)
 
 
-def _decision(scores: Scores, settings: Settings, options: Options) -> Decision:
+def _decision(scores: Scores, settings: ScoreSettings, options: ScoreOptions) -> Decision:
     """On the split that the user names; or else, for a rule, on the one that the file states."""
     as_is, split = options.as_is.everything, options.split
     scores = with_unit(scores, options.unit, as_is)

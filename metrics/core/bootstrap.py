@@ -11,13 +11,13 @@ from itertools import islice
 import numpy as np
 
 from .arrays import ROUNDING, Array
-from .conventions import CONVENTIONS, USUAL, Counting, Rises
+from .cancellation import checkpoint
+from .conventions import CONVENTIONS, USUAL, Counting, RecallSteps
 from .draws import IN_CACHE, cells_of, drawn_tallies
 from .errors import InputError, check_choice, check_whole
-from .later import pd
+from .lazy_import import pd
 from .limits import MOST_RESAMPLES
-from .memo import remembered
-from .pace import checkpoint
+from .memo import memoize
 from .series import Series
 
 RESAMPLES = 1000
@@ -46,7 +46,7 @@ def too_few(evidence: int, unit: str) -> str:
     return f"With under {FEW} {unit}, intervals are rough." if 0 < evidence < FEW else ""
 
 
-@remembered()
+@memoize()
 def intervals(series: Series, how: Resampling) -> dict[str, Interval]:
     draws = resampled_ap([series], how)[:, 0]
     return {key: percentiles(draws[:, column]) for column, key in enumerate(how.conventions)}
@@ -75,10 +75,12 @@ def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
         checkpoint()
         batch = draws[start : start + step]
         for model, rows in enumerate(zip(*islice(tallies, len(batch)), strict=True)):
-            rises = _Resamples.of(np.array(rows) if len(rows) > 1 else rows[0][None])
+            recall_steps = _Resamples.of(np.array(rows) if len(rows) > 1 else rows[0][None])
             with np.errstate(invalid="ignore"):  # 0 / 0 in a resample without positives
-                batch[:, model] = np.transpose([CONVENTIONS[key].terms(rises, grid).value for key in conventions])
-            batch[rises.total == 0, model] = np.nan
+                batch[:, model] = np.transpose(
+                    [CONVENTIONS[key].terms(recall_steps, grid).value for key in conventions]
+                )
+            batch[recall_steps.total == 0, model] = np.nan
     return draws
 
 
@@ -86,7 +88,7 @@ BAND = np.linspace(0, 1, 101)[1:]
 """Recalls."""
 
 
-@remembered()
+@memoize()
 def precision_band(series: Series, counting: Counting) -> tuple[Array, Array]:
     """At each of ``BAND``, the middle 95% of the precisions with which 200 resamples first reach it."""
     _check_weights(series)
@@ -94,9 +96,9 @@ def precision_band(series: Series, counting: Counting) -> tuple[Array, Array]:
     draws = []
     for (tally,) in islice(tallies, 200):
         checkpoint()
-        if (rises := _Resamples.of(tally[None])).total[0]:
-            reached = np.searchsorted(rises.tp[0], BAND * rises.total[0] * (1 - ROUNDING))
-            draws.append(np.append(rises.precision[0], 0)[reached])
+        if (recall_steps := _Resamples.of(tally[None])).total[0]:
+            reached = np.searchsorted(recall_steps.tp[0], BAND * recall_steps.total[0] * (1 - ROUNDING))
+            draws.append(np.append(recall_steps.precision[0], 0)[reached])
     low, high = np.percentile(draws, (2.5, 97.5), axis=0)
     return low, high
 
@@ -125,7 +127,7 @@ def mean_intervals(per_query: pd.DataFrame) -> dict[str, Interval]:
     return {name: percentiles(column) for name, column in zip(per_query.columns, draws.T, strict=True)}
 
 
-class _Resamples(Rises):
+class _Resamples(RecallSteps):
     """The rises of several resamples, one to a row. A rise that was not drawn stays, and gains nothing."""
 
     @classmethod
@@ -145,4 +147,4 @@ class _Resamples(Rises):
 
     def reaching(self, steps: int, grid: str) -> Array:
         each = zip(self.tp, self.fp, self.fp_before, self.total, strict=True)
-        return np.array([Rises(*one).reaching(steps, grid) for one in each])
+        return np.array([RecallSteps(*one).reaching(steps, grid) for one in each])

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .arrays import Array
-from .later import pl
+from .lazy_import import pl
 
 
 @dataclass(frozen=True, eq=False)
-class Spare:
+class UserColumn:
     name: str
     values: pl.Series
 
@@ -32,14 +32,14 @@ class Spare:
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
-    whole: Mapping[str, Spare] = field(default_factory=dict)
+class UserColumns:
+    whole: Mapping[str, UserColumn] = field(default_factory=dict)
     rows: Array | None = None
     """Which of the whole columns' rows these are, if not all."""
 
     @classmethod
-    def of(cls, columns: Mapping[str, pl.Series]) -> Columns:
-        return cls({name: Spare(name, values) for name, values in columns.items()})
+    def of(cls, columns: Mapping[str, pl.Series]) -> UserColumns:
+        return cls({name: UserColumn(name, values) for name, values in columns.items()})
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.whole)
@@ -54,22 +54,22 @@ class Columns:
         """These rows' part of something that was worked out for a whole column."""
         return whole if self.rows is None else whole[self.rows]
 
-    def take(self, rows: Array) -> Columns:
-        return Columns(self.whole, rows if self.rows is None else self.rows[rows]) if self.whole else self
+    def take(self, rows: Array) -> UserColumns:
+        return UserColumns(self.whole, rows if self.rows is None else self.rows[rows]) if self.whole else self
 
-    def only(self, names: Collection[str]) -> Columns:
-        return Columns({name: column for name, column in self.whole.items() if name in names}, self.rows)
+    def only(self, names: Collection[str]) -> UserColumns:
+        return UserColumns({name: column for name, column in self.whole.items() if name in names}, self.rows)
 
-    def numbering(self, name: str) -> Columns:
+    def numbering(self, name: str) -> UserColumns:
         """With a number in place of each of that column's values, if there is such a column. An empty cell stays so."""
         if name not in self.whole:
             return self
         column = self.whole[name]
         numbers = pl.Series(column.codes + 1).set(column.text == "", None)
-        return Columns({**self.whole, name: Spare(name, numbers)}, self.rows)
+        return UserColumns({**self.whole, name: UserColumn(name, numbers)}, self.rows)
 
-    def settled(self) -> Columns:
+    def settled(self) -> UserColumns:
         """With the other rows gone, so that they shape no bins and reach no link."""
         if self.rows is None:
             return self
-        return Columns.of({name: column.values.gather(self.rows) for name, column in self.whole.items()})
+        return UserColumns.of({name: column.values.gather(self.rows) for name, column in self.whole.items()})

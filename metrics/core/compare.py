@@ -13,7 +13,7 @@ import numpy as np
 from .arrays import Array
 from .bootstrap import Interval, too_few
 from .errors import quoted
-from .later import pd
+from .lazy_import import pd
 from .text import ap_text, interval_text, signed_text
 
 TOO_FEW = 10

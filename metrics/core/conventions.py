@@ -42,7 +42,7 @@ def _rounded_levels(steps: int, grid: str) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Rises:
+class RecallSteps:
     """The thresholds at which recall rises: all that AP needs of a curve.
 
     The arrays may hold ``Fraction`` objects, and then every result is exact.
@@ -86,12 +86,12 @@ class Rises:
         slack = 1 - ROUNDING if self.tp.dtype.kind == "f" else 1
         return np.searchsorted(self.tp * steps, np.arange(steps + 1) * self.total * slack)
 
-    def exact(self) -> Rises:
+    def exact(self) -> RecallSteps:
         tp, fp, fp_before = (
             np.array([Fraction(count) for count in counts.tolist()], dtype=object)
             for counts in (self.tp, self.fp, self.fp_before)
         )
-        return Rises(tp, fp, fp_before, Fraction(self.total))
+        return RecallSteps(tp, fp, fp_before, Fraction(self.total))
 
     def ap(self, convention: str, grid: str = "exact") -> float:
         check_choice(convention, CONVENTIONS, "convention")
@@ -117,21 +117,21 @@ class Terms:
         return (self.weight * self.height).sum(axis=-1) / self.divisor
 
 
-def _sampled(steps: int, rises: Rises, grid: str) -> Terms:
-    rise = rises.reaching(steps, grid)
-    return Terms(np.ones(steps + 1, int), rises.envelope_at(rise), steps + 1, rise)
+def _sampled(steps: int, recall_steps: RecallSteps, grid: str) -> Terms:
+    rise = recall_steps.reaching(steps, grid)
+    return Terms(np.ones(steps + 1, int), recall_steps.envelope_at(rise), steps + 1, rise)
 
 
-def _all_point(rises: Rises, grid: str) -> Terms:
-    return Terms(rises.gain, rises.envelope, rises.total)
+def _all_point(recall_steps: RecallSteps, grid: str) -> Terms:
+    return Terms(recall_steps.gain, recall_steps.envelope, recall_steps.total)
 
 
-def _step(rises: Rises, grid: str) -> Terms:
-    return Terms(rises.gain, rises.precision, rises.total)
+def _step(recall_steps: RecallSteps, grid: str) -> Terms:
+    return Terms(recall_steps.gain, recall_steps.precision, recall_steps.total)
 
 
-def _trapezoid(rises: Rises, grid: str) -> Terms:
-    return Terms(rises.gain, (rises.precision_before + rises.precision) / 2, rises.total)
+def _trapezoid(recall_steps: RecallSteps, grid: str) -> Terms:
+    return Terms(recall_steps.gain, (recall_steps.precision_before + recall_steps.precision) / 2, recall_steps.total)
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Convention:
     short: str
     formula: str
     used_by: str
-    terms: Callable[[Rises, str], Terms]
+    terms: Callable[[RecallSteps, str], Terms]
     levels: int = 0
     """How many recall levels it samples, if it does."""
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from .arrays import Array, previous, run_ends
-from .curve import Curve
-from .memo import remembered
-from .pace import checkpoint
+from .cancellation import checkpoint
+from .curve import CountCurve
+from .memo import memoize
 from .series import Series
 from .thresholds import RULES, Rule
 
@@ -55,7 +55,7 @@ def _held_out(series: Series, order: Array, weight: Array, folds: int) -> Iterat
         yield weight * (fold == number)
 
 
-@remembered(keep=2)
+@memoize(keep=2)
 def cross_validated(series: Series, rule: Rule) -> Series | None:
     """The same rows, scored ``FLAGGED`` where the other folds' threshold flags them. None if they cannot be split."""
     folds = fold_count(series)
@@ -74,7 +74,7 @@ def cross_validated(series: Series, rule: Rule) -> Series | None:
             continue
         tp, fp = np.cumsum(rest * positive)[ends], np.cumsum(rest * ~positive)[ends]
         seen = tp + fp > previous(tp + fp)  # a score that only this fold has is no candidate
-        curve = Curve(merit[ends][seen], tp[seen], fp[seen], tp[-1] + unscored * share)
+        curve = CountCurve(merit[ends][seen], tp[seen], fp[seen], tp[-1] + unscored * share)
         targets = (rule.targets[0] * share,) if rule.key == "budget" else rule.targets
         threshold = RULES[rule.key].choose(curve, *targets).point.threshold
         flagged += held * (merit >= threshold)

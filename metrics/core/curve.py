@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Array, as_float, previous, run_ends
-from .conventions import Rises
+from .conventions import RecallSteps
 from .errors import InputError
 
 
@@ -44,7 +44,7 @@ class OperatingPoint:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class CountCurve:
     """Thresholds from strictest to loosest, with the true and false positives let in so far."""
 
     thresholds: Array
@@ -66,7 +66,7 @@ class Curve:
 
     def ap(self, convention: str = "step") -> float:
         """Average precision under one convention; NaN without positives."""
-        return self.rises.ap(convention, self.grid)
+        return self.recall_steps.ap(convention, self.grid)
 
     def at(self, threshold: float) -> OperatingPoint:
         """The outcomes when every score at or beyond ``threshold`` is predicted positive."""
@@ -79,10 +79,10 @@ class Curve:
         return np.flatnonzero(self.tp > previous(self.tp))
 
     @cached_property
-    def rises(self) -> Rises:
+    def recall_steps(self) -> RecallSteps:
         rows = self.rise_rows
         recall = None if self.unscaled_recall is None else self.unscaled_recall[rows]
-        return Rises(self.tp[rows], self.fp[rows], previous(self.fp)[rows], self.total_positives, recall)
+        return RecallSteps(self.tp[rows], self.fp[rows], previous(self.fp)[rows], self.total_positives, recall)
 
     @cached_property
     def stops(self) -> Array:

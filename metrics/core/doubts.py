@@ -1,6 +1,6 @@
 """What happens when there is evidence against the plain reading of some input.
 
-- The file says what is meant. The reader does that, and adds an ``Applied`` note, whose cure undoes it.
+- The file says what is meant. The reader does that, and adds an ``AppliedNote`` note, whose cure undoes it.
 - The plain reading is wrong, but another would be a guess. The reader keeps the plain one, and adds a ``Doubt`` to its
   notes. No number is given while a doubt is open: the command and Python call ``ask``, and the app shows the choices.
 - The number is right, and something about it is worth knowing. That is a plain ``Note``.
@@ -16,13 +16,13 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from .errors import Cure, InputError, MetricWarning, Note, Option, Spelling, spelled, with_ids
+from .errors import Fix, InputError, MetricWarning, Note, Option, Spelling, spelled, with_ids
 
 MOST_CHOICES = 6
 """Each choice of a doubt is scored, so that its headline can be given."""
 
 
-class Applied(Note):
+class AppliedNote(Note):
     """A note that the reader has done what the file says. Its one cure undoes that."""
 
 
@@ -32,18 +32,18 @@ class Doubt(Note):
     plain: str
     """The plain reading in words, as a choice. It is left out where one of the cures gives that reading."""
 
-    def __new__(cls, fact: str, *cures: Cure, plain: str = "") -> Self:
-        doubt = super().__new__(cls, fact, *cures)
+    def __new__(cls, fact: str, *fixes: Fix, plain: str = "") -> Self:
+        doubt = super().__new__(cls, fact, *fixes)
         doubt.plain = plain
         return doubt
 
     @property
-    def choices(self) -> tuple[Cure, ...]:
+    def choices(self) -> tuple[Fix, ...]:
         """Every reading. Choosing the plain one settles this doubt and no other."""
-        return (*self.cures, Cure(self.plain, Option.AS_IS, self.fact)) if self.plain else self.cures
+        return (*self.fixes, Fix(self.plain, Option.AS_IS, self.fact)) if self.plain else self.fixes
 
     def as_note(self) -> Note:
-        return about(self.file, with_ids(Note(self.fact, *self.cures), self.without_ids))
+        return about(self.file, with_ids(Note(self.fact, *self.fixes), self.without_ids))
 
 
 Text = TypeVar("Text", bound=str)
@@ -88,7 +88,7 @@ def doubts_among(notes: Iterable[str]) -> list[Doubt]:
 class DoubtError(InputError):
     """Stops the work at an open doubt. Its message has a line for each choice, with its option and its headline."""
 
-    def __init__(self, doubts: Sequence[Doubt], headlines: dict[Cure, str]) -> None:
+    def __init__(self, doubts: Sequence[Doubt], headlines: dict[Fix, str]) -> None:
         self.doubts = doubts
         self.headlines = headlines
         super().__init__(doubts[0], next(iter(headlines)).option)
@@ -107,7 +107,7 @@ class DoubtError(InputError):
         return InputError, (str(self),)
 
 
-def ask(notes: Iterable[str], headline_with: Callable[[Doubt, Cure], str]) -> None:
+def ask(notes: Iterable[str], headline_with: Callable[[Doubt, Fix], str]) -> None:
     """Raise a ``DoubtError`` if any of the notes is an open doubt.
 
     ``headline_with`` reads the input again with one choice made, and gives its headline, such as "AP 0.3350".
@@ -116,9 +116,9 @@ def ask(notes: Iterable[str], headline_with: Callable[[Doubt, Cure], str]) -> No
     if not doubts:
         return
     doubt = doubts[0]
-    as_is = Cure(doubt.plain or "Take the input as it stands", Option.AS_IS)
+    as_is = Fix(doubt.plain or "Take the input as it stands", Option.AS_IS)
     headlines = {}
-    for choice in (*doubt.cures, as_is):
+    for choice in (*doubt.fixes, as_is):
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", MetricWarning)

@@ -103,7 +103,7 @@ _ARGUMENTS = {
 """The options that Python's functions have, with their names there."""
 
 
-class Cure(NamedTuple):
+class Fix(NamedTuple):
     """Something that the user can do about a fault or a note, and the options that do it."""
 
     words: str
@@ -115,7 +115,7 @@ class Cure(NamedTuple):
     """Any further options that it sets, with their values. An option that can be repeated may come again."""
 
     @classmethod
-    def repeating(cls, words: str, option: Option, values: Sequence[str]) -> Cure:
+    def repeating(cls, words: str, option: Option, values: Sequence[str]) -> Fix:
         """One that gives an option once for each of the values."""
         return cls(words, option, values[0], tuple((option, value) for value in values[1:]))
 
@@ -133,7 +133,7 @@ class Cure(NamedTuple):
         return bool(self.value) or self.option in SWITCHES
 
 
-Spelling = Callable[[Cure], str | None]
+Spelling = Callable[[Fix], str | None]
 """Writes a cure's options as flags or as arguments. It gives None for an option that its users lack."""
 
 
@@ -141,20 +141,20 @@ class Note(str):
     """A fact and its cures. As text it names no option, and ``spelled`` adds them. Any plain text is a note too."""
 
     fact: str
-    cures: tuple[Cure, ...]
+    fixes: tuple[Fix, ...]
     file: str = ""
     """The name of the file that its cures are for. Without one, they are for all the files."""
     without_ids: str = ""
     """What to say instead where the user's ids must not be quoted, if it quotes any."""
 
-    def __new__(cls, fact: str, *cures: Cure) -> Self:
-        note = super().__new__(cls, " ".join([fact, *(f"{cure.words}." for cure in cures)]))
-        note.fact, note.cures = fact, cures
+    def __new__(cls, fact: str, *fixes: Fix) -> Self:
+        note = super().__new__(cls, " ".join([fact, *(f"{fix.words}." for fix in fixes)]))
+        note.fact, note.fixes = fact, fixes
         return note
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         """For copies and pickles, which would otherwise take the whole text for the fact."""
-        return self.fact, *self.cures
+        return self.fact, *self.fixes
 
 
 AnyNote = TypeVar("AnyNote", bound=Note)
@@ -180,7 +180,7 @@ def with_their_owners(notes: Mapping[str, Sequence[str]]) -> list[str]:
 def _prefixed(note: str, start: str) -> str:
     if not isinstance(note, Note):
         return start + note
-    renamed = type(note)(start + note.fact, *note.cures)
+    renamed = type(note)(start + note.fact, *note.fixes)
     vars(renamed).update(vars(note), fact=renamed.fact)
     return renamed
 
@@ -200,11 +200,11 @@ def _python_value(option: Option, values: list[str]) -> str:
     return values[0] if is_number or not values[0] else repr(values[0])
 
 
-def as_arguments(cure: Cure, arguments: Mapping[Option, str] = _ARGUMENTS) -> str | None:
+def as_arguments(fix: Fix, arguments: Mapping[Option, str] = _ARGUMENTS) -> str | None:
     """A cure's options as the arguments of a Python function, such as ``class_shift=1``."""
-    if cure.option not in arguments:
+    if fix.option not in arguments:
         return None
-    given = (f"{arguments[option]}={_python_value(option, values)}" for option, values in cure.settings.items())
+    given = (f"{arguments[option]}={_python_value(option, values)}" for option, values in fix.settings.items())
     return ", ".join(given)
 
 
@@ -212,8 +212,8 @@ def spelled(note: str, spell: Spelling = as_arguments) -> str:
     """The note with each cure's option in brackets: by default, as the argument of a Python function."""
     if not isinstance(note, Note):
         return note
-    cures = (f"{cure.words} ({name})." if (name := spell(cure)) else f"{cure.words}." for cure in note.cures)
-    return " ".join([note.fact, *cures])
+    fixes = (f"{fix.words} ({name})." if (name := spell(fix)) else f"{fix.words}." for fix in note.fixes)
+    return " ".join([note.fact, *fixes])
 
 
 class InputError(ValueError):
@@ -222,9 +222,9 @@ class InputError(ValueError):
     ``option`` is the name of the option that would cure it, if there is one.
     """
 
-    def __init__(self, message: str, option: str | Cure | None = None, *others: Cure) -> None:
-        self.note = Note(message, option, *others) if isinstance(option, Cure) else message
-        self.option = option.option if isinstance(option, Cure) else option
+    def __init__(self, message: str, option: str | Fix | None = None, *others: Fix) -> None:
+        self.note = Note(message, option, *others) if isinstance(option, Fix) else message
+        self.option = option.option if isinstance(option, Fix) else option
         super().__init__("\n".join(self.lines(as_arguments)))
 
     def lines(self, spell: Spelling) -> list[str]:
@@ -232,7 +232,7 @@ class InputError(ValueError):
         return [spelled(self.note, spell)]
 
 
-class Busy(InputError):
+class ServerBusy(InputError):
     """A refusal that will pass, so it must not be remembered."""
 
 

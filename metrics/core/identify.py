@@ -31,7 +31,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Identification:
     matches: list[Candidate]
     nearest: Candidate | None
 
@@ -59,7 +59,7 @@ def parse_target(text: str) -> tuple[float, float]:
     return value / scale, max(half_a_unit, _FLOAT32_ERROR)
 
 
-def identify(text: str, candidates: Iterable[Candidate]) -> Finding:
+def identify(text: str, candidates: Iterable[Candidate]) -> Identification:
     """The matches with the fewest departures first, leaving out any with a departure that it does not need."""
     target, tolerance = parse_target(text)
     defined = sorted((c for c in candidates if c.value == c.value), key=lambda c: (len(c.departures), c.slips))
@@ -75,7 +75,7 @@ def identify(text: str, candidates: Iterable[Candidate]) -> Finding:
                 matches.append(candidate)
             elif candidate.used_by not in (known := matches[simpler[0]]).used_by:
                 matches[simpler[0]] = replace(known, used_by=f"{known.used_by}; {candidate.used_by}".lstrip("; "))
-    return Finding(matches, min(defined, key=lambda c: abs(c.value - target), default=None))
+    return Identification(matches, min(defined, key=lambda c: abs(c.value - target), default=None))
 
 
 def of_another(which: str, candidates: Iterable[Candidate]) -> list[Candidate]:

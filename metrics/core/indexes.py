@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .doubts import Doubt, ask
-from .errors import Cure, MetricWarning, Option
-from .later import pd
+from .errors import Fix, MetricWarning, Option
+from .lazy_import import pd
 
 
 def _reordered(inputs: Mapping[str, Any]) -> tuple[str, list[str]]:
@@ -35,12 +35,12 @@ def check_indexes(inputs: Mapping[str, Any], as_is: bool, headline: Callable[...
         return
     fact = f"{first} and {others[0]} have the same index in a different order."
     aligned = " and ".join(f"{name}.loc[{first}.index]" for name in others)
-    by_index = Cure(f"To pair their rows by index, pass {aligned}", Option.JOIN, "id")
+    by_index = Fix(f"To pair their rows by index, pass {aligned}", Option.JOIN, "id")
     if as_is:
         warnings.warn(f"{fact} Their rows are paired by position. {by_index.words}.", MetricWarning, stacklevel=4)
         return
 
-    def headline_with(doubt: Doubt, choice: Cure) -> str:
+    def headline_with(doubt: Doubt, choice: Fix) -> str:
         if choice.option is Option.AS_IS:
             return headline(**inputs)
         index = inputs[first].index

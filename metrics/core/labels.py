@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 
 from .doubts import Doubt
-from .errors import NONE, Cure, InputError, Option, listing, quoted
+from .errors import NONE, Fix, InputError, Option, listing, quoted
 
 PAIRS = (  # (positive, negative)
     ("1", "0"),
@@ -63,9 +63,9 @@ def _three_labels(place: str) -> Doubt:
     """In PASCAL VOC's files, 0 is 'difficult' and -1 is negative. Elsewhere, -1 often marks a row with no label."""
     return Doubt(
         f"{place} holds -1, 0 and 1. Read as PASCAL VOC has them, the rows labelled 0 are 'difficult', and left out.",
-        Cure("Leave out the rows labelled -1, and take 0 as negative", Option.IGNORE, "-1"),
-        Cure("Leave out the rows labelled 0, and take -1 as negative", Option.IGNORE, "0"),
-        Cure("Take both -1 and 0 as negative", Option.IGNORE, NONE),
+        Fix("Leave out the rows labelled -1, and take 0 as negative", Option.IGNORE, "-1"),
+        Fix("Leave out the rows labelled 0, and take -1 as negative", Option.IGNORE, "0"),
+        Fix("Take both -1 and 0 as negative", Option.IGNORE, NONE),
     )
 
 
@@ -88,7 +88,7 @@ def label_rule(
         if key is None:
             raise InputError(
                 f"{place} holds {listing(sorted(shown.values()))}, and AP depends on which is the positive one.",
-                Cure("Name it", Option.POSITIVE),
+                Fix("Name it", Option.POSITIVE),
             )
     else:
         key = label_key(positive)
@@ -96,7 +96,7 @@ def label_rule(
         if key not in shown and len(shown) > 1:
             raise InputError(
                 f"{place} never holds {quoted(positive)}.",
-                Cure(f"Name one of {listing(sorted(shown.values()))} as the positive", Option.POSITIVE),
+                Fix(f"Name one of {listing(sorted(shown.values()))} as the positive", Option.POSITIVE),
             )
     if key == "1" and set(shown) == WITH_DIFFICULT and not classes and ignore != NONE:
         return LabelRule(key, "0", _three_labels(place))

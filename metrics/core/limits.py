@@ -7,8 +7,8 @@ import sys
 from dataclasses import dataclass, fields, replace
 
 from . import host
+from .cancellation import checkpoint
 from .errors import InputError
-from .pace import checkpoint
 
 MB = 1_000_000
 MOST_CLASSES = 50_000
@@ -107,9 +107,9 @@ class Limits:
         checkpoint()
         allowed = getattr(self, limit)
         if found > allowed:
-            cure = (
+            fix = (
                 "The ap-explorer command has no such limit."
                 if limit in ("upload_mb", "rows", "cells", "pairs")
                 else f"Make it smaller, or run the ap-explorer command with AP_EXPLORER_{limit.upper()} set higher."
             )
-            raise InputError(f"{place} is over the limit of {allowed:,} {_UNITS[limit]}. {cure}")
+            raise InputError(f"{place} is over the limit of {allowed:,} {_UNITS[limit]}. {fix}")

@@ -11,7 +11,7 @@ P = ParamSpec("P")
 _lock = threading.RLock()
 
 
-def remembered(keep: int = 6) -> Callable[[Callable[Concatenate[Owner, P], T]], Callable[Concatenate[Owner, P], T]]:
+def memoize(keep: int = 6) -> Callable[[Callable[Concatenate[Owner, P], T]], Callable[Concatenate[Owner, P], T]]:
     """Keep a function's last few results on its first argument, keyed by all the others but ``progress``.
 
     A result can therefore never be served for other data or to another visitor, and it is freed with
@@ -23,7 +23,7 @@ def remembered(keep: int = 6) -> Callable[[Callable[Concatenate[Owner, P], T]], 
         def recall(owner: Owner, /, *args: P.args, **named: P.kwargs) -> T:
             key = args, tuple(pair for pair in named.items() if pair[0] != "progress")
             with _lock:
-                results = vars(owner).setdefault("_remembered", {}).setdefault(make, {})
+                results = vars(owner).setdefault("_memoized", {}).setdefault(make, {})
                 if key in results:
                     results[key] = results.pop(key)
                     return results[key]

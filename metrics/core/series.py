@@ -9,12 +9,12 @@ from functools import cached_property, partial
 import numpy as np
 
 from .arrays import ROUNDING, Array, previous, run_ends
-from .columns import Columns
-from .conventions import GRIDS, TIES, USUAL, Counting, Rises
-from .curve import Curve, OperatingPoint
-from .errors import Cure, InputError, Option, check_choice, quoted
-from .later import pl
-from .memo import remembered
+from .columns import UserColumns
+from .conventions import GRIDS, TIES, USUAL, Counting, RecallSteps
+from .curve import CountCurve, OperatingPoint
+from .errors import Fix, InputError, Option, check_choice, quoted
+from .lazy_import import pl
+from .memo import memoize
 
 _LARGE = 1_000_000
 
@@ -32,7 +32,7 @@ class Series:
     """From a counts table: each weight is a number of rows."""
     ids: pl.Series | None = None
     """What the user knows each row by: its id, or its line. The series' name says which."""
-    columns: Columns = field(default_factory=Columns)
+    columns: UserColumns = field(default_factory=UserColumns)
     unit: str = ""
     """The column that names what was sampled, such as a customer, if that is not the row."""
     table_rows: Array | None = None
@@ -136,7 +136,7 @@ class Series:
         level = np.float64(threshold)  # a plain float would be rounded to the scores' own type
         return self.score <= level if self.lower_is_better else self.score >= level
 
-    @remembered(keep=2)
+    @memoize(keep=2)
     def outcomes(self, threshold: float) -> OperatingPoint:
         """As the curve has them, but without a sort."""
         flagged = self.flagged(threshold)
@@ -164,44 +164,44 @@ class Series:
             order = np.sort(place * len(order) + order) % max(len(order), 1)
         return order if self.weight is None else order[self.weight[order] > 0]
 
-    def curve(self, counting: Counting = USUAL) -> Curve:
+    def curve(self, counting: Counting = USUAL) -> CountCurve:
         return self._curve(counting)
 
-    @remembered(keep=3)
-    def _curve(self, counting: Counting) -> Curve:
+    @memoize(keep=3)
+    def _curve(self, counting: Counting) -> CountCurve:
         if counting.grid == USUAL.grid:
             return self._count(counting.ties)
         return replace(self._curve(Counting(counting.ties)), grid=counting.grid)
 
-    def rises(self, ties: str = "group") -> Rises:
+    def recall_steps(self, ties: str = "group") -> RecallSteps:
         """What AP needs of the curve. Without weights, it mostly follows from sorting the bare values."""
         self.check_ties(ties)
         if self.weight is not None:
-            return self._count(ties).rises
+            return self._count(ties).recall_steps
         tied = self._grouped_rises()
         if ties == "group":
             return tied
         if ties == "order" and (tied.fp > tied.fp_before).any():  # a positive and a negative share a score
-            return self._count(ties).rises
+            return self._count(ties).recall_steps
         fp = (tied.fp if ties == "worst" else tied.fp_before).repeat(tied.gain)
-        return Rises(np.arange(1, len(fp) + 1), fp, fp, tied.total)
+        return RecallSteps(np.arange(1, len(fp) + 1), fp, fp, tied.total)
 
     def every_ap(self, counting: Counting = USUAL) -> dict[str, float]:
         return self._aps_by_grid(counting.ties)[counting.grid]
 
-    @remembered()
+    @memoize()
     def _aps_by_grid(self, ties: str) -> dict[str, dict[str, float]]:
-        rises = self.rises(ties)
-        return {grid: rises.every_ap(grid) for grid in GRIDS}
+        recall_steps = self.recall_steps(ties)
+        return {grid: recall_steps.every_ap(grid) for grid in GRIDS}
 
     def check_ties(self, ties: str) -> None:
         check_choice(ties, TIES, "tie rule")
         if self.counted and ties != "group":
             raise InputError(
-                "A tie order needs rows, and a counts table has none.", Cure("Keep ties grouped", Option.TIES)
+                "A tie order needs rows, and a counts table has none.", Fix("Keep ties grouped", Option.TIES)
             )
 
-    def _grouped_rises(self) -> Rises:
+    def _grouped_rises(self) -> RecallSteps:
         merit, positive = self.merit, self.positive
         hits = np.sort(merit.compress(positive))
         first = previous(run_ends(hits) + 1)
@@ -212,14 +212,16 @@ class Series:
             with ThreadPoolExecutor(2) as pool:
                 one, other = pool.map(count, np.array_split(merit, 2), np.array_split(positive, 2))
             fp, fp_before = one[0] + other[0], one[1] + other[1]
-        return Rises(len(hits) - first[::-1], fp[::-1], fp_before[::-1], self.positives)
+        return RecallSteps(len(hits) - first[::-1], fp[::-1], fp_before[::-1], self.positives)
 
-    def _count(self, ties: str) -> Curve:
+    def _count(self, ties: str) -> CountCurve:
         self.check_ties(ties)
         thresholds, tp, fp = self._count_values() if ties == "group" and self.weight is None else self._count_rows(ties)
         # With none missed, the total is the running sum's own end, so that recall reaches exactly 1.
         total = self.positives if self.positives > self.found * (1 + ROUNDING) or not len(tp) else tp[-1].item()
-        return Curve(thresholds.astype(np.float64, copy=False), tp, fp, total, lower_is_better=self.lower_is_better)
+        return CountCurve(
+            thresholds.astype(np.float64, copy=False), tp, fp, total, lower_is_better=self.lower_is_better
+        )
 
     def _count_values(self) -> tuple[Array, Array, Array]:
         """Sorting values is several times quicker than sorting rows."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Array
 from .bootstrap import Interval
-from .memo import remembered
+from .memo import memoize
 from .series import Series
 
 Z = 1.959964
@@ -49,7 +49,7 @@ def share_interval(parts: Array, sizes: Array) -> Interval:
     return wilson(parts.sum() / each, sizes.sum() / each)
 
 
-@remembered(keep=2)
+@memoize(keep=2)
 def outcome_intervals(series: Series, threshold: float) -> dict[str, Interval]:
     """95% intervals for precision, recall and F1."""
     flagged, point = series.flagged(threshold), series.outcomes(threshold)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import ROUNDING, Array, as_float
-from .curve import Curve, OperatingPoint
+from .curve import CountCurve, OperatingPoint
 from .errors import InputError, quoted
-from .memo import remembered
+from .memo import memoize
 from .text import amount, threshold_text
 
 
@@ -21,7 +21,7 @@ class Choice:
     """Set when the target cannot be reached; ``point`` is then the nearest that can."""
 
 
-def _counts(curve: Curve) -> tuple[Array, Array]:
+def _counts(curve: CountCurve) -> tuple[Array, Array]:
     """The candidates' true and false positives: alerting on nothing, then each threshold."""
     return np.append(0, curve.tp[curve.stops]), np.append(0, curve.fp[curve.stops])
 
@@ -30,7 +30,7 @@ def _ratio(part: Array, whole: Array | float, otherwise: float) -> Array:
     return np.divide(part, whole, out=np.full(len(part), otherwise, float), where=np.greater(whole, 0))
 
 
-def _choose(curve: Curve, merit: Array, shortfall: str | None = None) -> Choice:
+def _choose(curve: CountCurve, merit: Array, shortfall: str | None = None) -> Choice:
     """The best candidate, and among equals the one with the fewest alerts."""
     first = int(curve.rows_within(curve.start) > 0)  # no threshold keeps out an infinite score
     best = merit[first:].max()
@@ -46,13 +46,13 @@ def _unreached(measure: str, wanted: float, most: float, reason: str = "") -> st
     return f"No threshold reaches {100 * wanted:.12g}% {measure}{reason}. The most is {best}, shown here."
 
 
-def best_f(curve: Curve, beta: float = 1) -> Choice:
+def best_f(curve: CountCurve, beta: float = 1) -> Choice:
     """The highest F-beta, in which recall matters beta times as much as precision."""
     tp, fp = _counts(curve)
     return _choose(curve, _ratio(tp, beta**2 * curve.total_positives + tp + fp, 0))
 
 
-def at_precision(curve: Curve, wanted: float) -> Choice:
+def at_precision(curve: CountCurve, wanted: float) -> Choice:
     """The most recall with at least this precision."""
     tp, fp = _counts(curve)
     precision = _ratio(tp, tp + fp, -1)
@@ -60,7 +60,7 @@ def at_precision(curve: Curve, wanted: float) -> Choice:
     return _choose(curve, np.where(allowed, tp, -1), _unreached("precision", wanted, precision.max()))
 
 
-def at_recall(curve: Curve, wanted: float) -> Choice:
+def at_recall(curve: CountCurve, wanted: float) -> Choice:
     """The most precision with at least this recall; among equals, the most recall."""
     tp, fp = _counts(curve)
     if not curve.total_positives:
@@ -71,7 +71,7 @@ def at_recall(curve: Curve, wanted: float) -> Choice:
     return _choose(curve, np.where(precision >= precision.max() - 1e-13, recall, -1), shortfall)
 
 
-def within_budget(curve: Curve, alerts: float) -> Choice:
+def within_budget(curve: CountCurve, alerts: float) -> Choice:
     """The most positives found with at most this many alerts."""
     tp, fp = _counts(curve)
     allowed = tp + fp <= alerts * (1 + ROUNDING)
@@ -83,7 +83,7 @@ def within_budget(curve: Curve, alerts: float) -> Choice:
     return _choose(curve, np.where(allowed, tp, -1), shortfall)
 
 
-def lowest_cost(curve: Curve, false_alarm: float, miss: float) -> Choice:
+def lowest_cost(curve: CountCurve, false_alarm: float, miss: float) -> Choice:
     tp, fp = _counts(curve)
     return _choose(curve, -(false_alarm * fp + miss * (curve.total_positives - tp)))
 
@@ -93,7 +93,7 @@ def f_score(point: OperatingPoint, beta: float) -> float:
     return (1 + beta**2) * point.tp / whole if whole else float("nan")
 
 
-def brief_threshold(curve: Curve, threshold: float) -> str:
+def brief_threshold(curve: CountCurve, threshold: float) -> str:
     """As it is, if that is short. Else a looser one with the fewest digits that selects the same rows."""
     if len(exact := threshold_text(threshold)) > 8:
         looser = decimal.ROUND_CEILING if curve.lower_is_better else decimal.ROUND_FLOOR
@@ -163,13 +163,13 @@ _RANGES = {
 }
 
 
-@remembered()
-def choose(curve: Curve, rule: Rule) -> Choice:
+@memoize()
+def choose(curve: CountCurve, rule: Rule) -> Choice:
     return RULES[rule.key].choose(curve, *rule.targets)
 
 
-@remembered(keep=1)
-def at_prevalence(curve: Curve, share: float, cases: float = 1000) -> Curve:
+@memoize(keep=1)
+def at_prevalence(curve: CountCurve, share: float, cases: float = 1000) -> CountCurve:
     """The curve for ``cases`` rows of which ``share`` are positive, if each class keeps its scores."""
     if not 0 < share < 1:
         raise InputError("The share of positives must be above 0 and below 100%.")

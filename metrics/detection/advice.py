@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.doubts import Doubt, about, ask
-from ..core.errors import Cure, Note, Option, counted, quoted
-from ..core.memo import remembered
+from ..core.errors import Fix, Note, Option, counted, quoted
+from ..core.memo import memoize
 from ..core.text import ap_text
-from .boxes import Boxes
+from .data import DetectionData
 from .evaluation import map_of
 from .protocols import Protocol
 from .ranking import ranking
@@ -24,37 +24,37 @@ _USUAL_CAPS = (100, 200, 300, 500, 1000)
 
 
 class Advice(NamedTuple):
-    mends: list[str]
+    corrections: list[str]
     """Each says what mAP would become."""
     warnings: list[str]
     """Only running the detector again can mend these."""
     remarks: list[str]
 
 
-@remembered()
-def advice(boxes: Boxes, protocol: Protocol) -> Advice:
-    mends: list[str] = [_promising(mend.note, map_of(mend.boxes, protocol)) for mend in boxes.mends]
-    found = Advice(mends, [*_own_cap(boxes), *_cut_scores(boxes)], [])
+@memoize()
+def advice(boxes: DetectionData, protocol: Protocol) -> Advice:
+    corrections: list[str] = [_promising(mend.note, map_of(mend.boxes, protocol)) for mend in boxes.corrections]
+    found = Advice(corrections, [*_own_cap(boxes), *_cut_scores(boxes)], [])
     _cap(boxes, protocol, found)
     return found
 
 
-def ask_about(boxes: Boxes, protocol: Protocol) -> None:
+def ask_about(boxes: DetectionData, protocol: Protocol) -> None:
     """Raise a ``DoubtError`` if the reader had a doubt about these boxes."""
-    mended = dict(boxes.mends)
+    mended = dict(boxes.corrections)
 
-    def headline_with(doubt: Doubt, choice: Cure) -> str:
+    def headline_with(doubt: Doubt, choice: Fix) -> str:
         return f"mAP {ap_text(map_of(boxes if choice.option is Option.AS_IS else mended[doubt], protocol))}"
 
     ask(boxes.findings, headline_with)
 
 
 def _promising(note: str, value: float) -> Note:
-    fact, cures = (note.fact, note.cures) if isinstance(note, Note) else (note, ())
-    return about(getattr(note, "file", ""), Note(f"{fact} Mended, mAP would be {ap_text(value)}.", *cures))
+    fact, fixes = (note.fact, note.fixes) if isinstance(note, Note) else (note, ())
+    return about(getattr(note, "file", ""), Note(f"{fact} Mended, mAP would be {ap_text(value)}.", *fixes))
 
 
-def _cap(boxes: Boxes, protocol: Protocol, found: Advice) -> None:
+def _cap(boxes: DetectionData, protocol: Protocol, found: Advice) -> None:
     cut = len(boxes.found.score) - len(ranking(boxes, protocol.kept).rows)
     if not cut or protocol.kept is None:
         return
@@ -63,15 +63,15 @@ def _cap(boxes: Boxes, protocol: Protocol, found: Advice) -> None:
     groups = (truth.image * len(boxes.classes) + truth.label)[~truth.crowd]
     most = int(np.unique(groups, return_counts=True)[1].max(initial=0))
     if most <= protocol.kept:
-        found.remarks.append(Note(fact, Cure("You can keep more", Option.MAX_DETECTIONS)))
+        found.remarks.append(Note(fact, Fix("You can keep more", Option.MAX_DETECTIONS)))
         return
     enough = ranking(boxes, None).deepest
     fact += f" One picture has {most:,} objects of a class, so no detector could find them all."
-    note = Note(fact, Cure("Keep more", Option.MAX_DETECTIONS, str(enough)))
-    found.mends.append(_promising(note, map_of(boxes, replace(protocol, kept=enough))))
+    note = Note(fact, Fix("Keep more", Option.MAX_DETECTIONS, str(enough)))
+    found.corrections.append(_promising(note, map_of(boxes, replace(protocol, kept=enough))))
 
 
-def _own_cap(boxes: Boxes) -> Iterator[str]:
+def _own_cap(boxes: DetectionData) -> Iterator[str]:
     found, true = (np.bincount(side.image, minlength=len(boxes.images)) for side in (boxes.found, boxes.truth))
     if (most := found.max(initial=0)) in _USUAL_CAPS:
         for image in np.flatnonzero((found == most) & (true > most))[:1]:
@@ -81,7 +81,7 @@ def _own_cap(boxes: Boxes) -> Iterator[str]:
             )
 
 
-def _cut_scores(boxes: Boxes) -> Iterator[str]:
+def _cut_scores(boxes: DetectionData) -> Iterator[str]:
     """The lowest scores of a cut list crowd against a round number. Those of an uncut list thin out."""
     score = boxes.found.score
     if len(score) < _ENOUGH or not 0.1 <= score.min() < score.max() <= 1:

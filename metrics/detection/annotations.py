@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ..album import Size
 from ..core.arrays import Array
 from ..core.errors import InputError, counted
+from ..image_store import Size
 from .box_formats import BOX_FORMATS, are_fractions, could_be_corners, to_xywh
 
 ONLY_CLASS = "object"
@@ -144,7 +144,7 @@ def likeliest_for_bbox(annotations: RawAnnotations) -> list[str]:
     return ["xywh", "xyxy", "cxcywh"]
 
 
-class Place(NamedTuple):
+class FilePlace(NamedTuple):
     """Where a box is written: for 'a.txt, line 3', the words and the number. Many boxes share the words."""
 
     words: str
@@ -180,7 +180,7 @@ class Collector:
 
     def add(
         self,
-        place: Place,
+        place: FilePlace,
         image: str,
         label: str | None,
         numbers: Sequence[float],
@@ -218,7 +218,7 @@ class Collector:
             label=pl.Series(self._label, dtype=pl.String),
             numbers=numbers,
             box_format=box_format,
-            where=lambda row: str(Place(place_words[row], place_number[row])),
+            where=lambda row: str(FilePlace(place_words[row], place_number[row])),
             score=None if np.isnan(score).all() else score,
             difficult=np.array(self._difficult, bool),
             region=np.array(self._region, bool) if any(self._region) else None,

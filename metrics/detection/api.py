@@ -10,12 +10,12 @@ from ..core.doubts import AsIs
 from ..core.errors import spelled
 from ..present.result import Origin, with_origin
 from .advice import advice, ask_about
-from .boxes import Detectors
-from .evaluation import Evaluation, evaluate
+from .data import Detectors
+from .evaluation import DetectionResult, evaluate
 from .loading import Names, read_boxes
-from .options import Options
+from .options import DetectionOptions
 from .protocols import protocol_of
-from .summary.base import Settings
+from .summary.base import DetectionSettings
 from .summary.overview import Overview
 
 
@@ -40,7 +40,7 @@ def evaluate_detections(
     columns: str | None = None,
     truth_columns: str | None = None,
     as_is: bool = False,
-) -> Evaluation:
+) -> DetectionResult:
     """mAP of detections against their truth, as ``mean``, ``per_class`` and ``notes``.
 
     Each is a path, COCO's dict or list, a DataFrame, or a list with a dict for each picture, of ``boxes``
@@ -54,7 +54,7 @@ def evaluate_detections(
     """
     chosen = protocol_of(protocol, iou, max_detections)
     renames = {str(old): str(new) for old, new in class_map.items()} if isinstance(class_map, Mapping) else class_map
-    options = Options(
+    options = DetectionOptions(
         image_size=image_size,
         boxes=boxes,
         truth_boxes=truth_boxes,
@@ -71,7 +71,7 @@ def evaluate_detections(
     data = read_boxes(detections, truth, options, images, names)
     ask_about(data, chosen)
     result = evaluate(data, chosen)
-    settings = Settings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
+    settings = DetectionSettings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
     query = {"protocol": protocol, "iou": iou and min(max(iou, 0.05), 0.95), "max_detections": max_detections}
     origin = Origin("boxes", Detectors((data,)), partial(Overview, data, settings), "detection", query)
     return with_origin(replace(result, notes=list(map(spelled, chain(*advice(data, chosen), result.notes)))), origin)

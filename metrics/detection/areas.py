@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import ROUNDING, Array
-from ..core.conventions import CONVENTIONS, Rises
+from ..core.conventions import CONVENTIONS, RecallSteps
 
 _RECALLS = np.linspace(0, 1, 101)
 
 
-class Weighed(NamedTuple):
+class WeightedCurves(NamedTuple):
     """One class under many weightings of the pictures: a row for each right detection, and a column for each."""
 
     tp: Array
@@ -36,39 +36,39 @@ class Area(ABC):
     words: str
 
     @abstractmethod
-    def ap(self, rises: Rises, false_alarms: int) -> float:
+    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
         """From where a class's recall rises, and from all its false alarms."""
 
     @abstractmethod
-    def heights(self, rises: Rises, false_alarms: int, recalls: Array) -> Array:
+    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
         """The top of the shape whose area, from recall 0 to 1, is AP."""
 
     @abstractmethod
-    def shares(self, rises: Rises, false_alarms: int) -> Array:
+    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
         """What each right detection adds to AP; and last, what is credited beyond the last recall. They sum to AP."""
 
     @abstractmethod
-    def weighed(self, curves: Weighed) -> Array:
+    def weighed(self, curves: WeightedCurves) -> Array:
         """AP under each weighting, for a class with at least one right detection."""
 
 
 @dataclass(frozen=True)
-class Whole(Area):
-    def ap(self, rises: Rises, false_alarms: int) -> float:
-        return rises.ap("voc10")
+class AllPointArea(Area):
+    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
+        return recall_steps.ap("voc10")
 
-    def heights(self, rises: Rises, false_alarms: int, recalls: Array) -> Array:
-        return rises.envelope_at(np.searchsorted(rises.tp / rises.total, recalls))
+    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
+        return recall_steps.envelope_at(np.searchsorted(recall_steps.tp / recall_steps.total, recalls))
 
-    def shares(self, rises: Rises, false_alarms: int) -> Array:
-        return np.append(rises.envelope / rises.total, 0)
+    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
+        return np.append(recall_steps.envelope / recall_steps.total, 0)
 
-    def weighed(self, curves: Weighed) -> Array:
+    def weighed(self, curves: WeightedCurves) -> Array:
         return (_gains(curves.tp) * curves.envelope).sum(axis=0) / curves.total
 
 
 @dataclass(frozen=True)
-class Sampled(Area):
+class SampledArea(Area):
     convention: str
     grid: str
 
@@ -76,57 +76,57 @@ class Sampled(Area):
     def levels(self) -> int:
         return CONVENTIONS[self.convention].levels
 
-    def ap(self, rises: Rises, false_alarms: int) -> float:
-        return rises.ap(self.convention, self.grid)
+    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
+        return recall_steps.ap(self.convention, self.grid)
 
-    def heights(self, rises: Rises, false_alarms: int, recalls: Array) -> Array:
+    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
         """Each sample is a bar, and all are equally wide."""
-        samples = CONVENTIONS[self.convention].terms(rises, self.grid).height
+        samples = CONVENTIONS[self.convention].terms(recall_steps, self.grid).height
         return samples[np.minimum(recalls * self.levels, self.levels - 1).astype(int)]
 
-    def shares(self, rises: Rises, false_alarms: int) -> Array:
+    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
         """Each sample belongs to the first detection that reaches its recall."""
-        terms = CONVENTIONS[self.convention].terms(rises, self.grid)
+        terms = CONVENTIONS[self.convention].terms(recall_steps, self.grid)
         assert terms.rise is not None
-        return np.bincount(terms.rise, terms.height, len(rises.tp) + 1) / self.levels
+        return np.bincount(terms.rise, terms.height, len(recall_steps.tp) + 1) / self.levels
 
-    def weighed(self, curves: Weighed) -> Array:
+    def weighed(self, curves: WeightedCurves) -> Array:
         reached = np.floor(curves.tp * ((self.levels - 1) * (1 + ROUNDING) / curves.total)) + 1
         return (_gains(reached) * curves.envelope).sum(axis=0) / self.levels
 
 
 @dataclass(frozen=True)
-class Joined(Area):
+class TrapezoidArea(Area):
     """Trapezoids under the envelope's points, joined by straight lines and sampled at 101 recalls."""
 
     drops: bool
     """Whether it falls to 0 at the last recall, or slopes on to recall 1."""
 
-    def _samples(self, rises: Rises, false_alarms: int) -> Array:
-        if not (found := len(rises.tp)):
+    def _samples(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
+        if not (found := len(recall_steps.tp)):
             return 0 * _RECALLS
-        recall = rises.tp / rises.total
-        before = np.maximum(rises.precision_before, rises.envelope)
+        recall = recall_steps.tp / recall_steps.total
+        before = np.maximum(recall_steps.precision_before, recall_steps.envelope)
         x = np.column_stack([np.append(0, recall[:-1]), recall]).ravel()
-        y = np.column_stack([before, rises.envelope]).ravel()
+        y = np.column_stack([before, recall_steps.envelope]).ravel()
         x = np.append(x, [recall[-1], recall[-1] if self.drops else 1, 1])
         y = np.append(y, [found / (found + false_alarms), 0, 0])
         return np.interp(_RECALLS, x, y)
 
-    def ap(self, rises: Rises, false_alarms: int) -> float:
-        return float(np.trapezoid(self._samples(rises, false_alarms), _RECALLS))
+    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
+        return float(np.trapezoid(self._samples(recall_steps, false_alarms), _RECALLS))
 
-    def heights(self, rises: Rises, false_alarms: int, recalls: Array) -> Array:
-        return np.interp(recalls, _RECALLS, self._samples(rises, false_alarms))
+    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
+        return np.interp(recalls, _RECALLS, self._samples(recall_steps, false_alarms))
 
-    def shares(self, rises: Rises, false_alarms: int) -> Array:
+    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
         """Each sample belongs to the first detection that reaches its recall. The two at the ends count half."""
         weights = np.full(len(_RECALLS), 0.01)
         weights[[0, -1]] /= 2
-        owners = np.searchsorted(rises.tp / rises.total, _RECALLS - ROUNDING)
-        return np.bincount(owners, weights * self._samples(rises, false_alarms), len(rises.tp) + 1)
+        owners = np.searchsorted(recall_steps.tp / recall_steps.total, _RECALLS - ROUNDING)
+        return np.bincount(owners, weights * self._samples(recall_steps, false_alarms), len(recall_steps.tp) + 1)
 
-    def weighed(self, curves: Weighed) -> Array:
+    def weighed(self, curves: WeightedCurves) -> Array:
         """The samples on one straight piece add up to their count times the one in the middle."""
         tp, fp, total, false_alarms = curves
         ends = curves.envelope

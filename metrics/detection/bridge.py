@@ -8,8 +8,8 @@ import numpy as np
 
 from ..core.errors import quoted
 from ..core.identify import Candidate, of_another
-from ..core.memo import remembered
-from .boxes import Boxes
+from ..core.memo import memoize
+from .data import DetectionData
 from .evaluation import evaluate, map_of
 from .protocols import PROTOCOLS, Protocol
 from .ranking import ranking
@@ -21,13 +21,13 @@ _CROWDS = {
 }
 
 
-class Rule(NamedTuple):
+class ProtocolRule(NamedTuple):
     title: str
     words: Callable[[Protocol], str]
 
 
 RULES = {
-    "ious": Rule(
+    "ious": ProtocolRule(
         "IoU needed",
         lambda p: (
             f"A detection needs an IoU of {p.iou_words}."
@@ -35,55 +35,55 @@ RULES = {
             else "AP is averaged over ten IoUs, from 0.50 to 0.95."
         ),
     ),
-    "plus_one": Rule(
+    "plus_one": ProtocolRule(
         "Pixels in a side",
         lambda p: "A side counts the pixels at both of its ends." if p.plus_one else "A side is plain x2 − x1 long.",
     ),
-    "best_only": Rule(
+    "best_only": ProtocolRule(
         "Second choices",
         lambda p: f"A detection whose best object is taken {'is false' if p.best_only else 'tries the next best'}.",
     ),
-    "last_of_equals": Rule(
+    "last_of_equals": ProtocolRule(
         "Equal overlaps",
         lambda p: (
             f"Of objects that overlap it equally, a detection takes the {'last' if p.last_of_equals else 'first'}."
         ),
     ),
-    "ignores_difficult": Rule(
+    "ignores_difficult": ProtocolRule(
         "Difficult objects",
         lambda p: f"Difficult objects {'are ignored, as is a detection on one' if p.ignores_difficult else 'count'}.",
     ),
-    "crowds": Rule("Crowds", lambda p: _CROWDS[p.crowds]),
-    "drops_repeats": Rule(
+    "crowds": ProtocolRule("Crowds", lambda p: _CROWDS[p.crowds]),
+    "drops_repeats": ProtocolRule(
         "Repeated labels",
         lambda p: f"A label that repeats another exactly {'is dropped' if p.drops_repeats else 'is an object'}.",
     ),
-    "kept": Rule(
+    "kept": ProtocolRule(
         "Detections kept",
         lambda p: (
             f"The best {p.kept:,} detections of a picture and class count." if p.kept else "Every detection counts."
         ),
     ),
-    "area": Rule("Area", lambda p: f"AP is {p.area.words}."),
+    "area": ProtocolRule("Area", lambda p: f"AP is {p.area.words}."),
 }
 """By the protocol's fields, in the order in which a bridge changes them."""
 
 
-class Step(NamedTuple):
+class BridgeStep(NamedTuple):
     title: str
     words: str
     map: float
 
 
-def bridge(boxes: Boxes, start: Protocol, end: Protocol) -> list[Step]:
+def bridge(boxes: DetectionData, start: Protocol, end: Protocol) -> list[BridgeStep]:
     """The start, and then a step for each rule in which the two differ."""
-    steps, now = [Step(start.title, f"Under the {start.title} protocol.", map_of(boxes, start))], start
+    steps, now = [BridgeStep(start.title, f"Under the {start.title} protocol.", map_of(boxes, start))], start
     if not boxes.truth.repeats().any():  # the rule then makes no difference, and is no step
         now = replace(now, drops_repeats=end.drops_repeats)
     for field, rule in RULES.items():
         if getattr(now, field) != getattr(end, field):
             now = replace(now, **{field: getattr(end, field)})
-            steps.append(Step(rule.title, rule.words(now), map_of(boxes, now)))
+            steps.append(BridgeStep(rule.title, rule.words(now), map_of(boxes, now)))
     return steps
 
 
@@ -91,13 +91,13 @@ _CUTS = (0.25, 0.5)
 """Confidences that tools keep by default when they predict, and that people forget to lower when they validate."""
 
 
-@remembered(keep=1)
-def candidates(boxes: Boxes, iou: float) -> list[Candidate]:
+@memoize(keep=1)
+def candidates(boxes: DetectionData, iou: float) -> list[Candidate]:
     """Every protocol at the usual IoUs and at ``iou``, with the usual settings and slips."""
     return list(_candidates(boxes, iou))
 
 
-def other_candidates(models: Sequence[Boxes], shown: Boxes, iou: float) -> Iterator[Candidate]:
+def other_candidates(models: Sequence[DetectionData], shown: DetectionData, iou: float) -> Iterator[Candidate]:
     """The AP of each of one detector's classes, and then all that the other detectors could have been given."""
     for protocol in PROTOCOLS.values():
         table = evaluate(shown, protocol).per_class
@@ -113,7 +113,7 @@ def other_candidates(models: Sequence[Boxes], shown: Boxes, iou: float) -> Itera
             yield from of_another(f"the detector {quoted(boxes.name)}", own)
 
 
-def _candidates(boxes: Boxes, iou: float) -> Iterator[Candidate]:
+def _candidates(boxes: DetectionData, iou: float) -> Iterator[Candidate]:
     score, deepest = boxes.found.score, ranking(boxes, None).deepest
     sets = {(): boxes} | {
         (f"scores cut at {cut:g}",): replace(boxes, found=boxes.found.take(np.flatnonzero(score >= cut)))
@@ -140,7 +140,7 @@ def _candidates(boxes: Boxes, iou: float) -> Iterator[Candidate]:
 
 
 def _numbers(
-    boxes: Boxes, protocol: Protocol, iou: float, departures: tuple[str, ...], slips: int
+    boxes: DetectionData, protocol: Protocol, iou: float, departures: tuple[str, ...], slips: int
 ) -> Iterator[Candidate]:
     result = evaluate(boxes, protocol)
     values = {0.5: result.mean["map_50"], None: result.mean["map"], 0.75: result.mean["map_75"]}
@@ -148,7 +148,7 @@ def _numbers(
         values[iou] = map_of(boxes, protocol.at(iou))
     defined, usual = result.per_class["ap"].count() / max(len(result.per_class), 1), PROTOCOLS[protocol.key]
 
-    def how(at: float | None) -> tuple[Boxes | None, Protocol] | None:
+    def how(at: float | None) -> tuple[DetectionData | None, Protocol] | None:
         """Where the options of the command can say it."""
         asked = protocol if at is None else protocol.at(at)
         is_sayable = replace(asked, ious=usual.ious, kept=usual.kept, sizes=usual.sizes) == usual

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..present.confusion import NONE, count_pairs
-from .boxes import Boxes
+from .data import DetectionData
 from .protocols import Protocol
 from .verdicts import judge
 
@@ -30,8 +30,8 @@ class Confusion:
         return count_pairs(self.actual, self.said)
 
 
-@remembered(keep=2)
-def confusion(boxes: Boxes, protocol: Protocol, confidence: float) -> Confusion:
+@memoize(keep=2)
+def confusion(boxes: DetectionData, protocol: Protocol, confidence: float) -> Confusion:
     """Right detections keep their objects. False ones are matched again to the rest, whatever their classes."""
     verdicts = judge(boxes, protocol)
     ranked, is_found = verdicts.ranked, verdicts.found_at(confidence)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.memo import remembered
-from ..core.pace import checkpoint
-from .boxes import Boxes
+from ..core.cancellation import checkpoint
+from ..core.memo import memoize
+from .data import DetectionData
 from .protocols import Protocol
 from .ranking import by_falling_score, stable_order
-from .verdicts import Verdicts, judge, nearest, rises_of
+from .verdicts import Verdicts, judge, nearest, recall_steps_of
 
 BACKGROUND = 0.1
 """A box that overlaps no object by more than this lies on nothing."""
@@ -45,8 +45,8 @@ class Errors:
         return sorted(KINDS, key=lambda kind: (-np.nan_to_num(self.gains[kind]), -len(self.rows[kind])))
 
 
-@remembered(keep=2)
-def errors(boxes: Boxes, protocol: Protocol) -> Errors:
+@memoize(keep=2)
+def errors(boxes: DetectionData, protocol: Protocol) -> Errors:
     """``protocol`` has one IoU."""
     verdicts, (enough,) = judge(boxes, protocol), protocol.ious
     false, little = np.flatnonzero(verdicts.false), min(BACKGROUND, enough)
@@ -89,7 +89,7 @@ def _cured(protocol: Protocol, verdicts: Verdicts, rows: Array, new_label: Array
         label, right, false = label[order], right[order], false[order]
     parts = pairwise(np.searchsorted(label, np.arange(len(totals) + 1)).tolist())
     aps = [
-        protocol.area.ap(*rises_of(right[start:end], false[start:end], total)) if total else 0.0
+        protocol.area.ap(*recall_steps_of(right[start:end], false[start:end], total)) if total else 0.0
         for (start, end), total, before in zip(parts, totals, verdicts.totals, strict=True)
         if before
     ]

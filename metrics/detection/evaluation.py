@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array
-from ..core.conventions import Rises
-from ..core.errors import Cure, Note, Option, counted, listing
-from ..core.memo import remembered
-from ..core.pace import checkpoint
+from ..core.cancellation import checkpoint
+from ..core.conventions import RecallSteps
+from ..core.errors import Fix, Note, Option, counted, listing
+from ..core.memo import memoize
 from ..core.text import ap_text
 from ..present.result import Result
-from ..present.summary import Block, Listing
-from .boxes import Boxes
+from ..present.summary import Block, TableBlock
+from .data import DetectionData
 from .matching import SIZES, Matches, match
 from .protocols import PROTOCOLS, Protocol
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Result):
+class DetectionResult(Result):
     mean: dict[str, float]
     """``map``, and whichever others the protocol gives. One that is undefined is NaN."""
     per_class: pd.DataFrame
@@ -36,11 +36,11 @@ class Evaluation(Result):
 
     def _blocks(self) -> Iterator[Block]:
         title = f"{PROTOCOLS[self.protocol].title}, over {counted(self.per_class['ap'].count(), 'class', 'classes')}"
-        yield Listing("measures", [{"Measure": name, title: ap_text(value)} for name, value in self.mean.items()])
+        yield TableBlock("measures", [{"Measure": name, title: ap_text(value)} for name, value in self.mean.items()])
 
 
-@remembered(keep=40)
-def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
+@memoize(keep=40)
+def evaluate(boxes: DetectionData, protocol: Protocol) -> DetectionResult:
     matches, classes = match(boxes, protocol), len(boxes.classes)
     totals = np.array([np.bincount(boxes.truth.label[counts], minlength=classes) for counts in matches.counted])
     aps = _aps(boxes, protocol, matches, totals)
@@ -65,18 +65,18 @@ def evaluate(boxes: Boxes, protocol: Protocol) -> Evaluation:
     columns |= {"ap": aps[0].mean(axis=0)} | ({"ap_50": at["50"]} if "50" in at else {})
     table = pd.DataFrame(columns, pd.Index(boxes.classes, name="class"))
     table = table[(table["objects"] > 0) | (table["detections"] > 0)]
-    return Evaluation(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)], protocol.key)
+    return DetectionResult(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)], protocol.key)
 
 
-@remembered(keep=2)
-def aps_by_iou(boxes: Boxes, protocol: Protocol) -> Array:
+@memoize(keep=2)
+def aps_by_iou(boxes: DetectionData, protocol: Protocol) -> Array:
     """Each class's AP at each IoU, with the shape (IoUs, classes)."""
     matches = match(boxes, protocol)
     totals = np.bincount(boxes.truth.label[matches.counted[0]], minlength=len(boxes.classes))
     return _aps(boxes, protocol, replace(matches, sized=matches.sized[:1]), totals[None])[0]
 
 
-def map_of(boxes: Boxes, protocol: Protocol) -> float:
+def map_of(boxes: DetectionData, protocol: Protocol) -> float:
     return evaluate(boxes, replace(protocol, sizes=False)).mean["map"]
 
 
@@ -85,7 +85,7 @@ def _mean(values: Array) -> float:
     return float(defined.mean()) if len(defined) else math.nan
 
 
-def _aps(boxes: Boxes, protocol: Protocol, matches: Matches, totals: Array) -> Array:
+def _aps(boxes: DetectionData, protocol: Protocol, matches: Matches, totals: Array) -> Array:
     """By size, IoU and class. Only the detections that took a box need a running sum for each IoU."""
     aps = np.full((len(totals), len(protocol.ious), len(boxes.classes)), np.nan)
     edges, takers = matches.ranked.edges, np.flatnonzero(matches.right | matches.excused)
@@ -104,12 +104,12 @@ def _aps(boxes: Boxes, protocol: Protocol, matches: Matches, totals: Array) -> A
                 if total := totals[size, label]:
                     earlier, later = false_at_edges[label : label + 2]
                     fp = false[start:end] - earlier
-                    rises = Rises(np.arange(1, end - start + 1), fp, fp, total)
-                    aps[size, iou, label] = protocol.area.ap(rises, later - earlier)
+                    recall_steps = RecallSteps(np.arange(1, end - start + 1), fp, fp, total)
+                    aps[size, iou, label] = protocol.area.ap(recall_steps, later - earlier)
     return aps
 
 
-def _notes(boxes: Boxes, protocol: Protocol, matches: Matches, table: pd.DataFrame, totals: Array) -> list[str]:
+def _notes(boxes: DetectionData, protocol: Protocol, matches: Matches, table: pd.DataFrame, totals: Array) -> list[str]:
     notes: list[str] = []
     if not len(boxes.found.score):
         notes.append(f"{boxes.name} holds no detections, so every object is missed.")
@@ -133,7 +133,7 @@ def _notes(boxes: Boxes, protocol: Protocol, matches: Matches, table: pd.DataFra
     if (protocol.sizes and not boxes.measured) or (protocol.plus_one and not boxes.in_pixels):
         lacking = "AP and recall by size are undefined" if protocol.sizes else "a side's length lacks VOC's + 1"
         fact = f"Boxes are given as fractions of pictures of unknown size, so {lacking}."
-        notes.append(Note(fact, Cure("Give the pictures", Option.IMAGES), Cure("Or their size", Option.IMAGE_SIZE)))
+        notes.append(Note(fact, Fix("Give the pictures", Option.IMAGES), Fix("Or their size", Option.IMAGE_SIZE)))
     elif empty := [name for name, total in zip(SIZES, totals, strict=False) if name and not total.any()]:
         notes.append(f"No object is {' or '.join(empty)}, so AP and recall at that size are undefined.")
     return notes

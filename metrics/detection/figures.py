@@ -7,14 +7,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..core.arrays import Array, spread
-from ..core.curve import Curve
+from ..core.curve import CountCurve
 from ..core.text import ap_text, signed_text
 from ..present import style
 from ..present.bars import bars, highlighted, named_rows
 from ..present.escaping import chart_names
 from ..present.style import Trace
 from ..scores.figures.thinning import drawn_rows
-from .bridge import Step
+from .bridge import BridgeStep
 from .verdicts import RECALLS
 
 _NAMED, _MOST = 40, 1000
@@ -36,7 +36,9 @@ def _filled(x: Array, y: Array, name: str, colour: str, fill: str = "tozeroy", *
     return style.line(x, y, name, colour, width=0, fill=fill, fillcolor=style.faded(colour, 0.3)) | more
 
 
-def curve_figure(heights: Array, name: str, curve: Curve | None, point: tuple[float, float] | None = None) -> go.Figure:
+def curve_figure(
+    heights: Array, name: str, curve: CountCurve | None, point: tuple[float, float] | None = None
+) -> go.Figure:
     """The area that is AP; and for one class, its curve."""
     x, y = _outline(heights)
     traces = [_filled(x, y, name, style.AP, hoverinfo="skip")]
@@ -99,7 +101,7 @@ def class_figure(aps: pd.Series, chosen: str, title: str) -> go.Figure:
     )
 
 
-def bridge_figure(steps: Sequence[Step], end: str) -> go.Figure:
+def bridge_figure(steps: Sequence[BridgeStep], end: str) -> go.Figure:
     """A waterfall."""
     values = np.nan_to_num([step.map for step in steps])
     changes, names = np.diff(values), [*(step.title for step in steps), end]

@@ -6,16 +6,16 @@ from pathlib import PurePosixPath
 
 from pycocotools.coco import COCO
 
-from ..album import PICTURE
 from ..core.arrays import spread
 from ..core.errors import InputError
 from ..core.limits import Limits
+from ..image_store import IMAGE_FILE
 from ..kind import Kind
 from ..scores.read.boxes import holds_boxes
 from ..tables.forms import as_table, glimpse
 from ..tables.members import Member, is_archive
 from ..tables.source import Source, zip_names, zip_starts
-from .boxes import Boxes, Detectors
+from .data import DetectionData, Detectors
 from .packing import pack_detectors, unpack_detectors
 from .read.formats import format_of
 from .read.formats.coco import COCO_RESULTS
@@ -24,7 +24,7 @@ from .read.formats.table import TABLE
 from .read.formats.text import TEXT, VOC_KIT
 from .read.formats.unknown_json import UNKNOWN_JSON
 from .read.formats.xml import VOC
-from .summary.base import Settings
+from .summary.base import DetectionSettings
 from .summary.overview import Overview
 from .uploads import DetectionFiles
 
@@ -53,18 +53,18 @@ def _recognises(source: Source, limits: Limits) -> bool:
     """A file of boxes, or a zip of those."""
     if not is_archive(source):
         return _is_boxes(source, limits)
-    names = [name for name in zip_names(source.name, source.data) if not PICTURE.search(name) and name[-1:] != "/"]
+    names = [name for name in zip_names(source.name, source.data) if not IMAGE_FILE.search(name) and name[-1:] != "/"]
     starts = zip_starts(source.name, source.data, [names[place] for place in spread(len(names), 8)], _START)
     return any(_is_boxes(start, limits) for start in starts)
 
 
-def _weight(boxes: Boxes) -> float:
+def _weight(boxes: DetectionData) -> float:
     own = 400 * len(boxes.found.score) + 400 * len(boxes.truth.image) + 200 * len(boxes.images)
-    return own + sum(_weight(mend.boxes) / 2 for mend in boxes.mends)
+    return own + sum(_weight(mend.boxes) / 2 for mend in boxes.corrections)
 
 
 def _weigh(detectors: Detectors) -> float:
-    return sum(map(_weight, detectors.models)) + detectors.models[0].album.nbytes
+    return sum(map(_weight, detectors.models)) + detectors.models[0].image_store.nbytes
 
 
 DETECTION = Kind(
@@ -75,7 +75,7 @@ DETECTION = Kind(
     "detection",
     _recognises,
     DetectionFiles,
-    lambda detectors: Overview(detectors.models[-1], Settings()),
+    lambda detectors: Overview(detectors.models[-1], DetectionSettings()),
     pack_detectors,
     unpack_detectors,
     _weigh,

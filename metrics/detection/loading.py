@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from ..album import PICTURE, Album, Stored
 from ..core.errors import InputError, counted, listing, quoted
 from ..core.limits import Limits
+from ..image_store import IMAGE_FILE, ImageStore, StoredImage
 from ..tables.members import Member, of_folder
-from .boxes import Boxes
-from .join.assembly import Joined, Sides, join
-from .options import Options
+from .data import DetectionData
+from .join.assembly import JoinResult, Sides, join
+from .options import DetectionOptions
 from .read import arrays
 from .read.data_yaml import class_names
 from .read.groups import Group
 from .read.project import Project
-from .read.reader import Reader, Side
+from .read.reader import GroupReader, LoadedGroup
 from .splits import best_truth, detections_group, truth_candidates
 
 Names = str | os.PathLike[str] | Sequence[str] | Mapping[object, object] | None
@@ -27,29 +27,29 @@ _TRUTH = "The ground truth"
 def read_boxes(
     detections: object,
     truth: object,
-    options: Options,
+    options: DetectionOptions,
     images: str | os.PathLike[str] | None = None,
     names: Names = None,
     encoding: str | None = None,
-) -> Boxes:
+) -> DetectionData:
     """Read both sides and join them. Each is a path, COCO's dict or list, a DataFrame, or a dict for each image."""
     if images is not None and not Path(images).is_dir():
         raise InputError(f"{images} is not a folder of images. Check the path.")
     given_images = {} if images is None else images_in(Path(images))
     numbered = _class_names(names, encoding)
     if arrays.is_per_image(detections):
-        detected = Side([arrays.of_images(_DETECTIONS, detections)], {})
+        detected = LoadedGroup([arrays.of_images(_DETECTIONS, detections)], {})
     else:
         ours = _reader(detections, _DETECTIONS, encoding, options.columns)
         detected = _read(ours, detections_group(ours), is_truth=False)
 
-    def join_with(true: Side) -> Joined:
-        album = Album.of(detected.images, true.images, given_images)
-        return join(Sides(detected.readings, true.readings, album, numbered), options)
+    def join_with(true: LoadedGroup) -> JoinResult:
+        image_store = ImageStore.of(detected.images, true.images, given_images)
+        return join(Sides(detected.readings, true.readings, image_store, numbered), options)
 
     if arrays.is_per_image(truth):
         _check_positions(detected, truth)
-        return join_with(Side([arrays.of_images(_TRUTH, truth)], {})).boxes
+        return join_with(LoadedGroup([arrays.of_images(_TRUTH, truth)], {})).boxes
     reader = _reader(truth, _TRUTH, encoding, options.truth_columns)
     group, _, joined = best_truth(
         detected.readings[0], truth_candidates(reader), lambda one: _read(reader, one, is_truth=True), join_with
@@ -60,8 +60,8 @@ def read_boxes(
     return joined.boxes
 
 
-def images_in(folder: Path) -> dict[str, Stored]:
-    return {str(member.path): member.content for member in of_folder(folder) if PICTURE.search(member.path.name)}
+def images_in(folder: Path) -> dict[str, StoredImage]:
+    return {str(member.path): member.content for member in of_folder(folder) if IMAGE_FILE.search(member.path.name)}
 
 
 def _class_names(names: Names, encoding: str | None) -> dict[str, str]:
@@ -76,7 +76,7 @@ def _class_names(names: Names, encoding: str | None) -> dict[str, str]:
     return numbered
 
 
-def _check_positions(detected: Side, truth: Sequence[object]) -> None:
+def _check_positions(detected: LoadedGroup, truth: Sequence[object]) -> None:
     first = detected.readings[0]
     if first.lists_every_image and len(first.images) != len(truth):
         raise InputError(
@@ -85,14 +85,14 @@ def _check_positions(detected: Side, truth: Sequence[object]) -> None:
         )
 
 
-def _reader(given: object, name: str, encoding: str | None, columns: str | None) -> Reader:
+def _reader(given: object, name: str, encoding: str | None, columns: str | None) -> GroupReader:
     limits = Limits.of_command()
     if isinstance(given, str | os.PathLike):
-        return Reader(Project.of_path(Path(given), limits, encoding), limits, columns)
-    return Reader(Project.of_source(arrays.as_source(name, given), limits, None), limits, columns)
+        return GroupReader(Project.of_path(Path(given), limits, encoding), limits, columns)
+    return GroupReader(Project.of_source(arrays.as_source(name, given), limits, None), limits, columns)
 
 
-def _read(reader: Reader, group: Group, is_truth: bool) -> Side:
+def _read(reader: GroupReader, group: Group, is_truth: bool) -> LoadedGroup:
     """Under the name that the user gave, if it is all that there is; and otherwise with a note on what was left."""
     project = reader.project
     paths = {member.path for member in group.members}

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.cancellation import checkpoint
 from ..core.errors import InputError, quoted
 from ..core.limits import MOST_OVERLAPS_IN_A_PICTURE, MOST_PAIRS_IN_A_PICTURE
-from ..core.memo import remembered
-from ..core.pace import checkpoint
-from .boxes import Boxes
+from ..core.memo import memoize
+from .data import DetectionData
 from .overlaps import Overlaps, overlaps
 from .protocols import PROTOCOLS, Protocol
 from .ranking import Ranking, places, ranking
@@ -39,13 +39,13 @@ class Matches:
     """Which ranked detection took which true box, at the first IoU and at any size."""
 
 
-def match(boxes: Boxes, protocol: Protocol) -> Matches:
+def match(boxes: DetectionData, protocol: Protocol) -> Matches:
     """Protocols that differ only in their area share their matches."""
     return _match(boxes, replace(protocol, key="", title="", used_by="", area=PROTOCOLS["coco"].area))
 
 
-@remembered(keep=3)
-def _match(boxes: Boxes, protocol: Protocol) -> Matches:
+@memoize(keep=3)
+def _match(boxes: DetectionData, protocol: Protocol) -> Matches:
     truth, ranked = boxes.truth, ranking(boxes, protocol.kept)
     bands = list(SIZES.values())[: None if protocol.sizes and boxes.measured else 1]
     uncounted = truth.crowd | (truth.difficult & protocol.ignores_difficult)
@@ -67,18 +67,18 @@ def _match(boxes: Boxes, protocol: Protocol) -> Matches:
     return Matches(ranked, right, excused, sized, counted, taken)
 
 
-def _removed(boxes: Boxes, protocol: Protocol) -> Array:
+def _removed(boxes: DetectionData, protocol: Protocol) -> Array:
     """The true boxes that the protocol takes out before it matches, so that a detection on one is false."""
     removed = boxes.truth.crowd & (protocol.crowds == "removed")
     return removed | boxes.truth.repeats() if protocol.drops_repeats else removed
 
 
-def as_measured(boxes: Boxes, protocol: Protocol, box: Array) -> Array:
+def as_measured(boxes: DetectionData, protocol: Protocol, box: Array) -> Array:
     return box + _ONE_MORE if protocol.plus_one and boxes.in_pixels else box
 
 
-@remembered()
-def _candidates(boxes: Boxes, protocol: Protocol) -> Overlaps:
+@memoize()
+def _candidates(boxes: DetectionData, protocol: Protocol) -> Overlaps:
     """Each ranked detection's true boxes, in the order in which it tries them."""
     truth, ranked, classes = boxes.truth, ranking(boxes, protocol.kept), len(boxes.classes)
     _check_pairs(boxes, ranked.image)
@@ -95,7 +95,7 @@ def _candidates(boxes: Boxes, protocol: Protocol) -> Overlaps:
     return pairs.take(places(pairs.found) == 0) if protocol.best_only else pairs
 
 
-def _check_pairs(boxes: Boxes, images: Array) -> None:
+def _check_pairs(boxes: DetectionData, images: Array) -> None:
     ours, theirs = (np.bincount(side, minlength=len(boxes.images)) for side in (images, boxes.truth.image))
     for image in np.flatnonzero(ours * theirs > MOST_PAIRS_IN_A_PICTURE)[:1]:
         raise InputError(
@@ -105,7 +105,7 @@ def _check_pairs(boxes: Boxes, images: Array) -> None:
 
 
 def _walk(
-    boxes: Boxes, ranked: Ranking, pairs: Overlaps, offers: tuple[Array, Array], reusable: Array
+    boxes: DetectionData, ranked: Ranking, pairs: Overlaps, offers: tuple[Array, Array], reusable: Array
 ) -> tuple[Array, Array, Overlaps]:
     """A detection tries the boxes that count, and then the rest. All pictures and classes take a turn together."""
     offer = np.concatenate(offers)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..album import Size
 from ..core.arrays import Array
 from ..core.doubts import AsIs
-from ..core.errors import Cure, InputError, Option, check_choice, quoted
+from ..core.errors import Fix, InputError, Option, check_choice, quoted
+from ..image_store import Size
 from .box_formats import BOX_FORMATS
 
 FITS = {
@@ -75,7 +75,7 @@ SHARED_OPTIONS = ("truth_boxes", "image_size", "skip_missing")
 
 
 @dataclass(frozen=True)
-class Options:
+class DetectionOptions:
     image_size: Size | None = None
     boxes: str | None = None
     truth_boxes: str | None = None
@@ -105,7 +105,7 @@ class Options:
         if isinstance(self.class_map, str) and self.class_map != IN_ORDER:
             raise InputError(f"{quoted(self.class_map)} is not a map of classes. Give FROM=TO, or {IN_ORDER}.")
 
-    def changes_for(self, choice: Cure) -> dict[str, Any]:
+    def changes_for(self, choice: Fix) -> dict[str, Any]:
         """The fields that one of a doubt's choices sets, with their values."""
         parsers: dict[Option, Callable[[list[str]], object]] = {
             Option.AS_IS: lambda values: self.as_is.also(values[0]),
@@ -120,5 +120,5 @@ class Options:
             for option, values in choice.settings.items()
         }
 
-    def answered(self, choice: Cure) -> "Options":
+    def answered(self, choice: Fix) -> "DetectionOptions":
         return replace(self, **self.changes_for(choice))

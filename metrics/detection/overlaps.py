@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.cancellation import checkpoint
 from ..core.errors import InputError
 from ..core.limits import MOST_OVERLAPS
-from ..core.pace import checkpoint
 
 _BLOCK = 1 << 17
 """Pairs that are measured at once."""

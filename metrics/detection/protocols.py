@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..core.errors import InputError, check_choice, check_whole, quoted
-from .areas import Area, Joined, Sampled, Whole
+from .areas import AllPointArea, Area, SampledArea, TrapezoidArea
 
 _TEN = tuple(np.linspace(0.5, 0.95, 10).tolist())
 
@@ -45,7 +45,7 @@ class Protocol:
 _VOC10 = Protocol(
     "voc10",
     "VOC 2010+",
-    Whole("the whole area under the envelope"),
+    AllPointArea("the whole area under the envelope"),
     "the PASCAL VOC kit, from 2010",
     ious=(0.5,),
     plus_one=True,
@@ -59,7 +59,7 @@ PROTOCOLS = {
         Protocol(
             "coco",
             "COCO",
-            Sampled("the mean of the envelope at 101 recalls", "coco101", "float"),
+            SampledArea("the mean of the envelope at 101 recalls", "coco101", "float"),
             "pycocotools",
             last_of_equals=True,
             crowds="regions",
@@ -70,21 +70,21 @@ PROTOCOLS = {
             _VOC10,
             key="voc07",
             title="VOC 2007",
-            area=Sampled("the mean of the envelope at 11 recalls", "voc07", "matlab"),
+            area=SampledArea("the mean of the envelope at 11 recalls", "voc07", "matlab"),
             used_by="the PASCAL VOC kit, before 2010",
         ),
         _VOC10,
         Protocol(
             "ultralytics",
             "Ultralytics",
-            Joined("the area under the envelope's joined points, up to the last recall reached", drops=True),
+            TrapezoidArea("the area under the envelope's joined points, up to the last recall reached", drops=True),
             "Ultralytics, from 8.4.176",
             drops_repeats=True,
         ),
         Protocol(
             "yolov5",
             "YOLOv5",
-            Joined(
+            TrapezoidArea(
                 "the area under the envelope and a line from its end to recall 1, which credits recall never reached",
                 drops=False,
             ),

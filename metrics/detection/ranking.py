@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.memo import remembered
-from .boxes import Boxes
+from ..core.memo import memoize
+from .data import DetectionData
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +33,13 @@ class Ranking:
         return int(self.place.max(initial=-1)) + 1
 
 
-def ranking(boxes: Boxes, kept: int | None) -> Ranking:
+def ranking(boxes: DetectionData, kept: int | None) -> Ranking:
     whole = _whole(boxes)
     return whole if kept is None or whole.deepest <= kept else _cut(whole, kept)
 
 
-@remembered()
-def _whole(boxes: Boxes) -> Ranking:
+@memoize()
+def _whole(boxes: DetectionData) -> Ranking:
     found, pictures, classes = boxes.found, len(boxes.images), len(boxes.classes)
     rows = stable_order(found.image, pictures)
     rows = rows[by_falling_score(found.score[rows])]
@@ -50,7 +50,7 @@ def _whole(boxes: Boxes) -> Ranking:
     return Ranking(rows, place, image, label, found.score[rows], np.searchsorted(label, np.arange(classes + 1)))
 
 
-@remembered(keep=2)
+@memoize(keep=2)
 def _cut(whole: Ranking, kept: int) -> Ranking:
     stay = np.flatnonzero(whole.place < kept)
     columns = (whole.rows, whole.place, whole.image, whole.label, whole.score)

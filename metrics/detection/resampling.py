@@ -13,11 +13,11 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.bootstrap import RESAMPLES, Interval, percentiles
+from ..core.cancellation import checkpoint
 from ..core.compare import Comparison
-from ..core.memo import remembered
-from ..core.pace import checkpoint
-from .areas import Weighed
-from .boxes import Boxes, Detectors
+from ..core.memo import memoize
+from .areas import WeightedCurves
+from .data import DetectionData, Detectors
 from .evaluation import map_of
 from .matching import match
 from .protocols import Protocol
@@ -41,7 +41,7 @@ class _Class(NamedTuple):
     """For each IoU: the takers that take one there, and which of those are right."""
 
 
-def _classes(boxes: Boxes, protocol: Protocol, place: Array) -> Iterator[_Class]:
+def _classes(boxes: DetectionData, protocol: Protocol, place: Array) -> Iterator[_Class]:
     matches = match(boxes, protocol)
     objects = np.flatnonzero(matches.counted[0])
     objects = objects[np.argsort(boxes.truth.label[objects], kind="stable")]
@@ -70,12 +70,12 @@ def _summed_ap(one: _Class, protocol: Protocol, weights: Array) -> Array:
             took = np.cumsum(own[takes], axis=0)
             tp = took if len(right) == len(takes) else np.cumsum(own[takes[right]], axis=0)
             summed += protocol.area.weighed(
-                Weighed(tp, so_far[takes[right]] - took[right], total, after[-1] - took[-1])
+                WeightedCurves(tp, so_far[takes[right]] - took[right], total, after[-1] - took[-1])
             )
     return summed
 
 
-def shared_pictures(models: Sequence[Boxes]) -> tuple[list[Array], int]:
+def shared_pictures(models: Sequence[DetectionData]) -> tuple[list[Array], int]:
     """Each model's pictures as places in one list, and its length. A detector can add pictures that the truth lacks."""
     known: dict[tuple[str, int], int] = {}
     places = []
@@ -86,10 +86,10 @@ def shared_pictures(models: Sequence[Boxes]) -> tuple[list[Array], int]:
     return places, len(known)
 
 
-class Weigher:
+class WeightedMap:
     """mAP for several detectors, under the same weights."""
 
-    def __init__(self, models: Sequence[Boxes], protocol: Protocol) -> None:
+    def __init__(self, models: Sequence[DetectionData], protocol: Protocol) -> None:
         places, self.pictures = shared_pictures(models)
         self.protocol = protocol
         self.models = [list(_classes(boxes, protocol, place)) for boxes, place in zip(models, places, strict=True)]
@@ -124,7 +124,7 @@ class Resamples(Comparison):
         return {name: (low, high) for name, (low, high) in zip(self.names, ends.clip(0, 1).tolist(), strict=True)}
 
 
-def _stretched(weigher: Weigher, weightings: Iterable[Array]) -> Array:
+def _stretched(weigher: WeightedMap, weightings: Iterable[Array]) -> Array:
     """mAP as [weighting, model], with each class's AP moving as far as it would between test sets.
 
     Weights on n pictures show only (n - 1) / (n + 1) of its variance. On one picture they show none, so such a class
@@ -142,10 +142,10 @@ def _stretched(weigher: Weigher, weightings: Iterable[Array]) -> Array:
     return np.concatenate(draws) + np.mean(measured, axis=1)
 
 
-@remembered(keep=3)
+@memoize(keep=3)
 def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPLES) -> Resamples:
     """The envelope keeps the luckiest precision, so resamples run high. They are moved back, onto the measured mAP."""
-    weigher, rng, first = Weigher(detectors.models, protocol), np.random.default_rng(0), detectors.models[0]
+    weigher, rng, first = WeightedMap(detectors.models, protocol), np.random.default_rng(0), detectors.models[0]
     values = np.array([map_of(boxes, protocol) for boxes in detectors.models])
     evidence = len(np.unique(first.truth.image[match(first, protocol).counted[0]]))
     counts = np.diff([*range(0, resamples, weigher.batch), resamples])

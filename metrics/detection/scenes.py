@@ -7,10 +7,10 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, quoted
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..core.thresholds import Rule, choose
 from ..present.summary import Mark, Scene
-from .boxes import Boxes
+from .data import DetectionData
 from .protocols import PROTOCOLS, Protocol
 from .verdicts import judge, nearest
 
@@ -37,7 +37,7 @@ def iou_text(iou: float) -> str:
     return f"{np.floor(iou * 100 + 1e-9) / 100:.2f}"
 
 
-def reasons(boxes: Boxes, protocol: Protocol, rows: Array) -> Iterator[Reason]:
+def reasons(boxes: DetectionData, protocol: Protocol, rows: Array) -> Iterator[Reason]:
     """For these ranked detections."""
     verdicts, (enough,) = judge(boxes, protocol), protocol.ious
     for row, own, own_iou, other, other_iou, _ in zip(rows, *nearest(boxes, protocol, rows), strict=True):
@@ -61,7 +61,7 @@ def reasons(boxes: Boxes, protocol: Protocol, rows: Array) -> Iterator[Reason]:
             yield Reason("false", own_iou, "There is no object under it.", -1)
 
 
-class Spot(NamedTuple):
+class Highlight(NamedTuple):
     """A picture, and what stands out on it: a ranked detection, a true box, or a class."""
 
     image: int
@@ -70,7 +70,7 @@ class Spot(NamedTuple):
     label: int | None = None
 
 
-def _frame(boxes: Boxes, image: int, box: Array) -> tuple[Array, float]:
+def _frame(boxes: DetectionData, image: int, box: Array) -> tuple[Array, float]:
     """What the boxes' numbers run to, and the picture's aspect. Without a size, the frame just holds every box."""
     size = boxes.size(image)
     reach = size or 1.04 * (box[:2] + box[2:]).max(axis=1, initial=1)
@@ -78,7 +78,7 @@ def _frame(boxes: Boxes, image: int, box: Array) -> tuple[Array, float]:
     return np.tile(reach if boxes.in_pixels else (1, 1), 2), float(np.clip(aspect, 0.1, 10))
 
 
-def scene(boxes: Boxes, protocol: Protocol, confidence: float, spot: Spot, side: int = 720) -> Scene:
+def scene(boxes: DetectionData, protocol: Protocol, confidence: float, spot: Highlight, side: int = 720) -> Scene:
     """The detections of at least this confidence, and any that the spot is about."""
     verdicts, truth, name = judge(boxes, protocol), boxes.truth, boxes.images[spot.image]
     ranked, is_found = verdicts.ranked, verdicts.found_at(confidence)
@@ -120,12 +120,14 @@ def scene(boxes: Boxes, protocol: Protocol, confidence: float, spot: Spot, side:
     caption = caption or f"{right:,} right, {false:,} false, {verdicts.counted[objects].sum() - right:,} missed."
     caption += f" Only {_MOST} of each side's boxes are drawn." if max(len(kept), len(objects)) > _MOST else ""
     try:
-        return Scene(name, caption, aspect, marks, boxes.album.thumbnail(name, side) if name in boxes.album else "")
+        return Scene(
+            name, caption, aspect, marks, boxes.image_store.thumbnail(name, side) if name in boxes.image_store else ""
+        )
     except InputError as error:
         return Scene(name, f"{caption} {error.note}", aspect, marks)
 
 
-def mistakes_by_picture(boxes: Boxes, protocol: Protocol, confidence: float) -> tuple[Array, Array, Array]:
+def mistakes_by_picture(boxes: DetectionData, protocol: Protocol, confidence: float) -> tuple[Array, Array, Array]:
     """How many are right, false and missed on each."""
     verdicts = judge(boxes, protocol)
     false = verdicts.ranked.image[verdicts.false & (verdicts.ranked.score >= confidence)]
@@ -134,12 +136,14 @@ def mistakes_by_picture(boxes: Boxes, protocol: Protocol, confidence: float) -> 
     return right, false, objects - right
 
 
-@remembered(keep=1)
-def telling_order(boxes: Boxes) -> Array:
+@memoize(keep=1)
+def telling_order(boxes: DetectionData) -> Array:
     """Pictures, those first that show every verdict among few boxes. No setting changes it, so a picture stays put."""
     protocol = PROTOCOLS["coco"].at(0.5)
     confidence = choose(judge(boxes, protocol).curve(None), Rule()).point.threshold
     counts = np.array(mistakes_by_picture(boxes, protocol, confidence))
-    shown = np.array([name in boxes.album for name in boxes.images] if boxes.album.files else [False] * counts.shape[1])
+    shown = np.array(
+        [name in boxes.image_store for name in boxes.images] if boxes.image_store.files else [False] * counts.shape[1]
+    )
     clutter = np.abs(counts[0] - 3) + 2 * counts[1] + 2 * counts[2]
     return np.lexsort((clutter, -(counts > 0).sum(axis=0), ~shown.astype(bool)))

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..album import Album
 from ..core.arrays import Array
-from .boxes import Boxes, Found, Truth
+from ..image_store import ImageStore
+from .data import DetectionData, Detections, GroundTruth
 
 WIDTH, HEIGHT = 640, 480
 _CELLS = np.array([(x, y) for x in (115, 320, 525) for y in (125, 355)])
@@ -61,12 +61,12 @@ def _shaken(rng: np.random.Generator, box: Array, amount: Array) -> Array:
     return np.vstack([box[:2] + box[2:] * (0.5 + noise[:2]) - size / 2, size])
 
 
-def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated detector", luck: int = 0) -> Boxes:
+def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated detector", luck: int = 0) -> DetectionData:
     """The seed fixes the scenes, and with ``luck`` every draw, so that more of a fault only adds to it."""
     rng = np.random.default_rng(seed)
     image, cell = np.nonzero(rng.permuted(np.arange(6) < rng.integers(2, 7, (scenes, 1)), axis=1))
     label, box, unmarked = rng.choice(5, len(image), p=_SHARES), _boxes(rng, _CELLS[cell]), np.zeros(len(image), bool)
-    truth = Truth(image, label, box, box[2] * box[3], unmarked, unmarked)
+    truth = GroundTruth(image, label, box, box[2] * box[3], unmarked, unmarked)
 
     rng, count = np.random.default_rng([seed, luck]), len(image)
     hard, shake = _HARDNESS[label] * (70 / box[2]) ** 0.3, rng.exponential(size=count)
@@ -77,7 +77,7 @@ def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated dete
     second, repeated = _shaken(rng, first, np.full(count, 0.07)), seen & (rng.random(count) < faults.duplicates)
     doubt, alarms = certainty - rng.exponential(1.2, count), scenes * _ALARMS
     stray = _boxes(rng, rng.uniform((100, 100), (WIDTH - 100, HEIGHT - 100), (alarms, 2)))
-    every = Found(
+    every = Detections(
         np.concatenate([image, image, np.arange(alarms) // _ALARMS]),
         np.concatenate([said, said, rng.integers(5, size=alarms)]),
         np.hstack([first, second, stray]).round(1),
@@ -87,13 +87,19 @@ def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated dete
 
     names, starts = [f"scene {number + 1}" for number in range(scenes)], np.searchsorted(image, np.arange(1, scenes))
     parts = zip(names, np.split(label, starts), np.split(box, starts, axis=1), strict=True)
-    album = Album({scene: partial(_drawn, shapes, places) for scene, shapes, places in parts})
-    return Boxes(
-        name, names, list(_SHAPES), truth, found, sizes=np.tile([[WIDTH], [HEIGHT]], scenes) * 1.0, album=album
+    image_store = ImageStore({scene: partial(_drawn, shapes, places) for scene, shapes, places in parts})
+    return DetectionData(
+        name,
+        names,
+        list(_SHAPES),
+        truth,
+        found,
+        sizes=np.tile([[WIDTH], [HEIGHT]], scenes) * 1.0,
+        image_store=image_store,
     )
 
 
-def one_scene(left: float, top: float) -> Boxes:
+def one_scene(left: float, top: float) -> DetectionData:
     """Two circles and a star. The most confident of three detections is a circle's, and is wherever it is put."""
     label, box = (
         np.array([0, 0, 4]),
@@ -102,8 +108,13 @@ def one_scene(left: float, top: float) -> Boxes:
     image, unmarked, tall = np.zeros(3, int), np.zeros(3, bool), 340
     guessed = np.array([[left, top, 150, 150], [48, 58, 140, 138], [190, 206, 108, 110]], float).T
     truth, found = (
-        Truth(image, label, box, box[2] * box[3], unmarked, unmarked),
-        Found(image, label, guessed, np.array([0.9, 0.8, 0.7])),
+        GroundTruth(image, label, box, box[2] * box[3], unmarked, unmarked),
+        Detections(image, label, guessed, np.array([0.9, 0.8, 0.7])),
     )
-    sizes, album = np.array([[WIDTH], [tall]], float), Album({"A made-up picture:": partial(_drawn, label, box, tall)})
-    return Boxes("One scene", list(album.files), list(_SHAPES), truth, found, sizes=sizes, album=album)
+    sizes, image_store = (
+        np.array([[WIDTH], [tall]], float),
+        ImageStore({"A made-up picture:": partial(_drawn, label, box, tall)}),
+    )
+    return DetectionData(
+        "One scene", list(image_store.files), list(_SHAPES), truth, found, sizes=sizes, image_store=image_store
+    )

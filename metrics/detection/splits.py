@@ -8,17 +8,17 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..album import undecorated
-from ..core.errors import Busy, InputError, listing
+from ..core.errors import InputError, ServerBusy, listing
+from ..image_store import undecorated
 from .annotations import RawAnnotations
-from .join.assembly import Joined
+from .join.assembly import JoinResult
 from .join.images import ImagesDiffer, every_image
 from .read.groups import Group
 from .read.project import SPLIT_ORDER, split_of, split_rank
-from .read.reader import Reader, Side
+from .read.reader import GroupReader, LoadedGroup
 
 
-def detections_group(reader: Reader) -> Group:
+def detections_group(reader: GroupReader) -> Group:
     """A run's folder holds other tables too. The detections are the files that have scores."""
     groups = list(reader.project.candidates())
     if not groups:
@@ -33,7 +33,7 @@ def detections_group(reader: Reader) -> Group:
     return (scored or groups)[0]
 
 
-def truth_candidates(reader: Reader) -> Iterator[Group]:
+def truth_candidates(reader: GroupReader) -> Iterator[Group]:
     """Detections may lie in the same project. They are passed over, unless there is nothing else."""
     has_others = len(reader.project.heap.groups) > 1
     passed_over = []
@@ -54,24 +54,24 @@ def truth_candidates(reader: Reader) -> Iterator[Group]:
         yield passed_over[0]
 
 
-class Chosen(NamedTuple):
+class ChosenTruth(NamedTuple):
     group: Group
-    truth: Side
-    joined: Joined
+    truth: LoadedGroup
+    joined: JoinResult
 
 
 def best_truth(
     detections: RawAnnotations,
     candidates: Iterable[Group],
-    read: Callable[[Group], Side],
-    join_with: Callable[[Side], Joined],
-) -> Chosen:
+    read: Callable[[Group], LoadedGroup],
+    join_with: Callable[[LoadedGroup], JoinResult],
+) -> ChosenTruth:
     """The first candidate that the detections plainly belong to; or else the one that shares the most images.
 
     There must be at least one. A large training split is read only if it could be the answer.
     """
     stems = cache(lambda: {undecorated(info.file or key) for key, info in every_image(detections).items()})
-    tried: list[Chosen] = []
+    tried: list[ChosenTruth] = []
     faults: list[InputError] = []
     for group in candidates:
         is_per_image = group.format.many_files and not group.format.whole_data_sets
@@ -81,11 +81,11 @@ def best_truth(
             for truth, joined in _joins(read(group), join_with):
                 is_validation = split_rank(group) == 0
                 if not joined.hardly_fits and (is_validation or not joined.placement.images.has_strays):
-                    return Chosen(group, truth, joined)
-                tried.append(Chosen(group, truth, joined))
+                    return ChosenTruth(group, truth, joined)
+                tried.append(ChosenTruth(group, truth, joined))
         except InputError as error:
             # To go on after a faulty label file would be to score against a part of the ground truth.
-            if isinstance(error, Busy) or (is_per_image and not tried and not isinstance(error, ImagesDiffer)):
+            if isinstance(error, ServerBusy) or (is_per_image and not tried and not isinstance(error, ImagesDiffer)):
                 raise
             faults.append(error)
     if not tried:
@@ -93,7 +93,9 @@ def best_truth(
     return max(tried, key=lambda one: (not one.joined.hardly_fits, one.joined.placement.images.shared))
 
 
-def _joins(truth: Side, join_with: Callable[[Side], Joined]) -> Iterator[tuple[Side, Joined]]:
+def _joins(
+    truth: LoadedGroup, join_with: Callable[[LoadedGroup], JoinResult]
+) -> Iterator[tuple[LoadedGroup, JoinResult]]:
     """With the whole; or with each of its splits, if those have images of the same names, as a CVAT project can."""
     try:
         yield truth, join_with(truth)
@@ -109,7 +111,7 @@ def _joins(truth: Side, join_with: Callable[[Side], Joined]) -> Iterator[tuple[S
             raise error from None
 
 
-def _splits(truth: Side) -> Iterator[Side]:
+def _splits(truth: LoadedGroup) -> Iterator[LoadedGroup]:
     first = truth.readings[0]
     images = every_image(first)
     by_split: defaultdict[tuple[str, PurePosixPath], list[str]] = defaultdict(list)

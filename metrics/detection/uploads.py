@@ -5,30 +5,30 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from ..album import Album, Stored, undecorated
 from ..core.doubts import about
-from ..core.errors import Busy, Cure, InputError, Option, counted, listing, quoted
+from ..core.errors import Fix, InputError, Option, ServerBusy, counted, listing, quoted
 from ..core.limits import MOST_MODELS, Limits
+from ..image_store import ImageStore, StoredImage, undecorated
 from ..kind import MAIN, Admit, Files
 from ..tables.members import REPEATED
 from ..tables.source import LocalSource, Source
-from .boxes import Boxes, Detectors, Mend
-from .join.assembly import Joined, Sides, join
+from .data import Correction, DetectionData, Detectors
+from .join.assembly import JoinResult, Sides, join
 from .join.coverage import on_shared_images
 from .join.images import ImagesDiffer
 from .join.regions import REGIONS_TOPIC
-from .options import SHARED_OPTIONS, Options
-from .read.data_yaml import Listed, class_names
-from .read.groups import Group, Heap, may_hold_boxes
+from .options import SHARED_OPTIONS, DetectionOptions
+from .read.data_yaml import UploadedFiles, class_names
+from .read.groups import Group, SortedFiles, may_hold_boxes
 from .read.project import SPLIT_ORDER, Project, merged, split_rank
-from .read.reader import Reader, Side
-from .splits import Chosen, best_truth, detections_group, truth_candidates
+from .read.reader import GroupReader, LoadedGroup
+from .splits import ChosenTruth, best_truth, detections_group, truth_candidates
 
 _TRAINING = SPLIT_ORDER.index("train")
 """The rank of a split that is seldom read."""
 
 
-class Role(StrEnum):
+class DetectionRole(StrEnum):
     TRUTH = "truth"
     DETECTIONS = "detections"
 
@@ -38,7 +38,7 @@ class _Entry(NamedTuple):
 
     source: Source
     group: Group
-    role: Role
+    role: DetectionRole
 
     @property
     def file(self) -> str:
@@ -64,7 +64,7 @@ class _Upload:
         self.roles: dict[Source, list[str]] = {}
         self.notes: list[str] = []
         self.faults: list[InputError] = []
-        self._sides: dict[tuple[Group, bool], Side] = {}
+        self._sides: dict[tuple[Group, bool], LoadedGroup] = {}
         given = sorted(
             ((one, role) for role in files.sources for one in files.of(role)), key=lambda pair: pair[0].serial
         )
@@ -101,27 +101,27 @@ class _Upload:
         project = self.projects[source]
         if not isinstance(source, LocalSource):
             return project.heap.groups
-        reader = Reader(project, self.limits)
-        if role == Role.DETECTIONS:
+        reader = GroupReader(project, self.limits)
+        if role == DetectionRole.DETECTIONS:
             return [detections_group(reader)]
-        return list(truth_candidates(reader))[::-1] if role == Role.TRUTH else []
+        return list(truth_candidates(reader))[::-1] if role == DetectionRole.TRUTH else []
 
     def _as_one_project(self) -> Project:
         """A browser sends a folder's parts as separate files, so images and class names serve every source."""
         projects = list(self.projects.values())[::-1]
-        heap = Heap(
+        heap = SortedFiles(
             groups=[group for project in projects for group in project.heap.groups],
             images=[image for project in projects for image in project.heap.images],
             class_names=[names for project in projects for names in project.heap.class_names],
         )
         members = [member for project in reversed(projects) for member in project.members]
-        return Project("The upload", heap, Listed(members), self.files.encoding, members)
+        return Project("The upload", heap, UploadedFiles(members), self.files.encoding, members)
 
-    def _reader(self, source: Source, group: Group) -> Reader:
+    def _reader(self, source: Source, group: Group) -> GroupReader:
         project = self.projects[source] if isinstance(source, LocalSource) else self.whole
-        return Reader(project, self.limits, self.files.options_of(_file_of(source, group)).columns)
+        return GroupReader(project, self.limits, self.files.options_of(_file_of(source, group)).columns)
 
-    def read(self, source: Source, group: Group, is_truth: bool) -> Side:
+    def read(self, source: Source, group: Group, is_truth: bool) -> LoadedGroup:
         if (group, is_truth) not in self._sides:
             try:
                 self._sides[group, is_truth] = self._reader(source, group).read(group, is_truth)
@@ -132,33 +132,41 @@ class _Upload:
 
     def _add(self, source: Source, role: str, group: Group) -> None:
         try:
-            roles = self._roles_of(source, group) if role == MAIN else [Role(role)]
+            roles = self._roles_of(source, group) if role == MAIN else [DetectionRole(role)]
         except InputError as error:
             is_in_a_folder = "/" in group.name or group.name != source.name
-            if isinstance(error, Busy) or not is_in_a_folder or not group.is_one_file:
+            if isinstance(error, ServerBusy) or not is_in_a_folder or not group.is_one_file:
                 raise
             self.faults.append(error)  # a folder may hold other tables, such as a training run's results.csv
             self.notes.append(f"{group.name} was left out. {getattr(error.note, 'fact', error.note)}")
         else:
             self.entries[:0] = [_Entry(source, group, one) for one in roles]
 
-    def _roles_of(self, source: Source, group: Group) -> list[Role]:
+    def _roles_of(self, source: Source, group: Group) -> list[DetectionRole]:
         """Detections have scores, and ground truth has none."""
         if len(group.members) > 1 and not group.format.both_sides:
             is_empty = not any(member.start(1) for member in group.members)
-            return [Role.DETECTIONS if is_empty or self._reader(source, group).has_scores(group) else Role.TRUTH]
+            return [
+                DetectionRole.DETECTIONS
+                if is_empty or self._reader(source, group).has_scores(group)
+                else DetectionRole.TRUTH
+            ]
         detected = self.read(source, group, is_truth=False).readings[0]
         if group.format.both_sides:
             true = self.read(source, group, is_truth=True).readings[0]
             has_truth = len(true) > 0 and not true.has_scores
-            return [Role.TRUTH] * has_truth + [Role.DETECTIONS] * (detected.has_scores or not has_truth)
+            return [DetectionRole.TRUTH] * has_truth + [DetectionRole.DETECTIONS] * (
+                detected.has_scores or not has_truth
+            )
         is_bare_list = not len(detected) and not detected.lists_every_image
         is_cocos_results = detected.has_image_ids and detected.score is not None and not detected.lists_every_image
-        return [Role.DETECTIONS if detected.has_scores or is_bare_list or is_cocos_results else Role.TRUTH]
+        return [
+            DetectionRole.DETECTIONS if detected.has_scores or is_bare_list or is_cocos_results else DetectionRole.TRUTH
+        ]
 
     def truths(self) -> list[_Entry]:
         """What a data.yaml points at, sibling folders together, and each group alone: the likeliest first."""
-        single = [entry for entry in self.entries if entry.role is Role.TRUTH]
+        single = [entry for entry in self.entries if entry.role is DetectionRole.TRUTH]
         if all(isinstance(entry.source, LocalSource) for entry in single):
             return single
         owners = {entry.group.members[0].path: entry for entry in single}
@@ -178,7 +186,7 @@ class _Upload:
 
     def detectors(self) -> list[_Entry]:
         """The latest first. Sibling folders are one detector's if they hold different images."""
-        entries = [entry for entry in self.entries if entry.role is Role.DETECTIONS]
+        entries = [entry for entry in self.entries if entry.role is DetectionRole.DETECTIONS]
         for whole in list(self._merged(entries)):
             # Each of MOTChallenge's sequences has a det.txt.
             stems = [str(one.path) if one.path.stem == "det" else undecorated(one.path.stem) for one in whole.members]
@@ -194,7 +202,7 @@ class _Upload:
             return self.faults[0]
         if not self.entries:
             return InputError("There are no boxes in these files yet. Add the ground truth, and the detections.")
-        if all(entry.role is Role.DETECTIONS for entry in self.entries):
+        if all(entry.role is DetectionRole.DETECTIONS for entry in self.entries):
             return InputError(
                 f"There are detections in {names}, but no truth to score them against. Add the true boxes."
             )
@@ -203,18 +211,18 @@ class _Upload:
             "If they are among these, they have no scores: Ultralytics saves them with save_conf=True."
         )
 
-    def join(self, detector: _Entry, truth: Side) -> Joined:
+    def join(self, detector: _Entry, truth: LoadedGroup) -> JoinResult:
         detected = self.read(detector.source, detector.group, is_truth=False)
         true = truth.readings[0]
         # Where both sides count the same classes, the ground truth's names serve for the detections too.
         counts_alike = true.class_names and (detected.readings[0].has_image_ids or not true.has_image_ids)
         names_files = self.whole.heap.class_names
         names = class_names(names_files[0], self.files.encoding) if names_files and not counts_alike else {}
-        images: dict[str, Stored] = {str(member.path): member.content for member in self.whole.heap.images}
-        sides = Sides(detected.readings, truth.readings, Album.of(images, truth.images), names)
+        images: dict[str, StoredImage] = {str(member.path): member.content for member in self.whole.heap.images}
+        sides = Sides(detected.readings, truth.readings, ImageStore.of(images, truth.images), names)
         return join(sides, self.files.options_of(detector.file))
 
-    def best_truth(self, detector: _Entry) -> Chosen:
+    def best_truth(self, detector: _Entry) -> ChosenTruth:
         sources = {entry.group: entry.source for entry in self.truths()}
         return best_truth(
             self.read(detector.source, detector.group, is_truth=False).readings[0],
@@ -225,7 +233,7 @@ class _Upload:
 
     def note_roles(self, truth: Group, detectors: Sequence[_Entry]) -> None:
         """Say what became of each source, and of any group that was not used."""
-        used = {Role.TRUTH: [truth], Role.DETECTIONS: [entry.group for entry in detectors]}
+        used = {DetectionRole.TRUTH: [truth], DetectionRole.DETECTIONS: [entry.group for entry in detectors]}
         unused = []
         for entry in reversed(self.entries):
             is_used = any(_within(entry.group, group) for group in used[entry.role])
@@ -244,7 +252,7 @@ def _within(part: Group, whole: Group) -> bool:
     return any(id(member) in members for member in part.members)
 
 
-def distinctly(models: Sequence[Boxes]) -> tuple[Boxes, ...]:
+def distinctly(models: Sequence[DetectionData]) -> tuple[DetectionData, ...]:
     """With a name for each, since two detectors' files often have the same."""
     names = [boxes.name for boxes in models]
     renamed = []
@@ -256,14 +264,14 @@ def distinctly(models: Sequence[Boxes]) -> tuple[Boxes, ...]:
 
 @dataclass(frozen=True, eq=False)
 class DetectionFiles(Files[Detectors]):
-    options: Options = field(default_factory=Options)
+    options: DetectionOptions = field(default_factory=DetectionOptions)
     detectors: list[str] = field(default_factory=list, init=False)
     """The file of each detector, once reading has got that far, so that its options can be offered after a fault."""
 
-    def options_of(self, file: str) -> Options:
+    def options_of(self, file: str) -> DetectionOptions:
         return replace(self.options, **self.answers.get(file, {}))
 
-    def answered(self, file: str, choice: Cure) -> Self:
+    def answered(self, file: str, choice: Fix) -> Self:
         """What is said of the ground truth, or of the images, holds for every detector."""
         changes = self.options_of(file).changes_for(choice)
         shared = {name: changes.pop(name) for name in SHARED_OPTIONS if name in changes}
@@ -278,7 +286,7 @@ class DetectionFiles(Files[Detectors]):
         """The latest detections choose the ground truth. Any others that share its images are scored too."""
         upload = _Upload(self, limits)
         detectors = upload.detectors()
-        if not detectors or all(entry.role is Role.DETECTIONS for entry in upload.entries):
+        if not detectors or all(entry.role is DetectionRole.DETECTIONS for entry in upload.entries):
             raise upload.lacking()
         if len(detectors) > MOST_MODELS:
             raise InputError(
@@ -303,8 +311,8 @@ class DetectionFiles(Files[Detectors]):
         return Detectors(distinctly(models), roles)
 
 
-def _owned(boxes: Boxes, file: str, more_notes: Sequence[str]) -> Boxes:
+def _owned(boxes: DetectionData, file: str, more_notes: Sequence[str]) -> DetectionData:
     """With every note's cures tied to the detector's file."""
     notes = tuple(about(file, note) for note in (*more_notes, *boxes.notes))
-    mends = tuple(Mend(about(file, note), answered) for note, answered in boxes.mends)
-    return replace(boxes, notes=notes, mends=mends, file=file)
+    corrections = tuple(Correction(about(file, note), answered) for note, answered in boxes.corrections)
+    return replace(boxes, notes=notes, corrections=corrections, file=file)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array, run_ends
-from ..core.conventions import Rises
-from ..core.curve import Curve
-from ..core.memo import remembered
+from ..core.conventions import RecallSteps
+from ..core.curve import CountCurve
+from ..core.memo import memoize
 from .areas import Area
-from .boxes import Boxes
+from .data import DetectionData
 from .matching import as_measured, match
 from .overlaps import overlaps
 from .protocols import Protocol
@@ -38,26 +38,28 @@ class Verdicts:
         """Ranked detections, most confident first: of one class, or of all."""
         return self.ranked.by_score if label is None else np.arange(*self.ranked.edges[label : label + 2])
 
-    def rises(self, label: int) -> tuple[Rises, int]:
+    def recall_steps(self, label: int) -> tuple[RecallSteps, int]:
         """Where a class's recall rises, and all its false alarms."""
         part = slice(*self.ranked.edges[label : label + 2])
-        return rises_of(self.right[part], self.false[part], self.totals[label])
+        return recall_steps_of(self.right[part], self.false[part], self.totals[label])
 
-    @remembered(keep=2)
-    def curve(self, label: int | None) -> Curve:
+    @memoize(keep=2)
+    def curve(self, label: int | None) -> CountCurve:
         """With a point for each confidence that can be chosen, and so with equal scores together."""
         rows = self.of(label)
         rows = rows[(self.right | self.false)[rows]]
         score, tp = self.ranked.score[rows], np.cumsum(self.right[rows])
         ends = run_ends(score)
         total = self.totals.sum() if label is None else self.totals[label]
-        return Curve(score[ends], tp[ends], ends + 1 - tp[ends], int(total))
+        return CountCurve(score[ends], tp[ends], ends + 1 - tp[ends], int(total))
 
-    @remembered()
+    @memoize()
     def heights(self, area: Area, label: int | None) -> Array:
         """At ``RECALLS``, the top of the area that is a class's AP, or the mean over classes."""
         labels = self.defined if label is None else self.defined[self.defined == label]
-        return sum((area.heights(*self.rises(one), RECALLS) for one in labels), 0 * RECALLS) / max(len(labels), 1)
+        return sum((area.heights(*self.recall_steps(one), RECALLS) for one in labels), 0 * RECALLS) / max(
+            len(labels), 1
+        )
 
     @cached_property
     def defined(self) -> Array:
@@ -75,14 +77,14 @@ RECALLS = (np.arange(1111) + 0.5) / 1111
 """The middles of equal strips, whose number divides by 11 and by 101."""
 
 
-def rises_of(right: Array, false: Array, total: int) -> tuple[Rises, int]:
+def recall_steps_of(right: Array, false: Array, total: int) -> tuple[RecallSteps, int]:
     alarms = np.flatnonzero(false)
     fp = np.searchsorted(alarms, np.flatnonzero(right))
-    return Rises(np.arange(1, len(fp) + 1), fp, fp, total), len(alarms)
+    return RecallSteps(np.arange(1, len(fp) + 1), fp, fp, total), len(alarms)
 
 
-@remembered(keep=3)
-def judge(boxes: Boxes, protocol: Protocol) -> Verdicts:
+@memoize(keep=3)
+def judge(boxes: DetectionData, protocol: Protocol) -> Verdicts:
     """``protocol`` has one IoU."""
     matches = match(boxes, protocol)
     taken, counted, count = matches.taken, matches.counted[0], len(matches.right)
@@ -105,7 +107,7 @@ class Nearest(NamedTuple):
     """The highest IoU with an object of their own class that some detection found."""
 
 
-def nearest(boxes: Boxes, protocol: Protocol, rows: Array, least: float = 1e-9) -> Nearest:
+def nearest(boxes: DetectionData, protocol: Protocol, rows: Array, least: float = 1e-9) -> Nearest:
     """``rows`` are ranked detections. Overlaps below ``least`` count as none."""
     verdicts, truth = judge(boxes, protocol), boxes.truth
     ranked, objects = verdicts.ranked, np.flatnonzero(verdicts.counted)

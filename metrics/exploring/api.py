@@ -12,10 +12,10 @@ from urllib.parse import urlencode
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError
-from ..parcel import LINK_VERSION
 from ..present.report import report
 from ..present.saving import HTML, check_outputs, write_file
-from .given import Asked, origin_for
+from ..share_payload import LINK_VERSION
+from .given import ExploreRequest, origin_for
 from .handing import hand_over
 from .server import Explorer
 
@@ -40,7 +40,9 @@ def explore(
     with a column for each class. With a frame, ``label``, ``score``, ``sample_weight`` and ``unit`` name its columns,
     and its other columns can filter, split and group the rows.
     """
-    origin = origin_for(data, Asked(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is))
+    origin = origin_for(
+        data, ExploreRequest(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is)
+    )
     query = {
         name: int(value) if value is True else value
         for name, value in origin.query.items()
@@ -77,7 +79,7 @@ def write_report(
         raise InputError("Give one path to write, as in path='report.html'.")
     given = [one for one in data if one is not paths[0]]
     check_outputs([(Path(paths[0]), HTML)], [Path(one) for one in given if isinstance(one, str | os.PathLike)])
-    asked = Asked(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is)
+    asked = ExploreRequest(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is)
     summary: Any = origin_for(given, asked).summary()
     summary = summary if embed_texts else summary.without_texts()
     if title and hasattr(summary, "title"):

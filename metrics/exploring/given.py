@@ -23,16 +23,16 @@ from ..scores.inputs import Labelling, classes_of, models_of
 from ..scores.kind import SCORES
 from ..scores.public_curve import Curve, scores_of
 from ..scores.read.files import ScoreFiles
-from ..scores.read.roles import Options
+from ..scores.read.roles import ScoreOptions
 from ..scores.splits import stated_split
-from ..scores.summary.base import Settings
+from ..scores.summary.base import ScoreSettings
 from ..scores.summary.models import summarise
 from ..scores.units import with_unit
 from ..tables.source import Source
 
 
 @dataclass(frozen=True)
-class Asked:
+class ExploreRequest:
     label: str | None
     score: str | Sequence[str] | None
     pos_label: object
@@ -67,13 +67,13 @@ def _source(given: object) -> Source:
     return Source("The frame", buffer.getvalue())
 
 
-def _of_table(given: object, asked: Asked) -> Scores:
+def _of_table(given: object, asked: ExploreRequest) -> Scores:
     weight, unit = asked.sample_weight, asked.unit
     if not (isinstance(weight, str | None) and isinstance(unit, str | None)):
         raise InputError("With a frame or a path, sample_weight and unit are the names of columns.")
     scores = (asked.score,) if isinstance(asked.score, str) else tuple(asked.score or ())
     positive = None if asked.pos_label is None else str(asked.pos_label)
-    options = Options(
+    options = ScoreOptions(
         labels=(asked.label,) if asked.label else (),
         scores=scores,
         positive=positive,
@@ -90,7 +90,7 @@ def _of_table(given: object, asked: Asked) -> Scores:
     return with_unit(found, unit, asked.as_is)
 
 
-def _of_arrays(y_true: Any, y_score: Any, asked: Asked) -> Scores:
+def _of_arrays(y_true: Any, y_score: Any, asked: ExploreRequest) -> Scores:
     """A table of scores is classes, unless it has named columns and the labels are yes or no."""
     is_table = not isinstance(y_score, Mapping) and np.ndim(y_score) == 2 and np.shape(y_score)[1] > 1
     is_binary = np.ndim(y_true) == 1 and set(np.asarray(y_true).tolist()) <= {0, 1}
@@ -103,7 +103,7 @@ def _of_arrays(y_true: Any, y_score: Any, asked: Asked) -> Scores:
     return models_of(y_true, models, asked.labelling, asked.sample_weight, asked.unit)
 
 
-def origin_for(data: Sequence[object], asked: Asked) -> Origin:
+def origin_for(data: Sequence[object], asked: ExploreRequest) -> Origin:
     check_choice(asked.convention, CONVENTIONS, "convention")
     if len(data) not in (1, 2):
         raise InputError(f"Give labels and scores, or one DataFrame, path or result; got {len(data)} arguments.")
@@ -115,7 +115,7 @@ def origin_for(data: Sequence[object], asked: Asked) -> Origin:
         scores, counting = scores_of(first)
     else:
         scores = _of_table(first, asked) if len(data) == 1 else _of_arrays(untracked(first), untracked(data[1]), asked)
-    settings = Settings(asked.convention, counting, title=asked.title, with_ids=False)
+    settings = ScoreSettings(asked.convention, counting, title=asked.title, with_ids=False)
     page = "classes" if scores.kind == "classes" else "compare" if len(scores.series) > 1 else ""
     query: dict[str, object] = {
         "convention": asked.convention,

@@ -11,18 +11,18 @@ from typing import BinaryIO, NamedTuple
 
 import msgspec
 
-from ..album import Album
 from ..catalogue import KINDS
 from ..core.limits import Limits
-from ..detection.boxes import Detectors
-from ..parcel import FORMAT, Parcel, pack, unpack
+from ..detection.data import Detectors
+from ..image_store import ImageStore
 from ..present.result import Origin
+from ..share_payload import FORMAT, SharePayload, pack, unpack
 
 _LENGTH_BYTES = 8
 
 
 class _Message(NamedTuple):
-    parcel: bytes
+    payload: bytes
     paths: dict[str, str]
     """Of the pictures that are files already."""
     pictures: dict[str, bytes]
@@ -33,15 +33,15 @@ _received: list[_Message] = []
 
 def hand_over(origin: Origin) -> bytes:
     """The message for the server, after its length."""
-    album = origin.data.models[0].album if isinstance(origin.data, Detectors) else Album()
+    image_store = origin.data.models[0].image_store if isinstance(origin.data, Detectors) else ImageStore()
     paths, pictures = {}, {}
-    for name, stored in album.files.items():
+    for name, stored in image_store.files.items():
         if isinstance(stored, Path):
             paths[name] = str(stored.resolve())
         else:
             pictures[name] = stored() if callable(stored) else stored
     kind = next(kind for kind in KINDS if kind.key == origin.kind)
-    message = msgspec.msgpack.encode(_Message(pack(Parcel(kind, origin.data), math.inf), paths, pictures))
+    message = msgspec.msgpack.encode(_Message(pack(SharePayload(kind, origin.data), math.inf), paths, pictures))
     return len(message).to_bytes(_LENGTH_BYTES) + message
 
 
@@ -57,10 +57,10 @@ def is_handed() -> bool:
 
 
 @cache
-def handed() -> Parcel:
+def handed() -> SharePayload:
     (message,) = _received
-    parcel = unpack(FORMAT, message.parcel, Limits.of_app().unpacked_mb)
-    if not isinstance(data := parcel.data, Detectors):
-        return parcel
-    album = Album({name: Path(path) for name, path in message.paths.items()} | message.pictures)
-    return replace(parcel, data=Detectors(tuple(replace(boxes, album=album) for boxes in data.models)))
+    payload = unpack(FORMAT, message.payload, Limits.of_app().unpacked_mb)
+    if not isinstance(data := payload.data, Detectors):
+        return payload
+    image_store = ImageStore({name: Path(path) for name, path in message.paths.items()} | message.pictures)
+    return replace(payload, data=Detectors(tuple(replace(boxes, image_store=image_store) for boxes in data.models)))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..core.limits import FILE_SETTING
 from ..detection.kind import DETECTION
 from ..kind import MAIN, AnyKind, Files
-from ..retrieval.kind import SEARCH
+from ..retrieval.kind import RETRIEVAL
 from ..scores.kind import SCORES
 from ..tables.source import LocalSource, Source
 
@@ -33,7 +33,7 @@ class OwnFiles(NamedTuple):
             by_role = {"truth": [self.truth], "detections": self.files, "images": [self.images] if self.images else []}
             sources = {role: tuple(_local(Path(path)) for path in paths) for role, paths in by_role.items()}
             return DETECTION, DETECTION.files(sources)
-        kind: AnyKind = SEARCH if self.qrels else SCORES
+        kind: AnyKind = RETRIEVAL if self.qrels else SCORES
         files = kind.files().adding(MAIN, [Source.of_path(path) for path in self.files])
         return kind, files.adding("qrels", [Source.of_path(self.qrels)]) if self.qrels else files
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.later import go
+from ..core.lazy_import import go
 from ..core.text import ap_text, signed_text
 from . import style
 from .escaping import chart_names

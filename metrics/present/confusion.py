@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.later import go, pd
+from ..core.lazy_import import go, pd
 from . import style
 from .bars import named_rows
 from .escaping import chart_names, chart_text

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..core.compare import Comparison
-from ..core.later import go
+from ..core.lazy_import import go
 from ..core.text import interval_text, signed_text
 from . import style
 from .bars import named_rows

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from ..core.later import pd
+from ..core.lazy_import import pd
 
 _NAMES = {"", "Name", "Query", "Item", "Class", "Model", "Group", "Measure", "Setting", "Value", "Let in"}
 _BLANK = ("", "undefined", "unjudged")

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from ..core.later import pd
-from .summary import Gallery, Item, Mark, Results, Scene, Stat
+from ..core.lazy_import import pd
+from .summary import Gallery, Mark, RankedResults, ResultItem, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
 _NUMBER = re.compile(r"[-−+]?[\d∞][\d,./e+−…-]*%?( to \S+)?|undefined|unjudged|none|")
@@ -92,7 +92,7 @@ def gallery(shown: Gallery) -> str:
     return f'<div class="ap-keys">{key}</div><div class="ap-gallery">{scenes}</div>' if scenes else ""
 
 
-def _card(item: Item) -> str:
+def _card(item: ResultItem) -> str:
     picture = f'<img src="{escape(item.picture)}" alt="" title="{escape(item.name)}">' if item.picture else ""
     name = "" if item.picture and item.name.isdigit() else element("div", item.name, "name")
     details = "".join(element("div", part, "item") for part in item.detail.split(" · "))
@@ -100,7 +100,7 @@ def _card(item: Item) -> str:
     return f'<div class="{state}">{element("b", item.verdict)}{picture}{name}{details}</div>'
 
 
-def _passage(item: Item) -> str:
+def _passage(item: ResultItem) -> str:
     picture = f'<img src="{escape(item.picture)}" alt="">' if item.picture else ""
     about = element("span", " · ".join(filter(None, [item.name, item.detail])), "item")
     title = element("div", item.title, "title") if item.title else ""
@@ -109,7 +109,7 @@ def _passage(item: Item) -> str:
     return f'<div class="{state}">{picture}<div>{element("b", item.verdict)} {about}{title}{text}</div></div>'
 
 
-def results(shown: Results) -> str:
+def results(shown: RankedResults) -> str:
     """As passages to read if any result has a text, and else as a row of cards."""
     query, items = shown.query, [item for some in shown.lists.values() for item in some]
     draw, kind = (_passage, "passages") if any(item.title or item.text for item in items) else (_card, "results")

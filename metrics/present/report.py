@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 
-from ..core.later import pd
+from ..core.lazy_import import pd
 from . import markup
 from .downloads import csv_bytes
-from .summary import Block, Gallery, Listing, Passage, Results, Summary
+from .summary import Block, Gallery, Paragraph, RankedResults, Summary, TableBlock
 
 MOST_ROWS = 100
 """Tables are cut to this, so that a report does not grow with its data."""
@@ -28,11 +28,11 @@ def _table(name: str, frame: pd.DataFrame, rows: int = 0, convention: str = "", 
 def _html(block: Block, pictures: bool) -> str:
     if isinstance(block, Gallery):
         return markup.gallery(block if pictures else Gallery([scene._replace(picture="") for scene in block.scenes]))
-    if isinstance(block, Results):
+    if isinstance(block, RankedResults):
         return markup.results(block if pictures else block.without_pictures())
-    if isinstance(block, Passage):
+    if isinstance(block, Paragraph):
         return markup.element("h2" if block.kind == "h2" else "p", block.words, block.kind) if block.words else ""
-    if isinstance(block, Listing):
+    if isinstance(block, TableBlock):
         return _table(block.name, block.frame, block.rows, block.convention, block.as_written)
     if isinstance(block, list):
         return markup.stats(block)

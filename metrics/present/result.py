@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..core.errors import InputError
-from ..core.later import go
-from . import markup, poster, terminal
+from ..core.lazy_import import go
+from . import markup, standalone, terminal
 from .saving import IMAGES, check_outputs, write_file
-from .summary import Block, Listing, Passage, Summary
+from .summary import Block, Paragraph, Summary, TableBlock
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,13 @@ class Result(ABC):
 
     def plot(self, *, band: bool = False) -> go.Figure:
         """A Plotly figure with its title, convention and value. ``band`` adds the 95% interval."""
-        return origin_of(self).summary().poster(band)
+        return origin_of(self).summary().standalone_figure(band)
 
     def save_plot(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Write ``plot(**options)`` as SVG or PNG, by the path's ending."""
-        form = poster.image_format(Path(path))
+        form = standalone.image_format(Path(path))
         check_outputs([(Path(path), IMAGES[form])])
-        write_file(Path(path), poster.image(self.plot(**options), form))
+        write_file(Path(path), standalone.image(self.plot(**options), form))
 
     def __str__(self) -> str:
         return terminal.as_text(self._blocks(), getattr(self, "notes", ())).rstrip()
@@ -70,16 +70,16 @@ class Result(ABC):
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        notes = [Passage(note, "small") for note in getattr(self, "notes", ())]
+        notes = [Paragraph(note, "small") for note in getattr(self, "notes", ())]
         parts = (
-            markup.table(block.frame) if isinstance(block, Listing) else markup.element("p", block.words or "")
+            markup.table(block.frame) if isinstance(block, TableBlock) else markup.element("p", block.words or "")
             for block in (*self._blocks(), *notes)
-            if isinstance(block, Listing | Passage)
+            if isinstance(block, TableBlock | Paragraph)
         )
         return f"<div>{''.join(parts)}</div>"
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name not in ("_origin", "_remembered")}
+        return {name: value for name, value in vars(self).items() if name not in ("_origin", "_memoized")}
 
 
 Shown = TypeVar("Shown", bound=Result)

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ..core.later import go
+from ..core.lazy_import import go
 
 AP = "#2a86c9"
 POSITIVE = "#009e73"

@@ -10,11 +10,11 @@ from ..core.arrays import Json
 from ..core.bootstrap import Interval
 from ..core.compare import Difference
 from ..core.errors import InputError
-from ..core.later import go, pd
+from ..core.lazy_import import go, pd
 from ..core.text import ap_text, interval_text
 
 
-class Passage(NamedTuple):
+class Paragraph(NamedTuple):
     words: str | None
     """Without any, nothing is shown."""
     kind: Literal["h2", "lead", "p", "small"] = "p"
@@ -27,7 +27,7 @@ class Stat(NamedTuple):
     chosen: bool = False
 
 
-class Listing(NamedTuple):
+class TableBlock(NamedTuple):
     name: str
     content: pd.DataFrame | list[dict[str, str]]
     """Plain rows spare a terminal the import of pandas."""
@@ -94,7 +94,7 @@ class Gallery(NamedTuple):
     scenes: list[Scene]
 
 
-class Item(NamedTuple):
+class ResultItem(NamedTuple):
     """A query, or one of its results."""
 
     kind: Literal["query", "hit", "miss", "unjudged"]
@@ -107,18 +107,18 @@ class Item(NamedTuple):
     faint: bool = False
 
 
-class Results(NamedTuple):
+class RankedResults(NamedTuple):
     """A query, above one or more lists under their titles."""
 
-    query: Item
-    lists: dict[str, list[Item]]
+    query: ResultItem
+    lists: dict[str, list[ResultItem]]
 
-    def without_pictures(self) -> Results:
+    def without_pictures(self) -> RankedResults:
         lists = {title: [item._replace(picture="") for item in items] for title, items in self.lists.items()}
-        return Results(self.query._replace(picture=""), lists)
+        return RankedResults(self.query._replace(picture=""), lists)
 
 
-Block: TypeAlias = "Passage | Listing | list[Stat] | Gallery | Results | go.Figure"
+Block: TypeAlias = "Paragraph | TableBlock | list[Stat] | Gallery | RankedResults | go.Figure"
 
 
 class Summary(ABC):
@@ -152,7 +152,7 @@ class Summary(ABC):
         """The same answer, fit to be passed on by someone who has not agreed to share their queries and passages."""
         return self
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         """One figure that stands alone, with a 95% interval if asked."""
         raise InputError("There is no figure for this data.")
 
@@ -183,7 +183,7 @@ def ap_stat(label: str, value: float, interval: Interval | None, chosen: bool) -
     return Stat(label, ap_text(value), f"95% interval {interval_text(interval)}" if interval else "", chosen)
 
 
-class Together(Summary):
+class CombinedSummary(Summary):
     """Several questions about the same data, under the first one's heading."""
 
     def __init__(self, *parts: Summary) -> None:
@@ -199,10 +199,10 @@ class Together(Summary):
         return [difference for part in self.parts for difference in part.differences()]
 
     def without_texts(self) -> Summary:
-        return Together(*(part.without_texts() for part in self.parts))
+        return CombinedSummary(*(part.without_texts() for part in self.parts))
 
-    def poster(self, band: bool = False) -> go.Figure:
-        return max(self.parts, key=lambda part: "comparison" in part.numbers()).poster(band)
+    def standalone_figure(self, band: bool = False) -> go.Figure:
+        return max(self.parts, key=lambda part: "comparison" in part.numbers()).standalone_figure(band)
 
     def numbers(self) -> dict[str, Json]:
         return {key: value for part in self.parts for key, value in part.numbers().items()}

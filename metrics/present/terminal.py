@@ -8,7 +8,7 @@ from unicodedata import combining, east_asian_width
 
 from ..core.arrays import Json
 from .escaping import printable
-from .summary import Block, Listing, Passage, Summary
+from .summary import Block, Paragraph, Summary, TableBlock
 
 
 def _plain(value: Json) -> Json:
@@ -44,9 +44,9 @@ def _table(cells: list[list[str]]) -> Iterator[str]:
 def as_text(blocks: Iterable[Block], notes: Iterable[str]) -> str:
     lines: list[str] = []
     for block in blocks:
-        if isinstance(block, Listing):
+        if isinstance(block, TableBlock):
             lines += _table(block.cells)
-        elif isinstance(block, Passage) and block.words:
+        elif isinstance(block, Paragraph) and block.words:
             lines.append(printable(block.words))
     return "\n".join([*lines, *(f"Note: {printable(note)}" for note in notes)])
 
@@ -64,10 +64,10 @@ def as_markdown(summary: Summary, notes: list[str], verdict: str = "") -> str:
     title, subject = summary.heading()
     parts = [f"### {_inert(title)}", _inert(subject), f"**{_inert(verdict)}**" if verdict else ""]
     for block in summary.brief():
-        if isinstance(block, Listing):
+        if isinstance(block, TableBlock):
             header, *rows = (list(map(_inert, row)) for row in block.cells)
             sides = [":--", *["--:"] * (len(header) - 1)]
             parts.append("\n".join(f"| {' | '.join(row)} |" for row in (header, sides, *rows)))
-        elif isinstance(block, Passage):
+        elif isinstance(block, Paragraph):
             parts.append(_inert(block.words or ""))
     return "\n\n".join(filter(None, [*parts, "\n".join(f"- {_inert(note)}" for note in notes)]))

@@ -9,19 +9,19 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import numbers, shaped
 from ..core.doubts import AsIs, Doubt, ask
-from ..core.errors import Cure, InputError, listing, spelled
+from ..core.errors import Fix, InputError, listing, spelled
 from ..core.indexes import check_indexes
 from ..core.text import ap_text
 from ..present.result import Origin, with_origin
 from .embeddings import Embeddings, Vectors
-from .evaluation import DEFAULT_K, Evaluation, Settings, check_cuts, evaluate
-from .hits import Rankings, Rules, Search
+from .evaluation import DEFAULT_K, RetrievalResult, RetrievalSettings, check_cuts, evaluate
+from .hits import Rankings, RelevanceRules, RetrievalData
 from .ids import holds_sets, lists_of_ids
 from .lists import as_list, label_lists
 from .options import RunOptions
 from .read.layouts import judged_runs, table_of
 from .settling import with_options
-from .summary.overview import SearchSummary
+from .summary.overview import RetrievalSummary
 
 
 def evaluate_lists(
@@ -34,7 +34,7 @@ def evaluate_lists(
     skip_empty: bool = False,
     chunk_separator: str | None = None,
     as_is: bool = False,
-) -> Evaluation:
+) -> RetrievalResult:
     """Measures for lists of retrieved classes. An item is a hit when its class is the query's label.
 
     A label that is itself a list or a set holds the query's relevant ids, and ``predictions`` those retrieved.
@@ -47,7 +47,7 @@ def evaluate_lists(
     >>> evaluate_lists([["d4", "d1"]], [{"d1", "d9"}]).mean["map"]
     0.25
     """
-    settings = Settings(convention, skip_empty=skip_empty)
+    settings = RetrievalSettings(convention, skip_empty=skip_empty)
     inputs = {"predictions": predictions, "labels": labels, "relevant": relevant}
     check_indexes(inputs, as_is, lambda **inputs: _headline(_lists(**inputs), settings))
     lists, options = _lists(predictions, labels, relevant), RunOptions(None, chunk_separator, AsIs(as_is))
@@ -63,12 +63,12 @@ def _lists(predictions: object, labels: object, relevant: ArrayLike | None) -> R
     return lists_of_ids("The lists", predictions, labels)
 
 
-def _headline(rankings: Rankings, settings: Settings) -> str:
+def _headline(rankings: Rankings, settings: RetrievalSettings) -> str:
     return f"mAP {ap_text(evaluate(rankings, settings).mean['map'])}"
 
 
-def _read_or_ask(read: Callable[[RunOptions], Rankings], options: RunOptions, settings: Settings) -> Rankings:
-    def headline_with(doubt: Doubt, choice: Cure) -> str:
+def _read_or_ask(read: Callable[[RunOptions], Rankings], options: RunOptions, settings: RetrievalSettings) -> Rankings:
+    def headline_with(doubt: Doubt, choice: Fix) -> str:
         answered = replace(options, **options.changes_for(choice))
         return _headline(with_options(read(answered), answered), settings)
 
@@ -91,7 +91,7 @@ def evaluate_run(
     rank_by: str | None = None,
     chunk_separator: str | None = None,
     as_is: bool = False,
-) -> Evaluation:
+) -> RetrievalResult:
     """Measures for a run and its judgments: each a path, a DataFrame or ``{query: {doc: value}}``.
 
     A document is relevant from ``min_grade`` up. Those of ``junk_grade``, and with ``exclude_self``
@@ -113,7 +113,9 @@ def evaluate_run(
             raise InputError(f"The run holds several systems: {systems}. Give the rows of one at a time.")
         return rankings
 
-    settings = Settings(convention, Rules(min_grade, junk_grade, exclude_self), skip_missing, skip_empty)
+    settings = RetrievalSettings(
+        convention, RelevanceRules(min_grade, junk_grade, exclude_self), skip_missing, skip_empty
+    )
     return _evaluate(_read_or_ask(read, RunOptions(rank_by, chunk_separator, AsIs(as_is)), settings), k, settings)
 
 
@@ -130,7 +132,7 @@ def evaluate_embeddings(
     convention: str = "trec",
     skip_empty: bool = False,
     as_is: bool = False,
-) -> Evaluation:
+) -> RetrievalResult:
     """Measures for vectors with classes: leave-one-out, or against a ``gallery``.
 
     ``distance`` is ``cosine``, ``euclidean`` or ``dot``. Equal similarities keep gallery order. With ``cameras``, a
@@ -143,7 +145,7 @@ def evaluate_embeddings(
         raise InputError("Give gallery and gallery_labels together, or neither.")
     if gallery is None and gallery_cameras is not None:
         raise InputError("gallery_cameras needs a gallery.")
-    settings = Settings(convention, skip_empty=skip_empty)
+    settings = RetrievalSettings(convention, skip_empty=skip_empty)
     own = {"embeddings": embeddings, "labels": labels, "cameras": cameras}
     other = {"gallery": gallery, "gallery_labels": gallery_labels, "gallery_cameras": gallery_cameras}
 
@@ -163,7 +165,7 @@ def _vectors(given: dict[str, Any], values: str, labels: str, cameras: str) -> V
     return Vectors(values, numbers(given[values], values, 2), shaped(given[labels], labels), cameras=seen_by)
 
 
-def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: Settings) -> Evaluation:
+def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: RetrievalSettings) -> RetrievalResult:
     settings = replace(settings, cuts=check_cuts(k))
     result = evaluate(rankings, settings)
     query = (
@@ -173,6 +175,6 @@ def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: Settings) ->
     )
     query |= {"skip_missing": settings.skip_missing, "skip_empty": settings.skip_empty}
     query |= {"distance": rankings.distance} if isinstance(rankings, Embeddings) else {}
-    summary = partial(SearchSummary, rankings, replace(settings, cuts=settings.cuts or DEFAULT_K, explained=True))
-    origin = Origin("runs", Search((rankings,), rankings.own_texts), summary, "retrieval", query)
+    summary = partial(RetrievalSummary, rankings, replace(settings, cuts=settings.cuts or DEFAULT_K, explained=True))
+    origin = Origin("runs", RetrievalData((rankings,), rankings.own_texts), summary, "retrieval", query)
     return with_origin(replace(result, notes=list(map(spelled, result.notes))), origin)

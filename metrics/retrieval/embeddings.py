@@ -13,9 +13,9 @@ import pandas as pd
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.errors import Cure, InputError, Option, check_choice, counted
-from ..core.memo import remembered
-from .hits import Hits, Rankings, Rules
+from ..core.errors import Fix, InputError, Option, check_choice, counted
+from ..core.memo import memoize
+from .hits import Hits, Rankings, RelevanceRules
 from .lists import encode, exact_key
 
 DISTANCES = {"cosine": "Cosine", "euclidean": "Euclidean", "dot": "Dot product"}
@@ -90,7 +90,7 @@ class Embeddings(Rankings):
     def documents(self) -> pl.Series:
         return pl.Series(self.gallery.ids or [str(row + 1) for row in range(len(self.gallery.values))])
 
-    @remembered(keep=1)
+    @memoize(keep=1)
     def at_distance(self, distance: str) -> Embeddings:
         return replace(self, distance=distance)
 
@@ -135,7 +135,7 @@ class Embeddings(Rankings):
             costs[(ours[:, None] == theirs) & (self.labels[rows, None] == self.gallery_labels)] = np.inf
         return costs
 
-    def blocks(self, rules: Rules) -> Iterator[Hits]:
+    def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
         sizes = np.bincount(self.gallery_labels, minlength=len(self.class_names))
         members = np.split(np.argsort(self.gallery_labels, kind="stable"), sizes.cumsum()[:-1])
         step = max(1, min(_BLOCK_PAIRS // max(self.gallery.values.shape), _BLOCK_HITS // int(sizes.max())))
@@ -155,7 +155,7 @@ class Embeddings(Rankings):
                 counts = np.array([len(row) for row in found])
                 yield Hits(np.arange(len(found)).repeat(counts), np.concatenate(found), counts, None, np.array(first))
 
-    def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
+    def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
         costs = self._costs(slice(query, query + 1))[0]
         order = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < np.inf)]
         square, costs = (self._exact(self.own.values[query]) ** 2).sum(), costs[order]
@@ -202,7 +202,7 @@ def _check(side: Vectors, distance: str) -> None:
         )
     for chunk in _chunks(values):
         largest = np.abs(values[chunk], dtype=np.float64).max(axis=1)
-        for bad, problem, cure in (
+        for bad, problem, fix in (
             (~np.isfinite(largest), "holds NaN or infinity. Recompute it, or leave it out", None),
             (
                 (largest > 1e60) | ((largest > 0) & (largest < 1e-60)),
@@ -212,12 +212,12 @@ def _check(side: Vectors, distance: str) -> None:
             (
                 (largest == 0) & (distance == "cosine"),
                 "is all zero, so it has no direction for cosine",
-                Cure("Leave it out, or choose another distance", Option.DISTANCE),
+                Fix("Leave it out, or choose another distance", Option.DISTANCE),
             ),
         ):
             if bad.any():
                 place = f"{side.name}, vector {chunk.start + bad.argmax() + 1:,} (counting from 1)"
-                raise InputError(f"{place} {problem}.", cure)
+                raise InputError(f"{place} {problem}.", fix)
 
 
 def _cameras(sides: Sequence[Vectors], key: Callable[[object], str]) -> Array | None:
@@ -229,7 +229,7 @@ def _cameras(sides: Sequence[Vectors], key: Callable[[object], str]) -> Array | 
         if side.cameras is None or len(side.cameras) != len(side.values):
             count = counted(0 if side.cameras is None else len(side.cameras), "camera")
             fact = f"{side.name} has {counted(len(side.values), 'vector')}, with {count}."
-            raise InputError(fact, Cure("Give one camera for each vector", option))
+            raise InputError(fact, Fix("Give one camera for each vector", option))
     return encode(np.concatenate(given), lambda row: f"Camera number {row + 1:,}", key)[0]
 
 

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array, Progress
-from ..core.errors import Cure, Note, Option, check_choice, check_whole, counted, listing
+from ..core.errors import Fix, Note, Option, check_choice, check_whole, counted, listing
 from ..core.limits import MOST_K
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..core.text import ap_text
 from ..present.result import Result
-from ..present.summary import Block, Listing
+from ..present.summary import Block, TableBlock
 from . import measures
-from .hits import Hits, Rankings, Rules
+from .hits import Hits, Rankings, RelevanceRules
 from .measures import CONVENTIONS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Result):
+class RetrievalResult(Result):
     """Measures for each query, their means, and notes on what was skipped or assumed."""
 
     per_query: pd.DataFrame
@@ -49,7 +49,7 @@ class Evaluation(Result):
 
     def _blocks(self) -> Iterator[Block]:
         mean = f"Mean of {counted(len(self.per_query), 'query', 'queries')}"
-        yield Listing("measures", [{"Measure": name, mean: ap_text(value)} for name, value in self.mean.items()])
+        yield TableBlock("measures", [{"Measure": name, mean: ap_text(value)} for name, value in self.mean.items()])
 
 
 DEFAULT_K = (1, 5, 10)
@@ -63,9 +63,9 @@ def check_cuts(k: int | Iterable[int]) -> tuple[int, ...]:
 
 
 @dataclass(frozen=True)
-class Settings:
+class RetrievalSettings:
     convention: str = "trec"
-    rules: Rules = field(default_factory=Rules)
+    rules: RelevanceRules = field(default_factory=RelevanceRules)
     skip_missing: bool = False
     skip_empty: bool = False
     cuts: tuple[int, ...] = DEFAULT_K
@@ -79,14 +79,14 @@ class Settings:
 class _Scope(NamedTuple):
     """What one pass keeps: AP under some conventions, and either the measures at some cuts or the top hits."""
 
-    rules: Rules
+    rules: RelevanceRules
     conventions: tuple[str, ...]
     cuts: tuple[int, ...] = ()
     depth: int = 0
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class QueryMetrics:
     """One pass over the rankings, from which any k up to ``depth`` follows at once."""
 
     columns: dict[str, Array]
@@ -99,7 +99,7 @@ class Survey:
         return self.columns[convention] if k is None else CONVENTIONS[convention].ap(self.top, k)
 
 
-def survey(rankings: Rankings, settings: Settings, progress: Progress | None = None) -> Survey:
+def query_metrics(rankings: Rankings, settings: RetrievalSettings, progress: Progress | None = None) -> QueryMetrics:
     if settings.explained:  # deep enough for a visitor to change k without another pass
         scope = _Scope(settings.rules, tuple(CONVENTIONS), depth=max(100, 10 ** len(str(max(settings.cuts) - 1))))
     else:
@@ -107,8 +107,8 @@ def survey(rankings: Rankings, settings: Settings, progress: Progress | None = N
     return _survey(rankings, scope, progress=progress)
 
 
-@remembered(keep=2)
-def _survey(rankings: Rankings, scope: _Scope, *, progress: Progress | None) -> Survey:
+@memoize(keep=2)
+def _survey(rankings: Rankings, scope: _Scope, *, progress: Progress | None) -> QueryMetrics:
     blocks, tops, firsts, done = [], [], [], 0
     for hits in rankings.blocks(scope.rules):
         block = {key: CONVENTIONS[key].ap(hits) for key in scope.conventions} | measures.uncut(hits)
@@ -122,7 +122,7 @@ def _survey(rankings: Rankings, scope: _Scope, *, progress: Progress | None) -> 
         if progress:
             progress(done / len(rankings.queries))
     columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    return Survey(columns, Hits.joined(tops), scope.depth, np.concatenate(firsts) if firsts else None)
+    return QueryMetrics(columns, Hits.joined(tops), scope.depth, np.concatenate(firsts) if firsts else None)
 
 
 def _lack_anything_relevant(rankings: Rankings, relevant: Array) -> Array:
@@ -130,14 +130,14 @@ def _lack_anything_relevant(rankings: Rankings, relevant: Array) -> Array:
     return (relevant == 0) & rankings.is_counted
 
 
-def kept_queries(rankings: Rankings, relevant: Array, settings: Settings) -> Array:
+def kept_queries(rankings: Rankings, relevant: Array, settings: RetrievalSettings) -> Array:
     is_empty = _lack_anything_relevant(rankings, relevant)
     return ~(rankings.missing & settings.skip_missing) & ~(is_empty & settings.skip_empty)
 
 
-@remembered()
-def evaluate(rankings: Rankings, settings: Settings) -> Evaluation:
-    found = survey(rankings, settings)
+@memoize()
+def evaluate(rankings: Rankings, settings: RetrievalSettings) -> RetrievalResult:
+    found = query_metrics(rankings, settings)
     columns = {"map": found.ap(settings.convention)}
     columns |= {name: values for name, values in found.columns.items() if name not in (*CONVENTIONS, "curve")}
     for cut in settings.cuts if settings.explained else ():
@@ -157,8 +157,8 @@ def evaluate(rankings: Rankings, settings: Settings) -> Evaluation:
         if count := int(which.sum()):
             fact = f"{counted(count, 'query', 'queries')} {problem}: {listing(names[which], count)}."
             like = " as in trec_eval -c," if option is Option.SKIP_MISSING else ""
-            cure = Cure(f"Counted with AP 0,{like} unless you skip them", option)
-            notes.append(f"{fact} Left out of the means." if skipped else Note(fact, cure))
+            fix = Fix(f"Counted with AP 0,{like} unless you skip them", option)
+            notes.append(f"{fact} Left out of the means." if skipped else Note(fact, fix))
     if settings.skip_empty and not rankings.is_counted:
         notes.append("No query is skipped, since without the number of relevant items none is known to have none.")
     keep = kept_queries(rankings, found.top.relevant, settings)
@@ -166,4 +166,4 @@ def evaluate(rankings: Rankings, settings: Settings) -> Evaluation:
         notes.append("Every query was skipped, so the means are undefined.")
     table = pd.DataFrame(columns, index=pd.Index(rankings.queries, name="query"))[keep]
     classes = None if rankings.classes is None else np.array(rankings.classes, dtype=object)[keep].tolist()
-    return Evaluation(table, notes, classes)
+    return RetrievalResult(table, notes, classes)

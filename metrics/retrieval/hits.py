@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from ..album import Album
 from ..core.arrays import Array, previous
 from ..core.errors import InputError, quoted
-from ..core.memo import remembered
+from ..core.memo import memoize
+from ..image_store import ImageStore
 from .texts import Texts
 
 
 @dataclass(frozen=True)
-class Rules:
+class RelevanceRules:
     """What counts as relevant in a run with graded judgments."""
 
     min_grade: float = 1
@@ -129,14 +129,14 @@ class Rankings(ABC):
         return np.zeros(len(self.queries), bool)
 
     @abstractmethod
-    def blocks(self, rules: Rules) -> Iterator[Hits]:
+    def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
         """The hits of consecutive blocks of queries."""
 
     @abstractmethod
-    def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
+    def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
         """One query's items in order, misses included: ``hit``, and any of item, class, score and grade."""
 
-    def unretrieved(self, query: int, rules: Rules) -> pd.DataFrame:
+    def unretrieved(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
         """The relevant items that the ranking lacks, where they are known by name: ``item`` and ``grade``."""
         return pd.DataFrame(columns=["item", "grade"])
 
@@ -152,22 +152,22 @@ class Rankings(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class RetrievalData:
     """A data set of retrieval: one source of rankings, or several runs on the same judgments."""
 
     runs: tuple[Rankings, ...]
     texts: Texts = field(default_factory=Texts)
-    album: Album = field(default_factory=Album)
+    image_store: ImageStore = field(default_factory=ImageStore)
 
     @property
     def name(self) -> str:
         return ", ".join(run.name for run in self.runs)
 
     @cached_property
-    def without_texts(self) -> Search:
+    def without_texts(self) -> RetrievalData:
         return replace(self, texts=Texts())
 
-    @remembered(keep=2)
-    def only(self, run: Rankings) -> Search:
+    @memoize(keep=2)
+    def only(self, run: Rankings) -> RetrievalData:
         """One of the runs, with the texts of nothing that only the others have."""
         return replace(self, runs=(run,), texts=self.texts.of_only(run.queries, run.documents))

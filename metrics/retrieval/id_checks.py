@@ -3,7 +3,7 @@
 import polars as pl
 
 from ..core.doubts import Doubt
-from ..core.errors import Cure, Note, Option, quoted, with_ids
+from ..core.errors import Fix, Note, Option, quoted, with_ids
 
 _SAMPLE = 20_000
 _SEPARATORS = ("_chunk_", "-chunk-", "#", "::", ":", "|", "@", "/", "_", "-", ".", " ")
@@ -24,8 +24,8 @@ def _chunks(run: str, qrels: str, strange: pl.Series, known: pl.Series, familiar
         chunks = chunks.filter(documents_of(chunks, separator).is_in(known.implode()))
         if len(chunks) > familiar / 10:
             fact = f"{run} has the ids of chunks, but {qrels} judges whole documents"
-            cure = Cure("Count each document once, at its best chunk", Option.CHUNK_SEPARATOR, separator)
-            return with_ids(Doubt(f"{fact}, as with {quoted(chunks[0])}.", cure, plain=_AS_WRITTEN), f"{fact}.")
+            fix = Fix("Count each document once, at its best chunk", Option.CHUNK_SEPARATOR, separator)
+            return with_ids(Doubt(f"{fact}, as with {quoted(chunks[0])}.", fix, plain=_AS_WRITTEN), f"{fact}.")
     return None
 
 

@@ -9,15 +9,15 @@ from ..tables.forms import Content, Text, as_table, glimpse
 from ..tables.json_files import Document
 from ..tables.source import Source
 from .embeddings import Embeddings
-from .evaluation import Settings
-from .hits import Search
+from .evaluation import RetrievalSettings
+from .hits import RetrievalData
 from .packing import link_format, pack_search, unpack_search
-from .read.files import SearchFiles
+from .read.files import RetrievalFiles
 from .read.lists import lists_of_json
 from .read.vectors import names_vectors
 from .runs import Run
 from .summary.comparison import RunsSummary
-from .summary.overview import SearchSummary
+from .summary.overview import RetrievalSummary
 
 
 def is_ranked(content: Content | None) -> bool:
@@ -34,13 +34,13 @@ def _recognises(source: Source, limits: Limits) -> bool:
     return is_ranked(content) or names_vectors(as_table(content, limits))
 
 
-def _summarise(search: Search) -> Summary:
-    settings = Settings(explained=True)
-    return RunsSummary(search, settings) if len(search.runs) > 1 else SearchSummary(search.runs[0], settings)
+def _summarise(search: RetrievalData) -> Summary:
+    settings = RetrievalSettings(explained=True)
+    return RunsSummary(search, settings) if len(search.runs) > 1 else RetrievalSummary(search.runs[0], settings)
 
 
-def _weigh(search: Search) -> float:
-    size = search.texts.nbytes + search.album.nbytes
+def _weigh(search: RetrievalData) -> float:
+    size = search.texts.nbytes + search.image_store.nbytes
     for run in search.runs:
         size += len(run.queries) * (1000 + 48 * min(run.depth, 100))
         if isinstance(run, Embeddings):
@@ -50,14 +50,14 @@ def _weigh(search: Search) -> float:
     return size
 
 
-SEARCH = Kind(
+RETRIEVAL = Kind(
     "runs",
     "search results",
     "the rankings or vectors, with their ids, labels and judgments",
     "retrieval",
     "retrieval",
     _recognises,
-    SearchFiles,
+    RetrievalFiles,
     _summarise,
     pack_search,
     unpack_search,

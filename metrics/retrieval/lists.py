@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Array, Json, numbers, previous, untracked
 from ..core.errors import InputError, listing
 from ..core.labels import label_key
-from .hits import Hits, Rankings, Rules
+from .hits import Hits, Rankings, RelevanceRules
 
 UNCOUNTED = (
     "The number of relevant items is not given, so recall, nDCG, R-precision and mAP@R are undefined, and mAP is over "
@@ -49,7 +49,7 @@ def encode(
 
 
 @dataclass(eq=False)
-class Lists(Rankings):
+class LabelLists(Rankings):
     name: str
     queries: list[str]
     class_names: list[str]
@@ -65,14 +65,14 @@ class Lists(Rankings):
         self.classes = [self.class_names[label] for label in self.labels]
         self.depth = int(self.lengths.max())
 
-    def blocks(self, rules: Rules) -> Iterator[Hits]:
+    def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
         query = np.arange(len(self.lengths)).repeat(self.lengths)
         places = np.flatnonzero(self.items == self.labels[query])
         starts = previous(self.lengths.cumsum())
         first = np.where(self.lengths > 0, np.append(self.items, -1)[starts], -1)
         yield Hits(query[places], places - starts[query[places]] + 1, self.relevant, first_class=first)
 
-    def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
+    def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
         items = self.items[self.lengths[:query].sum() :][: self.lengths[query]]
         return pd.DataFrame({"class": [self.class_names[item] for item in items], "hit": items == self.labels[query]})
 
@@ -91,7 +91,7 @@ def label_lists(
     name: str = "The label lists",
     key: Callable[[object], str] = exact_key,
     queries: list[str] | None = None,
-) -> Lists:
+) -> LabelLists:
     rows, labels = as_list(predictions, f"{name}: predictions"), as_list(labels, f"{name}: labels")
     if len(rows) != len(labels) or not rows:
         raise InputError(
@@ -125,19 +125,19 @@ def label_lists(
                 "That must be a whole number, and count every relevant item, retrieved or not."
             )
     queries = queries or [str(index) for index in range(1, len(rows) + 1)]
-    return Lists(
+    return LabelLists(
         name, queries, class_names, own, items, lengths, totals.astype(np.int64), tuple(notes), relevant is not None
     )
 
 
-def random_lists(queries: int, length: int, quality: float, seed: int) -> Lists:
+def random_lists(queries: int, length: int, quality: float, seed: int) -> LabelLists:
     """A made-up search over five classes. At quality 0 it ranks at random, and near 1 almost perfectly."""
     state, each = np.random.RandomState(seed), max(1, length // 2)
     labels, gallery = state.randint(0, 5, queries), np.arange(5).repeat(each)
     merit = state.standard_normal((queries, len(gallery))) + 4 * quality * (gallery == labels[:, None])
     items = gallery[np.argsort(-merit, axis=1)[:, :length]]
     names = [str(index) for index in range(1, queries + 1)]
-    return Lists(
+    return LabelLists(
         "Generated rankings",
         names,
         list("ABCDE"),

@@ -6,40 +6,40 @@ import pandas as pd
 from ..core.arrays import Array
 from ..core.bootstrap import Interval, mean_intervals
 from ..core.conventions import Amount
-from ..core.memo import remembered
+from ..core.memo import memoize
 from . import measures
-from .evaluation import Settings, evaluate, kept_queries, survey
+from .evaluation import RetrievalSettings, evaluate, kept_queries, query_metrics
 from .hits import Rankings
 
 
-@remembered()
-def query_intervals(rankings: Rankings, settings: Settings) -> dict[str, Interval]:
+@memoize()
+def query_intervals(rankings: Rankings, settings: RetrievalSettings) -> dict[str, Interval]:
     return mean_intervals(evaluate(rankings, settings).per_query)
 
 
-def query_mean(rankings: Rankings, settings: Settings, values: Array) -> Amount:
+def query_mean(rankings: Rankings, settings: RetrievalSettings, values: Array) -> Amount:
     """NaN if no query counts."""
-    keep = kept_queries(rankings, survey(rankings, settings).top.relevant, settings)
+    keep = kept_queries(rankings, query_metrics(rankings, settings).top.relevant, settings)
     return values[keep].sum(axis=0) / (np.count_nonzero(keep) or np.nan)
 
 
-def mean_curve(rankings: Rankings, settings: Settings) -> Array:
+def mean_curve(rankings: Rankings, settings: RetrievalSettings) -> Array:
     """Interpolated precision at eleven recall levels, averaged over queries."""
-    return query_mean(rankings, settings, survey(rankings, settings).columns["curve"])
+    return query_mean(rankings, settings, query_metrics(rankings, settings).columns["curve"])
 
 
-def ceilings(rankings: Rankings, settings: Settings, k: int) -> dict[str, float]:
+def ceilings(rankings: Rankings, settings: RetrievalSettings, k: int) -> dict[str, float]:
     """The most that any ranking could reach, as means. That is unknown without the number of relevant items."""
     if not rankings.is_counted:
         return {}
-    best = measures.ceiling(survey(rankings, settings).top.relevant, k, settings.convention)
+    best = measures.ceiling(query_metrics(rankings, settings).top.relevant, k, settings.convention)
     return {name: float(query_mean(rankings, settings, values)) for name, values in best.items()}
 
 
-@remembered()
-def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
+@memoize()
+def against_k(rankings: Rankings, settings: RetrievalSettings) -> pd.DataFrame:
     """Mean mAP@k, recall@k and hit rate for cuts from 1 up."""
-    found, k = survey(rankings, settings), settings.cuts[-1]
+    found, k = query_metrics(rankings, settings), settings.cuts[-1]
     deepest, rows = max(min(rankings.depth, found.depth), k), {}
     for cut in sorted({*range(1, min(deepest, 10) + 1), *np.geomspace(1, deepest, 24).round().astype(int).tolist(), k}):
         values = measures.at(found.top, cut, settings.convention)
@@ -51,7 +51,7 @@ def against_k(rankings: Rankings, settings: Settings) -> pd.DataFrame:
     return means if rankings.is_counted else means.drop(columns="recall")
 
 
-def every_map(rankings: Rankings, settings: Settings, k: int | None = None) -> dict[str, float]:
+def every_map(rankings: Rankings, settings: RetrievalSettings, k: int | None = None) -> dict[str, float]:
     """Under each convention."""
-    found = survey(rankings, settings)
+    found = query_metrics(rankings, settings)
     return {key: float(query_mean(rankings, settings, found.ap(key, k))) for key in measures.CONVENTIONS}

@@ -18,7 +18,7 @@ def _ratio(part: Array, whole: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Convention:
+class MapConvention:
     """AP is the sum of ``credit`` over the hits, divided by ``divisor``."""
 
     key: str
@@ -48,7 +48,7 @@ def _levels(hits: Hits) -> Array:
 CONVENTIONS = {
     convention.key: convention
     for convention in (
-        Convention(
+        MapConvention(
             "trec",
             "TREC",
             "the precision at each hit, summed and divided by all relevant items",
@@ -56,7 +56,7 @@ CONVENTIONS = {
             lambda hits: hits.precision,
             lambda hits, k: hits.relevant,
         ),
-        Convention(
+        MapConvention(
             "min",
             "Capped at k",
             "the precision at each hit, summed and divided by the relevant items or by k, whichever is fewer",
@@ -65,7 +65,7 @@ CONVENTIONS = {
             lambda hits, k: hits.relevant if k is None else np.minimum(hits.relevant, k),
             counts_all=False,
         ),
-        Convention(
+        MapConvention(
             "hits",
             "Hits only",
             "the precision at each hit, summed and divided by the hits",
@@ -74,7 +74,7 @@ CONVENTIONS = {
             lambda hits, k: hits.count,
             counts_all=False,
         ),
-        Convention(
+        MapConvention(
             "oxford",
             "Oxford",
             "as TREC, with each hit's precision averaged with that one rank earlier",
@@ -82,7 +82,7 @@ CONVENTIONS = {
             _oxford,
             lambda hits, k: hits.relevant,
         ),
-        Convention(
+        MapConvention(
             "interpolated",
             "Interpolated",
             "as TREC, with the best precision at each hit or later",
@@ -90,7 +90,7 @@ CONVENTIONS = {
             lambda hits: hits.envelope,
             lambda hits, k: hits.relevant,
         ),
-        Convention(
+        MapConvention(
             "levels",
             "Recall levels",
             "the mean of the envelope over the distinct recall values in the list, 0 included when rank 1 misses",

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.doubts import AsIs
-from ..core.errors import Cure, InputError, Option, check_choice
+from ..core.errors import Fix, InputError, Option, check_choice
 
 RANK_BY = ("score", "distance", "rank")
 """The highest score first, the lowest score first, or by the column of ranks."""
@@ -23,7 +23,7 @@ class RunOptions:
         if self.chunk_separator == "":
             raise InputError("The separator of chunks is empty. Give the mark that follows a document's id, such as #.")
 
-    def changes_for(self, choice: Cure) -> dict[str, Any]:
+    def changes_for(self, choice: Fix) -> dict[str, Any]:
         """The fields that one of a doubt's choices sets, with their values."""
         if choice.option is Option.AS_IS:
             return {"as_is": self.as_is.also(choice.value)}

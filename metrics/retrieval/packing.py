@@ -5,15 +5,15 @@ import polars as pl
 
 from ..core.arrays import Json
 from ..core.labels import label_key
-from ..packing import TYPES, Reader, Writer, require, typed, unpack_notes
+from ..packing import TYPES, PayloadReader, PayloadWriter, require, typed, unpack_notes
 from .embeddings import Embeddings, Vectors
-from .hits import Rankings, Rules, Search
-from .lists import Lists
+from .hits import Rankings, RelevanceRules, RetrievalData
+from .lists import LabelLists
 from .runs import Run
 from .texts import SCHEMA, Texts
 
 
-def pack_search(writer: Writer, search: Search) -> Json:
+def pack_search(writer: PayloadWriter, search: RetrievalData) -> Json:
     """Any texts go with the first run. Pictures never go."""
     first, *others = (_pack_rankings(writer, run) for run in search.runs)
     sides = search.texts.queries, search.texts.documents
@@ -21,7 +21,7 @@ def pack_search(writer: Writer, search: Search) -> Json:
     return [first | texts, *others]
 
 
-def link_format(search: Search) -> int:
+def link_format(search: RetrievalData) -> int:
     """An earlier release would pass over cameras, or over a lack of counts, and so give another number."""
     if not all(run.is_counted for run in search.runs):
         return 3
@@ -29,14 +29,14 @@ def link_format(search: Search) -> int:
     return 2 if len(vectors) > 1 or any(run.cameras is not None for run in vectors) else 1
 
 
-def unpack_search(reader: Reader, parts: Json) -> Search:
+def unpack_search(reader: PayloadReader, parts: Json) -> RetrievalData:
     runs = tuple(_unpack_rankings(reader, part) for part in parts)
     require(len({run.name for run in runs}) == len(runs))
     sides = (pl.DataFrame(dict(zip(SCHEMA, map(reader.text, side), strict=True))) for side in parts[0].get("texts", ()))
-    return Search(runs, Texts(*sides))
+    return RetrievalData(runs, Texts(*sides))
 
 
-def _pack_vectors(writer: Writer, side: Vectors) -> Json:
+def _pack_vectors(writer: PayloadWriter, side: Vectors) -> Json:
     return {
         "name": side.name,
         "values": writer.column(side.values),
@@ -45,7 +45,7 @@ def _pack_vectors(writer: Writer, side: Vectors) -> Json:
     } | ({} if side.cameras is None else {"cameras": writer.column(list(map(str, side.cameras)))})
 
 
-def _pack_rankings(writer: Writer, run: Rankings) -> Json:
+def _pack_rankings(writer: PayloadWriter, run: Rankings) -> Json:
     common: Json = {"name": run.name, "notes": run.notes}
     if isinstance(run, Embeddings):
         return common | {"kind": "embeddings", "sides": [_pack_vectors(writer, s) for s in (run.own, run.other) if s]}
@@ -55,13 +55,13 @@ def _pack_rankings(writer: Writer, run: Rankings) -> Json:
             [writer.column(t[name]) for name in ("query", "doc", "value")] for t in (run.ranked, run.qrels)
         )
         return common | {"kind": "run", "ranked": ranked, "qrels": qrels}
-    assert isinstance(run, Lists)
+    assert isinstance(run, LabelLists)
     parts = {name: writer.column(getattr(run, name)) for name in ("labels", "items", "lengths", "relevant")}
     common |= {} if run.is_counted else {"uncounted": True}
     return common | {"kind": "lists", "classes": writer.column(run.class_names), **parts}
 
 
-def _unpack_vectors(reader: Reader, part: Json, notes: tuple[str, ...]) -> Vectors:
+def _unpack_vectors(reader: PayloadReader, part: Json, notes: tuple[str, ...]) -> Vectors:
     labels = reader.text(part["labels"]).to_numpy()
     ids = None if part["ids"] is None else reader.text(part["ids"]).to_list()
     require(ids is None or len(set(ids)) == len(ids) == len(labels))
@@ -70,14 +70,14 @@ def _unpack_vectors(reader: Reader, part: Json, notes: tuple[str, ...]) -> Vecto
     return Vectors(typed(part["name"], str), values, labels, ids, notes, cameras)
 
 
-def _unpack_pairs(reader: Reader, positions: list[int], queries: int) -> pl.DataFrame:
+def _unpack_pairs(reader: PayloadReader, positions: list[int], queries: int) -> pl.DataFrame:
     query = reader.numbers(positions[0], "i", low=0, high=queries - 1).astype(np.uint32)
     rows = pl.DataFrame({"query": query, "doc": reader.text(positions[1]), "value": reader.numbers(positions[2], "f")})
     require(not rows.select("query", "doc").is_duplicated().any())
     return rows
 
 
-def _unpack_rankings(reader: Reader, part: Json) -> Rankings:
+def _unpack_rankings(reader: PayloadReader, part: Json) -> Rankings:
     name, notes = typed(part["name"], str), unpack_notes(part)
     if part["kind"] == "embeddings":
         sides = [_unpack_vectors(reader, side, notes) for side in part["sides"]]
@@ -94,6 +94,8 @@ def _unpack_rankings(reader: Reader, part: Json) -> Rankings:
     lengths = reader.numbers(part["lengths"], "i", low=0, high=len(items))
     relevant = reader.numbers(part["relevant"], "i", low=0, high=2**53 / 10)
     require(len(labels) == len(lengths) == len(relevant) == len(queries) and lengths.sum() == len(items))
-    lists = Lists(name, queries, classes, labels, items, lengths, relevant, notes, is_counted="uncounted" not in part)
-    require((next(lists.blocks(Rules())).count <= relevant).all())
+    lists = LabelLists(
+        name, queries, classes, labels, items, lengths, relevant, notes, is_counted="uncounted" not in part
+    )
+    require((next(lists.blocks(RelevanceRules())).count <= relevant).all())
     return lists

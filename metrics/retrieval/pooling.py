@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ..core.text import percent_text
-from .hits import Rules
+from .hits import RelevanceRules
 from .runs import Run
 
 _DEPTHS = (10, 5, 3, 1)
@@ -16,19 +16,19 @@ _FEWER = 0.1
 """A smaller gap between two runs' judged shares is usual among runs that were all judged."""
 
 
-def _judged_share(run: Run, rules: Rules, k: int) -> float:
+def _judged_share(run: Run, rules: RelevanceRules, k: int) -> float:
     shares = run.judged(rules, k)
     return 0 if np.isnan(shares).all() else float(np.nanmean(shares))
 
 
-def _pooled_depth(run: Run, rules: Rules) -> int | None:
+def _pooled_depth(run: Run, rules: RelevanceRules) -> int | None:
     """The depth to which the judges saw this run. Judgments that list only what is relevant show no such thing."""
     if not (run.qrels["value"] < rules.min_grade).any():
         return None
     return next((k for k in _DEPTHS if _judged_share(run, rules, k) >= _POOLED), None)
 
 
-def unfair_depth(ahead: Run, behind: Run, rules: Rules) -> int | None:
+def unfair_depth(ahead: Run, behind: Run, rules: RelevanceRules) -> int | None:
     """The depth to which the judges saw the leading run, if they saw much less of the other."""
     depth = _pooled_depth(ahead, rules)
     if depth is None or _judged_share(ahead, rules, depth) - _judged_share(behind, rules, depth) < _FEWER:
@@ -36,7 +36,7 @@ def unfair_depth(ahead: Run, behind: Run, rules: Rules) -> int | None:
     return depth
 
 
-def at_best(ahead: Run, behind: Run, rules: Rules, depth: int) -> tuple[Run, Run]:
+def at_best(ahead: Run, behind: Run, rules: RelevanceRules, depth: int) -> tuple[Run, Run]:
     """Both runs, as they would be judged if all that is unjudged at the top of the second were relevant."""
     top = behind.ranked.filter(pl.int_range(pl.len()).over("query") < depth)
     unjudged = top.join(behind.qrels, on=["query", "doc"], how="anti")
@@ -45,7 +45,7 @@ def at_best(ahead: Run, behind: Run, rules: Rules, depth: int) -> tuple[Run, Run
     return replace(ahead, qrels=qrels), replace(behind, qrels=qrels)
 
 
-def unfairness(ahead: Run, behind: Run, rules: Rules, depth: int) -> str:
+def unfairness(ahead: Run, behind: Run, rules: RelevanceRules, depth: int) -> str:
     """In words that follow 'but'."""
     most, least = (percent_text(_judged_share(run, rules, depth)) for run in (ahead, behind))
     return (

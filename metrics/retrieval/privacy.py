@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ..album import PICTURE
 from ..core.doubts import Doubt
 from ..core.errors import Note
+from ..image_store import IMAGE_FILE
 from .embeddings import Embeddings, Vectors
-from .hits import Rankings, Search
+from .hits import Rankings, RetrievalData
 from .ids import REPEAT
 from .runs import Run
 from .texts import Texts, entries
@@ -23,7 +23,7 @@ _PROSE = r"\p{L}\S*\s.*\p{L}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"
 
 def _are_texts(ids: pl.Series) -> bool:
     some = ids.gather_every(len(ids) // 20_000 + 1).str.replace(REPEAT, "")
-    return bool((some.str.contains(_PROSE) & ~some.str.contains(f"(?i){PICTURE.pattern}")).any())
+    return bool((some.str.contains(_PROSE) & ~some.str.contains(f"(?i){IMAGE_FILE.pattern}")).any())
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class Numbering:
         numbered.notes = tuple(map(_without_ids, rankings.notes))
         return numbered
 
-    def search(self, search: Search) -> Search:
+    def search(self, search: RetrievalData) -> RetrievalData:
         """The same search under the numbers, with the ids as the texts of any that had none."""
         given = Texts(self._rows(search.texts.queries, "id"), self._rows(search.texts.documents, "id"))
         return replace(search, runs=tuple(map(self.rankings, search.runs)), texts=given | self.texts)
@@ -84,6 +84,6 @@ def _without_ids(note: str) -> str:
     return note
 
 
-def numbered(search: Search) -> Search:
+def numbered(search: RetrievalData) -> RetrievalData:
     numbering = Numbering.of(search.runs)
     return numbering.search(search) if numbering else search

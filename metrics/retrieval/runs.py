@@ -11,9 +11,9 @@ import polars as pl
 
 from ..core.arrays import Array, previous, run_ends
 from ..core.doubts import Doubt, doubts_among
-from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted, with_ids
-from ..core.memo import remembered
-from .hits import Gains, Hits, Rankings, Rules
+from ..core.errors import Fix, InputError, Note, Option, counted, listing, quoted, with_ids
+from ..core.memo import memoize
+from .hits import Gains, Hits, Rankings, RelevanceRules
 from .id_checks import documents_of, respelled, unlike_ids
 from .texts import Texts
 
@@ -58,7 +58,7 @@ class Run(Rankings):
     def missing(self) -> Array:
         return self._lengths == 0
 
-    def _counting(self, ranked: pl.DataFrame, rules: Rules) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def _counting(self, ranked: pl.DataFrame, rules: RelevanceRules) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The ranking and the judgments without junk and self-matches."""
         qrels = self.qrels
         if rules.exclude_self:
@@ -70,7 +70,7 @@ class Run(Rankings):
             qrels = qrels.filter(~junk)
         return ranked, qrels.rename({"value": "grade"})
 
-    def blocks(self, rules: Rules) -> Iterator[Hits]:
+    def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
         ranked, qrels = self._counting(self.ranked, rules)
         query = ranked["query"].to_numpy()
         ends = run_ends(query)
@@ -92,13 +92,13 @@ class Run(Rankings):
             (Gains(query, rank, grade.clip(0)), Gains(best_query, best_rank, best_grade.clip(0))),
         )
 
-    def ranking(self, query: int, rules: Rules) -> pd.DataFrame:
+    def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
         ranked, qrels = self._counting(self.ranked.filter(pl.col("query") == query), rules)
         rows = ranked.join(qrels, on=["query", "doc"], how="left", maintain_order="left")
         hit = (pl.col("grade") >= rules.min_grade).fill_null(False)
         return rows.select(item="doc", score="value", grade="grade", hit=hit).to_pandas()
 
-    def unretrieved(self, query: int, rules: Rules) -> pd.DataFrame:
+    def unretrieved(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
         ranked, qrels = self._counting(self.ranked.filter(pl.col("query") == query), rules)
         relevant = qrels.filter(pl.col("query") == query, pl.col("grade") >= rules.min_grade)
         lacking = relevant.join(ranked, on="doc", how="anti", maintain_order="left")
@@ -112,8 +112,8 @@ class Run(Rankings):
     def own_texts(self) -> Texts:
         return self.texts
 
-    @remembered()
-    def judged(self, rules: Rules, k: int) -> Array:
+    @memoize()
+    def judged(self, rules: RelevanceRules, k: int) -> Array:
         """For each query, the share of its top k that has a grade; NaN without any result."""
         ranked, qrels = self._counting(self.ranked, rules)
         query = ranked["query"].to_numpy()
@@ -237,8 +237,8 @@ def seems_reversed(name: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> lis
     return [
         Doubt(
             f"In {name}, the relevant documents have the lowest scores, as they would if those were distances.",
-            Cure("The lowest score comes first", Option.RANK_BY, "distance"),
-            Cure("The highest score comes first", Option.RANK_BY, "score"),
+            Fix("The lowest score comes first", Option.RANK_BY, "distance"),
+            Fix("The highest score comes first", Option.RANK_BY, "score"),
         )
     ]
 

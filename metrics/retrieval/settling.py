@@ -8,7 +8,7 @@ import polars as pl
 from .hits import Rankings
 from .id_checks import documents_of, unlike_ids
 from .ids import REPEAT
-from .lists import UNCOUNTED, Lists
+from .lists import UNCOUNTED, LabelLists
 from .options import RunOptions
 from .runs import Run
 
@@ -30,7 +30,7 @@ def _by_document(run: Run, separator: str) -> Run:
 
 def with_options(rankings: Rankings, options: RunOptions) -> Rankings:
     """A copy of the rankings, with whatever the options say that their reader has not already done."""
-    if isinstance(rankings, Lists) and not rankings.is_counted and options.as_is.everything:
+    if isinstance(rankings, LabelLists) and not rankings.is_counted and options.as_is.everything:
         notes = tuple(_AS_IF_COUNTED if note == UNCOUNTED else note for note in rankings.notes)
         rankings = replace(rankings, is_counted=True, notes=notes)
     if isinstance(rankings, Run) and not rankings.judged_by and options.chunk_separator:

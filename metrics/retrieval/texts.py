@@ -13,7 +13,7 @@ LONGEST = 1000
 SCHEMA = dict.fromkeys(("id", "title", "text"), pl.String)
 
 
-class Entry(NamedTuple):
+class TextEntry(NamedTuple):
     title: str = ""
     text: str = ""
 
@@ -59,11 +59,11 @@ class Texts:
     def of_queries(self, ids: Sequence[str]) -> list[str]:
         return [" ".join(filter(None, entry)) for entry in _looked_up(self.queries, ids)]
 
-    def of_documents(self, ids: Sequence[str]) -> list[Entry]:
+    def of_documents(self, ids: Sequence[str]) -> list[TextEntry]:
         """A passage that begins with its title loses that beginning."""
-        return [Entry(title, text.removeprefix(title).strip()) for title, text in _looked_up(self.documents, ids)]
+        return [TextEntry(title, text.removeprefix(title).strip()) for title, text in _looked_up(self.documents, ids)]
 
 
-def _looked_up(rows: pl.DataFrame, ids: Sequence[str]) -> list[Entry]:
-    found = {id: Entry(*entry) for id, *entry in rows.filter(pl.col("id").is_in(list(ids))).iter_rows()}
-    return [found.get(id, Entry()) for id in ids]
+def _looked_up(rows: pl.DataFrame, ids: Sequence[str]) -> list[TextEntry]:
+    found = {id: TextEntry(*entry) for id, *entry in rows.filter(pl.col("id").is_in(list(ids))).iter_rows()}
+    return [found.get(id, TextEntry()) for id in ids]

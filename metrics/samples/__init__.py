@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from ..album import Album
-from ..core.columns import Columns
+from ..core.columns import UserColumns
 from ..core.series import Series
+from ..image_store import ImageStore
 from ..retrieval.embeddings import DISTANCES, Embeddings, Vectors
-from ..retrieval.hits import Search
-from ..retrieval.lists import Lists, label_lists
+from ..retrieval.hits import RetrievalData
+from ..retrieval.lists import LabelLists, label_lists
 from ..scores.data import Scores
 
 _FOLDER = Path(__file__).parent
@@ -28,7 +28,7 @@ def tumours() -> Scores:
     table = pl.read_csv(_FOLDER / "tumours.csv")
     label, size, *models = table.get_columns()
     positive = label.to_numpy() == 1
-    columns = Columns.of({size.name: size})
+    columns = UserColumns.of({size.name: size})
     return Scores("Tumour sample", tuple(Series(m.name, positive, m.to_numpy(), columns=columns) for m in models))
 
 
@@ -55,8 +55,8 @@ def _drawn(row: int) -> bytes:
 
 
 @cache
-def album() -> Album:
-    return Album({str(row + 1): partial(_drawn, row) for row in range(len(pictures().values))})
+def image_store() -> ImageStore:
+    return ImageStore({str(row + 1): partial(_drawn, row) for row in range(len(pictures().values))})
 
 
 @cache
@@ -66,12 +66,14 @@ def image_search(distance: str) -> Embeddings:
 
 
 @cache
-def image_runs() -> Search:
-    return Search(tuple(replace(image_search(key), name=title) for key, title in DISTANCES.items()), album=album())
+def image_runs() -> RetrievalData:
+    return RetrievalData(
+        tuple(replace(image_search(key), name=title) for key, title in DISTANCES.items()), image_store=image_store()
+    )
 
 
 @cache
-def worked_lists() -> Lists:
+def worked_lists() -> LabelLists:
     """Each list holds all of its query's relevant items."""
     return label_lists([[1, 0, 1, 2, 6], [7, 4, 3, 2, 1], [4, 3, 6, 5, 2]], [1, 2, 3], [2, 1, 1], "Worked example")
 

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from PIL import Image, ImageChops, ImageOps
 
-from ..album import Album
 from ..core.arrays import Array
-from ..detection.boxes import Boxes, Detectors, Found, Truth
+from ..detection.data import DetectionData, Detections, Detectors, GroundTruth
+from ..image_store import ImageStore
 from . import pictures
 
 WIDTH, HEIGHT = 420, 315
@@ -40,21 +40,21 @@ def _columns(table: pl.DataFrame) -> tuple[Array, Array, Array]:
 
 
 @cache
-def _detectors() -> tuple[Boxes, ...]:
+def _detectors() -> tuple[DetectionData, ...]:
     table = pl.read_csv(TRUTH_FILE)
     pages = {f"page {page['page'][0] + 1}": page for page in table.partition_by("page")}
     page, digit, box = _columns(table)
     unmarked = np.zeros(len(page), bool)
     on_pages = partial(
-        Boxes,
+        DetectionData,
         images=list(pages),
         classes=["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"],
-        truth=Truth(page, digit, box, box[2] * box[3], unmarked, unmarked),
+        truth=GroundTruth(page, digit, box, box[2] * box[3], unmarked, unmarked),
         sizes=np.tile([[WIDTH], [HEIGHT]], len(pages)) * 1.0,
-        album=Album({name: partial(_drawn, digits) for name, digits in pages.items()}),
+        image_store=ImageStore({name: partial(_drawn, digits) for name, digits in pages.items()}),
     )
     return tuple(
-        on_pages(found["detector"][0], found=Found(*_columns(found), found["score"].to_numpy()))
+        on_pages(found["detector"][0], found=Detections(*_columns(found), found["score"].to_numpy()))
         for found in pl.read_csv(FOUND_FILE).partition_by("detector")
     )
 

@@ -41,7 +41,7 @@ def average_precision(
     0.9167
     """
     series = series_of(y_true, y_score, Labelling(pos_label, ignore, as_is), sample_weight, total_positives)
-    return series.rises(ties).ap(convention, grid)
+    return series.recall_steps(ties).ap(convention, grid)
 
 
 def pr_curve(

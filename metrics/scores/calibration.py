@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..core.series import Series
 from ..core.shares import dispersion
 from ..core.text import percent_text
@@ -54,7 +54,7 @@ class Calibration:
         return f"{fact} This data gives no reason not to read the scores as chances."
 
 
-@remembered()
+@memoize()
 def calibration(series: Series) -> Calibration | str:
     """Or why it is undefined."""
     if series.lower_is_better or not series.rows or series.score.min() < 0 or series.score.max() > 1:

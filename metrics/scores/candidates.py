@@ -10,7 +10,7 @@ from ..core.arrays import Json
 from ..core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
 from ..core.errors import quoted
 from ..core.identify import Candidate, of_another
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..core.series import Series
 from .data import Scores
 from .diagnose import roc_auc
@@ -26,7 +26,7 @@ _WORDS = {
 }
 
 
-@remembered()
+@memoize()
 def score_candidates(series: Series) -> list[Candidate]:
     return list(_candidates(series))
 
@@ -59,7 +59,7 @@ def _candidates(series: Series) -> Iterator[Candidate]:
                     tool = "" if slips else tools.get((key, Counting(ties, grid)), "")
                     how = Scores(series.name, (variant,)), key, Counting(ties, grid)
                     yield Candidate(CONVENTIONS[key].title, (*options, *slips), value, tool, len(slips), how)
-    area = roc_auc(replace(series.rises(), total=series.found), series.negatives)
+    area = roc_auc(replace(series.recall_steps(), total=series.found), series.negatives)
     yield Candidate("ROC AUC, which is not AP", (), area, "scikit-learn's roc_auc_score", 1)
     yield Candidate("ROC AUC, which is not AP", ("the labels swapped",), 1 - area, "", 2)
 

@@ -7,9 +7,9 @@ import numpy as np
 from ..core.bootstrap import Resampling, resampled_ap
 from ..core.compare import Comparison, winner_remark
 from ..core.conventions import CONVENTIONS, Counting
-from ..core.errors import Cure, InputError, Option
+from ..core.errors import Fix, InputError, Option
 from ..core.limits import MOST_MODELS
-from ..core.memo import remembered
+from ..core.memo import memoize
 from .data import Scores
 
 
@@ -18,13 +18,13 @@ def compare_models(scores: Scores, how: Resampling) -> dict[str, Comparison]:
     return _compared(scores, replace(how, conventions=tuple(CONVENTIONS)))
 
 
-@remembered()
+@memoize()
 def _compared(scores: Scores, how: Resampling) -> dict[str, Comparison]:
     models = scores.series
     if len(models) > MOST_MODELS:
         raise InputError(
             f"There are {len(models)} models, and the limit for a comparison is {MOST_MODELS}.",
-            Cure("Choose fewer", Option.SCORE),
+            Fix("Choose fewer", Option.SCORE),
         )
     if scores.paired:
         draws = resampled_ap(models, how)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array, previous
-from ..core.conventions import Rises
+from ..core.conventions import RecallSteps
 from ..core.doubts import Doubt, ask
-from ..core.errors import Cure, InputError, MetricWarning, Option, check_whole, counted, listing, quoted, spelled
+from ..core.errors import Fix, InputError, MetricWarning, Option, check_whole, counted, listing, quoted, spelled
 from ..core.labels import LabelRule, label_key, label_rule
-from ..core.later import nw
+from ..core.lazy_import import nw
 from ..core.limits import MOST_FRAME_LABELS
 from ..core.text import ap_text
 from .public_curve import Curve
@@ -62,7 +62,7 @@ def score_counts(
     def rule_for(ignore: object) -> LabelRule:
         return label_rule(labels, pos_label, f"Column {quoted(label)}", None if ignore is None else str(ignore))
 
-    def headline_with(doubt: Doubt, choice: Cure) -> str:
+    def headline_with(doubt: Doubt, choice: Fix) -> str:
         rule = rule_for(choice.value if choice.option is Option.IGNORE else ignore)
         counts = _counted(rows, labels, rule, decimals).lazy().collect()
         curve = Curve.from_counts(*(counts[name].to_numpy() for name in ("score", "positives", "negatives")))
@@ -119,18 +119,22 @@ def _labels(rows: Frame, label: str, score: str, is_whole: bool) -> list[object]
     return found["label"].to_list()
 
 
-def ap_bounds(rises: Rises) -> tuple[float, float]:
+def ap_bounds(recall_steps: RecallSteps) -> tuple[float, float]:
     """The lowest and highest non-interpolated AP of any scores that round to these counts.
 
     Lowest: in each bucket the negatives come first, then the positives one by one. Highest: its
     positives come first, tied together, so that each gets the precision of the last.
     """
-    if not rises.total:
+    if not recall_steps.total:
         return float("nan"), float("nan")
-    found, gain, fp = previous(rises.tp).astype(float), rises.gain.astype(float), rises.fp.astype(float)
+    found, gain, fp = (
+        previous(recall_steps.tp).astype(float),
+        recall_steps.gain.astype(float),
+        recall_steps.fp.astype(float),
+    )
     lowest = gain - fp * _harmonic_gap(found + fp, gain)  # the sum over i of (found + i) / (found + i + fp)
-    highest = gain * rises.tp / (rises.tp + rises.fp_before)
-    return float(lowest.sum() / rises.total), float(highest.sum() / rises.total)
+    highest = gain * recall_steps.tp / (recall_steps.tp + recall_steps.fp_before)
+    return float(lowest.sum() / recall_steps.total), float(highest.sum() / recall_steps.total)
 
 
 def _harmonic_gap(start: Array, count: Array) -> Array:
@@ -142,8 +146,8 @@ def _harmonic_gap(start: Array, count: Array) -> Array:
     return near + np.log1p((b - a) / a) - (b - a) / (2 * a * b) + (1 / a**2 - 1 / b**2) / 12
 
 
-def bounds_note(rises: Rises) -> str:
-    low, high = ap_bounds(rises)
+def bounds_note(recall_steps: RecallSteps) -> str:
+    low, high = ap_bounds(recall_steps)
     return (
         "If the scores were rounded, the non-interpolated AP of the unrounded ones lies between "
         f"{math.floor(low * 1e6 + 1e-6) / 1e6:.6f} and {math.ceil(high * 1e6 - 1e-6) / 1e6:.6f}."

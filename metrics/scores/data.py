@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..core.columns import Columns
+from ..core.columns import UserColumns
 from ..core.conventions import CONVENTIONS, USUAL, Counting
 from ..core.doubts import MOST_CHOICES
-from ..core.errors import Cure, InputError, Option, listing, quoted
+from ..core.errors import Fix, InputError, Option, listing, quoted
 from ..core.labels import label_key
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..core.series import Series
 from ..core.text import ap_text
 from .segments import Order, has_order, segments
@@ -34,7 +34,7 @@ class PlainFile:
     weight: str | None
 
 
-class Carried(NamedTuple):
+class SharedParts(NamedTuple):
     """The parts of some scores that a page shows."""
 
     columns: frozenset[str]
@@ -73,8 +73,8 @@ class Scores:
         first, *others = {series.columns: None for series in self.series}
         return [name for name in first if all(name in other.whole for other in others)]
 
-    @remembered()
-    def carrying(self, carried: Carried, *notes: str) -> Scores:
+    @memoize()
+    def carrying(self, carried: SharedParts, *notes: str) -> Scores:
         """With only what a link is to carry."""
         chosen = [one for one in self.series if carried.series is None or one.name in carried.series]
         kept = {one.columns: one.columns.only(carried.columns).numbering(carried.numbered) for one in chosen}
@@ -102,11 +102,11 @@ class Scores:
         aps = [ap_text(series.every_ap(counting)[convention]) for series in self.series[:MOST_CHOICES]]
         return f"AP {', '.join(aps)}"
 
-    @remembered()
+    @memoize()
     def _micro(self, counting: Counting) -> dict[str, float]:
         return (self.whole or pool(self.series)).every_ap(counting)
 
-    @remembered(keep=2)
+    @memoize(keep=2)
     def split(self, series: Series, by: str, most: int | None = None, binned: bool = False) -> Scores:
         """One series for each segment of a column."""
         column, binned = series.columns.whole[by], binned and not self.totals
@@ -122,7 +122,7 @@ class Scores:
         return Scores(self.name, parts, "groups", tuple(notes), paired=False, whole=series, order=found.order)
 
 
-@remembered(keep=2)
+@memoize(keep=2)
 def _groups(series: Series, by: str, binned: bool, totals: tuple[tuple[str, float], ...]) -> tuple[Series, ...]:
     found = segments(series.columns.whole[by], binned)
     codes = series.columns.own(found.codes)
@@ -132,12 +132,12 @@ def _groups(series: Series, by: str, binned: bool, totals: tuple[tuple[str, floa
     if series.total_positives is not None and not totals and len(rows) > 1:
         raise InputError(
             f"One total of positives cannot serve the groups of {quoted(by)}.",
-            Cure("Give a total for each, as CLASS=N", Option.TOTAL_POSITIVES),
+            Fix("Give a total for each, as CLASS=N", Option.TOTAL_POSITIVES),
         )
     if totals and (without := [name for name in rows if label_key(name) not in by_key]):
         raise InputError(
             f"No total of positives is given for {listing(without)} in column {quoted(by)}.",
-            Cure("Give one for every class, as CLASS=N", Option.TOTAL_POSITIVES),
+            Fix("Give one for every class, as CLASS=N", Option.TOTAL_POSITIVES),
         )
     present = set(map(label_key, rows))
     rows |= {name: np.empty(0, np.intp) for name, _ in totals if label_key(name) not in present}
@@ -158,6 +158,6 @@ def pool(parts: Sequence[Series]) -> Series:
         weight=np.concatenate(weights) if weights else None,
         total_positives=sum(part.positives for part in parts) if has_total else None,
         ids=None,
-        columns=Columns(),
+        columns=UserColumns(),
         unit="",
     )

@@ -12,14 +12,14 @@ from ..core.bootstrap import RESAMPLES
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
 from ..core.errors import InputError, MetricWarning, check_choice, spelled
-from ..core.later import pd
+from ..core.lazy_import import pd
 from ..core.text import ap_text, count_text, interval_text, threshold_text
 from ..core.thresholds import Rule, choose, rule_of
 from ..present.result import Origin, Result, with_origin
-from ..present.summary import Block, Listing, Passage
+from ..present.summary import Block, Paragraph, TableBlock
 from .data import Scores
 from .inputs import Labelling, models_of, series_of
-from .summary.base import Settings
+from .summary.base import ScoreSettings
 from .summary.decision import Decision
 from .summary.models import ModelsSummary, resampled_models
 
@@ -53,7 +53,7 @@ class ChosenPoint(Result, OperatingPoint):
             for title, point in points.items()
             if point is not None
         ]
-        yield Listing("point", rows)
+        yield TableBlock("point", rows)
 
 
 def _rule_query(rule: Rule) -> dict[str, object]:
@@ -95,7 +95,7 @@ def choose_threshold(
     choice, scores = choose(series.curve(), rule), Scores("Scores", (replace(series, name="score"),))
     if choice.shortfall:
         warnings.warn(choice.shortfall.replace("shown here", "which is returned"), MetricWarning, stacklevel=2)
-    decision = Decision(scores, Settings(rule=rule, cross_validate=not as_is))
+    decision = Decision(scores, ScoreSettings(rule=rule, cross_validate=not as_is))
     confirmed = replace(decision.result, threshold=choice.point.threshold) if decision.is_cross_validated else None
     query = {"convention": "step", "unit": series.unit, "in_sample": as_is, **_rule_query(rule)}
     origin = Origin("scores", scores, lambda: decision, "threshold", query)
@@ -116,12 +116,12 @@ class ModelComparison(Result):
         return {f"{name}_ap": ap for name, ap in self.ap.items()} | gaps.add_suffix("_difference").to_dict()
 
     def _blocks(self) -> Iterator[Block]:
-        yield from (Passage(str(gap["verdict"])) for gap in self.comparison)
+        yield from (Paragraph(str(gap["verdict"])) for gap in self.comparison)
         rows = (
             {"Model": n, "AP": ap_text(ap), "95% interval": interval_text(self.interval[n])}
             for n, ap in self.ap.items()
         )
-        yield Listing("models", list(rows))
+        yield TableBlock("models", list(rows))
 
 
 def compare_models(
@@ -151,7 +151,7 @@ def compare_models(
     if len(scores.series) < 2:
         raise InputError("A comparison needs two or more models, as in {'old': a, 'new': b}.")
     check_choice(baseline, scores.named, "model")
-    settings = Settings(convention, Counting(ties, grid), baseline=baseline, compare=True, resamples=RESAMPLES)
+    settings = ScoreSettings(convention, Counting(ties, grid), baseline=baseline, compare=True, resamples=RESAMPLES)
     summary = ModelsSummary(scores, settings)
     comparison, ranges = summary.comparison, resampled_models(scores, summary.resampling)[1]
     result = ModelComparison(

@@ -8,18 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array, spread
-from ..core.conventions import Rises
+from ..core.conventions import RecallSteps
 from ..core.doubts import Doubt
-from ..core.errors import Cure, Note, Option, listing
-from ..core.memo import remembered
+from ..core.errors import Fix, Note, Option, listing
+from ..core.memo import memoize
 from ..core.series import Series
 
 
-def roc_auc(rises: Rises, negatives: float) -> float:
+def roc_auc(recall_steps: RecallSteps, negatives: float) -> float:
     """The chance that a positive outranks a negative, with a tie as a half."""
-    if not rises.total or not negatives:
+    if not recall_steps.total or not negatives:
         return float("nan")
-    return float((rises.gain * (negatives - (rises.fp + rises.fp_before) / 2)).sum() / rises.total / negatives)
+    return float(
+        (recall_steps.gain * (negatives - (recall_steps.fp + recall_steps.fp_before) / 2)).sum()
+        / recall_steps.total
+        / negatives
+    )
 
 
 BEYOND_CHANCE = 4.5
@@ -52,7 +56,7 @@ def is_reversed(series: Series) -> bool:
     """Whether negatives outrank positives by far more than they could under a weak model."""
     if series.counted and series.weight is not None:
         found = replace(series, total_positives=None)
-        auc = roc_auc(found.rises(), found.negatives)
+        auc = roc_auc(found.recall_steps(), found.negatives)
         smaller = min(found.found, found.negatives)
     else:
         auc = separation(series.positive, series.merit).auc
@@ -69,16 +73,16 @@ def _evidence(series: Series, rows: Array) -> int:
 def without_a_total(name: str) -> Doubt:
     return Doubt(
         f"The labels of {name} are TP and FP, which leave out the objects that were never detected. AP needs those.",
-        Cure("Give the number of true objects, found or not", Option.TOTAL_POSITIVES),
+        Fix("Give the number of true objects, found or not", Option.TOTAL_POSITIVES),
         plain="Count only the objects that were found",
     )
 
 
 _REVERSED = "The scores of {} seem reversed: negatives mostly outrank positives. Check the positive label."
-LOWER_IS_BETTER = Cure("If lower scores are better, as with distances, say so", Option.LOWER_IS_BETTER)
+LOWER_IS_BETTER = Fix("If lower scores are better, as with distances, say so", Option.LOWER_IS_BETTER)
 
 
-@remembered()
+@memoize()
 def _finding(series: Series) -> str | None:
     if not series.positives:
         return "AP is undefined for {}: there are no positives, so recall would divide by 0."
@@ -96,7 +100,7 @@ def _finding(series: Series) -> str | None:
     if series.weight is not None and not series.counted:  # a few heavy rows say little about the direction
         series = replace(series.take(np.flatnonzero(series.weight > 0)), weight=None)
     positives, negatives = series.found, series.negatives
-    area = roc_auc(replace(series.rises(), total=positives), negatives)
+    area = roc_auc(replace(series.recall_steps(), total=positives), negatives)
     noise = np.sqrt((series.rows + 1) / (12 * positives * negatives))  # of ROC AUC, for random scores
     if area < 0.5 - 2.5 * noise or (area <= 0.25 and area < 0.5 - 1.4 * noise):
         return _REVERSED
@@ -125,8 +129,8 @@ def remarks(parts: Sequence[Series], are_some_rows: bool = False) -> list[str]:
     return notes
 
 
-@remembered()
+@memoize()
 def mixed_ties(series: Series) -> int:
     """How many scores are shared by a positive and a negative."""
-    rises = series.rises()
-    return int(np.count_nonzero(rises.fp > rises.fp_before))
+    recall_steps = series.recall_steps()
+    return int(np.count_nonzero(recall_steps.fp > recall_steps.fp_before))

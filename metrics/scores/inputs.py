@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, as_array, as_float, check_lengths, numbers, shaped
-from ..core.columns import Columns
+from ..core.columns import UserColumns
 from ..core.doubts import Doubt, ask, doubts_among
-from ..core.errors import Cure, InputError, MetricWarning, Option, counted, listing, quoted, spelled
+from ..core.errors import Fix, InputError, MetricWarning, Option, counted, listing, quoted, spelled
 from ..core.indexes import check_indexes
 from ..core.labels import WITH_DIFFICULT, label_key, label_rule
-from ..core.later import pd, pl
+from ..core.lazy_import import pd, pl
 from ..core.series import Series
 from ..core.text import ap_text
 from .class_order import better_order
@@ -32,7 +32,7 @@ class Labelling(NamedTuple):
     ignore: object = None
     as_is: bool = False
 
-    def answered(self, choice: Cure) -> Labelling:
+    def answered(self, choice: Fix) -> Labelling:
         return self._replace(ignore=choice.value) if choice.option is Option.IGNORE else self._replace(as_is=True)
 
 
@@ -78,7 +78,7 @@ def _check_order(scores: Scores) -> None:
     classes = [parts[order.index(column)].name for column in range(len(parts))]
     doubt = Doubt(
         "The columns of y_score fit the classes far better in another order than the sorted one.",
-        Cure(f"Pass classes={classes!r}", Option.SCORE, "classes"),
+        Fix(f"Pass classes={classes!r}", Option.SCORE, "classes"),
         plain="Keep the sorted order",
     )
     ask(
@@ -218,13 +218,13 @@ def _weights(sample_weight: ArrayLike | None) -> Array | None:
     return weight
 
 
-def _units(unit: ArrayLike, given: Given) -> Columns:
+def _units(unit: ArrayLike, given: Given) -> UserColumns:
     codes, _ = pd.factorize(values := shaped(unit, "unit"))
     check_lengths(y_true=as_array(given[0], "y_true"), unit=values)
     if (codes < 0).any():
         raise InputError(f"unit[{codes.argmin()}] is missing. Name that row's unit, or leave the row out.")
     masks = (np.ma.getmaskarray(np.ma.asarray(part)).ravel() for part in given if isinstance(part, np.ma.MaskedArray))
-    return Columns.of({"unit": pl.Series(codes[~reduce(np.logical_or, masks, codes < 0)])})
+    return UserColumns.of({"unit": pl.Series(codes[~reduce(np.logical_or, masks, codes < 0)])})
 
 
 def series_of(
@@ -240,7 +240,7 @@ def series_of(
 
     def headline(labelling: Labelling, **inputs: Any) -> str:
         series, _ = _series(labelling=labelling, total=total, **inputs)
-        return f"AP {ap_text(series.rises().ap('step'))}"
+        return f"AP {ap_text(series.recall_steps().ap('step'))}"
 
     check_indexes(inputs, labelling.as_is, partial(headline, labelling))
     series, notes = _series(y_true, y_score, labelling, sample_weight, total, unit)

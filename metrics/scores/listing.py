@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.columns import Spare
+from ..core.columns import UserColumn
 from ..core.errors import InputError
-from ..core.later import pd
-from ..core.memo import remembered
+from ..core.lazy_import import pd
+from ..core.memo import memoize
 from ..core.series import Series
 from ..tables.table import unique_names
 from .data import Scores
@@ -31,7 +31,7 @@ CELLS = {
 _OUTCOMES = np.array(["left alone", "false alarm", "miss", "found"])
 
 
-class Cut(NamedTuple):
+class ThresholdedScores(NamedTuple):
     series: Series
     threshold: float
 
@@ -40,7 +40,7 @@ class Cut(NamedTuple):
         return self.series.flagged(self.threshold) != self.series.positive
 
 
-def marked(cut: Cut, cell: str, baseline: Cut | None) -> Array:
+def marked(cut: ThresholdedScores, cell: str, baseline: ThresholdedScores | None) -> Array:
     series, wrong = cut.series, cut.wrong
     if series.counted:
         raise InputError("A list of mistakes needs rows, and a counts table has none. Load the rows themselves.")
@@ -51,10 +51,10 @@ def marked(cut: Cut, cell: str, baseline: Cut | None) -> Array:
     return wrong
 
 
-@remembered(keep=3)
-def cell_rows(series: Series, threshold: float, cell: str, baseline: Cut | None) -> Array:
+@memoize(keep=3)
+def cell_rows(series: Series, threshold: float, cell: str, baseline: ThresholdedScores | None) -> Array:
     """The most confident first: the furthest from the threshold."""
-    rows = np.flatnonzero(marked(Cut(series, threshold), cell, baseline))
+    rows = np.flatnonzero(marked(ThresholdedScores(series, threshold), cell, baseline))
     score = series.score[rows].astype(float)
     finite = score[np.isfinite(score)]
     with np.errstate(over="ignore"):
@@ -62,7 +62,7 @@ def cell_rows(series: Series, threshold: float, cell: str, baseline: Cut | None)
     return rows[np.argsort(-distance, kind="stable")]
 
 
-class Tops(NamedTuple):
+class TopClasses(NamedTuple):
     """For each row of several classes: its true class, or -1; the class with the best score; and that score."""
 
     actual: Array
@@ -70,15 +70,15 @@ class Tops(NamedTuple):
     merit: Array
 
 
-@remembered()
-def tops(scores: Scores) -> Tops:
+@memoize()
+def tops(scores: Scores) -> TopClasses:
     """A row with several classes is right if the best score is for any, and is otherwise the best-scored of them."""
     rows = len(scores.series[0].score)
     places, best = np.full((2, rows), -1), np.full((2, rows), -np.inf)
     for place, series in enumerate(scores.series):
         better = ((series.merit > best) | (places < 0)) & [series.positive, np.ones(rows, bool)]
         places, best = np.where(better, place, places), np.where(better, series.merit, best)
-    return Tops(places[0], np.where((best[0] == best[1]) & (places[0] >= 0), places[0], places[1]), best[1])
+    return TopClasses(places[0], np.where((best[0] == best[1]) & (places[0] >= 0), places[0], places[1]), best[1])
 
 
 def holding(series: Series, rows: Array, text: str, columns: Sequence[str]) -> Array:
@@ -97,13 +97,13 @@ def _contains(texts: pl.Series, text: str) -> Array:
     return texts.str.contains(f"(?i){pl.escape_regex(text[:200])}").to_numpy()
 
 
-@remembered(keep=1)
-def _holding(column: Spare, text: str) -> Array:
+@memoize(keep=1)
+def _holding(column: UserColumn, text: str) -> Array:
     return _contains(column.spellings, text)[column.codes]
 
 
-@remembered()
-def _ranks(column: Spare) -> Array:
+@memoize()
+def _ranks(column: UserColumn) -> Array:
     level = levels(column)
     return (column.spellings.str.to_lowercase().rank("dense").to_numpy() / 1 if level is None else level)[column.codes]
 
@@ -116,7 +116,9 @@ def sorted_by(series: Series, rows: Array, column: str, descending: bool) -> Arr
     return rows[np.argsort(-ranks if descending else ranks, kind="stable")]
 
 
-def rows_table(cut: Cut, rows: Array, columns: Sequence[str], more: Sequence[tuple[str, Array]] = ()) -> pd.DataFrame:
+def rows_table(
+    cut: ThresholdedScores, rows: Array, columns: Sequence[str], more: Sequence[tuple[str, Array]] = ()
+) -> pd.DataFrame:
     """Each row's id, outcome and score; then ``more``, and the user's columns."""
     series, own = cut.series, cut.series.columns.take(rows)
     outcome = _OUTCOMES[2 * series.positive[rows] + series.flagged(cut.threshold)[rows]]

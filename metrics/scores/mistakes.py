@@ -5,15 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.arrays import ROUNDING, previous
-from ..core.conventions import CONVENTIONS, Counting, Rises
-from ..core.curve import Curve
+from ..core.conventions import CONVENTIONS, Counting, RecallSteps
+from ..core.curve import CountCurve
 from ..core.errors import InputError
-from ..core.later import pd
-from ..core.memo import remembered
+from ..core.lazy_import import pd
+from ..core.memo import memoize
 from ..core.series import Series
 
 
-@remembered()
+@memoize()
 def costliest(series: Series, counting: Counting, count: int = 5) -> pd.DataFrame:
     """The negatives ranked highest and the positives ranked lowest, with AP under each convention without each.
 
@@ -41,13 +41,16 @@ def costliest(series: Series, counting: Counting, count: int = 5) -> pd.DataFram
     return pd.DataFrame(records, columns=["row", "positive", "score", "rank", *CONVENTIONS])
 
 
-def _without(curve: Curve, step: int, positive: bool, weight: float) -> Rises:
+def _without(curve: CountCurve, step: int, positive: bool, weight: float) -> RecallSteps:
     """The rises once this much weight, which that row of the curve lets in, is taken out."""
-    rises, rows = curve.rises, curve.rise_rows
+    recall_steps, rows = curve.recall_steps, curve.rise_rows
     if not positive:
-        return Rises(
-            rises.tp, rises.fp - weight * (rows >= step), rises.fp_before - weight * (rows > step), rises.total
+        return RecallSteps(
+            recall_steps.tp,
+            recall_steps.fp - weight * (rows >= step),
+            recall_steps.fp_before - weight * (rows > step),
+            recall_steps.total,
         )
-    tp = rises.tp - weight * (rows >= step)
-    rising = tp - previous(tp) > ROUNDING * rises.tp
-    return Rises(tp[rising], rises.fp[rising], rises.fp_before[rising], rises.total - weight)
+    tp = recall_steps.tp - weight * (rows >= step)
+    rising = tp - previous(tp) > ROUNDING * recall_steps.tp
+    return RecallSteps(tp[rising], recall_steps.fp[rising], recall_steps.fp_before[rising], recall_steps.total - weight)

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.bootstrap import RESAMPLES
+from ..core.cancellation import checkpoint
 from ..core.compare import Comparison
-from ..core.pace import checkpoint
 from ..core.thresholds import Rule
-from .listing import Cut
+from .listing import ThresholdedScores
 
 
 def _share(part: Array, whole: Array) -> Array:
@@ -35,7 +35,7 @@ def _merit(rule: Rule, totals: Array) -> Array:
     return _share(tp, tp + fp) if rule.key == "recall" else _share(tp, tp + fn)
 
 
-def _outcomes(cut: Cut) -> Array:
+def _outcomes(cut: ThresholdedScores) -> Array:
     """As [sample, outcome]: how much of each row, or of each unit, is TP, FP, FN and TN."""
     series = cut.series
     outcome = 2 * ~series.flagged(cut.threshold) + ~series.positive
@@ -44,7 +44,7 @@ def _outcomes(cut: Cut) -> Array:
     return np.bincount(4 * sample + outcome, weight, 4 * (sample.max() + 1)).reshape(-1, 4)
 
 
-def _resampled_totals(cuts: Sequence[Cut], rng: np.random.Generator) -> Iterator[Array]:
+def _resampled_totals(cuts: Sequence[ThresholdedScores], rng: np.random.Generator) -> Iterator[Array]:
     """The outcomes of models that score the same rows: first as they are, and then in each resample.
 
     Samples with the same outcomes are alike, so only how many of each kind are drawn matters.
@@ -60,7 +60,7 @@ def _resampled_totals(cuts: Sequence[Cut], rng: np.random.Generator) -> Iterator
         yield rng.multinomial(int(counts.sum()), counts / counts.sum()) @ kinds
 
 
-def compare_outcomes(cuts: Sequence[Cut], rule: Rule, paired: bool) -> Comparison:
+def compare_outcomes(cuts: Sequence[ThresholdedScores], rule: Rule, paired: bool) -> Comparison:
     rng = np.random.default_rng(0)
     together = [cuts] if paired else [[cut] for cut in cuts]
     totals = np.hstack([list(_resampled_totals(some, rng)) for some in together])

@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Json
-from ..core.columns import Columns
+from ..core.columns import UserColumns
 from ..core.limits import MOST_CLASSES
 from ..core.series import Series
-from ..packing import Reader, Writer, pack_notes, require, typed, unpack_notes
+from ..packing import PayloadReader, PayloadWriter, pack_notes, require, typed, unpack_notes
 from .data import Scores
 
 
-def pack_series(writer: Writer, series: Series) -> Json:
+def pack_series(writer: PayloadWriter, series: Series) -> Json:
     ids = series.ids
     counting = ids is not None and ids.dtype.is_integer()  # line numbers, which compress well as differences
     return {
@@ -31,7 +31,7 @@ def pack_series(writer: Writer, series: Series) -> Json:
     }
 
 
-def pack_scores(writer: Writer, scores: Scores) -> Json:
+def pack_scores(writer: PayloadWriter, scores: Scores) -> Json:
     """The user's columns are ``groups``: of the whole, or else of each series."""
     groups = {
         columns: {name: writer.column(columns.text(name)) for name in columns}
@@ -49,7 +49,7 @@ def pack_scores(writer: Writer, scores: Scores) -> Json:
     }
 
 
-def unpack_series(reader: Reader, part: Json) -> Series:
+def unpack_series(reader: PayloadReader, part: Json) -> Series:
     positive, score = reader.numbers(part["positive"], "b") > 0, reader.numbers(part["score"], "f", "f4")
     reader.limits.check("rows", len(score), "This link's data")
     counted, ids, weight = typed(part["counted"], bool), None, None
@@ -64,11 +64,11 @@ def unpack_series(reader: Reader, part: Json) -> Series:
     return Series(typed(part["name"], str), positive, score, weight, total, typed(part["lower"], bool), counted, ids)
 
 
-def _unpack_columns(reader: Reader, part: Json) -> Columns:
-    return Columns.of({typed(name, str): reader.text(place, gaps=True) for name, place in part["groups"].items()})
+def _unpack_columns(reader: PayloadReader, part: Json) -> UserColumns:
+    return UserColumns.of({typed(name, str): reader.text(place, gaps=True) for name, place in part["groups"].items()})
 
 
-def unpack_scores(reader: Reader, part: Json) -> Scores:
+def unpack_scores(reader: PayloadReader, part: Json) -> Scores:
     require(0 < len(part["series"]) <= MOST_CLASSES and part["kind"] in ("models", "classes"))
     shared = _unpack_columns(reader, part)
     series = tuple(

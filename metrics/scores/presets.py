@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import ROUNDING
 from ..core.conventions import Counting
-from ..core.later import pd
+from ..core.lazy_import import pd
 from ..core.series import Series
 from .data import PlainFile
 

@@ -14,13 +14,13 @@ from ..core.arrays import ROUNDING, Array, check_lengths, numbers, run_ends
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
 from ..core.errors import InputError, check_choice, counted
-from ..core.later import go, pd
-from ..core.memo import remembered
+from ..core.lazy_import import go, pd
+from ..core.memo import memoize
 from ..core.series import Series
 from ..core.text import amount, ap_text
 from ..present import style
 from ..present.result import Result
-from ..present.summary import Block, Listing, Passage
+from ..present.summary import Block, Paragraph, TableBlock
 from .data import Scores
 from .working import worked_table
 
@@ -58,8 +58,10 @@ class Curve(Result):
         return cls(scores[order][ends], found, alarms, int(tp.sum()))
 
     @cached_property
-    def _core(self) -> curve.Curve:
-        return curve.Curve(self.thresholds, self.tp, self.fp, self.total_positives, self.grid, self.lower_is_better)
+    def _core(self) -> curve.CountCurve:
+        return curve.CountCurve(
+            self.thresholds, self.tp, self.fp, self.total_positives, self.grid, self.lower_is_better
+        )
 
     @property
     def precision(self) -> Array:
@@ -84,14 +86,14 @@ class Curve(Result):
     def plot(self, convention: str = "step", *, threshold: float | None = None, band: bool = False) -> go.Figure:
         """A Plotly figure that shades the area which ``convention`` sums, or with ``band`` the 95% interval."""
         from .figures.curve import area_figure
-        from .summary.base import Settings
+        from .summary.base import ScoreSettings
         from .summary.model import ModelSummary
 
         check_choice(convention, CONVENTIONS, "convention")
         scores, counting = scores_of(self)
         if not (self.total_positives and len(self.tp)):
             return area_figure(self._core, convention)
-        figure = ModelSummary(scores, Settings(convention, counting, explained=False)).poster(band)
+        figure = ModelSummary(scores, ScoreSettings(convention, counting, explained=False)).standalone_figure(band)
         if threshold is not None:
             point = self.at(threshold)
             figure.add_trace(style.marker(point.recall, np.nan_to_num(point.precision, nan=1)))
@@ -101,13 +103,15 @@ class Curve(Result):
         return {f"ap_{key}": self.ap(key) for key in CONVENTIONS}
 
     def _blocks(self) -> Iterator[Block]:
-        yield Passage(
+        yield Paragraph(
             f"A curve of {counted(len(self.tp), 'threshold')}, with {amount(self.total_positives, 'positives')}."
         )
-        yield Listing("aps", [{"Convention": c.title, "AP": ap_text(self.ap(key))} for key, c in CONVENTIONS.items()])
+        yield TableBlock(
+            "aps", [{"Convention": c.title, "AP": ap_text(self.ap(key))} for key, c in CONVENTIONS.items()]
+        )
 
 
-@remembered()
+@memoize()
 def scores_of(curve: Curve) -> tuple[Scores, Counting]:
     """Its steps as rows, as a counts table has them."""
     weight = np.column_stack([np.diff(curve.tp, prepend=0), np.diff(curve.fp, prepend=0)]).ravel()

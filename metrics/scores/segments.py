@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.columns import Spare
+from ..core.columns import UserColumn
 from ..core.errors import InputError, listing
-from ..core.later import pl
-from ..core.memo import remembered
+from ..core.lazy_import import pl
+from ..core.memo import memoize
 from ..core.text import threshold_text
 from ..tables import names
 from ..tables.numerals import NO_NUMBER, parse_numbers
@@ -51,8 +51,8 @@ def _filled(texts: pl.Series) -> pl.Series:
     return texts.filter(~texts.str.to_lowercase().is_in([*NO_NUMBER, "nat"]))
 
 
-@remembered()
-def as_numbers(column: Spare) -> Array | None:
+@memoize()
+def as_numbers(column: UserColumn) -> Array | None:
     """For each spelling, with NaN for an empty one; if the column holds numbers."""
     for texts in (_filled(column.spellings.head(50)), _filled(column.spellings)):
         with suppress(InputError):
@@ -71,8 +71,8 @@ def _dates(texts: pl.Series, form: str) -> pl.Series:
     return stamp.str.to_datetime("%Y-%m-%d %H:%M:%S", strict=False).dt.epoch("s")
 
 
-@remembered()
-def _date_form(column: Spare) -> str | None:
+@memoize()
+def _date_form(column: UserColumn) -> str | None:
     """Where day and month could be either way round, only a column of months' first days is sure."""
     texts = _filled(column.spellings)
     if not len(texts) or not texts.head(50).str.contains(r"^\d.{5,40}$").all():
@@ -84,15 +84,15 @@ def _date_form(column: Spare) -> str | None:
     return next(iter(forms), None)
 
 
-@remembered()
-def levels(column: Spare) -> Array | None:
+@memoize()
+def levels(column: UserColumn) -> Array | None:
     """For each spelling, a number that puts it in order; if the column holds numbers or dates."""
     if (numbers := as_numbers(column)) is not None or (form := _date_form(column)) is None:
         return numbers
     return _dates(column.spellings, form).cast(pl.Float64).to_numpy()
 
 
-def level_of(column: Spare, text: str) -> float:
+def level_of(column: UserColumn, text: str) -> float:
     """Of a value that a user typed, on the same scale; or NaN."""
     typed = pl.Series([text])
     if as_numbers(column) is not None:
@@ -101,20 +101,20 @@ def level_of(column: Spare, text: str) -> float:
     return next((float(level) for form in forms if (level := _dates(typed, form)[0]) is not None), np.nan)
 
 
-def is_measure(column: Spare) -> bool:
+def is_measure(column: UserColumn) -> bool:
     """Whether it holds so many fractions that nobody could mean each as a group."""
     numbers = as_numbers(column) if len(column.spellings) > 2 * _FEW_NUMBERS else None
     return numbers is not None and bool((np.nan_to_num(numbers) % 1).any())
 
 
-def has_order(column: Spare) -> bool:
+def has_order(column: UserColumn) -> bool:
     """Classes and ids are names, even when they are written as numbers."""
     is_name = names.says(column.name, names.CLASS | names.ID | {"label", "code", "zip"})
     return levels(column) is not None and (not is_name or is_measure(column))
 
 
-@remembered()
-def segments(column: Spare, binned: bool) -> Segments:
+@memoize()
+def segments(column: UserColumn, binned: bool) -> Segments:
     """Unless ``binned``, each value is a segment, in the order of first appearance."""
     is_fold = names.says(column.name, _FOLD)
     if not binned or not has_order(column):
@@ -132,7 +132,7 @@ def segments(column: Spare, binned: bool) -> Segments:
     return Segments([*titles, EMPTY], codes, Order.FOLDS if is_fold else Order.DATES if is_date else Order.NUMBERS)
 
 
-def _values(column: Spare) -> Segments:
+def _values(column: UserColumn) -> Segments:
     places: dict[str, int] = {}
     texts, titles, respelled = column.spellings.replace("", EMPTY).to_list(), list[str](), list[str]()
     for text in texts:

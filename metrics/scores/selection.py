@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.columns import Columns, Spare
-from ..core.errors import Cure, InputError, Option, listing, quoted
+from ..core.columns import UserColumn, UserColumns
+from ..core.errors import Fix, InputError, Option, listing, quoted
 from ..core.labels import label_key
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..core.series import Series
 from ..tables import names
 from .data import Scores
@@ -58,7 +58,7 @@ class Condition(NamedTuple):
         return f"{quoted(self.column)} {signs[self.sign]} {quoted(self.value)}"
 
 
-def _equal(column: Spare, value: str) -> Array:
+def _equal(column: UserColumn, value: str) -> Array:
     """For each spelling. Letter case does not matter, and nor does the way that a number or a date is written."""
     same = (column.spellings.str.to_lowercase() == value.replace(EMPTY, "").lower()).to_numpy()
     if not same.any() and (level := levels(column)) is not None:
@@ -68,8 +68,8 @@ def _equal(column: Spare, value: str) -> Array:
     return same
 
 
-@remembered()
-def _holds(column: Spare, condition: Condition, strict: bool) -> Array:
+@memoize()
+def _holds(column: UserColumn, condition: Condition, strict: bool) -> Array:
     if condition.sign in _ORDERS:
         if (level := levels(column)) is None or np.isnan(limit := level_of(column, condition.value)):
             raise InputError(f"{quoted(condition)} needs numbers, or dates such as 2024-12-31, on both sides.")
@@ -86,7 +86,7 @@ def conditions(texts: Iterable[str], known: Collection[str]) -> list[Condition]:
     return [Condition.of(text, known) for text in texts]
 
 
-def selected(columns: Columns, texts: Sequence[str], strict: bool = True) -> Array:
+def selected(columns: UserColumns, texts: Sequence[str], strict: bool = True) -> Array:
     """Every condition must hold, except that of several values for one column, any will do."""
     anyone: dict[object, Array] = {}
     for one in conditions(texts, columns.whole):
@@ -107,7 +107,7 @@ def refuse_totals(series: Series, action: str) -> None:
     if series.total_positives is not None:
         raise InputError(
             f"Rows cannot be {action}, because the total of positives counts some that have no row.",
-            Cure("Leave it out", Option.TOTAL_POSITIVES),
+            Fix("Leave it out", Option.TOTAL_POSITIVES),
         )
 
 
@@ -115,7 +115,7 @@ def filtered(scores: Scores, where: tuple[str, ...]) -> Scores:
     return (_filtered(scores, where) if where else None) or scores
 
 
-@remembered(keep=1)
+@memoize(keep=1)
 def _filtered(scores: Scores, where: tuple[str, ...]) -> Scores | None:
     """A link holds rows that were filtered already, so a value that no row has is no fault."""
     shared = {series.columns: None for series in scores.series}
@@ -143,7 +143,7 @@ def split_words(split: Split, known: Collection[str]) -> tuple[str, str]:
     return choosing, confirming
 
 
-@remembered(keep=2)
+@memoize(keep=2)
 def parts(series: Series, split: Split) -> tuple[Series, Series]:
     """The rows on which a threshold is chosen, and those on which it is confirmed."""
     refuse_totals(series, "split")

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from ..core.doubts import Applied
-from ..core.errors import Cure, Option
+from ..core.doubts import AppliedNote
+from ..core.errors import Fix, Option
 from ..core.labels import label_key
 from ..core.series import Series
 from ..tables import names
@@ -73,8 +73,8 @@ def stated_split(series: Series) -> Split | None:
     return None
 
 
-def split_note(split: Split, known: Collection[str]) -> Applied:
+def split_note(split: Split, known: Collection[str]) -> AppliedNote:
     """For a split that the file states."""
     choosing, confirming = split_words(split, known)
     fact = f"The threshold is chosen on {choosing}, and confirmed on {confirming}."
-    return Applied(fact, Cure("You can choose it on others", Option.CHOOSE_ON))
+    return AppliedNote(fact, Fix("You can choose it on others", Option.CHOOSE_ON))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array, spread
-from ..core.curve import Curve
+from ..core.curve import CountCurve
 
 _EVERY_SCORE = 200
 """Up to this many different scores, the slider stops at each."""
@@ -21,7 +21,7 @@ class Axis:
     high: float
 
     @classmethod
-    def of(cls, curve: Curve) -> Axis:
+    def of(cls, curve: CountCurve) -> Axis:
         """The finite scores, with a margin."""
         finite = curve.thresholds[np.isfinite(curve.thresholds)]
         low, high = sorted(finite[[0, -1]].clip(-1e300, 1e300).tolist()) if len(finite) else (0, 1)
@@ -40,7 +40,7 @@ class Axis:
         return [float(f"{index * step}e{power}") for index in range(math.ceil(first), math.floor(last) + 1)]
 
 
-def usual_threshold(curve: Curve) -> float:
+def usual_threshold(curve: CountCurve) -> float:
     """0.5 for probabilities on both sides of it. Otherwise, where as many rows are flagged as are positive."""
     low, high = sorted(curve.thresholds[[0, -1]].tolist())
     if 0 <= low < 0.5 <= high <= 1:
@@ -48,7 +48,7 @@ def usual_threshold(curve: Curve) -> float:
     return float(curve.thresholds[np.searchsorted((curve.tp + curve.fp)[:-1], curve.tp[-1])])
 
 
-def stops(curve: Curve, axis: Axis) -> list[float]:
+def stops(curve: CountCurve, axis: Axis) -> list[float]:
     """Thresholds to stop at, ascending: every score if few, else round values and steps of equal recall."""
     if len(curve.stops) <= _EVERY_SCORE:
         return sorted({*curve.thresholds[curve.stops].tolist(), curve.start})
@@ -57,11 +57,11 @@ def stops(curve: Curve, axis: Axis) -> list[float]:
     return sorted({*axis.round_values(250), *(float(f"{value:.5g}") for value in rising), *ends})
 
 
-def has_dots(curve: Curve) -> bool:
+def has_dots(curve: CountCurve) -> bool:
     return curve.tp.dtype.kind == "i" and curve.tp[-1] + curve.fp[-1] <= _DOTS
 
 
-def dots(curve: Curve, axis: Axis, counts: Array) -> list[tuple[float, int]]:
+def dots(curve: CountCurve, axis: Axis, counts: Array) -> list[tuple[float, int]]:
     """The place of each row that ``counts`` (the curve's tp or fp) accumulates, and its level in a stack."""
     tops: list[float] = []
     placed = []
@@ -72,7 +72,7 @@ def dots(curve: Curve, axis: Axis, counts: Array) -> list[tuple[float, int]]:
     return placed
 
 
-def histogram(curve: Curve, axis: Axis, counts: Array, bins: int = 50) -> list[float]:
+def histogram(curve: CountCurve, axis: Axis, counts: Array, bins: int = 50) -> list[float]:
     """Bar heights from left to right, as shares of the tallest."""
     inner = [curve.rows_within(edge) for edge in np.linspace(axis.low, axis.high, bins + 1)[1:-1]]
     rows = np.array([0, *inner, len(counts)] if curve.lower_is_better else [len(counts), *inner, 0])

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..core.columns import Spare
-from ..core.doubts import Applied
-from ..core.errors import NONE, Cure, Note, Option, quoted
-from ..core.memo import remembered
+from ..core.columns import UserColumn
+from ..core.doubts import AppliedNote
+from ..core.errors import NONE, Fix, Note, Option, quoted
+from ..core.memo import memoize
 from ..tables import names
 from .data import Scores
 from .selection import column_named, refuse_totals
@@ -22,7 +22,7 @@ REPEATS = "Some rows share an id, and are counted as independent, so intervals m
 """For a reader who is not to learn the column's name."""
 
 
-@remembered(keep=1)
+@memoize(keep=1)
 def in_units(scores: Scores, unit: str) -> Scores:
     """The same scores, to be resampled in whole units of this column."""
     unit = column_named(unit, scores.columns)
@@ -37,14 +37,14 @@ def _names_people(name: str) -> bool:
     return own <= PEOPLE and (bool(own) or names.words(name) == ("id",))
 
 
-def names_individuals(column: Spare) -> bool:
+def names_individuals(column: UserColumn) -> bool:
     """Whether its values are people's names, ids or addresses, rather than kinds of people."""
     is_personal = _names_people(column.name) or names.says(column.name, _PERSONAL)
     has_addresses = column.spellings.head(1000).str.contains(r"\S@\S+\.\S").any()
     return bool(has_addresses) or (is_personal and len(column.spellings) > 2)
 
 
-@remembered()
+@memoize()
 def repeated_ids(scores: Scores) -> tuple[str, int] | None:
     """A column of ids that repeat, and how many it has. People come before other things, and more before fewer."""
     first = scores.series[0]
@@ -76,8 +76,8 @@ def unit_advice(scores: Scores) -> Note | None:
     found = None if scores.series[0].unit else repeated_ids(scores)
     if found is None:
         return None
-    cure = Cure("Group the rows by it", Option.UNIT, found[0])
-    return Note(f"{_fact(scores, *found)}, so intervals may be too narrow.", cure)
+    fix = Fix("Group the rows by it", Option.UNIT, found[0])
+    return Note(f"{_fact(scores, *found)}, so intervals may be too narrow.", fix)
 
 
 def with_unit(scores: Scores, unit: str | None, as_is: bool = False, by: str | None = None) -> Scores:
@@ -94,6 +94,6 @@ def with_unit(scores: Scores, unit: str | None, as_is: bool = False, by: str | N
         return scores
     if as_is:
         return replace(scores, notes=(*scores.notes, *filter(None, [unit_advice(scores)])))
-    undo = Cure("To take each row on its own, say so", Option.UNIT, NONE)
-    note = Applied(f"{_fact(scores, *found)}, so intervals and tests group the rows by it.", undo)
+    undo = Fix("To take each row on its own, say so", Option.UNIT, NONE)
+    note = AppliedNote(f"{_fact(scores, *found)}, so intervals and tests group the rows by it.", undo)
     return replace(in_units(scores, found[0]), notes=(*scores.notes, note))

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..core.arrays import Array, previous
 from ..core.conventions import CONVENTIONS, Counting
-from ..core.curve import Curve
+from ..core.curve import CountCurve
 from ..core.errors import check_choice
-from ..core.later import pd
+from ..core.lazy_import import pd
 from ..core.series import Series
 from ..core.text import ap_text, count_text, short_thresholds, threshold_text
 
@@ -31,34 +31,34 @@ TITLES = {
 }
 
 
-def is_small(curve: Curve) -> bool:
+def is_small(curve: CountCurve) -> bool:
     return curve.tp.dtype.kind == "i" and 0 < curve.total_positives <= SMALL - curve.negatives
 
 
-def rows_to_full_recall(curve: Curve) -> int:
+def rows_to_full_recall(curve: CountCurve) -> int:
     """How many rows of the table it takes for recall to reach 1; all of them, if it never does."""
     complete = len(curve.rise_rows) and curve.recall[-1] >= 1
     return int(curve.rise_rows[-1]) + 2 if complete else len(curve.tp) + 1
 
 
-def shares(curve: Curve, convention: str, exact: bool = False) -> Array:
+def shares(curve: CountCurve, convention: str, exact: bool = False) -> Array:
     """What each rise of recall adds to AP. A sampled level goes to the rise that first reaches it."""
-    rises = curve.rises.exact() if exact else curve.rises
-    terms = CONVENTIONS[convention].terms(rises, curve.grid)
+    recall_steps = curve.recall_steps.exact() if exact else curve.recall_steps
+    terms = CONVENTIONS[convention].terms(recall_steps, curve.grid)
     parts = terms.weight * terms.height / terms.divisor
     if terms.rise is None:
         return parts
-    earned = np.zeros(len(rises.tp) + 1, parts.dtype)
+    earned = np.zeros(len(recall_steps.tp) + 1, parts.dtype)
     np.add.at(earned, terms.rise, parts)
     return earned[:-1]
 
 
-def ap_so_far(curve: Curve, convention: str, row: int) -> float:
+def ap_so_far(curve: CountCurve, convention: str, row: int) -> float:
     """The shares of the table's rows up to this one, added up."""
     return float(shares(curve, convention)[: np.searchsorted(curve.rise_rows, row)].sum())
 
 
-def worked_table(curve: Curve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
+def worked_table(curve: CountCurve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
     """Rows ``start`` to ``stop`` of the table. Row 0 is the start point, where nothing is let in."""
     check_choice(convention, CONVENTIONS, "convention")
     rows = np.arange(start, len(curve.tp) + 1 if stop is None else min(stop, len(curve.tp) + 1))
@@ -67,8 +67,8 @@ def worked_table(curve: Curve, convention: str, start: int = 0, stop: int | None
         return np.where(rows > 0, values[np.maximum(rows - 1, 0)] if len(values) else first, first)
 
     tp, fp = at(curve.tp, rows, 0), at(curve.fp, rows, 0)
-    rises = curve.rises
-    rise = np.searchsorted(rises.tp, tp)
+    recall_steps = curve.recall_steps
+    rise = np.searchsorted(recall_steps.tp, tp)
     gain = tp - at(curve.tp, rows - 1, 0)
     earned = np.append(shares(curve, convention), 0)[rise] * (gain > 0) if curve.total_positives else np.nan
     columns = {
@@ -81,22 +81,22 @@ def worked_table(curve: Curve, convention: str, start: int = 0, stop: int | None
         "tn": curve.negatives - fp,
         "precision": at(curve.precision, rows, 1.0),
         "recall": tp / (curve.total_positives or np.nan),
-        "envelope": rises.envelope_at(rise),
+        "envelope": recall_steps.envelope_at(rise),
         "share": earned,
     }
     return pd.DataFrame(columns, index=rows)
 
 
-def readable_table(curve: Curve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
+def readable_table(curve: CountCurve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
     """The same rows as text, under their titles."""
     table = worked_table(curve, convention, start, stop)
     text = table.map(count_text)
     text["threshold"] = table["threshold"].map(threshold_text)
     if is_small(curve):
-        rise = np.searchsorted(curve.rises.tp, table["tp"])
+        rise = np.searchsorted(curve.recall_steps.tp, table["tp"])
         text["precision"] = [f"{tp}/{tp + fp}" if tp + fp else "1" for tp, fp in table[["tp", "fp"]].to_numpy()]
         text["recall"] = [f"{tp}/{curve.total_positives:g}" for tp in table["tp"]]
-        text["envelope"] = list(map(str, curve.rises.exact().envelope_at(rise)))
+        text["envelope"] = list(map(str, curve.recall_steps.exact().envelope_at(rise)))
         earned = np.append(shares(curve, convention, exact=True), 0)[rise]
         text["share"] = [str(share if gain else 0) for share, gain in zip(earned, table["positives_in"], strict=True)]
     else:
@@ -106,17 +106,17 @@ def readable_table(curve: Curve, convention: str, start: int = 0, stop: int | No
     return text.rename(columns=TITLES)
 
 
-def level_table(curve: Curve, convention: str) -> pd.DataFrame:
+def level_table(curve: CountCurve, convention: str) -> pd.DataFrame:
     """The envelope at each recall level that the convention samples, as text."""
     small = is_small(curve)
-    terms = CONVENTIONS[convention].terms(curve.rises.exact() if small else curve.rises, curve.grid)
+    terms = CONVENTIONS[convention].terms(curve.recall_steps.exact() if small else curve.recall_steps, curve.grid)
     levels = [f"{level:.3g}" for level in np.linspace(0, 1, len(terms.height))]
     return pd.DataFrame({"Recall level": levels, "Envelope": list(map(str if small else ap_text, terms.height))})
 
 
-def sum_parts(curve: Curve, convention: str) -> tuple[list[tuple[int, Fraction]], int, Fraction]:
+def sum_parts(curve: CountCurve, convention: str) -> tuple[list[tuple[int, Fraction]], int, Fraction]:
     """For small data: the sum's terms as (multiple, height), its divisor, and its value."""
-    terms = CONVENTIONS[convention].terms(curve.rises.exact(), curve.grid)
+    terms = CONVENTIONS[convention].terms(curve.recall_steps.exact(), curve.grid)
     parts = [(int(weight), Fraction(height)) for weight, height in zip(terms.weight, terms.height, strict=True)]
     if len(parts) > 6:  # gather equal neighbours, so that the sum fits on a page
         ends = np.flatnonzero(np.append(terms.height[1:] != terms.height[:-1], True))
@@ -125,7 +125,7 @@ def sum_parts(curve: Curve, convention: str) -> tuple[list[tuple[int, Fraction]]
     return parts, int(terms.divisor), Fraction(terms.value)
 
 
-def sum_text(curve: Curve, convention: str, latex: bool = False) -> str:
+def sum_text(curve: CountCurve, convention: str, latex: bool = False) -> str:
     """The sum written out, such as ``(1 + 1 + 3/4) / 3 = 11/12 ≈ 0.9167``."""
 
     def fraction(value: Fraction) -> str:

@@ -11,7 +11,7 @@ from ..core.errors import InputError, quoted
 from ..core.limits import Limits
 from . import names, sideways
 from .source import zip_members
-from .table import Origin, Table, check_size, make_table, trimmed
+from .table import RowOrigin, Table, check_size, make_table, trimmed
 
 
 def read_arrays(name: str, data: bytes, limits: Limits) -> dict[str, Array]:
@@ -87,5 +87,5 @@ def table_of_arrays(name: str, arrays: dict[str, Array], limits: Limits) -> Tabl
         else:
             columns += [(key and f"{key}_{index}", column) for index, column in enumerate(array.T)]
     limits.check("columns", len(columns), name)
-    origin = Origin(name, "row", np.arange(1, len(columns[0][1]) + 1))
+    origin = RowOrigin(name, "row", np.arange(1, len(columns[0][1]) + 1))
     return make_table(origin, [key for key, _ in columns], [series_of_array(name, values) for _, values in columns])

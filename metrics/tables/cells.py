@@ -12,7 +12,7 @@ from ..core.doubts import Doubt
 from ..core.errors import InputError, quoted
 from .header import Grid, Row, counts_up, is_value, known_names
 from .numerals import NO_NUMBER
-from .table import Origin, Table, make_table, trimmed
+from .table import RowOrigin, Table, make_table, trimmed
 
 _TOTALS = ("total", "totals", "sum", "grand total", "subtotal")
 _LOOK = 60
@@ -30,7 +30,7 @@ def cells_of(columns: Iterable[Sequence[str]]) -> pl.DataFrame:
     return pl.DataFrame([trimmed(pl.Series(f"c{j}", column, pl.String)) for j, column in enumerate(columns)])
 
 
-def table_of_cells(cells: pl.DataFrame, origin: Origin, fields: Mapping[int, int] | None = None) -> Table:
+def table_of_cells(cells: pl.DataFrame, origin: RowOrigin, fields: Mapping[int, int] | None = None) -> Table:
     """``cells`` is trimmed text with null for an empty cell. ``fields`` is how many a line of text has."""
     cells, lines = without_empty_rows(cells, origin.lines)
     if cells.is_empty():
@@ -71,7 +71,7 @@ def table_of_cells(cells: pl.DataFrame, origin: Origin, fields: Mapping[int, int
     return make_table(replace(origin, lines=lines), headers, cells.get_columns()).noting(*notes)
 
 
-def _note(origin: Origin, places: Array, what: str) -> list[str]:
+def _note(origin: RowOrigin, places: Array, what: str) -> list[str]:
     listed = ", ".join(map(str, places[:8])) + (", …" if len(places) > 8 else "")
     return [f"{origin.file}: {origin.unit}{'s' if len(places) > 1 else ''} {listed} {what}"] if len(places) else []
 

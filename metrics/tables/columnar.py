@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from ..core.errors import InputError
 from ..core.limits import MB, Limits
-from .table import Origin, Table, check_size, make_table, trimmed
+from .table import RowOrigin, Table, check_size, make_table, trimmed
 
 _FRAME_MARKS = (0x184D2204, 0xFD2FB528)
 """How a buffer starts that was compressed with LZ4, or with Zstandard."""
@@ -60,7 +60,9 @@ def _table(name: str, parts: list[pa.Table], limits: Limits) -> Table:
             columns += _flat(name, pl.Series(title, _as(values, plain)), limits)
             check_size(name, len(table), len(columns), limits)
     limits.check("unpacked_mb", sum(map(_text_bytes, columns)) / MB, name)
-    return make_table(Origin(name, "row", np.arange(1, len(table) + 1)), [column.name for column in columns], columns)
+    return make_table(
+        RowOrigin(name, "row", np.arange(1, len(table) + 1)), [column.name for column in columns], columns
+    )
 
 
 def _plain(kind: pa.DataType) -> pa.DataType | None:

@@ -12,13 +12,13 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
+from ..core.cancellation import checkpoint
 from ..core.errors import InputError
 from ..core.limits import Limits
-from ..core.pace import checkpoint
 from . import sideways
 from .cells import cells_of, table_of_cells, too_many_fields
 from .dialect import PREAMBLE, Dialect, find_dialect, single_spaced, without_fences
-from .table import Column, Origin, Table, check_size, trimmed
+from .table import Column, RowOrigin, Table, check_size, trimmed
 
 _OPENING_COMMENTS = re.compile(rb"\s*+(?:#[^\n]*+\s*+)++")
 
@@ -47,7 +47,7 @@ def read_delimited(name: str, text: bytes, limits: Limits, separator: str | None
     limits.check("columns", dialect.width, name)
     limits.check("cells", count * dialect.width, name)
     cells, lines, untouched = split_lines(name, bare, dialect, count)
-    table = table_of_cells(cells, Origin(name, "line", lines, dialect.separator == ";"), dialect.fields)
+    table = table_of_cells(cells, RowOrigin(name, "line", lines, dialect.separator == ";"), dialect.fields)
     check_size(name, len(table), len(table.columns), limits)
     if not table.headed:
         _check_even(table, dialect)
@@ -65,7 +65,7 @@ def _turned(name: str, text: bytes, dialect: Dialect, limits: Limits) -> Table |
     if (rows := sideways.upright([[cell.strip(' "') for cell in line] for line in lines])) is None:
         return None
     limits.check("rows", len(rows[0]) - 1, name)
-    origin = Origin(name, "field", np.arange(1, len(rows[0]) + 1), dialect.separator == ";")
+    origin = RowOrigin(name, "field", np.arange(1, len(rows[0]) + 1), dialect.separator == ";")
     return table_of_cells(cells_of(rows), origin).noting(sideways.NOTE.format(name))
 
 

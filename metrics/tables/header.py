@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from ..core.cancellation import checkpoint
 from ..core.labels import PAIRS, WORDS
-from ..core.pace import checkpoint
 from . import names
 from .numerals import NO_NUMBER
 

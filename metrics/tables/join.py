@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.doubts import Applied, Doubt
-from ..core.errors import Cure, InputError, Option, counted, listing, quoted
+from ..core.doubts import AppliedNote, Doubt
+from ..core.errors import Fix, InputError, Option, counted, listing, quoted
 from . import names
 from .header import counts_up
 from .source import stem
@@ -191,7 +191,7 @@ def match_rows(ours: Column, theirs: Column, drop: bool = False) -> tuple[Array,
                     f"{fact} Its own look like {listing(other.text.head(3))}. Write ids the same way in both."
                 )
             if not drop:
-                raise InputError(fact, Cure("Add them, or leave those rows out", Option.DROP_MISSING))
+                raise InputError(fact, Fix("Add them, or leave those rows out", Option.DROP_MISSING))
             notes.append(f"{fact} Those rows are left out.")
     left, right = (
         pl.DataFrame({"id": column.text}).with_row_index(side) for column, side in ((ours, "a"), (theirs, "b"))
@@ -231,7 +231,7 @@ def _by_position(table: Table, labels: Table, how: str | None) -> list[str]:
                 f"{table.name} and {labels.name} have {quoted(ours.name)} in different orders, and no id to join on. "
                 "Give both files an id column."
             )
-            return [Doubt(fact, Cure("Match their rows by position all the same", Option.JOIN, "position"))]
+            return [Doubt(fact, Fix("Match their rows by position all the same", Option.JOIN, "position"))]
     return [f"{table.name} and {labels.name} share no id column, so their rows are matched by position."]
 
 
@@ -241,8 +241,8 @@ def _notes_on_ids(table: Table, labels: Table, ids: tuple[Column, Column], how: 
     if not (names.is_index(ids[0].header) and labels.headed):
         if any(column.name == ids[0].name for column in id_columns(labels)):
             return []
-        undo = Cure("To match their rows by position, say so", Option.JOIN, "position")
-        return [Applied(f"{both} are joined on {quoted(ids[0].name)}.", undo)]
+        undo = Fix("To match their rows by position, say so", Option.JOIN, "position")
+        return [AppliedNote(f"{both} are joined on {quoted(ids[0].name)}.", undo)]
     # Saving a bare array numbers its rows from 0, whichever rows they are.
     if how is None and is_counter(ids[0]) != is_counter(ids[1]):
         counting, shuffled = ids if is_counter(ids[0]) else ids[::-1]
@@ -250,8 +250,8 @@ def _notes_on_ids(table: Table, labels: Table, ids: tuple[Column, Column], how: 
             Doubt(
                 f"The index of {shuffled.origin.file} is shuffled, but that of {counting.origin.file} only counts its "
                 "rows, so the two may not name the same rows.",
-                Cure("Match their rows by position", Option.JOIN, "position"),
-                Cure("Join them on the index", Option.JOIN, "id"),
+                Fix("Match their rows by position", Option.JOIN, "position"),
+                Fix("Join them on the index", Option.JOIN, "id"),
             )
         ]
     return [f"{both} were joined by their index columns, not by position."]

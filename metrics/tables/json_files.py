@@ -11,13 +11,13 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array, Json
+from ..core.cancellation import checkpoint
 from ..core.errors import InputError, quoted
-from ..core.later import msgspec
+from ..core.lazy_import import msgspec
 from ..core.limits import MB, Limits
-from ..core.pace import checkpoint
 from . import names
 from .dialect import without_fences
-from .table import Origin, Table, check_size, make_table, trimmed
+from .table import RowOrigin, Table, check_size, make_table, trimmed
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _SCALARS = frozenset((str, int, float, bool, type(None)))
@@ -247,4 +247,4 @@ def table_of_json(document: Document, limits: Limits) -> Table:
         ("record", np.arange(1, len(records) + 1)) if document.lines is None else ("line", np.array(document.lines))
     )
     headers = ["" if key.startswith("\0") else key for key in columns]
-    return make_table(Origin(name, unit, lines), headers, list(columns.values())).noting(*document.notes)
+    return make_table(RowOrigin(name, unit, lines), headers, list(columns.values())).noting(*document.notes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..core.later import pl
+from ..core.lazy_import import pl
 
 MISSING = ["", "nan", "na", "n/a", "#n/a", "<na>", "null"]
 NO_NUMBER = [*MISSING, "-nan", "none", "-", "?", ".", "#div/0!", "#value!", "#num!", "#ref!", "#name?"]

@@ -21,7 +21,7 @@ from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
-from ..core.errors import Cure, InputError, Note, Option, counted, listing, quoted
+from ..core.errors import Fix, InputError, Note, Option, counted, listing, quoted
 from ..core.limits import MB, Limits
 
 _CHUNK = 1 << 22
@@ -178,21 +178,21 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
         if match is None:
             raise InputError(
                 f"{name} is not UTF-8 text, a workbook, Parquet or NumPy data. Save it as one of those.",
-                Cure("Or name its encoding, such as gbk or shift_jis", Option.ENCODING),
+                Fix("Or name its encoding, such as gbk or shift_jis", Option.ENCODING),
             )
         encoding = match.encoding
         if encoding not in ("ascii", "utf_8"):
             notes = (
                 Note(
                     f"{name} was read as {encoding} text.",
-                    Cure("If names look wrong, name another encoding", Option.ENCODING),
+                    Fix("If names look wrong, name another encoding", Option.ENCODING),
                 ),
             )
     try:
         text = data if encoding == "ascii" and is_ascii else data.decode(encoding).encode()
     except (LookupError, ValueError):
         raise InputError(
-            f"{name} cannot be read as {quoted(encoding)} text.", Cure("Try utf-8, cp1252 or utf-16", Option.ENCODING)
+            f"{name} cannot be read as {quoted(encoding)} text.", Fix("Try utf-8, cp1252 or utf-16", Option.ENCODING)
         ) from None
     text = text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")  # DOS's end-of-file mark
     return (text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text), notes

@@ -13,11 +13,11 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array, in_order
+from ..core.cancellation import checkpoint
 from ..core.doubts import Doubt
 from ..core.errors import InputError, listing, quoted
 from ..core.labels import WITH_DIFFICULT, label_key
 from ..core.limits import Limits
-from ..core.pace import checkpoint
 from .names import folded, words
 from .numerals import MISSING, NO_NUMBER, AmbiguousNumber, parse_numbers
 
@@ -25,7 +25,7 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]++(\.[0-9]*+)?(e[-+]?[0-9]++)?")
 
 
 @dataclass(frozen=True, eq=False)
-class Origin:
+class RowOrigin:
     file: str
     unit: str
     """What the user's editor calls a row: line, row or record."""
@@ -40,7 +40,7 @@ class Column:
     header: str
     """As the file has it, and empty if the file gives none."""
     values: pl.Series
-    origin: Origin
+    origin: RowOrigin
     items: pl.Series | None = None
     """Where each cell is a list: its items, as text."""
     literal: bool = False
@@ -53,7 +53,7 @@ class Column:
     def place(self) -> str:
         return f"Column {quoted(self.name)} of {self.origin.file}"
 
-    def take(self, rows: Array, origin: Origin) -> Column:
+    def take(self, rows: Array, origin: RowOrigin) -> Column:
         items = None if self.items is None else self.items.gather(rows)
         return replace(self, values=self.values.gather(rows), origin=origin, items=items)
 
@@ -223,7 +223,7 @@ def check_size(name: str, rows: int, columns: int, limits: Limits) -> None:
     limits.check("cells", rows * columns, name)
 
 
-def make_table(origin: Origin, headers: Sequence[str], columns: Sequence[pl.Series]) -> Table:
+def make_table(origin: RowOrigin, headers: Sequence[str], columns: Sequence[pl.Series]) -> Table:
     """Name the columns. Those with neither a name nor a value are padding, and go."""
     headers = [header.strip() for header in headers]
     kept = [(h, values) for h, values in zip(headers, columns, strict=True) if h or values.null_count() < len(values)]
@@ -233,7 +233,7 @@ def make_table(origin: Origin, headers: Sequence[str], columns: Sequence[pl.Seri
     return Table(origin.file, tuple(_column(name, *pair, origin) for name, pair in zip(names, kept, strict=True)))
 
 
-def _column(name: str, header: str, values: pl.Series, origin: Origin) -> Column:
+def _column(name: str, header: str, values: pl.Series, origin: RowOrigin) -> Column:
     column = Column(name, header, values, origin)
     return with_items(column, values) if isinstance(values.dtype, pl.List) else column
 

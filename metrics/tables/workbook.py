@@ -18,15 +18,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.cancellation import checkpoint
 from ..core.doubts import MOST_CHOICES, Doubt
-from ..core.errors import Cure, InputError, Option, counted, listing, quoted
+from ..core.errors import Fix, InputError, Option, counted, listing, quoted
 from ..core.limits import MB, Limits
-from ..core.pace import checkpoint
 from . import sideways
 from .cells import cells_of, table_of_cells
 from .names import folded
 from .source import zip_members
-from .table import Origin, Table, check_size
+from .table import RowOrigin, Table, check_size
 
 _FILLED_CELL = re.compile(
     rb"""<(?:\w{1,9}:)?c\s[^<>]{0,200}?\br\s*+=\s*+["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]{0,200}+(?<!/)>"""
@@ -131,13 +131,13 @@ def _read_sheet(name: str, title: str, rows: Rows | int, limits: Limits) -> Tabl
             "to be one. Format its column as numbers."
         )
     if not rows:
-        raise InputError(f"{name} is empty.", Cure("Choose a sheet with data", Option.SHEET))
+        raise InputError(f"{name} is empty.", Fix("Choose a sheet with data", Option.SHEET))
     cells = list(rows.values())
     if turned := sideways.upright(cells):
-        origin = Origin(name, "column", np.arange(1, len(turned[0]) + 1))
+        origin = RowOrigin(name, "column", np.arange(1, len(turned[0]) + 1))
         return table_of_cells(cells_of(turned), origin).noting(sideways.NOTE.format(name))
     check_size(name, len(cells) - 1, len(cells[0]), limits)
-    return table_of_cells(cells_of(zip(*cells, strict=True)), Origin(name, "row", np.array(list(rows))))
+    return table_of_cells(cells_of(zip(*cells, strict=True)), RowOrigin(name, "row", np.array(list(rows))))
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None, limits: Limits) -> Table:
@@ -158,9 +158,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None, limits: Limits) -> 
 def _chosen_sheet(name: str, sheets: Mapping[str, Rows | int], sheet: str | None, limits: Limits) -> Table:
     chosen = [title for title in sheets if sheet is None or folded(title) == folded(sheet)]
     if not chosen:
-        raise InputError(
-            f"{name} has no sheet {quoted(sheet)}.", Cure(f"Choose one of {listing(sheets)}", Option.SHEET)
-        )
+        raise InputError(f"{name} has no sheet {quoted(sheet)}.", Fix(f"Choose one of {listing(sheets)}", Option.SHEET))
     tables = {}
     for title in chosen if len(chosen) > 1 else ():
         with suppress(InputError):
@@ -171,7 +169,7 @@ def _chosen_sheet(name: str, sheets: Mapping[str, Rows | int], sheet: str | None
     table = tables[title] if title in tables else _read_sheet(name, title, sheets[title], limits)
     table = replace(table, sheets=(title, *(other for other in sheets if other != title)))
     if len(rivals := [other for other in with_numbers if _has_scores(tables[other])]) > 1:
-        choices = [Cure(f"Read the sheet {quoted(rival)}", Option.SHEET, rival) for rival in rivals[:MOST_CHOICES]]
+        choices = [Fix(f"Read the sheet {quoted(rival)}", Option.SHEET, rival) for rival in rivals[:MOST_CHOICES]]
         doubt = Doubt(f"{name} has data on the sheets {listing(rivals)}.", *choices)
         return replace(table, doubts=(doubt,))
     return table.noting(f"{name}: sheet {quoted(title)} was read.") if len(chosen) > 1 else table

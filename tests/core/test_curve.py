@@ -46,7 +46,7 @@ def test_a_counts_table_in_any_order_gives_the_curve_of_its_rows(table):
 def test_roc_auc_and_chance_agree_with_scikit_learn(data):
     series, weight = data.series(), data.weights
     expected = sklearn.roc_auc_score(data.labels, data.scores, sample_weight=weight)
-    assert roc_auc(series.rises(), series.negatives) == approx(expected)
+    assert roc_auc(series.recall_steps(), series.negatives) == approx(expected)
     constant = np.zeros(len(data.labels))
     assert series.chance == approx(sklearn.average_precision_score(data.labels, constant, sample_weight=weight))
 

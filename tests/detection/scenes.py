@@ -3,7 +3,7 @@
 import numpy as np
 
 from metrics.detection.loading import read_boxes
-from metrics.detection.options import Options
+from metrics.detection.options import DetectionOptions
 
 CATEGORIES = [{"id": id, "name": f"class {id}"} for id in (3, 7, 9)]
 
@@ -52,4 +52,4 @@ def scattered(seed):
 
 
 def boxes_of(results, truth):
-    return read_boxes(results, truth, Options())
+    return read_boxes(results, truth, DetectionOptions())

@@ -9,7 +9,7 @@ import pytest
 from metrics import evaluate_detections
 from metrics.core.text import ap_text
 from metrics.detection.loading import read_boxes
-from metrics.detection.options import Options
+from metrics.detection.options import DetectionOptions
 
 SETS = {
     "coco100": ("instances_val2014_fakebbox100_results.json", "instances_val2014_100.json", None, None),
@@ -23,7 +23,7 @@ SETS = {
 @cache
 def public(shared, name):
     found, truth, images, names = (part and shared / "public" / name / part for part in SETS[name])
-    return read_boxes(found, truth, Options(), images, names)
+    return read_boxes(found, truth, DetectionOptions(), images, names)
 
 
 def as_coco(boxes, spoil):
@@ -70,7 +70,7 @@ def advice(result):
 
 @pytest.mark.parametrize("name", SETS)
 def test_a_sound_set_gets_no_advice(shared, command, name):
-    assert public(shared, name).mends == ()
+    assert public(shared, name).corrections == ()
     assert advice(command.json("detection d.json --truth t.json", as_coco(public(shared, name), SOUND))) == []
 
 
@@ -79,11 +79,9 @@ def test_a_sound_set_gets_no_advice(shared, command, name):
 def test_a_spoiled_set_is_told_its_cure_and_its_sound_map(shared, command, name, flag):
     arguments = "detection d.json --truth t.json"
     sound = command.json(arguments, as_coco(public(shared, name), SOUND))["mean"]["map"]
-    (cure, promised), (as_is, spoiled) = command.choices(
-        arguments, as_coco(public(shared, name), SPOILED[flag])
-    ).items()
-    assert cure.split()[0] == flag.split()[0]
-    mended, unmended = command.json(f"{arguments} {cure}")["mean"]["map"], command.json(f"{arguments} {as_is}")
+    (fix, promised), (as_is, spoiled) = command.choices(arguments, as_coco(public(shared, name), SPOILED[flag])).items()
+    assert fix.split()[0] == flag.split()[0]
+    mended, unmended = command.json(f"{arguments} {fix}")["mean"]["map"], command.json(f"{arguments} {as_is}")
     assert (promised, spoiled) == (f"mAP {ap_text(mended)}", f"mAP {ap_text(unmended['mean']['map'])}")
     (note,) = advice(unmended)
     assert f"mAP would be {mended:.4f}" in note
@@ -116,7 +114,12 @@ def test_detections_at_random_get_no_advice():
         corners = rng.uniform(0, 400, (2, count, 3, 2))
         found, truth = np.concatenate([corners, corners + rng.uniform(40, 240, corners.shape)], axis=-1)
         pictures = [{"boxes": boxes, "labels": [0] * 3, "scores": rng.random(3)} for boxes in found]
-        assert read_boxes(pictures, [{"boxes": boxes, "labels": [0] * 3} for boxes in truth], Options()).mends == ()
+        assert (
+            read_boxes(
+                pictures, [{"boxes": boxes, "labels": [0] * 3} for boxes in truth], DetectionOptions()
+            ).corrections
+            == ()
+        )
 
 
 def test_a_few_uncut_scores_do_not_seem_cut():

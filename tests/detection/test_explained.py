@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from metrics import evaluate_detections
-from metrics.detection.boxes import Detectors
 from metrics.detection.bridge import bridge, candidates
 from metrics.detection.confusion import NONE, confusion
+from metrics.detection.data import Detectors
 from metrics.detection.errors import errors
 from metrics.detection.protocols import PROTOCOLS
-from metrics.detection.resampling import Weigher, resampled
+from metrics.detection.resampling import WeightedMap, resampled
 from metrics.detection.simulated import Faults, simulate
 from metrics.detection.verdicts import judge
 from tests.detection import reference
@@ -82,7 +82,7 @@ def test_the_confusion_counts_each_object_and_each_kept_detection_once(seed):
 @pytest.mark.parametrize("key", PROTOCOLS)
 def test_weights_of_one_give_map(key):
     for results, truth in (scattered(0), scenes(1), scenes(2), scenes(5)):
-        weigher = Weigher([boxes_of(results, truth)], replace(PROTOCOLS[key], sizes=False))
+        weigher = WeightedMap([boxes_of(results, truth)], replace(PROTOCOLS[key], sizes=False))
         expected = evaluate_detections(results, truth, protocol=key).mean["map"]
         assert np.mean(weigher.aps(np.ones((weigher.pictures, 1)))) == pytest.approx(expected, abs=1e-9)
 
@@ -95,7 +95,7 @@ def test_a_whole_weight_is_that_many_copies_of_a_picture():
 
     objects = [box | {"id": id} for id, box in enumerate(repeated(truth["annotations"]), 1)]
     expected = reference.mean_ap(repeated(results), truth | {"annotations": objects}, "voc10")
-    weigher = Weigher([boxes_of(results, truth)], PROTOCOLS["voc10"])
+    weigher = WeightedMap([boxes_of(results, truth)], PROTOCOLS["voc10"])
     assert np.mean(weigher.aps(copies[:, None].astype(float))) == pytest.approx(expected, abs=1e-9)
 
 

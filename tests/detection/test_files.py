@@ -12,7 +12,7 @@ from PIL import Image
 from metrics import InputError, evaluate_detections
 from metrics.core.limits import Limits
 from metrics.detection.read.formats import coco
-from metrics.detection.read.formats.declaration import Batch
+from metrics.detection.read.formats.declaration import FileBatch
 from metrics.tables import members
 from tests.samples import exactly, saved, zipped
 
@@ -174,7 +174,7 @@ def test_results_are_read_in_blocks_wherever_the_cuts_fall(monkeypatch, extra):
     for size in range(1, 200, 9):
         monkeypatch.setattr(coco, "_BLOCK", size)
         member = members.Member(PurePosixPath("d.json"), json.dumps([r | extra for r in records(FOUND)]).encode())
-        (listed,) = coco.COCO_RESULTS.read(Batch("d.json", [member], False, Limits()))
+        (listed,) = coco.COCO_RESULTS.read(FileBatch("d.json", [member], False, Limits()))
         assert np.vstack([listed.numbers, listed.score]).T.tolist() == [list(box[2:]) for box in FOUND]
 
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from metrics.detection.read.formats import FORMATS
-from metrics.detection.read.reader import Reader
+from metrics.detection.read.reader import GroupReader
 from tests.samples import zipped
 from tests.tables.test_manual import DOCS
 
@@ -23,9 +23,9 @@ EXAMPLES = {f"{place} {next(iter(parsed(one)[0]))}": parsed(one) for place, one 
 
 
 def test_every_format_has_an_example(command, monkeypatch, tmp_path):
-    used, read = set(), Reader.read
+    used, read = set(), GroupReader.read
     monkeypatch.setattr(
-        Reader, "read", lambda self, group, *a, **k: used.add(group.format) or read(self, group, *a, **k)
+        GroupReader, "read", lambda self, group, *a, **k: used.add(group.format) or read(self, group, *a, **k)
     )
     for place, (files, arguments) in enumerate(EXAMPLES.values()):
         (folder := tmp_path / str(place)).mkdir()

@@ -14,9 +14,9 @@ import pytest
 from PIL import Image
 
 from metrics import InputError, evaluate_detections
-from metrics.album import Album
 from metrics.cli.launch import own_files
 from metrics.core.limits import FILE_SETTING
+from metrics.image_store import ImageStore
 from tests.samples import saved, zipped
 
 BOX, OTHER = "0 0.3 0.3 0.2 0.2", "0 0.7 0.6 0.2 0.4"
@@ -259,19 +259,19 @@ def test_the_app_opens_on_local_files(command, guest, monkeypatch):
     "values", [np.arange(8000, 8200, dtype=np.uint16), np.linspace(0, 0.01, 200, dtype=np.float32)]
 )
 def test_a_tiff_that_uses_a_sliver_of_its_range_is_not_shown_flat(values):
-    album = Album({"a.tif": saved(Image.fromarray(np.tile(values, (100, 1))).save, "tiff")})
-    shown = Image.open(io.BytesIO(base64.b64decode(album.thumbnail("a", 200).partition(",")[2])))
+    image_store = ImageStore({"a.tif": saved(Image.fromarray(np.tile(values, (100, 1))).save, "tiff")})
+    shown = Image.open(io.BytesIO(base64.b64decode(image_store.thumbnail("a", 200).partition(",")[2])))
     darkest, lightest = shown.convert("L").getextrema()
-    assert (album.size("a"), darkest < 10, lightest > 245) == ((200, 100), True, True)
+    assert (image_store.size("a"), darkest < 10, lightest > 245) == ((200, 100), True, True)
 
 
 def test_the_size_of_a_tiff_that_cannot_be_decoded():
     tiff = saved(Image.new("F", (200, 100)).save, "tiff")
     bits_per_sample = b"\x02\x01\x03\x00\x01\x00\x00\x00"
-    album = Album({"a.tif": tiff.replace(bits_per_sample + b"\x20", bits_per_sample + b"\x40")})
+    image_store = ImageStore({"a.tif": tiff.replace(bits_per_sample + b"\x20", bits_per_sample + b"\x40")})
     with pytest.raises(InputError, match="cannot be shown"):
-        album.thumbnail("a", 50)
-    assert album.size("a") == (200, 100)
+        image_store.thumbnail("a", 50)
+    assert image_store.size("a") == (200, 100)
 
 
 def test_redirected_output_is_utf_8(command):

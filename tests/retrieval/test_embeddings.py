@@ -13,8 +13,8 @@ from sklearn.metrics.pairwise import cosine_similarity, euclidean_distances, lin
 import metrics
 from metrics.retrieval import embeddings
 from metrics.retrieval.embeddings import Embeddings, Vectors
-from metrics.retrieval.evaluation import Settings, evaluate, survey
-from metrics.retrieval.hits import Rules
+from metrics.retrieval.evaluation import RetrievalSettings, evaluate, query_metrics
+from metrics.retrieval.hits import RelevanceRules
 from tests.retrieval import reference
 
 SIMILARITIES = {"cosine": cosine_similarity, "euclidean": lambda a, b: -euclidean_distances(a, b), "dot": linear_kernel}
@@ -56,7 +56,7 @@ def test_a_gallery_agrees_with_scikit_learn(distance, small_blocks):
     expected = [average_precision_score(classes == label, row) for label, row in zip(labels, similarity, strict=True)]
     assert result.per_query["map"].tolist() == approx(expected)
     ranking = Embeddings("e", Vectors("q", vectors, labels), Vectors("g", gallery, classes), distance).ranking(
-        3, Rules()
+        3, RelevanceRules()
     )
     sign = -1 if distance == "euclidean" else 1
     assert (sign * ranking["score"]).tolist() == approx(sorted(similarity[3], reverse=True))
@@ -77,13 +77,13 @@ def closeness(a, b, distance):
 def test_equal_similarities_keep_gallery_order(distance, items, convention):
     vectors, labels = zip(*items, strict=True)
     rankings = Embeddings("e", Vectors("e", np.array(vectors, np.float32), np.array(labels)), distance=distance)
-    result = evaluate(rankings, Settings(convention, cuts=(3,)))
+    result = evaluate(rankings, RetrievalSettings(convention, cuts=(3,)))
     for query, (vector, label) in enumerate(items):
         others = [row for row in range(len(items)) if row != query]
         ranked = sorted(others, key=lambda row: -closeness(vector, vectors[row], distance))
         hits = [labels[row] == label for row in ranked]
         assert result.per_query.iloc[query].to_dict() == approx(reference.measures(hits, sum(hits), convention, 3))
-    assert rankings.ranking(query, Rules())["item"].tolist() == [str(row + 1) for row in ranked]
+    assert rankings.ranking(query, RelevanceRules())["item"].tolist() == [str(row + 1) for row in ranked]
 
 
 @pytest.mark.parametrize("distance", ["cosine", "euclidean"])
@@ -97,7 +97,7 @@ def test_a_query_in_the_gallery_is_found_by_its_id():
     vectors, labels = clusters(30)
     ids, chosen = [f"img{row}" for row in range(30)], [7, 2]
     queries = Vectors("q", vectors[chosen], labels[chosen], [ids[row] for row in chosen])
-    result = evaluate(Embeddings("e", queries, Vectors("g", vectors, labels, ids)), Settings(cuts=(1,)))
+    result = evaluate(Embeddings("e", queries, Vectors("g", vectors, labels, ids)), RetrievalSettings(cuts=(1,)))
     expected = scikit_learn_aps(cosine_similarity(vectors), labels)
     assert result.per_query["map"].to_dict() == approx({"img7": expected[7], "img2": expected[2]})
     assert "holds 2 queries too" in result.notes[0]
@@ -112,8 +112,8 @@ def test_a_large_offset_costs_no_digits():
 def test_a_survey_joins_its_blocks_and_reports_progress(small_blocks):
     vectors, labels = clusters(40)
     rankings, shares = Embeddings("e", Vectors("e", vectors, labels)), []
-    settings = Settings(cuts=(5,), explained=True)
-    survey(rankings, settings, shares.append)
+    settings = RetrievalSettings(cuts=(5,), explained=True)
+    query_metrics(rankings, settings, shares.append)
     table = evaluate(rankings, settings).per_query
     for query, row in enumerate(cosine_similarity(vectors)):
         hits = (labels[np.argsort(-row)[1:]] == labels[query]).tolist()

@@ -12,8 +12,8 @@ from pytest import approx
 
 import metrics
 from metrics.retrieval import working
-from metrics.retrieval.evaluation import Settings, evaluate
-from metrics.retrieval.hits import Rules
+from metrics.retrieval.evaluation import RetrievalSettings, evaluate
+from metrics.retrieval.hits import RelevanceRules
 from metrics.retrieval.lists import label_lists, random_lists
 from metrics.retrieval.means import against_k, mean_curve
 from metrics.retrieval.summary.conventions import convention_table
@@ -46,7 +46,7 @@ def test_every_measure_agrees_with_exact_fractions(convention, data, k):
 
 @given(queries, cuts, conventions)
 def test_one_survey_serves_every_view(data, k, convention):
-    lists, settings = label_lists(*arguments(data)), Settings(convention, cuts=(k,), explained=True)
+    lists, settings = label_lists(*arguments(data)), RetrievalSettings(convention, cuts=(k,), explained=True)
     expected = [approx(reference.measures(hits, total, convention, k)) for hits, total in data]
     assert evaluate(lists, settings).per_query.to_dict("records") == expected
     against = against_k(lists, settings)
@@ -66,7 +66,9 @@ def test_one_survey_serves_every_view(data, k, convention):
 @given(query, st.none() | cuts, conventions)
 def test_the_working_of_a_query_adds_up_to_its_ap(one, k, convention):
     hits, total = one
-    table, text = working.query_working(label_lists(*arguments([one])).ranking(0, Rules()), total, convention, k)
+    table, text = working.query_working(
+        label_lists(*arguments([one])).ranking(0, RelevanceRules()), total, convention, k
+    )
     assert ["hit" in result for result in table["Result"]] == hits[:k]
     divisor = 1 if "counts as 0" in text else int(text.split(") / ")[1].split(" ")[0])
     added = sum(Fraction(term) for term in table["Adds to the sum"] if term)
@@ -74,7 +76,7 @@ def test_the_working_of_a_query_adds_up_to_its_ap(one, k, convention):
 
 
 def test_the_written_sum():
-    ranking = label_lists([[1, 0, 1]], [1]).ranking(0, Rules())
+    ranking = label_lists([[1, 0, 1]], [1]).ranking(0, RelevanceRules())
     assert working.query_working(ranking, 4, "trec")[1] == "AP = (1 + 2/3) / 4 = 0.4167"
 
 
@@ -94,7 +96,7 @@ def test_the_mean_over_classes_gives_a_rare_class_the_same_say():
 
 
 def test_with_every_query_skipped_the_views_are_undefined():
-    lists, settings = label_lists([[0]], [1], [0]), Settings(skip_empty=True, explained=True)
+    lists, settings = label_lists([[0]], [1], [0]), RetrievalSettings(skip_empty=True, explained=True)
     assert isnan(evaluate(lists, settings).mean["map"])
     assert against_k(lists, settings).isna().all(axis=None)
     assert np.isnan(mean_curve(lists, settings)).all()
@@ -108,6 +110,6 @@ def test_numbers_are_one_class_however_they_are_typed():
 def test_generated_lists_go_from_chance_to_perfect():
     def top_precision(quality):
         lists = random_lists(2000, 10, quality, seed=0)
-        return evaluate(lists, Settings()).mean["precision@1"]
+        return evaluate(lists, RetrievalSettings()).mean["precision@1"]
 
     assert (top_precision(0), top_precision(1)) == approx((1 / 5, 1), abs=0.03)

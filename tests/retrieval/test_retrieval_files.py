@@ -9,7 +9,7 @@ import pytest
 
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
-from metrics.retrieval.evaluation import Settings, evaluate
+from metrics.retrieval.evaluation import RetrievalSettings, evaluate
 from metrics.retrieval.read.files import read_rankings, typed_lists
 from metrics.tables.source import Source
 from tests.samples import (
@@ -145,7 +145,9 @@ def test_a_named_encoding(command):
 def test_judgments_are_recognised_among_dropped_files():
     texts = {"a": TREC_RUN, "q": JUDGMENTS["beir"], "b": RUNS["json objects"]}
     runs = read_rankings([Source(name, text.encode()) for name, text in texts.items()], None, Limits())
-    assert {run.name: evaluate(run, Settings(cuts=(1,))).mean["map"] for run in runs} == exactly({"a": MAP, "b": MAP})
+    assert {run.name: evaluate(run, RetrievalSettings(cuts=(1,))).mean["map"] for run in runs} == exactly(
+        {"a": MAP, "b": MAP}
+    )
 
 
 @pytest.mark.parametrize("form", LISTS)
@@ -156,7 +158,7 @@ def test_label_lists(command, form):
 
 def test_typed_lists():
     lists = typed_lists("cat (4): cat, dog, cat\n\nsea lion (1): cat; sea lion", Limits())
-    assert evaluate(lists, Settings(cuts=(1,))).per_query["map"].tolist() == exactly([(1 + 2 / 3) / 4, 1 / 2])
+    assert evaluate(lists, RetrievalSettings(cuts=(1,))).per_query["map"].tolist() == exactly([(1 + 2 / 3) / 4, 1 / 2])
     with pytest.raises(InputError, match=r"line 2: 'dog, cat' needs the query's class and a colon"):
         typed_lists("cat: cat\ndog, cat", Limits())
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import metrics
-from metrics.retrieval.hits import Rules
+from metrics.retrieval.hits import RelevanceRules
 from tests.retrieval import reference
 
 CUTS = (1, 5, 10, 1000)
@@ -85,7 +85,7 @@ def nested(values):
 @given(
     nested(st.sampled_from([0.5, 1.5, 2.5, -0.5, float("inf")])),
     nested(st.integers(-1, 3)),
-    st.builds(Rules, st.integers(0, 2), st.sampled_from([None, -1, 1]), st.booleans()),
+    st.builds(RelevanceRules, st.integers(0, 2), st.sampled_from([None, -1, 1]), st.booleans()),
     st.sampled_from(reference.CONVENTIONS),
     st.integers(1, 9),
 )

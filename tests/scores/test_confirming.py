@@ -10,11 +10,11 @@ from pytest import approx
 from scipy.stats import norm
 
 import metrics
-from metrics.core.columns import Columns
+from metrics.core.columns import UserColumns
 from metrics.core.cross_validation import FLAGGED, cross_validated
 from metrics.core.series import Series
 from metrics.core.thresholds import Rule, choose
-from metrics.scores.gathering import Search, gatherings, weak_segments
+from metrics.scores.error_clusters import SegmentSearch, error_clusters, weak_segments
 from tests.doubted import COIN, KEYS, ORDER, ROWS, WEAK, csv
 
 RULES = [Rule(), Rule("precision", (0.8,)), Rule("recall", (0.7,)), Rule("cost", (1, 5))]
@@ -31,7 +31,7 @@ def test_with_ten_rows_each_is_judged_by_the_other_nine(rule):
 def test_a_units_rows_are_held_out_together():
     once = Series("a", ROWS.label.to_numpy()[:10] == 1, ROWS.score.to_numpy()[:10])
     rows = np.tile(np.arange(10), 7)
-    copied = replace(once.take(rows), columns=Columns.of({"id": pl.Series(rows)}), unit="id")
+    copied = replace(once.take(rows), columns=UserColumns.of({"id": pl.Series(rows)}), unit="id")
     assert cross_validated(copied, Rule()).score.tolist() == cross_validated(once, Rule()).score[rows].tolist()
 
 
@@ -107,13 +107,13 @@ def three_large_units(seed, harm=0):
     site = np.where(unit < 3, "large", np.where(unit % 2, "odd", "even"))
     positive = rng.random(len(unit)) < 0.4
     score = (1.3 - harm * (site == "odd")) * positive + 0.8 * rng.normal(size=103)[unit] + 0.6 * rng.normal(size=1600)
-    columns = Columns.of({"unit": pl.Series(unit), "site": pl.Series(site)})
+    columns = UserColumns.of({"unit": pl.Series(unit), "site": pl.Series(site)})
     return Series("score", positive, score, columns=columns, unit="unit")
 
 
 def test_a_sound_segment_of_few_large_units_is_rarely_named_and_a_weak_one_is():
     trials = [three_large_units(seed) for seed in range(150)]
-    assert np.mean([bool(gatherings(series, Search(0.8, ("site",)))) for series in trials]) <= 0.07
+    assert np.mean([bool(error_clusters(series, SegmentSearch(0.8, ("site",)))) for series in trials]) <= 0.07
     assert np.mean([bool(weak_segments(series, 0.8, "site", True)) for series in trials]) <= 0.07
     named = [
         [one.segment for one in weak_segments(three_large_units(seed, 2), 0.8, "site", True)] for seed in range(20)

@@ -105,7 +105,9 @@ def test_a_cluster_of_two_workers_gives_scikit_learns_ap(tmp_path):
 
 
 def bounds(buckets):
-    return ap_bounds(metrics.Curve.from_counts(range(len(buckets), 0, -1), *zip(*buckets, strict=True))._core.rises)
+    return ap_bounds(
+        metrics.Curve.from_counts(range(len(buckets), 0, -1), *zip(*buckets, strict=True))._core.recall_steps
+    )
 
 
 def weak_orders(positives, negatives):
@@ -144,5 +146,5 @@ def test_the_lower_bound_of_large_counts(buckets):
 
 
 def test_the_note_rounds_the_bounds_outwards():
-    rises = Rows([0, 1, 0, 1], [2, 1, 1, 1]).series().rises()  # from (1/3 + 2/4) / 2 to 2/3
-    assert bounds_note(rises).endswith("between 0.416666 and 0.666667.")
+    recall_steps = Rows([0, 1, 0, 1], [2, 1, 1, 1]).series().recall_steps()  # from (1/3 + 2/4) / 2 to 2/3
+    assert bounds_note(recall_steps).endswith("between 0.416666 and 0.666667.")

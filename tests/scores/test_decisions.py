@@ -11,11 +11,11 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import average_precision_score, brier_score_loss
 
 import metrics
-from metrics.core.columns import Columns, Spare
+from metrics.core.columns import UserColumn, UserColumns
 from metrics.core.series import Series
 from metrics.core.shares import outcome_intervals
 from metrics.scores.calibration import calibration
-from metrics.scores.gathering import Search, gatherings
+from metrics.scores.error_clusters import SegmentSearch, error_clusters
 from metrics.scores.segments import Order, segments
 from tests.samples import CUSTOMERS, exactly
 
@@ -130,7 +130,7 @@ def test_intervals_with_units_are_those_of_a_plain_bootstrap_over_units():
         found = times @ (positive & (score >= 0.5))
         ap = average_precision_score(positive, score, sample_weight=times)
         draws.append((ap, found / (times @ (score >= 0.5)), found / (times @ positive)))
-    series = Series("s", positive, score, columns=Columns.of({"u": pl.Series(unit)}), unit="u")
+    series = Series("s", positive, score, columns=UserColumns.of({"u": pl.Series(unit)}), unit="u")
     shares = outcome_intervals(series, 0.5)
     ours = [metrics.ap_interval(positive, score, unit=unit), shares["precision"], shares["recall"]]
     assert np.array(ours) == pytest.approx(np.percentile(draws, (2.5, 97.5), axis=0).T, abs=0.025)
@@ -181,7 +181,7 @@ def test_a_verdict_names_its_convention_and_any_that_would_reverse_it(command):
     ],
 )
 def test_segments(name, values, titles, order):
-    found = segments(Spare(name, pl.Series(list(map(str, values)))), True)
+    found = segments(UserColumn(name, pl.Series(list(map(str, values)))), True)
     assert ([found.names[code] for code in np.unique(found.codes)], found.order) == (titles, order)
 
 
@@ -208,6 +208,6 @@ def test_a_weak_segment_is_named_and_a_rare_one_is_not():
     shop, city = rng.integers(6, size=(2, 6000))
     positive = rng.random(6000) < np.where(city == 2, 0.05, 0.3)
     score = rng.normal(size=6000) + positive * np.where(shop == 4, 0.8, 2)
-    series = Series("s", positive, score, columns=Columns.of({"shop": pl.Series(shop), "city": pl.Series(city)}))
-    (named,) = gatherings(series, Search(1, ("shop", "city")))
+    series = Series("s", positive, score, columns=UserColumns.of({"shop": pl.Series(shop), "city": pl.Series(city)}))
+    (named,) = error_clusters(series, SegmentSearch(1, ("shop", "city")))
     assert named[:4] == ("shop", "4", "fn", exactly((score[positive & (shop == 4)] < 1).mean()))

@@ -10,7 +10,7 @@ from pytest import approx
 from sklearn.metrics import average_precision_score
 
 import metrics
-from metrics.core.columns import Columns
+from metrics.core.columns import UserColumns
 from metrics.core.conventions import Counting
 from metrics.scores.data import AVERAGES, Scores
 from tests.reference import CONVENTIONS, Rows
@@ -67,7 +67,7 @@ def test_groups_with_totals():
     cats, dogs = Rows([0, 1, 1], [0.9, 0.7, 0.2], total=4), Rows([1, 0], [0.9, 0.7], total=2)
     column = {"class": pl.Series(["cat", "dog", "Cat ", "dog", "cat"])}
     scores = Scores(
-        "file", (replace(whole.series(), columns=Columns.of(column)),), totals={"cat": 4, "dog": 2, "cow": 3}
+        "file", (replace(whole.series(), columns=UserColumns.of(column)),), totals={"cat": 4, "dog": 2, "cow": 3}
     )
     groups = scores.split(scores.series[0], "class")
     assert list(groups.named) == ["cat", "dog", "cow"]
@@ -84,7 +84,7 @@ def test_groups_with_totals():
     [({}, None, "One total of positives cannot serve"), ({"a": 5}, None, "given for 'b'"), ({}, 1, "limit is 1")],
 )
 def test_groups_that_are_refused(totals, most, message):
-    series = replace(Rows([1, 0], [2, 1], total=5).series(), columns=Columns.of({"g": pl.Series(["a", "b"])}))
+    series = replace(Rows([1, 0], [2, 1], total=5).series(), columns=UserColumns.of({"g": pl.Series(["a", "b"])}))
     scores = Scores("file", (series,), totals=totals)
     with pytest.raises(metrics.InputError, match=message):
         scores.split(scores.series[0], "g", most)

@@ -7,7 +7,7 @@ from sklearn.metrics import average_precision_score
 
 from metrics.core.doubts import AsIs
 from metrics.core.errors import Option
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from tests.samples import exactly, scores_of
 
 _rng = np.random.default_rng(3)
@@ -38,10 +38,10 @@ def aps(scores):
 def test_shared_rows_are_paired_and_show_the_win(guest, frames, fact, rows):
     paired = scores_of(files(*frames))
     assert aps(paired) == [ap(WEAK[rows]), ap(STRONG[rows])]
-    alone = scores_of(files(*frames), Options(as_is=AsIs(everything=True)))
+    alone = scores_of(files(*frames), ScoreOptions(as_is=AsIs(everything=True)))
     assert (paired.paired, alone.paired) == (True, False)
     assert aps(alone) == list(map(ap, frames))
-    assert [note.cures[0].option for note in alone.notes if fact in note] == [Option.PAIR]
+    assert [note.fixes[0].option for note in alone.notes if fact in note] == [Option.PAIR]
     visitor = guest("/compare").upload(*files(*frames).items()).sees(fact)
     assert "Cannot tell" not in visitor.text
     visitor.click("Undo").sees("Cannot tell")
@@ -49,7 +49,7 @@ def test_shared_rows_are_paired_and_show_the_win(guest, frames, fact, rows):
 
 
 def test_different_labels_are_never_paired():
-    scores = scores_of(files(WEAK, STRONG.assign(label=1 - STRONG.label)), Options(pair=True))
+    scores = scores_of(files(WEAK, STRONG.assign(label=1 - STRONG.label)), ScoreOptions(pair=True))
     assert not scores.paired
     assert "disagree on the label" in " ".join(scores.notes)
 

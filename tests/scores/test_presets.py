@@ -17,7 +17,7 @@ from metrics.core.identify import identify
 from metrics.core.series import Series
 from metrics.scores.candidates import score_candidates
 from metrics.scores.presets import PRESETS, ROWS_FILE, rows_table, snippet
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from tests.reference import Rows, rows
 from tests.samples import scores_of
 
@@ -66,7 +66,7 @@ def test_snippets_on_a_plain_file(separator, file, label, score, weight):
         {weight: weights} if weight else {}
     )
     pd.DataFrame(columns).to_csv(file, sep=separator, index=False)
-    read = scores_of({file: Path(file).read_bytes()}, Options((label,), (score,), "none", weight))
+    read = scores_of({file: Path(file).read_bytes()}, ScoreOptions((label,), (score,), "none", weight))
     assert read.plain is not None
     check_snippets(Rows(labels.tolist(), scores.tolist(), weights), read.series[0], read.plain)
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from metrics.core.doubts import AsIs
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from tests.samples import AP, CSV, FRAME, LABELS, SCORES, exactly, rows, saved, scores_of, workbook
 
 BARE = np.column_stack([LABELS, SCORES])
@@ -211,7 +211,9 @@ def test_distances_rank_lowest_first(command):
 
 
 def test_as_it_is_the_likeliest_reading_is_taken():
-    (series,) = scores_of({"a": "sick,age,risk\n" + rows("{y},{n}1,{s}")}, Options(as_is=AsIs(everything=True))).series
+    (series,) = scores_of(
+        {"a": "sick,age,risk\n" + rows("{y},{n}1,{s}")}, ScoreOptions(as_is=AsIs(everything=True))
+    ).series
     assert (series.name, series.every_ap()["step"]) == ("risk", exactly(AP))
 
 
@@ -242,4 +244,4 @@ def test_a_decision_tree_is_a_model_like_the_others():
 
 def test_the_label_cannot_be_the_weight():
     with pytest.raises(ValueError, match=r"'outcome' of a\.csv is the label, so it cannot be the weight"):
-        scores_of({"a.csv": "outcome,score\nTP,0.9\nFP,0.4\n"}, Options(labels=("outcome",), weight="outcome"))
+        scores_of({"a.csv": "outcome,score\nTP,0.9\nFP,0.4\n"}, ScoreOptions(labels=("outcome",), weight="outcome"))

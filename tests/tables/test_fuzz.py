@@ -12,11 +12,11 @@ import metrics
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.kind import MAIN
-from metrics.retrieval.evaluation import Settings, evaluate
+from metrics.retrieval.evaluation import RetrievalSettings, evaluate
 from metrics.retrieval.read.files import read_rankings
-from metrics.retrieval.read.vectors import Side, read_embeddings
+from metrics.retrieval.read.vectors import VectorFiles, read_embeddings
 from metrics.scores.read.files import ScoreFiles
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from metrics.scores.read.streaming import count_files
 from metrics.tables.source import Source
 from tests.retrieval.test_layouts import IDS
@@ -73,18 +73,22 @@ def damaged_inside(data, chance):
 
 
 def scores(first, second=None, *, chance, **_):
-    options = Options(drop_missing=chance.random() < 0.5)
+    options = ScoreOptions(drop_missing=chance.random() < 0.5)
     sources = {MAIN: (first,), "labels": (second,) if second else ()}
     found = ScoreFiles(sources, options=options, finds_classes=chance.random() < 0.5).read(LIMITS)
     return [series.every_ap()["step"] for series in found.series if series.positives]
 
 
 def rankings(first, second=None, **_):
-    return [evaluate(run, Settings(cuts=(2,))).mean["map"] for run in read_rankings([first], second, LIMITS)]
+    return [evaluate(run, RetrievalSettings(cuts=(2,))).mean["map"] for run in read_rankings([first], second, LIMITS)]
 
 
 def embeddings(first, second=None, **_):
-    return [evaluate(read_embeddings(Side(first, second), None, "cosine", LIMITS), Settings(cuts=(2,))).mean["map"]]
+    return [
+        evaluate(
+            read_embeddings(VectorFiles(first, second), None, "cosine", LIMITS), RetrievalSettings(cuts=(2,))
+        ).mean["map"]
+    ]
 
 
 def counts(source, *, folder, **_):

@@ -13,7 +13,7 @@ import pytest
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.retrieval.read.files import read_rankings
-from metrics.retrieval.read.vectors import Side, read_embeddings
+from metrics.retrieval.read.vectors import VectorFiles, read_embeddings
 from metrics.tables.forms import read_table
 from metrics.tables.source import Source
 from tests.samples import CSV, FRAME, TREC_QRELS, TREC_RUN, VECTORS, saved, workbook
@@ -100,7 +100,7 @@ def test_rows_of_a_run(run):
 def test_pairs_of_embeddings():
     side = Source("v", saved(np.savez, x=VECTORS, labels=[0, 0, 1, 1, 0])), None
     with pytest.raises(InputError, match="at 5 × 5, is over the limit of 24 pairs"):
-        read_embeddings(Side(*side), None, "cosine", Limits(pairs=24))
+        read_embeddings(VectorFiles(*side), None, "cosine", Limits(pairs=24))
 
 
 def test_the_command_takes_any_number_of_rows_but_not_of_columns(command, monkeypatch):

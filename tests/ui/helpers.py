@@ -3,8 +3,8 @@ import re
 from pathlib import Path
 
 from metrics.kind import MAIN
-from metrics.retrieval.kind import SEARCH
-from metrics.retrieval.read.files import SearchFiles
+from metrics.retrieval.kind import RETRIEVAL
+from metrics.retrieval.read.files import RetrievalFiles
 from metrics.scores.kind import SCORES
 from metrics.scores.read.files import ScoreFiles
 from metrics.tables.source import Source
@@ -24,7 +24,7 @@ def words(app):
 
 def with_scores(text, view=None, **reading):
     visit = Visit(View(data="upload", **view or {}))
-    visit.held(SCORES).files["upload"] = ScoreFiles({MAIN: (Source("scores.csv", text.encode()),)}, **reading)
+    visit.kind_state(SCORES).files["upload"] = ScoreFiles({MAIN: (Source("scores.csv", text.encode()),)}, **reading)
     return visit
 
 
@@ -36,5 +36,5 @@ def with_rankings(view=None, **files):
         for role, texts in files.items()
     }
     visit = Visit(View(search="embeddings" if "vectors" in files else "upload", **view or {}))
-    visit.held(SEARCH).files[visit.view.search] = SearchFiles(sources)
+    visit.kind_state(RETRIEVAL).files[visit.view.search] = RetrievalFiles(sources)
     return visit

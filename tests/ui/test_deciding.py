@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 import pandas as pd
 import pytest
 
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from tests.samples import CUSTOMERS
 from tests.ui.helpers import with_scores
 from ui.shell.places import SECTIONS
@@ -18,7 +18,7 @@ CONFIRMED = "At a threshold of 0.6 the model flags 2 of 6 rows. It finds 1 of th
 
 
 def customers(guest, slug="threshold", file=CUSTOMERS, **view):
-    return guest(f"/{slug}", with_scores(file, view, options=Options(("bought",), ("new", "old"))))
+    return guest(f"/{slug}", with_scores(file, view, options=ScoreOptions(("bought",), ("new", "old"))))
 
 
 def carried(link):

@@ -11,7 +11,7 @@ from ui.shell import keeping
 
 
 def edit(visitor, labels):
-    series = visitor.visit.held(SCORES).last[1].series[0]
+    series = visitor.visit.kind_state(SCORES).last[1].series[0]
     edits.record(visitor.visit, series, replace(series, positive=np.array(labels, bool)))
     return visitor.run()
 
@@ -47,7 +47,7 @@ def test_a_host_can_keep_nothing(guest, cookies, monkeypatch):
 
 def test_edits_return_with_their_rows_and_are_undone_one_at_a_time(guest, cookies):
     visitor = guest("/?n=5&convention=step")
-    order = np.argsort(np.argsort(-visitor.visit.held(SCORES).last[1].series[0].score))
+    order = np.argsort(np.argsort(-visitor.visit.kind_state(SCORES).last[1].series[0].score))
     edit(visitor, order == 1).sees("With your edits AP is 0.5000")
     edit(visitor, order == 3).sees("With your edits AP is 0.2500")
     assert "your edits" not in visitor.type("Rows", 6).text

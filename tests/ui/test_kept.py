@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from metrics.detection.read.formats.declaration import Batch
+from metrics.detection.read.formats.declaration import FileBatch
 from metrics.scores.kind import SCORES
 from tests.samples import CLASSES, CSV, CUSTOMERS, VECTORS, scores_file, zipped
 from ui.scores import edits
@@ -17,7 +17,7 @@ from ui.share import store
 
 
 def edit(visitor, series=0, **changes):
-    original = visitor.visit.held(SCORES).last[1].series[series]
+    original = visitor.visit.kind_state(SCORES).last[1].series[series]
     changes = {"edited_rows": {}, "deleted_rows": [], "added_rows": []} | changes
     edits.record(visitor.visit, original, edited_series(edits.latest(visitor.visit, original), changes))
     return visitor.run()
@@ -156,7 +156,7 @@ def test_a_second_collection_a_file_at_a_time(guest, order, queries):
 @pytest.mark.parametrize(("setting", "words"), [("FILES", "limit of 20 files"), ("ROWS", "limit of 20 rows")])
 def test_too_many_labels_are_refused_before_any_is_parsed(guest, monkeypatch, setting, words):
     monkeypatch.setenv(f"AP_EXPLORER_{setting}", "20")
-    monkeypatch.setattr(Batch, "files", None)
+    monkeypatch.setattr(FileBatch, "files", None)
     labels = zipped({f"labels/{image}.txt": "0 0.5 0.5 0.1 0.1\n" for image in range(30)})
     guest("/detection").upload(("labels.zip", labels), role="boxes").sees(words)
 

@@ -4,7 +4,7 @@ import weakref
 import pytest
 
 from metrics.core.errors import InputError
-from metrics.retrieval.kind import SEARCH
+from metrics.retrieval.kind import RETRIEVAL
 from metrics.scores.kind import SCORES
 from metrics.tables.source import Source
 from tests.samples import run_files, scores_file
@@ -35,14 +35,14 @@ def test_a_refusal_for_want_of_room_is_not_remembered(guest, monkeypatch):
 
 @pytest.mark.parametrize("role", ["scores", "runs"])
 def test_nothing_holds_data_that_was_replaced_or_removed(guest, role):
-    kind, home = (SCORES, "") if role == "scores" else (SEARCH, "retrieval")
+    kind, home = (SCORES, "") if role == "scores" else (RETRIEVAL, "retrieval")
     visitor = guest(f"/{home}")
     data = type(None)
     for size in (40, 41):
         visitor.upload(*([scores_file(size)] if role == "scores" else run_files(size)), role=role)
         gc.collect()
         assert data() is None
-        data = weakref.ref(visitor.visit.held(kind).last[1])
+        data = weakref.ref(visitor.visit.kind_state(kind).last[1])
         for slug in (*PAGES, home):
             visitor.go(slug).link()
     visitor.click("Remove" if role == "scores" else "Remove all")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from tests.ui.helpers import with_rankings, with_scores, words
 
 SCORE_PAGES = ("", "table", "threshold", "conventions", "mistakes", "compare", "classes")
@@ -36,12 +36,14 @@ AWKWARD = {
     ),
     "distances": (
         lambda: with_scores(
-            "label,distance\n1,1.5\n0,2.5\n1,3.5\n", {"ties": "worst"}, options=Options(lower_is_better=True)
+            "label,distance\n1,1.5\n0,2.5\n1,3.5\n", {"ties": "worst"}, options=ScoreOptions(lower_is_better=True)
         ),
         "0.8333",
     ),
     "weights and a total": (
-        lambda: with_scores("label,score,w\n1,0.9,1.5\n0,0.5,2\n1,0.1,0\n", options=Options(weight="w"), totals="3"),
+        lambda: with_scores(
+            "label,score,w\n1,0.9,1.5\n0,0.5,2\n1,0.1,0\n", options=ScoreOptions(weight="w"), totals="3"
+        ),
         "0.5000",
     ),
     "counts": (lambda: with_scores("score,positives,negatives\n0.9,3,1\n0.2,1,5\n", {"ties": "best"}), "0.6625"),

@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 
-from metrics.parcel import from_inline
 from metrics.scores.kind import SCORES
+from metrics.share_payload import from_inline
 from tests.samples import TREC_QRELS, TREC_RUN, run_files, scores_file
 from tests.ui.guest import ADDRESS
 from ui.scores import edits
@@ -69,7 +69,7 @@ def test_a_link_has_no_column_that_is_not_in_use(guest):
 
 def test_an_edit_travels_in_the_link(guest):
     visitor = guest("/?n=5")
-    series = visitor.visit.held(SCORES).last[1].series[0]
+    series = visitor.visit.kind_state(SCORES).last[1].series[0]
     edits.record(visitor.visit, series, replace(series, positive=np.array([True, True, True, True, False])))
     guest(visitor.link()).sees("here 1.0000").sees("edited by hand")
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from metrics.detection.summary.classes import Classes
+from metrics.detection.summary.classes import ClassBreakdown
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, open_question
 from ui.shell import controls, show
@@ -11,7 +11,7 @@ from ui.shell.page import Page
 
 
 def show_classes_and_sizes(page: Page) -> None:
-    summary = open_question(page, Classes)
+    summary = open_question(page, ClassBreakdown)
     show.text(summary.lead, "lead")
     show.stats(summary.stats)
     choose_protocol()

@@ -6,9 +6,9 @@ import streamlit as st
 
 from metrics.detection.kind import DETECTION
 from metrics.detection.resampling import resampled
-from metrics.detection.summary.comparison import Resampled
-from metrics.parcel import Parcel
+from metrics.detection.summary.comparison import DetectorComparison
 from metrics.samples.handwriting import handwriting
+from metrics.share_payload import SharePayload
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, settings_of, show_notes
 from ui.detection.picker import BoxPicker, simulated
@@ -21,17 +21,17 @@ from ui.shell.page import Page, Screen
 def show_detectors(page: Page) -> None:
     picker, view = BoxPicker(page), page.view
     detectors, is_own = picker.pick()
-    cure, why = "To compare yours, upload another detector's output for the same pictures.", ""
+    fix, why = "To compare yours, upload another detector's output for the same pictures.", ""
     if detectors is handwriting(False):
-        detectors, why = handwriting(True), f"The digit finder is set against a smaller network. {cure}"
+        detectors, why = handwriting(True), f"The digit finder is set against a smaller network. {fix}"
     elif len(detectors.models) < 2:
-        if comparison.offers_sample(page, DETECTION, detectors.name, f"One detector is loaded. {cure}"):
+        if comparison.offers_sample(page, DETECTION, detectors.name, f"One detector is loaded. {fix}"):
             return
-        why = f"The simulated detector is set against a fixed baseline, which is simulated too. {cure}"
+        why = f"The simulated detector is set against a fixed baseline, which is simulated too. {fix}"
         detectors, is_own = simulated(page.visit, with_baseline=True), False
-    summary = Resampled(detectors, settings_of(page), view.baseline, view.rival)
-    parcel = Parcel(DETECTION, detectors) if is_own else Parcel()
-    page.screen = Screen(summary, parcel, comparison.names(view, detectors.named))
+    summary = DetectorComparison(detectors, settings_of(page), view.baseline, view.rival)
+    payload = SharePayload(DETECTION, detectors) if is_own else SharePayload()
+    page.screen = Screen(summary, payload, comparison.names(view, detectors.named))
     both = [detectors.named[name] for name in (summary.rival, summary.baseline)]
     page.recipe = partial(recipe_for, page, both, [summary.resampling], {})
     show.heading(*summary.heading())

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from metrics.core.text import ap_text
-from metrics.detection.scenes import Spot, iou_text, reasons
+from metrics.detection.scenes import Highlight, iou_text, reasons
 from metrics.detection.simulated import one_scene
-from metrics.detection.summary.base import Settings
+from metrics.detection.summary.base import DetectionSettings
 from metrics.detection.summary.overview import Overview
 from metrics.present.summary import Stat
 from ui.live.box import live_box
@@ -16,7 +16,7 @@ from ui.shell.view import bounds
 
 def drag_a_box(page: Page) -> None:
     boxes = one_scene(page.view.tour_x, page.view.tour_y)
-    summary = Overview(boxes, Settings(only_that_iou=True, confidence=0))
+    summary = Overview(boxes, DetectionSettings(only_that_iou=True, confidence=0))
     width, height = boxes.size(0) or (1, 1)
     circles = boxes.truth.box[:, boxes.truth.label == 0].T / (width, height, width, height)
 
@@ -26,7 +26,7 @@ def drag_a_box(page: Page) -> None:
 
     left, right = st.columns([3, 2], gap="large")
     with left:
-        live_box(summary.gallery([Spot(0)]).scenes[0], circles.tolist(), summary.settings.iou, move)
+        live_box(summary.gallery([Highlight(0)]).scenes[0], circles.tolist(), summary.settings.iou, move)
     with right:
         reason, aps = next(reasons(boxes, summary.single, summary.verdicts.of(0))), summary.class_aps
         show.stats(

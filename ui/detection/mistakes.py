@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metrics.detection.errors import KINDS
-from metrics.detection.summary.mistakes import COUNTING, EVERY, Cases, Mistakes
+from metrics.detection.summary.mistakes import COUNTING, EVERY, Cases, DetectionMistakes
 from ui.detection import choices
 from ui.detection.opening import open_question
 from ui.shell import browsing, controls, show
@@ -12,7 +12,7 @@ from ui.shell.page import Page
 _ERRORS = {key: kind.title for key, kind in KINDS.items()} | {EVERY: "Every kind"}
 
 
-def _gallery(page: Page, summary: Mistakes, cases: Cases, setting: str) -> None:
+def _gallery(page: Page, summary: DetectionMistakes, cases: Cases, setting: str) -> None:
     show.text(cases.words)
     show.gallery(summary.pictures(cases))
     browsing.pager(page, setting, cases.paging)
@@ -21,7 +21,7 @@ def _gallery(page: Page, summary: Mistakes, cases: Cases, setting: str) -> None:
 def show_mistakes(page: Page) -> None:
     view, change = page.view, page.visit.change
     chosen = view.error, view.error_page, (view.actual, view.said), view.cell_page
-    summary = open_question(page, lambda boxes, settings: Mistakes(boxes, settings, *chosen))
+    summary = open_question(page, lambda boxes, settings: DetectionMistakes(boxes, settings, *chosen))
     show.text(summary.lead, "lead")
     with controls.row():
         controls.select("Kind of error", _ERRORS, controls.setting("error", summary.kind, error_page=1), width=200)

@@ -7,15 +7,15 @@ from functools import cache, partial
 import streamlit as st
 
 from metrics.core.errors import InputError, Note, Option
-from metrics.core.memo import remembered
+from metrics.core.memo import memoize
 from metrics.detection.box_formats import BOX_FORMATS
-from metrics.detection.boxes import Detectors
+from metrics.detection.data import Detectors
 from metrics.detection.kind import DETECTION
-from metrics.detection.options import Options, class_map_of, size_of
+from metrics.detection.options import DetectionOptions, class_map_of, size_of
 from metrics.detection.read.formats.pointing import ColumnsNeeded
 from metrics.detection.read.groups import bundled
 from metrics.detection.simulated import Faults, simulate
-from metrics.detection.uploads import DetectionFiles, Role
+from metrics.detection.uploads import DetectionFiles, DetectionRole
 from metrics.kind import MAIN, Files
 from metrics.samples import DIGITS_CREDIT
 from metrics.samples.handwriting import handwriting
@@ -37,7 +37,7 @@ _FAULTS = {
 }
 _BASELINE = Faults(loose=0.4, confused=0.15, misses=0.2)
 _HANDWRITING = f"A small trained network finds real digits, laid out on pages by code. Data: {DIGITS_CREDIT}"
-_CURES = {
+_FIX_LABELS = {
     Option.BOXES: "Read them that way",
     Option.TRUTH_BOXES: "Read the truth that way",
     Option.CLASS_SHIFT: "Shift the classes",
@@ -59,7 +59,7 @@ _usual = cache(partial(_simulate, View.scenes, View.seed, Faults()))
 """The same for every visitor, so its results are worked out once."""
 
 
-@remembered(keep=2)
+@memoize(keep=2)
 def _visitors(visit: Visit, scenes: int, seed: int, faults: Faults, with_baseline: bool) -> Detectors:
     return _simulate(scenes, seed, faults, with_baseline)
 
@@ -71,7 +71,7 @@ def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
     return _usual(with_baseline) if is_usual else _visitors(visit, *recipe, with_baseline)
 
 
-def _said(options: Options) -> list[str]:
+def _said(options: DetectionOptions) -> list[str]:
     """About one detector's file, in words."""
     words = [
         options.boxes and f"detections read as {BOX_FORMATS[options.boxes]}",
@@ -96,7 +96,7 @@ class BoxPicker(Picker[Detectors]):
 
     @property
     def files(self) -> DetectionFiles | None:
-        files = self.held.files.get("upload")
+        files = self.kind_state.files.get("upload")
         return files if isinstance(files, DetectionFiles) and self.visit.source(DETECTION) == "upload" else None
 
     def opening(self) -> Detectors:
@@ -129,7 +129,7 @@ class BoxPicker(Picker[Detectors]):
         except InputError as error:
             self.visit.link_faults = [error.note]
             return
-        tries, before = [DetectionFiles().adding(role, new)], self.held.files.get("upload")
+        tries, before = [DetectionFiles().adding(role, new)], self.kind_state.files.get("upload")
         if isinstance(before, DetectionFiles):
             namesakes = [file for file in before.all if file.name in {source.name for source in new}]
             for kept in (before, before.without(*namesakes)):  # one more; or a correction
@@ -154,7 +154,9 @@ class BoxPicker(Picker[Detectors]):
         except InputError as error:
             self.visit.link_faults = [error.note]
             return
-        self.held.files["upload"] = files.with_options(file, **options) if file else replace(files, options=checked)
+        self.kind_state.files["upload"] = (
+            files.with_options(file, **options) if file else replace(files, options=checked)
+        )
         self.visit.link_faults = []
 
     def _set_size(self, text: str) -> None:
@@ -171,11 +173,11 @@ class BoxPicker(Picker[Detectors]):
 
     def advise(self, note: str, key: str) -> None:
         """With a button, if one click can mend it."""
-        cures = note.cures if isinstance(note, Note) else ()
-        if cures and cures[0].option is Option.MAX_DETECTIONS:
-            show.curable(note, "Keep them all", partial(self.visit.change, max_detections=int(cures[0].value)), key)
-        elif isinstance(note, Note) and cures and self.files:
-            show.curable(note, _CURES[cures[0].option], partial(self.answer, note.file, cures[0]), key)
+        fixes = note.fixes if isinstance(note, Note) else ()
+        if fixes and fixes[0].option is Option.MAX_DETECTIONS:
+            show.fixable(note, "Keep them all", partial(self.visit.change, max_detections=int(fixes[0].value)), key)
+        elif isinstance(note, Note) and fixes and self.files:
+            show.fixable(note, _FIX_LABELS[fixes[0].option], partial(self.answer, note.file, fixes[0]), key)
         else:
             show.callout(note, "warning")
 
@@ -196,39 +198,39 @@ class BoxPicker(Picker[Detectors]):
         return next(iter(detectors), "")
 
     def _options(self, files: DetectionFiles, result: Detectors | InputError) -> None:
-        def tie(file: str, name: str, empty: Setting = "") -> controls.Tie:
+        def binding(file: str, name: str, empty: Setting = "") -> controls.Binding:
             value = getattr(files.options_of(file), name)
 
             def change(entered: Setting) -> None:
                 self._set(file, **{name: None if entered == "" else entered})
 
-            return controls.held(f"{name}_{hash(file)}", empty if value is None else value, change)
+            return controls.bind(f"{name}_{hash(file)}", empty if value is None else value, change)
 
         is_needed = isinstance(result, InputError) and result.option not in (None, Option.COLUMNS, Option.TRUTH_COLUMNS)
         with st.expander("More about the files", expanded=is_needed):
             size = "{:g}x{:g}".format(*files.options.image_size) if files.options.image_size else ""
             st.text_input(
-                "Size of the pictures", placeholder="Such as 640x480", **controls.held("size", size, self._set_size)
+                "Size of the pictures", placeholder="Such as 640x480", **controls.bind("size", size, self._set_size)
             )
             layouts = {"": "Work it out"} | {key: words.capitalize() for key, words in BOX_FORMATS.items()}
-            controls.select("A true box's four numbers", layouts, tie("", "truth_boxes"))
+            controls.select("A true box's four numbers", layouts, binding("", "truth_boxes"))
             file = self._whose(files)
-            controls.select("A detection's four numbers", layouts, tie(file, "boxes"))
-            shift = controls.clearable(tie(file, "class_shift", None))
+            controls.select("A detection's four numbers", layouts, binding(file, "boxes"))
+            shift = controls.clearable(binding(file, "class_shift", None))
             st.number_input("Add to the detections' classes", -1000, 1000, placeholder="Work it out", **shift)
             renames = _map_text(files.options_of(file).class_map)
             st.text_area(
                 "Rename the detections' classes",
                 placeholder="pedestrian=Person",
-                **controls.held(f"class_map_{hash(file)}", renames, partial(self._set_class_map, file)),
+                **controls.bind(f"class_map_{hash(file)}", renames, partial(self._set_class_map, file)),
             )
-            st.text_input("The network's scale", placeholder="Such as letterboxed:640x640", **tie(file, "rescale"))
-            st.toggle("Count identical detections once", **tie(file, "drop_repeats"))
-            st.toggle("Skip images without detections", **tie("", "skip_missing"))
+            st.text_input("The network's scale", placeholder="Such as letterboxed:640x640", **binding(file, "rescale"))
+            st.toggle("Count identical detections once", **binding(file, "drop_repeats"))
+            st.toggle("Skip images without detections", **binding("", "skip_missing"))
             controls.encoding(
                 "box_encoding",
                 files.encoding,
-                lambda name: self.held.files.update(upload=replace(files, encoding=name)),
+                lambda name: self.kind_state.files.update(upload=replace(files, encoding=name)),
             )
 
     def _faults(self) -> None:
@@ -251,7 +253,7 @@ class BoxPicker(Picker[Detectors]):
                 "Add a classes.txt to name class numbers, and more detections to compare them.",
                 "small",
             )
-            for role in Role:
+            for role in DetectionRole:
                 uploader(f"The {role}, if not recognised", role, partial(self.receive, role=role), several=True)
             controls.number(
                 "Detections kept, for each picture and class", "max_detections", placeholder="As the protocol"
@@ -272,7 +274,9 @@ class BoxPicker(Picker[Detectors]):
         def reset() -> None:
             if self.files:
                 columns = {file: {"columns": own["columns"]} for file, own in files.answers.items() if "columns" in own}
-                self.held.files["upload"] = replace(files, options=Options(files.options.image_size), answers=columns)
+                self.kind_state.files["upload"] = replace(
+                    files, options=DetectionOptions(files.options.image_size), answers=columns
+                )
             self.visit.change(max_detections=None)
 
         show.unusual(words, reset, "boxes")

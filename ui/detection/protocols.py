@@ -35,7 +35,7 @@ def show_protocols(page: Page) -> None:
         show.text(summary.credit_words, "small")
     show.table(summary.table())
 
-    last = page.visit.held(DETECTION).last
+    last = page.visit.kind_state(DETECTION).last
     st.header("Which mAP is this?", anchor=False)
     which_ap(
         page,

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from metrics.core.series import Series
-from metrics.detection.boxes import Boxes, Side
+from metrics.detection.data import DetectionData, Instances
 from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS, Protocol
 from metrics.detection.read.groups import LOOSE_NAMES
-from metrics.detection.summary.base import Question
-from metrics.detection.summary.mistakes import Mistakes
+from metrics.detection.summary.base import DetectionSummary
+from metrics.detection.summary.mistakes import DetectionMistakes
 from metrics.detection.summary.protocols import Bridge
 from metrics.detection.summary.threshold import Threshold
 from metrics.detection.summary.working import Working
@@ -26,17 +26,17 @@ _SCALE = 1e9
 """For fractions of pictures of unknown size: so large that VOC's extra pixel changes nothing."""
 
 
-def _records(boxes: Boxes, side: Side, **columns: np.ndarray) -> list[dict[str, object]]:
+def _records(boxes: DetectionData, side: Instances, **columns: np.ndarray) -> list[dict[str, object]]:
     box = side.box.T * (1 if boxes.in_pixels else _SCALE)
     columns = {"image_id": side.image, "category_id": side.label, "bbox": box, **columns}
     return [dict(zip(columns, row, strict=True)) for row in zip(*(c.tolist() for c in columns.values()), strict=True)]
 
 
-def _results(boxes: Boxes) -> bytes:
+def _results(boxes: DetectionData) -> bytes:
     return json.dumps(_records(boxes, boxes.found, score=boxes.found.score)).encode()
 
 
-def _truth(boxes: Boxes) -> bytes:
+def _truth(boxes: DetectionData) -> bytes:
     truth, ids = boxes.truth, np.arange(len(boxes.truth.image)) + 1
     flags = {"iscrowd": truth.crowd.astype(int), "difficult": truth.difficult.astype(int)}
     data_set = {
@@ -47,15 +47,17 @@ def _truth(boxes: Boxes) -> bytes:
     return json.dumps(data_set).encode()
 
 
-def _own(page: Page, models: Sequence[Boxes]) -> tuple[list[str], str, dict[str, object]] | None:
+def _own(page: Page, models: Sequence[DetectionData]) -> tuple[list[str], str, dict[str, object]] | None:
     """Each detector's path, the truth's, and the options that read them; if each has a path of its own."""
-    held = page.visit.held(DETECTION)
-    files = held.files.get("upload")
-    if not (page.screen.parcel and held.last and held.last[0] == "upload" and isinstance(files, DetectionFiles)):
+    kind_state = page.visit.kind_state(DETECTION)
+    files = kind_state.files.get("upload")
+    if not (
+        page.screen.payload and kind_state.last and kind_state.last[0] == "upload" and isinstance(files, DetectionFiles)
+    ):
         return None
     by_role: dict[str, list[str]] = {}
     for file in files.all:
-        role = files.role(file, held.last[1])
+        role = files.role(file, kind_state.last[1])
         by_role.setdefault("pictures" if role.endswith(("image", "images")) else role, []).append(file.name)
     paths = {role: names[0] for role, names in by_role.items() if len(names) == 1 and names[0] not in LOOSE_NAMES}
     found = [name for name in by_role.pop("detections", []) if name not in LOOSE_NAMES]
@@ -63,10 +65,10 @@ def _own(page: Page, models: Sequence[Boxes]) -> tuple[list[str], str, dict[str,
     if (
         not is_known
         or files.encoding
-        or any(boxes.name not in found or boxes not in held.last[1].models for boxes in models)
+        or any(boxes.name not in found or boxes not in kind_state.last[1].models for boxes in models)
     ):
         return None
-    if any(files.answers.keys() - {boxes.file for boxes in held.last[1].models}):  # such as the truth's columns
+    if any(files.answers.keys() - {boxes.file for boxes in kind_state.last[1].models}):  # such as the truth's columns
         return None
     said = [files.options_of(boxes.file) for boxes in models]
     if any(one != said[0] or one.as_is for one in said):
@@ -76,14 +78,16 @@ def _own(page: Page, models: Sequence[Boxes]) -> tuple[list[str], str, dict[str,
     return [boxes.name for boxes in models], paths["truth"], options
 
 
-def recipe_for(page: Page, models: Sequence[Boxes], protocols: Sequence[Protocol], question: Flags) -> Recipe:
+def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[Protocol], question: Flags) -> Recipe:
     """The second of two detectors is the baseline. ``question`` goes with the first protocol."""
     files: dict[str, Callable[[], bytes]] = {}
     if not (own := _own(page, models)):
         files = {
             name: partial(_results, one) for name, one in zip(("found.json", "baseline.json"), models, strict=False)
         }
-        as_is: dict[str, object] = {"as_is": any(boxes.mends for boxes in models)}  # as the visitor has taken them
+        as_is: dict[str, object] = {
+            "as_is": any(boxes.corrections for boxes in models)
+        }  # as the visitor has taken them
         own, files = (list(files), "truth.json", as_is), files | {"truth.json": partial(_truth, models[0])}
     names, truth, reading = own
     commands: list[str] = []
@@ -130,7 +134,7 @@ def _confidence(summary: Threshold) -> Recipe:
     )
 
 
-def recipe(page: Page, summary: Question) -> Recipe:
+def recipe(page: Page, summary: DetectionSummary) -> Recipe:
     if isinstance(summary, Threshold):
         return _confidence(summary)
     if isinstance(summary, Bridge):
@@ -139,7 +143,7 @@ def recipe(page: Page, summary: Question) -> Recipe:
         return recipe_for(
             page, [summary.boxes], [first, summary.end], asked | {"explain": True, "bridge": summary.end.key}
         )
-    if isinstance(summary, Mistakes | Working):
-        return recipe_for(page, [summary.boxes], [summary.single], {"explain": isinstance(summary, Mistakes)})
+    if isinstance(summary, DetectionMistakes | Working):
+        return recipe_for(page, [summary.boxes], [summary.single], {"explain": isinstance(summary, DetectionMistakes)})
     protocols = [summary.protocol, summary.single] if summary.settings.iou != 0.5 else [summary.protocol]
     return recipe_for(page, [summary.boxes], protocols, {})

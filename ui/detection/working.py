@@ -16,8 +16,8 @@ def show_working(page: Page) -> None:
         choose_protocol()
         choices.label(summary, every=False, box=1, picture="")
         if count := len(summary.rows):
-            tie = controls.setting("box", summary.position + 1)
-            st.number_input(f"Box, of {count:,}", 1, count, width=170, **tie)
+            binding = controls.setting("box", summary.position + 1)
+            st.number_input(f"Box, of {count:,}", 1, count, width=170, **binding)
         choices.iou(page)
     if count:
         with st.container(key="turns"):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from metrics.core.curve import Curve, OperatingPoint
-from metrics.core.memo import remembered
+from metrics.core.curve import CountCurve, OperatingPoint
+from metrics.core.memo import memoize
 from metrics.core.series import Series
 from metrics.core.text import amount, count_text, percent_text, threshold_text
 from metrics.core.thresholds import brief_threshold
@@ -34,7 +34,7 @@ _FIELDS = (
 )
 
 
-def _stop(curve: Curve, point: OperatingPoint, axis: sweep.Axis) -> list[object]:
+def _stop(curve: CountCurve, point: OperatingPoint, axis: sweep.Axis) -> list[object]:
     alerts = point.tp + point.fp
     return [
         *(round(value, 5) for value in (axis.place(point.threshold), point.recall, point.precision if alerts else 1)),
@@ -45,7 +45,7 @@ def _stop(curve: Curve, point: OperatingPoint, axis: sweep.Axis) -> list[object]
     ]
 
 
-@remembered()
+@memoize()
 def _track(series: Series) -> tuple[sweep.Axis, dict[float, list[object]], dict[str, object]]:
     curve = series.curve()
     axis = sweep.Axis.of(curve)

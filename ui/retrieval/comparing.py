@@ -7,9 +7,9 @@ import streamlit as st
 
 from metrics import samples
 from metrics.retrieval import measures
-from metrics.retrieval.kind import SEARCH
+from metrics.retrieval.kind import RETRIEVAL
 from metrics.retrieval.summary.comparison import RunsSummary
-from ui.retrieval.picker import Picked, pick_search, rank, screen, unusual_rules
+from ui.retrieval.picker import PickedRetrieval, pick_retrieval, rank, screen, unusual_rules
 from ui.retrieval.recipes import recipe
 from ui.retrieval.searching import choose_k, choose_query, with_texts
 from ui.shell import comparison, controls, show
@@ -20,16 +20,18 @@ _MEASURES = {key: measures.title(key).replace("@K", "@k") for key in measures.KE
 
 
 def _open(page: Page) -> RunsSummary | None:
-    picked, view, why = pick_search(page), page.view, ""
+    picked, view, why = pick_retrieval(page), page.view, ""
     if len(picked.search.runs) < 2:
-        cure = "To compare yours, add another run, other label lists, or other vectors for the same rows."
-        if comparison.offers_sample(page, SEARCH, picked.search.name, f"One run is loaded. {cure}"):
+        fix = "To compare yours, add another run, other label lists, or other vectors for the same rows."
+        if comparison.offers_sample(page, RETRIEVAL, picked.search.name, f"One run is loaded. {fix}"):
             return None
-        why = f"One run is loaded, so this page shows a sample: three ways to compare the digit pictures. {cure}"
-        picked = Picked(samples.image_runs())
+        why = f"One run is loaded, so this page shows a sample: three ways to compare the digit pictures. {fix}"
+        picked = PickedRetrieval(samples.image_runs())
     search, measure = picked.search, view.measure.replace("@k", f"@{view.k}")
     settings = replace(view.search_settings, cuts=measures.cuts_of(measure) or (1,))
-    summary = RunsSummary(search, settings, view.baseline, page.title, measure, view.rival, view.query, picked.exhibits)
+    summary = RunsSummary(
+        search, settings, view.baseline, page.title, measure, view.rival, view.query, picked.result_content
+    )
     rank(page, search.runs, settings)
     if view.against_leader and view.baseline not in summary.comparison.names:
         summary = replace(summary, asked=summary.comparison.ranked[0])
@@ -47,7 +49,7 @@ def _open(page: Page) -> RunsSummary | None:
 def _one_query(page: Page, summary: RunsSummary) -> None:
     names = summary.losses_first.index
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choose_query("Query, largest loss first", names, summary.query, summary.exhibits.texts)
+        choose_query("Query, largest loss first", names, summary.query, summary.result_content.texts)
         button("Largest loss", lambda: page.visit.change(query=names[0]))
         button("Largest gain", lambda: page.visit.change(query=names[-1]))
     show.text(summary.query_words, "lead")
@@ -85,7 +87,10 @@ def show_runs(page: Page) -> None:
         show.table(summary.changed_queries(summary.rival))
         every = summary.per_query.add_prefix(f"{summary.query_measure}, ")
         show.download(
-            "Every query, as CSV", "queries.csv", partial(with_texts, every, summary.exhibits.texts), summary.convention
+            "Every query, as CSV",
+            "queries.csv",
+            partial(with_texts, every, summary.result_content.texts),
+            summary.convention,
         )
     with right:
         show.chart(summary.figure(), "overlay")

@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.retrieval.kind import SEARCH
-from metrics.retrieval.summary.mistakes import SearchClasses, WorstQueries
-from ui.retrieval.picker import Picked, SearchPicker, pick_search
+from metrics.retrieval.kind import RETRIEVAL
+from metrics.retrieval.summary.mistakes import RetrievalClasses, WorstQueries
+from ui.retrieval.picker import PickedRetrieval, RetrievalPicker, pick_retrieval
 from ui.retrieval.searching import choose_k, open_search
 from ui.shell import browsing, controls, show
 from ui.shell.callbacks import button
@@ -25,8 +25,8 @@ def show_worst(page: Page) -> None:
             names = {"": "Any"} | {name: name for name in sorted(summary.rankings.class_names)[:2000]}
             for label, setting in (("The query's class", "query_class"), ("Its first result's", "first_class")):
                 chosen = getattr(view, setting)
-                tie = controls.setting(setting, query_page=1)
-                controls.select(label, names | ({chosen: chosen} if chosen else {}), tie, width=160)
+                binding = controls.setting(setting, query_page=1)
+                controls.select(label, names | ({chosen: chosen} if chosen else {}), binding, width=160)
     for place, (query, (words, *results)) in enumerate(summary.cases()):
         with st.container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -38,21 +38,21 @@ def show_worst(page: Page) -> None:
 
 
 def show_search_classes(page: Page) -> None:
-    picked, title, why = pick_search(page), "Which classes are hard?", ""
+    picked, title, why = pick_retrieval(page), "Which classes are hard?", ""
     if picked.search.runs[0].classes is None:
         lack = f"The queries of {picked.search.name} have no classes. Embeddings and label lists have them."
         place = st.empty()
-        if page.offers_sample(SEARCH, lack):
+        if page.offers_sample(RETRIEVAL, lack):
             show.heading(page.title or title, picked.search.name, place)
             return
-        picked, why = Picked(SearchPicker(page).opening()), f"This page shows a sample. {lack}"
-    summary = open_search(page, title, SearchClasses, picked)
+        picked, why = PickedRetrieval(RetrievalPicker(page).opening()), f"This page shows a sample. {lack}"
+    summary = open_search(page, title, RetrievalClasses, picked)
     show.text(why, "small")
     show.text(summary.lead, "lead")
 
     def open_queries(actual: str, said: str = "") -> None:
         if why:
-            SearchPicker(page).switch("images")
+            RetrievalPicker(page).switch("images")
         page.go("mistakes", query_class=actual, first_class=said, query_page=1)
 
     left, right = st.columns(2, gap="medium")

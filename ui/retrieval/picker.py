@@ -11,19 +11,19 @@ from metrics import samples
 from metrics.core.doubts import doubts_among
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
-from metrics.core.memo import remembered
-from metrics.parcel import Parcel
+from metrics.core.memo import memoize
 from metrics.retrieval.embeddings import DISTANCES, Embeddings
-from metrics.retrieval.evaluation import Settings, survey
-from metrics.retrieval.hits import Rankings, Search
-from metrics.retrieval.kind import SEARCH
+from metrics.retrieval.evaluation import RetrievalSettings, query_metrics
+from metrics.retrieval.hits import Rankings, RetrievalData
+from metrics.retrieval.kind import RETRIEVAL
 from metrics.retrieval.lists import random_lists
-from metrics.retrieval.read.files import Role, SearchFiles
+from metrics.retrieval.read.files import RetrievalFiles, RetrievalRole
+from metrics.retrieval.result_content import ResultContent
 from metrics.retrieval.runs import Run
-from metrics.retrieval.showing import Exhibits
 from metrics.retrieval.summary.comparison import RunsSummary
-from metrics.retrieval.summary.overview import SearchSummary
+from metrics.retrieval.summary.overview import RetrievalSummary
 from metrics.retrieval.texts import Texts
+from metrics.share_payload import SharePayload
 from metrics.tables.source import Source
 from ui.retrieval.receiving import Receiver
 from ui.shell import controls, memory, show
@@ -44,48 +44,51 @@ def _grades() -> None:
     st.toggle("Skip queries missing from the run", **controls.setting("skip_missing"))
 
 
-@remembered(keep=1)
-def _generated(visit: Visit, queries: int, length: int, quality: float, seed: int) -> Search:
-    search = Search((random_lists(queries, length, quality, seed),))
-    return memory.claim(search, SEARCH.weigh(search))
+@memoize(keep=1)
+def _generated(visit: Visit, queries: int, length: int, quality: float, seed: int) -> RetrievalData:
+    search = RetrievalData((random_lists(queries, length, quality, seed),))
+    return memory.claim(search, RETRIEVAL.weigh(search))
 
 
-def _typed(text: str) -> SearchFiles:
-    return SearchFiles({Role.TYPED: (Source("The typed lists", text.encode()),)})
+def _typed(text: str) -> RetrievalFiles:
+    return RetrievalFiles({RetrievalRole.TYPED: (Source("The typed lists", text.encode()),)})
 
 
 _MORE = {
-    "upload": {Role.QRELS: "Judgments, if not recognised"},
+    "upload": {RetrievalRole.QRELS: "Judgments, if not recognised"},
     "embeddings": {
-        Role.BASELINE: "Other vectors for the same rows, to compare",
-        Role.CAMERAS: "Cameras, for re-identification",
-        Role.GALLERY: "Gallery vectors, to search among",
-        Role.GALLERY_LABELS: "Gallery labels",
-        Role.GALLERY_CAMERAS: "Gallery cameras",
-        Role.BASELINE_GALLERY: "The other vectors' gallery",
+        RetrievalRole.BASELINE: "Other vectors for the same rows, to compare",
+        RetrievalRole.CAMERAS: "Cameras, for re-identification",
+        RetrievalRole.GALLERY: "Gallery vectors, to search among",
+        RetrievalRole.GALLERY_LABELS: "Gallery labels",
+        RetrievalRole.GALLERY_CAMERAS: "Gallery cameras",
+        RetrievalRole.BASELINE_GALLERY: "The other vectors' gallery",
     },
 }
-_TEXTS = {Role.QUERIES: "Queries' texts, if not recognised", Role.CORPUS: "Documents' texts, if not recognised"}
+_TEXTS = {
+    RetrievalRole.QUERIES: "Queries' texts, if not recognised",
+    RetrievalRole.CORPUS: "Documents' texts, if not recognised",
+}
 
 
-class SearchPicker(Receiver):
-    kind, sources = SEARCH, SEARCH_SOURCES
+class RetrievalPicker(Receiver):
+    kind, sources = RETRIEVAL, SEARCH_SOURCES
 
-    def opening(self) -> Search:
-        return Search((samples.image_search(self.visit.view.distance),), album=samples.album())
+    def opening(self) -> RetrievalData:
+        return RetrievalData((samples.image_search(self.visit.view.distance),), image_store=samples.image_store())
 
     def switch(self, source: str) -> None:
         short, view = ("example", "typed"), self.visit.view
         self.visit.change(k=3 if source in short else View.k if view.search in short else view.k)
         super().switch(source)
 
-    def given(self, source: str) -> Search | None:
+    def given(self, source: str) -> RetrievalData | None:
         view = self.visit.view
         if source == "images":
             show.text(f"Each picture searches for the others by its pixels. Data: {samples.DIGITS_CREDIT}", "small")
             return self.opening()
         if source == "example":
-            return Search((samples.worked_lists(),))
+            return RetrievalData((samples.worked_lists(),))
         if source != "generated":
             return self._own(source)
         with st.container(horizontal=True, wrap=False):
@@ -95,28 +98,30 @@ class SearchPicker(Receiver):
         controls.number("Seed", "seed")
         return _generated(self.visit, view.queries, view.length, view.quality, view.seed)
 
-    def _own(self, source: str) -> Search | None:
-        held = self.held.files
+    def _own(self, source: str) -> RetrievalData | None:
+        kind_state = self.kind_state.files
         if source == "typed":
-            text = held.setdefault(source, _typed(_TYPED)).all[0].data.decode()
-            tie = controls.held("typed", text, lambda text: held.update(typed=_typed(text)))
+            text = kind_state.setdefault(source, _typed(_TYPED)).all[0].data.decode()
+            binding = controls.bind("typed", text, lambda text: kind_state.update(typed=_typed(text)))
             help = "In brackets, if you know it: how many relevant items exist. JSON works too."
-            st.text_area("A query's class, then the classes retrieved", height=150, help=help, **tie)
-        elif files := held.get(source):
+            st.text_area("A query's class, then the classes retrieved", height=150, help=help, **binding)
+        elif files := kind_state.get(source):
             self.loaded(source, self.read(files))
             with st.expander("More about the files"):
                 controls.encoding(
-                    "search_encoding", files.encoding, lambda name: held.update({source: replace(files, encoding=name)})
+                    "search_encoding",
+                    files.encoding,
+                    lambda name: kind_state.update({source: replace(files, encoding=name)}),
                 )
         else:
             return None
-        if isinstance(result := self.read(held[source]), InputError):
+        if isinstance(result := self.read(kind_state[source]), InputError):
             raise InputError(result.note)
-        if not doubts_among(SEARCH.notes(result)):
-            self.held.working = held[source]
+        if not doubts_among(RETRIEVAL.notes(result)):
+            self.kind_state.working = kind_state[source]
         return result
 
-    def more(self, data: Search) -> None:
+    def more(self, data: RetrievalData) -> None:
         with st.container():
             if isinstance(data.runs[0], Embeddings):
                 controls.select("Similarity", DISTANCES, controls.setting("distance"))
@@ -125,8 +130,8 @@ class SearchPicker(Receiver):
             st.toggle("Skip queries with nothing relevant", **controls.setting("skip_empty"))
         source = "embeddings" if self.visit.view.search == "embeddings" else "upload"
         if source == "embeddings":
-            self.role_uploader("Vectors: .npy, .npz, CSV or Parquet", source, Role.VECTORS)
-            self.role_uploader("Their labels, if in a separate file", source, Role.LABELS)
+            self.role_uploader("Vectors: .npy, .npz, CSV or Parquet", source, RetrievalRole.VECTORS)
+            self.role_uploader("Their labels, if in a separate file", source, RetrievalRole.LABELS)
             self.uploader("Pictures or texts, named as the rows are")
         else:
             self.uploader("Upload runs, judgments, vectors, texts or pictures")
@@ -141,51 +146,56 @@ class SearchPicker(Receiver):
                 self.role_uploader(label, source, role)
 
 
-class Picked(NamedTuple):
-    search: Search
+class PickedRetrieval(NamedTuple):
+    search: RetrievalData
     """At the visitor's distance."""
-    source: Search | None = None
+    source: RetrievalData | None = None
     """As a link would hold it, if it is the visitor's own."""
 
     @property
-    def exhibits(self) -> Exhibits:
-        return Exhibits(self.search.texts, self.search.album)
+    def result_content(self) -> ResultContent:
+        return ResultContent(self.search.texts, self.search.image_store)
 
 
-@remembered(keep=1)
-def _at_distance(search: Search, distance: str) -> Search:
+@memoize(keep=1)
+def _at_distance(search: RetrievalData, distance: str) -> RetrievalData:
     runs = (run.at_distance(distance) if isinstance(run, Embeddings) else run for run in search.runs)
     return replace(search, runs=tuple(runs))
 
 
-def pick_search(page: Page) -> Picked:
-    picker, distance = SearchPicker(page), page.view.distance
+def pick_retrieval(page: Page) -> PickedRetrieval:
+    picker, distance = RetrievalPicker(page), page.view.distance
     search, is_own = picker.pick()
     if not isinstance(vectors := search.runs[0], Embeddings) or vectors.distance == distance:
-        return Picked(search, search if is_own else None)
+        return PickedRetrieval(search, search if is_own else None)
     try:
-        return Picked(_at_distance(search, distance), search if is_own else None)
+        return PickedRetrieval(_at_distance(search, distance), search if is_own else None)
     except InputError as error:
         with page.messages:
             show.callout(error.note, "error")
             show.text("Meanwhile, this page shows a sample.", "small")
-        return Picked(picker.opening())
+        return PickedRetrieval(picker.opening())
 
 
-def screen(page: Page, summary: SearchSummary | RunsSummary, picked: Picked) -> Screen:
+def screen(page: Page, summary: RetrievalSummary | RunsSummary, picked: PickedRetrieval) -> Screen:
     """Texts leave only if the visitor has ticked them, or if they came in a link."""
     if (search := picked.source) is None:
         return Screen(summary)
-    is_linked = search is page.visit.held(SEARCH).linked
-    if isinstance(summary, SearchSummary) and len(search.runs) > 1 and not is_linked:
+    is_linked = search is page.visit.kind_state(RETRIEVAL).linked
+    if isinstance(summary, RetrievalSummary) and len(search.runs) > 1 and not is_linked:
         search = search.only(next(run for run in search.runs if run.name == summary.rankings.name))
     has_texts = bool(search.texts) and not is_linked
     if has_texts and not page.visit.shares_texts:
-        search, summary = search.without_texts, replace(summary, exhibits=replace(summary.exhibits, texts=Texts()))
-    return Screen(summary, Parcel(SEARCH, search), {"run": page.view.run if is_linked else ""}, has_texts=has_texts)
+        search, summary = (
+            search.without_texts,
+            replace(summary, result_content=replace(summary.result_content, texts=Texts())),
+        )
+    return Screen(
+        summary, SharePayload(RETRIEVAL, search), {"run": page.view.run if is_linked else ""}, has_texts=has_texts
+    )
 
 
-def unusual_rules(page: Page, search: Search) -> None:
+def unusual_rules(page: Page, search: RetrievalData) -> None:
     view, is_run = page.view, isinstance(search.runs[0], Run)
     titles = {
         "min_grade": is_run and f"a minimum grade of {view.min_grade:g}",
@@ -210,8 +220,8 @@ def unusual_rules(page: Page, search: Search) -> None:
 
 def _answers(page: Page) -> None:
     """What the visitor has said about each of their files."""
-    held, source = page.visit.held(SEARCH), page.view.search
-    if (files := held.files.get(source)) is None or not page.screen.parcel:
+    kind_state, source = page.visit.kind_state(RETRIEVAL), page.view.search
+    if (files := kind_state.files.get(source)) is None or not page.screen.payload:
         return
     titles = []
     for file, own in files.answers.items():
@@ -221,13 +231,13 @@ def _answers(page: Page) -> None:
             "as_is": "as it stands",
         }
         titles += [f"{file} {words[name]}" for name in own]
-    show.unusual(titles, lambda: held.files.update({source: replace(files, answers={})}), "answers")
+    show.unusual(titles, lambda: kind_state.files.update({source: replace(files, answers={})}), "answers")
 
 
-def rank(page: Page, runs: Iterable[Rankings], settings: Settings) -> None:
+def rank(page: Page, runs: Iterable[Rankings], settings: RetrievalSettings) -> None:
     """Do the long part now, with a progress bar. Everything else is then read from what it keeps."""
     bar = page.messages.empty()
     for run in runs:
         large = len(run.queries) * run.depth > 5e6
-        survey(run, settings, (lambda share: bar.progress(share, "Ranking")) if large else None)
+        query_metrics(run, settings, (lambda share: bar.progress(share, "Ranking")) if large else None)
     bar.empty()

@@ -12,24 +12,24 @@ import polars as pl
 from metrics.core.doubts import doubts_among
 from metrics.kind import MAIN
 from metrics.retrieval.embeddings import Embeddings, Vectors
-from metrics.retrieval.evaluation import Settings
-from metrics.retrieval.hits import Rankings, Search
+from metrics.retrieval.evaluation import RetrievalSettings
+from metrics.retrieval.hits import Rankings, RetrievalData
 from metrics.retrieval.id_checks import unlike_ids
-from metrics.retrieval.kind import SEARCH
-from metrics.retrieval.lists import Lists
+from metrics.retrieval.kind import RETRIEVAL
+from metrics.retrieval.lists import LabelLists
 from metrics.retrieval.measures import CONVENTIONS
-from metrics.retrieval.read.files import Role
+from metrics.retrieval.read.files import RetrievalRole
 from metrics.retrieval.runs import Run, seems_reversed
 from ui.shell.page import Page
 from ui.shell.recipes import Recipe, call, command, script, unless
 
 Copies = dict[str, Callable[[], bytes]]
 _VECTOR_FLAGS = {
-    Role.LABELS: "labels",
-    Role.CAMERAS: "cameras",
-    Role.GALLERY: "gallery",
-    Role.GALLERY_LABELS: "gallery-labels",
-    Role.GALLERY_CAMERAS: "gallery-cameras",
+    RetrievalRole.LABELS: "labels",
+    RetrievalRole.CAMERAS: "cameras",
+    RetrievalRole.GALLERY: "gallery",
+    RetrievalRole.GALLERY_LABELS: "gallery-labels",
+    RetrievalRole.GALLERY_CAMERAS: "gallery-cameras",
 }
 
 
@@ -42,7 +42,7 @@ def _nested(run: Run, rows: pl.DataFrame, is_run: bool) -> bytes:
     return json.dumps({query: docs or {"(none)": 0} for query, docs in nested.items()}).encode()
 
 
-def _lists(lists: Lists) -> bytes:
+def _lists(lists: LabelLists) -> bytes:
     names = np.array(lists.class_names, object)
     rows = [row.tolist() for row in np.split(names[lists.items], lists.lengths.cumsum()[:-1])]
     counts = {"relevant": lists.relevant.tolist()} if lists.is_counted else {}
@@ -68,7 +68,7 @@ def _copied(run: Rankings, name: str, files: Copies) -> tuple[str, dict[str, str
             "qrels.json": partial(_nested, run, run.qrels, False),
         }
         return f"{name}.json", {"qrels": "qrels.json"}, [repr(f"{name}.json"), "'qrels.json'"], "evaluate_run"
-    if isinstance(run, Lists):
+    if isinstance(run, LabelLists):
         files[f"{name}.json"] = partial(_lists, run)
         return f"{name}.json", {}, [f"**json.load(open('{name}.json'))"], "evaluate_lists"
     assert isinstance(run, Embeddings)
@@ -96,19 +96,26 @@ def _is_doubted(run: Run) -> bool:
     return bool(doubts_among([*findings, *seems_reversed(run.name, run.ranked, run.qrels)]))
 
 
-def _own(page: Page, search: Search, runs: Sequence[Rankings]) -> tuple[list[str], dict[str, str]] | None:
+def _own(page: Page, search: RetrievalData, runs: Sequence[Rankings]) -> tuple[list[str], dict[str, str]] | None:
     """Each run's file, and the flags for the other files."""
-    held, source = page.visit.held(SEARCH), page.view.search
-    if source not in ("upload", "embeddings") or not page.screen.parcel or not held.last or held.last[0] != source:
+    kind_state, source = page.visit.kind_state(RETRIEVAL), page.view.search
+    if (
+        source not in ("upload", "embeddings")
+        or not page.screen.payload
+        or not kind_state.last
+        or kind_state.last[0] != source
+    ):
         return None
-    files = held.files.get(source)
+    files = kind_state.files.get(source)
     if files is None or files.answers or any(run.name not in {file.name for file in files.all} for run in runs):
         return None
     flags = {flag: file.name for role, flag in _VECTOR_FLAGS.items() for file in files.of(role)}
-    if files.of(Role.BASELINE_GALLERY):
+    if files.of(RetrievalRole.BASELINE_GALLERY):
         return None
     judgments = [
-        file.name for file in (*files.of(MAIN), *files.of(Role.QRELS)) if files.role(file, search) == "judgments"
+        file.name
+        for file in (*files.of(MAIN), *files.of(RetrievalRole.QRELS))
+        if files.role(file, search) == "judgments"
     ]
     if judgments:
         flags["qrels"] = judgments[-1]
@@ -118,7 +125,12 @@ def _own(page: Page, search: Search, runs: Sequence[Rankings]) -> tuple[list[str
 
 
 def recipe(
-    page: Page, search: Search, runs: Sequence[Rankings], settings: Settings, measure: str = "", every: bool = False
+    page: Page,
+    search: RetrievalData,
+    runs: Sequence[Rankings],
+    settings: RetrievalSettings,
+    measure: str = "",
+    every: bool = False,
 ) -> Recipe:
     """The second of two runs is the baseline. ``every`` convention gets lines of its own, if that is asked."""
     first, files = runs[0], Copies()

@@ -10,11 +10,11 @@ from metrics.core.text import ap_text, count_text, percent_text
 from metrics.present import report
 from metrics.present.summary import Stat
 from metrics.scores.figures.curve import overlay_figure
+from metrics.scores.summary.brief import DecisionBrief
 from metrics.scores.summary.decision import Decision, against
-from metrics.scores.summary.one_page import OnePage
 from metrics.scores.summary.segments import SegmentTable
 from ui.scores import rows
-from ui.scores.focus import Focus, open_focus, pinning
+from ui.scores.focus import FocusedSeries, open_focus, pinning
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
 from ui.shell.callbacks import button, callback
@@ -25,7 +25,7 @@ from ui.shell.view import View
 _CHARTS = {"curve": "Precision and recall", "measures": "Against the threshold", "roc": "ROC"}
 
 
-def _choices(page: Page, focus: Focus, decision: Decision) -> None:
+def _choices(page: Page, focus: FocusedSeries, decision: Decision) -> None:
     with controls.row():
         if page.view.pin is None:
             rule(page, decision.choice)
@@ -61,7 +61,7 @@ def segment_table(segments: SegmentTable) -> None:
         show.chart(segments.figure(), "segments")
 
 
-def _segments(page: Page, focus: Focus, decision: Decision) -> None:
+def _segments(page: Page, focus: FocusedSeries, decision: Decision) -> None:
     st.header("Does it hold in every segment?", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rows.segment_controls(page, focus.loaded, "Segments")
@@ -101,7 +101,7 @@ def _prevalence(view: View, decision: Decision) -> None:
         show.chart(overlay_figure(curves, dict(zip(curves, (point, there), strict=True))), "prevalence")
 
 
-def _brief(page: Page, brief: OnePage) -> None:
+def _brief(page: Page, brief: DecisionBrief) -> None:
     page.screen = replace(page.screen, summary=brief)
     with st.container(key="brief"):
         if brief.baseline and when_ready(against, brief.series, brief.job) is None:
@@ -109,7 +109,7 @@ def _brief(page: Page, brief: OnePage) -> None:
             return
         show.blocks(brief.full(), "brief")
     with st.container(horizontal=True, vertical_alignment="center"):
-        options: controls.Tie = {"on_click": "ignore", "icon": ":material/print:", "type": "primary"}
+        options: controls.Binding = {"on_click": "ignore", "icon": ":material/print:", "type": "primary"}
         st.download_button(
             "Download it, to print", callback(report.report, brief), "brief.html", "text/html", **options
         )
@@ -128,7 +128,7 @@ def show_threshold(page: Page) -> None:
     decision = Decision(focus.scores, settings)
     decision.check_curve()
     if view.brief:
-        _brief(page, OnePage(focus.scores, settings))
+        _brief(page, DecisionBrief(focus.scores, settings))
         return
     page.screen = replace(page.screen, summary=decision)
     show.text(decision.verdict, "lead")
@@ -155,6 +155,6 @@ def show_threshold(page: Page) -> None:
     _calibration(decision)
 
     st.header("At another prevalence", anchor=False)
-    tie = controls.setting("elsewhere", elsewhere, expected_pct=View.expected_pct)
-    if st.toggle("Positives will be rarer or commoner than in this data", **tie):
+    binding = controls.setting("elsewhere", elsewhere, expected_pct=View.expected_pct)
+    if st.toggle("Positives will be rarer or commoner than in this data", **binding):
         _prevalence(view, decision)

@@ -13,7 +13,7 @@ from metrics.scores.summary.classes import ClassesSummary
 from ui.scores import rows
 from ui.scores.choosing import segment_table
 from ui.scores.focus import choose_model, groups_of, holding
-from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings, with_threshold
+from ui.scores.picker import PickedScores, pick_scores, screen, summary_settings, unusual_settings, with_threshold
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
@@ -23,8 +23,8 @@ def _open(page: Page) -> ClassesSummary | None:
     """Draw the data picker, title and notes. There is no summary if the visitor's data has no classes."""
     picked = pick_scores(page)
     loaded, view = picked.scores, page.view
-    cure = "Choose a column to group by." if loaded.columns else "To see yours, load a score column for each class."
-    why = f"{loaded.name} has no classes, so this page shows a sample. {cure}"
+    fix = "Choose a column to group by." if loaded.columns else "To see yours, load a score column for each class."
+    why = f"{loaded.name} has no classes, so this page shows a sample. {fix}"
     try:
         groups = groups_of(loaded, view)
     except InputError as error:
@@ -41,14 +41,14 @@ def _open(page: Page) -> ClassesSummary | None:
             if groups:
                 choose_model(loaded, view)
             rows.segment_controls(page, loaded)
-    offered = not groups and page.offers_sample(SCORES, f"{loaded.name} has no classes. {cure}")
+    offered = not groups and page.offers_sample(SCORES, f"{loaded.name} has no classes. {fix}")
     show.heading(
         page.title or f"Which {scores.kind} are hard?", loaded.name if offered else summary.heading()[1], title
     )
     if offered:
         return None
     names = {"group": view.group} if view.group in scores.named else {}
-    page.screen = replace(screen(page, summary, picked if groups else Picked(scores, scores, False)), names=names)
+    page.screen = replace(screen(page, summary, picked if groups else PickedScores(scores, scores, False)), names=names)
     with st.container(key="notes"):
         show.text(None if groups else why, "small")
         unusual_settings(page, summary, loaded if groups else scores)

@@ -13,7 +13,7 @@ from metrics.core.labels import known_positive, label_key
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
 from metrics.scores.read.files import ScoreFiles
-from metrics.scores.read.roles import Options, Roles
+from metrics.scores.read.roles import Roles, ScoreOptions
 from metrics.tables.table import Table
 from ui.shell import controls, show
 from ui.shell.callbacks import button
@@ -26,7 +26,7 @@ _MOST_CHIPS = 30
 _MOST_FILES = 30
 
 
-class Chosen(NamedTuple):
+class ChosenColumns(NamedTuple):
     """The label and score columns of one file."""
 
     labels: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Chosen(NamedTuple):
 
 
 def files_of(visit: Visit, source: str) -> ScoreFiles:
-    files = visit.held(SCORES).files.get(source)
+    files = visit.kind_state(SCORES).files.get(source)
     return files if isinstance(files, ScoreFiles) else ScoreFiles()
 
 
@@ -43,7 +43,7 @@ def _identity(files: ScoreFiles) -> int:
 
 
 @dataclass
-class Columns:
+class ColumnControls:
     visit: Visit
     files: ScoreFiles
     scores: Scores | None
@@ -51,16 +51,16 @@ class Columns:
 
     @property
     def tables(self) -> tuple[Table, ...]:
-        return self.files.reached.tables[:_MOST_FILES]
+        return self.files.progress.tables[:_MOST_FILES]
 
     @property
-    def options(self) -> Options:
+    def options(self) -> ScoreOptions:
         """Those that hold for every table. With only one, its own answers are among them."""
-        each = self.files.reached.options
+        each = self.files.progress.options
         return each[0] if len(each) == 1 else self.files.options
 
     def roles(self, index: int = 0) -> Roles | None:
-        return next(iter(self.files.reached.roles[index:]), None)
+        return next(iter(self.files.progress.roles[index:]), None)
 
     def draw(self) -> None:
         options, roles = self.options, self.roles()
@@ -88,8 +88,8 @@ class Columns:
                     first = {c.name: c.values.head(5).cast(str).fill_null("").to_list() for c in table.columns[:12]}
                     show.table(pd.DataFrame(first))
 
-    def cure(self, option: str | None) -> None:
-        here, faulty = replace(self, place="cure"), min(len(self.files.reached.roles), max(len(self.tables) - 1, 0))
+    def fix(self, option: str | None) -> None:
+        here, faulty = replace(self, place="cure"), min(len(self.files.progress.roles), max(len(self.tables) - 1, 0))
         drawing: dict[str | None, Callable[[], None]] = {
             Option.SHEET: here.sheet,
             Option.LABEL: partial(here.label, faulty),
@@ -107,20 +107,24 @@ class Columns:
                 drawing[option]()
 
     def sheet(self) -> None:
-        if len(sheets := self.files.reached.sheets) > 1:
-            tie = self._tie("sheet", sheets[0], lambda sheet: self._set(sheet=sheet, options=Options(), answers={}))
-            controls.select("Sheet", sorted(sheets), tie)
+        if len(sheets := self.files.progress.sheets) > 1:
+            binding = self._binding(
+                "sheet", sheets[0], lambda sheet: self._set(sheet=sheet, options=ScoreOptions(), answers={})
+            )
+            controls.select("Sheet", sorted(sheets), binding)
 
-    def _given(self, index: int) -> Chosen:
-        options = self.files.reached.options[index]
-        return Chosen(options.labels, options.scores)
+    def _given(self, index: int) -> ChosenColumns:
+        options = self.files.progress.options[index]
+        return ChosenColumns(options.labels, options.scores)
 
-    def _shown(self, index: int) -> Chosen:
+    def _shown(self, index: int) -> ChosenColumns:
         if (roles := self.roles(index)) is None:
             return self._given(index)
-        return Chosen(*(tuple(c.name for c in side) for side in (roles.labels, roles.derived_from or roles.scores)))
+        return ChosenColumns(
+            *(tuple(c.name for c in side) for side in (roles.labels, roles.derived_from or roles.scores))
+        )
 
-    def _choose(self, index: int, chosen: Chosen) -> None:
+    def _choose(self, index: int, chosen: ChosenColumns) -> None:
         """The first table's columns also serve any other table that has them, and no choice of its own."""
         self._set(answers=self._latest().with_options(self.tables[index].name, **chosen._asdict()).answers)
         if index == 0:
@@ -131,7 +135,7 @@ class Columns:
 
     def _choose_labels(self, index: int, labels: list[str]) -> None:
         self._choose(
-            index, Chosen(tuple(labels), tuple(name for name in self._given(index).scores if name not in labels))
+            index, ChosenColumns(tuple(labels), tuple(name for name in self._given(index).scores if name not in labels))
         )
         self.set_options(positive=None)
 
@@ -142,12 +146,12 @@ class Columns:
         if len(chosen) > 1 or st.session_state.get("several_labels"):
             self._several("Labels", index, chosen, partial(self._choose_labels, index))
         else:
-            tie = self._tie(
+            binding = self._binding(
                 f"label{index}",
                 next(iter(chosen), None),
                 lambda name: self._choose_labels(index, [name] if name else []),
             )
-            controls.select("Label", self.tables[index].names, tie)
+            controls.select("Label", self.tables[index].names, binding)
 
     def score(self, index: int) -> None:
         def choose(scores: list[str]) -> None:
@@ -181,8 +185,8 @@ class Columns:
         if self.tables:
             roles = self.roles()
             name = self.options.weight if roles is None else roles.weight and roles.weight.name
-            tie = self._tie("weight", name or None, lambda entered: self.set_options(weight=entered or NONE))
-            controls.select("Weight", self.tables[0].names, tie, placeholder="None")
+            binding = self._binding("weight", name or None, lambda entered: self.set_options(weight=entered or NONE))
+            controls.select("Weight", self.tables[0].names, binding, placeholder="None")
 
     def by(self) -> None:
         if self.tables:
@@ -190,12 +194,12 @@ class Columns:
 
     def total_positives(self) -> None:
         if self.tables:
-            by_class = bool(self.files.reached.by) or bool(self.scores and self.scores.kind == "classes")
+            by_class = bool(self.files.progress.by) or bool(self.scores and self.scores.kind == "classes")
             st.text_input(
                 "Total of positives",
                 placeholder="cat=15; dog=9" if by_class else "Such as 15",
                 help="All positives, with those that have no row. One number, or CLASS=N for each class.",
-                **self._tie("totals", self.files.totals, lambda text: self._set(totals=text)),
+                **self._binding("totals", self.files.totals, lambda text: self._set(totals=text)),
             )
 
     def encoding(self) -> None:
@@ -204,18 +208,18 @@ class Columns:
 
     def _several(self, label: str, index: int, chosen: Sequence[str], choose: Callable[[list[str]], None]) -> None:
         names = self.tables[index].names
-        tie = self._tie(
+        binding = self._binding(
             f"{label}{index}", [n for n in chosen if n in names] if len(chosen) <= _MOST_CHIPS else [], choose
         )
         placeholder = f"{len(chosen):,} columns" if chosen else "Choose"
-        controls.several(label, names, tie, placeholder=placeholder)
+        controls.several(label, names, binding, placeholder=placeholder)
 
-    def _tie(self, name: str, value: Setting, change: Callable[[Setting], object]) -> controls.Tie:
+    def _binding(self, name: str, value: Setting, change: Callable[[Setting], object]) -> controls.Binding:
         """A rerun can deliver a widget's value from the files before, so each set of files has widgets of its own."""
-        return controls.held(f"{self.place}_{name}_{_identity(self.files)}", value, change)
+        return controls.bind(f"{self.place}_{name}_{_identity(self.files)}", value, change)
 
-    def _option(self, name: str, value: Setting) -> controls.Tie:
-        return self._tie(name, value, lambda entered: self.set_options(**{name: entered}))
+    def _option(self, name: str, value: Setting) -> controls.Binding:
+        return self._binding(name, value, lambda entered: self.set_options(**{name: entered}))
 
     def set_options(self, **options: Setting) -> None:
         """For every table, whatever was answered for one."""
@@ -228,7 +232,7 @@ class Columns:
 
     def _set(self, **changes: Setting) -> None:
         if _identity(latest := self._latest()) == _identity(self.files):
-            self.visit.held(SCORES).files[self.visit.view.data] = replace(latest, **changes)
+            self.visit.kind_state(SCORES).files[self.visit.view.data] = replace(latest, **changes)
 
     def _latest(self) -> ScoreFiles:
         return files_of(self.visit, self.visit.view.data)

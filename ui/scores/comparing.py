@@ -11,7 +11,7 @@ from metrics.core.limits import MOST_MODELS
 from metrics.core.text import ap_text
 from metrics.scores.kind import SCORES
 from metrics.scores.summary.models import ModelsSummary, resampled_models
-from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings
+from ui.scores.picker import PickedScores, pick_scores, screen, summary_settings, unusual_settings
 from ui.shell import comparison, controls, show
 from ui.shell.background import when_ready
 from ui.shell.page import Page
@@ -21,16 +21,16 @@ def show_models(page: Page) -> None:
     picked = pick_scores(page)
     scores, view, why = picked.scores, page.view, ""
     if scores.kind != "models" or len(scores.series) < 2:
-        cure = "To compare yours, load several score columns or files."
-        if comparison.offers_sample(page, SCORES, scores.name, f"{scores.name} has one model. {cure}"):
+        fix = "To compare yours, load several score columns or files."
+        if comparison.offers_sample(page, SCORES, scores.name, f"{scores.name} has one model. {fix}"):
             return
-        why = f"{scores.name} has one model, so this page shows a sample. {cure}"
+        why = f"{scores.name} has one model, so this page shows a sample. {fix}"
         scores = samples.tumours()
     summary = ModelsSummary(scores, replace(summary_settings(page, scores), baseline=view.baseline))
     if view.against_leader and view.baseline not in scores.named:
         summary = ModelsSummary(scores, replace(summary.settings, baseline=summary.table["name"][0]))
     page.screen = replace(
-        screen(page, summary, Picked(scores, scores, False) if why else picked),
+        screen(page, summary, PickedScores(scores, scores, False) if why else picked),
         names=comparison.names(view, scores.named),
     )
     show.heading(page.title or comparison.TITLE, summary.heading()[1])

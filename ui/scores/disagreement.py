@@ -19,7 +19,7 @@ from metrics.scores.diagnose import mixed_ties
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.presets import PRESETS, ROWS_FILE, rows_table, snippet
 from metrics.scores.summary.models import summarise
-from ui.scores.focus import Focus, groups_of, open_focus
+from ui.scores.focus import FocusedSeries, groups_of, open_focus
 from ui.scores.recipes import recipe
 from ui.shell import controls, show
 from ui.shell.page import Page
@@ -27,7 +27,7 @@ from ui.shell.recipes import Recipe
 from ui.shell.which_ap import which_ap
 
 
-def small_charts(focus: Focus) -> None:
+def small_charts(focus: FocusedSeries) -> None:
     curve = focus.curve
     show.text(sentences.gap(focus.aps), "lead")
     chosen = focus.view.convention
@@ -38,7 +38,7 @@ def small_charts(focus: Focus) -> None:
             show.chart(area_figure(curve, key, small=True), f"area_{key}")
 
 
-def ties(focus: Focus) -> None:
+def ties(focus: FocusedSeries) -> None:
     series, view = focus.series, focus.view
     with st.container(horizontal=True, wrap=False):
         controls.ties_and_grid(not series.counted)
@@ -59,7 +59,7 @@ def ties(focus: Focus) -> None:
         show.text("No positive shares its score with a negative, so no order of tied rows is better than another.")
 
 
-def presets(page: Page, focus: Focus) -> None:
+def presets(page: Page, focus: FocusedSeries) -> None:
     view, series = focus.view, focus.series
     usable = {key: preset for key, preset in PRESETS.items() if not series.counted or preset.counting.ties == "group"}
     chosen = next((p for p in usable.values() if (p.convention, p.counting) == (view.convention, view.counting)), None)
@@ -69,7 +69,7 @@ def presets(page: Page, focus: Focus) -> None:
             page.visit.change(convention=usable[key].convention, **asdict(usable[key].counting), row=None)
 
     titles = {key: preset.title for key, preset in usable.items()}
-    controls.segments("Preset", titles, controls.held("set_preset", chosen and chosen.key, apply))
+    controls.segments("Preset", titles, controls.bind("set_preset", chosen and chosen.key, apply))
     if chosen is None:
         show.text("Choose a tool to set the convention, ties and grid as it does, and get code that checks the number.")
         return
@@ -85,12 +85,12 @@ def presets(page: Page, focus: Focus) -> None:
         show.download(ROWS_FILE, ROWS_FILE, lambda: rows_table(series))
 
 
-def _recipe(page: Page, focus: Focus, scores: Scores, convention: str, counting: Counting) -> Recipe:
+def _recipe(page: Page, focus: FocusedSeries, scores: Scores, convention: str, counting: Counting) -> Recipe:
     settings = replace(focus.settings, convention=convention, counting=counting)
     return recipe(page, summarise(scores, settings), focus.loaded)
 
 
-def _elsewhere(focus: Focus) -> Iterator[Candidate]:
+def _elsewhere(focus: FocusedSeries) -> Iterator[Candidate]:
     """What the same file gives apart from the series on screen."""
     groups = groups_of(focus.loaded, focus.view)
     if groups is not None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics.core.memo import remembered
+from metrics.core.memo import memoize
 from metrics.core.series import Series
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
@@ -34,7 +34,7 @@ def applied(visit: Visit, scores: Scores) -> Scores:
     return scores if series == scores.series else _with_series(scores, series)
 
 
-@remembered(keep=1)
+@memoize(keep=1)
 def _with_series(scores: Scores, series: tuple[Series, ...]) -> Scores:
     first = series[0]
     same_rows = all(
@@ -57,7 +57,7 @@ def take_from_link(visit: Visit, scores: Scores) -> bool:
     if edited.name in scores.named and not scores.columns:
         record(visit, scores.named[edited.name], edited)
         return False
-    visit.held(SCORES).linked = Scores(f"{scores.name}: {edited.name}", (edited,), notes=(*scores.notes, EDITED))
+    visit.kind_state(SCORES).linked = Scores(f"{scores.name}: {edited.name}", (edited,), notes=(*scores.notes, EDITED))
     visit.set_source(SCORES, "link")
     visit.view = view.changed(data="link").without(*COLUMN_SETTINGS, "group")
     return True

@@ -9,7 +9,7 @@ import streamlit as st
 from metrics.core.bootstrap import RESAMPLES, Interval, intervals, too_few
 from metrics.core.errors import InputError, quoted
 from metrics.core.limits import Limits
-from metrics.core.memo import remembered
+from metrics.core.memo import memoize
 from metrics.core.series import Series
 from metrics.core.text import ap_text, signed_text
 from metrics.scores import sentences
@@ -18,7 +18,7 @@ from metrics.scores.diagnose import remarks
 from metrics.scores.selection import parts
 from metrics.scores.summary.model import ModelSummary
 from ui.scores import edits, welcome
-from ui.scores.picker import Picked, pick_scores, screen, summary_settings, unusual_settings, with_threshold
+from ui.scores.picker import PickedScores, pick_scores, screen, summary_settings, unusual_settings, with_threshold
 from ui.shell import controls, show
 from ui.shell.background import when_ready
 from ui.shell.page import Page
@@ -26,14 +26,14 @@ from ui.shell.view import Setting, View
 
 
 @dataclass(frozen=True)
-class Focus(ModelSummary):
+class FocusedSeries(ModelSummary):
     loaded: Scores
     original: Series
     """The whole model or class on screen, as it was before any edit or filter."""
     segment: str
     """The group that is shown, if it is only a part of the model's rows."""
     view: View
-    picked: Picked
+    picked: PickedScores
 
     @property
     def remarks(self) -> list[str]:
@@ -83,8 +83,8 @@ def groups_of(scores: Scores, view: View) -> Scores | None:
 
 def choose_model(scores: Scores, view: View) -> None:
     if scores.kind == "models" and len(scores.series) > 1:
-        tie = controls.setting("model", model_of(scores, view).name, row=None)
-        controls.select("Model", list(scores.named), tie, width=170)
+        binding = controls.setting("model", model_of(scores, view).name, row=None)
+        controls.select("Model", list(scores.named), binding, width=170)
 
 
 def baseline_of(scores: Scores, view: View) -> Series | None:
@@ -99,8 +99,8 @@ def choose_baseline(scores: Scores, view: View) -> None:
             [name for name in scores.named if name != model_of(scores, view).name],
             baseline_of(scores, view),
         )
-        tie = controls.setting("baseline", baseline.name if baseline else "")
-        controls.select("Against", {"": "No baseline"} | {name: name for name in others}, tie, width=170)
+        binding = controls.setting("baseline", baseline.name if baseline else "")
+        controls.select("Against", {"": "No baseline"} | {name: name for name in others}, binding, width=170)
 
 
 def _groups(page: Page, scores: Scores) -> Scores | None:
@@ -111,13 +111,13 @@ def _groups(page: Page, scores: Scores) -> Scores | None:
         return None
 
 
-@remembered()
+@memoize()
 def _renamed(segment: Series, model: str) -> Series:
     """A segment's rows are still the model's, and sentences must call it so."""
     return replace(segment, name=model)
 
 
-def _focus(page: Page, picked: Picked, groups: Scores | None, part: str, with_baseline: bool) -> Focus:
+def _focus(page: Page, picked: PickedScores, groups: Scores | None, part: str, with_baseline: bool) -> FocusedSeries:
     scores, view = picked.scores, page.view
     model = scores.named.get(view.group, scores.series[0]) if groups is scores else model_of(scores, view)
     baseline = baseline_of(scores, view) if with_baseline else None
@@ -138,10 +138,10 @@ def _focus(page: Page, picked: Picked, groups: Scores | None, part: str, with_ba
     notes = (groups or scores).notes
     alone = Scores(name, tuple(looked_at), notes=notes, totals=scores.totals, paired=scores.paired or len(models) == 1)
     original = (picked.unedited or scores).named[model.name]
-    return Focus(alone, settings, loaded=scores, original=original, segment=segment, view=view, picked=picked)
+    return FocusedSeries(alone, settings, loaded=scores, original=original, segment=segment, view=view, picked=picked)
 
 
-def _choose_group(page: Page, focus: Focus, groups: Scores) -> None:
+def _choose_group(page: Page, focus: FocusedSeries, groups: Scores) -> None:
     """A threshold that a rule chose is never tuned again unasked, so looking at a segment pins it."""
     is_classes = groups is focus.loaded
     choices = ({} if is_classes else {"": "All rows"}) | {name: name for name in groups.named}
@@ -164,7 +164,7 @@ def pinning(summary: ModelSummary) -> dict[str, Setting]:
     return {"pin": summary.threshold, "pin_from": chosen_on and f"{chosen_on} of {summary.scores.name}"}
 
 
-def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = False) -> Focus:
+def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = False) -> FocusedSeries:
     """Draw the data picker, the title, the choice of model or class, and any notes. ``part`` is of any split."""
     picked = pick_scores(page)
     scores, groups = picked.scores, _groups(page, picked.scores)
@@ -205,7 +205,7 @@ def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = 
     return focus
 
 
-def _edited(page: Page, focus: Focus) -> None:
+def _edited(page: Page, focus: FocusedSeries) -> None:
     before = focus.original_ap
     with st.container(horizontal=True, vertical_alignment="center"):
         change = "" if math.isnan(focus.ap - before) else f": a change of {signed_text(focus.ap - before)}"

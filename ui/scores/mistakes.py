@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from metrics.scores.data import Scores
-from metrics.scores.gathering import gatherings
+from metrics.scores.error_clusters import error_clusters
 from metrics.scores.listing import CELLS
-from metrics.scores.summary.mistakes import Asked, Mistakes
-from ui.scores.focus import Focus, holding, open_focus
+from metrics.scores.summary.mistakes import MistakesQuery, ScoreMistakes
+from ui.scores.focus import FocusedSeries, holding, open_focus
 from ui.scores.picker import screen
 from ui.shell import browsing, controls, show
 from ui.shell.background import when_ready
@@ -21,36 +21,38 @@ _USUAL, _MOST = 8, 30
 _PARTS = {"confirming": "Confirming rows", "choosing": "Choosing rows", "all": "All rows"}
 
 
-def _asked(view: View, focus: Focus) -> Asked:
+def _asked(view: View, focus: FocusedSeries) -> MistakesQuery:
     known = list(focus.series.columns)
     columns = [name for name in lines(view.shown) if name in known] if view.shown else known[:_USUAL]
     actual, _, said = view.pair.partition("\n")
     sort = view.sort if view.sort in columns else ""
-    return Asked(tuple(columns[:_MOST]), view.cell, view.having, sort, view.descending, view.rows_page, (actual, said))
+    return MistakesQuery(
+        tuple(columns[:_MOST]), view.cell, view.having, sort, view.descending, view.rows_page, (actual, said)
+    )
 
 
-def _classes(focus: Focus) -> Scores | None:
+def _classes(focus: FocusedSeries) -> Scores | None:
     """If the rows on screen are those of every class."""
     scores = focus.loaded
     return scores if scores.kind == "classes" and scores.paired and focus.series in scores.series else None
 
 
-def _controls(page: Page, summary: Mistakes) -> None:
+def _controls(page: Page, summary: ScoreMistakes) -> None:
     asked, known = summary.asked, list(summary.series.columns)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         titles = {cell: CELLS[cell] for cell in summary.cells}
         controls.segments("Rows", titles, controls.setting("cell", summary.cell, rows_page=1))
-        tie = controls.setting("having", rows_page=1)
+        binding = controls.setting("having", rows_page=1)
         with st.container(width=190):
-            st.text_input("Search", placeholder="Search", max_chars=200, label_visibility="collapsed", **tie)
+            st.text_input("Search", placeholder="Search", max_chars=200, label_visibility="collapsed", **binding)
         with st.popover("Columns and order" if known else "Order"):
             if known:
 
                 def show_columns(names: list[str]) -> None:
                     page.visit.change(shown="\n".join(names) + "\n")
 
-                tie = controls.held(f"shown_{page.visit.renewals['data']}", list(asked.columns), show_columns)
-                controls.several("Columns", known, tie, max_selections=_MOST, placeholder="None")
+                binding = controls.bind(f"shown_{page.visit.renewals['data']}", list(asked.columns), show_columns)
+                controls.several("Columns", known, binding, max_selections=_MOST, placeholder="None")
             orders = {"": "Confidence"} | {name: name for name in asked.columns}
             controls.select("Sort by", orders, controls.setting("sort", asked.sort, rows_page=1))
             st.toggle("The other way round", **controls.setting("descending", rows_page=1))
@@ -58,21 +60,21 @@ def _controls(page: Page, summary: Mistakes) -> None:
                 controls.select("Of", _PARTS, controls.setting("part", rows_page=1))
 
 
-def _gatherings(page: Page, summary: Mistakes) -> None:
-    if when_ready(gatherings, summary.series, summary.search) is None:
+def _gatherings(page: Page, summary: ScoreMistakes) -> None:
+    if when_ready(error_clusters, summary.series, summary.search) is None:
         show.text("Looking through the segments…", "small")
         return
-    for place, one in enumerate(summary.gatherings):
+    for place, one in enumerate(summary.error_clusters):
         segment = {"by": one.column, "bins": True, "group": one.segment, "cell": one.cell, "rows_page": 1}
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             show.text(one.words(page.view.words))
             button("Show them", partial(page.visit.change, **segment, **holding(summary)), key=f"gathering_{place}")
-    show.text(summary.gathering_words, "small")
+    show.text(summary.cluster_words, "small")
 
 
 def show_rows(page: Page) -> None:
     focus = open_focus(page, "What goes wrong?", page.view.part, with_baseline=True)
-    summary = Mistakes(focus.scores, focus.settings, _asked(page.view, focus), _classes(focus))
+    summary = ScoreMistakes(focus.scores, focus.settings, _asked(page.view, focus), _classes(focus))
     page.screen = screen(page, summary, focus.picked, summary.asked.columns)
     summary.check_curve()
     show.text(summary.lead, "lead")

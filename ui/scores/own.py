@@ -12,10 +12,10 @@ from metrics.kind import MAIN
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
 from metrics.scores.read.files import CONFIRMING, LABELS, ScoreFiles
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from metrics.scores.selection import CHOOSING
 from metrics.tables.source import Source
-from ui.scores.columns import Columns, files_of
+from ui.scores.columns import ColumnControls, files_of
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.picker import Picker
@@ -31,30 +31,32 @@ _TEMPLATE = pd.DataFrame({"id": ["a", "b", "c", "d"], "label": [1, 0, 1, 0], "sc
 
 
 def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
-    page, held, files = picker.page, picker.held, files_of(picker.visit, source)
+    page, kind_state, files = picker.page, picker.kind_state, files_of(picker.visit, source)
     if source == "paste":
-        tie = controls.held("pasted", "".join(file.data.decode() for file in files.all), partial(_paste, page.visit))
+        binding = controls.bind(
+            "pasted", "".join(file.data.decode() for file in files.all), partial(_paste, page.visit)
+        )
         example = "label\tscore\n1\t0.9\n0\t0.4"
-        st.text_area("Labels and scores, from a spreadsheet", placeholder=example, height=150, **tie)
+        st.text_area("Labels and scores, from a spreadsheet", placeholder=example, height=150, **binding)
     if not files.all:
         return None
     result = picker.read(files)
     if source == "upload":
         picker.loaded(source, result)
     scores = None if isinstance(result, InputError) else result
-    columns = Columns(page.visit, files, scores)
+    columns = ColumnControls(page.visit, files, scores)
     columns.draw()
     if isinstance(result, InputError):
         with page.messages:
             _show_fault(columns, result)
     if scores is not None:
-        held.working = files if source == "upload" else held.working
+        kind_state.working = files if source == "upload" else kind_state.working
         if (
             scores.kind == "models"
-            and files.reached.by in scores.columns
-            and (held.last is None or held.last[1] is not scores)
+            and files.progress.by in scores.columns
+            and (kind_state.last is None or kind_state.last[1] is not scores)
         ):
-            page.visit.change(by=page.view.by or files.reached.by)
+            page.visit.change(by=page.view.by or files.progress.by)
     return scores
 
 
@@ -62,17 +64,23 @@ def _is_sure(files: ScoreFiles) -> bool:
     """Whether they can be read, with no doubt as to which sheet and columns are meant."""
     if isinstance(outcome(SCORES, files), InputError):
         return False
-    return not any(part.doubts for part in files.reached.tables) and not any(one.doubts for one in files.reached.roles)
+    return not any(part.doubts for part in files.progress.tables) and not any(
+        one.doubts for one in files.progress.roles
+    )
 
 
-def _show_fault(columns: Columns, fault: InputError) -> None:
+def _show_fault(columns: ColumnControls, fault: InputError) -> None:
     """Beside the control that cures it."""
-    files, held = columns.files, columns.visit.held(SCORES)
+    files, kind_state = columns.files, columns.visit.kind_state(SCORES)
     show.callout(fault.note, "error")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        columns.cure(fault.option)
-        if columns.visit.view.data == "upload" and (earlier := held.working) and earlier.of(MAIN) != files.of(MAIN):
-            button("Go back to the earlier files", lambda: held.files.update(upload=earlier))
+        columns.fix(fault.option)
+        if (
+            columns.visit.view.data == "upload"
+            and (earlier := kind_state.working)
+            and earlier.of(MAIN) != files.of(MAIN)
+        ):
+            button("Go back to the earlier files", lambda: kind_state.files.update(upload=earlier))
 
 
 def _paste(visit: Visit, text: str) -> None:
@@ -82,10 +90,10 @@ def _paste(visit: Visit, text: str) -> None:
     files = ScoreFiles({MAIN: sources}, "utf-8")
     first_lines = {one.data.strip().partition(b"\n")[0] for one in (*before.all, *sources)}
     if sources and before.all and len(first_lines) == 1:
-        visit.held(SCORES).files["paste"] = replace(before, sources=files.sources)
+        visit.kind_state(SCORES).files["paste"] = replace(before, sources=files.sources)
         visit.change(row=None)
     else:
-        visit.held(SCORES).files["paste"] = files
+        visit.kind_state(SCORES).files["paste"] = files
         visit.switch(SCORES, "paste")
 
 
@@ -103,10 +111,10 @@ def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
     uses = {name: value for name in _USES if (value := getattr(visit.view, name))}
     if uses.get("choose_on") == CHOOSING:  # which names a second file, and no column
         del uses["choose_on"]
-    chosen = [{name: getattr(options, name) for name in _COLUMN_OPTIONS} for options in before.reached.options]
+    chosen = [{name: getattr(options, name) for name in _COLUMN_OPTIONS} for options in before.progress.options]
     has_choices = uses or any(any(one.values()) for one in chosen)
     if visit.view.data == "upload" and files is alone and has_choices and _same_columns(before, files):
-        for table, options in zip(files.reached.tables, chosen, strict=True):
+        for table, options in zip(files.progress.tables, chosen, strict=True):
             files = files.with_options(table.name, **{name: value for name, value in options.items() if value})
         visit.load(SCORES, "upload", files)
         visit.change(**uses)
@@ -117,8 +125,8 @@ def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
 def _same_columns(before: ScoreFiles, files: ScoreFiles) -> bool:
     """As with next month's scores, to which the choice of columns and of a model still applies."""
     outcome(SCORES, files)
-    old, new = ([table.names for table in one.reached.tables if table.headed] for one in (before, files))
-    return bool(new) and old == new and len(before.reached.tables) == len(files.reached.tables)
+    old, new = ([table.names for table in one.progress.tables if table.headed] for one in (before, files))
+    return bool(new) and old == new and len(before.progress.tables) == len(files.progress.tables)
 
 
 def receive_confirming(visit: Visit, sources: tuple[Source, ...]) -> None:
@@ -143,14 +151,14 @@ def more_files(visit: Visit) -> None:
 def reading_settings(visit: Visit) -> dict[str, str]:
     """How the files on screen were read, for a report's settings."""
     files = files_of(visit, visit.view.data)
-    if (roles := next(iter(files.reached.roles), None)) is None or isinstance(outcome(SCORES, files), InputError):
+    if (roles := next(iter(files.progress.roles), None)) is None or isinstance(outcome(SCORES, files), InputError):
         return {}
     settings = {
-        "Sheet": next(iter(files.reached.sheets), None),
+        "Sheet": next(iter(files.progress.sheets), None),
         "Label": ", ".join(quoted(column.name) for column in roles.labels[:10]),
         "Score": ", ".join(quoted(column.name) for column in roles.scores[:10]),
-        "Positive value": files.reached.options[0].positive,
-        "Left out": files.reached.options[0].ignore,
+        "Positive value": files.progress.options[0].positive,
+        "Left out": files.progress.options[0].ignore,
         "Weight": roles.weight and roles.weight.name,
         "Total of positives": files.totals,
         "Lower scores are better": "yes" if roles.lower_is_better else None,
@@ -158,7 +166,7 @@ def reading_settings(visit: Visit) -> dict[str, str]:
     return {name: value for name, value in settings.items() if value}
 
 
-def _unusual(options: Options) -> list[str]:
+def _unusual(options: ScoreOptions) -> list[str]:
     weight, ignore = options.weight, options.ignore
     titles = {
         "no weights" if weight == NONE else f"weights from {quoted(weight)}": weight,
@@ -177,13 +185,13 @@ def unusual_options(visit: Visit) -> None:
     """How the visitor has said that their files are to be read, and for which file if not for all."""
     files = files_of(visit, visit.view.data)
     titles = _unusual(files.options) + ([f"a total of positives of {quoted(files.totals)}"] if files.totals else [])
-    for table, options in zip(files.reached.tables, files.reached.options, strict=False):
-        whose = f" in {table.name}" if len(files.reached.tables) > 1 else ""
+    for table, options in zip(files.progress.tables, files.progress.options, strict=False):
+        whose = f" in {table.name}" if len(files.progress.tables) > 1 else ""
         titles += [f"{title}{whose}" for title in _unusual(options) if title not in _unusual(files.options)]
 
     def columns_of(options: Mapping[str, Setting]) -> dict[str, Setting]:
         return {name: value for name, value in options.items() if name in ("labels", "scores", "positive", "by")}
 
     answers = {file: columns_of(own) for file, own in files.answers.items()}
-    plain = replace(files, options=Options(**columns_of(vars(files.options))), totals="", answers=answers)
-    show.unusual(titles, partial(visit.held(SCORES).files.__setitem__, visit.view.data, plain), "options")
+    plain = replace(files, options=ScoreOptions(**columns_of(vars(files.options))), totals="", answers=answers)
+    show.unusual(titles, partial(visit.kind_state(SCORES).files.__setitem__, visit.view.data, plain), "options")

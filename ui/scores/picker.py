@@ -9,24 +9,24 @@ import streamlit as st
 
 from metrics import samples
 from metrics.core.conventions import USUAL
-from metrics.core.errors import Cure, listing, quoted
+from metrics.core.errors import Fix, listing, quoted
 from metrics.core.limits import Limits
-from metrics.core.memo import remembered
+from metrics.core.memo import memoize
 from metrics.core.series import Series
 from metrics.kind import MAIN
-from metrics.parcel import Parcel
 from metrics.present.summary import Summary
-from metrics.scores.data import Carried, Scores
+from metrics.scores.data import Scores, SharedParts
 from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
 from metrics.scores.selection import checked_parts, split_words
-from metrics.scores.summary.base import ScoresSummary, Settings
+from metrics.scores.summary.base import ScoreSettings, ScoresSummary
 from metrics.scores.summary.model import ModelSummary
 from metrics.scores.summary.models import ModelsSummary
 from metrics.scores.units import REPEATS, repeated_ids, unit_advice
+from metrics.share_payload import SharePayload
 from metrics.tables.source import Source
 from ui.scores import edits, own, rows
-from ui.scores.columns import Columns, files_of
+from ui.scores.columns import ColumnControls, files_of
 from ui.scores.recipes import recipe
 from ui.shell import comparison, controls, memory, show
 from ui.shell.page import Page, Screen
@@ -43,7 +43,7 @@ def _generate(name: str, n: int, seed: int, **model: Setting) -> Scores:
     return memory.claim(generated, SCORES.weigh(generated))
 
 
-@remembered(keep=1)
+@memoize(keep=1)
 def _generated(visit: Visit, /, name: str, n: int, seed: int, **model: float | None) -> Scores:
     return _generate(name, n, seed, **model)
 
@@ -63,8 +63,8 @@ class ScorePicker(Picker[Scores]):
     def receive(self, sources: tuple[Source, ...]) -> None:
         own.receive(self.visit, MAIN, sources)
 
-    def control(self, choice: Cure) -> None:
-        Columns(self.visit, files_of(self.visit, self.visit.view.data), None).cure(choice.option)
+    def control(self, choice: Fix) -> None:
+        ColumnControls(self.visit, files_of(self.visit, self.visit.view.data), None).fix(choice.option)
 
     def forget(self, data: Scores) -> None:
         for series in data.series:
@@ -107,7 +107,7 @@ class ScorePicker(Picker[Scores]):
             st.text_input(label, max_chars=LONGEST_WORDS, placeholder=example, **controls.setting(name))
 
 
-class Picked(NamedTuple):
+class PickedScores(NamedTuple):
     scores: Scores
     """After the filter, and with the unit."""
     source: Scores
@@ -117,16 +117,16 @@ class Picked(NamedTuple):
     """As they were loaded, before any edit or filter."""
 
 
-def pick_scores(page: Page) -> Picked:
+def pick_scores(page: Page) -> PickedScores:
     unedited, is_own = ScorePicker(page).pick()
     if edits.take_from_link(page.visit, unedited):
         st.rerun()
     loaded = edits.applied(page.visit, unedited)
     if any(series.counted for series in loaded.series):
         page.visit.view = page.view.without("ties")
-    last = page.visit.held(SCORES).last
+    last = page.visit.kind_state(SCORES).last
     kept, scores = rows.narrowed(page, loaded, is_upload=last is not None and last[0] in ("upload", "paste"))
-    return Picked(scores, kept, is_own or loaded is not unedited, unedited)
+    return PickedScores(scores, kept, is_own or loaded is not unedited, unedited)
 
 
 def _has_ids(scores: Scores) -> bool:
@@ -165,7 +165,7 @@ def _carried_words(data: Scores, whole: Scores, numbered: str) -> str:
     return f"A link or report carries {listed}.{rest}"
 
 
-def screen(page: Page, summary: Summary, picked: Picked, shown: Iterable[str] = ()) -> Screen:
+def screen(page: Page, summary: Summary, picked: PickedScores, shown: Iterable[str] = ()) -> Screen:
     """A link carries only the models on screen, the columns in use, and row ids only from a page that shows them."""
     page.recipe = lambda: recipe(page, cast(ScoresSummary, page.screen.summary), picked.scores)
     if not picked.own:
@@ -174,31 +174,31 @@ def screen(page: Page, summary: Summary, picked: Picked, shown: Iterable[str] = 
     by_value = {*rows.in_use(scores, view), *shown}
     unit = view.unit if view.unit in scores.columns else ""
     used = frozenset(by_value | {unit} - {""})
-    if scores is page.visit.held(SCORES).linked and used >= set(scores.columns):
+    if scores is page.visit.kind_state(SCORES).linked and used >= set(scores.columns):
         data, numbered = scores, ""  # the very data of the link's token
     else:
         advice = unit_advice(picked.scores)
-        notes = [REPEATS] if advice and advice.cures[0].value not in used else []
+        notes = [REPEATS] if advice and advice.fixes[0].value not in used else []
         numbered = "" if unit in by_value else unit
         series = _shown_series(summary, scores, view)
         is_one_model = isinstance(summary, ModelSummary) and series is not None and len(series) == 1
         name = (
             f"{scores.name}: {min(series or ())}" if is_one_model and len(scores.series) > 1 and not view.group else ""
         )
-        carried = Carried(used, _shows_ids(page, scores), series, numbered, name)
+        carried = SharedParts(used, _shows_ids(page, scores), series, numbered, name)
         data = scores.carrying(carried, *notes)
     names = {"baseline": "", "rival": ""} | comparison.names(view, data.named)
-    return Screen(summary, Parcel(SCORES, data), names, _carried_words(data, scores, numbered))
+    return Screen(summary, SharePayload(SCORES, data), names, _carried_words(data, scores, numbered))
 
 
-def summary_settings(page: Page, scores: Scores) -> Settings:
-    view, last = page.view, page.visit.held(SCORES).last
+def summary_settings(page: Page, scores: Scores) -> ScoreSettings:
+    view, last = page.view, page.visit.kind_state(SCORES).last
     reading = own.reading_settings(page.visit) if last and last[1].name == scores.name else {}
     uses = {"Only": rows.filter_words(scores, view), "Grouped by": view.by if view.by in scores.columns else ""}
     uses["Unit"] = f"Each row. {REPEATS}" if unit_advice(scores) else ""
     reading |= {title: words for title, words in uses.items() if words}
     repeated = scores.series[0].unit or next(iter(repeated_ids(scores) or ()), "")
-    return Settings(
+    return ScoreSettings(
         view.convention,
         view.counting,
         with_ids=_shows_ids(page, scores),
@@ -209,7 +209,7 @@ def summary_settings(page: Page, scores: Scores) -> Settings:
     )
 
 
-def with_threshold(settings: Settings, view: View, models: Sequence[Series]) -> Settings:
+def with_threshold(settings: ScoreSettings, view: View, models: Sequence[Series]) -> ScoreSettings:
     """With a split, the rule chooses on its rows, whichever rows are then looked at."""
     pinned, by = view.pin is not None, view.by if view.by in models[0].columns.whole else ""
     settings = replace(settings, threshold=view.pin if pinned else view.threshold, rule=view.threshold_rule)
@@ -226,9 +226,9 @@ def unusual_settings(page: Page, summary: ScoresSummary, scores: Scores) -> None
     with st.container(horizontal=True, gap="xsmall", key="chips"):
         show.unusual(summary.unusual, partial(page.visit.change, **asdict(USUAL), row=None), "counting")
         rows.unusual(page, scores)
-        if page.screen.parcel.data:
+        if page.screen.payload.data:
             own.unusual_options(page.visit)
         if isinstance(summary, ModelSummary) and page.view.pin is not None:
             rows.pin_chip(page, summary.threshold_words)
         if page.slug in ("", "threshold", "mistakes", "compare") and (advice := unit_advice(scores)):
-            show.aside(advice.fact, "Use it as the unit", partial(page.visit.change, unit=advice.cures[0].value))
+            show.aside(advice.fact, "Use it as the unit", partial(page.visit.change, unit=advice.fixes[0].value))

@@ -23,7 +23,7 @@ from metrics.scores.segments import is_measure, segments
 from metrics.scores.summary.base import ScoresSummary
 from metrics.scores.summary.classes import ClassesSummary
 from metrics.scores.summary.decision import Decision
-from metrics.scores.summary.mistakes import Mistakes
+from metrics.scores.summary.mistakes import ScoreMistakes
 from metrics.scores.summary.models import ModelsSummary
 from ui.scores import edits
 from ui.scores.columns import files_of
@@ -62,13 +62,13 @@ class _Maker:
     def _own(self, models: Sequence[Series]) -> tuple[str, dict[str, object]] | None:
         """The file, and the flags that read it as the app has."""
         view, files = self.page.view, files_of(self.page.visit, "upload")
-        last, reached = self.page.visit.held(SCORES).last, files.reached
+        last, progress = self.page.visit.kind_state(SCORES).last, files.progress
         is_one = (
-            view.data == "upload" and last and last[0] == "upload" and len(reached.roles) == len(reached.tables) == 1
+            view.data == "upload" and last and last[0] == "upload" and len(progress.roles) == len(progress.tables) == 1
         )
         if not (self.is_loaded and is_one and files.of(MAIN) and len(files.all) <= 2 and not files.of(CONFIRMING)):
             return None
-        roles, options, labels = reached.roles[0], reached.options[0], files.role
+        roles, options, labels = progress.roles[0], progress.options[0], files.role
         columns, names = [column.name for column in roles.scores], [one.name for one in models]
         is_whole = self.loaded.kind == "classes" or (roles.derived_from and len(columns) == 1)
         if options.as_is:  # the flag would leave more as it stands than the visitor has
@@ -76,7 +76,7 @@ class _Maker:
         if last is None or last[1].name != self.loaded.name or not (is_whole or set(names) <= set(columns)):
             return None
         apart = next((one for one in files.all if one in files.of(LABELS) or labels(one, None) == "labels"), None)
-        flags: dict[str, object] = {"labels": apart and apart.name, "sheet": next(iter(reached.sheets), None)}
+        flags: dict[str, object] = {"labels": apart and apart.name, "sheet": next(iter(progress.sheets), None)}
         flags["label"] = None if roles.counts else [column.name for column in roles.labels]
         flags["score"] = None if roles.derived_from else columns if is_whole else names
         flags |= {"positive": options.positive, "ignore": options.ignore, "weight": options.weight}
@@ -190,7 +190,7 @@ class _Maker:
             flags |= {"choose-on": "part=choosing" if is_split else None, "by": "group" if by else None}
         flags |= rule_flags(summary.rule) if summary.rule and by_rule else {"at": summary.threshold}
         flags["as-is"] = view.in_sample
-        flags |= self._options | {"mistakes": "mistakes.csv" if isinstance(summary, Mistakes) else None}
+        flags |= self._options | {"mistakes": "mistakes.csv" if isinstance(summary, ScoreMistakes) else None}
         sign, total = -1 if first.lower_is_better else 1, first.total_positives
         python = [
             f"threshold = {sign * summary.threshold!r}"
@@ -231,7 +231,7 @@ class _Maker:
 
 
 def recipe(page: Page, summary: ScoresSummary, loaded: Scores) -> Recipe:
-    maker = _Maker(page, summary, loaded, edits.EDITED not in loaded.notes and bool(page.screen.parcel.data))
+    maker = _Maker(page, summary, loaded, edits.EDITED not in loaded.notes and bool(page.screen.payload.data))
     if isinstance(summary, Decision):
         return maker.decision(summary)
     if isinstance(summary, ModelsSummary):

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from metrics.core.columns import Spare
+from metrics.core.columns import UserColumn
 from metrics.core.errors import NONE, InputError, quoted
 from metrics.scores.data import Scores
 from metrics.scores.segments import EMPTY, has_order, levels
@@ -22,7 +22,7 @@ from ui.shell.view import View, lines
 _MOST_VALUES = 200
 
 
-def _column(scores: Scores, name: str) -> Spare:
+def _column(scores: Scores, name: str) -> UserColumn:
     return scores.series[0].columns.whole[name]
 
 
@@ -32,7 +32,7 @@ def _known(text: str, scores: Scores) -> list[Condition]:
     return []
 
 
-def _values(column: Spare) -> list[str]:
+def _values(column: UserColumn) -> list[str]:
     spellings, level = column.spellings.replace("", EMPTY), levels(column)
     return (spellings.sort() if level is None else spellings.gather(np.argsort(level))).to_list()
 
@@ -100,14 +100,14 @@ def sidebar(page: Page, scores: Scores) -> None:
         if name := st.selectbox("Filter the rows by", scores.columns, first, key=key, placeholder="No column"):
             _filter(page, _column(scores, name), current)
         words = "What was sampled, such as a customer, if one can have several rows. Intervals then allow for that."
-        tie = controls.setting("unit", view.unit if view.unit in scores.columns else NONE)
-        controls.select("Unit", {NONE: "Each row"} | {name: name for name in scores.columns}, tie, help=words)
+        binding = controls.setting("unit", view.unit if view.unit in scores.columns else NONE)
+        controls.select("Unit", {NONE: "Each row"} | {name: name for name in scores.columns}, binding, help=words)
 
 
-def _filter(page: Page, column: Spare, current: list[Condition]) -> None:
+def _filter(page: Page, column: UserColumn, current: list[Condition]) -> None:
     """Conditions on other columns stay."""
 
-    def tie(sign: str, several: bool = False) -> controls.Tie:
+    def binding(sign: str, several: bool = False) -> controls.Binding:
         def change(entered: str | list[str]) -> None:
             others = [one for one in current if (one.column, one.sign) != (column.name, sign)]
             new = [Condition(column.name, sign, v) for v in (entered if isinstance(entered, list) else [entered]) if v]
@@ -115,17 +115,17 @@ def _filter(page: Page, column: Spare, current: list[Condition]) -> None:
 
         values = [one.value for one in current if (one.column, one.sign) == (column.name, sign)]
         key = f"where_{sign}_{column.name}_{page.visit.renewals['data']}"
-        return controls.held(key, values if several else next(iter(values), ""), change)
+        return controls.bind(key, values if several else next(iter(values), ""), change)
 
     if has_order(column) and len(column.spellings) > 8:
         level = np.asarray(levels(column))
-        st.text_input("From", placeholder=column.spellings[int(np.nanargmin(level))], **tie(">="))
-        st.text_input("To", placeholder=column.spellings[int(np.nanargmax(level))], **tie("<="))
+        st.text_input("From", placeholder=column.spellings[int(np.nanargmin(level))], **binding(">="))
+        st.text_input("To", placeholder=column.spellings[int(np.nanargmax(level))], **binding("<="))
     elif len(column.spellings) <= _MOST_VALUES:
-        chosen = tie("=", several=True)
+        chosen = binding("=", several=True)
         controls.several("Keep", list(dict.fromkeys(_values(column) + chosen["value"])), chosen, placeholder="All")
     else:
-        st.text_input("Keep", placeholder="One value", **tie("="))
+        st.text_input("Keep", placeholder="One value", **binding("="))
 
 
 def _splits(scores: Scores) -> Iterator[Condition]:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from metrics.detection.kind import DETECTION
 from metrics.kind import AnyKind
-from metrics.retrieval.kind import SEARCH
+from metrics.retrieval.kind import RETRIEVAL
 from metrics.scores.kind import SCORES
 from ui.scores.picker import ScorePicker
 from ui.shell import show
@@ -44,7 +44,7 @@ def welcome(page: Page) -> None:
         with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
             show.text(f"{_COIN_FLIPS} Try:")
             button("A cancer test", page.visit.switch, SCORES, "tumours")
-            button("Image search", _open_sample, page, SEARCH, "images")
+            button("Image search", _open_sample, page, RETRIEVAL, "images")
             button("A digit detector", _open_sample, page, DETECTION, "handwriting")
             button("Take the tour", setattr, page.visit, "going_to", Place("tour"))
             button("Drop your files", ask_for_files, page, icon=":material/upload:")

@@ -9,14 +9,14 @@ import polars as pl
 import streamlit as st
 
 from metrics.core.arrays import Json
-from metrics.core.columns import Columns
+from metrics.core.columns import UserColumns
 from metrics.core.errors import InputError
 from metrics.core.series import Series
 from metrics.core.text import ap_text, short_thresholds, signed_text
 from metrics.scores.mistakes import costliest
 from metrics.scores.working import SMALL
 from ui.scores import edits
-from ui.scores.focus import Focus
+from ui.scores.focus import FocusedSeries
 from ui.shell import controls, show
 from ui.shell.callbacks import callback
 from ui.shell.page import Page
@@ -48,13 +48,13 @@ def edited_series(series: Series, changes: Json) -> Series:
         score=np.array([row["Score"] for row in rows], float),
         weight=None if series.weight is None else np.array([row["Weight"] for row in rows], float),
         ids=pl.Series("row" if series.ids is None else series.ids.name, [row["Row"] for row in rows]),
-        columns=Columns.of(
+        columns=UserColumns.of(
             {name: series.columns.text(name).gather(kept).extend_constant("", added) for name in series.columns}
         ),
     )
 
 
-def editor(page: Page, focus: Focus) -> None:
+def editor(page: Page, focus: FocusedSeries) -> None:
     if focus.original.counted or not 0 < focus.original.rows <= SMALL:
         why = "Editing needs rows, and a counts table has none." if focus.original.counted else ""
         show.text(why or f"With up to {SMALL} rows, you can edit labels and scores here and watch AP change.", "small")
@@ -82,7 +82,7 @@ def editor(page: Page, focus: Focus) -> None:
         "Score": st.column_config.NumberColumn(default=0.5, required=True, format="plain"),
         "Weight": st.column_config.NumberColumn(default=1.0, required=True, min_value=0.0),
     }
-    options: controls.Tie = {"num_rows": "dynamic", "disabled": ["Row"], "hide_index": True, "height": 300}
+    options: controls.Binding = {"num_rows": "dynamic", "disabled": ["Row"], "hide_index": True, "height": 300}
     st.data_editor(_rows(start), key=key, on_change=callback(edit), column_config=columns, **options)
     show.callout(state["editor_fault"], "error")
     if current is not focus.original:
@@ -92,7 +92,7 @@ def editor(page: Page, focus: Focus) -> None:
             edits.buttons(page.visit, original, "editor")
 
 
-def mistakes(focus: Focus) -> None:
+def mistakes(focus: FocusedSeries) -> None:
     series, view = focus.series, focus.view
     if series.counted:
         show.text("The costliest mistakes need rows, and a counts table has none.", "small")

@@ -9,7 +9,7 @@ from metrics.core.text import ap_text
 from metrics.scores import sentences, working
 from metrics.scores.figures.curve import area_figure
 from ui.scores import what_if
-from ui.scores.focus import Focus, open_focus
+from ui.scores.focus import FocusedSeries, open_focus
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
@@ -17,20 +17,20 @@ from ui.shell.page import Page
 _WINDOW = 30
 
 
-def answer(focus: Focus) -> None:
+def answer(focus: FocusedSeries) -> None:
     convention = CONVENTIONS[focus.view.convention]
     show.text(f"AP is {ap_text(focus.ap)} ({convention.title}): {convention.formula}.", "lead")
     show.text(sentences.TABLE_KEY, "small")
 
 
-def _position(focus: Focus) -> tuple[int | None, int]:
+def _position(focus: FocusedSeries) -> tuple[int | None, int]:
     """The row that has been stepped to, and the number of rows."""
     view, curve = focus.view, focus.curve
     count = len(curve.tp) + 1 if view.all_rows else working.rows_to_full_recall(curve)
     return None if view.row is None else min(view.row, count - 1), count
 
 
-def steps(focus: Focus) -> None:
+def steps(focus: FocusedSeries) -> None:
     view, curve, (row, count) = focus.view, focus.curve, _position(focus)
     size = count if working.is_small(curve) and count <= _WINDOW else _WINDOW
     start = max(0, min((row or 0) - 8, count - size))
@@ -66,13 +66,15 @@ def _stepper(page: Page, row: int | None, count: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         button("Back", step, -1, disabled=not row)
         button("Step through" if row is None else "Next", step, 1, key="next_row", disabled=row == count - 1)
-        tie = controls.clearable(controls.setting("row", row))
-        st.number_input("Row", 0, count - 1, placeholder="Go to row", label_visibility="collapsed", width=110, **tie)
+        binding = controls.clearable(controls.setting("row", row))
+        st.number_input(
+            "Row", 0, count - 1, placeholder="Go to row", label_visibility="collapsed", width=110, **binding
+        )
         if row is not None:
             button("Show all", lambda: page.visit.change(row=None), type="tertiary")
 
 
-def _total(focus: Focus) -> None:
+def _total(focus: FocusedSeries) -> None:
     curve, key = focus.curve, focus.view.convention
     if CONVENTIONS[key].levels == 11:
         show.table(working.level_table(curve, key).set_index("Recall level").T.reset_index(names="Recall level"))

@@ -23,7 +23,7 @@ from metrics.core.limits import MB, whole_setting
 SCHEMA = 1
 
 
-class Gone(InputError):
+class ShareGone(InputError):
     """The store answered, and does not have the data."""
 
 
@@ -71,7 +71,7 @@ def _receipt(id: str, owner: str) -> Receipt:
     return Receipt(id, hmac.digest(owner.encode(), id.encode(), "sha256").hex()[:32])
 
 
-class Entry(NamedTuple):
+class StoredShare(NamedTuple):
     receipt: Receipt
     created: int
     size: int
@@ -122,14 +122,16 @@ class Store:
         with self._transaction(writing=False) as connection:
             return set(connection.scalars(sa.select(_shares.c.id).where(sa.or_(sa.false(), *map(_live, ids)))))
 
-    def owned_by(self, owners: Sequence[str]) -> list[Entry]:
+    def owned_by(self, owners: Sequence[str]) -> list[StoredShare]:
         """Newest first. The store does not know who owns what, so each entry is tried with each secret."""
         unexpired = _shares.c.expires.is_(None) | (_shares.c.expires > int(time.time()))
         wanted = sa.select(_shares.c.id, _shares.c.key_hash, _shares.c.created, _shares.c.size).where(unexpired)
         with self._transaction(writing=False) as connection:
             rows = connection.execute(wanted.order_by(_shares.c.created.desc())).all()
         tried = ((_receipt(row.id, owner), row) for row in rows for owner in owners)
-        return [Entry(receipt, row.created, row.size) for receipt, row in tried if _hash(receipt.key) == row.key_hash]
+        return [
+            StoredShare(receipt, row.created, row.size) for receipt, row in tried if _hash(receipt.key) == row.key_hash
+        ]
 
     def expiry(self, id: str) -> int | None:
         return self._row(id, _shares.c.expires)[0]
@@ -144,7 +146,7 @@ class Store:
         with self._transaction(writing=False) as connection:
             row = connection.execute(sa.select(*columns).where(_live(id))).first()
         if row is None:
-            raise Gone(GONE)
+            raise ShareGone(GONE)
         return row
 
     def _connect(self) -> sa.Engine:

@@ -66,13 +66,13 @@ def _open_hosts_file(visit: Visit, slug: str, query: Mapping[str, str]) -> None:
     if query.keys() & {"d", "s"}:
         return
     own_files = OwnFiles.of_setting()
-    if handing.is_handed() and (parcel := handing.handed()).kind:
-        visit.held(parcel.kind).linked = parcel.data
-        if query.get(KIND_SETTINGS[parcel.kind.key].source, "link") == "link":
-            visit.set_source(parcel.kind, "link")
+    if handing.is_handed() and (payload := handing.handed()).kind:
+        visit.kind_state(payload.kind).linked = payload.data
+        if query.get(KIND_SETTINGS[payload.kind.key].source, "link") == "link":
+            visit.set_source(payload.kind, "link")
     elif own_files and not query.keys() & {"n", "seed"}:
         kind, files = own_files.load()
-        visit.held(kind).files["upload"] = files
+        visit.kind_state(kind).files["upload"] = files
         if query.get(KIND_SETTINGS[kind.key].source, "upload") == "upload":
             visit.set_source(kind, "upload")
         if kind.page and not slug and not query:
@@ -80,14 +80,14 @@ def _open_hosts_file(visit: Visit, slug: str, query: Mapping[str, str]) -> None:
 
 
 def _open(visit: Visit, token: dict[str, str]) -> None:
-    parcel = links.open_token(token)
-    visit.tokens[parcel.identity] = token
-    if parcel.kind:
-        visit.held(parcel.kind).linked = parcel.data
-        visit.held(parcel.kind).stored_id = token.get("s", "")
-        visit.set_source(parcel.kind, "link")
-    if parcel.edited:
-        visit.linked_edit = parcel.edited
+    payload = links.open_token(token)
+    visit.tokens[payload.identity] = token
+    if payload.kind:
+        visit.kind_state(payload.kind).linked = payload.data
+        visit.kind_state(payload.kind).stored_id = token.get("s", "")
+        visit.set_source(payload.kind, "link")
+    if payload.edited:
+        visit.linked_edit = payload.edited
 
 
 def go_back(visit: Visit, place: Place, query: Mapping[str, str]) -> None:
@@ -95,12 +95,12 @@ def go_back(visit: Visit, place: Place, query: Mapping[str, str]) -> None:
     kind = _kind_at(place)
     setting = KIND_SETTINGS[kind.key].source
     source = getattr(View.from_query(query)[0], setting)
-    held = visit.held(kind)
+    kind_state = visit.kind_state(kind)
     if query.keys() & {"d", "s"}:  # such an address names no source
         if visit.source(kind) in OWN:
             return
-        source = "link" if held.linked else "upload"
-    is_there = source not in OWN or source in held.files or (source == "link" and held.linked)
+        source = "link" if kind_state.linked else "upload"
+    is_there = source not in OWN or source in kind_state.files or (source == "link" and kind_state.linked)
     if is_there and source != visit.source(kind):
         visit.switch(kind, source)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from metrics.core.doubts import Doubt
-from metrics.core.errors import Cure, Option, counted
+from metrics.core.errors import Fix, Option, counted
 from ui.shell import show
 from ui.shell.callbacks import button
 
@@ -15,7 +15,7 @@ class Unanswered(Exception):
     """Ends a page's body, once the question has been drawn."""
 
 
-def ask(doubts: Sequence[Doubt], answer: Callable[[str, Cure], None], control: Callable[[Cure], None]) -> None:
+def ask(doubts: Sequence[Doubt], answer: Callable[[str, Fix], None], control: Callable[[Fix], None]) -> None:
     """Draw the first doubt, with a button for each choice. ``control`` draws the field of one that needs a value."""
     doubt, *others = doubts
     later = f" {counted(len(others), 'more question')} may follow." if others else ""

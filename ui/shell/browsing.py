@@ -33,6 +33,6 @@ def confusion(chart: ConfusionChart, words: str, choose: Callable[[str, str], ob
 
     show.chart(chart.figure(), "confusion", choose_row)
     show.text(words, "small")
-    tie = controls.held(f"cell_{hash(tuple(cells['words']))}", chart.chosen, choose_row)
-    controls.select("Square", cells["words"].to_dict(), tie)
+    binding = controls.bind(f"cell_{hash(tuple(cells['words']))}", chart.chosen, choose_row)
+    controls.select("Square", cells["words"].to_dict(), binding)
     show.download("Every count, as CSV", "confusion.csv", chart.table)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import streamlit as st
 
-from metrics.detection.summary.comparison import Resampled
+from metrics.detection.summary.comparison import DetectorComparison
 from metrics.kind import AnyKind
 from metrics.present.differences import difference_figure
 from metrics.retrieval.summary.comparison import RunsSummary
@@ -15,7 +15,7 @@ from ui.shell.view import View
 
 RESAMPLING = "Resampling, to see which differences are real…"
 TITLE = "Is it better than the baseline?"
-Compared = ModelsSummary | RunsSummary | Resampled
+Compared = ModelsSummary | RunsSummary | DetectorComparison
 
 
 def offers_sample(page: Page, kind: AnyKind, name: str, lack: str) -> bool:

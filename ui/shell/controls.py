@@ -15,12 +15,12 @@ from ui.shell.sources import DATA_SETTINGS
 from ui.shell.view import Setting, bounds
 from ui.shell.visit import current
 
-Tie = dict[str, Setting]
+Binding = dict[str, Setting]
 """A widget's key, value and callback, as its arguments."""
 CONVENTION_TITLES = {key: convention.short for key, convention in CONVENTIONS.items()}
 
 
-def held(name: str, value: Setting, change: Callable[[Setting], object]) -> Tie:
+def bind(name: str, value: Setting, change: Callable[[Setting], object]) -> Binding:
     """Arguments that make a widget show ``value``, and pass what the user enters to ``change``.
 
     With every click, the browser sends all its widgets' values. If the server has changed one meanwhile, the old value
@@ -44,14 +44,14 @@ def held(name: str, value: Setting, change: Callable[[Setting], object]) -> Tie:
     return {"key": key, "value": value, "on_change": callback(entered)}
 
 
-def clearable(tie: Tie) -> Tie:
+def clearable(binding: Binding) -> Binding:
     """A widget can be emptied only if its default is None, so any other value is pushed on every run."""
-    if tie["value"] is not None:
-        st.session_state[tie["key"]] = tie["value"]
-    return tie | {"value": None}
+    if binding["value"] is not None:
+        st.session_state[binding["key"]] = binding["value"]
+    return binding | {"value": None}
 
 
-def setting(name: str, showing: Setting = ..., **resets: Setting) -> Tie:
+def setting(name: str, showing: Setting = ..., **resets: Setting) -> Binding:
     """Arguments that tie a widget to a field of the view. A change also applies ``resets``."""
     visit = current()
     value = getattr(visit.view, name) if showing is ... else showing
@@ -61,14 +61,14 @@ def setting(name: str, showing: Setting = ..., **resets: Setting) -> Tie:
         if renewal in (None, visit.renewals["data"]):  # a rerun can deliver a widget's value from the data before
             visit.change(**{name: entered}, **resets)
 
-    return held(f"set_{name}" if renewal is None else f"set_{name}_{renewal}", value, change)
+    return bind(f"set_{name}" if renewal is None else f"set_{name}_{renewal}", value, change)
 
 
 def number(label: str, name: str, resets: Mapping[str, Setting] | None = None, **options: Setting) -> None:
     """A field with a placeholder may be left empty."""
-    tie = setting(name, **resets or {})
+    binding = setting(name, **resets or {})
     low, high = bounds(name)
-    st.number_input(label, low, high, **clearable(tie) if "placeholder" in options else tie, **options)
+    st.number_input(label, low, high, **clearable(binding) if "placeholder" in options else binding, **options)
 
 
 def slider(label: str, name: str, resets: Mapping[str, Setting] | None = None, **options: Setting) -> None:
@@ -76,32 +76,32 @@ def slider(label: str, name: str, resets: Mapping[str, Setting] | None = None, *
     st.slider(label, low, high, **setting(name, **resets or {}), **options)
 
 
-def segments(label: str, titles: Mapping[Setting, str], tie: Tie, **options: Setting) -> None:
+def segments(label: str, titles: Mapping[Setting, str], binding: Binding, **options: Setting) -> None:
     """``titles`` are read as Markdown, so they must be ours and not a user's."""
-    options = {"label_visibility": "collapsed", "default": tie.pop("value"), **tie, **options}
+    options = {"label_visibility": "collapsed", "default": binding.pop("value"), **binding, **options}
     st.segmented_control(label, list(titles), format_func=titles.__getitem__, required=True, wrap=True, **options)
 
 
-def select(label: str, choices: Mapping[Setting, str] | Sequence[str], tie: Tie, **options: Setting) -> None:
+def select(label: str, choices: Mapping[Setting, str] | Sequence[str], binding: Binding, **options: Setting) -> None:
     """One with a placeholder may be left empty."""
     titles = choices if isinstance(choices, Mapping) else {choice: choice for choice in choices}
     if "width" in options:  # a box cuts off the end of a name, where two may differ
         titles = dict(zip(titles, distinct_names(list(titles.values()), 44), strict=True))
         options["width"] = max(options["width"], 60 + 7 * max(map(len, titles.values()), default=0))
-    tie = clearable(tie) if "placeholder" in options else tie
-    value = tie.pop("value")
+    binding = clearable(binding) if "placeholder" in options else binding
+    value = binding.pop("value")
     index = list(titles).index(value) if value in titles else None
-    st.selectbox(label, list(titles), index, lambda choice: titles.get(choice, choice), **tie, **options)
+    st.selectbox(label, list(titles), index, lambda choice: titles.get(choice, choice), **binding, **options)
 
 
-def several(label: str, choices: Sequence[str], tie: Tie, **options: Setting) -> None:
-    options = {"default": tie.pop("value"), "select_all": False, "wrap": True, **tie, **options}
+def several(label: str, choices: Sequence[str], binding: Binding, **options: Setting) -> None:
+    options = {"default": binding.pop("value"), "select_all": False, "wrap": True, **binding, **options}
     st.multiselect(label, choices, **options)
 
 
 def encoding(key: str, name: str | None, change: Callable[[str | None], object]) -> None:
-    tie = held(key, name or "", lambda typed: change(typed.strip() or None))
-    st.text_input("Text encoding", placeholder="Such as cp1251 or gbk", **tie)
+    binding = bind(key, name or "", lambda typed: change(typed.strip() or None))
+    st.text_input("Text encoding", placeholder="Such as cp1251 or gbk", **binding)
 
 
 def convention(has_rows: bool) -> None:

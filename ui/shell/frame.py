@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
-from ui.shell import arrival, background, controls, keeping, links, memory, sharing, show, turns
+from ui.shell import arrival, background, controls, keeping, links, memory, scheduler, sharing, show
 from ui.shell.asking import Unanswered
 from ui.shell.callbacks import button
 from ui.shell.page import Page
@@ -38,7 +38,7 @@ def _navigation(place: Place, visit: Visit) -> DeltaGenerator:
 
     with st.container(key="nav", horizontal=True, gap="xsmall", vertical_alignment="center"):
         titles = {kind: one.title for kind, one in SECTIONS.items()}
-        controls.segments("Kind of data", titles, controls.held("kind", place.kind, switch))
+        controls.segments("Kind of data", titles, controls.bind("kind", place.kind, switch))
         with st.container(key="questions", horizontal=True, gap=None, width="stretch"):
             for slug in (section.home, *section.questions):
                 link(slug, "Overview" if slug == section.home else PAGES[slug])
@@ -86,7 +86,7 @@ def frame(slug: str) -> Iterator[Page]:
         show.callout([why for why, where in visit.overruled.items() if where == place], "warning")
         arrival.offer_deletion()
     try:
-        with turns.pages.drawing():
+        with scheduler.pages.drawing():
             yield page
     except InputError as error:
         show.callout(error.note, "warning")

@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from metrics.core.cancellation import with_checkpoints
 from metrics.core.errors import InputError
-from metrics.core.pace import paced
-from ui.shell.turns import Queue, pages
+from ui.shell.scheduler import Queue, pages
 
 _TURN = 0.05
 """Seconds of work before the next job's turn. The first needs no turn, so small data never waits behind large."""
@@ -45,7 +45,7 @@ class Job:
             try:
                 pages.give_way()
                 self._since = time.monotonic()
-                with paced(self._pace):
+                with with_checkpoints(self._pace):
                     self.future.set_result(work())
             except InputError as error:
                 self.future.set_exception(InputError(error.note))  # without the frames, which hold the data

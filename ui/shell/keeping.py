@@ -49,9 +49,9 @@ def _asks_for(query: Mapping[str, str], visit: Visit) -> bool:
     """Whether an address names a source of the visitor's own that this visit holds."""
     if query.keys() & {"d", "s"}:
         return False
-    for key, held in visit.kinds.items():
+    for key, kind_state in visit.kinds.items():
         source = query.get(KIND_SETTINGS[key].source) if key in KIND_SETTINGS else None
-        if source in held.files or (source == "link" and held.linked):
+        if source in kind_state.files or (source == "link" and kind_state.linked):
             return True
     return False
 

@@ -11,13 +11,13 @@ from metrics.catalogue import KINDS
 from metrics.core.errors import InputError
 from metrics.core.limits import FILE_SETTING, Limits
 from metrics.exploring.handing import is_handed
-from metrics.parcel import Parcel, describe, from_inline, pack, unpack
+from metrics.share_payload import SharePayload, describe, from_inline, pack, unpack
 from ui.share import store
 from ui.shell import memory
 from ui.shell.page import Page
 from ui.shell.places import PAGES, SECTIONS
+from ui.shell.scheduler import reading
 from ui.shell.sources import KIND_SETTINGS, LIST_SETTINGS, OWN, OWN_WORDS
-from ui.shell.turns import reading
 from ui.shell.view import View
 from ui.shell.visit import Visit
 
@@ -30,10 +30,10 @@ def settings(page: Page) -> dict[str, str]:
     """The view, naming the data that is on screen and nothing from any other. Data in the link needs no name."""
     view, screen = page.view, page.screen
     for kind in KINDS:
-        own, source, last = KIND_SETTINGS.get(kind.key), page.visit.source(kind), page.visit.held(kind).last
+        own, source, last = KIND_SETTINGS.get(kind.key), page.visit.source(kind), page.visit.kind_state(kind).last
         source = last[0] if last and source in OWN else source
         if own and source in OWN:
-            left_behind = () if screen.parcel.kind is kind and screen.parcel.data else own.names
+            left_behind = () if screen.payload.kind is kind and screen.payload.data else own.names
             view = view.without(own.source, "baseline", "rival", *left_behind)
         elif own:
             view = view.changed(**{own.source: source})
@@ -54,8 +54,8 @@ def unshared(visit: Visit) -> dict[str, str]:
 
 def address(page: Page) -> dict[str, str]:
     """For the address bar. A visitor's own data enters it only once they have asked for a link."""
-    visit, token = page.visit, page.visit.tokens.get(page.screen.parcel.identity)
-    if token is None and (page.screen.parcel or page.is_asking):
+    visit, token = page.visit, page.visit.tokens.get(page.screen.payload.identity)
+    if token is None and (page.screen.payload or page.is_asking):
         return page.place.query | unshared(visit)
     query = settings(page) | (token or {})
     query.pop("having", None)  # a search changes with every word, and only Share should pass it on
@@ -86,20 +86,20 @@ def is_local() -> bool:
     return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
 
 
-def put(parcel: Parcel, owner: str) -> store.Receipt:
+def put(payload: SharePayload, owner: str) -> store.Receipt:
     with reading("this data", "link"):
-        return store.configured().put(parcel.format, pack(parcel, Limits.of_app().unpacked_mb), owner)
+        return store.configured().put(payload.format, pack(payload, Limits.of_app().unpacked_mb), owner)
 
 
-def open_token(token: Mapping[str, str]) -> Parcel:
+def open_token(token: Mapping[str, str]) -> SharePayload:
     with reading("this link's data", None if "d" in token else "link"):
         if "d" in token:
-            parcel = from_inline(token["d"])
+            payload = from_inline(token["d"])
         else:
-            parcel = unpack(*store.configured().get(token["s"]), Limits.of_app().unpacked_mb)
-    if parcel.data:
-        memory.claim(parcel.data, parcel.size)
-    return parcel
+            payload = unpack(*store.configured().get(token["s"]), Limits.of_app().unpacked_mb)
+    if payload.data:
+        memory.claim(payload.data, payload.size)
+    return payload
 
 
 def described(stored_id: str) -> str:
@@ -116,15 +116,15 @@ def forget_deleted(visit: Visit) -> set[str]:
         return set()
     visit.tokens = {identity: token for identity, token in visit.tokens.items() if token.get("s") not in gone}
     for kind in KINDS:
-        held = visit.kinds.get(kind.key)
-        if held is None or held.stored_id not in gone:
+        kind_state = visit.kinds.get(kind.key)
+        if kind_state is None or kind_state.stored_id not in gone:
             continue
         if visit.source(kind) == "link":
             visit.switch(kind, getattr(View, KIND_SETTINGS[kind.key].source))
             visit.view = visit.view.without(*OWN_WORDS, "pin", "pin_from")
             visit.link_faults = [f"{store.GONE} The page below shows other data."]
-        if held.last and held.last[0] == "link":
-            held.last = None
-        held.linked = None
-        held.stored_id = ""
+        if kind_state.last and kind_state.last[0] == "link":
+            kind_state.last = None
+        kind_state.linked = None
+        kind_state.stored_id = ""
     return gone

@@ -6,7 +6,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from metrics.core import host
-from metrics.core.errors import Busy
+from metrics.core.errors import ServerBusy
 from metrics.core.limits import MB, Limits
 from metrics.kind import Named
 from ui.shell import keeping
@@ -32,7 +32,7 @@ def claim(value: T, estimate: float) -> T:
             while sum(_claims.values()) + size > budget and keeping.forget_oldest():
                 host.give_back()
             if sum(_claims.values()) + size > budget:
-                raise Busy(
+                raise ServerBusy(
                     f"There is no room for {value.name}: this server is at its limit of {budget:,} MB of loaded data. "
                     "Try again in a few minutes, or use the ap-explorer command."
                 )

@@ -7,12 +7,12 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from metrics.core.doubts import Applied
-from metrics.core.errors import Cure, Note, Option
+from metrics.core.doubts import AppliedNote
+from metrics.core.errors import Fix, Note, Option
 from metrics.kind import AnyKind
-from metrics.parcel import Parcel
 from metrics.present.summary import Block, Summary
 from metrics.scores.sentences import Words
+from metrics.share_payload import SharePayload
 from ui.shell import show
 from ui.shell.callbacks import button
 from ui.shell.places import Place
@@ -30,7 +30,7 @@ class Screen:
     """What a page shows. Share and the report take this, and nothing else of the visitor's."""
 
     summary: Summary | None = None
-    parcel: Parcel = field(default_factory=Parcel)
+    payload: SharePayload = field(default_factory=SharePayload)
     """Their own data behind the summary, which a link must carry."""
     names: Mapping[str, str] = field(default_factory=dict)
     """Settings that name things on this page, whichever data they came from."""
@@ -51,7 +51,7 @@ class Page:
     screen: Screen = field(default_factory=Screen)
     recipe: Callable[[], Recipe] | None = None
     """Made only when it is asked for."""
-    answer: Callable[[str, Cure], None] | None = None
+    answer: Callable[[str, Fix], None] | None = None
     """Applies a cure to one of the visitor's files, if the page shows those."""
     is_asking: bool = False
     """Whether it shows a question about their files, and so has nothing to share or present."""
@@ -93,7 +93,7 @@ class Page:
 
     def offers_sample(self, kind: AnyKind, lack: str) -> bool:
         """A sample never takes the place of a visitor's own data unasked. Whether it is only offered, so far."""
-        if self.visit.source(kind) not in set(OWN) - {"link"} or self.visit.held(kind).last is None:
+        if self.visit.source(kind) not in set(OWN) - {"link"} or self.visit.kind_state(kind).last is None:
             return False
         if self.place in self.visit.sampled:
             return False
@@ -105,19 +105,19 @@ class Page:
         """Any that one click can undo or cure comes first, beside its button."""
         kinds = dict.fromkeys(notes, "note") | dict.fromkeys(warnings, "warning")
         actions = {note: action for note in kinds if (action := self._action(note))}
-        if applied := [note for note in actions if isinstance(note, Applied)]:
+        if applied := [note for note in actions if isinstance(note, AppliedNote)]:
             with st.container(horizontal=True, gap="xsmall"):
                 for place, done in enumerate(applied):
                     show.undoable(done.fact, actions[done], f"undo_note_{place}")
         for place, (note, action) in enumerate(actions.items()):
-            if isinstance(note, Note) and not isinstance(note, Applied):
-                show.curable(note, _BUTTONS[note.cures[0].option], action, f"cure_note_{place}")
+            if isinstance(note, Note) and not isinstance(note, AppliedNote):
+                show.fixable(note, _BUTTONS[note.fixes[0].option], action, f"cure_note_{place}")
         show.callout([note for note, kind in kinds.items() if kind == "warning" and note not in actions], "warning")
         show.notes(note for note, kind in kinds.items() if kind == "note" and note not in actions)
 
     def _action(self, note: str) -> Callable[[], None] | None:
         """What a button beside this note would do, if it has one."""
-        if self.answer is None or not isinstance(note, Note) or not note.cures or not note.cures[0].is_complete:
+        if self.answer is None or not isinstance(note, Note) or not note.fixes or not note.fixes[0].is_complete:
             return None
-        has_a_button = isinstance(note, Applied) or note.cures[0].option in _BUTTONS
-        return partial(self.answer, note.file, note.cures[0]) if has_a_button else None
+        has_a_button = isinstance(note, AppliedNote) or note.fixes[0].option in _BUTTONS
+        return partial(self.answer, note.file, note.fixes[0]) if has_a_button else None

@@ -9,7 +9,7 @@ import streamlit as st
 
 from metrics.catalogue import other_kind
 from metrics.core.doubts import doubts_among
-from metrics.core.errors import Cure, InputError, counted, listing
+from metrics.core.errors import Fix, InputError, counted, listing
 from metrics.core.limits import Limits
 from metrics.exploring.handing import is_handed
 from metrics.kind import MAIN, Data, Files, Kind
@@ -38,7 +38,7 @@ class Picker(ABC, Generic[Data]):
     """Each one's title."""
 
     def __init__(self, page: Page) -> None:
-        self.page, self.visit, self.held = page, page.visit, page.visit.held(self.kind)
+        self.page, self.visit, self.kind_state = page, page.visit, page.visit.kind_state(self.kind)
         self.is_asking = False
         """Set by ``given``, if it has drawn a question of its own in place of any data."""
 
@@ -55,17 +55,17 @@ class Picker(ABC, Generic[Data]):
         """Draw the uploaders, and any options."""
 
     def own_words(self) -> None:
-        tie = controls.setting("title", self.page.title, titled=self.page.place.kind)
-        st.text_input("Title", max_chars=LONGEST_WORDS, placeholder="Our new model", **tie)
+        binding = controls.setting("title", self.page.title, titled=self.page.place.kind)
+        st.text_input("Title", max_chars=LONGEST_WORDS, placeholder="Our new model", **binding)
 
-    def control(self, choice: Cure) -> None:
+    def control(self, choice: Fix) -> None:
         """Draw the field for one of a doubt's choices that needs a value."""
 
-    def answer(self, file: str, choice: Cure) -> None:
+    def answer(self, file: str, choice: Fix) -> None:
         """Settle a doubt about one of the files on screen, or act on a note about it."""
         source = self.visit.source(self.kind)
-        if files := self.held.files.get(source):
-            self.held.files[source] = files.answered(file, choice)
+        if files := self.kind_state.files.get(source):
+            self.kind_state.files[source] = files.answered(file, choice)
             self.visit.change()
 
     def forget(self, data: Data) -> None:
@@ -87,7 +87,7 @@ class Picker(ABC, Generic[Data]):
 
     def loaded(self, source: str, result: Data | InputError) -> None:
         """Each of a source's files, with its role and a button that removes it."""
-        files = self.held.files[source]
+        files = self.kind_state.files[source]
         data, many = None if isinstance(result, InputError) else result, len(files.all) > _LISTED
         with st.expander(counted(len(files.all), "file")) if many else nullcontext(), st.container(key="files"):
             for file in files.all[:_MOST_LISTED]:
@@ -96,7 +96,7 @@ class Picker(ABC, Generic[Data]):
                     button("Remove", self._remove, source, file, key=f"remove_{file.serial}", type="tertiary")
             if len(files.all) > 1:
                 button("Remove all", self._remove, source, *files.all, type="tertiary")
-        if replaced := self.held.replaced:
+        if replaced := self.kind_state.replaced:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xxsmall"):
                 show.text(f"This replaced {listing((file.name for file in replaced), most=3)}.", "small")
                 if source == "upload":
@@ -107,20 +107,20 @@ class Picker(ABC, Generic[Data]):
         return ""
 
     def _keep_both(self) -> None:
-        if files := self.held.files.get("upload"):
-            both = self.kind.files({**files.sources, MAIN: self.held.replaced}).adding(MAIN, files.of(MAIN))
+        if files := self.kind_state.files.get("upload"):
+            both = self.kind.files({**files.sources, MAIN: self.kind_state.replaced}).adding(MAIN, files.of(MAIN))
             if why := self.why_apart(files, both):
                 self.visit.link_faults = [why]
             else:
                 self.load("upload", both)
 
     def _remove(self, source: str, *gone: Source) -> None:
-        held, files = self.held, self.held.files.pop(source, self.kind.files()).without(*gone)
-        if held.last and held.last[0] == source:
-            self.forget(held.last[1])
-        held.working, held.last, held.replaced = None, None, ()
+        kind_state, files = self.kind_state, self.kind_state.files.pop(source, self.kind.files()).without(*gone)
+        if kind_state.last and kind_state.last[0] == source:
+            self.forget(kind_state.last[1])
+        kind_state.working, kind_state.last, kind_state.replaced = None, None, ()
         if files.all:
-            held.files[source] = files
+            kind_state.files[source] = files
         self.switch(source if files.all else next(iter(self.sources)))
 
     def uploader(self, label: str, folder: bool = False, name: str = "") -> None:
@@ -128,7 +128,7 @@ class Picker(ABC, Generic[Data]):
 
         def drop(sources: tuple[Source, ...]) -> None:
             if other := other_kind(sources, self.kind, Limits.of_app()):
-                self.visit.held(other).waiting, self.visit.going_to = sources, Place.of(other.page, {})
+                self.visit.kind_state(other).waiting, self.visit.going_to = sources, Place.of(other.page, {})
             else:
                 self.receive(sources)
 
@@ -136,36 +136,36 @@ class Picker(ABC, Generic[Data]):
 
     def _would_pass_for_the_refused(self, source: str) -> bool:
         """Whether the data that was last shown has the name of the latest file, which could not be read."""
-        last, files = self.held.last, self.held.files.get(source)
+        last, files = self.kind_state.last, self.kind_state.files.get(source)
         if last is None or last[0] != source or files is None or not files.all:
             return False
         return max(files.all, key=lambda file: file.serial).name in last[1].name
 
     def pick(self) -> Picked[Data]:
-        held, found = self.held, None
-        if waiting := held.waiting:
-            held.waiting = ()
+        kind_state, found = self.kind_state, None
+        if waiting := kind_state.waiting:
+            kind_state.waiting = ()
             self.receive(waiting)
         source = self.visit.source(self.kind)
         with st.sidebar:
             st.header("Data", anchor=False)
-            titles = {key: title for key, title in self.sources.items() if key != "link" or held.linked}
-            titles |= {"link": "From Python"} if held.linked and is_handed() else {}
-            tie = controls.held(f"source_{self.kind.key}", source, self.switch)
-            controls.select("Source", titles, tie, label_visibility="collapsed")
+            titles = {key: title for key, title in self.sources.items() if key != "link" or kind_state.linked}
+            titles |= {"link": "From Python"} if kind_state.linked and is_handed() else {}
+            binding = controls.bind(f"source_{self.kind.key}", source, self.switch)
+            controls.select("Source", titles, binding, label_visibility="collapsed")
             with st.container():
                 try:
-                    found = held.linked if source == "link" else self.given(source)
+                    found = kind_state.linked if source == "link" else self.given(source)
                 except InputError as error:
                     with self.page.messages:
                         show.callout(error.note, "error")
             doubts = [] if found is None else doubts_among(self.kind.notes(found))
             if found is None and self._would_pass_for_the_refused(source):
-                held.last = None
+                kind_state.last = None
             if found is not None:
-                held.last = None if doubts else (source, found)
-                self.page.answer = self.answer if source in held.files else None
-            source, data = held.last or ("", self.opening())
+                kind_state.last = None if doubts else (source, found)
+                self.page.answer = self.answer if source in kind_state.files else None
+            source, data = kind_state.last or ("", self.opening())
             self.more(found if found is not None else data)
             with st.expander("Your own words"):
                 self.own_words()

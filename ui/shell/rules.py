@@ -32,10 +32,10 @@ def rule(page: Page, choice: Choice, setting: str = "rule", by_hand: str = "thre
         page.visit.change(**{by_hand: threshold} if rule == "hand" else {setting: rule, by_hand: None})
 
     chosen = getattr(view, setting) if getattr(view, by_hand) is None else "hand"
-    controls.select("Choose it by", _TITLES, controls.held(f"set_{setting}", chosen, choose), width=180)
+    controls.select("Choose it by", _TITLES, controls.bind(f"set_{setting}", chosen, choose), width=180)
     if chosen == "hand":
-        tie = controls.setting(by_hand, threshold if abs(threshold) < 1e300 else None)
+        binding = controls.setting(by_hand, threshold if abs(threshold) < 1e300 else None)
         words = threshold_text(threshold)
-        st.number_input(by_hand.title(), step=0.01, format="%.15g", placeholder=words, width=_WIDTH, **tie)
+        st.number_input(by_hand.title(), step=0.01, format="%.15g", placeholder=words, width=_WIDTH, **binding)
     for label, name, options in _TARGETS.get(chosen, ()):
         controls.number(label, name, width=_WIDTH, **options)

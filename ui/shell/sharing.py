@@ -9,9 +9,9 @@ import streamlit as st
 
 from metrics.core.errors import InputError, counted
 from metrics.core.limits import MB
-from metrics.parcel import inline
-from metrics.present import poster, report
+from metrics.present import report, standalone
 from metrics.present.summary import Summary
+from metrics.share_payload import inline
 from ui.share import store
 from ui.shell import controls, keeping, links, show
 from ui.shell.callbacks import callback
@@ -34,8 +34,8 @@ def share(page: Page) -> None:
     with panel, st.container(width=480, key="sharing"):
         show.text(page.screen.carried, "small")
         if page.screen.has_texts:
-            tie = controls.held("texts", page.visit.shares_texts, partial(setattr, page.visit, "shares_texts"))
-            st.checkbox("Put the texts of queries and documents in the link and the report", **tie)
+            binding = controls.bind("texts", page.visit.shares_texts, partial(setattr, page.visit, "shares_texts"))
+            st.checkbox("Put the texts of queries and documents in the link and the report", **binding)
         summary = page.screen.summary
         link, *others = st.tabs(["Link", "Report and figure", "Code"] if summary and page.recipe else ["Link"])
         with link:
@@ -70,47 +70,49 @@ def _save(label: str, name: str, make: Callable[..., bytes], *arguments: object)
 
 
 def _report(page: Page, summary: Summary) -> None:
-    recipe = "" if page.screen.parcel else links.url(page.slug, links.settings(page))
+    recipe = "" if page.screen.payload else links.url(page.slug, links.settings(page))
     words = "Put the pictures on this page in the report"
-    pictures = summary.has_pictures and st.checkbox(words, value=not page.screen.parcel)
+    pictures = summary.has_pictures and st.checkbox(words, value=not page.screen.payload)
     _save("Download the report", "ap-report.html", report.report, summary, recipe, pictures, page.screen.answers)
     show.text("One HTML file that opens anywhere, offline.", "small")
 
 
 def _figure(summary: Summary) -> None:
     with _refusals():
-        summary.poster()  # a download could not say why there is none
+        summary.standalone_figure()  # a download could not say why there is none
         show.text("A figure for a slide or a paper, with its title, convention and value:")
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             band = st.checkbox("With its 95% interval", disabled=not summary.has_interval) and summary.has_interval
-            for form in poster.FORMATS:
+            for form in standalone.FORMATS:
                 _save(
                     f"As {form.upper()}",
                     f"ap-figure.{form}",
-                    lambda form: poster.image(summary.poster(band), form),
+                    lambda form: standalone.image(summary.standalone_figure(band), form),
                     form,
                 )
     chosen = st.session_state.get(show.IMAGE_FORMAT, "png")
-    tie = controls.held("set_image", chosen, partial(st.session_state.__setitem__, show.IMAGE_FORMAT))
-    controls.segments("Any chart's camera button saves", {"png": "PNG", "svg": "SVG"}, tie, label_visibility="visible")
+    binding = controls.bind("set_image", chosen, partial(st.session_state.__setitem__, show.IMAGE_FORMAT))
+    controls.segments(
+        "Any chart's camera button saves", {"png": "PNG", "svg": "SVG"}, binding, label_visibility="visible"
+    )
 
 
 def _link(page: Page) -> None:
-    parcel, tokens, settings = page.screen.parcel, page.visit.tokens, links.settings(page)
-    if not parcel:
+    payload, tokens, settings = page.screen.payload, page.visit.tokens, links.settings(page)
+    if not payload:
         _copy(links.url(page.slug, settings), "It holds every setting, and never expires.")
         return
     if page.screen.summary and page.screen.summary.has_pictures:
         show.text("A link never holds your pictures.", "small")
-    token = tokens.get(parcel.identity)
+    token = tokens.get(payload.identity)
     if token is None or "d" in token:
-        if token is None and (text := inline(parcel)):
+        if token is None and (text := inline(payload)):
             token = {"d": text}
         if token and len(link := links.url(page.slug, settings | token)) <= links.LONGEST:
-            tokens[parcel.identity] = token
+            tokens[payload.identity] = token
             _copy(link, "Your data is inside this link, for anyone who has it. It never expires.")
             return
-        tokens.pop(parcel.identity, None)
+        tokens.pop(payload.identity, None)
     else:
         _stored(page, token)
         return
@@ -123,7 +125,7 @@ def _copy(link: str, promise: str) -> None:
 
 
 def _offer_storing(page: Page) -> None:
-    shares, parcel = store.configured(), page.screen.parcel
+    shares, payload = store.configured(), page.screen.payload
     if not shares.quota_mb:
         show.text("This data is too large for a link, and this server stores none. Send the report instead.")
         return
@@ -132,15 +134,15 @@ def _offer_storing(page: Page) -> None:
         lasts = f"It is kept for {counted(shares.days, 'day')}. " if shares.days else ""
         show.text(
             f"This data is too large for a link, so the server would store "
-            f"{parcel.kind.shares if parcel.kind else 'it'}, for anyone with the link. "
+            f"{payload.kind.shares if payload.kind else 'it'}, for anyone with the link. "
             f"You can delete it. {lasts}"
         )
         asked = st.button("Store the data and make a link", type="primary")
     if asked:
         with place, st.spinner("Storing"):
-            receipt = links.put(parcel, page.visit.owner)
+            receipt = links.put(payload, page.visit.owner)
         page.visit.receipts.append(receipt)
-        page.visit.tokens[parcel.identity] = {"s": receipt.id}
+        page.visit.tokens[payload.identity] = {"s": receipt.id}
         st.rerun()
 
 
@@ -156,7 +158,7 @@ def _stored(page: Page, token: dict[str, str]) -> None:
         _copy(deletion, "This second link deletes the data, from any browser. Keep it to yourself.")
 
 
-def _owned(visit: Visit) -> list[store.Entry]:
+def _owned(visit: Visit) -> list[store.StoredShare]:
     owners = keeping.owners(visit)
     return store.configured().owned_by(owners) if visit.receipts or len(owners) > 1 else []
 

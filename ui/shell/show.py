@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.present import markup
 from metrics.present.downloads import csv_bytes
-from metrics.present.summary import Block, Gallery, Listing, Passage, Results, Stat
+from metrics.present.summary import Block, Gallery, Paragraph, RankedResults, Stat, TableBlock
 from ui.shell.callbacks import button, callback
 
 IMAGE_FORMAT = "image_format"
@@ -33,18 +33,18 @@ def callout(messages: str | Iterable[str] | None, kind: str = "note") -> None:
         st.html(markup.callout(shown, kind))
 
 
-def curable(note: str, label: str, cure: Callable[[], object], key: str | None = None) -> None:
+def fixable(note: str, label: str, fix: Callable[[], object], key: str | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         callout(note, "warning")
-        button(label, cure, key=key)
+        button(label, fix, key=key)
 
 
-def aside(words: str, label: str, cure: Callable[[], object]) -> None:
+def aside(words: str, label: str, fix: Callable[[], object]) -> None:
     """Advice that is no fault. Without a label it has no button."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(markup.element("p", words, "small"), width="content")
         if label:
-            button(label, cure, type="tertiary", icon=":material/arrow_forward:")
+            button(label, fix, type="tertiary", icon=":material/arrow_forward:")
 
 
 def notes(messages: Iterable[str]) -> None:
@@ -81,7 +81,7 @@ def gallery(shown: Gallery) -> None:
         st.html(markup.gallery(shown))
 
 
-def results(shown: Results) -> None:
+def results(shown: RankedResults) -> None:
     st.html(markup.results(shown))
 
 
@@ -108,15 +108,15 @@ def chart(figure: go.Figure, key: str, on_click: Callable[[int], object] | None 
 def blocks(parts: Iterable[Block], key: str) -> None:
     """As a report has them."""
     for place, block in enumerate(parts):
-        if isinstance(block, Passage) and block.kind == "h2":
+        if isinstance(block, Paragraph) and block.kind == "h2":
             st.html(markup.element("h2", block.words or ""))
-        elif isinstance(block, Passage):
+        elif isinstance(block, Paragraph):
             text(*block)
-        elif isinstance(block, Listing):
+        elif isinstance(block, TableBlock):
             table(block.frame)
         elif isinstance(block, Gallery):
             gallery(block)
-        elif isinstance(block, Results):
+        elif isinstance(block, RankedResults):
             results(block)
         elif isinstance(block, list):
             stats(block)

@@ -7,17 +7,17 @@ from typing import Any, Literal
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from metrics.core.errors import Busy, InputError, listing
+from metrics.core.errors import InputError, ServerBusy, listing
 from metrics.core.limits import Limits
-from metrics.core.memo import remembered
+from metrics.core.memo import memoize
 from metrics.kind import Data, Files, Kind
 from metrics.tables.forms import is_light
 from metrics.tables.members import check_file_count
 from metrics.tables.source import Source
 from ui.shell import memory
 from ui.shell.callbacks import callback
-from ui.shell.controls import Tie
-from ui.shell.turns import reading
+from ui.shell.controls import Binding
+from ui.shell.scheduler import reading
 from ui.shell.visit import current
 
 
@@ -45,7 +45,11 @@ def uploader(
 
     size = Limits.of_app().upload_mb
     with st.container(key=f"uploader_{size}_{name}"):  # uploads.js reads the limit from this
-        options: Tie = {"key": key, "on_change": callback(lambda: take(st.session_state[key])), "max_upload_size": size}
+        options: Binding = {
+            "key": key,
+            "on_change": callback(lambda: take(st.session_state[key])),
+            "max_upload_size": size,
+        }
         if take(st.file_uploader(label, accept_multiple_files=several, **options)):  # a click cut the callback short
             st.rerun()
 
@@ -60,7 +64,7 @@ def _free(files: list[UploadedFile]) -> None:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
-@remembered(keep=1)
+@memoize(keep=1)
 def _outcome(files: Files[Data], kind: Kind[Data]) -> Data | InputError:
     try:
         with reading(
@@ -70,7 +74,7 @@ def _outcome(files: Files[Data], kind: Kind[Data]) -> Data | InputError:
                 memory.claim(source, len(source.data))
             data = files.read(Limits.of_app(), memory.claim)
             return memory.claim(data, kind.weigh(data))
-    except Busy:
+    except ServerBusy:
         raise
     except InputError as error:
         return InputError(error.note, error.option)  # without the frames that it came through
@@ -81,5 +85,5 @@ def outcome(kind: Kind[Data], files: Files[Data]) -> Data | InputError:
     try:
         with current().reading:
             return _outcome(files, kind)
-    except Busy as error:
+    except ServerBusy as error:
         return InputError(error.note)

@@ -18,14 +18,14 @@ from metrics.core.limits import Limits
 from metrics.core.thresholds import RULES, Rule
 from metrics.detection.errors import KINDS
 from metrics.detection.protocols import PROTOCOLS
-from metrics.parcel import LINK_VERSION, NEWER
 from metrics.retrieval import measures
 from metrics.retrieval.embeddings import DISTANCES
-from metrics.retrieval.evaluation import Settings
-from metrics.retrieval.hits import Rules
+from metrics.retrieval.evaluation import RetrievalSettings
+from metrics.retrieval.hits import RelevanceRules
 from metrics.scores.listing import CELLS
 from metrics.scores.selection import Split
 from metrics.scores.sentences import Words
+from metrics.share_payload import LINK_VERSION, NEWER
 from ui.shell.places import SECTIONS
 from ui.shell.sources import BOX_SOURCES, SCORE_SOURCES, SEARCH_SOURCES
 
@@ -171,9 +171,9 @@ class View:
         return Words.of(self.rows, self.positives)
 
     @property
-    def search_settings(self) -> Settings:
-        rules = Rules(self.min_grade, self.junk_grade, self.exclude_self)
-        return Settings(self.map, rules, self.skip_missing, self.skip_empty, (self.k,), explained=True)
+    def search_settings(self) -> RetrievalSettings:
+        rules = RelevanceRules(self.min_grade, self.junk_grade, self.exclude_self)
+        return RetrievalSettings(self.map, rules, self.skip_missing, self.skip_empty, (self.k,), explained=True)
 
     @property
     def split(self) -> Split:

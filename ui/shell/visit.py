@@ -19,7 +19,7 @@ from ui.shell.view import Setting, View
 
 
 @dataclass
-class Held(Generic[Data]):
+class KindState(Generic[Data]):
     """The visitor's data of one kind."""
 
     files: dict[str, Files[Data]] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Held(Generic[Data]):
 class Visit:
     view: View = field(default_factory=View)
     link_faults: list[str] = field(default_factory=list)
-    kinds: dict[str, Held[Any]] = field(default_factory=dict)
+    kinds: dict[str, KindState[Any]] = field(default_factory=dict)
     edits: dict[int, list[Series]] = field(default_factory=dict)
     """For the content of each series that was edited by hand: its versions, the latest last."""
     linked_edit: Series | None = None
@@ -73,7 +73,7 @@ class Visit:
 
     @property
     def has_own_data(self) -> bool:
-        return bool(self.edits) or any(held.files or held.linked for held in self.kinds.values())
+        return bool(self.edits) or any(kind_state.files or kind_state.linked for kind_state in self.kinds.values())
 
     @property
     def private_settings(self) -> list[str]:
@@ -86,7 +86,7 @@ class Visit:
         """The same data and settings, for a new session to change as it likes."""
         return Visit(
             view=self.view,
-            kinds={key: replace(held, files=dict(held.files)) for key, held in self.kinds.items()},
+            kinds={key: replace(kind_state, files=dict(kind_state.files)) for key, kind_state in self.kinds.items()},
             edits={key: list(versions) for key, versions in self.edits.items()},
             tokens=dict(self.tokens),
             receipts=list(self.receipts),
@@ -101,15 +101,15 @@ class Visit:
         if self.job:
             self.job.drop()
 
-    def held(self, kind: Kind[Data]) -> Held[Data]:
-        return self.kinds.setdefault(kind.key, Held())
+    def kind_state(self, kind: Kind[Data]) -> KindState[Data]:
+        return self.kinds.setdefault(kind.key, KindState())
 
     def source(self, kind: AnyKind) -> str:
         own = KIND_SETTINGS.get(kind.key)
-        return getattr(self.view, own.source) if own else self.held(kind).source
+        return getattr(self.view, own.source) if own else self.kind_state(kind).source
 
     def set_source(self, kind: AnyKind, source: str) -> None:
-        self.held(kind).source = source
+        self.kind_state(kind).source = source
         if own := KIND_SETTINGS.get(kind.key):
             self.view = self.view.changed(**{own.source: source})
 
@@ -127,13 +127,13 @@ class Visit:
         )
 
     def load(self, kind: Kind[Data], source: str, files: Files[Data]) -> None:
-        held = self.held(kind)
-        before = held.files[source].all if source in held.files else []
+        kind_state = self.kind_state(kind)
+        before = kind_state.files[source].all if source in kind_state.files else []
         # Without the tables that were read from them, which are several times as large.
-        held.replaced = tuple(
+        kind_state.replaced = tuple(
             Source(old.name, old.data) for old in before if all(old.data != new.data for new in files.all)
         )
-        held.files[source] = files
+        kind_state.files[source] = files
         self.switch(kind, source)
 
     def change(self, **settings: Setting) -> None:

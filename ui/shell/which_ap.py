@@ -8,7 +8,7 @@ import streamlit as st
 
 from metrics.core.errors import InputError
 from metrics.core.identify import Candidate, identify, parse_target
-from metrics.present.summary import Block, Listing, Passage
+from metrics.present.summary import Block, Paragraph, TableBlock
 from ui.shell import controls, show
 from ui.shell.page import Page
 from ui.shell.recipes import Recipe, show_recipe
@@ -43,7 +43,7 @@ def which_ap(
             finding = identify(typed, [*candidates, *elsewhere()])
     answer = finding.words(typed)
     show.callout(answer, "note" if finding.matches else "warning")
-    blocks: list[Block] = [Passage(f"Which AP is {typed}?", "h2"), Passage(answer, "lead")]
+    blocks: list[Block] = [Paragraph(f"Which AP is {typed}?", "h2"), Paragraph(answer, "lead")]
     if finding.matches and finding.matches[0].how is None:
         show.text("No option of the command gives this variant.", "small")
     elif finding.matches:
@@ -55,5 +55,5 @@ def which_ap(
             for match in finding.matches[:_MOST]
         ]
         show.table(pd.DataFrame(rows))
-        blocks.append(Listing("matches", rows))
+        blocks.append(TableBlock("matches", rows))
     page.screen = replace(page.screen, answers=(*page.screen.answers, *blocks))

@@ -7,23 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...album import Album
 from ...core.doubts import Doubt
-from ...core.errors import Cure, InputError, Note, Option, counted
+from ...core.errors import Fix, InputError, Note, Option, counted
+from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
-from ..boxes import Boxes, Found, Mend, Truth
-from ..options import Options
+from ..data import Correction, DetectionData, Detections, GroundTruth
+from ..options import DetectionOptions
 from . import box_doubts
 from .class_choice import joined_classes, with_one_class
-from .classes import Classes
+from .classes import JoinedClasses
 from .coverage import only_images, unseen_images
 from .images import codes, join_images
 from .placing import Placement, best_placement, fits_clearly_better
 from .regions import as_crowds, with_regions_marked
 
 
-class Joined(NamedTuple):
-    boxes: Boxes
+class JoinResult(NamedTuple):
+    boxes: DetectionData
     placement: Placement
 
     @property
@@ -38,28 +38,28 @@ class Sides:
 
     detections: Readings
     truth: Readings
-    album: Album
+    image_store: ImageStore
     class_names: Mapping[str, str]
     """For a side whose classes are bare numbers."""
 
 
-def join(sides: Sides, options: Options) -> Joined:
+def join(sides: Sides, options: DetectionOptions) -> JoinResult:
     """The boxes as the files and the options have them; and, for each doubt, as its answer would have them."""
     _require_scores(sides.detections[0], sides.truth[0])
     plain = _assemble(sides, options)
     notes = [note for note in plain.boxes.notes if not isinstance(note, Doubt)]
-    mends = []
+    corrections = []
     for finding in _findings(sides, options, plain):
-        if not isinstance(finding, Doubt) or not finding.cures:
+        if not isinstance(finding, Doubt) or not finding.fixes:
             notes.append(finding)
             continue
         with suppress(InputError):  # what suits the sample may not suit every box
-            answered = _assemble(sides, options.answered(finding.cures[0]))
-            mends.append(Mend(options.as_is.waive([finding])[0], answered.boxes))
-    if not mends and len(plain.boxes.found.score) >= 10 and plain.hardly_fits:
+            answered = _assemble(sides, options.answered(finding.fixes[0]))
+            corrections.append(Correction(options.as_is.waive([finding])[0], answered.boxes))
+    if not corrections and len(plain.boxes.found.score) >= 10 and plain.hardly_fits:
         fact = f"Hardly any of the best detections in {plain.boxes.name} lies on an object. Were the images resized?"
-        notes.append(Note(fact, Cure("Or the box format may be another", Option.BOXES)))
-    return plain._replace(boxes=replace(plain.boxes, notes=options.as_is.waive(notes), mends=tuple(mends)))
+        notes.append(Note(fact, Fix("Or the box format may be another", Option.BOXES)))
+    return plain._replace(boxes=replace(plain.boxes, notes=options.as_is.waive(notes), corrections=tuple(corrections)))
 
 
 def _require_scores(detections: RawAnnotations, truth: RawAnnotations) -> None:
@@ -72,7 +72,7 @@ def _require_scores(detections: RawAnnotations, truth: RawAnnotations) -> None:
     raise InputError(" ".join(sentences))
 
 
-def _findings(sides: Sides, options: Options, plain: Joined) -> Iterator[str]:
+def _findings(sides: Sides, options: DetectionOptions, plain: JoinResult) -> Iterator[str]:
     """Doubts, and notes of the same checks. Classes are judged only once the images and the boxes are in place."""
     boxes, placement = plain
     misjoined = _other_way_of_joining(sides, options, placement) or box_doubts.misplaced(boxes, placement, options)
@@ -82,7 +82,7 @@ def _findings(sides: Sides, options: Options, plain: Joined) -> Iterator[str]:
         yield from unseen_images(boxes, placement.images.seen, placement.truth.name)
 
 
-def _other_way_of_joining(sides: Sides, options: Options, placement: Placement) -> Doubt | None:
+def _other_way_of_joining(sides: Sides, options: DetectionOptions, placement: Placement) -> Doubt | None:
     """Numbers that were taken as COCO's ids may be the stems of files such as 1.jpg, or the other way round."""
     other_way = placement.images.other_way
     if not other_way or 2 * placement.fit > placement.best_possible_fit:
@@ -94,17 +94,17 @@ def _other_way_of_joining(sides: Sides, options: Options, placement: Placement) 
             return Doubt(
                 f"The images' numbers in {placement.detections.name} fit {placement.truth.name} far better "
                 f"as {meaning}.",
-                Cure(f"Join the images by {other_way}", Option.JOIN_IMAGES, other_way),
+                Fix(f"Join the images by {other_way}", Option.JOIN_IMAGES, other_way),
                 plain="Keep the images as they are",
             )
     return None
 
 
-def _assemble(sides: Sides, options: Options) -> Joined:
+def _assemble(sides: Sides, options: DetectionOptions) -> JoinResult:
     """Images, then boxes, then classes."""
     truths = [with_regions_marked(truth, options.as_is) for truth in sides.truth]
     images = join_images(sides.detections[0], truths[0], options.join_images or "")
-    placement = best_placement(sides.detections, truths, images, options, sides.album)
+    placement = best_placement(sides.detections, truths, images, options, sides.image_store)
     placement = with_one_class(placement, options)
     classes, class_notes = joined_classes(placement, options, sides.class_names)
     notes = [*placement.detections.notes, *placement.truth.notes, *images.notes, *class_notes]
@@ -121,7 +121,7 @@ def _assemble(sides: Sides, options: Options) -> Joined:
     skipped = int(np.count_nonzero(~images.seen)) if options.skip_missing else 0
     if skipped:
         notes.append(f"Skipped: {counted(skipped, 'image')} that {placement.detections.name} has no detections for.")
-    boxes = Boxes(
+    boxes = DetectionData(
         name=placement.detections.name,
         images=images.names,
         classes=classes.names,
@@ -131,14 +131,14 @@ def _assemble(sides: Sides, options: Options) -> Joined:
         notes=tuple(notes),
         measured=placement.measured,
         sizes=placement.sizes,
-        album=sides.album,
+        image_store=sides.image_store,
     )
-    return Joined(only_images(boxes, images.seen) if skipped else boxes, placement)
+    return JoinResult(only_images(boxes, images.seen) if skipped else boxes, placement)
 
 
-def _detections(placement: Placement, classes: Classes) -> Found:
+def _detections(placement: Placement, classes: JoinedClasses) -> Detections:
     detections = placement.detections
-    found = Found(
+    found = Detections(
         image=placement.images.of_detections,
         label=codes(detections.label, classes.of_found),
         box=placement.detected_box,
@@ -148,13 +148,13 @@ def _detections(placement: Placement, classes: Classes) -> Found:
     return found if is_kept.all() else found.take(np.flatnonzero(is_kept))
 
 
-def _truth(placement: Placement, classes: Classes) -> Truth:
+def _truth(placement: Placement, classes: JoinedClasses) -> GroundTruth:
     truth, box = placement.truth, placement.true_box
     area = box[2] * box[3]
     if truth.area is not None and not truth.fractions:
         area = np.where(truth.area >= 0, truth.area, area)
     unmarked = np.zeros(len(truth), bool)
-    return Truth(
+    return GroundTruth(
         image=placement.images.of_truth,
         label=codes(truth.label, classes.of_truth),
         box=box,

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.doubts import Doubt
-from ...core.errors import Cure, InputError, Option
+from ...core.errors import Fix, InputError, Option
 from ..annotations import RawAnnotations
 from ..box_formats import BOX_FORMATS, could_be_corners, from_xywh, to_xywh
-from ..boxes import Boxes, Found, Side
-from ..options import FITS, Options, Rescale
+from ..data import DetectionData, Detections, Instances
+from ..options import FITS, DetectionOptions, Rescale
 from ..overlaps import overlaps
 from .placing import Placement, best_rows
 
@@ -33,7 +33,7 @@ class _Fit(NamedTuple):
 class _Sample:
     """The best detections, and the objects in their images."""
 
-    def __init__(self, boxes: Boxes) -> None:
+    def __init__(self, boxes: DetectionData) -> None:
         truth = boxes.truth
         rows = best_rows(boxes.found.score, min(_SAMPLE, len(truth.image)))
         objects = np.bincount(truth.image, minlength=len(boxes.images))
@@ -65,7 +65,7 @@ class _Sample:
         return is_closer or fit.rough >= max(4 * self.as_read.rough + 2, count / 4, 6)
 
 
-def misplaced(boxes: Boxes, placement: Placement, options: Options) -> Doubt | None:
+def misplaced(boxes: DetectionData, placement: Placement, options: DetectionOptions) -> Doubt | None:
     """The one reading that fits best, if it fits far better. What the user has said is not questioned."""
     if options.rescale:
         return None
@@ -84,14 +84,14 @@ def misplaced(boxes: Boxes, placement: Placement, options: Options) -> Doubt | N
 
 
 def _formats(sample: _Sample, placement: Placement) -> Iterator[tuple[_Fit, Doubt]]:
-    def reread(instances: Side, side: RawAnnotations, box_format: str) -> Array:
+    def reread(instances: Instances, side: RawAnnotations, box_format: str) -> Array:
         scale = placement.scale(side, instances.image)
         return to_xywh(from_xywh(instances.box / scale, side.box_format), box_format) * scale
 
     def doubt(side: RawAnnotations, option: Option, box_format: str) -> Doubt:
         words = BOX_FORMATS[box_format]
         fact = f"The boxes of {side.name} were read as {BOX_FORMATS[side.box_format]}, but fit far better as {words}."
-        return Doubt(fact, Cure(f"Read them as {words}", option, box_format), plain=_AS_THEY_ARE)
+        return Doubt(fact, Fix(f"Read them as {words}", option, box_format), plain=_AS_THEY_ARE)
 
     detections, truth = placement.detections, placement.truth
     for box_format in BOX_FORMATS:
@@ -123,11 +123,11 @@ def _corners_on_both_sides(placement: Placement) -> Doubt | None:
     fact = f"The boxes of {truth.name} were read as {BOX_FORMATS['xywh']}, but seem to be corners: {evidence}."
     is_alike = detections.box_format == "xywh" and could_be_corners(detections.numbers)
     words = "Read the boxes of both files as corners" if is_alike else "Read them as corners"
-    cure = Cure(words, Option.TRUTH_BOXES, "xyxy", ((Option.BOXES, "xyxy"),) if is_alike else ())
-    return Doubt(fact, cure, plain=_AS_THEY_ARE)
+    fix = Fix(words, Option.TRUTH_BOXES, "xyxy", ((Option.BOXES, "xyxy"),) if is_alike else ())
+    return Doubt(fact, fix, plain=_AS_THEY_ARE)
 
 
-def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[_Fit, Doubt]]:
+def _scales(boxes: DetectionData, sample: _Sample) -> Iterator[tuple[_Fit, Doubt]]:
     # An image of unknown size is taken to reach just past the furthest object.
     reach = np.ceil((boxes.truth.box[:2] + boxes.truth.box[2:]).max(axis=1).clip(1, 1e6) / 8) * 8
     known = [boxes.size(image) for image in sample.found.image]
@@ -141,16 +141,16 @@ def _scales(boxes: Boxes, sample: _Sample) -> Iterator[tuple[_Fit, Doubt]]:
                 f"The boxes of {boxes.name} seem to be at the network's scale: they fit far better if each image "
                 f"was {FITS[way.fit]} {way.size[0]:g} × {way.size[1]:g}."
             )
-            doubt = Doubt(fact, Cure("Scale them back", Option.RESCALE, str(way), guessed_size), plain=_AS_THEY_ARE)
+            doubt = Doubt(fact, Fix("Scale them back", Option.RESCALE, str(way), guessed_size), plain=_AS_THEY_ARE)
             yield sample.fit(way.undone(sample.found.box, sizes), sample.truth.box), doubt
 
 
-def without_repeats(found: Found) -> Found:
+def without_repeats(found: Detections) -> Detections:
     firsts = np.unique(np.vstack([found.image, found.label, found.box, found.score]), axis=1, return_index=True)[1]
     return found.take(np.sort(firsts))
 
 
-def repeated(boxes: Boxes) -> Doubt | None:
+def repeated(boxes: DetectionData) -> Doubt | None:
     """A repeat has the same score as its original, so the two are among the best together."""
     best = boxes.found.take(best_rows(boxes.found.score, 10 * _SAMPLE))
     repeats = len(best.score) - len(without_repeats(best).score)
@@ -159,12 +159,12 @@ def repeated(boxes: Boxes) -> Doubt | None:
     return Doubt(
         f"{repeats:,} of the best {len(best.score):,} detections in {boxes.name} repeat another exactly, "
         "as when predictions are saved twice into one folder.",
-        Cure("Count each once", Option.DROP_REPEATS),
+        Fix("Count each once", Option.DROP_REPEATS),
         plain="Count every one",
     )
 
 
-def copied_from_truth(boxes: Boxes, truth_name: str) -> Doubt | None:
+def copied_from_truth(boxes: DetectionData, truth_name: str) -> Doubt | None:
     """Ultralytics' save_hybrid writes every true box among the detections, with a score of 1."""
     found, truth = boxes.found, boxes.truth
     certain = np.flatnonzero(found.score == 1)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.errors import Cure, InputError, Note, Option, counted
+from ...core.errors import Fix, InputError, Note, Option, counted
 from ..annotations import RawAnnotations
 from ..box_formats import BOX_FORMATS, CORNER_FORMATS, are_few, from_xywh
 
@@ -26,7 +26,7 @@ def checked(annotations: RawAnnotations, option: Option) -> RawAnnotations:
         place = annotations.where(int(np.isnan(annotations.score).argmax()))
         raise InputError(f"{place}: the detection has no score. Give it one, or delete it.")
     if annotations.guess:
-        return annotations.noting(Note(annotations.guess, Cure("You can say what the box format is", option)))
+        return annotations.noting(Note(annotations.guess, Fix("You can say what the box format is", option)))
     return annotations
 
 
@@ -41,7 +41,7 @@ def _without_negative_sizes(annotations: RawAnnotations, option: Option) -> RawA
         raise InputError(
             f"{annotations.where(int(is_flipped.argmax()))}: read as {BOX_FORMATS[annotations.box_format]}, "
             "the box has a negative size. Correct it.",
-            Cure("Or say what the box format is", option),
+            Fix("Or say what the box format is", option),
         )
     if annotations.box_format in CORNER_FORMATS:
         box = np.concatenate([box[:2] + size.clip(max=0), np.abs(size)])

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from ...core.doubts import Applied, Doubt
-from ...core.errors import Cure, InputError, Option, counted, quoted
+from ...core.doubts import AppliedNote, Doubt
+from ...core.errors import Fix, InputError, Option, counted, quoted
 from ..annotations import ONLY_CLASS, RawAnnotations
-from ..options import IN_ORDER, Options
+from ..options import IN_ORDER, DetectionOptions
 from ..overlaps import Overlaps
 from .class_doubts import OnObjects, reassigned, renumbered
-from .classes import Classes, Vocabulary
+from .classes import JoinedClasses, Vocabulary
 from .placing import SAMPLE, Placement, fits_clearly_better
 
 
@@ -21,7 +21,7 @@ def _objects(truth: RawAnnotations) -> RawAnnotations:
     return truth if truth.region is None else truth.take(np.flatnonzero(~truth.region))
 
 
-def with_one_class(placement: Placement, options: Options) -> Placement:
+def with_one_class(placement: Placement, options: DetectionOptions) -> Placement:
     """A side that has no classes takes the one class of the other."""
     detections, truth = placement.detections, placement.truth
     if detections.has_classes == truth.has_classes or options.class_map:
@@ -33,7 +33,7 @@ def with_one_class(placement: Placement, options: Options) -> Placement:
         example = f"{first}={ONLY_CLASS}" if other is detections else f"{ONLY_CLASS}={first}"
         raise InputError(
             f"{bare.name} has no classes, but {other.name} has {counted(len(labels), 'class', 'classes')}.",
-            Cure("Say which one its boxes are", Option.CLASS_MAP, example),
+            Fix("Say which one its boxes are", Option.CLASS_MAP, example),
         )
     if not len(labels):
         return placement
@@ -41,7 +41,7 @@ def with_one_class(placement: Placement, options: Options) -> Placement:
     return replace(placement, truth=named) if bare is truth else replace(placement, detections=named)
 
 
-def _on_objects(placement: Placement, pairs: Overlaps, classes: Classes) -> OnObjects:
+def _on_objects(placement: Placement, pairs: Overlaps, classes: JoinedClasses) -> OnObjects:
     """Each object once, with the most confident detection on it. One of its own class comes first."""
     both = OnObjects(placement.detections.label.gather(pairs.found), placement.truth.label.gather(pairs.true))
     agrees = np.equal(*both.sides(classes))
@@ -51,14 +51,14 @@ def _on_objects(placement: Placement, pairs: Overlaps, classes: Classes) -> OnOb
     return OnObjects(both.found.gather(firsts), both.true.gather(firsts))
 
 
-def _doubt(placement: Placement, vocabulary: Vocabulary, plain: Classes, on_objects: OnObjects) -> Doubt | None:
+def _doubt(placement: Placement, vocabulary: Vocabulary, plain: JoinedClasses, on_objects: OnObjects) -> Doubt | None:
     """Another numbering is the simpler answer, unless a map of the classes explains clearly more."""
     names = placement.detections.name, placement.truth.name
     by_numbering = renumbered(*names, vocabulary, on_objects, plain)
     by_map = reassigned(*names, vocabulary, on_objects, plain)
 
     def agreeing(doubt: Doubt) -> int:
-        options = Options().answered(doubt.cures[0])
+        options = DetectionOptions().answered(doubt.fixes[0])
         return on_objects.agreeing(vocabulary.joined(options.class_shift or 0, options.class_map))
 
     if by_numbering and not (by_map and agreeing(by_map) > 1.1 * agreeing(by_numbering) + 1):
@@ -70,7 +70,9 @@ def _doubt(placement: Placement, vocabulary: Vocabulary, plain: Classes, on_obje
     return None
 
 
-def _counted_from_one(placement: Placement, vocabulary: Vocabulary, plain: Classes, on_objects: OnObjects) -> bool:
+def _counted_from_one(
+    placement: Placement, vocabulary: Vocabulary, plain: JoinedClasses, on_objects: OnObjects
+) -> bool:
     """Against YOLO's labels, Ultralytics' JSON has counted classes from 0 in some releases, and from 1 in others."""
     truth = placement.truth
     if not (
@@ -82,7 +84,9 @@ def _counted_from_one(placement: Placement, vocabulary: Vocabulary, plain: Class
     return fits_better or bool(plain.unnamed and not lowered.unnamed)
 
 
-def joined_classes(placement: Placement, options: Options, names: Mapping[str, str]) -> tuple[Classes, list[str]]:
+def joined_classes(
+    placement: Placement, options: DetectionOptions, names: Mapping[str, str]
+) -> tuple[JoinedClasses, list[str]]:
     """One list of classes, with notes and any doubt."""
     detections, truth = placement.detections, _objects(placement.truth)
     vocabulary = Vocabulary(detections, truth, names, is_mapped=bool(options.class_map))
@@ -94,7 +98,7 @@ def joined_classes(placement: Placement, options: Options, names: Mapping[str, s
     if options.class_shift is None and not options.class_map:
         if _counted_from_one(placement, vocabulary, classes, on_objects):
             fact = f"The classes of {detections.name} fit {truth.name} when -1 is added to them, so it was."
-            note = Applied(fact, Cure("To keep them as they are, say so", Option.CLASS_SHIFT, "0"))
+            note = AppliedNote(fact, Fix("To keep them as they are, say so", Option.CLASS_SHIFT, "0"))
             classes = vocabulary.joined(-1)
         else:
             note = _doubt(placement, vocabulary, classes, on_objects)

@@ -10,9 +10,9 @@ import polars as pl
 from ...core.arrays import Array
 from ...core.assignment import best_pairs
 from ...core.doubts import Doubt
-from ...core.errors import Cure, Option, quoted
+from ...core.errors import Fix, Option, quoted
 from ..options import IN_ORDER
-from .classes import Classes, Vocabulary
+from .classes import JoinedClasses, Vocabulary
 from .images import codes
 
 _AS_THEY_ARE = "Keep the classes as they are"
@@ -28,10 +28,10 @@ class OnObjects(NamedTuple):
     found: pl.Series
     true: pl.Series
 
-    def sides(self, classes: Classes) -> tuple[Array, Array]:
+    def sides(self, classes: JoinedClasses) -> tuple[Array, Array]:
         return codes(self.found, classes.of_found), codes(self.true, classes.of_truth)
 
-    def agreeing(self, classes: Classes) -> int:
+    def agreeing(self, classes: JoinedClasses) -> int:
         return int(np.count_nonzero(np.equal(*self.sides(classes))))
 
 
@@ -53,25 +53,27 @@ def _is_beyond_chance(found: Array, true: Array, tries: int = 1) -> bool:
     return len(found) * divergence > math.log(tries) + _BEYOND_CHANCE**2 / 2 - 2
 
 
-def _renumberings(name: str, truth: str, vocabulary: Vocabulary) -> dict[Doubt, Classes]:
+def _renumberings(name: str, truth: str, vocabulary: Vocabulary) -> dict[Doubt, JoinedClasses]:
     """The usual ways in which two tools number the same classes differently."""
     ways = {}
     for shift in (1, -1):
         fact = f"The classes of {name} fit {truth} far better with {shift:+} added to their numbers."
-        cure = Cure(f"Shift the classes by {shift:+}", Option.CLASS_SHIFT, str(shift))
-        ways[Doubt(fact, cure, plain=_AS_THEY_ARE)] = vocabulary.joined(shift)
+        fix = Fix(f"Shift the classes by {shift:+}", Option.CLASS_SHIFT, str(shift))
+        ways[Doubt(fact, fix, plain=_AS_THEY_ARE)] = vocabulary.joined(shift)
     count = len(vocabulary.true_names)
     for first in (0, 1):
         fact = (
             f"The classes of {name} seem to count the {count:,} classes of {truth} from {first}, and not to be its ids."
         )
         more = ((Option.CLASS_SHIFT, "-1"),) if first else ()
-        cure = Cure("Take them in the truth's order", Option.CLASS_MAP, IN_ORDER, more)
-        ways[Doubt(fact, cure, plain=_AS_THEY_ARE)] = vocabulary.joined(-first, IN_ORDER)
+        fix = Fix("Take them in the truth's order", Option.CLASS_MAP, IN_ORDER, more)
+        ways[Doubt(fact, fix, plain=_AS_THEY_ARE)] = vocabulary.joined(-first, IN_ORDER)
     return ways
 
 
-def renumbered(name: str, truth: str, vocabulary: Vocabulary, on_objects: OnObjects, plain: Classes) -> Doubt | None:
+def renumbered(
+    name: str, truth: str, vocabulary: Vocabulary, on_objects: OnObjects, plain: JoinedClasses
+) -> Doubt | None:
     """The way of numbering under which most detections have their object's class, if they do not as they are."""
     as_is = on_objects.agreeing(plain)
     if not vocabulary.shiftable or as_is > 0.75 * len(on_objects.found):
@@ -89,7 +91,9 @@ def renumbered(name: str, truth: str, vocabulary: Vocabulary, on_objects: OnObje
     return doubt if gains_the_strays or _is_beyond_chance(*on_objects.sides(better), len(ways)) else None
 
 
-def reassigned(name: str, truth: str, vocabulary: Vocabulary, on_objects: OnObjects, plain: Classes) -> Doubt | None:
+def reassigned(
+    name: str, truth: str, vocabulary: Vocabulary, on_objects: OnObjects, plain: JoinedClasses
+) -> Doubt | None:
     """The best assignment of the detections' classes to the truth's, if it fits far better than their names do."""
     found, true = on_objects.sides(plain)
     counts = Counter(zip(found.tolist(), true.tolist(), strict=True))
@@ -118,5 +122,5 @@ def reassigned(name: str, truth: str, vocabulary: Vocabulary, on_objects: OnObje
     pairs = dict(sorted(pairs.items()))
     some = ", ".join(f"{quoted(old)} on {quoted(new)}" for old, new in list(pairs.items())[:4])
     fact = f"The detections of {name} lie on other classes of {truth} than their own: {some}{', …' * (len(pairs) > 4)}."
-    cure = Cure.repeating("Map the classes so", Option.CLASS_MAP, [f"{old}={new}" for old, new in pairs.items()])
-    return Doubt(fact, cure, plain=_AS_THEY_ARE)
+    fix = Fix.repeating("Map the classes so", Option.CLASS_MAP, [f"{old}={new}" for old, new in pairs.items()])
+    return Doubt(fact, fix, plain=_AS_THEY_ARE)

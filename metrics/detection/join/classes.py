@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from ...core.errors import Cure, InputError, Option, listing, quoted
+from ...core.errors import Fix, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import MOST_CLASSES
 from ..annotations import RawAnnotations
 
 
-class Classes(NamedTuple):
+class JoinedClasses(NamedTuple):
     names: list[str]
     of_truth: dict[str, int]
     of_found: dict[str, int]
@@ -60,7 +60,7 @@ class Vocabulary:
                 raise InputError(
                     f"The classes of {bare.annotations.name} are numbers, such as {quoted(bare.used[0])}, but those of "
                     f"{other.annotations.name} are names, such as {quoted(other.used[0])}.",
-                    Cure("Give a file that names the numbers, one class on each line", Option.NAMES),
+                    Fix("Give a file that names the numbers, one class on each line", Option.NAMES),
                 )
         for value in theirs.used if theirs.names and not truth.has_image_ids else ():
             if theirs.key(value) not in theirs.names:
@@ -130,7 +130,7 @@ class Vocabulary:
         }
         return {value: name for value, name in found.items() if name}
 
-    def joined(self, shift: int, class_map: Mapping[str, str] | str | None = None) -> Classes:
+    def joined(self, shift: int, class_map: Mapping[str, str] | str | None = None) -> JoinedClasses:
         """One list of classes, with the detections' numbers shifted and their classes renamed."""
         true, mapped = self.true_names, self._mapped(class_map, shift)
 
@@ -144,7 +144,7 @@ class Vocabulary:
         named = {value: mapped.get(value) or claimed(keys[value]) for value in self.ours.used}
         place = {name: index for index, name in enumerate(dict.fromkeys([*true.values(), *named.values()]))}
         names = self.ours.names or self.theirs.names
-        return Classes(
+        return JoinedClasses(
             list(place),
             {value: place[true[self.theirs.key(value)]] for value in self.theirs.used},
             {value: place[name] for value, name in named.items()},

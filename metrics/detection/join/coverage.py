@@ -7,13 +7,13 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.doubts import Doubt
-from ...core.errors import Cure, Note, Option
-from ..boxes import Boxes
+from ...core.errors import Fix, Note, Option
+from ..data import DetectionData
 
-_SKIP = Cure("Score only the pictures that it has detections for", Option.SKIP_MISSING)
+_SKIP = Fix("Score only the pictures that it has detections for", Option.SKIP_MISSING)
 
 
-def unseen_images(boxes: Boxes, seen: Array, truth_name: str) -> Iterator[Note]:
+def unseen_images(boxes: DetectionData, seen: Array, truth_name: str) -> Iterator[Note]:
     """A doubt if the images without detections are not what misses would leave, and a note if they are just many."""
     has_objects = np.bincount(boxes.truth.image, minlength=len(seen)) > 0
     is_blank = ~seen[has_objects]
@@ -34,7 +34,7 @@ def unseen_images(boxes: Boxes, seen: Array, truth_name: str) -> Iterator[Note]:
         )
 
 
-def only_images(boxes: Boxes, keep: Array) -> Boxes:
+def only_images(boxes: DetectionData, keep: Array) -> DetectionData:
     """With only the images that are marked in ``keep``."""
     new_place = np.cumsum(keep) - 1
     truth = boxes.truth.take(np.flatnonzero(keep[boxes.truth.image]))
@@ -48,7 +48,7 @@ def only_images(boxes: Boxes, keep: Array) -> Boxes:
     )
 
 
-def on_shared_images(models: Sequence[Boxes]) -> list[Boxes]:
+def on_shared_images(models: Sequence[DetectionData]) -> list[DetectionData]:
     """Once each has skipped the images that it was not run on, detectors are compared on those that are left to all."""
     shared = set.intersection(*(set(boxes.images) for boxes in models))
     results = []

@@ -10,9 +10,9 @@ from itertools import takewhile
 import numpy as np
 import polars as pl
 
-from ...album import PICTURE, Album, Size, bare, is_decorated, stem, undecorated
 from ...core.arrays import Array
 from ...core.errors import InputError, counted, listing, quoted
+from ...image_store import IMAGE_FILE, ImageStore, Size, bare, is_decorated, stem, undecorated
 from ..annotations import ImageInfo, RawAnnotations
 
 Pairs = dict[str, str]
@@ -127,7 +127,7 @@ class _ByName:
 def _by_id(ours: dict[str, ImageInfo], theirs: dict[str, ImageInfo]) -> Pairs:
     """A file's name, such as 1.jpg, is never taken for an id."""
     true_keys = {bare(key): key for key in theirs} | {key: key for key in theirs}
-    ids = {key: info.id or key for key, info in ours.items() if info.id or not PICTURE.search(key)}
+    ids = {key: info.id or key for key, info in ours.items() if info.id or not IMAGE_FILE.search(key)}
     pairs = {key: true_keys.get(image_id) or true_keys.get(bare(image_id)) for key, image_id in ids.items()}
     return {key: true for key, true in pairs.items() if true is not None}
 
@@ -181,14 +181,16 @@ class JoinedImages:
     """"id" or "name", if joining by that would pair the images differently."""
     notes: list[str]
 
-    def sizes(self, needed: Array, album: Album, usual: Size | None) -> Array:
+    def sizes(self, needed: Array, image_store: ImageStore, usual: Size | None) -> Array:
         """Widths and heights with the shape (2, n), and NaN where unknown. Only the needed images are measured."""
         sizes = list(self.known_sizes)
         for image in needed.tolist():
-            if sizes[image] is None and self.names[image] in album:
-                sizes[image] = album.size(self.names[image])
+            if sizes[image] is None and self.names[image] in image_store:
+                sizes[image] = image_store.size(self.names[image])
         if usual:
-            sizes = [size or (None if name in album else usual) for name, size in zip(self.names, sizes, strict=True)]
+            sizes = [
+                size or (None if name in image_store else usual) for name, size in zip(self.names, sizes, strict=True)
+            ]
         return np.array([size or (np.nan, np.nan) for size in sizes], float).reshape(-1, 2).T
 
 

@@ -6,21 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from ...album import Album
 from ...core.arrays import Array
-from ...core.errors import Cure, InputError, Option, listing
+from ...core.errors import Fix, InputError, Option, listing
+from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
 from ..box_formats import within_unit_square
-from ..options import Options, Rescale
+from ..options import DetectionOptions, Rescale
 from ..overlaps import Overlaps, overlaps
 from .checking import checked
 from .images import JoinedImages
 
 SAMPLE = 1000
 """How many of the best detections a reading is tried on."""
-_SIZE_CURES = (
-    Cure("Give the folder of images", Option.IMAGES),
-    Cure("Or their size, if they all have the same", Option.IMAGE_SIZE),
+_SIZE_FIXES = (
+    Fix("Give the folder of images", Option.IMAGES),
+    Fix("Or their size, if they all have the same", Option.IMAGE_SIZE),
 )
 
 
@@ -85,7 +85,11 @@ class Placement:
 
 
 def place(
-    detections: RawAnnotations, truth: RawAnnotations, images: JoinedImages, options: Options, album: Album
+    detections: RawAnnotations,
+    truth: RawAnnotations,
+    images: JoinedImages,
+    options: DetectionOptions,
+    image_store: ImageStore,
 ) -> Placement:
     """Find the sizes that these two readings need."""
     if detections.fractions != truth.fractions and all(within_unit_square(one.numbers) for one in (detections, truth)):
@@ -99,7 +103,7 @@ def place(
     if truth.fractions:
         needed.append(images.of_truth)
     needed_images = np.unique(np.concatenate(needed))
-    sizes = images.sizes(needed_images, album, options.image_size)
+    sizes = images.sizes(needed_images, image_store, options.image_size)
     unknown = needed_images[np.isnan(sizes[0, needed_images])]
     if not len(unknown):
         return Placement(detections, truth, images, sizes, rescale=rescale)
@@ -112,12 +116,12 @@ def place(
         return Placement(detections, truth, images, sizes, measured=False, rescale=rescale)
     names = listing((images.names[image] for image in unknown), most=3)
     if rescale:
-        raise InputError(f"To scale the boxes of {detections.name} back, the size of {names} is needed.", *_SIZE_CURES)
+        raise InputError(f"To scale the boxes of {detections.name} back, the size of {names} is needed.", *_SIZE_FIXES)
     in_fractions = detections if detections.fractions else truth
     raise InputError(
         f"The boxes of {in_pixels[0].name} are in pixels and those of {in_fractions.name} in fractions, and the "
         f"size of {names} is unknown.",
-        *_SIZE_CURES,
+        *_SIZE_FIXES,
     )
 
 
@@ -137,20 +141,20 @@ def _in_format(readings: Readings, box_format: str | None) -> Readings:
 
 
 def best_placement(
-    detections: Readings, truths: Readings, images: JoinedImages, options: Options, album: Album
+    detections: Readings, truths: Readings, images: JoinedImages, options: DetectionOptions, image_store: ImageStore
 ) -> Placement:
     """The likeliest reading of each side, unless another reading of one of them fits clearly better."""
     detected, *other_detections = _in_format(detections, options.boxes)
     true, *other_truths = _in_format(truths, options.truth_boxes)
     true = checked(true, Option.TRUTH_BOXES)
     detected = checked(detected, Option.BOXES)
-    usual = place(detected, true, images, options, album)
+    usual = place(detected, true, images, options, image_store)
     others = []
     for reading in other_detections:
         with suppress(InputError):
-            others.append(place(checked(reading, Option.BOXES), true, images, options, album))
+            others.append(place(checked(reading, Option.BOXES), true, images, options, image_store))
     for reading in other_truths:
         with suppress(InputError):
-            others.append(place(detected, checked(reading, Option.TRUTH_BOXES), images, options, album))
+            others.append(place(detected, checked(reading, Option.TRUTH_BOXES), images, options, image_store))
     best = max(others, key=lambda one: one.fit, default=usual)  # the first of equals changes the detections
     return best if best is not usual and fits_clearly_better(best.fit, usual.fit, len(detected)) else usual

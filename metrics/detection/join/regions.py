@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.doubts import Applied, AsIs
-from ...core.errors import Cure, Option, counted, quoted
+from ...core.doubts import AppliedNote, AsIs
+from ...core.errors import Fix, Option, counted, quoted
 from ..annotations import RawAnnotations
-from ..boxes import Found, Truth
+from ..data import Detections, GroundTruth
 
 _NAMES = re.compile(r"(?i)don'?t[\s_-]?care|ignored?([\s_-]?regions?)?")
 REGIONS_TOPIC = "ignored regions"
@@ -26,13 +26,13 @@ def with_regions_marked(truth: RawAnnotations, as_is: AsIs) -> RawAnnotations:
     subject = f"{counted(is_named.sum(), 'box', 'boxes')} of the class {quoted(names[values[0]])} in {truth.name}"
     if as_is.covers(REGIONS_TOPIC):
         return truth.noting(f"Scored as objects, though they seem to be regions to ignore: {subject}.")
-    note = Applied(
-        f"Taken as regions to ignore: {subject}.", Cure("To score them as a class, say so", Option.AS_IS, REGIONS_TOPIC)
+    note = AppliedNote(
+        f"Taken as regions to ignore: {subject}.", Fix("To score them as a class, say so", Option.AS_IS, REGIONS_TOPIC)
     )
     return replace(truth, region=is_named if truth.region is None else is_named | truth.region).noting(note)
 
 
-def as_crowds(truth: Truth, is_region: Array, detections: Found, classes: int) -> Truth:
+def as_crowds(truth: GroundTruth, is_region: Array, detections: Detections, classes: int) -> GroundTruth:
     """Each region as a crowd, for which every protocol has a rule: one for each class detected in its image."""
     regions = np.flatnonzero(is_region)
     is_near = np.isin(detections.image, truth.image[regions])

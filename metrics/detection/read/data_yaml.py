@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 
 import yaml
 
-from ...album import PICTURE, stem
 from ...core.errors import InputError
+from ...image_store import IMAGE_FILE, stem
 from ...tables.members import Member, of_folder
 from ...tables.source import utf8
 
@@ -53,7 +53,7 @@ class Disk:
         return Member(path, Path(path)) if os.path.isfile(path) else None
 
 
-class Listed:
+class UploadedFiles:
     """Only the files of an upload, a zip or a folder. A path is compared with their names, and is never opened."""
 
     def __init__(self, members: Sequence[Member]) -> None:
@@ -66,7 +66,7 @@ class Listed:
         return self.members.get(str(path))
 
 
-class Split(NamedTuple):
+class YamlSplit(NamedTuple):
     key: str
     labels: list[Member]
     images: list[Member]
@@ -119,13 +119,13 @@ class DataYaml:
         entries = value if isinstance(value, list) else [value]
         return [entry.replace("\\", "/") for entry in entries if isinstance(entry, str)]
 
-    def splits(self, tree: Tree) -> Iterator[Split]:
+    def splits(self, tree: Tree) -> Iterator[YamlSplit]:
         """Those whose labels are found. Each is looked for only when it is asked for."""
         for key in SPLITS:
             parts = [self._find(entry, tree) for entry in self.entries(key)]
             if parts and all(labels for labels, _ in parts):
                 labels = {member.path: member for found, _ in parts for member in found}
-                yield Split(key, list(labels.values()), [member for _, images in parts for member in images])
+                yield YamlSplit(key, list(labels.values()), [member for _, images in parts for member in images])
 
     def _places(self, entry: str) -> Iterator[PurePosixPath]:
         """Where a path may lead: first as Ultralytics reads it, and then as if the project had been moved."""
@@ -149,7 +149,7 @@ class DataYaml:
             else:
                 labels = [one for one in tree.under(labels_folder(place)) if one.path.suffix == ".txt"]
                 labels = [one for one in labels if one.path.name != "classes.txt"]
-                images = [one for one in tree.under(place) if PICTURE.search(one.path.name)] if labels else []
+                images = [one for one in tree.under(place) if IMAGE_FILE.search(one.path.name)] if labels else []
             if labels:
                 return labels, images
         return [], []
@@ -158,7 +158,7 @@ class DataYaml:
         """The labels and images of a text file that has an image's path on each line."""
         labels, images = [], []
         text = utf8(listing.path.name, listing.read(), self.encoding)[0].decode()
-        for line in filter(PICTURE.search, map(str.strip, text.replace("\\", "/").split("\n"))):
+        for line in filter(IMAGE_FILE.search, map(str.strip, text.replace("\\", "/").split("\n"))):
             for image in (PurePosixPath(posixpath.normpath(listing.path.parent / line)), *self._places(line)):
                 label = tree.at(labels_folder(image.parent) / f"{stem(image.name)}.txt")
                 found = tree.at(image)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from ...album import PICTURE
+from ...image_store import IMAGE_FILE
 from ...tables.members import Member, limited, zipped
 from ...tables.source import Source
 from .data_yaml import is_yaml
@@ -49,7 +49,7 @@ class Group:
 
 
 @dataclass
-class Heap:
+class SortedFiles:
     groups: list[Group] = field(default_factory=list)
     images: list[Member] = field(default_factory=list)
     class_names: list[Member] = field(default_factory=list)
@@ -66,7 +66,7 @@ def may_hold_boxes(member: Member) -> bool:
 
 def _is_list_of_images(member: Member) -> bool:
     first_line = member.start(300).strip().partition(b"\n")[0].strip().decode(errors="replace")
-    return bool(_LISTS.fullmatch(member.path.name) and PICTURE.search(first_line))
+    return bool(_LISTS.fullmatch(member.path.name) and IMAGE_FILE.search(first_line))
 
 
 def _numbers_in_first_line(member: Member) -> int:
@@ -79,12 +79,12 @@ def _names_classes(member: Member) -> bool:
     return bool(_CLASS_NAMES.fullmatch(member.path.name.lower())) and _numbers_in_first_line(member) < 4
 
 
-def sorted_out(members: Sequence[Member], loose_name: str = "", encoding: str | None = None) -> Heap:
+def sorted_out(members: Sequence[Member], loose_name: str = "", encoding: str | None = None) -> SortedFiles:
     """Files of one format in one folder go together. ``loose_name`` is for those that have no folder."""
-    heap = Heap()
+    heap = SortedFiles()
     by_place: defaultdict[tuple[PurePosixPath, str], list[Member]] = defaultdict(list)
     for member in members:
-        if PICTURE.search(member.path.name):
+        if IMAGE_FILE.search(member.path.name):
             heap.images.append(member)
         elif _names_classes(member):
             heap.class_names.append(member)

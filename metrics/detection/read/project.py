@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from ...album import PICTURE, stem
 from ...core.errors import InputError, listing
 from ...core.limits import Limits
+from ...image_store import IMAGE_FILE, stem
 from ...tables.members import Member, is_archive, of_folder, of_zip
 from ...tables.source import Source, unpack
-from .data_yaml import SPLITS, DataYaml, Disk, Listed, Tree, is_yaml, labels_folder, swapped
+from .data_yaml import SPLITS, DataYaml, Disk, Tree, UploadedFiles, is_yaml, labels_folder, swapped
 from .formats import format_of
 from .formats.declaration import Format
 from .formats.table import TABLE
 from .formats.text import TEXT
-from .groups import Group, Heap, sorted_out
+from .groups import Group, SortedFiles, sorted_out
 
 _SPLIT_NAME = re.compile(r"(?i)(?:^|[^a-z])(val|test|train)(?:id|idation|ing)?[-_ ]?(?:set|data|dev)?[-_ \d]*$")
 SPLIT_ORDER = ("val", "", "test", "train")
@@ -75,7 +75,7 @@ class Project:
     """The files of one path or upload, sorted out."""
 
     name: str
-    heap: Heap
+    heap: SortedFiles
     tree: Tree
     encoding: str | None = None
     members: Sequence[Member] = ()
@@ -84,14 +84,14 @@ class Project:
 
     @classmethod
     def of_members(cls, name: str, members: Sequence[Member], encoding: str | None) -> "Project":
-        return cls(name, sorted_out(members, name, encoding), Listed(members), encoding, members)
+        return cls(name, sorted_out(members, name, encoding), UploadedFiles(members), encoding, members)
 
     @classmethod
     def of_source(cls, source: Source, limits: Limits, encoding: str | None) -> "Project":
         if is_archive(source):
             return cls.of_members(source.name, of_zip(source, limits), encoding)
         path = PurePosixPath(source.name)
-        if PICTURE.search(source.name) or (source.name.endswith(".txt") and not source.data.strip()):
+        if IMAGE_FILE.search(source.name) or (source.name.endswith(".txt") and not source.data.strip()):
             return cls.of_members(source.name, [Member(path, source.data)], encoding)
         return cls.of_members(source.name, [Member(path, unpack(source, limits))], encoding)
 
@@ -104,9 +104,11 @@ class Project:
             project = cls.of_members(path.name, of_folder(path), encoding)
             images = swapped(whole, "labels", "images")
             if images != whole:
-                project.images_beside = [one for one in of_folder(Path(images)) if PICTURE.search(one.path.name)]
+                project.images_beside = [one for one in of_folder(Path(images)) if IMAGE_FILE.search(one.path.name)]
         elif is_yaml(path):
-            project = cls(path.name, Heap(class_names=[Member(whole, Source.of_path(path).data)]), Disk(), encoding)
+            project = cls(
+                path.name, SortedFiles(class_names=[Member(whole, Source.of_path(path).data)]), Disk(), encoding
+            )
         else:
             project = cls.of_source(Source.of_path(path), limits, encoding)
         if not project.heap.class_names and (path.is_dir() or path.suffix.lower() == ".txt"):

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ...album import Stored
 from ...core.arrays import spread
 from ...core.limits import Limits
+from ...image_store import StoredImage
 from ...tables.members import Member
 from ..annotations import ImageInfo, RawAnnotations, Readings
 from .data_yaml import DataYaml, class_names, is_yaml
-from .formats.declaration import Batch, image_named_by
+from .formats.declaration import FileBatch, image_named_by
 from .formats.nested import LABELME
 from .formats.table import TABLE
 from .formats.text import TEXT
@@ -27,22 +27,22 @@ from .project import Project, common_folder
 _FILES_SAMPLED = 24
 
 
-class Side(NamedTuple):
+class LoadedGroup(NamedTuple):
     """A group as it was read."""
 
     readings: Readings
-    images: dict[str, Stored]
+    images: dict[str, StoredImage]
     """Those that came with it, by their paths."""
 
 
 @dataclass(frozen=True)
-class Reader:
+class GroupReader:
     project: Project
     limits: Limits
     columns: str | None = None
     """What the user says that a table's columns hold."""
 
-    def read(self, group: Group, is_truth: bool, name: str = "") -> Side:
+    def read(self, group: Group, is_truth: bool, name: str = "") -> LoadedGroup:
         """The group as ground truth or as detections. ``name`` replaces its own."""
         images = self.project.images_of(group) if group.format.many_files else {}
         folder = common_folder([path.parent for path in (*(one.path for one in group.members), *images)])
@@ -50,7 +50,7 @@ class Reader:
             member._replace(path=PurePosixPath(*member.path.parts[len(folder.parts) :])) for member in group.members
         ]
         images = {PurePosixPath(*path.parts[len(folder.parts) :]): image for path, image in images.items()}
-        batch = Batch(
+        batch = FileBatch(
             name=members[0].path.name if group.is_one_file else name or group.name,
             members=members,
             is_truth=is_truth,
@@ -67,7 +67,7 @@ class Reader:
             context = self._context(group, readings[0], list(images))
             readings = [replace(one, **context) for one in readings]
         stored = {str(path): image.content for path, image in images.items()}
-        return Side(readings, stored | (_embedded_images(members) if group.format is LABELME else {}))
+        return LoadedGroup(readings, stored | (_embedded_images(members) if group.format is LABELME else {}))
 
     def has_scores(self, group: Group) -> bool:
         """Whether the group holds detections, judged by a few of its files."""
@@ -98,7 +98,7 @@ class _Embedded(msgspec.Struct, rename="camel"):
     image_data: bytes = b""
 
 
-def _embedded_images(members: list[Member]) -> dict[str, Stored]:
+def _embedded_images(members: list[Member]) -> dict[str, StoredImage]:
     """Those that LabelMe saved inside its files. Each is taken out only when it is needed."""
 
     def image_in(read: Callable[[], bytes]) -> bytes:

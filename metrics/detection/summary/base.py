@@ -14,20 +14,20 @@ from ...core.arrays import Json
 from ...core.errors import counted
 from ...core.text import ap_text, interval_text
 from ...core.thresholds import Choice, Rule, brief_threshold, choose
-from ...present import poster
+from ...present import standalone
 from ...present.summary import Block, Gallery, Summary
 from .. import figures
 from ..advice import advice
-from ..boxes import Boxes, Detectors
-from ..evaluation import Evaluation, evaluate
+from ..data import DetectionData, Detectors
+from ..evaluation import DetectionResult, evaluate
 from ..protocols import Protocol, protocol_of
 from ..resampling import AT_THIS_SIZE, resampled
-from ..scenes import Spot, scene
+from ..scenes import Highlight, scene
 from ..verdicts import Verdicts, judge
 
 
 @dataclass(frozen=True)
-class Settings:
+class DetectionSettings:
     protocol: str = "coco"
     iou: float = 0.5
     """At which boxes are judged. A protocol with one IoU takes this one."""
@@ -52,9 +52,9 @@ def iou_detail(protocol: Protocol) -> str:
 
 
 @dataclass(frozen=True)
-class Question(Summary):
-    boxes: Boxes
-    settings: Settings
+class DetectionSummary(Summary):
+    boxes: DetectionData
+    settings: DetectionSettings
     asks: ClassVar[str]
 
     @property
@@ -67,7 +67,7 @@ class Question(Summary):
         return self.protocol.at(self.settings.iou)
 
     @property
-    def result(self) -> Evaluation:
+    def result(self) -> DetectionResult:
         return evaluate(self.boxes, self.protocol)
 
     @property
@@ -110,13 +110,13 @@ class Question(Summary):
     def confidence_text(self) -> str:
         return brief_threshold(self.verdicts.curve(None), self.confidence)
 
-    def gallery(self, spots: list[Spot]) -> Gallery:
+    def gallery(self, spots: list[Highlight]) -> Gallery:
         side = 720 if len(spots) == 1 else 480
         return Gallery([scene(self.boxes, self.single, self.confidence, spot, side) for spot in spots])
 
     @property
     def has_pictures(self) -> bool:
-        return bool(self.boxes.album.files)
+        return bool(self.boxes.image_store.files)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -152,7 +152,7 @@ class Question(Summary):
     def headline(self) -> dict[str, float]:
         return {f"mAP ({self.protocol.title})": self.result.mean["map"]}
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone(self, band: bool = False) -> go.Figure:
         """Resampling keeps no curves, so the interval is given in words."""
         protocol, value = self.protocol, ap_text(self.result.mean["map"])
         if band:
@@ -162,7 +162,7 @@ class Question(Summary):
         title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: {which}"
         scope = "" if self.label is None else "All classes: "
         subtitle = f"{scope}{protocol.title} mAP {value} {iou_detail(protocol)} · {self.heading()[1]}"
-        return poster.titled(self.curve_figure(), title, subtitle)
+        return standalone.titled(self.curve_figure(), title, subtitle)
 
     def numbers(self) -> dict[str, Json]:
         return {}
@@ -172,7 +172,7 @@ class Question(Summary):
 
     @property
     def advice(self) -> list[str]:
-        return advice(self.boxes, self.protocol).mends
+        return advice(self.boxes, self.protocol).corrections
 
     def notes(self) -> list[str]:
         return [*chain(*advice(self.boxes, self.protocol)), *self.result.notes]

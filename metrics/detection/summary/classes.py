@@ -9,18 +9,18 @@ import plotly.graph_objects as go
 
 from ...core.errors import counted, quoted
 from ...core.text import ap_text
-from ...present.summary import Block, Listing, Passage, Stat
+from ...present.summary import Block, Paragraph, Stat, TableBlock
 from .. import figures
 from ..evaluation import evaluate
 from ..matching import SIZES, match
-from .base import Question, iou_detail
+from .base import DetectionSummary, iou_detail
 
 _SIDES = {"small": "up to 32 × 32 pixels", "medium": "up to 96 × 96", "large": "beyond 96 × 96"}
 _FEW = 10
 
 
 @dataclass(frozen=True)
-class Classes(Question):
+class ClassBreakdown(DetectionSummary):
     asks = "Which classes and sizes are hard?"
 
     @property
@@ -64,5 +64,5 @@ class Classes(Question):
         return figures.class_figure(self.aps, self.settings.label, f"AP {iou_detail(self.protocol)}")
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), self.stats, self.figure())
-        yield Listing("classes", self.class_table(), convention=self.protocol.title)
+        yield from (Paragraph(self.lead, "lead"), self.stats, self.figure())
+        yield TableBlock("classes", self.class_table(), convention=self.protocol.title)

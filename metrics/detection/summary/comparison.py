@@ -14,27 +14,27 @@ from ...core.bootstrap import too_few
 from ...core.compare import Difference
 from ...core.errors import counted, quoted, with_their_owners
 from ...core.text import ap_text, interval_text
-from ...present import poster
+from ...present import standalone
 from ...present.bars import value_figure
 from ...present.differences import difference_figure
-from ...present.summary import Block, Gallery, Listing, Passage, Scene, Summary
+from ...present.summary import Block, Gallery, Paragraph, Scene, Summary, TableBlock
 from .. import figures
-from ..boxes import Detectors
+from ..data import Detectors
 from ..protocols import Protocol
 from ..resampling import AT_THIS_SIZE, LARGER_SETS, Resamples, resampled, shared_pictures
-from ..scenes import Spot, mistakes_by_picture, scene
-from .base import Settings, iou_detail
+from ..scenes import Highlight, mistakes_by_picture, scene
+from .base import DetectionSettings, iou_detail
 from .overview import Overview
 
 _MOVED, _PICTURES = 12, 3
 
 
 @dataclass(frozen=True)
-class Resampled(Summary):
+class DetectorComparison(Summary):
     """One detector's interval, or several detectors against a baseline."""
 
     detectors: Detectors
-    settings: Settings
+    settings: DetectionSettings
     named_baseline: str = ""
     named_rival: str = ""
     remark = None
@@ -115,7 +115,7 @@ class Resampled(Summary):
         most = [picture for picture in np.argsort(-gap, kind="stable")[:_PICTURES] if gap[picture]]
 
         def judged(one: Overview, place: Array, picture: int) -> Scene:
-            drawn = scene(one.boxes, one.single, one.confidence, Spot(int(np.argmax(place == picture))), 560)
+            drawn = scene(one.boxes, one.single, one.confidence, Highlight(int(np.argmax(place == picture))), 560)
             return drawn._replace(title=f"{one.boxes.name}, on {drawn.title}:")
 
         return [
@@ -136,14 +136,16 @@ class Resampled(Summary):
         subject = f"{counted(len(self.each), 'detector')} · {pictures} · {protocol.title} mAP {iou_detail(protocol)}"
         return self.settings.title or "Is it better than the baseline?", subject
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone(self, band: bool = False) -> go.Figure:
         figure, protocol = self.figure(), self.resampling
         for trace, (name, one) in zip(figure.data, self.each.items(), strict=True):
             ends = f" ({interval_text(self.comparison.intervals[name])})" if band else ""
             trace.name = f"{trace.name}: {ap_text(one.result.mean['map'])}{ends}"
         title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: means over classes"
         intervals = f", with 95% intervals {AT_THIS_SIZE}" if band else ""
-        return poster.titled(figure, title, f"Each detector's {protocol.title} mAP {iou_detail(protocol)}{intervals}")
+        return standalone.titled(
+            figure, title, f"Each detector's {protocol.title} mAP {iou_detail(protocol)}{intervals}"
+        )
 
     def differences(self) -> list[Difference]:
         return self.comparison.differences(self.baseline)
@@ -155,20 +157,25 @@ class Resampled(Summary):
 
     def brief(self) -> Iterator[Block]:
         if self.others:
-            yield from (Passage(gap.verdict) for gap in self.comparison.differences(self.baseline))
-            yield Listing("comparison", self.comparison_table("mAP"), convention=self.convention)
+            yield from (Paragraph(gap.verdict) for gap in self.comparison.differences(self.baseline))
+            yield TableBlock("comparison", self.comparison_table("mAP"), convention=self.convention)
         else:
             ends = interval_text(self.comparison.intervals[self.rival])
-            yield Passage(f"The 95% interval of mAP, {AT_THIS_SIZE}, is {ends}. {LARGER_SETS}")
-        yield Passage(self.comparison.method, "small")
+            yield Paragraph(f"The 95% interval of mAP, {AT_THIS_SIZE}, is {ends}. {LARGER_SETS}")
+        yield Paragraph(self.comparison.method, "small")
 
     def full(self) -> Iterator[Block]:
-        yield Passage(self.comparison.short_answer(self.baseline) if self.others else None, "lead")
+        yield Paragraph(self.comparison.short_answer(self.baseline) if self.others else None, "lead")
         yield from self.brief()
         if self.others:
             yield difference_figure(self.comparison, self.baseline)
-            yield from (self.figure(), Passage("Which classes moved?", "h2"), Passage(self.moved), self.moved_figure())
-            yield from (Passage("Where they differ most", "h2"), Passage(self.differing_words, "small"))
+            yield from (
+                self.figure(),
+                Paragraph("Which classes moved?", "h2"),
+                Paragraph(self.moved),
+                self.moved_figure(),
+            )
+            yield from (Paragraph("Where they differ most", "h2"), Paragraph(self.differing_words, "small"))
             yield from self.differing()
 
     @property

@@ -15,13 +15,13 @@ from ...core.errors import counted, quoted
 from ...core.text import ap_text, signed_text
 from ...present.bars import value_figure
 from ...present.confusion import ConfusionChart
-from ...present.summary import Block, Gallery, Listing, Paging, Passage
+from ...present.summary import Block, Gallery, Paging, Paragraph, TableBlock
 from ..confusion import confusion
 from ..errors import KINDS, Errors, errors
 from ..evaluation import map_of
 from ..protocols import Protocol
-from ..scenes import Spot
-from .base import Question
+from ..scenes import Highlight
+from .base import DetectionSummary
 
 SHOWN = 4
 """Pictures at a time."""
@@ -53,7 +53,7 @@ class Cases(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mistakes(Question):
+class DetectionMistakes(DetectionSummary):
     error: str = ""
     """A kind, or ``EVERY``. Without one, the largest."""
     error_page: int = 1
@@ -143,7 +143,7 @@ class Mistakes(Question):
         pairs = zip(cases.found[cases.paging.part].tolist(), cases.true[cases.paging.part].tolist(), strict=True)
         on = self.verdicts.ranked.image, self.boxes.truth.image
         return self.gallery(
-            [Spot(int(on[0][found] if found >= 0 else on[1][true]), found, true) for found, true in pairs]
+            [Highlight(int(on[0][found] if found >= 0 else on[1][true]), found, true) for found, true in pairs]
         )
 
     def numbers(self) -> dict[str, Json]:
@@ -151,11 +151,15 @@ class Mistakes(Question):
         return {"errors": {kind: {"count": len(found.rows[kind]), "gain": found.gains[kind]} for kind in KINDS}}
 
     def brief(self) -> Iterator[Block]:
-        yield from (Passage(self.lead), Listing("errors", self.table()))
+        yield from (Paragraph(self.lead), TableBlock("errors", self.table()))
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage("Kinds of error", "h2"), Passage(self.lead, "lead"), self.figure())
-        yield Passage(COUNTING, "small")
-        yield from (Listing("errors", self.table()), Passage(self.error_cases.words), self.pictures(self.error_cases))
-        yield from (Passage("Which classes are confused?", "h2"), Passage(self.confusion_words, "small"))
-        yield from (self.confusion.figure(), Passage(self.cell_cases.words), self.pictures(self.cell_cases))
+        yield from (Paragraph("Kinds of error", "h2"), Paragraph(self.lead, "lead"), self.figure())
+        yield Paragraph(COUNTING, "small")
+        yield from (
+            TableBlock("errors", self.table()),
+            Paragraph(self.error_cases.words),
+            self.pictures(self.error_cases),
+        )
+        yield from (Paragraph("Which classes are confused?", "h2"), Paragraph(self.confusion_words, "small"))
+        yield from (self.confusion.figure(), Paragraph(self.cell_cases.words), self.pictures(self.cell_cases))

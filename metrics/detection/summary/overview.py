@@ -10,12 +10,12 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
 from ...core.text import ap_text, percent_text
-from ...present.summary import Block, Gallery, Listing, Passage, Stat
+from ...present.summary import Block, Gallery, Paragraph, Stat, TableBlock
 from .. import figures
 from ..advice import advice
 from ..evaluation import map_of
-from ..scenes import Spot, telling_order
-from .base import Question, iou_detail
+from ..scenes import Highlight, telling_order
+from .base import DetectionSummary, iou_detail
 
 
 def _title(key: str) -> str:
@@ -26,7 +26,7 @@ def _title(key: str) -> str:
 
 
 @dataclass(frozen=True)
-class Overview(Question):
+class Overview(DetectionSummary):
     picture: str = ""
     asks = "How good is the detector?"
 
@@ -90,7 +90,7 @@ class Overview(Question):
         return next(iter(self.pictures.tolist()), None)
 
     def judged_picture(self) -> Gallery:
-        return self.gallery([] if (image := self.image) is None else [Spot(image, label=self.label)])
+        return self.gallery([] if (image := self.image) is None else [Highlight(image, label=self.label)])
 
     def class_figure(self) -> go.Figure:
         return figures.class_figure(self.class_aps, self.settings.label, f"AP at IoU {self.settings.iou:g}")
@@ -108,15 +108,15 @@ class Overview(Question):
         return {"protocol": self.protocol.key, **self.counts, **results}
 
     def _tables(self) -> Iterator[Block]:
-        yield Listing("measures", self.measures(), convention=self.protocol.title)
-        yield Listing("classes", self.class_table(), convention=self.protocol.title)
+        yield TableBlock("measures", self.measures(), convention=self.protocol.title)
+        yield TableBlock("classes", self.class_table(), convention=self.protocol.title)
 
     def brief(self) -> Iterator[Block]:
-        yield Passage(f"{self.lead} {self.area_words}")
+        yield Paragraph(f"{self.lead} {self.area_words}")
         yield from self._tables()
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.plain_lead, "lead"), self.stats, self.judged_picture())
-        yield Passage(f"The curve of {self.settings.label if self.label is not None else 'all classes'}", "h2")
-        yield from (self.curve_figure(), Passage(self.area_words, "small"))
-        yield from (Passage("AP by class", "h2"), self.class_figure(), *self._tables())
+        yield from (Paragraph(self.plain_lead, "lead"), self.stats, self.judged_picture())
+        yield Paragraph(f"The curve of {self.settings.label if self.label is not None else 'all classes'}", "h2")
+        yield from (self.curve_figure(), Paragraph(self.area_words, "small"))
+        yield from (Paragraph("AP by class", "h2"), self.class_figure(), *self._tables())

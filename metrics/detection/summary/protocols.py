@@ -10,17 +10,17 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.text import ap_text, signed_text
-from ...present.summary import Block, Listing, Passage, Stat
+from ...present.summary import Block, Paragraph, Stat, TableBlock
 from .. import figures
-from ..bridge import Step, bridge
+from ..bridge import BridgeStep, bridge
 from ..evaluation import evaluate, map_of
 from ..protocols import PROTOCOLS, Protocol
 from ..verdicts import judge
-from .base import Question, iou_detail
+from .base import DetectionSummary, iou_detail
 
 
 @dataclass(frozen=True)
-class SideBySide(Question):
+class SideBySide(DetectionSummary):
     asks = "Why do two tools disagree?"
 
     def _means(self, key: str) -> dict[str, float]:
@@ -41,11 +41,11 @@ class SideBySide(Question):
         return {"protocols": {key: self._means(key) for key in PROTOCOLS}}
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage("Five protocols", "h2"), Listing("protocols", self.table()))
+        yield from (Paragraph("Five protocols", "h2"), TableBlock("protocols", self.table()))
 
 
 @dataclass(frozen=True)
-class Bridge(Question):
+class Bridge(DetectionSummary):
     to: str = ""
     asks = SideBySide.asks
 
@@ -59,7 +59,7 @@ class Bridge(Question):
         return self.settings.of(self.to or ("coco" if start == "yolov5" else "yolov5"))
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[BridgeStep]:
         return bridge(self.boxes, self.protocol, self.end)
 
     @property
@@ -110,9 +110,9 @@ class Bridge(Question):
         return {"bridge": [{"step": step.words, "map": step.map} for step in self.steps]}
 
     def full(self) -> Iterator[Block]:
-        yield Passage(f"From {self.protocol.title} to {self.end.title}", "h2")
-        yield from (Passage(self.lead, "lead"), self.stats, self.figure(), Listing("bridge", self.table()))
-        yield from (Passage(self.credit_words, "small"), self.credit_figure())
+        yield Paragraph(f"From {self.protocol.title} to {self.end.title}", "h2")
+        yield from (Paragraph(self.lead, "lead"), self.stats, self.figure(), TableBlock("bridge", self.table()))
+        yield from (Paragraph(self.credit_words, "small"), self.credit_figure())
 
     def brief(self) -> Iterator[Block]:
-        yield from (Passage(self.lead), Listing("bridge", self.table()))
+        yield from (Paragraph(self.lead), TableBlock("bridge", self.table()))

@@ -11,26 +11,26 @@ import plotly.graph_objects as go
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.columns import Columns
+from ...core.columns import UserColumns
 from ...core.cross_validation import FLAGGED, cross_validated
 from ...core.curve import OperatingPoint
 from ...core.errors import counted
-from ...core.memo import remembered
+from ...core.memo import memoize
 from ...core.series import Series
 from ...core.shares import share_interval
 from ...core.text import percent_range, percent_text
 from ...core.thresholds import RULES, Rule, brief_threshold
-from ...present import poster
-from ...present.summary import Block, Listing, Passage, Stat
+from ...present import standalone
+from ...present.summary import Block, Paragraph, Stat, TableBlock
 from ...scores.figures.threshold import measures_figure
 from ..scenes import mistakes_by_picture
 from ..verdicts import Verdicts
-from .base import Question
+from .base import DetectionSummary
 
 SCOPE = "It holds for all classes, and the pictures on every page follow it. mAP counts every detection all the same."
 
 
-@remembered(keep=2)
+@memoize(keep=2)
 def _held_out(verdicts: Verdicts, rule: Rule, pictures: int) -> tuple[Array, Array] | None:
     """Each picture's right and false detections, at the confidence that the rule chooses on other pictures."""
     rows = np.flatnonzero(verdicts.right | verdicts.false)
@@ -40,7 +40,7 @@ def _held_out(verdicts: Verdicts, rule: Rule, pictures: int) -> tuple[Array, Arr
         right,
         verdicts.ranked.score[rows],
         total_positives=int(verdicts.totals.sum()),
-        columns=Columns.of({"image": pl.Series(image)}),
+        columns=UserColumns.of({"image": pl.Series(image)}),
         unit="image",
     )
     held_out = cross_validated(series, rule) if len(rows) else None
@@ -51,7 +51,7 @@ def _held_out(verdicts: Verdicts, rule: Rule, pictures: int) -> tuple[Array, Arr
 
 
 @dataclass(frozen=True)
-class Threshold(Question):
+class Threshold(DetectionSummary):
     asks = "Which confidence should be kept?"
 
     @property
@@ -140,13 +140,13 @@ class Threshold(Question):
         figure = measures_figure(curve, self.choice.point, rule.targets[0] if rule.key == "f" else 1)
         return figure.update_xaxes(title_text="Confidence")
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone(self, band: bool = False) -> go.Figure:
         point, ranges = self.expected, " and ".join(self._ranges)
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         how = "" if self._cross_validated is None else ", cross-validated"
         parts = [f"At {self.confidence_text}{how}: {shares}", *([f"95% intervals {ranges}"] if band and ranges else [])]
         parts += [f"{self.protocol.title} at IoU {self.settings.iou:g}", self.heading()[1]]
-        return poster.titled(self.figure(), self.settings.title or "Against the confidence", " · ".join(parts))
+        return standalone.titled(self.figure(), self.settings.title or "Against the confidence", " · ".join(parts))
 
     def table(self) -> pd.DataFrame:
         """Each class at the one confidence, the lowest recall first."""
@@ -166,6 +166,6 @@ class Threshold(Question):
         return table.iloc[order[(totals + fp)[order] > 0]]
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), Passage(self.choice.shortfall), self.stats)
-        yield from (Passage(self.sureness, "small"), self.figure())
-        yield from (Passage(SCOPE, "small"), Listing("classes", self.table()))
+        yield from (Paragraph(self.lead, "lead"), Paragraph(self.choice.shortfall), self.stats)
+        yield from (Paragraph(self.sureness, "small"), self.figure())
+        yield from (Paragraph(SCOPE, "small"), TableBlock("classes", self.table()))

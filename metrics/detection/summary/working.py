@@ -12,17 +12,17 @@ import plotly.graph_objects as go
 from ...core.arrays import Array
 from ...core.errors import counted, quoted
 from ...core.text import ap_text
-from ...present.summary import Block, Gallery, Listing, Passage
+from ...present.summary import Block, Gallery, Paragraph, TableBlock
 from .. import figures
 from ..evaluation import aps_by_iou
-from ..scenes import SIGNS, Spot, iou_text, reasons
-from .base import Question
+from ..scenes import SIGNS, Highlight, iou_text, reasons
+from .base import DetectionSummary
 
 SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Working(Question):
+class Working(DetectionSummary):
     box: int = 1
     """The rank of the detection to look at, from 1."""
     asks = "How is a class's AP worked out?"
@@ -82,7 +82,7 @@ class Working(Question):
         shares = np.zeros(len(self.rows))
         if not self.total or self.label is None:
             return shares, 0
-        of_right = self.protocol.area.shares(*self.verdicts.rises(self.label))
+        of_right = self.protocol.area.shares(*self.verdicts.recall_steps(self.label))
         shares[self.verdicts.right[self.rows]] = of_right[:-1]
         return shares, float(of_right[-1])
 
@@ -146,7 +146,7 @@ class Working(Question):
 
     def judged_picture(self) -> Gallery:
         rows = self.rows[self.position : self.position + 1].tolist()
-        return self.gallery([Spot(int(self.verdicts.ranked.image[row]), row) for row in rows])
+        return self.gallery([Highlight(int(self.verdicts.ranked.image[row]), row) for row in rows])
 
     def figure(self) -> go.Figure:
         tp, judged = (counts[self.position : self.position + 1].sum() for counts in self._running())
@@ -155,9 +155,9 @@ class Working(Question):
         return figures.curve_figure(heights, f"Area: AP {ap_text(self.ap)}", curve, point)
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), self.figure(), Passage(self.method, "small"), self.judged_picture())
-        yield Listing("boxes", self.table(slice(100)), len(self.rows), self.protocol.title)
-        yield Passage(self.sum_words)
+        yield from (Paragraph(self.lead, "lead"), self.figure(), Paragraph(self.method, "small"), self.judged_picture())
+        yield TableBlock("boxes", self.table(slice(100)), len(self.rows), self.protocol.title)
+        yield Paragraph(self.sum_words)
         by_iou = self.by_iou()
         if by_iou is not None:
-            yield Listing("ious", by_iou, convention=self.protocol.title)
+            yield TableBlock("ious", by_iou, convention=self.protocol.title)

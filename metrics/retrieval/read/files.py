@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from ...core.doubts import about
-from ...core.errors import Cure, InputError, Option, listing, quoted
+from ...core.errors import Fix, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import Limits
 from ...kind import MAIN, Admit, Files
@@ -23,22 +23,22 @@ from ...tables.layouts import Layout, first_fit
 from ...tables.members import members_of, of_folder
 from ...tables.source import Source, streamed, unpack
 from ...tables.table import Table, unique_names
-from ..hits import Rankings, Search
+from ..hits import Rankings, RetrievalData
 from ..ids import holds_sets
 from ..lists import as_list, label_lists
 from ..options import RunOptions
 from ..privacy import numbered
 from ..runs import Run
 from ..settling import with_options
-from .exhibits import TextFile, with_exhibits
+from .content import TextSource, with_result_content
 from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
 from .pairs import Likeness, as_pairs, by_system, run_of
 from .rows import retrieved_and_relevant
-from .vectors import Side, may_be_vectors, names_vectors, read_embeddings
+from .vectors import VectorFiles, may_be_vectors, names_vectors, read_embeddings
 
 
-class Role(StrEnum):
+class RetrievalRole(StrEnum):
     TYPED = "typed"
     QRELS = "qrels"
     VECTORS = "vectors"
@@ -54,11 +54,11 @@ class Role(StrEnum):
     PICTURES = "pictures"
 
 
-EXHIBITS = (Role.QUERIES, Role.CORPUS, Role.PICTURES)
+CONTENT_ROLES = (RetrievalRole.QUERIES, RetrievalRole.CORPUS, RetrievalRole.PICTURES)
 
 
 @dataclass(frozen=True, eq=False)
-class SearchFiles(Files[Search]):
+class RetrievalFiles(Files[RetrievalData]):
     distance: str = "dot"
     """Any vector has a dot product, so the app reads with that, and applies the visitor's choice afterwards."""
     on_disk: Mapping[str, Path] = field(default_factory=dict)
@@ -70,7 +70,7 @@ class SearchFiles(Files[Search]):
     def options_of(self, file: str) -> RunOptions:
         return replace(self.options, **self.answers.get(file, {}))
 
-    def answered(self, file: str, choice: Cure) -> Self:
+    def answered(self, file: str, choice: Fix) -> Self:
         if not file:
             return replace(self, options=replace(self.options, **self.options.changes_for(choice)))
         return self.with_options(file, **self.options_of(file).changes_for(choice))
@@ -83,54 +83,77 @@ class SearchFiles(Files[Search]):
         settled.notes = tuple(about(file, note) for note in settled.notes)
         return settled
 
-    def role(self, source: Source, data: Search | None) -> str:
+    def role(self, source: Source, data: RetrievalData | None) -> str:
         if source not in self.of(MAIN):
             role = next(role for role, sources in self.sources.items() if source in sources)
-            return "judgments" if role == Role.QRELS else role.replace("_", " ")
+            return "judgments" if role == RetrievalRole.QRELS else role.replace("_", " ")
         if data is None or not isinstance(first := data.runs[0], Run):
             return "label lists" if data else ""
         if source.name == first.judged_by and len(self.of(MAIN)) > 1:
             return "judgments"
-        is_judged = self.of(Role.QRELS) or first.judged_by in {one.name for one in self.of(MAIN) if one is not source}
+        is_judged = self.of(RetrievalRole.QRELS) or first.judged_by in {
+            one.name for one in self.of(MAIN) if one is not source
+        }
         return "run" if is_judged else "run and judgments"
 
-    def read(self, limits: Limits, admit: Admit | None = None) -> Search:
-        def texts(role: Role) -> list[TextFile]:
-            files = [TextFile(one.name, partial(_in_memory, one, limits)) for one in self.of(role)]
-            return [TextFile(path.name, partial(streamed, path))] if (path := self.on_disk.get(role)) else files
+    def read(self, limits: Limits, admit: Admit | None = None) -> RetrievalData:
+        def texts(role: RetrievalRole) -> list[TextSource]:
+            files = [TextSource(one.name, partial(_in_memory, one, limits)) for one in self.of(role)]
+            return [TextSource(path.name, partial(streamed, path))] if (path := self.on_disk.get(role)) else files
 
-        runs, folder = list(map(self._with_own_answers, self._runs(limits))), self.on_disk.get(Role.PICTURES)
+        runs, folder = list(map(self._with_own_answers, self._runs(limits))), self.on_disk.get(RetrievalRole.PICTURES)
         if folder and not folder.is_dir():
             raise InputError(f"{folder} is not a folder of pictures. Check the path.")
         pictures = (
-            of_folder(folder) if folder else [m for one in self.of(Role.PICTURES) for m in members_of(one, limits)]
+            of_folder(folder)
+            if folder
+            else [m for one in self.of(RetrievalRole.PICTURES) for m in members_of(one, limits)]
         )
         named = [_renamed(run, name) for run, name in zip(runs, unique_names(run.name for run in runs), strict=True)]
-        search = with_exhibits(named, texts(Role.QUERIES), texts(Role.CORPUS), pictures, limits, self.encoding)
+        search = with_result_content(
+            named, texts(RetrievalRole.QUERIES), texts(RetrievalRole.CORPUS), pictures, limits, self.encoding
+        )
         return numbered(search) if self.numbers_texts else search
 
     def _runs(self, limits: Limits) -> Sequence[Rankings]:
         first = {role: sources[0] for role, sources in self.sources.items() if sources}
-        if Role.TYPED in first:
-            return [typed_lists(first[Role.TYPED].data.decode(), limits)]
+        if RetrievalRole.TYPED in first:
+            return [typed_lists(first[RetrievalRole.TYPED].data.decode(), limits)]
         if MAIN in first:
-            return read_rankings(self.of(MAIN), first.get(Role.QRELS), limits, self.encoding, self.options_of)
-        needs_gallery = first.keys() & {Role.GALLERY_LABELS, Role.GALLERY_CAMERAS, Role.BASELINE_GALLERY}
-        if Role.VECTORS not in first or (needs_gallery and Role.GALLERY not in first):
+            return read_rankings(self.of(MAIN), first.get(RetrievalRole.QRELS), limits, self.encoding, self.options_of)
+        needs_gallery = first.keys() & {
+            RetrievalRole.GALLERY_LABELS,
+            RetrievalRole.GALLERY_CAMERAS,
+            RetrievalRole.BASELINE_GALLERY,
+        }
+        if RetrievalRole.VECTORS not in first or (needs_gallery and RetrievalRole.GALLERY not in first):
             lacking = (
-                "run" if Role.QRELS in first else "vectors" if first.keys() - set(EXHIBITS) else "run, or the vectors"
+                "run"
+                if RetrievalRole.QRELS in first
+                else "vectors"
+                if first.keys() - set(CONTENT_ROLES)
+                else "run, or the vectors"
             )
             raise InputError(f"Loaded {listing(source.name for source in self.all)}. Now add the {lacking}.")
-        if Role.BASELINE in first and (Role.GALLERY in first) != (Role.BASELINE_GALLERY in first):
-            fact = f"{first[Role.BASELINE].name} is from another model, so it cannot search the same gallery."
-            raise InputError(fact, Cure("Give that model's gallery too", Option.BASELINE_GALLERY))
+        if RetrievalRole.BASELINE in first and (RetrievalRole.GALLERY in first) != (
+            RetrievalRole.BASELINE_GALLERY in first
+        ):
+            fact = f"{first[RetrievalRole.BASELINE].name} is from another model, so it cannot search the same gallery."
+            raise InputError(fact, Fix("Give that model's gallery too", Option.BASELINE_GALLERY))
 
         def embeddings(vectors: Source, gallery: Source | None) -> Rankings:
-            own = Side(vectors, first.get(Role.LABELS), first.get(Role.CAMERAS))
-            other = Side(gallery, first.get(Role.GALLERY_LABELS), first.get(Role.GALLERY_CAMERAS)) if gallery else None
+            own = VectorFiles(vectors, first.get(RetrievalRole.LABELS), first.get(RetrievalRole.CAMERAS))
+            other = (
+                VectorFiles(gallery, first.get(RetrievalRole.GALLERY_LABELS), first.get(RetrievalRole.GALLERY_CAMERAS))
+                if gallery
+                else None
+            )
             return read_embeddings(own, other, self.distance, limits, self.encoding)
 
-        models = (Role.VECTORS, Role.GALLERY), (Role.BASELINE, Role.BASELINE_GALLERY)
+        models = (
+            (RetrievalRole.VECTORS, RetrievalRole.GALLERY),
+            (RetrievalRole.BASELINE, RetrievalRole.BASELINE_GALLERY),
+        )
         return [embeddings(first[vectors], first.get(gallery)) for vectors, gallery in models if vectors in first]
 
 
@@ -180,11 +203,11 @@ def _read_together(
         likeliest, runner_up = sorted(found, key=lambda columns: columns.likeness)[:2]
         if likeliest.likeness >= Likeness.RUN:
             fact = f"{listing(source.name for source in files)} all look like runs, which need their judgments."
-            raise InputError(fact, Cure("Add that file", Option.QRELS))
+            raise InputError(fact, Fix("Add that file", Option.QRELS))
         if likeliest.likeness == runner_up.likeness or likeliest.likeness > Likeness.UNCLEAR:
             raise InputError(
                 f"It is not clear which of {listing(source.name for source in files)} holds the judgments.",
-                Cure("Give that file separately", Option.QRELS),
+                Fix("Give that file separately", Option.QRELS),
             )
         judgments, runs = likeliest, [columns for columns in found if columns is not likeliest]
     return tuple(judged_runs(runs, judgments, options_of))
@@ -245,7 +268,7 @@ def _judged_alone(content: Content, limits: Limits, options: RunOptions) -> tupl
         if columns.likeness < Likeness.UNCLEAR and not is_bare_ranking(columns.table):
             raise InputError(f"{content.name} looks like judgments, which need a run. Add that file.")
         raise InputError(
-            f"{content.name} looks like a run, which needs its judgments.", Cure("Add that file", Option.QRELS)
+            f"{content.name} looks like a run, which needs its judgments.", Fix("Add that file", Option.QRELS)
         )
     parts = by_system(columns)
     qrels = as_pairs(columns, "qrels") if columns.doc else None  # what one system found is relevant for all

@@ -20,7 +20,7 @@ from ...tables.forms import Content, Text, as_table, read_content
 from ...tables.json_files import Document, Repeated, series_of, table_of_json
 from ...tables.layouts import Layout, first_fit
 from ...tables.source import Source
-from ...tables.table import Column, Origin, Table, explained, make_table, trimmed
+from ...tables.table import Column, RowOrigin, Table, explained, make_table, trimmed
 from ...tables.wrapped import unwrapped
 from ..options import RunOptions
 from ..runs import Run
@@ -75,7 +75,7 @@ def _nested(name: str, value: Mapping[Json, Json], limits: Limits) -> Table:
     limits.check("rows", len(docs), name)
     columns = [series_of(queries), series_of(docs), series_of(values)]
     return make_table(
-        Origin(name, "entry", np.arange(1, len(docs) + 1)), ["query", "document", "value" * (not bare)], columns
+        RowOrigin(name, "entry", np.arange(1, len(docs) + 1)), ["query", "document", "value" * (not bare)], columns
     )
 
 
@@ -237,5 +237,5 @@ def table_of(given: object, name: str) -> Table | PairColumns:
     else:
         raise InputError(f"{name} is a {type(given).__name__}. Give a path, a DataFrame or {{query: {{doc: value}}}}.")
     return unwrapped(
-        make_table(Origin(name, "row", np.arange(len(given))), headers, list(map(trimmed, columns))), limits
+        make_table(RowOrigin(name, "row", np.arange(len(given))), headers, list(map(trimmed, columns))), limits
     )

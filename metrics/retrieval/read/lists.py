@@ -11,7 +11,7 @@ from ...tables.json_files import Document
 from ...tables.table import Column, Table
 from ..hits import Rankings
 from ..ids import holds_sets, lists_of_ids
-from ..lists import Lists, label_lists
+from ..lists import LabelLists, label_lists
 
 _RANKED = frozenset(
     ("top", "rank", "pred", "preds", "prediction", "predictions", "retrieved", "result", "results", "nn", "r", "k")
@@ -54,7 +54,7 @@ def holds_lists(table: Table) -> bool:
     return not is_long and any(names.says(header, names.LABEL | names.CLASS) for header in headers)
 
 
-def lists_of_table(table: Table) -> Lists:
+def lists_of_table(table: Table) -> LabelLists:
     """A row for each query: its label, then the classes retrieved, in columns or in one cell."""
     headed = table.headed
     ids = [c for c in id_columns(table) if headed and (names.is_index(c.header) or names.says(c.header, names.ID))]

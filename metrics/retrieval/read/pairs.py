@@ -11,12 +11,12 @@ import polars as pl
 from ...core.arrays import Array
 from ...core.compare import TOO_FEW
 from ...core.doubts import Doubt
-from ...core.errors import Cure, InputError, Option, counted, listing
+from ...core.errors import Fix, InputError, Option, counted, listing
 from ...core.labels import known_positive, label_key
 from ...core.limits import MOST_MODELS
 from ...tables import names
 from ...tables.table import Column, Table
-from ..hits import Rules
+from ..hits import RelevanceRules
 from ..measures import CONVENTIONS
 from ..options import RunOptions
 from ..runs import Pairs, Run, best_chunks, judged_run
@@ -29,8 +29,8 @@ _SEVERAL_STEPS = 6
 """From one rank to the next. Over fewer, the scores could all rise by chance."""
 _STALE_RANKS = "In {}, the rank column often disagrees with the scores. Only the scores rank."
 _RANK_OR_SCORE = (
-    Cure("Rank by the rank column", Option.RANK_BY, "rank"),
-    Cure("Rank by the scores, as trec_eval does", Option.RANK_BY, "score"),
+    Fix("Rank by the rank column", Option.RANK_BY, "rank"),
+    Fix("Rank by the scores, as trec_eval does", Option.RANK_BY, "score"),
 )
 
 
@@ -151,7 +151,7 @@ def _run_values(found: PairColumns, notes: list[str]) -> tuple[Array, bool]:
         notes += _rank_against_score(found.query, found.rank, column, values)
     elif len(values) > _MANY_TIES and values.min() == values.max() and found.query.values.n_unique() < len(values) / 2:
         fact = f"{column.place} is the same in every row, which leaves the documents in the order of their ids."
-        listed = Cure("Rank them in the order listed", Option.RANK_BY, "rank")
+        listed = Fix("Rank them in the order listed", Option.RANK_BY, "rank")
         notes += [Doubt(fact, listed, plain="Rank them by id, as trec_eval does")] if found.doc else []
     # Ranks, or a file that lists the highest score first, bear out that higher is better.
     is_listed_in_order = bool(np.mean(np.diff(values[:_LOOK]) <= 0) >= 0.65) if len(values) > 1 else True
@@ -234,7 +234,7 @@ def run_of(found: PairColumns, qrels: Pairs) -> Run:
         by_rank = judged_run(as_pairs(replace(found, options=replace(found.options, rank_by="rank")), "run"), qrels)
     except InputError:  # some ranks are missing
         return run
-    ours, theirs = (CONVENTIONS["trec"].ap(next(one.blocks(Rules()))) for one in (run, by_rank))
+    ours, theirs = (CONVENTIONS["trec"].ap(next(one.blocks(RelevanceRules()))) for one in (run, by_rank))
     gains = theirs - ours
     if len(gains) < TOO_FEW or gains.mean() <= 4.5 * gains.std(ddof=1) / np.sqrt(len(gains)):
         return run

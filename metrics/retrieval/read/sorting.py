@@ -5,36 +5,36 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from ...album import PICTURE
 from ...core.errors import InputError
 from ...core.limits import Limits
+from ...image_store import IMAGE_FILE
 from ...kind import MAIN
 from ...tables import names
 from ...tables.forms import glimpse
 from ...tables.members import Member, is_archive, zipped
 from ...tables.source import Source, opening, zip_names
-from .files import Role
+from .files import RetrievalRole
 from .texts import CORPUS, QUERIES, holds_texts
 from .vectors import may_be_vectors
 
 
 def _is_pictures(source: Source) -> bool:
     if not is_archive(source):
-        return bool(PICTURE.search(source.name))
-    return any(map(PICTURE.search, zip_names(source.name, source.data)))
+        return bool(IMAGE_FILE.search(source.name))
+    return any(map(IMAGE_FILE.search, zip_names(source.name, source.data)))
 
 
-def _text_role(source: Source, start: Source, others: Sequence[Source]) -> Role:
+def _text_role(source: Source, start: Source, others: Sequence[Source]) -> RetrievalRole:
     """By its name; or else queries have no titles, and are the smaller of two files."""
     name = PurePosixPath(source.name).name
     if names.says(name, QUERIES) != names.says(name, CORPUS):
-        return Role.QUERIES if names.says(name, QUERIES) else Role.CORPUS
+        return RetrievalRole.QUERIES if names.says(name, QUERIES) else RetrievalRole.CORPUS
     first = start.data[:2000].partition(b"\n")[0]
     if re.search(rb'(?i)(^|["\t,;])(qid|query|question)(_id)?(["\t,;]|$)', first):
-        return Role.QUERIES
+        return RetrievalRole.QUERIES
     is_short = len(others) == 1 and len(start.data) < 150 * start.data.count(b"\n")
     is_smaller = any(len(other.data) > len(source.data) for other in others)
-    return Role.QUERIES if b"title" not in first and (is_smaller or is_short) else Role.CORPUS
+    return RetrievalRole.QUERIES if b"title" not in first and (is_smaller or is_short) else RetrievalRole.CORPUS
 
 
 def _is_vectors(source: Source, limits: Limits) -> bool:
@@ -50,8 +50,8 @@ def sorted_out(sources: Sequence[Source], limits: Limits) -> dict[str, list[Sour
     roles: defaultdict[str, list[Source]] = defaultdict(list)
     pictures = [source for source in sources if _is_pictures(source)]
     loose = [Member(PurePosixPath(one.name), one.data) for one in pictures if not is_archive(one)]
-    roles[Role.PICTURES] = [one for one in pictures if is_archive(one)]
-    roles[Role.PICTURES] += [Source(f"{len(loose):,} pictures", zipped(loose))] if loose else []
+    roles[RetrievalRole.PICTURES] = [one for one in pictures if is_archive(one)]
+    roles[RetrievalRole.PICTURES] += [Source(f"{len(loose):,} pictures", zipped(loose))] if loose else []
     starts = {source: opening(source) for source in sources if source not in pictures}
     texts = [source for source, start in starts.items() if holds_texts(start)]
     for source in starts:
@@ -67,11 +67,17 @@ def as_vectors(sources: Sequence[Source], limits: Limits) -> dict[str, list[Sour
         words = names.words(PurePosixPath(source.name).stem)
         is_gallery = "gallery" in words and len(vectors) > 1
         if source in vectors:
-            role = Role.GALLERY if is_gallery else Role.BASELINE if Role.VECTORS in roles else Role.VECTORS
+            role = (
+                RetrievalRole.GALLERY
+                if is_gallery
+                else RetrievalRole.BASELINE
+                if RetrievalRole.VECTORS in roles
+                else RetrievalRole.VECTORS
+            )
         elif any(word.startswith("cam") for word in words):
-            role = Role.GALLERY_CAMERAS if is_gallery else Role.CAMERAS
+            role = RetrievalRole.GALLERY_CAMERAS if is_gallery else RetrievalRole.CAMERAS
         else:
-            role = Role.GALLERY_LABELS if is_gallery else Role.LABELS
+            role = RetrievalRole.GALLERY_LABELS if is_gallery else RetrievalRole.LABELS
         if role in roles:
             raise InputError(
                 f"Both {roles[role][0].name} and {source.name} look like the {role.replace('_', ' ')}. "

@@ -8,9 +8,9 @@ from itertools import chain
 import msgspec
 import polars as pl
 
+from ...core.cancellation import checkpoint
 from ...core.errors import InputError, listing
 from ...core.limits import Limits
-from ...core.pace import checkpoint
 from ...tables import names
 from ...tables.forms import as_table, read_content
 from ...tables.json_files import Document

@@ -12,7 +12,7 @@ from ...core.limits import Limits
 from ...tables.delimited import line_count, read_cells
 from ...tables.dialect import choose_separator, first_lines, single_spaced
 from ...tables.forms import Text
-from ...tables.table import Origin, Table, make_table, trimmed
+from ...tables.table import RowOrigin, Table, make_table, trimmed
 
 _NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf|nan)")
 _PLAIN_SCORE = re.compile(r"-?\d++\.(\d\d?|\d{4,}+)")
@@ -44,7 +44,7 @@ def read_trec(content: Text, limits: Limits) -> Table | None:
     headers = (
         ["query", "document", "rank", "score", "system"][: len(keep)] if is_run else ["query", "document", "grade"]
     )
-    table = make_table(Origin(name, "line", numbers), headers, cells.get_columns())
+    table = make_table(RowOrigin(name, "line", numbers), headers, cells.get_columns())
     return table.noting(*content.notes)
 
 

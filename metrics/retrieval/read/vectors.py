@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.errors import Cure, InputError, Option, listing, quoted
+from ...core.errors import Fix, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import Limits
 from ...tables import names
@@ -29,7 +29,7 @@ from .labels import (
 )
 
 
-class Side(NamedTuple):
+class VectorFiles(NamedTuple):
     vectors: Source
     labels: Source | None = None
     """If the vectors' file does not hold them itself."""
@@ -37,7 +37,7 @@ class Side(NamedTuple):
 
 
 def read_embeddings(
-    queries: Side, gallery: Side | None, distance: str, limits: Limits, encoding: str | None = None
+    queries: VectorFiles, gallery: VectorFiles | None, distance: str, limits: Limits, encoding: str | None = None
 ) -> Embeddings:
     own = _vectors(*queries, limits, encoding)
     other = None if gallery is None else _vectors(*gallery, limits, encoding)
@@ -92,7 +92,7 @@ def _vectors(
         notes += labels.notes
     if label is None:
         raise InputError(
-            f"{name} has no labels.", Cure("Add a column named 'label', or give them in a second file", Option.LABELS)
+            f"{name} has no labels.", Fix("Add a column named 'label', or give them in a second file", Option.LABELS)
         )
     classes = label.complete_text()
     if label.missing_text.any():

@@ -13,32 +13,32 @@ from ...core.arrays import Json
 from ...core.bootstrap import percentiles, resampled_means
 from ...core.compare import Comparison, Difference, winner_remark
 from ...core.errors import InputError, counted, listing, quoted, with_their_owners
-from ...core.memo import remembered
+from ...core.memo import memoize
 from ...core.text import ap_text, interval_text, signed_text
-from ...present import poster
+from ...present import standalone
 from ...present.differences import difference_figure
-from ...present.summary import Block, Listing, Passage, Results, Summary
+from ...present.summary import Block, Paragraph, RankedResults, Summary, TableBlock
 from .. import measures
-from ..evaluation import Settings, evaluate, survey
+from ..evaluation import RetrievalSettings, evaluate, query_metrics
 from ..figures import mean_curve_figure, query_figure
-from ..hits import Rankings, Search
+from ..hits import Rankings, RetrievalData
 from ..means import mean_curve
 from ..measures import CONVENTIONS
 from ..pooling import at_best, unfair_depth, unfairness
 from ..privacy import Numbering
+from ..result_content import ResultContent, ranking_of
 from ..runs import Run
-from ..showing import Exhibits, ranking_of
 from ..texts import Texts
 from .conventions import convention_title, settings_used
 
 _SHOWN = 10
 
 
-def _by_query(search: Search, values: Callable[[Rankings], pd.Series]) -> pd.DataFrame:
+def _by_query(search: RetrievalData, values: Callable[[Rankings], pd.Series]) -> pd.DataFrame:
     return pd.concat({run.name: values(run) for run in search.runs}, axis=1, join="inner")
 
 
-def _check_classes(search: Search) -> None:
+def _check_classes(search: RetrievalData) -> None:
     """Without ids, queries pair by position."""
     if all(run.classes for run in search.runs):
         classes = _by_query(search, lambda run: pd.Series(run.classes, run.queries).str.casefold())
@@ -49,8 +49,8 @@ def _check_classes(search: Search) -> None:
             )
 
 
-@remembered(keep=2)
-def _compared(search: Search, settings: Settings, measure: str) -> tuple[pd.DataFrame, Comparison]:
+@memoize(keep=2)
+def _compared(search: RetrievalData, settings: RetrievalSettings, measure: str) -> tuple[pd.DataFrame, Comparison]:
     _check_classes(search)
     if measures.needs_count(measure) and not all(run.is_counted for run in search.runs):
         raise InputError(
@@ -80,7 +80,7 @@ def _compared(search: Search, settings: Settings, measure: str) -> tuple[pd.Data
 
 
 def _unjudged(
-    search: Search, settings: Settings, measure: str, comparison: Comparison, queries: pd.Index
+    search: RetrievalData, settings: RetrievalSettings, measure: str, comparison: Comparison, queries: pd.Index
 ) -> Iterator[tuple[frozenset[str], str]]:
     """The pairs of runs of which one is ahead, but might not be if the other's results had been judged too."""
     runs, rules = {run.name: run for run in search.runs if isinstance(run, Run)}, settings.rules
@@ -100,8 +100,8 @@ def _has_conventions(measure: str) -> bool:
     return measure.startswith("map") and measure != "map@r"
 
 
-def _aps(run: Rankings, settings: Settings, convention: str, cut: int | None) -> pd.Series:
-    return pd.Series(survey(run, settings).ap(convention, cut), run.queries)
+def _aps(run: Rankings, settings: RetrievalSettings, convention: str, cut: int | None) -> pd.Series:
+    return pd.Series(query_metrics(run, settings).ap(convention, cut), run.queries)
 
 
 def _rank_words(rank: int) -> str:
@@ -120,8 +120,8 @@ def _goes(rank: int, after: int) -> str:
 
 @dataclass(frozen=True)
 class RunsSummary(Summary):
-    search: Search
-    settings: Settings
+    search: RetrievalData
+    settings: RetrievalSettings
     """Its cuts include the measure's."""
     asked: str = ""
     """The baseline: by default, the first."""
@@ -129,11 +129,11 @@ class RunsSummary(Summary):
     measure: str = "map"
     named_rival: str = ""
     named_query: str = ""
-    exhibits: Exhibits = field(default_factory=Exhibits)
+    result_content: ResultContent = field(default_factory=ResultContent)
 
     @property
     def has_pictures(self) -> bool:
-        return bool(self.exhibits.album.files)
+        return bool(self.result_content.image_store.files)
 
     @property
     def per_query(self) -> pd.DataFrame:
@@ -181,19 +181,19 @@ class RunsSummary(Summary):
     def without_texts(self) -> Summary:
         numbering = Numbering.of(self.search.runs)
         search = numbering.search(self.search) if numbering else self.search
-        exhibits = replace(self.exhibits, texts=Texts())
-        return replace(self, search=search, named_query=numbering.id(self.named_query), exhibits=exhibits)
+        result_content = replace(self.result_content, texts=Texts())
+        return replace(self, search=search, named_query=numbering.id(self.named_query), result_content=result_content)
 
     def headline(self) -> dict[str, float]:
         title = measures.title(self.measure)
         return {f"{title} of {quoted(name)}": self.comparison.value(name) for name in self.others}
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone(self, band: bool = False) -> go.Figure:
         figure, comparison = self.figure(), self.comparison
         for trace, value, draws in zip(figure.data, comparison.values, comparison.draws.T, strict=True):
             trace.name = f"{trace.name}: {ap_text(value)}" + (f" ({interval_text(percentiles(draws))})" if band else "")
         title = self.title or "Precision and recall, by run"
-        return poster.titled(figure, title, f"Each run's {comparison.measure} · {self.heading()[1]}")
+        return standalone.titled(figure, title, f"Each run's {comparison.measure} · {self.heading()[1]}")
 
     def changes(self, name: str) -> pd.Series:
         """Each query's change from the baseline, largest first."""
@@ -248,7 +248,7 @@ class RunsSummary(Summary):
         pair = runs[self.baseline], runs[self.rival]
         return {run.name: ranking_of(run, run.queries.index(self.query), self.settings.rules) for run in pair}
 
-    def side_by_side(self) -> Results:
+    def side_by_side(self) -> RankedResults:
         """Each result says where the other run has it."""
         lists, (old, new) = {}, self._rankings.values()
         for name, own, other in ((self.baseline, old, new), (self.rival, new, old)):
@@ -256,9 +256,9 @@ class RunsSummary(Summary):
             if "item" in own:
                 there = other.set_index("item")["rank"].reindex(top["item"], fill_value=0)
                 remarks = list(map(_was if own is new else _goes, top["rank"], there))
-            lists[name] = self.exhibits.items(top, remarks=remarks)
+            lists[name] = self.result_content.items(top, remarks=remarks)
         first = self.search.runs[0]
-        return Results(self.exhibits.query(first, first.queries.index(self.query)), lists)
+        return RankedResults(self.result_content.query(first, first.queries.index(self.query)), lists)
 
     def moved(self) -> pd.DataFrame | None:
         """The right answers whose ranks differ most."""
@@ -268,7 +268,7 @@ class RunsSummary(Summary):
         ranks = pd.DataFrame(hits).fillna(0).astype(int)
         gain = (1 / ranks.replace(0, np.inf)).diff(axis=1).iloc[:, 1]
         gain = gain[gain != 0].sort_values(key=abs, ascending=False, kind="stable").head(_SHOWN)
-        titles = [(title or text)[:120] for title, text in self.exhibits.texts.of_documents(gain.index.tolist())]
+        titles = [(title or text)[:120] for title, text in self.result_content.texts.of_documents(gain.index.tolist())]
         table = pd.DataFrame({"Item": gain.index} | ({"Title": titles} if any(titles) else {}))
         table = table.assign(
             **{f"Rank in {name}": ranks[name][gain.index].map(_rank_words).to_numpy() for name in hits}
@@ -292,17 +292,17 @@ class RunsSummary(Summary):
         return {"comparison": [gap.entry(self.settings.convention) | measure | self.tally(gap.name) for gap in gaps]}
 
     def brief(self) -> Iterator[Block]:
-        yield from (Passage(gap.verdict, "lead") for gap in self.comparison.differences(self.baseline))
+        yield from (Paragraph(gap.verdict, "lead") for gap in self.comparison.differences(self.baseline))
         table = self.comparison_table(measures.title(self.measure))
-        yield from (Passage(self.remark), Listing("comparison", table, 0, self.convention))
-        yield from (Passage(self.record(name)) for name in self.others)
+        yield from (Paragraph(self.remark), TableBlock("comparison", table, 0, self.convention))
+        yield from (Paragraph(self.record(name)) for name in self.others)
 
     def full(self) -> Iterator[Block]:
-        yield Passage(self.comparison.short_answer(self.baseline), "lead")
+        yield Paragraph(self.comparison.short_answer(self.baseline), "lead")
         yield from (*self.brief(), difference_figure(self.comparison, self.baseline))
-        yield from (Passage(self.comparison.method, "small"), self.figure())
-        yield from (Passage(f"{self.rival}, query by query", "h2"), self.change_figure())
-        yield Listing("changes", self.changed_queries(self.rival), 0, self.convention)
-        yield from (Passage("Side by side", "h2"), Passage(self.query_words), self.side_by_side())
+        yield from (Paragraph(self.comparison.method, "small"), self.figure())
+        yield from (Paragraph(f"{self.rival}, query by query", "h2"), self.change_figure())
+        yield TableBlock("changes", self.changed_queries(self.rival), 0, self.convention)
+        yield from (Paragraph("Side by side", "h2"), Paragraph(self.query_words), self.side_by_side())
         if (moved := self.moved()) is not None:
-            yield from (Passage("What moved", "h2"), Listing("moved", moved))
+            yield from (Paragraph("What moved", "h2"), TableBlock("moved", moved))

@@ -5,7 +5,7 @@ import pandas as pd
 from ...core.text import ap_text, count_text
 from .. import measures
 from ..embeddings import DISTANCES, Embeddings
-from ..evaluation import Settings
+from ..evaluation import RetrievalSettings
 from ..hits import Rankings
 from ..means import every_map
 from ..measures import CONVENTIONS
@@ -14,7 +14,7 @@ from ..runs import Run
 _HITS_ONLY = "over the hits only"
 
 
-def convention_title(rankings: Rankings, settings: Settings) -> str:
+def convention_title(rankings: Rankings, settings: RetrievalSettings) -> str:
     title = CONVENTIONS[settings.convention].title
     return title if rankings.is_counted else f"{title}, {_HITS_ONLY}"
 
@@ -25,7 +25,7 @@ def measure_title(rankings: Rankings, measure: str) -> str:
     return f"{measures.title(measure)} {_HITS_ONLY}" if is_partial else measures.title(measure)
 
 
-def settings_used(rankings: Rankings, settings: Settings) -> dict[str, str]:
+def settings_used(rankings: Rankings, settings: RetrievalSettings) -> dict[str, str]:
     rules, used = settings.rules, {"Convention": convention_title(rankings, settings)}
     if isinstance(rankings, Run):
         used["Minimum grade"] = count_text(rules.min_grade)
@@ -37,7 +37,7 @@ def settings_used(rankings: Rankings, settings: Settings) -> dict[str, str]:
     return used | {"Queries with nothing relevant": "skipped" if settings.skip_empty else "score 0"}
 
 
-def convention_table(rankings: Rankings, settings: Settings) -> pd.DataFrame:
+def convention_table(rankings: Rankings, settings: RetrievalSettings) -> pd.DataFrame:
     k = settings.cuts[-1]
     whole, cut = every_map(rankings, settings), every_map(rankings, settings, k)
     return pd.DataFrame(
@@ -59,7 +59,7 @@ def _span(maps: dict[str, float]) -> str:
     return "runs from " + " to ".join(f"{ap_text(maps[key])} ({CONVENTIONS[key].title})" for key in (low, high))
 
 
-def gap_words(rankings: Rankings, settings: Settings) -> str:
+def gap_words(rankings: Rankings, settings: RetrievalSettings) -> str:
     k = settings.cuts[-1]
     whole, cut = _span(every_map(rankings, settings)), _span(every_map(rankings, settings, k))
     return (

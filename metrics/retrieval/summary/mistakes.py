@@ -12,9 +12,9 @@ from ...core.errors import counted, quoted
 from ...core.text import ap_text
 from ...present.bars import value_figure
 from ...present.confusion import ConfusionChart, count_pairs
-from ...present.summary import Block, Listing, Paging, Passage
-from ..evaluation import survey
-from .overview import SearchSummary
+from ...present.summary import Block, Paging, Paragraph, TableBlock
+from ..evaluation import query_metrics
+from .overview import RetrievalSummary
 
 _QUERIES, _BARS = 3, 15
 
@@ -25,14 +25,14 @@ def _cell_words(actual: str, said: str, count: int) -> str:
 
 
 @dataclass(frozen=True)
-class _ByClass(SearchSummary):
+class _ByClass(RetrievalSummary):
     cell: tuple[str, str] = ("", "")
     """A query's class, and that of its first result. Either may be left open."""
 
     @cached_property
     def _classes(self) -> pd.DataFrame | None:
         """For each query that counts, the worst first: ``actual`` and ``said``."""
-        if (first := survey(self.rankings, self.settings).first_class) is None:
+        if (first := query_metrics(self.rankings, self.settings).first_class) is None:
             return None
         table = pd.DataFrame({"actual": self.rankings.labels, "said": first}, self.rankings.queries)
         return table.loc[self.worst_first.index]
@@ -65,15 +65,18 @@ class WorstQueries(_ByClass):
 
     def cases(self) -> Iterator[tuple[str, list[Block]]]:
         for query in self.queries[self.paging.part]:
-            yield query, [Passage(self.query_words(query)), self.results(query, 5 if self.exhibits.texts else 10, 5)]
+            yield (
+                query,
+                [Paragraph(self.query_words(query)), self.results(query, 5 if self.result_content.texts else 10, 5)],
+            )
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), Passage(self.judged_words, "small"))
+        yield from (Paragraph(self.lead, "lead"), Paragraph(self.judged_words, "small"))
         yield from (block for _, blocks in self.cases() for block in blocks)
 
 
 @dataclass(frozen=True)
-class SearchClasses(_ByClass):
+class RetrievalClasses(_ByClass):
     @property
     def has_pictures(self) -> bool:
         return False
@@ -103,5 +106,8 @@ class SearchClasses(_ByClass):
         return value_figure(self.maps.head(_BARS).to_dict(), title)
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), self.figure(), self.confusion.figure())
-        yield from (Passage(self.confusion.words, "small"), Listing("classes", self.class_table(), 0, self.convention))
+        yield from (Paragraph(self.lead, "lead"), self.figure(), self.confusion.figure())
+        yield from (
+            Paragraph(self.confusion.words, "small"),
+            TableBlock("classes", self.class_table(), 0, self.convention),
+        )

@@ -13,26 +13,26 @@ from ...core.arrays import Json
 from ...core.bootstrap import Interval, resampled_means, too_few
 from ...core.errors import counted, quoted
 from ...core.text import amount, ap_text, distinct_names, interval_text, percent_text
-from ...present import poster, style
-from ...present.summary import Block, Listing, Passage, Results, Stat, Summary, ap_stat
+from ...present import standalone, style
+from ...present.summary import Block, Paragraph, RankedResults, Stat, Summary, TableBlock, ap_stat
 from .. import measures
 from ..embeddings import Embeddings
-from ..evaluation import Evaluation, Settings, evaluate, kept_queries, survey
+from ..evaluation import RetrievalResult, RetrievalSettings, evaluate, kept_queries, query_metrics
 from ..figures import against_k_figure, mean_curve_figure, query_figure
 from ..hits import Rankings
 from ..means import against_k, ceilings, mean_curve, query_intervals, query_mean
 from ..privacy import Numbering
+from ..result_content import ResultContent, missed, ranking_of
 from ..runs import Run
-from ..showing import Exhibits, missed, ranking_of
 from ..texts import Texts
 from ..working import query_working, telling_ranks
 from .conventions import convention_table, convention_title, measure_title, settings_used
 
 
 @dataclass(frozen=True)
-class SearchSummary(Summary):
+class RetrievalSummary(Summary):
     rankings: Rankings
-    settings: Settings
+    settings: RetrievalSettings
     interval: bool = False
     """Whether the bare numbers have intervals. A page and a report always do."""
     title: str = ""
@@ -41,13 +41,13 @@ class SearchSummary(Summary):
     stop_at_k: bool = False
     others: tuple[Rankings, ...] = ()
     """Further systems from the same file, whose means the bare numbers add."""
-    exhibits: Exhibits = field(default_factory=Exhibits)
+    result_content: ResultContent = field(default_factory=ResultContent)
     measure: str = "map"
     """The headline's."""
 
     @property
     def has_pictures(self) -> bool:
-        return bool(self.exhibits.album.files)
+        return bool(self.result_content.image_store.files)
 
     @property
     def k(self) -> int:
@@ -58,7 +58,7 @@ class SearchSummary(Summary):
         return convention_title(self.rankings, self.settings)
 
     @property
-    def result(self) -> Evaluation:
+    def result(self) -> RetrievalResult:
         return evaluate(self.rankings, self.settings)
 
     @cached_property
@@ -82,7 +82,7 @@ class SearchSummary(Summary):
 
     @property
     def relevant(self) -> int:
-        return int(survey(self.rankings, self.settings).top.relevant[self.position])
+        return int(query_metrics(self.rankings, self.settings).top.relevant[self.position])
 
     @property
     def working(self) -> tuple[pd.DataFrame, str]:
@@ -115,7 +115,7 @@ class SearchSummary(Summary):
         """For each cut, the mean share of the results that have a grade."""
         if not isinstance(run := self.rankings, Run):
             return {}
-        keep = kept_queries(run, survey(run, self.settings).top.relevant, self.settings)
+        keep = kept_queries(run, query_metrics(run, self.settings).top.relevant, self.settings)
         return {k: float(pd.Series(run.judged(self.settings.rules, k)[keep]).mean()) for k in self.settings.cuts}
 
     @property
@@ -137,22 +137,25 @@ class SearchSummary(Summary):
     def _found_measure(self) -> str:
         return f"{'recall' if self.rankings.is_counted else 'precision'}@{self.k}"
 
-    def results(self, query: str, most: int = 20, most_missed: int = 10) -> Results:
+    def results(self, query: str, most: int = 20, most_missed: int = 10) -> RankedResults:
         """Its top results, and the relevant items that are not among them."""
-        rankings, rules, k, exhibits = self.rankings, self.settings.rules, self.k, self.exhibits
+        rankings, rules, k, result_content = self.rankings, self.settings.rules, self.k, self.result_content
         position = rankings.queries.index(query)
         top = ranking_of(rankings, position, rules).head(min(max(k, 5), most))
-        lists = {f"The top {len(top):,}" if len(exhibits.texts.documents) else "": exhibits.items(top, k)}
+        lists = {f"The top {len(top):,}" if len(result_content.texts.documents) else "": result_content.items(top, k)}
         if "item" in top and len(rest := missed(rankings, position, rules, max(k, len(top)))) and most_missed:
             some = f"The first {most_missed} of {len(rest):,} right" if len(rest) > most_missed else "The right"
             title = f"{some} answers that the top {max(k, len(top)):,} missed"
-            lists[title] = exhibits.items(rest.head(most_missed))
-        return Results(exhibits.query(rankings, position), lists)
+            lists[title] = result_content.items(rest.head(most_missed))
+        return RankedResults(result_content.query(rankings, position), lists)
 
     def query_words(self, query: str) -> str:
         position, k = self.rankings.queries.index(query), self.k
         ranking = ranking_of(self.rankings, position, self.settings.rules)
-        relevant, hits = survey(self.rankings, self.settings).top.relevant[position], ranking["hit"].head(k).sum()
+        relevant, hits = (
+            query_metrics(self.rankings, self.settings).top.relevant[position],
+            ranking["hit"].head(k).sum(),
+        )
         later = ranking["rank"][ranking["hit"]].head(1).tolist() if not hits else []
         first = f" The first comes at rank {later[0]:,}." if later else ""
         found = amount(hits, "right answers")
@@ -174,25 +177,27 @@ class SearchSummary(Summary):
             rankings=numbering.rankings(self.rankings),
             others=tuple(map(numbering.rankings, self.others)),
             asked=self.asked and numbering.id(self.asked),
-            exhibits=replace(self.exhibits, texts=Texts()),
+            result_content=replace(self.result_content, texts=Texts()),
         )
 
     def headline(self) -> dict[str, float]:
         title, systems = measure_title(self.rankings, self.measure), self.systems
         return {f"{title} of {quoted(name)}" if self.others else title: systems[name][self.measure] for name in systems}
 
-    def poster(self, band: bool = False) -> go.Figure:
-        rankings, found = self.rankings, survey(self.rankings, self.settings)
+    def standalone(self, band: bool = False) -> go.Figure:
+        rankings, found = self.rankings, query_metrics(self.rankings, self.settings)
         figure, value = self.curve_figure(), ap_text(self.result.mean["map"])
         if band and len(self.worst_first):
             curves = found.columns["curve"][kept_queries(rankings, found.top.relevant, self.settings)]
-            figure.add_trace(poster.band(measures.LEVELS, *np.percentile(resampled_means(curves), (2.5, 97.5), axis=0)))
+            figure.add_trace(
+                standalone.band(measures.LEVELS, *np.percentile(resampled_means(curves), (2.5, 97.5), axis=0))
+            )
             value += f" (95% interval {interval_text(query_intervals(rankings, self.settings)['map'])})"
         if isinstance(rankings, Embeddings):  # other rankings do not say how many items there are
             chance = float(query_mean(rankings, self.settings, found.top.relevant / max(rankings.depth, 1)))
             figure.add_trace(style.guide([0, 1], [chance, chance], f"Guessing: {chance:.2g}"))
         title = self.title or "Precision and recall of the search"
-        return poster.titled(figure, title, f"mAP {value} · {self.convention} · {self.heading()[1]}")
+        return standalone.titled(figure, title, f"mAP {value} · {self.convention} · {self.heading()[1]}")
 
     def measure_table(self, ranges: Mapping[str, Interval]) -> pd.DataFrame:
         mean, class_mean = self.result.mean, self.result.class_mean
@@ -244,50 +249,50 @@ class SearchSummary(Summary):
         return numbers | {"per_query": result.per_query.to_dict("index")}
 
     def brief(self) -> Iterator[Block]:
-        yield Passage(f"Queries: {len(self.worst_first):,}. Convention: {self.convention}.")
-        yield Listing(
+        yield Paragraph(f"Queries: {len(self.worst_first):,}. Convention: {self.convention}.")
+        yield TableBlock(
             "measures", self.measure_table(query_intervals(self.rankings, self.settings) if self.interval else {})
         )
-        yield from (Passage(self.judged_words), *self._every_system())
-        if self.exhibits.texts and len(self.worst_first):
+        yield from (Paragraph(self.judged_words), *self._every_system())
+        if self.result_content.texts and len(self.worst_first):
             shown = self.results(self.query, 5, 0)
-            yield Passage(f"The worst: {self.query_words(self.query)} {shown.query.title}".strip())
+            yield Paragraph(f"The worst: {self.query_words(self.query)} {shown.query.title}".strip())
             for item in (item for items in shown.lists.values() for item in items):
-                yield Passage(f"  {item.verdict}  {item.name}  {(item.title or item.text)[:100]}")
+                yield Paragraph(f"  {item.verdict}  {item.name}  {(item.title or item.text)[:100]}")
 
     def _every_system(self) -> Iterator[Block]:
         if self.others:
             means = pd.DataFrame(self.systems).map(ap_text).rename(index=measures.title)
-            yield Listing("systems", means.rename_axis("Measure").reset_index())
+            yield TableBlock("systems", means.rename_axis("Measure").reset_index())
 
     def full(self) -> Iterator[Block]:
-        yield Passage(self.lead, "lead")
+        yield Paragraph(self.lead, "lead")
         if self.worst_first.empty:
             return
         ranges = query_intervals(self.rankings, self.settings)
         yield from (
             self.stats(ranges),
             self.k_figure(),
-            Listing("measures", self.measure_table(ranges), 0, self.convention),
+            TableBlock("measures", self.measure_table(ranges), 0, self.convention),
         )
         yield from self._every_system()
-        yield Passage(
+        yield Paragraph(
             f"{self.judged_words} Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small"
         )
         yield from (
-            Passage("Every convention", "h2"),
-            Listing("conventions", convention_table(self.rankings, self.settings)),
+            Paragraph("Every convention", "h2"),
+            TableBlock("conventions", convention_table(self.rankings, self.settings)),
         )
         yield self.curve_figure()
         if (classes := self.class_table()) is not None:
-            yield from (Passage("By class", "h2"), Listing("classes", classes, 0, self.convention))
+            yield from (Paragraph("By class", "h2"), TableBlock("classes", classes, 0, self.convention))
         table, total = self.working
         shown, which_ranks = telling_ranks(table, 20)
-        yield Passage(f"The working of {'the worst query:' if self.asked is None else 'query'} {self.query}", "h2")
+        yield Paragraph(f"The working of {'the worst query:' if self.asked is None else 'query'} {self.query}", "h2")
         yield from (
             query_figure(self.worst_first),
             self.results(self.query),
-            Passage(total),
-            Listing("working", shown, len(table), self.convention),
-            Passage(which_ranks, "small"),
+            Paragraph(total),
+            TableBlock("working", shown, len(table), self.convention),
+            Paragraph(which_ranks, "small"),
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...core.arrays import spread
-from ...core.later import go, pd
+from ...core.lazy_import import go, pd
 from ...core.text import ap_text, count_text
 from ...present import style
 from ...present.escaping import chart_names

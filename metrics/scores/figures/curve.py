@@ -9,9 +9,9 @@ import numpy as np
 
 from ...core.arrays import Array, previous
 from ...core.conventions import CONVENTIONS
-from ...core.curve import Curve, OperatingPoint
+from ...core.curve import CountCurve, OperatingPoint
 from ...core.errors import check_choice
-from ...core.later import go
+from ...core.lazy_import import go
 from ...present import style
 from ...present.escaping import chart_names
 from ...present.style import Trace
@@ -27,27 +27,27 @@ _HOVER = (
 )
 
 
-def _pieces(curve: Curve, convention: str, strips: int, upto: int) -> tuple[Array, Array, Array, Array]:
+def _pieces(curve: CountCurve, convention: str, strips: int, upto: int) -> tuple[Array, Array, Array, Array]:
     """The left and right edge of each piece of the area, and its height at both."""
-    rises, levels = curve.rises, CONVENTIONS[convention].levels
-    terms, reached = CONVENTIONS[convention].terms(rises, curve.grid), np.searchsorted(curve.rise_rows, upto)
+    recall_steps, levels = curve.recall_steps, CONVENTIONS[convention].levels
+    terms, reached = CONVENTIONS[convention].terms(recall_steps, curve.grid), np.searchsorted(curve.rise_rows, upto)
     if terms.rise is not None:  # each sample is a bar 1/levels wide, so that their areas add up to the mean
         shown = terms.rise < reached if upto < len(curve.tp) else slice(None)
         middle, height = np.linspace(0, 1, levels)[shown], terms.height[shown]
         return middle - 0.5 / levels, middle + 0.5 / levels, height, height
     kept = drawn_rises(curve, strips)
     kept = kept[kept < reached]
-    right = rises.tp[kept] / rises.total
+    right = recall_steps.tp[kept] / recall_steps.total
     left, start, end = previous(right), terms.height[kept], terms.height[kept]
     if convention == "trapezoid":
-        start, end = rises.precision_before[kept], rises.precision[kept]
+        start, end = recall_steps.precision_before[kept], recall_steps.precision[kept]
     if (merged := np.diff(kept, prepend=-1) > 1).any():  # a piece that stands for several has their area
         area = np.diff(np.cumsum(terms.weight * terms.height)[kept], prepend=0) / terms.divisor
         start[merged] = end[merged] = area[merged] / (right - left)[merged]
     return left, right, start, end
 
 
-def _area(curve: Curve, convention: str, strips: int, upto: int) -> list[Trace]:
+def _area(curve: CountCurve, convention: str, strips: int, upto: int) -> list[Trace]:
     left, right, start, end = _pieces(curve, convention, strips, upto)
     levels, floor = CONVENTIONS[convention].levels, np.zeros(len(left))
     outlined = len(left) <= _FEW
@@ -72,20 +72,22 @@ def _area(curve: Curve, convention: str, strips: int, upto: int) -> list[Trace]:
     return traces
 
 
-def _steady(curve: Curve, rows: Array) -> Array:
+def _steady(curve: CountCurve, rows: Array) -> Array:
     """Without a long curve's first few alerts, if a false one among them swings precision across the chart."""
     steady = (curve.tp[rows] + curve.fp[rows] >= 10) | (curve.recall[rows] >= 0.05)
     return rows[steady] if len(curve.tp) > _FEW and steady.sum() > 1 and curve.fp[rows[~steady]].any() else rows
 
 
-def _points(curve: Curve, rows: Array, name: str, colour: str, dash: str = "solid", from_top: bool = False) -> Trace:
+def _points(
+    curve: CountCurve, rows: Array, name: str, colour: str, dash: str = "solid", from_top: bool = False
+) -> Trace:
     """A whole curve starts level with its first point, since precision is undefined before anything is flagged."""
     recall, precision = curve.recall[rows], curve.precision[rows]
     x, y = (0, 1) if from_top or not len(rows) else (recall[0] if rows[0] else 0, precision[0])
     return style.line(np.append(x, recall), np.append(y, precision), name, colour, dash)
 
 
-def _with_counts(curve: Curve, rows: Array) -> Trace:
+def _with_counts(curve: CountCurve, rows: Array) -> Trace:
     """The line's start is no threshold, so it tells of the first one."""
     rows = np.append(rows[:1], rows)
     tp, fp = curve.tp[rows], curve.fp[rows]
@@ -96,7 +98,7 @@ def _with_counts(curve: Curve, rows: Array) -> Trace:
 
 
 def area_figure(
-    curve: Curve,
+    curve: CountCurve,
     convention: str | None,
     point: OperatingPoint | None = None,
     *,
@@ -129,12 +131,12 @@ def area_figure(
     return style.chart(traces, x, y, height)
 
 
-def _named_curve(name: str, curve: Curve, strips: int, colour: str, dash: str = "solid") -> Trace:
+def _named_curve(name: str, curve: CountCurve, strips: int, colour: str, dash: str = "solid") -> Trace:
     hover = f"{name}<br>Precision %{{y:.4f}}<br>Recall %{{x:.4f}}<extra></extra>"
     return _points(curve, _steady(curve, drawn_rows(curve, strips)), name, colour, dash) | {"hovertemplate": hover}
 
 
-def highlight_figure(curves: Mapping[str, Curve], chosen: str, others: str) -> go.Figure:
+def highlight_figure(curves: Mapping[str, CountCurve], chosen: str, others: str) -> go.Figure:
     """One curve over grey ones, which the legend calls ``others``."""
     names = dict(zip(curves, chart_names(curves, 28), strict=True))
     drawn = [name for name, curve in curves.items() if curve.total_positives and name != chosen]
@@ -148,7 +150,7 @@ def highlight_figure(curves: Mapping[str, Curve], chosen: str, others: str) -> g
     return style.chart(traces, style.unit_axis("Recall"), style.unit_axis("Precision", 0), showlegend=True)
 
 
-def overlay_figure(curves: Mapping[str, Curve], points: Mapping[str, OperatingPoint] | None = None) -> go.Figure:
+def overlay_figure(curves: Mapping[str, CountCurve], points: Mapping[str, OperatingPoint] | None = None) -> go.Figure:
     """Several curves, each in its own colour and dash."""
     traces = []
     for index, (name, curve) in enumerate(zip(chart_names(curves, 28), curves.values(), strict=True)):

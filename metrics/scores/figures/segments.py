@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...core.later import go, pd
+from ...core.lazy_import import go, pd
 from ...core.text import count_text, percent_text
 from ...present import style
 from ...present.bars import bars, named_rows

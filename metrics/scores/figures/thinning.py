@@ -5,22 +5,24 @@ from itertools import pairwise
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.curve import Curve
-from ...core.memo import remembered
+from ...core.curve import CountCurve
+from ...core.memo import memoize
 
 
-@remembered()
-def drawn_rises(curve: Curve, strips: int) -> Array:
+@memoize()
+def drawn_rises(curve: CountCurve, strips: int) -> Array:
     """In each strip of recall, the first and last rise and those with the lowest and highest precision."""
-    rises = curve.rises
-    if len(rises.tp) <= 4 * strips:
-        return np.arange(len(rises.tp))
-    edges = np.unique([*np.searchsorted(rises.tp, np.linspace(0, rises.tp[-1], strips)[:-1]), len(rises.tp)])
-    parts = [(start, rises.precision[start:stop]) for start, stop in pairwise(edges)]
+    recall_steps = curve.recall_steps
+    if len(recall_steps.tp) <= 4 * strips:
+        return np.arange(len(recall_steps.tp))
+    edges = np.unique(
+        [*np.searchsorted(recall_steps.tp, np.linspace(0, recall_steps.tp[-1], strips)[:-1]), len(recall_steps.tp)]
+    )
+    parts = [(start, recall_steps.precision[start:stop]) for start, stop in pairwise(edges)]
     return np.unique([start + np.array([0, len(p) - 1, p.argmin(), p.argmax()]) for start, p in parts])
 
 
-def drawn_rows(curve: Curve, strips: int) -> Array:
+def drawn_rows(curve: CountCurve, strips: int) -> Array:
     """Every row of a short curve. Of a long one, the drawn rises, the dip before each, and the end."""
     if len(curve.tp) <= 4 * strips:
         return np.arange(len(curve.tp))

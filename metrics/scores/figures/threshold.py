@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.arrays import Array, spread
-from ...core.curve import Curve, OperatingPoint
-from ...core.later import go
+from ...core.curve import CountCurve, OperatingPoint
+from ...core.lazy_import import go
 from ...present import style
 from .thinning import drawn_rows
 
 
-def _rows(curve: Curve) -> Array:
+def _rows(curve: CountCurve) -> Array:
     """Rows that a threshold can select, dense both where recall moves and where it does not."""
     stops = curve.stops
     return stops[np.union1d(spread(len(stops), 200), np.searchsorted(stops, drawn_rows(curve, 50)))]
 
 
-def measures_figure(curve: Curve, point: OperatingPoint, beta: float) -> go.Figure:
+def measures_figure(curve: CountCurve, point: OperatingPoint, beta: float) -> go.Figure:
     rows = _rows(curve)
     rows = rows[np.isfinite(curve.thresholds[rows])]
     tp, fp = curve.tp[rows], curve.fp[rows]
@@ -36,7 +36,7 @@ def measures_figure(curve: Curve, point: OperatingPoint, beta: float) -> go.Figu
     return style.chart(traces, style.axis("Threshold"), style.unit_axis("Value", 0), hovermode="x unified")
 
 
-def roc_figure(curve: Curve, point: OperatingPoint) -> go.Figure:
+def roc_figure(curve: CountCurve, point: OperatingPoint) -> go.Figure:
     rows, negatives = np.union1d(_rows(curve), drawn_rows(curve, 50)), curve.negatives
     hover = "False positive rate %{x:.4f}<br>Recall %{y:.4f}<extra></extra>"
     x, y = np.append(0, curve.fp[rows] / negatives), np.append(0, curve.recall[rows])

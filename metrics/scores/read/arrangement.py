@@ -15,7 +15,7 @@ from ...tables.table import Table, make_table, unique_names
 from ..data import Scores
 from .boxes import refuse_boxes
 from .models import as_models
-from .roles import Options, has_labels, has_scores
+from .roles import ScoreOptions, has_labels, has_scores
 
 _VOC_RESULT = re.compile(r"comp\d+_(?:.*_)?(cls|det)_([^_]+)_(.+)", re.IGNORECASE)
 
@@ -29,7 +29,7 @@ class Arrangement:
     notes: tuple[str, ...] = ()
 
 
-def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: Options) -> Arrangement:
+def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: ScoreOptions) -> Arrangement:
     """Work out which files hold what, and join those that belong together."""
     everything = [*tables, *label_tables]
     results = [table for table in everything if _VOC_RESULT.fullmatch(stem(table.name))]
@@ -112,7 +112,7 @@ def _headed(table: Table, role: str) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def options_for(arrangement: Arrangement, index: int, options: Options) -> Options:
+def options_for(arrangement: Arrangement, index: int, options: ScoreOptions) -> ScoreOptions:
     """The options for one of the tables. The columns that were named for the first serve any that has them."""
     if arrangement.voc_classes:
         has_difficult = "0" in map(label_key, arrangement.tables[index].column("label").spellings)
@@ -126,7 +126,7 @@ def options_for(arrangement: Arrangement, index: int, options: Options) -> Optio
     return options
 
 
-def combined(arrangement: Arrangement, parts: list[Scores], options: Options) -> Scores:
+def combined(arrangement: Arrangement, parts: list[Scores], options: ScoreOptions) -> Scores:
     """One data set from the scores of each table."""
     if not arrangement.voc_classes:
         return parts[0] if len(parts) == 1 else as_models(arrangement.tables, parts, options)

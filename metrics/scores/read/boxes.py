@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...core.errors import Cure, InputError, Option
+from ...core.errors import Fix, InputError, Option
 from ...tables import names
 from ...tables.lists import families
 from ...tables.table import Column, Table
@@ -66,5 +66,5 @@ def refuse_boxes(table: Table) -> None:
         raise InputError(
             f"{table.name} holds boxes, as in object detection, and their classes are not labels of right and wrong. "
             "Score them against the true boxes with ap-explorer detection, or give each one's score and TP or FP.",
-            Cure("If a column does hold the labels, name it", Option.LABEL),
+            Fix("If a column does hold the labels, name it", Option.LABEL),
         )

@@ -8,19 +8,19 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.columns import Columns
+from ...core.columns import UserColumns
 from ...core.doubts import Doubt
-from ...core.errors import NONE, Cure, InputError, Option, counted, listing, quoted
+from ...core.errors import NONE, Fix, InputError, Option, counted, listing, quoted
 from ...core.labels import PAIRS, label_key, label_rule, left_out
 from ...core.limits import MOST_LABELS
 from ...core.series import Series
 from ...tables import names
 from ...tables.join import id_columns
-from ...tables.table import Column, Origin, Table, unique_names
+from ...tables.table import Column, RowOrigin, Table, unique_names
 from ..data import PlainFile, Scores
 from ..selection import in_words, selected
 from .classes import class_columns, has_tags, label_pairs, order_doubts
-from .roles import Options, Roles, is_ticked, spare_columns
+from .roles import Roles, ScoreOptions, is_ticked, spare_columns
 
 
 class Problem(NamedTuple):
@@ -36,13 +36,13 @@ class Problem(NamedTuple):
     """Whether an empty label is a negative, as it is among lists of classes or among ticks."""
 
 
-def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
+def build_scores(table: Table, roles: Roles, options: ScoreOptions) -> Scores:
     if roles.counts:
         return _from_counts(table, roles, options)
     weight = roles.weight
     if weight and weight in roles.labels:
         raise InputError(
-            f"{weight.place} is the label, so it cannot be the weight too.", Cure("Choose another", Option.WEIGHT)
+            f"{weight.place} is the label, so it cannot be the weight too.", Fix("Choose another", Option.WEIGHT)
         )
     notes = [*table.notes, *roles.notes]
     if options.ignore not in (None, NONE) and all(
@@ -64,7 +64,9 @@ def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
     ids, titles = _row_ids(table, roles.labels[0].origin), [problem.name for problem in problems]
     series: list[Series] = []
     weights = None if weight is None else weight.numbers
-    spare = Columns.of({column.name: column.values for column in spare_columns(table, roles) if column is not weight})
+    spare = UserColumns.of(
+        {column.name: column.values for column in spare_columns(table, roles) if column is not weight}
+    )
     kept = spare if keep.all() else spare.take(np.flatnonzero(keep)).settled()
     totals = _totals(kind, titles, options, weighted=weight is not None)
     for name, problem, total in zip(unique_names(titles), problems, totals, strict=True):
@@ -82,17 +84,19 @@ def build_scores(table: Table, roles: Roles, options: Options) -> Scores:
     return Scores(table.name, tuple(series), kind, tuple(dict.fromkeys(notes)), options.totals, paired, plain)
 
 
-def wanted_rows(table: Table, options: Options) -> Array:
+def wanted_rows(table: Table, options: ScoreOptions) -> Array:
     """Rows that a filter leaves out need no label or score."""
     if not options.where:
         return np.ones(len(table), bool)
-    rows = selected(Columns.of({column.name: column.values for column in table.columns}), options.where)
+    rows = selected(UserColumns.of({column.name: column.values for column in table.columns}), options.where)
     if not rows.any():
         raise InputError(f"{table.name} has no row where {in_words(options.where, table.names)}. Loosen the filter.")
     return rows
 
 
-def _problems(roles: Roles, options: Options, notes: list[str]) -> tuple[Literal["models", "classes"], list[Problem]]:
+def _problems(
+    roles: Roles, options: ScoreOptions, notes: list[str]
+) -> tuple[Literal["models", "classes"], list[Problem]]:
     label = roles.labels[0]
     if len(roles.labels) > 1:
         return "classes", _multi_label(roles, options, notes)
@@ -118,7 +122,7 @@ def _classes(label: Column, scores: Sequence[Column], ignore: str | None, notes:
     return [Problem(entry.name, label, entry.column, label.among(entry.spellings), counting, tagged) for entry in match]
 
 
-def _row_ids(table: Table, origin: Origin) -> pl.Series:
+def _row_ids(table: Table, origin: RowOrigin) -> pl.Series:
     column = next(iter(id_columns(table)), None)
     if column is None or (names.is_index(column.header) and table.headed):
         return pl.Series(origin.unit, origin.lines)
@@ -133,15 +137,15 @@ class _Labelled(NamedTuple):
     tagged: bool = False
 
 
-def _ticked(label: Column, options: Options, notes: list[str]) -> _Labelled:
+def _ticked(label: Column, options: ScoreOptions, notes: list[str]) -> _Labelled:
     """A column with one value and blanks. Without its blank rows there would be no negatives, and AP would be 1."""
     tick, blanks = label.spellings[0], counted(label.text.null_count(), "blank row")
     if options.positive is None:
         notes.append(
             Doubt(
                 f"{label.place} holds only {quoted(tick)}, and {blanks}.",
-                Cure(f"{quoted(tick)} is positive, and a blank is negative", Option.POSITIVE, tick),
-                Cure("A blank is a missing label, so leave those rows out", Option.DROP_MISSING),
+                Fix(f"{quoted(tick)} is positive, and a blank is negative", Option.POSITIVE, tick),
+                Fix("A blank is a missing label, so leave those rows out", Option.DROP_MISSING),
             )
         )
     else:
@@ -149,13 +153,13 @@ def _ticked(label: Column, options: Options, notes: list[str]) -> _Labelled:
     return _Labelled(label.among(label.spellings), tagged=True)
 
 
-def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool = False) -> _Labelled:
+def _yes_or_no(label: Column, options: ScoreOptions, notes: list[str], classes: bool = False) -> _Labelled:
     if not label.spellings:
-        raise InputError(f"{label.place} is empty.", Cure("Fill in the labels, or choose another column", Option.LABEL))
+        raise InputError(f"{label.place} is empty.", Fix("Fill in the labels, or choose another column", Option.LABEL))
     if len(label.spellings) > MOST_LABELS:
         raise InputError(
             f"{label.place} has {len(label.spellings):,} different values, too many for labels.",
-            Cure("Choose another column", Option.LABEL),
+            Fix("Choose another column", Option.LABEL),
         )
     keys = {spelling: label_key(spelling) for spelling in label.spellings}
     if len(set(keys.values())) == 1 and label.text.null_count() and not options.drop_missing:
@@ -173,8 +177,8 @@ def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool 
         raise InputError(
             f"{label.where(row)}: {quoted(label.text[row])} is neither {quoted(pair[0])} nor {quoted(pair[1])}. "
             "Correct it if it is a slip.",
-            Cure("Otherwise, name the positive label", Option.POSITIVE),
-            Cure("Or leave out the rows that have this one", Option.IGNORE, label.text[row]),
+            Fix("Otherwise, name the positive label", Option.POSITIVE),
+            Fix("Or leave out the rows that have this one", Option.IGNORE, label.text[row]),
         ) from None
     if rule.note:
         notes.append(rule.note)
@@ -184,7 +188,7 @@ def _yes_or_no(label: Column, options: Options, notes: list[str], classes: bool 
     return _Labelled(positive, ~label.among(text for text, key in keys.items() if key == rule.ignored))
 
 
-def _multi_label(roles: Roles, options: Options, notes: list[str]) -> list[Problem]:
+def _multi_label(roles: Roles, options: ScoreOptions, notes: list[str]) -> list[Problem]:
     labels, scores = roles.labels, roles.scores
     if len(labels) != len(scores):
         raise InputError(
@@ -215,7 +219,7 @@ def _unlabelled(label: Column, tagged: bool) -> Array:
 
 
 def _complete_rows(
-    wanted: Array, labels: list[tuple[Column, Array]], numeric: list[Column], options: Options, notes: list[str]
+    wanted: Array, labels: list[tuple[Column, Array]], numeric: list[Column], options: ScoreOptions, notes: list[str]
 ) -> Array:
     """``labels`` has each column with its missing rows."""
     keep, first = wanted.copy(), ""
@@ -228,27 +232,27 @@ def _complete_rows(
         if not options.drop_missing:
             raise InputError(
                 f"{first}: the value is missing.",
-                Cure(f"Fill it in, or leave out the {rows} with a missing value", Option.DROP_MISSING),
+                Fix(f"Fill it in, or leave out the {rows} with a missing value", Option.DROP_MISSING),
             )
         notes.append(f"Left out {rows} with a missing value, the first at {first}.")
     return keep
 
 
-def _totals(kind: str, series: list[str], options: Options, weighted: bool = False) -> list[float | None]:
+def _totals(kind: str, series: list[str], options: ScoreOptions, weighted: bool = False) -> list[float | None]:
     given = [*options.totals.values(), *([] if options.total is None else [options.total])]
     if not weighted and any(total % 1 for total in given):
         raise InputError("Without weights, a total of positives must be a whole number.", Option.TOTAL_POSITIVES)
     if kind == "models":
         if options.totals and not options.by:
             raise InputError(
-                "There are totals for each class.", Cure("Name the column that holds the classes", Option.BY)
+                "There are totals for each class.", Fix("Name the column that holds the classes", Option.BY)
             )
         return [sum(options.totals.values()) if options.totals else options.total] * len(series)
     totals = {label_key(name): total for name, total in options.totals.items()}
     if options.total is not None or totals.keys() - set(map(label_key, series)):
         raise InputError(
             f"The classes are {listing(series)}.",
-            Cure("Give their totals of positives as CLASS=N", Option.TOTAL_POSITIVES),
+            Fix("Give their totals of positives as CLASS=N", Option.TOTAL_POSITIVES),
         )
     return [totals.get(label_key(name)) for name in series]
 
@@ -267,14 +271,14 @@ def _plain(table: Table, roles: Roles, positive: Array, weight: Column | None) -
     return PlainFile(table.name, table.plain_separator, label.name, spellings, weight.name if weight else None)
 
 
-def _from_counts(table: Table, roles: Roles, options: Options) -> Scores:
+def _from_counts(table: Table, roles: Roles, options: ScoreOptions) -> Scores:
     if options.where:
         table, options = table.take(np.flatnonzero(wanted_rows(table, options))), replace(options, where=())
         labels, scores = (tuple(table.column(one.name) for one in side) for side in (roles.labels, roles.scores))
         roles = replace(roles, labels=labels, scores=scores)
     if roles.weight or len(roles.scores) > 1:
         raise InputError(
-            f"{table.name} is a counts table, which takes no weights.", Cure("Choose one score column", Option.SCORE)
+            f"{table.name} is a counts table, which takes no weights.", Fix("Choose one score column", Option.SCORE)
         )
     for column in roles.labels:
         counts = column.complete_numbers()
@@ -291,7 +295,7 @@ def _from_counts(table: Table, roles: Roles, options: Options) -> Scores:
     lower = score.name in roles.lower_is_better
     series = Series(score.name, positive, score.complete_numbers()[twice], weight, total, lower, counted=True)
     columns = {c.name: c.values.gather(twice) for c in table.columns if c not in roles.labels + roles.scores}
-    series = replace(series, columns=Columns.of(columns))
+    series = replace(series, columns=UserColumns.of(columns))
     note = (
         f"{table.name} is a counts table. Tie orders, the costliest mistakes, editing and paired comparison need rows."
     )

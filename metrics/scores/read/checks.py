@@ -12,7 +12,7 @@ import polars as pl
 
 from ...core.arrays import Array
 from ...core.doubts import MOST_CHOICES, Doubt
-from ...core.errors import Cure, InputError, Note, Option, listing, quoted
+from ...core.errors import Fix, InputError, Note, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import MOST_LABELS, MOST_MODELS
 from ...tables import names
@@ -22,8 +22,8 @@ from .boxes import has_box_columns
 from .named import ranks_lowest_first, with_direction, with_weights
 from .roles import (
     LabelSign,
-    Options,
     Roles,
+    ScoreOptions,
     ScoreSign,
     column_choices,
     is_tp_or_fp,
@@ -46,7 +46,7 @@ _SURELY_A_SCORE = (names.SCORE | names.PREDICTION | {"model", "anomaly"}) - {"sc
 class Reading(NamedTuple):
     table: Table
     roles: Roles
-    options: Options
+    options: ScoreOptions
     spare: list[Column]
 
 
@@ -135,7 +135,7 @@ def _turned(roles: Roles, score: Column, predicted: Column, flagged: Array) -> R
     )
 
 
-def _unexplained(roles: Roles, options: Options, score: Column, predicted: Column, flagged: Array) -> Roles:
+def _unexplained(roles: Roles, options: ScoreOptions, score: Column, predicted: Column, flagged: Array) -> Roles:
     """A model's predictions follow from its scores. A column that does not explain them is something else."""
     if not names.says(predicted.header, names.PREDICTION) or not 0.1 < separation(flagged, score.numbers).auc < 0.8:
         return roles
@@ -234,7 +234,7 @@ def _feature_as_the_label(reading: Reading) -> Roles | None:
     positive = rival.spellings[0 if fits[rival].z > 0 else 1]
     fact = f"The scores in {reading.table.name} say nothing of {quoted(label.name)}, but fit {quoted(rival.name)} well."
     words = f"The label is {quoted(rival.name)}, and {quoted(positive)} is positive"
-    other = Cure(words, Option.LABEL, rival.name, ((Option.POSITIVE, positive),))
+    other = Fix(words, Option.LABEL, rival.name, ((Option.POSITIVE, positive),))
     return roles.noting(Doubt(fact, other, *column_choices([label], Option.LABEL)))
 
 
@@ -264,7 +264,7 @@ def _feature_as_the_score(reading: Reading) -> Roles | None:
 
 
 def _offers(note: str, option: Option) -> bool:
-    return isinstance(note, Note) and any(cure.option is option for cure in note.cures)
+    return isinstance(note, Note) and any(fix.option is option for fix in note.fixes)
 
 
 def _determines(one: pl.Series, other: pl.Series) -> bool:
@@ -307,7 +307,7 @@ def _boxes_with_a_label(reading: Reading) -> Roles | None:
         f"{reading.table.name} holds boxes, so {quoted(label.name)} may be each box's class. "
         "If so, score them against the true boxes, with ap-explorer detection."
     )
-    return reading.roles.noting(Doubt(fact, Cure("It says whether each box is right", Option.LABEL, label.name)))
+    return reading.roles.noting(Doubt(fact, Fix("It says whether each box is right", Option.LABEL, label.name)))
 
 
 def _detections_without_a_total(reading: Reading) -> Roles | None:
@@ -328,7 +328,7 @@ CHECKS: tuple[Callable[[Reading], Roles | None], ...] = (
 )
 
 
-def checked(table: Table, roles: Roles, options: Options) -> Roles:
+def checked(table: Table, roles: Roles, options: ScoreOptions) -> Roles:
     for check in CHECKS:
         roles = check(Reading(table, roles, options, spare_columns(table, roles))) or roles
     return with_weights(table, with_direction(roles, options), options)

@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 
 from ...core.arrays import Array
+from ...core.cancellation import checkpoint
 from ...core.doubts import Doubt
-from ...core.errors import Cure, InputError, Option, listing, quoted
+from ...core.errors import Fix, InputError, Option, listing, quoted
 from ...core.labels import WITH_DIFFICULT, known_positive, label_key
 from ...core.limits import MOST_CLASSES
-from ...core.pace import checkpoint
 from ...tables import names
 from ...tables.table import Column
 from ..class_order import better_order
@@ -164,7 +164,7 @@ def class_columns(label: Column, columns: Sequence[Column]) -> tuple[list[ClassC
             raise InputError(
                 f"{label.place} has {len(keys):,} classes ({listing(order)}), but there are {len(columns):,} score "
                 "columns and their names match none.",
-                Cure("Name the columns after the classes, or name one class as the positive", Option.POSITIVE),
+                Fix("Name the columns after the classes, or name one class as the positive", Option.POSITIVE),
             )
         order = [str(index) for index in range(len(columns))]
     match = [
@@ -188,7 +188,7 @@ def order_doubts(classes: Sequence[tuple[str, Column, Array]]) -> list[Doubt]:
     moved = [f"{quoted(columns[new].name)} is {quoted(titles[old])}" for old, new in enumerate(order) if new != old]
     pairs = ", ".join(moved[:4]) + (", …" if len(moved) > 4 else "")
     fact = f"The score columns of {columns[0].origin.file} fit the classes far better in another order: {pairs}."
-    reordered = Cure.repeating("Take them in that order", Option.SCORE, [columns[place].name for place in order])
+    reordered = Fix.repeating("Take them in that order", Option.SCORE, [columns[place].name for place in order])
     return [Doubt(fact, reordered, plain="Keep them in the file's order")]
 
 

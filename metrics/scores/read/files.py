@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ...core.doubts import Doubt, about, doubts_among
-from ...core.errors import Cure, InputError, Note, Option, listing
+from ...core.errors import Fix, InputError, Note, Option, listing
 from ...core.limits import Limits
-from ...core.memo import remembered
+from ...core.memo import memoize
 from ...kind import MAIN, Admit, Files
 from ...tables.forms import read_table
 from ...tables.source import Source
@@ -19,7 +19,7 @@ from .build import build_scores
 from .layouts import choose_roles
 from .models import as_models, long_parts
 from .named import with_direction_checked
-from .roles import Options, Roles, class_column, parse_totals
+from .roles import Roles, ScoreOptions, class_column, parse_totals
 from .stacking import stacked
 from .stated import with_stated_classes
 from .training import without_training_rows
@@ -29,13 +29,13 @@ CONFIRMING = "confirming"
 
 
 @dataclass
-class Reached:
+class ReadingProgress:
     """Each stage is set once it has worked, so that the controls for it can be offered after a later fault."""
 
     sheets: tuple[str, ...] = ()
     tables: tuple[Table, ...] = ()
     """None of the VOC kit's, whose columns need no choosing."""
-    options: list[Options] = field(default_factory=list)
+    options: list[ScoreOptions] = field(default_factory=list)
     """For each table, with its own answers."""
     roles: list[Roles] = field(default_factory=list)
     """For each table, up to any that is refused."""
@@ -43,7 +43,7 @@ class Reached:
     """The column that looks like the class of a long table."""
 
 
-@remembered(keep=1)
+@memoize(keep=1)
 def _table(source: Source, sheet: str | None, encoding: str | None, limits: Limits, admit: Admit | None) -> Table:
     """Remembered, so that choosing another column does not parse the file again."""
     table = with_stated_classes(read_table(source, limits, sheet, encoding))
@@ -55,19 +55,19 @@ def _table(source: Source, sheet: str | None, encoding: str | None, limits: Limi
 @dataclass(frozen=True, eq=False)
 class ScoreFiles(Files[Scores]):
     sheet: str | None = None
-    options: Options = field(default_factory=Options)
+    options: ScoreOptions = field(default_factory=ScoreOptions)
     totals: str = ""
     """Totals of positives as typed, with semicolons between."""
     finds_classes: bool = True
     """Whether totals for each class find their column of classes unaided, since the app shows which it is."""
-    reached: Reached = field(default_factory=Reached, init=False)
+    progress: ReadingProgress = field(default_factory=ReadingProgress, init=False)
 
     def tables(self, role: str, limits: Limits, admit: Admit | None = None) -> list[Table]:
         return [_table(source, self.sheet, self.encoding, limits, admit) for source in self.of(role)]
 
     def read(self, limits: Limits, admit: Admit | None = None) -> Scores:
         tables, label_tables = self.tables(MAIN, limits, admit), self.tables(LABELS, limits, admit)
-        self.reached.sheets = next((table.sheets for table in (*tables, *label_tables) if table.sheets), ())
+        self.progress.sheets = next((table.sheets for table in (*tables, *label_tables) if table.sheets), ())
         if label_tables and not tables:
             raise InputError(f"{listing(source.name for source in self.all)} holds the labels. Add the scores.")
         if not tables and self.of(CONFIRMING):
@@ -76,8 +76,8 @@ class ScoreFiles(Files[Scores]):
             scores = self._scores(arrange(tables, label_tables, self.options))
         if not (confirming := self.of(CONFIRMING)):
             return scores
-        roles = next(iter(self.reached.roles), None)
-        options = self.reached.options[0]
+        roles = next(iter(self.progress.roles), None)
+        options = self.progress.options[0]
         headers = self.tables(CONFIRMING, limits, admit)[0].names
         if roles and not roles.derived_from and all(c.name in headers for c in roles.labels + roles.scores):
             labels, columns = (tuple(column.name for column in side) for side in (roles.labels, roles.scores))
@@ -85,7 +85,7 @@ class ScoreFiles(Files[Scores]):
         second = ScoreFiles({MAIN: confirming}, self.encoding, self.sheet, options, self.totals, answers=self.answers)
         return stacked(scores, second.read(limits, admit))
 
-    def answered(self, file: str, choice: Cure) -> Self:
+    def answered(self, file: str, choice: Fix) -> Self:
         if choice.option is Option.SHEET:
             return replace(self, sheet=choice.value)
         if not file:
@@ -98,48 +98,48 @@ class ScoreFiles(Files[Scores]):
         options = replace(self.options, total=total, totals=totals)
         if arrangement.voc_classes and (total is not None or totals or options.weight):
             raise InputError("The VOC kit's label files list every positive, so they take no totals and no weights.")
-        reached = self.reached
-        reached.options = [
+        progress = self.progress
+        progress.options = [
             replace(options_for(arrangement, index, options), **self.answers.get(table.name, {}))
             for index, table in enumerate(arrangement.tables)
         ]
-        tables = tuple(map(without_training_rows, arrangement.tables, reached.options))
-        reached.tables = () if arrangement.voc_classes else tables
-        reached.roles = []
-        for table, own in zip(tables, reached.options, strict=True):
+        tables = tuple(map(without_training_rows, arrangement.tables, progress.options))
+        progress.tables = () if arrangement.voc_classes else tables
+        progress.roles = []
+        for table, own in zip(tables, progress.options, strict=True):
             with _asking_first(table.doubts, own):
-                reached.roles.append(choose_roles(table, own))
-        if reached.tables and len(reached.roles[0].labels) == 1:
-            column = class_column(tables[0], reached.roles[0])
-            reached.by = reached.options[0].by or (column.name if column else "")
+                progress.roles.append(choose_roles(table, own))
+        if progress.tables and len(progress.roles[0].labels) == 1:
+            column = class_column(tables[0], progress.roles[0])
+            progress.by = progress.options[0].by or (column.name if column else "")
         parts = []
-        for table, roles, own in zip(tables, reached.roles, reached.options, strict=True):
+        for table, roles, own in zip(tables, progress.roles, progress.options, strict=True):
             if self.finds_classes and totals:
-                own = replace(own, by=reached.by or None)
+                own = replace(own, by=progress.by or None)
             parts.append(_scores_of(table, roles, own, may_be_long=len(tables) == 1))
         return combined(replace(arrangement, tables=tables), parts, options)
 
     def role(self, source: Source, data: Scores | None) -> str:
         if source in self.of(CONFIRMING):
             return "rows to confirm on"
-        label_files = [table.label_file for table in self.reached.tables]
+        label_files = [table.label_file for table in self.progress.tables]
         if source in self.of(LABELS) or source.name in label_files:
             return "labels"
-        return "scores" if any(label_files) else "labels and scores" if self.reached.roles and label_files else ""
+        return "scores" if any(label_files) else "labels and scores" if self.progress.roles and label_files else ""
 
 
 @contextmanager
-def _asking_first(doubts: Sequence[Doubt], options: Options) -> Iterator[None]:
+def _asking_first(doubts: Sequence[Doubt], options: ScoreOptions) -> Iterator[None]:
     """A refusal inside may only follow from a wrong guess at the sheet or the columns, so those are asked instead."""
     try:
         yield
     except InputError:
         if open_doubts := doubts_among(options.as_is.waive(doubts)):
-            raise InputError(open_doubts[0].fact, *open_doubts[0].cures) from None
+            raise InputError(open_doubts[0].fact, *open_doubts[0].fixes) from None
         raise
 
 
-def _scores_of(table: Table, roles: Roles, options: Options, may_be_long: bool) -> Scores:
+def _scores_of(table: Table, roles: Roles, options: ScoreOptions, may_be_long: bool) -> Scores:
     """One table's scores. The answers to its doubts, and any undoing of its notes, are for this table alone."""
     with _asking_first((*table.doubts, *roles.doubts), options):
         tables, notes = long_parts(table, roles, options) if may_be_long else ([], [])
@@ -152,10 +152,10 @@ def _scores_of(table: Table, roles: Roles, options: Options, may_be_long: bool) 
 
 
 def _is_about_the_join(note: str) -> bool:
-    return isinstance(note, Note) and any(cure.option is Option.JOIN for cure in note.cures)
+    return isinstance(note, Note) and any(fix.option is Option.JOIN for fix in note.fixes)
 
 
-def _long_models(name: str, tables: list[Table], roles: Roles, options: Options) -> Scores:
+def _long_models(name: str, tables: list[Table], roles: Roles, options: ScoreOptions) -> Scores:
     scores = tuple(column.name for column in roles.derived_from or roles.scores)
     options = replace(options, labels=(roles.labels[0].name,), scores=scores if len(scores) == 1 else (), where=())
     # The direction is the whole column's, whatever one model's rows may say.

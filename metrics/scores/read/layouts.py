@@ -4,17 +4,17 @@ import re
 from dataclasses import replace
 
 from ...core.doubts import Doubt
-from ...core.errors import Cure, InputError, Note, Option, listing, quoted
+from ...core.errors import Fix, InputError, Note, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import MOST_MODELS
 from ...tables import names
 from ...tables.layouts import Layout, first_fit
-from ...tables.table import Column, Origin, Table
+from ...tables.table import Column, RowOrigin, Table
 from .boxes import refuse_boxes
 from .checks import checked, is_confidence, only_predictions, same_classes
 from .classes import by_name, is_three_way, label_pairs, sum_to_one
 from .logits import two_logits
-from .roles import Clues, LabelSign, Options, Roles, ScoreSign, column_choices, leaning, likeliest, usual_positive
+from .roles import Clues, LabelSign, Roles, ScoreOptions, ScoreSign, column_choices, leaning, likeliest, usual_positive
 
 
 def _counts(clues: Clues) -> Roles | None:
@@ -95,7 +95,7 @@ def _two_sides(clues: Clues) -> Roles | None:
 
 def _models(clues: Clues) -> Roles | None:
     """The likeliest columns of each file that was joined to the labels."""
-    by_file: dict[Origin, dict[Column, ScoreSign]] = {}
+    by_file: dict[RowOrigin, dict[Column, ScoreSign]] = {}
     for column, sign in clues.score_signs(clues.labelled.labels).items():
         by_file.setdefault(column.origin, {})[column] = sign
     if not (parts := [roles for signs in by_file.values() if (roles := _likeliest_scores(clues, signs))]):
@@ -111,7 +111,7 @@ def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | N
         return None
     if signs[best[0]] is ScoreSign.NAMED:
         others = [c.name for c, sign in signs.items() if sign is ScoreSign.NUMBERS and c.is_probability]
-        note = Note(f"{listing(others)} could be scores too.", Cure("They can be added", Option.SCORE))
+        note = Note(f"{listing(others)} could be scores too.", Fix("They can be added", Option.SCORE))
         return clues.scored(best, note if others else "")
     likely = [column for column in best if column.is_probability] or [c for c in best if not c.is_whole] or best
     own_file = clues.table.label_file is not None or not label.is_binary
@@ -123,7 +123,7 @@ def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | N
     choices = column_choices([*chosen, *(column for column in best if column not in chosen)], Option.SCORE)
     if 1 < len(chosen) <= MOST_MODELS:
         each = [column.name for column in chosen]
-        choices.insert(0, Cure.repeating(f"Each of {listing(each)} is a score", Option.SCORE, each))
+        choices.insert(0, Fix.repeating(f"Each of {listing(each)} is a score", Option.SCORE, each))
     return clues.scored(chosen, doubt=Doubt(fact, *choices))
 
 
@@ -146,7 +146,7 @@ LAYOUTS = (
 )
 
 
-def choose_roles(table: Table, options: Options) -> Roles:
+def choose_roles(table: Table, options: ScoreOptions) -> Roles:
     if not options.labels:
         refuse_boxes(table)
     if roles := first_fit(LAYOUTS, Clues(table, options)):
@@ -159,5 +159,5 @@ def choose_roles(table: Table, options: Options) -> Roles:
     raise InputError(
         f"{table.name} has no column of scores among {listing(table.names)}"
         + (f": {listing(empty)} is empty." if empty else "."),
-        Cure("Add a number for each row, or name the column", Option.SCORE),
+        Fix("Add a number for each row, or name the column", Option.SCORE),
     )

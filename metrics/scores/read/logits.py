@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from ...core.errors import Cure, Note, Option, listing, quoted
+from ...core.errors import Fix, Note, Option, listing, quoted
 from ...core.labels import label_key
 from ...tables import names
 from ...tables.lists import families
@@ -37,7 +37,7 @@ def two_logits(clues: Clues) -> Roles | None:
     score = replace(chosen, name=f"{chosen.name} − {other.name}", values=_difference(chosen, other))
     note = f"{listing(c.name for c in pair)} are one model's two logits, so the score is {quoted(score.name)}."
     return replace(
-        clues.scored([score], Note(note, Cure("If they are two models, name both", Option.SCORE))),
+        clues.scored([score], Note(note, Fix("If they are two models, name both", Option.SCORE))),
         derived_from=tuple(pair),
     )
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.columns import Columns
-from ...core.doubts import Applied, Doubt
-from ...core.errors import Cure, InputError, Note, Option, counted, listing, quoted
+from ...core.columns import UserColumns
+from ...core.doubts import AppliedNote, Doubt
+from ...core.errors import Fix, InputError, Note, Option, counted, listing, quoted
 from ...core.limits import MOST_MODELS
 from ...core.series import Series
 from ...tables import names
@@ -19,7 +19,7 @@ from ...tables.source import stem
 from ...tables.table import Column, Table, unique_names
 from ..data import Scores
 from .build import wanted_rows
-from .roles import Options, Roles, spare_columns
+from .roles import Roles, ScoreOptions, spare_columns
 
 _MODEL = names.vocabulary("model method system algorithm classifier estimator experiment run variant")
 _VERSION = names.vocabulary("version checkpoint ckpt epoch")
@@ -40,7 +40,7 @@ class _Match(NamedTuple):
     """Whether they are the same samples, with no need for the user to say so."""
 
 
-def _model_column(table: Table, roles: Roles, options: Options) -> Column | None:
+def _model_column(table: Table, roles: Roles, options: ScoreOptions) -> Column | None:
     """A column such as 'model' or 'model_version', with a few values."""
     if roles.counts or len(roles.labels) > 1 or len(roles.scores) > 1:
         return None
@@ -60,7 +60,7 @@ def _score_the_same_rows(parts: Sequence[Table], label: str) -> bool:
     return all(labels[0].equals(other) for other in labels)
 
 
-def long_parts(table: Table, roles: Roles, options: Options) -> tuple[list[Table], list[str]]:
+def long_parts(table: Table, roles: Roles, options: ScoreOptions) -> tuple[list[Table], list[str]]:
     """A table for each model, where a column names models that score the same samples, or else none; and notes."""
     column = _model_column(table, roles, options)
     if column is None:
@@ -73,16 +73,18 @@ def long_parts(table: Table, roles: Roles, options: Options) -> tuple[list[Table
     rest = replace(table, columns=tuple(other for other in table.columns if other is not column), ids=None)
     parts = [replace(rest.take(np.flatnonzero(rows[name])), name=name) for name in models]
     fact = f"{column.place} names {counted(len(models), 'model')}: {listing(models)}."
-    apart = Cure("Score each on its own rows", Option.BY, column.name)
+    apart = Fix("Score each on its own rows", Option.BY, column.name)
     if not _score_the_same_rows(parts, roles.labels[0].name):
         is_likely = len(models) <= _FEW_MODELS and names.says(column.header, frozenset(("model", "classifier")))
         return [], [Doubt(fact, apart, plain="Pool them")] if is_likely and options.by is None else []
     if options.as_is.covers(_MODELS):
         return [], [Note(f"{fact} Their rows are pooled.", apart)]
-    return parts, [Applied(f"{fact} Each is scored apart.", Cure("To pool their rows, say so", Option.AS_IS, _MODELS))]
+    return parts, [
+        AppliedNote(f"{fact} Each is scored apart.", Fix("To pool their rows, say so", Option.AS_IS, _MODELS))
+    ]
 
 
-def _pairing(found: Sequence[_Match | str], options: Options) -> tuple[bool, str]:
+def _pairing(found: Sequence[_Match | str], options: ScoreOptions) -> tuple[bool, str]:
     """Whether the models are paired, and any note on that."""
     separate = "They are compared as separate samples"
     for reason in found:
@@ -94,11 +96,13 @@ def _pairing(found: Sequence[_Match | str], options: Options) -> tuple[bool, str
         return True, remark
     if all(match.is_sure for match in matches) and not options.as_is.covers(_PAIRING):
         return True, remark
-    cure = Cure("If they are the same samples, pair them", Option.PAIR)
-    return False, Note(f"{remark} {separate}, which can hide a real difference.", cure)
+    fix = Fix("If they are the same samples, pair them", Option.PAIR)
+    return False, Note(f"{remark} {separate}, which can hide a real difference.", fix)
 
 
-def as_models(tables: Sequence[Table], parts: list[Scores], options: Options, titles: Sequence[str] = ()) -> Scores:
+def as_models(
+    tables: Sequence[Table], parts: list[Scores], options: ScoreOptions, titles: Sequence[str] = ()
+) -> Scores:
     """One data set of all their models, which are paired on the rows that they share."""
     if any(part.kind != "models" for part in parts):
         raise InputError("Files with a score for each class are read one at a time. Load just one.")
@@ -113,7 +117,7 @@ def as_models(tables: Sequence[Table], parts: list[Scores], options: Options, ti
             raise InputError(f"No id is in all of {listing(table.name for table in tables)}, so they cannot be paired.")
         rows = [common, *(match.theirs[np.searchsorted(match.ours, common)] for match in matches)]
         theirs = (group[0].columns.take(own).settled().whole for group, own in zip(groups, rows, strict=True))
-        columns = Columns({name: column for some in [*theirs][::-1] for name, column in some.items()})
+        columns = UserColumns({name: column for some in [*theirs][::-1] for name, column in some.items()})
         groups = [
             tuple(replace(one.take(own, None, one.total_positives), columns=columns) for one in group)
             for group, own in zip(groups, rows, strict=True)
@@ -121,7 +125,7 @@ def as_models(tables: Sequence[Table], parts: list[Scores], options: Options, ti
         if remark:
             remark = f"{remark} They are paired on {counted(len(common), 'row')}."
         if remark and not options.pair:
-            remark = Applied(remark, Cure("To score each on all its own rows, say so", Option.AS_IS, _PAIRING))
+            remark = AppliedNote(remark, Fix("To score each on all its own rows, say so", Option.AS_IS, _PAIRING))
     if remark:
         notes.append(remark)
     named = [

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.doubts import Applied, Doubt, doubts_among
-from ...core.errors import NONE, Cure, Note, Option, listing, quoted
+from ...core.doubts import AppliedNote, Doubt, doubts_among
+from ...core.errors import NONE, Fix, Note, Option, listing, quoted
 from ...core.labels import label_key
 from ...tables import names
 from ...tables.table import Column, Table
@@ -13,7 +13,7 @@ from ..data import Scores
 from ..diagnose import is_reversed, separation
 from ..units import with_unit
 from .boxes import has_box_columns
-from .roles import Options, Roles, spare_columns, usual_positive
+from .roles import Roles, ScoreOptions, spare_columns, usual_positive
 
 _CONTRADICTS = 2
 """Standard errors by which higher values must do better, for the data to overrule a name."""
@@ -26,7 +26,7 @@ def ranks_lowest_first(column: Column) -> bool:
     return is_rank or names.says(column.header, names.DISTANCE) or "".join(words) in ("pvalue", "pval")
 
 
-def _higher_does_better(score: Column, roles: Roles, options: Options) -> bool:
+def _higher_does_better(score: Column, roles: Roles, options: ScoreOptions) -> bool:
     """As with an outlier's distance from the rest, or a distance from a classifier's boundary."""
     label = roles.labels[0]
     positive = usual_positive(label) if options.positive is None else label_key(options.positive)
@@ -36,7 +36,7 @@ def _higher_does_better(score: Column, roles: Roles, options: Options) -> bool:
     return separation(rows, score.numbers).z > _CONTRADICTS
 
 
-def with_direction(roles: Roles, options: Options) -> Roles:
+def with_direction(roles: Roles, options: ScoreOptions) -> Roles:
     """The roles, with the scores that rank lowest first: as the user says, or else as their names do."""
     if options.lower_is_better is not None:
         lower = [score.name for score in roles.scores] if options.lower_is_better else []
@@ -47,9 +47,9 @@ def with_direction(roles: Roles, options: Options) -> Roles:
         return roles
     if options.as_is.everything or not lower:
         fact = f"Higher values of {listing(score.name for score in named)} rank first."
-        return roles.noting(Note(fact, Cure("If lower ones are better, say so", Option.LOWER_IS_BETTER)))
-    undo = Cure("If higher ones are better, say so", Option.HIGHER_IS_BETTER)
-    note = Applied(f"Lower values of {listing(lower)} rank first, as the name says.", undo)
+        return roles.noting(Note(fact, Fix("If lower ones are better, say so", Option.LOWER_IS_BETTER)))
+    undo = Fix("If higher ones are better, say so", Option.HIGHER_IS_BETTER)
+    note = AppliedNote(f"Lower values of {listing(lower)} rank first, as the name says.", undo)
     return replace(roles, lower_is_better=frozenset(lower)).noting(note)
 
 
@@ -58,7 +58,7 @@ def _could_weigh(column: Column) -> bool:
     return column.is_numeric and column.values.n_unique() > 1 and not np.any(column.numbers < 0)
 
 
-def with_weights(table: Table, roles: Roles, options: Options) -> Roles:
+def with_weights(table: Table, roles: Roles, options: ScoreOptions) -> Roles:
     """The roles, with the column of weights: as the user says, or else one that is named for nothing else."""
     if options.weight or roles.counts:
         return replace(roles, weight=options.weight_column(table))
@@ -68,27 +68,27 @@ def with_weights(table: Table, roles: Roles, options: Options) -> Roles:
         return roles
     sure = [column for column in named if names.is_sample_weight(column.header)]
     if len(sure) == 1 and not options.as_is.everything:
-        note = Applied(
-            f"The rows are weighted by {quoted(sure[0].name)}.", Cure("To count each once, say so", Option.WEIGHT, NONE)
+        note = AppliedNote(
+            f"The rows are weighted by {quoted(sure[0].name)}.", Fix("To count each once, say so", Option.WEIGHT, NONE)
         )
         return replace(roles, weight=sure[0]).noting(note)
-    choices = [Cure(f"Weigh the rows by {quoted(column.name)}", Option.WEIGHT, column.name) for column in named]
+    choices = [Fix(f"Weigh the rows by {quoted(column.name)}", Option.WEIGHT, column.name) for column in named]
     fact = f"Column {listing(column.name for column in named)} of {table.name} may hold the rows' weights."
-    return roles.noting(Doubt(fact, *choices, Cure("Count every row once", Option.WEIGHT, NONE)))
+    return roles.noting(Doubt(fact, *choices, Fix("Count every row once", Option.WEIGHT, NONE)))
 
 
-def with_direction_checked(scores: Scores, roles: Roles, options: Options) -> Scores:
+def with_direction_checked(scores: Scores, roles: Roles, options: ScoreOptions) -> Scores:
     """With a doubt if every score ranks the rows the wrong way round, and the user has not said which way is right."""
     is_settled = options.lower_is_better is not None or options.positive is not None or doubts_among(scores.notes)
     if is_settled or not all(map(is_reversed, scores.series)):
         return scores
     if not all(map(is_reversed, with_unit(scores, None).series)):  # a few units can line up by chance
         return scores
-    choices = [Cure("Lower scores are better", Option.LOWER_IS_BETTER)]
+    choices = [Fix("Lower scores are better", Option.LOWER_IS_BETTER)]
     label = roles.labels[0]
     negatives = [text for text in label.spellings if label_key(text) != usual_positive(label)]
     if scores.kind == "models" and not roles.counts and len(negatives) == 1:
-        choices.append(Cure(f"The scores are for the label {quoted(negatives[0])}", Option.POSITIVE, negatives[0]))
-    choices.append(Cure("Higher scores are better", Option.HIGHER_IS_BETTER))
+        choices.append(Fix(f"The scores are for the label {quoted(negatives[0])}", Option.POSITIVE, negatives[0]))
+    choices.append(Fix("Higher scores are better", Option.HIGHER_IS_BETTER))
     fact = f"In {scores.name}, negatives outrank positives far more often than chance would have it."
     return replace(scores, notes=(*scores.notes, Doubt(fact, *choices)))

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from ...core.doubts import MOST_CHOICES, AsIs, Doubt
-from ...core.errors import NONE, SWITCHES, Cure, InputError, Option, listing, quoted
+from ...core.errors import NONE, SWITCHES, Fix, InputError, Option, listing, quoted
 from ...core.labels import known_positive, label_key
 from ...tables import names
 from ...tables.join import id_columns
@@ -23,7 +23,7 @@ _TICKS = names.vocabulary("x ✓ ✔ * + 1 y yes true")
 
 
 @dataclass(frozen=True)
-class Options:
+class ScoreOptions:
     """What the user has said about the data. Whatever is left open is worked out."""
 
     labels: tuple[str, ...] = ()
@@ -58,7 +58,7 @@ class Options:
         columns += filter(None, [self.weight_column(table)])
         return [*columns, table.column(self.by)] if self.by else columns
 
-    def changes_for(self, choice: Cure) -> dict[str, Any]:
+    def changes_for(self, choice: Fix) -> dict[str, Any]:
         """The fields that one of a doubt's choices sets, with their values."""
         changes: dict[str, Any] = {}
         for option, values in choice.settings.items():
@@ -216,16 +216,16 @@ def class_column(table: Table, roles: Roles) -> Column | None:
     )
 
 
-def column_choices(columns: Sequence[Column], role: Option) -> list[Cure]:
+def column_choices(columns: Sequence[Column], role: Option) -> list[Fix]:
     """A choice for each column that could be the label, or the score. If there are many, the rest can be named."""
-    choices = [Cure(f"The {role} is {quoted(column.name)}", role, column.name) for column in columns[:MOST_CHOICES]]
-    return [*choices, Cure("Name another", role)] if len(columns) > MOST_CHOICES else choices
+    choices = [Fix(f"The {role} is {quoted(column.name)}", role, column.name) for column in columns[:MOST_CHOICES]]
+    return [*choices, Fix("Name another", role)] if len(columns) > MOST_CHOICES else choices
 
 
 class Clues:
     """One table, as the layouts ask about it."""
 
-    def __init__(self, table: Table, options: Options) -> None:
+    def __init__(self, table: Table, options: ScoreOptions) -> None:
         self.table, self.options, self.ids = table, options, id_columns(table)
         self.named_labels, self.named_scores = (
             tuple(dict.fromkeys(map(table.column, given))) for given in (options.labels, options.scores)
@@ -268,8 +268,8 @@ class Clues:
         if not labels:
             raise InputError(
                 f"{table.name} has no column of labels among {listing(table.names)}.",
-                Cure("Name it", Option.LABEL),
-                Cure("Or give the labels in a second file", Option.LABELS),
+                Fix("Name it", Option.LABEL),
+                Fix("Or give the labels in a second file", Option.LABELS),
             )
         fact = f"In {table.name}, the label could be {listing(column.name for column in labels)}."
         doubts = (Doubt(fact, *column_choices(labels, Option.LABEL)),) if len(labels) > 1 else ()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ...core.columns import Columns
+from ...core.columns import UserColumns
 from ...core.errors import InputError, listing
 from ...core.series import Series
 from ..data import Scores
@@ -56,7 +56,7 @@ def _are_the_same_rows(choosing: Series, confirming: Series) -> bool:
     return 2 * len(theirs.join(ours, on=ours.columns, how="semi")) > fewer
 
 
-def _columns(*both: Series) -> Columns:
+def _columns(*both: Series) -> UserColumns:
     def filled(text: str, series: Series) -> pl.Series:
         return pl.repeat(text, len(series.score), eager=True)
 
@@ -64,7 +64,7 @@ def _columns(*both: Series) -> Columns:
         name: pl.concat([one.columns.text(name) if name in one.columns.whole else filled("", one) for one in both])
         for name in dict.fromkeys(name for one in both for name in one.columns)
     }
-    return Columns.of(columns | {PART: pl.concat([filled("first", both[0]), filled("second", both[1])])})
+    return UserColumns.of(columns | {PART: pl.concat([filled("first", both[0]), filled("second", both[1])])})
 
 
 def _rows(*both: Series) -> Series:

@@ -14,15 +14,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...core.arrays import Progress
-from ...core.doubts import Applied, Doubt
-from ...core.errors import Cure, InputError, Option, counted, quoted
+from ...core.doubts import AppliedNote, Doubt
+from ...core.errors import Fix, InputError, Option, counted, quoted
 from ...core.labels import label_key, label_rule
 from ...core.limits import MOST_LABELS, MOST_SCORES, Limits
 from ...tables import names
 from ...tables.cells import without_empty_rows
 from ...tables.delimited import bare_text, field_index, line_count, read_delimited, split_lines
 from ...tables.dialect import find_dialect, without_fences
-from ...tables.table import Column, Origin, Table, trimmed
+from ...tables.table import Column, RowOrigin, Table, trimmed
 from ..splits import Part, as_split, is_named_a_split
 
 _BATCH = 1_000_000
@@ -30,7 +30,7 @@ _HEAD, _BLOCK = 1 << 20, 1 << 24
 """How many characters of text show its dialect, and how many are read at a time."""
 
 
-class Batch(NamedTuple):
+class RowBatch(NamedTuple):
     labels: Column
     scores: Column
     splits: list[Column]
@@ -90,15 +90,15 @@ def count_files(
         except (UnicodeError, LookupError):
             raise InputError(
                 f"{path.name} is neither Parquet nor {encoding or 'UTF-8'} text.",
-                Cure("Name its encoding", Option.ENCODING),
+                Fix("Name its encoding", Option.ENCODING),
             ) from None
         except (OSError, EOFError, zlib.error, pa.ArrowException, pl.exceptions.PolarsError) as error:
             if reason := getattr(error, "strerror", None):
                 raise InputError(f"{path} cannot be read: {reason}. Check the path.") from None
             raise InputError(f"{path.name} is damaged or incomplete ({error}). Export it again.") from None
     if training:
-        undo = Cure("To count them too, say so", Option.AS_IS)
-        notes.append(Applied(f"Left out {counted(training, 'training row')}.", undo))
+        undo = Fix("To count them too, say so", Option.AS_IS)
+        notes.append(AppliedNote(f"Left out {counted(training, 'training row')}.", undo))
         if not spellings:
             raise InputError(f"Every row of {paths[0].name} is a training row.", undo)
     if not spellings:
@@ -112,7 +112,7 @@ def _unused_weights(file: str, columns: list[str]) -> list[Doubt]:
     return [Doubt(fact.format(file, quoted(name)), plain="Count every row once") for name in weights[:1]]
 
 
-def _without_training_rows(batch: Batch) -> Batch:
+def _without_training_rows(batch: RowBatch) -> RowBatch:
     for column in batch.splits:
         split = as_split(column.name, column.spellings)
         if split and Part.TRAINING in split.parts:
@@ -139,7 +139,7 @@ def _count(labels: Column, scores: Column, spellings: dict[str, int], decimals: 
     if len(spellings) > MOST_LABELS:
         raise InputError(
             f"{labels.place} has over {MOST_LABELS:,} different values, too many for labels.",
-            Cure("Choose another", Option.LABEL),
+            Fix("Choose another", Option.LABEL),
         )
     values = pl.Series(scores.complete_numbers())
     rows = pl.DataFrame(
@@ -155,18 +155,18 @@ def _merge(parts: list[pl.DataFrame]) -> pl.DataFrame:
         raise InputError(
             f"There are over {counted(MOST_SCORES, 'different score')}, the limit for a counts table. "
             "Keeping 6 decimal places rarely moves AP.",
-            Cure("Round them", Option.DECIMALS),
+            Fix("Round them", Option.DECIMALS),
         )
     return merged
 
 
-def _columns(batch: pa.RecordBatch, origin: Origin, wanted: Sequence[str]) -> list[Column]:
+def _columns(batch: pa.RecordBatch, origin: RowOrigin, wanted: Sequence[str]) -> list[Column]:
     series = [pl.Series(batch.column(name)) for name in wanted]
     series = [s if s.dtype.is_numeric() or s.dtype == pl.Boolean else trimmed(s.cast(pl.String)) for s in series]
     return [Column(name, name, values, origin) for name, values in zip(wanted, series, strict=True)]
 
 
-def _batches(path: Path, wanted: tuple[str, str], encoding: str, notes: list[str]) -> Iterator[tuple[Batch, float]]:
+def _batches(path: Path, wanted: tuple[str, str], encoding: str, notes: list[str]) -> Iterator[tuple[RowBatch, float]]:
     """Each with the share of the file that has been read."""
     with path.open("rb") as raw:
         magic = raw.peek(4)
@@ -179,18 +179,18 @@ def _batches(path: Path, wanted: tuple[str, str], encoding: str, notes: list[str
                 yield batch, raw.tell() / size
 
 
-def _parquet_batches(path: Path, wanted: tuple[str, str]) -> Iterator[tuple[Batch, float]]:
+def _parquet_batches(path: Path, wanted: tuple[str, str]) -> Iterator[tuple[RowBatch, float]]:
     file, done = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20), 0
-    origin = Origin(path.name, "row", np.empty(0))
+    origin = RowOrigin(path.name, "row", np.empty(0))
     header = Table(path.name, tuple(Column(name, name, pl.Series([]), origin) for name in file.schema_arrow.names))
     columns, others = _wanted_columns(header, wanted)
     nested = {field.name for field in file.schema_arrow if pa.types.is_nested(field.type)}
     read = [column.name for place, column in enumerate(columns) if place < 2 or column.name not in nested]
     for batch in file.iter_batches(_BATCH, columns=read):
-        origin = Origin(path.name, "row", np.arange(done + 1, done + len(batch) + 1))
+        origin = RowOrigin(path.name, "row", np.arange(done + 1, done + len(batch) + 1))
         done += len(batch)
         labels, scores, *splits = _columns(batch, origin, read)
-        yield Batch(labels, scores, splits, others), done / file.metadata.num_rows
+        yield RowBatch(labels, scores, splits, others), done / file.metadata.num_rows
 
 
 def _whole_rows(file: io.TextIOBase, size: int) -> bytes:
@@ -203,13 +203,13 @@ def _whole_rows(file: io.TextIOBase, size: int) -> bytes:
     return "".join(parts).encode()
 
 
-def _text_batches(name: str, file: io.TextIOBase, wanted: tuple[str, str], notes: list[str]) -> Iterator[Batch]:
+def _text_batches(name: str, file: io.TextIOBase, wanted: tuple[str, str], notes: list[str]) -> Iterator[RowBatch]:
     """The start of the file is read as any table is, to find its dialect. Then all of it streams."""
     text = _whole_rows(file, _HEAD)
     head = read_delimited(name, text, Limits.of_command())
     (labels, scores, *splits), others = _wanted_columns(head, wanted)
     notes += head.notes
-    yield Batch(labels, scores, splits, others)
+    yield RowBatch(labels, scores, splits, others)
     dialect, line = find_dialect(bare_text(text)), 1 + line_count(text)
     below_titles = {n: width for n, width in dialect.fields.items() if n >= labels.origin.lines[0]}
     dialect = replace(dialect, fields={0: field_index(head.columns[-1]) + 1, **below_titles})
@@ -222,4 +222,4 @@ def _text_batches(name: str, file: io.TextIOBase, wanted: tuple[str, str], notes
             labels, scores, *splits = (
                 replace(c, values=cells.to_series(field_index(c)), origin=origin) for c in (labels, scores, *splits)
             )
-            yield Batch(labels, scores, splits, others)
+            yield RowBatch(labels, scores, splits, others)

@@ -3,19 +3,19 @@
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.columns import Columns
-from ...core.doubts import Applied
-from ...core.errors import Cure, Note, Option, counted, listing, quoted
+from ...core.columns import UserColumns
+from ...core.doubts import AppliedNote
+from ...core.errors import Fix, Note, Option, counted, listing, quoted
 from ...tables import names
 from ...tables.table import Column, Table
 from ..selection import PART, Condition, conditions, selected
 from ..splits import MOST_PARTS, Part, SplitColumn, as_split
-from .roles import Options
+from .roles import ScoreOptions
 
 _TOPIC = "training rows"
 
 
-def _split_of(table: Table, options: Options) -> SplitColumn | None:
+def _split_of(table: Table, options: ScoreOptions) -> SplitColumn | None:
     for column in table.columns:
         is_chosen = column.name in (*options.labels, *options.scores)
         if is_chosen or names.says(column.header, names.LABEL | names.CLASS | names.PREDICTION):
@@ -27,7 +27,7 @@ def _split_of(table: Table, options: Options) -> SplitColumn | None:
     return None
 
 
-def _are_asked_for(table: Table, split: SplitColumn, training: Array, options: Options) -> bool:
+def _are_asked_for(table: Table, split: SplitColumn, training: Array, options: ScoreOptions) -> bool:
     """Whether the user's own options select the training rows."""
     column = table.column(split.name)
     if options.split is None:  # AP for each part keeps them apart
@@ -48,10 +48,10 @@ def _on_column(table: Table, column: Column, texts: tuple[str, ...]) -> list[Con
 def _selects(table: Table, column: Column, texts: tuple[str, ...], rows: Array) -> bool:
     """Whether the conditions on this column let any of these rows through."""
     own = [str(one) for one in _on_column(table, column, texts)]
-    return bool(own) and bool(selected(Columns.of({column.name: column.values}), own)[rows].any())
+    return bool(own) and bool(selected(UserColumns.of({column.name: column.values}), own)[rows].any())
 
 
-def without_training_rows(table: Table, options: Options) -> Table:
+def without_training_rows(table: Table, options: ScoreOptions) -> Table:
     """The table without the rows that it marks as training rows, unless the user asks for those."""
     split = _split_of(table, options)
     if split is None:
@@ -67,7 +67,7 @@ def without_training_rows(table: Table, options: Options) -> Table:
     rows = f"{counted(int(training.sum()), 'training row')} of {table.name}"
     where = f"where {quoted(split.name)} is {listing(values)}"
     if options.as_is.covers(_TOPIC):
-        others = Cure("To leave them out, filter the rows", Option.WHERE, f"{split.name}!={values[0]}")
+        others = Fix("To leave them out, filter the rows", Option.WHERE, f"{split.name}!={values[0]}")
         return table.noting(Note(f"The {rows}, {where}, count too, which flatters the model.", others))
-    note = Applied(f"Left out {rows}, {where}.", Cure("To count them too, say so", Option.AS_IS, _TOPIC))
+    note = AppliedNote(f"Left out {rows}, {where}.", Fix("To count them too, say so", Option.AS_IS, _TOPIC))
     return table.take(np.flatnonzero(~training)).noting(note)

@@ -12,7 +12,7 @@ from ...core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
 from ...core.series import Series
 from ...core.text import ap_text, count_text, interval_text
 from ...core.thresholds import Rule
-from ...present.summary import Block, Listing, Summary
+from ...present.summary import Block, Summary, TableBlock
 from .. import sentences
 from ..counts import ap_bounds, bounds_note
 from ..data import Scores
@@ -21,7 +21,7 @@ from ..sentences import Words
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScoreSettings:
     convention: str = "step"
     counting: Counting = USUAL
     threshold: float | None = None
@@ -68,7 +68,7 @@ class Settings:
 @dataclass(frozen=True)
 class ScoresSummary(Summary):
     scores: Scores
-    settings: Settings
+    settings: ScoreSettings
 
     @property
     def counting(self) -> Counting:
@@ -116,7 +116,7 @@ class ScoresSummary(Summary):
         series, settings = self.scores.series, self.settings
         notes = [*self.scores.notes, *self.remarks]
         if len(series) == 1 and series[0].counted and series[0].positives:
-            notes.append(bounds_note(series[0].rises()))
+            notes.append(bounds_note(series[0].recall_steps()))
         if settings.interval and not settings.compare:
             notes.append(too_few(min(one.positive_rows for one in series), series[0].evidence))
         return list(filter(None, notes))
@@ -131,7 +131,7 @@ class ScoresSummary(Summary):
             if self.settings.interval:
                 result["interval"] = {convention: intervals(series, self.resampling)[convention]}
             if series.counted and series.positives:
-                result["bounds"] = {"step": ap_bounds(series.rises())}
+                result["bounds"] = {"step": ap_bounds(series.recall_steps())}
             results.append(result)
         return results
 
@@ -152,4 +152,4 @@ class ScoresSummary(Summary):
             for result in self.results
         ]
         rows += [{"": f"mAP, {name}"} | aps(means) for name, means in self.numbers().get("mean", {}).items()]
-        yield Listing("results", rows)
+        yield TableBlock("results", rows)

@@ -10,14 +10,14 @@ import numpy as np
 from ...core.arrays import Json
 from ...core.conventions import CONVENTIONS
 from ...core.errors import counted
-from ...core.later import go, pd
+from ...core.lazy_import import go, pd
 from ...core.text import ap_text
-from ...present.summary import Block, Listing, Passage, Stat
+from ...present.summary import Block, Paragraph, Stat, TableBlock
 from ..data import Scores
 from ..figures.curve import highlight_figure
 from .model import ModelSummary
 from .segments import SegmentTable
-from .several import Several
+from .several import SeveralSeriesSummary
 
 _AVERAGES = {
     "macro": "every {} counts the same",
@@ -26,7 +26,7 @@ _AVERAGES = {
 }
 
 
-class ClassesSummary(Several):
+class ClassesSummary(SeveralSeriesSummary):
     @cached_property
     def means(self) -> dict[str, dict[str, float]]:
         return self.scores.means(self.counting)
@@ -102,9 +102,11 @@ class ClassesSummary(Several):
             f"Macro mAP ({CONVENTIONS[self.settings.convention].short})": self.means["macro"][self.settings.convention]
         }
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         value = ap_text(self.means["macro"][self.settings.convention])
-        return self._poster(f"Precision and recall, by {self.unit.lower()}", f"Macro mAP {value}, and each AP", band)
+        return self._standalone_figure(
+            f"Precision and recall, by {self.unit.lower()}", f"Macro mAP {value}, and each AP", band
+        )
 
     def notes(self) -> list[str]:
         if all(series.positives for series in self.scores.series) or not self.telling:
@@ -117,9 +119,9 @@ class ClassesSummary(Several):
         return [*super().notes(), left_out]
 
     def full(self) -> Iterator[Block]:
-        yield Passage(self.lead, "lead")
+        yield Paragraph(self.lead, "lead")
         yield self.stats
-        yield Listing("means", self.mean_table)
+        yield TableBlock("means", self.mean_table)
         yield from self._ranking(self.curves())
         yield from self.segments.blocks() if self.segments and self.settings.by else ()
         yield from self._one(self.unit if self.chosen == self.settings.chosen else "The weakest", self.chosen)

@@ -16,16 +16,16 @@ from ...core.arrays import ROUNDING, Json
 from ...core.bootstrap import Interval, Resampling
 from ...core.compare import Comparison, Difference
 from ...core.cross_validation import FLAGGED, cross_validated, fold_count
-from ...core.curve import Curve, OperatingPoint
-from ...core.errors import Cure, Note, Option, counted, quoted
-from ...core.later import go, pd
-from ...core.memo import remembered
+from ...core.curve import CountCurve, OperatingPoint
+from ...core.errors import Fix, Note, Option, counted, quoted
+from ...core.lazy_import import go, pd
+from ...core.memo import memoize
 from ...core.series import Series
 from ...core.shares import outcome_intervals
 from ...core.text import amount, ap_text, count_text, percent_range, percent_text
 from ...core.thresholds import RULES, Rule, at_prevalence, choose, cost, f_score
-from ...present import poster, style
-from ...present.summary import Block, Listing, Passage, Stat
+from ...present import standalone, style
+from ...present.summary import Block, Paragraph, Stat, TableBlock
 from .. import sentences
 from ..calibration import Calibration, calibration
 from ..compare import compare_models
@@ -34,7 +34,7 @@ from ..diagnose import roc_auc
 from ..figures.curve import area_figure, overlay_figure
 from ..figures.segments import reliability_figure
 from ..figures.threshold import measures_figure, roc_figure
-from ..listing import Cut
+from ..listing import ThresholdedScores
 from ..outcomes import compare_outcomes, measure_of
 from ..splits import stated_split
 from .model import ModelSummary
@@ -47,13 +47,13 @@ def _entry(series: Series, threshold: float) -> dict[str, Json]:
     return {"rows": series.rows, **counts, "precision": point.precision, "recall": point.recall, "f1": point.f1}
 
 
-@remembered()
+@memoize()
 def _shared_units(confirming: Series, choosing: Series) -> int:
     codes = confirming.columns.whole[confirming.unit].codes
     return len(np.intersect1d(confirming.columns.own(codes), choosing.columns.own(codes)))
 
 
-@remembered(keep=1)
+@memoize(keep=1)
 def against(series: Series, job: tuple[Series, bool, Resampling]) -> dict[str, Comparison]:
     baseline, paired, how = job
     return compare_models(Scores(series.name, (series, baseline), paired=paired), how)
@@ -73,20 +73,20 @@ class Decision(ModelSummary):
     def _beta(self) -> float:
         return self.target.targets[0] if self.target and self.target.key == "f" else 1
 
-    def _cross_validated(self, series: Series) -> Cut | None:
+    def _cross_validated(self, series: Series) -> ThresholdedScores | None:
         if self.rule is None or self.settings.split or not self.settings.cross_validate:
             return None
         held_out = cross_validated(series, self.rule)
-        return None if held_out is None else Cut(held_out, FLAGGED)
+        return None if held_out is None else ThresholdedScores(held_out, FLAGGED)
 
     @property
     def is_cross_validated(self) -> bool:
         return self._cross_validated(self.series) is not None
 
     @property
-    def judged(self) -> Cut:
+    def judged(self) -> ThresholdedScores:
         """The rows from which the result comes, and the score that flags them."""
-        return self._cross_validated(self.series) or Cut(self.series, self.threshold)
+        return self._cross_validated(self.series) or ThresholdedScores(self.series, self.threshold)
 
     @property
     def result(self) -> OperatingPoint:
@@ -136,7 +136,7 @@ class Decision(ModelSummary):
                 f"{percent_text(point.precision)} and recall {percent_text(point.recall)}."
             )
         choose_on = stated.choose_on[0] if stated else ""
-        return Note(fact, Cure("You can choose it on some, and confirm it on the others", Option.CHOOSE_ON, choose_on))
+        return Note(fact, Fix("You can choose it on some, and confirm it on the others", Option.CHOOSE_ON, choose_on))
 
     @property
     def _requirement(self) -> Rule | None:
@@ -197,7 +197,7 @@ class Decision(ModelSummary):
     def results_table(self) -> pd.DataFrame:
         split, rows = self.settings.split, []
         first, second = ("Chosen on", "Confirmed on") if self.rule else ("On", "On")
-        chosen = Cut(self.choosing, self.threshold)
+        chosen = ThresholdedScores(self.choosing, self.threshold)
         sides = {"All rows": self.judged}
         if split:
             sides = {f"{first} {split[0]}": chosen, f"{second} {split[1]}": self.judged}
@@ -215,7 +215,7 @@ class Decision(ModelSummary):
         }
         return pd.DataFrame([*rows, {"": "Its 95% interval", **ranges}]).fillna("")
 
-    def threshold_chart(self) -> Iterator[Passage | go.Figure]:
+    def threshold_chart(self) -> Iterator[Paragraph | go.Figure]:
         curve, point, series = self.curve, self.choice.point, self.series
         if self.settings.chart == "measures":
             yield measures_figure(curve, point, self._beta)
@@ -226,12 +226,12 @@ class Decision(ModelSummary):
             yield area_figure(curve, None, point, chance=series.chance, height=350)
         elif series.negatives:
             yield roc_figure(curve, point)
-            area = ap_text(roc_auc(curve.rises, series.negatives))
-            yield Passage(
+            area = ap_text(roc_auc(curve.recall_steps, series.negatives))
+            yield Paragraph(
                 f"The area under the ROC curve is {area}. Unlike AP, it does not fall when positives are rarer."
             )
         else:
-            yield Passage("The ROC curve is undefined, because there are no negatives.")
+            yield Paragraph("The ROC curve is undefined, because there are no negatives.")
 
     @cached_property
     def segments(self) -> SegmentTable | None:
@@ -251,9 +251,9 @@ class Decision(ModelSummary):
 
     def calibration_blocks(self) -> Iterator[Block]:
         if isinstance(found := self.calibration, str):
-            yield Passage(found)
+            yield Paragraph(found)
             return
-        yield Passage(found.words(self.settings.words))
+        yield Paragraph(found.words(self.settings.words))
         yield [
             Stat("Mean score", percent_text(found.mean_score)),
             Stat("Prevalence", percent_text(found.prevalence)),
@@ -262,23 +262,25 @@ class Decision(ModelSummary):
         yield reliability_figure(found)
 
     @cached_property
-    def baseline(self) -> Cut | None:
+    def baseline(self) -> ThresholdedScores | None:
         """At the threshold that the same rule gives it; or without a rule, at as many alerts."""
         if len(self.scores.series) < 2:
             return None
         chosen = self.choosing.outcomes(self.threshold)
         curve = (self.settings.choosing or self.scores.series)[1].curve(self.counting)
         if self.rule:
-            return Cut(self.scores.series[1], choose(curve, self.rule).point.threshold)
+            return ThresholdedScores(self.scores.series[1], choose(curve, self.rule).point.threshold)
         within = np.searchsorted((curve.tp + curve.fp)[curve.stops], chosen.tp + chosen.fp, "right")
-        return Cut(self.scores.series[1], curve.point(int(curve.stops[within - 1]) + 1 if within else 0).threshold)
+        return ThresholdedScores(
+            self.scores.series[1], curve.point(int(curve.stops[within - 1]) + 1 if within else 0).threshold
+        )
 
     @property
     def baseline_basis(self) -> str:
         return "with its own threshold by the same rule" if self.rule else "with no more alerts"
 
     @property
-    def judged_baseline(self) -> Cut | None:
+    def judged_baseline(self) -> ThresholdedScores | None:
         """As ``judged`` is for the model."""
         return self.baseline and (self._cross_validated(self.baseline.series) or self.baseline)
 
@@ -286,7 +288,9 @@ class Decision(ModelSummary):
     def outcome_gap(self) -> Difference:
         """From the baseline, in what the rule cares about. A threshold that was given serves both models."""
         series = self.scores.series[1]
-        theirs = self.judged_baseline if self.rule and self.judged_baseline else Cut(series, self.threshold)
+        theirs = (
+            self.judged_baseline if self.rule and self.judged_baseline else ThresholdedScores(series, self.threshold)
+        )
         comparison = compare_outcomes([self.judged, theirs], self.target or Rule(), self.scores.paired)
         gap = comparison.differences(series.name)[0]
         flagged = series.flagged(self.threshold)
@@ -301,7 +305,7 @@ class Decision(ModelSummary):
     def differences(self) -> list[Difference]:
         return [self.outcome_gap] if self.settings.compare else []
 
-    def elsewhere(self, share: float) -> tuple[Curve, str]:
+    def elsewhere(self, share: float) -> tuple[CountCurve, str]:
         """The curve at another prevalence, and what to expect there."""
         expected, words = at_prevalence(self.curve, share), self.settings.words
         ap, point = expected.ap(self.settings.convention), expected.at(self.threshold)
@@ -321,7 +325,7 @@ class Decision(ModelSummary):
         how = "Cross-validated " if self.is_cross_validated else ""
         return {f"{how}F{self._beta:g}{rows}": f_score(self.result, self._beta)}
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone(self, band: bool = False) -> go.Figure:
         point, how = self.result, ", cross-validated" if self.is_cross_validated else ""
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         at = f"At {self.threshold_words}{how}: {shares}"
@@ -329,8 +333,12 @@ class Decision(ModelSummary):
             ranges = " and ".join(percent_range(self.intervals[name]) for name in ("precision", "recall"))
             title = self.settings.title or ("ROC curve" if self.settings.chart == "roc" else "Against the threshold")
             parts = [at, *([f"95% intervals {ranges}"] if band else []), self.heading()[1]]
-            return poster.titled(next(self.threshold_chart()), title, " · ".join(parts))
-        return super().poster(band).add_trace(style.marker(point.recall, np.nan_to_num(point.precision, nan=1), at))
+            return standalone.titled(next(self.threshold_chart()), title, " · ".join(parts))
+        return (
+            super()
+            .standalone_figure(band)
+            .add_trace(style.marker(point.recall, np.nan_to_num(point.precision, nan=1), at))
+        )
 
     def numbers(self) -> dict[str, Json]:
         threshold, rule = self.threshold, self.rule
@@ -356,16 +364,19 @@ class Decision(ModelSummary):
         return [*super().notes(), *(note for note in own if isinstance(note, str))]
 
     def brief(self) -> Iterator[Block]:
-        yield from (Passage(self.verdict), Listing("results", self.results_table()))
-        yield from (Passage(gap.verdict) for gap in self.differences())
+        yield from (Paragraph(self.verdict), TableBlock("results", self.results_table()))
+        yield from (Paragraph(gap.verdict) for gap in self.differences())
         if self.segments:
-            yield from (Listing("segments", self.segments.table()), Passage(self.segments.pattern))
+            yield from (TableBlock("segments", self.segments.table()), Paragraph(self.segments.pattern))
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.verdict, "lead"), self.threshold_stats)
-        yield Passage(f"It was chosen for {self.used()['Chosen by']}." if self.rule else None)
-        yield from (Listing("results", self.results_table()), *self.threshold_chart())
+        yield from (Paragraph(self.verdict, "lead"), self.threshold_stats)
+        yield Paragraph(f"It was chosen for {self.used()['Chosen by']}." if self.rule else None)
+        yield from (TableBlock("results", self.results_table()), *self.threshold_chart())
         yield from self.segments.blocks() if self.segments else ()
-        yield from (Passage("Can the scores be read as chances?", "h2"), *self.calibration_blocks())
+        yield from (Paragraph("Can the scores be read as chances?", "h2"), *self.calibration_blocks())
         if self.settings.prevalence is not None and self.series.negatives:
-            yield from (Passage("At another prevalence", "h2"), Passage(self.elsewhere(self.settings.prevalence)[1]))
+            yield from (
+                Paragraph("At another prevalence", "h2"),
+                Paragraph(self.elsewhere(self.settings.prevalence)[1]),
+            )

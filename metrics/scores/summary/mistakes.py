@@ -11,21 +11,21 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import counted, quoted
-from ...core.later import pd
-from ...core.memo import remembered
+from ...core.lazy_import import pd
+from ...core.memo import memoize
 from ...core.text import amount, count_text, short_thresholds
 from ...present.confusion import ConfusionChart, count_pairs
-from ...present.summary import Block, Listing, Paging, Passage
+from ...present.summary import Block, Paging, Paragraph, TableBlock
 from .. import listing
 from ..data import Scores
-from ..gathering import Gathering, Search, gatherings
-from ..listing import CELLS, Cut
+from ..error_clusters import ErrorCluster, SegmentSearch, error_clusters
+from ..listing import CELLS, ThresholdedScores
 from .decision import Decision
 
 _ROWS, _LONGEST, _NAMED = 20, 400, 4
 
 
-class Asked(NamedTuple):
+class MistakesQuery(NamedTuple):
     columns: tuple[str, ...] = ()
     cell: str = ""
     text: str = ""
@@ -41,23 +41,23 @@ def _pair_words(actual: str, said: str, count: int) -> str:
     return f"{rows} scored best as {'that' if said == actual else quoted(said)}"
 
 
-@remembered()
+@memoize()
 def _pairs(classes: Scores) -> pd.DataFrame:
     return count_pairs(*listing.tops(classes)[:2])
 
 
 @dataclass(frozen=True)
-class Mistakes(Decision):
-    asked: Asked
+class ScoreMistakes(Decision):
+    asked: MistakesQuery
     classes: Scores | None = None
     """Every class, where the series is one of them and all have the same rows."""
 
     @property
-    def cut(self) -> Cut:
-        return Cut(self.series, self.threshold)
+    def cut(self) -> ThresholdedScores:
+        return ThresholdedScores(self.series, self.threshold)
 
     @property
-    def rival(self) -> Cut | None:
+    def rival(self) -> ThresholdedScores | None:
         return self.baseline if self.scores.paired else None
 
     @property
@@ -101,20 +101,20 @@ class Mistakes(Decision):
         )
 
     @property
-    def search(self) -> Search:
-        return Search(self.threshold, self.asked.columns)
+    def search(self) -> SegmentSearch:
+        return SegmentSearch(self.threshold, self.asked.columns)
 
     @property
-    def gatherings(self) -> list[Gathering]:
+    def error_clusters(self) -> list[ErrorCluster]:
         """The clearest few of each kind."""
-        found = gatherings(self.series, self.search)
+        found = error_clusters(self.series, self.search)
         return [one for cell in ("fn", "fp") for one in [g for g in found if g.cell == cell][: _NAMED // 2]]
 
     @property
-    def gathering_words(self) -> str:
+    def cluster_words(self) -> str:
         if not self.asked.columns:
             return "With further columns, such as a region or a date, this would name the segments where they gather."
-        if not self.gatherings:
+        if not self.error_clusters:
             return "In the columns shown, no segment has more mistakes than chance explains."
         return "Chance does not explain these, even among so many segments."
 
@@ -189,10 +189,13 @@ class Mistakes(Decision):
         return super(Decision, self).notes()
 
     def full(self) -> Iterator[Block]:
-        yield from (Passage(self.lead, "lead"), Passage(self.change_words))
+        yield from (Paragraph(self.lead, "lead"), Paragraph(self.change_words))
         if self.confusion:
-            yield from (self.confusion.figure(), Passage(self.confusion.words, "small"))
+            yield from (self.confusion.figure(), Paragraph(self.confusion.words, "small"))
         if not self.series.counted:
-            yield from (Passage(self.rows_words), Listing("mistakes", self.page(), len(self.rows), as_written=True))
-        yield from (Passage("Where they gather", "h2"), Passage(self.gathering_words))
-        yield from (Passage(one.words(self.settings.words)) for one in self.gatherings)
+            yield from (
+                Paragraph(self.rows_words),
+                TableBlock("mistakes", self.page(), len(self.rows), as_written=True),
+            )
+        yield from (Paragraph("Where they gather", "h2"), Paragraph(self.cluster_words))
+        yield from (Paragraph(one.words(self.settings.words)) for one in self.error_clusters)

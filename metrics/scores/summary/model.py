@@ -8,14 +8,14 @@ from functools import cached_property
 
 from ...core.bootstrap import BAND, Interval, intervals, precision_band, too_few
 from ...core.conventions import CONVENTIONS
-from ...core.curve import Curve
+from ...core.curve import CountCurve
 from ...core.errors import InputError
-from ...core.later import go, pd
+from ...core.lazy_import import go, pd
 from ...core.series import Series
 from ...core.text import ap_text, interval_text, threshold_text
 from ...core.thresholds import RULES, Choice, Rule, brief_threshold, choose
-from ...present import poster
-from ...present.summary import Block, Listing, Passage, Stat, ap_stat
+from ...present import standalone
+from ...present.summary import Block, Paragraph, Stat, TableBlock, ap_stat
 from .. import sentences, working
 from ..figures.curve import area_figure
 from ..sweep import usual_threshold
@@ -46,7 +46,7 @@ class ModelSummary(ScoresSummary):
             raise InputError(f"There is no curve to draw, because there are no {lacking}.")
 
     @property
-    def curve(self) -> Curve:
+    def curve(self) -> CountCurve:
         self.check_curve()
         return self.series.curve(self.counting)
 
@@ -105,15 +105,15 @@ class ModelSummary(ScoresSummary):
     def headline(self) -> dict[str, float]:
         return {f"AP ({CONVENTIONS[self.settings.convention].short})": self.ap}
 
-    def poster(self, band: bool = False) -> go.Figure:
+    def standalone(self, band: bool = False) -> go.Figure:
         key, series = self.settings.convention, self.series
         figure, value = area_figure(self.curve, None if band else key, chance=series.chance), ap_text(self.ap)
         if band:
-            figure.add_trace(poster.band(BAND, *precision_band(series, self.counting)))
+            figure.add_trace(standalone.band(BAND, *precision_band(series, self.counting)))
             value += f" (95% interval {interval_text(intervals(series, self.resampling)[key])})"
         figure.update_traces(name=f"Guessing: {series.chance:.2g}", selector={"name": "Guessing"})
         title, subject = self.settings.title or "Precision and recall", self.heading()[1]
-        return poster.titled(figure, title, f"AP {value} · {self.convention} · {subject}")
+        return standalone.titled(figure, title, f"AP {value} · {self.convention} · {subject}")
 
     @property
     def outcome(self) -> str:
@@ -142,7 +142,7 @@ class ModelSummary(ScoresSummary):
 
     def full(self) -> Iterator[Block]:
         series, settings, convention = self.series, self.settings, CONVENTIONS[self.settings.convention]
-        yield Passage(self.lead, "lead")
+        yield Paragraph(self.lead, "lead")
         if not (series.positives and series.rows):
             return
         try:
@@ -152,18 +152,18 @@ class ModelSummary(ScoresSummary):
             ranges, method = {}, error.note
         yield self.stats(ranges)
         yield self.figure()
-        yield Passage(self.outcome)
-        yield Passage("Every convention", "h2")
-        yield Passage(sentences.gap(self.aps))
-        yield Listing("conventions", self.convention_table(ranges))
-        yield Passage(f"{method} {too_few(series.positive_rows, series.evidence)}", "small")
-        yield Passage("The working", "h2")
-        yield Passage(f"{convention.title}: AP is {convention.formula}. {sentences.TABLE_KEY}")
+        yield Paragraph(self.outcome)
+        yield Paragraph("Every convention", "h2")
+        yield Paragraph(sentences.gap(self.aps))
+        yield TableBlock("conventions", self.convention_table(ranges))
+        yield Paragraph(f"{method} {too_few(series.positive_rows, series.evidence)}", "small")
+        yield Paragraph("The working", "h2")
+        yield Paragraph(f"{convention.title}: AP is {convention.formula}. {sentences.TABLE_KEY}")
         if small := working.is_small(self.curve):
-            yield Passage(f"AP = {working.sum_text(self.curve, convention.key)}")
+            yield Paragraph(f"AP = {working.sum_text(self.curve, convention.key)}")
         rows = working.rows_to_full_recall(self.curve)
         shown = rows if small else min(rows, 25)
         series = replace(series, ids=None) if small and not settings.with_ids else series
-        yield Listing(
+        yield TableBlock(
             "working", working.threshold_table(series, self.counting, convention.key, 0, shown), rows, self.convention
         )

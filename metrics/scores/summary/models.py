@@ -9,15 +9,15 @@ from ...core.bootstrap import Interval, Resampling, intervals
 from ...core.compare import Comparison, Difference
 from ...core.conventions import CONVENTIONS
 from ...core.errors import InputError, quoted
-from ...core.later import go, pd
+from ...core.lazy_import import go, pd
 from ...present.differences import difference_figure
-from ...present.summary import Block, Listing, Passage
+from ...present.summary import Block, Paragraph, TableBlock
 from ..compare import compare_models, model_remark
 from ..data import Scores
-from .base import ScoresSummary, Settings
+from .base import ScoreSettings, ScoresSummary
 from .classes import ClassesSummary
 from .model import ModelSummary
-from .several import Several
+from .several import SeveralSeriesSummary
 
 
 def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Comparison], dict[str, dict[str, Interval]]]:
@@ -25,7 +25,7 @@ def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Compari
     return compare_models(scores, how), {series.name: intervals(series, how) for series in scores.series}
 
 
-class ModelsSummary(Several):
+class ModelsSummary(SeveralSeriesSummary):
     @property
     def baseline(self) -> str:
         asked = self.settings.baseline
@@ -45,8 +45,8 @@ class ModelsSummary(Several):
         judged = [one for one in models if not (self.settings.compare and one.name == self.baseline)]
         return {f"AP ({CONVENTIONS[key].short}) of {quoted(s.name)}": s.every_ap(self.counting)[key] for s in judged}
 
-    def poster(self, band: bool = False) -> go.Figure:
-        return self._poster("Precision and recall, by model", "Each model's AP", band)
+    def standalone_figure(self, band: bool = False) -> go.Figure:
+        return self._standalone_figure("Precision and recall, by model", "Each model's AP", band)
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
         each = resampled_models(self.scores, self.resampling)[1]
@@ -68,33 +68,35 @@ class ModelsSummary(Several):
 
     def brief(self) -> Iterator[Block]:
         yield from super().brief()
-        yield from (Passage(entry["verdict"]) for entry in self.numbers().get("comparison", []))
+        yield from (Paragraph(entry["verdict"]) for entry in self.numbers().get("comparison", []))
 
     def full(self) -> Iterator[Block]:
         try:
             differences = self.comparison.differences(self.baseline)
         except InputError as error:
-            yield Passage(error.note)
+            yield Paragraph(error.note)
             yield from self._ranking(self.overlay(self.telling))
         else:
-            yield Passage(self.comparison.answer(self.baseline), "lead")
+            yield Paragraph(self.comparison.answer(self.baseline), "lead")
             yield from (
-                Passage(one.verdict) for one in differences if one.verdict not in self.comparison.answer(self.baseline)
+                Paragraph(one.verdict)
+                for one in differences
+                if one.verdict not in self.comparison.answer(self.baseline)
             )
-            yield Passage(self.remark)
+            yield Paragraph(self.remark)
             yield difference_figure(self.comparison, self.baseline)
-            yield Listing(
+            yield TableBlock(
                 "comparison",
                 self.comparison_table(f"AP, {CONVENTIONS[self.settings.convention].short}"),
                 0,
                 self.convention,
             )
-            yield Passage(self.comparison.method, "small")
+            yield Paragraph(self.comparison.method, "small")
             yield self.overlay(self.scores.named)
         yield from self._one("The leader", self.table["name"][0])
 
 
-def summarise(scores: Scores, settings: Settings | None = None) -> ScoresSummary:
+def summarise(scores: Scores, settings: ScoreSettings | None = None) -> ScoresSummary:
     if scores.kind != "models":
-        return ClassesSummary(scores, settings or Settings())
-    return (ModelsSummary if len(scores.series) > 1 else ModelSummary)(scores, settings or Settings())
+        return ClassesSummary(scores, settings or ScoreSettings())
+    return (ModelsSummary if len(scores.series) > 1 else ModelSummary)(scores, settings or ScoreSettings())

@@ -9,21 +9,21 @@ from functools import cached_property
 
 from ...core.conventions import CONVENTIONS
 from ...core.errors import counted, quoted
-from ...core.later import go, pd
+from ...core.lazy_import import go, pd
 from ...core.text import amount, ap_text, count_text, percent_text
-from ...present.summary import Block, Listing, Passage
+from ...present.summary import Block, Paragraph, TableBlock
 from ..data import Scores
+from ..error_clusters import ErrorCluster, weak_segments
 from ..figures.segments import segment_figure
-from ..gathering import Gathering, weak_segments
 from ..segments import EMPTY, Order
-from .base import Settings
+from .base import ScoreSettings
 
 
 @dataclass(frozen=True)
 class SegmentTable:
     groups: Scores
     threshold: float
-    settings: Settings
+    settings: ScoreSettings
 
     @cached_property
     def numbers(self) -> pd.DataFrame:
@@ -45,7 +45,7 @@ class SegmentTable:
         return self.numbers[self.numbers["recall"] == 0].sort_values("positives", ascending=False, kind="stable")
 
     @cached_property
-    def weak(self) -> list[Gathering]:
+    def weak(self) -> list[ErrorCluster]:
         """The segments in which more positives are missed than chance explains, the worst first."""
         whole, by = self.groups.whole, self.settings.by
         if whole is None or whole.positives > whole.found or by not in whole.columns.whole:
@@ -105,5 +105,5 @@ class SegmentTable:
         return segment_figure(self.numbers, self.groups.order is Order.DATES)
 
     def blocks(self) -> Iterator[Block]:
-        yield from (Passage("Each segment, at the one threshold", "h2"), Passage(self.lead), self.figure())
-        yield Listing("segments", self.table())
+        yield from (Paragraph("Each segment, at the one threshold", "h2"), Paragraph(self.lead), self.figure())
+        yield TableBlock("segments", self.table())

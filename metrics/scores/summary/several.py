@@ -9,12 +9,12 @@ from functools import cached_property
 from ...core.arrays import spread
 from ...core.bootstrap import BAND, precision_band
 from ...core.conventions import CONVENTIONS, Counting
-from ...core.later import go, pd
-from ...core.memo import remembered
+from ...core.lazy_import import go, pd
+from ...core.memo import memoize
 from ...core.text import ap_text, count_text
 from ...core.thresholds import Rule
-from ...present import poster, style
-from ...present.summary import Block, Listing, Passage
+from ...present import standalone, style
+from ...present.summary import Block, Paragraph, TableBlock
 from .. import sentences
 from ..data import Scores
 from ..figures.bars import class_figure
@@ -24,7 +24,7 @@ from .base import ScoresSummary
 from .model import ModelSummary
 
 
-@remembered()
+@memoize()
 def _every_series(scores: Scores, counting: Counting) -> pd.DataFrame:
     return pd.DataFrame(
         {"name": s.name, "positives": s.positives, "rows": s.rows, "chance": s.chance} | s.every_ap(counting)
@@ -32,7 +32,7 @@ def _every_series(scores: Scores, counting: Counting) -> pd.DataFrame:
     )
 
 
-class Several(ScoresSummary):
+class SeveralSeriesSummary(ScoresSummary):
     @property
     def unit(self) -> str:
         return sentences.UNITS[self.scores.kind]
@@ -62,18 +62,18 @@ class Several(ScoresSummary):
     def overlay(self, names: Iterable[str]) -> go.Figure:
         return overlay_figure({name: self.scores.named[name].curve(self.counting) for name in names})
 
-    def _poster(self, title: str, value: str, band: bool) -> go.Figure:
+    def _standalone_figure(self, title: str, value: str, band: bool) -> go.Figure:
         aps, shown = self.table.set_index("name")["ap"], [self.scores.named[name] for name in self.telling]
         figure = self.overlay(self.telling)
         for trace, series in zip(figure.data, [one for one in shown if one.positives], strict=True):
             trace.name = f"{trace.name}: {ap_text(aps[series.name])}"
             if band and series.rows:
-                figure.add_trace(poster.band(BAND, *precision_band(series, self.counting), trace.line.color, ""))
+                figure.add_trace(standalone.band(BAND, *precision_band(series, self.counting), trace.line.color, ""))
         chances = {series.chance for series in shown}
         for chance in chances if len(chances) == 1 else ():
             figure.add_trace(style.guide([0, 1], [chance, chance], f"Guessing: {chance:.2g}"))
         bands = ", with 95% bands" if band else ""
-        return poster.titled(
+        return standalone.titled(
             figure, self.settings.title or title, f"{value}{bands} · {self.convention} · {self.heading()[1]}"
         )
 
@@ -81,10 +81,10 @@ class Several(ScoresSummary):
         yield class_figure(self.table, self.unit)
         yield curves
         writers = {self.unit: str, "Positives": count_text, "Rows": count_text}
-        yield Listing("ranking", self.titled.apply(lambda column: column.map(writers.get(column.name, ap_text))))
+        yield TableBlock("ranking", self.titled.apply(lambda column: column.map(writers.get(column.name, ap_text))))
 
     def _one(self, title: str, name: str) -> Iterator[Block]:
-        yield Passage(f"{title}: {name}", "h2")
+        yield Paragraph(f"{title}: {name}", "h2")
         settings = replace(self.settings, resamples=self.resampling.resamples)
         if self.scores.whole is None:  # a threshold belongs to one model's scores
             settings = replace(settings, threshold=None, rule=Rule(), choosing=(), split=None)

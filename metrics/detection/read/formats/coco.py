@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from ....core.arrays import Array
+from ....core.cancellation import checkpoint
 from ....core.errors import InputError, counted, listing
-from ....core.pace import checkpoint
 from ...annotations import ImageInfo, RawAnnotations, Readings, known_size
 from ...box_formats import are_fractions
-from .declaration import Batch, Format, Sample
+from .declaration import FileBatch, Format, Sample
 from .json_text import decode, is_json_lines
 
 _BLOCK = 1 << 18
@@ -159,7 +159,7 @@ def _blocks(name: str, text: bytes, form: type[Result]) -> Iterator[list[Result]
         done += len(block)
 
 
-def _read_results(batch: Batch) -> Readings:
+def _read_results(batch: FileBatch) -> Readings:
     (file,) = batch.files()
     columns = _Columns()
     if not re.search(rb'"(file|category)_name"', file.text[:100_000]):
@@ -183,7 +183,7 @@ def _read_results(batch: Batch) -> Readings:
     return [annotations]
 
 
-def _read_data_set(batch: Batch) -> Readings:
+def _read_data_set(batch: FileBatch) -> Readings:
     (file,) = batch.files()
     name = batch.name
     data_set = decode(name, file.text, _DataSet)

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ....album import stem
+from ....core.cancellation import checkpoint
 from ....core.limits import Limits
-from ....core.pace import checkpoint
+from ....image_store import stem
 from ....tables.dialect import without_fences
 from ....tables.members import Member
 from ....tables.source import utf8
@@ -67,7 +67,7 @@ def image_named_by(path: PurePosixPath) -> str:
 
 
 @dataclass
-class Batch:
+class FileBatch:
     """Files of one format that hold one side's boxes."""
 
     name: str
@@ -102,7 +102,7 @@ class Format:
 
     name: str
     recognises: Callable[[Sample], bool]
-    read: Callable[[Batch], Readings]
+    read: Callable[[FileBatch], Readings]
     many_files: bool = False
     """Whether the files of a folder are read together, as when each image has its own."""
     whole_data_sets: bool = False

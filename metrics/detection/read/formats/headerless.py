@@ -12,7 +12,7 @@ from ....core.arrays import Array
 from ....core.errors import InputError
 from ...annotations import ONLY_CLASS, Collector, ImageInfo, RawAnnotations, Readings, open_readings
 from ...box_formats import are_fractions
-from .declaration import Batch, Format, Sample, TextFile
+from .declaration import FileBatch, Format, Sample, TextFile
 from .lines import Line, lines_of
 
 
@@ -52,7 +52,7 @@ def _is_kitti(sample: Sample) -> bool:
     return columns is not None and _are_whole(columns[1], -1, 3) and bool((np.abs(columns[0]) <= 2).all())
 
 
-def _read_kitti(batch: Batch) -> Readings:
+def _read_kitti(batch: FileBatch) -> Readings:
     collector = Collector(batch.name)
     for file in batch.files():
         image = file.image
@@ -76,7 +76,7 @@ def _is_visdrone(sample: Sample) -> bool:
     return _are_whole(columns[5], 0, 11) and _are_whole(columns[6:], -1, 2)
 
 
-def _read_visdrone(batch: Batch) -> Readings:
+def _read_visdrone(batch: FileBatch) -> Readings:
     collector = Collector(batch.name)
     for file in batch.files():
         image = file.image
@@ -114,7 +114,7 @@ def _sequence(file: str) -> str:
     return names[-1] if names else ""
 
 
-def _read_mot(batch: Batch) -> Readings:
+def _read_mot(batch: FileBatch) -> Readings:
     other_side = "det" if batch.is_truth else "gt"
     members = [member for member in batch.members if member.path.stem != other_side] or batch.members
     collector = Collector(batch.name)
@@ -161,7 +161,7 @@ def _class_and_score(line: Line) -> tuple[str | None, float | None]:
     return label, score
 
 
-def _read_retinanet(batch: Batch) -> Readings:
+def _read_retinanet(batch: FileBatch) -> Readings:
     (file,) = batch.files()
     collector = Collector(batch.name)
     lines = list(_lines(file, _RETINANET, "an image, its box's corners and a class"))
@@ -190,7 +190,7 @@ def _is_keras(sample: Sample) -> bool:
     return any(re.fullmatch(rf"[^,]+?({_KERAS_BOX})++\s*", line.text) for line in sample.lines[:20])
 
 
-def _read_keras(batch: Batch) -> Readings:
+def _read_keras(batch: FileBatch) -> Readings:
     (file,) = batch.files()
     collector = Collector(batch.name)
     for line in lines_of(file.name, file.text, strict=False):

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from ....album import PICTURE
 from ....core.arrays import Json
+from ....image_store import IMAGE_FILE
 from ...polygons import rotated_corners
 from .declaration import Format, Sample
 from .nested import Nested, Record, value_at
@@ -17,7 +17,7 @@ def _image(task: Json) -> str | None:
     for value in data.values() if isinstance(data, dict) else ():
         if isinstance(value, str):
             path = unquote(value.rpartition("?d=")[2].partition("?")[0])
-            if PICTURE.search(path):
+            if IMAGE_FILE.search(path):
                 return path
     return value_at(task, "file_upload data.image image")
 

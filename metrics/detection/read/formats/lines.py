@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....album import PICTURE
 from ....core.errors import InputError, quoted
-from ...annotations import Place
+from ....image_store import IMAGE_FILE
+from ...annotations import FilePlace
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(\.\d*+)?")
 
 
 class Line(NamedTuple):
-    place: Place
+    place: FilePlace
     text: str
     fields: list[str]
     """Words that follow each other are one field, as in 'traffic light'."""
@@ -30,7 +30,7 @@ class Line(NamedTuple):
         return InputError(f"{self.place}: {quoted(self.text.strip())} is not {expected}. Correct or delete it.")
 
 
-def _split(text: str, place: Place, strict: bool) -> list[str]:
+def _split(text: str, place: FilePlace, strict: bool) -> list[str]:
     """Between spaces, tabs, semicolons or quotes, a comma is a decimal mark. Without those, it is the separator."""
     text = text.strip(",; \t")
     if ",," in text or ";;" in text:  # an empty cell must not move the later ones up
@@ -62,14 +62,14 @@ def _is_number(field: str) -> bool:
     return True
 
 
-def _line(place: Place, text: str, parts: list[str]) -> Line:
+def _line(place: FilePlace, text: str, parts: list[str]) -> Line:
     fields: list[str] = []
     shape = ""
     for part in parts:
         if _is_number(part):
             letter = "N"
         else:
-            letter = "I" if PICTURE.search(part) else "W"
+            letter = "I" if IMAGE_FILE.search(part) else "W"
         continues_words = shape.endswith("W") and letter != "N" and (letter == "I" or not re.match(r"[-−.\d]", part))
         if continues_words:
             fields[-1] += f" {part}"
@@ -84,7 +84,7 @@ def lines_of(name: str, text: bytes, strict: bool = True) -> Iterator[Line]:
     """Each line that has any data. Only if ``strict`` is an ambiguous number an error."""
     words = f"{name}, line"
     for number, line in enumerate(text.decode(errors="replace").split("\n"), 1):
-        place = Place(words, number)
+        place = FilePlace(words, number)
         parts = _split(line, place, strict)
         if parts and not parts[0].startswith(("#", "```", "sep=")):
             yield _line(place, line, parts)

@@ -9,10 +9,19 @@ from typing import Any
 import polars as pl
 
 from ....core.arrays import Json
+from ....core.cancellation import checkpoint
 from ....core.errors import InputError, quoted
-from ....core.pace import checkpoint
-from ...annotations import Collector, ImageInfo, Place, Readings, bounds, known_size, likeliest_for_bbox, open_readings
-from .declaration import Batch, Format, Sample, TextFile
+from ...annotations import (
+    Collector,
+    FilePlace,
+    ImageInfo,
+    Readings,
+    bounds,
+    known_size,
+    likeliest_for_bbox,
+    open_readings,
+)
+from .declaration import FileBatch, Format, Sample, TextFile
 from .json_text import decode, is_json_lines
 
 Record = dict[str, Any]
@@ -63,7 +72,7 @@ class Nested:
     box_formats: tuple[str, ...] = ("xyxy",)
     """Several, if the format leaves it open."""
 
-    def read(self, batch: Batch) -> Readings:
+    def read(self, batch: FileBatch) -> Readings:
         collector = Collector(batch.name)
         numbers: list[str | None] = []
         for file in batch.files():
@@ -112,7 +121,7 @@ class Nested:
         words = f"{place}, object"
         class_numbers = []
         for number, item in enumerate(objects, 1):
-            where = Place(words, number)
+            where = FilePlace(words, number)
             box = self._box(item, where)
             if box is None:
                 collector.shapes_without_a_box += 1
@@ -125,7 +134,7 @@ class Nested:
             class_numbers.append(None if class_number is None else str(class_number))
         return class_numbers
 
-    def _box(self, item: Record, place: Place) -> list[float] | None:
+    def _box(self, item: Record, place: FilePlace) -> list[float] | None:
         """Its four numbers; or None, for a shape that has no box."""
         if self.points:
             points = [_number(value, place, "points") for value in value_at(item, self.points) or ()]
@@ -138,7 +147,7 @@ class Nested:
         return [_number(value, place, "box") for value in numbers]
 
 
-def _number(value: Json, place: Place, what: str) -> float:
+def _number(value: Json, place: FilePlace, what: str) -> float:
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

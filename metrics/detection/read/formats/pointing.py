@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ....core.errors import Cure, InputError, Note, Option, counted, listing, quoted
+from ....core.errors import Fix, InputError, Note, Option, counted, listing, quoted
 from ....tables.table import Column, Table
 
 BOX_ROLES = {
@@ -49,10 +49,10 @@ def columns_needed(table: Table, guess: Mapping[str, Column], lacking: str, is_t
     is_complete = "image" in numbers and any(numbers.keys() >= set(roles) for roles in BOX_ROLES.values())
     option = Option.TRUTH_COLUMNS if is_truth else Option.COLUMNS
     if is_complete:
-        cure = Cure("Their names suggest these roles, which you can confirm or correct", option, as_option(numbers))
+        fix = Fix("Their names suggest these roles, which you can confirm or correct", option, as_option(numbers))
     else:
-        cure = Cure("If it has a row for each box, point at its columns, as in image=1,class=2,xmin=3,…", option)
-    note = ColumnsNeeded(f"{fact}: {found}{', …' if len(titles) > _MOST_LISTED else ''}.", cure)
+        fix = Fix("If it has a row for each box, point at its columns, as in image=1,class=2,xmin=3,…", option)
+    note = ColumnsNeeded(f"{fact}: {found}{', …' if len(titles) > _MOST_LISTED else ''}.", fix)
     note.titles = titles
     note.guess = numbers
     return InputError(note, option)

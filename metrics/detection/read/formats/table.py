@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from ....album import PICTURE
 from ....core.arrays import Array
 from ....core.errors import InputError, listing, quoted
 from ....core.labels import label_key
+from ....image_store import IMAGE_FILE
 from ....tables import forms, names
 from ....tables.source import Source
 from ....tables.table import Column, Table
@@ -23,7 +23,7 @@ from ...annotations import (
     open_readings,
 )
 from ...box_formats import are_fractions
-from .declaration import Batch, Format
+from .declaration import FileBatch, Format
 from .pointing import BOX_ROLES, columns_needed, pointed_at
 
 _IMAGE = "filename imagename imagefile imagepath filepath image file path img picture imageid imgid frame frameid"
@@ -109,7 +109,7 @@ def guessed_roles(table: Table) -> dict[str, Column]:
 
 
 def _holds_file_names(column: Column) -> bool:
-    return any(PICTURE.search(value) for value in column.text.head(5).drop_nulls())
+    return any(IMAGE_FILE.search(value) for value in column.text.head(5).drop_nulls())
 
 
 def _image_column(table: Table) -> Column | None:
@@ -137,7 +137,7 @@ def _images(table: Table, image: pl.Series, box: list[Column]) -> dict[str, Imag
     return {name: ImageInfo(name, known_size(width, height)) for name, width, height in rows}
 
 
-def read_table(whole: Table, batch: Batch) -> Readings:
+def read_table(whole: Table, batch: FileBatch) -> Readings:
     """The boxes of a table whose columns have known names, or have been pointed at."""
     found_as = whole
     if batch.columns:
@@ -201,7 +201,7 @@ def _rows(table: Table, image: pl.Series, box_format: str, is_truth: bool) -> Ra
     return annotations
 
 
-def _read(batch: Batch) -> Readings:
+def _read(batch: FileBatch) -> Readings:
     (member,) = batch.members
     table = forms.read_table(Source(batch.name, member.read()), batch.limits, encoding=batch.encoding)
     return read_table(table, batch)

@@ -13,7 +13,7 @@ from ....core.arrays import Array
 from ....core.errors import InputError, counted
 from ...annotations import Collector, ImageInfo, RawAnnotations, Readings, bounds, open_readings
 from ...box_formats import are_fractions, from_xywh, to_xywh, within_unit_square
-from .declaration import Batch, Format, Sample
+from .declaration import FileBatch, Format, Sample
 from .lines import Line, lines_of
 
 _KIT_FILE = re.compile(r"(?:comp\d[^_]*+_(?:[0-9a-f-]{36}_)?)?det_(?:test|val|train)[^_]*+_(.+)")
@@ -21,7 +21,7 @@ _CLASS_AND_NUMBERS = re.compile(r"[WN]N{4,}")
 _SAMPLE = 300
 
 
-def _box_lines(batch: Batch, collector: Collector) -> Iterator[tuple[str, Line, bool]]:
+def _box_lines(batch: FileBatch, collector: Collector) -> Iterator[tuple[str, Line, bool]]:
     """Each line with its image, and whether it ends in the word 'difficult'."""
     for file in batch.files():
         image = file.image
@@ -35,7 +35,7 @@ def _box_lines(batch: Batch, collector: Collector) -> Iterator[tuple[str, Line, 
             yield image, line, is_difficult
 
 
-def _read_per_image(batch: Batch) -> Readings:
+def _read_per_image(batch: FileBatch) -> Readings:
     first_lines = islice(_box_lines(batch, Collector(batch.name)), _SAMPLE)
     rows = [line.numbers(1) for _, line, _ in first_lines]
     keypoint_numbers = _keypoint_numbers(rows, batch.keypoint_shape)
@@ -83,7 +83,7 @@ def _lie_in_their_boxes(points: Array, cxcywh: Array) -> bool:
     return bool(is_in_image and is_in_box.mean() > 0.9 and not is_polygon)
 
 
-def _read_poses(batch: Batch, keypoint_numbers: int) -> RawAnnotations:
+def _read_poses(batch: FileBatch, keypoint_numbers: int) -> RawAnnotations:
     """A class, a box, the keypoints, and then any score."""
     collector = Collector(batch.name)
     for image, line, _ in _box_lines(batch, collector):
@@ -95,7 +95,7 @@ def _read_poses(batch: Batch, keypoint_numbers: int) -> RawAnnotations:
     return _without_track_ids(collector.annotations("cxcywh"))
 
 
-def _read_polygons(batch: Batch) -> RawAnnotations:
+def _read_polygons(batch: FileBatch) -> RawAnnotations:
     """A class, the vertices, and then any score. Plain boxes may stand among them."""
     collector = Collector(batch.name)
     for image, line, is_difficult in _box_lines(batch, collector):
@@ -124,7 +124,7 @@ def _without_track_ids(annotations: RawAnnotations) -> RawAnnotations:
     return annotations
 
 
-def _read_boxes(batch: Batch) -> Readings:
+def _read_boxes(batch: FileBatch) -> Readings:
     """A class and four numbers. A fifth may be a score before or after them, or a flag, and a sixth a track id."""
     collector = Collector(batch.name)
     fifth = array("d")
@@ -202,7 +202,7 @@ def _class_of(file: str) -> str | None:
     return found[1] if found else None
 
 
-def _read_kit(batch: Batch) -> Readings:
+def _read_kit(batch: FileBatch) -> Readings:
     collector = Collector(batch.name)
     for file in batch.files():
         label = _class_of(file.name)

@@ -7,7 +7,7 @@ from ....core.arrays import Json
 from ....core.errors import InputError, listing
 from ....tables.json_files import Document, table_of_json
 from ...annotations import Readings
-from .declaration import Batch, Format, Sample
+from .declaration import FileBatch, Format, Sample
 from .json_text import is_json_lines
 from .nested import Record, parsed
 from .pointing import columns_needed
@@ -56,7 +56,7 @@ def _has_four_numbers(cells: Record) -> bool:
     return sum(isinstance(value, int | float) and not isinstance(value, bool) for value in cells.values()) >= 4
 
 
-def _read(batch: Batch) -> Readings:
+def _read(batch: FileBatch) -> Readings:
     rows: list[Record] = []
     for file in batch.files():
         value = parsed(file)

@@ -9,14 +9,14 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from ....core.errors import InputError, quoted
-from ...annotations import Collector, ImageInfo, Place, Readings, bounds, known_size
+from ...annotations import Collector, FilePlace, ImageInfo, Readings, bounds, known_size
 from ...polygons import rotated_corners
-from .declaration import Batch, Format, Sample, TextFile
+from .declaration import FileBatch, Format, Sample, TextFile
 
 _DECLARED_ENCODING = re.compile(rb"<\?xml[^>]*?encoding=[\"']([\w-]++)")
 
 
-def _documents(batch: Batch, root_tag: str) -> Iterator[tuple[TextFile, Element]]:
+def _documents(batch: FileBatch, root_tag: str) -> Iterator[tuple[TextFile, Element]]:
     for member in batch.members:
         # The parser knows no encoding of several bytes a character, such as GBK, so it is given text.
         declared = _DECLARED_ENCODING.match(member.start(200))
@@ -45,7 +45,7 @@ def _optional_number(text: str | None, place: object, what: str) -> float | None
     return _number(text, place, what) if text and text.strip() else None
 
 
-def _voc_points(item: Element, place: Place) -> list[float] | None:
+def _voc_points(item: Element, place: FilePlace) -> list[float] | None:
     """Two opposite corners of an upright box, or the four of roLabelImg's rotated one."""
     if item.find("robndbox") is not None:
         cx, cy, width, height, angle = (
@@ -57,7 +57,7 @@ def _voc_points(item: Element, place: Place) -> list[float] | None:
     return None
 
 
-def _read_voc(batch: Batch) -> Readings:
+def _read_voc(batch: FileBatch) -> Readings:
     collector = Collector(batch.name)
     for file, root in _documents(batch, "annotation"):
         image = file.image  # its own <filename> is often stale
@@ -65,7 +65,7 @@ def _read_voc(batch: Batch) -> Readings:
         collector.images[image] = ImageInfo(image, known_size(width, height))
         words = f"{file.name}, object"
         for number, item in enumerate(root.iterfind("object"), 1):
-            place = Place(words, number)
+            place = FilePlace(words, number)
             points = _voc_points(item, place)
             if points is None:
                 collector.shapes_without_a_box += 1
@@ -76,7 +76,7 @@ def _read_voc(batch: Batch) -> Readings:
     return [collector.annotations("xyxy", lists_every_image=True)]
 
 
-def _cvat_points(shape: Element, place: Place) -> list[float] | None:
+def _cvat_points(shape: Element, place: FilePlace) -> list[float] | None:
     """The corners of a box, or the vertices of a polygon."""
 
     def numbers(*keys: str) -> list[float]:
@@ -97,7 +97,7 @@ def _cvat_points(shape: Element, place: Place) -> list[float] | None:
     return rotated_corners((left, top, right - left, bottom - top), math.radians(degrees), about=centre)
 
 
-def _add_cvat_shape(collector: Collector, place: Place, image: str, label: str | None, shape: Element) -> None:
+def _add_cvat_shape(collector: Collector, place: FilePlace, image: str, label: str | None, shape: Element) -> None:
     points = _cvat_points(shape, place)
     if points is not None and len(points) >= 4:
         collector.add(place, image, label, bounds(points))
@@ -117,7 +117,7 @@ def _add_cvat_images(collector: Collector, file: str, root: Element) -> None:
         width, height = (_optional_number(frame.get(key), words, key) for key in ("width", "height"))
         collector.images[image] = ImageInfo(image, known_size(width, height))
         for number, shape in enumerate(frame, 1):
-            _add_cvat_shape(collector, Place(f"{words}, shape", number), image, shape.get("label"), shape)
+            _add_cvat_shape(collector, FilePlace(f"{words}, shape", number), image, shape.get("label"), shape)
 
 
 def _add_cvat_tracks(collector: Collector, file: str, root: Element) -> None:
@@ -128,7 +128,7 @@ def _add_cvat_tracks(collector: Collector, file: str, root: Element) -> None:
     for track in root.iterfind("track"):
         words = f"{file}, track {quoted(track.get('id'))}, shape"
         for number, shape in enumerate(track, 1):
-            place = Place(words, number)
+            place = FilePlace(words, number)
             if shape.tag == "attribute" or shape.get("outside") == "1":
                 continue
             image = f"frame_{_number(shape.get('frame'), place, 'frame'):06.0f}"
@@ -138,7 +138,7 @@ def _add_cvat_tracks(collector: Collector, file: str, root: Element) -> None:
             _add_cvat_shape(collector, place, image, track.get("label"), shape)
 
 
-def _read_cvat(batch: Batch) -> Readings:
+def _read_cvat(batch: FileBatch) -> Readings:
     ((file, root),) = _documents(batch, "annotations")
     collector = Collector(batch.name)
     _add_cvat_images(collector, file.name, root)

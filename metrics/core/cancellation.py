@@ -13,7 +13,7 @@ def checkpoint() -> None:
 
 
 @contextmanager
-def paced(pace: Callable[[], object]) -> Iterator[None]:
+def with_checkpoints(pace: Callable[[], object]) -> Iterator[None]:
     """Call this at each checkpoint that this thread passes. It may wait, or raise."""
     token = _PACE.set(pace)
     try:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from metrics.core.errors import Busy, InputError, counted
+from metrics.core.cancellation import with_checkpoints
+from metrics.core.errors import InputError, ServerBusy, counted
 from metrics.core.limits import Limits
-from metrics.core.pace import paced
 
 _LANES = {"upload": threading.BoundedSemaphore(2), "link": threading.BoundedSemaphore(2)}
 """Reading takes several times a file's size for a moment, so few are read at once. Links have their own lane."""
@@ -24,7 +24,7 @@ def reading(name: str, lane: str | None) -> Iterator[None]:
     """Both the wait and the work have a deadline. Light work needs no lane."""
     seconds = Limits.of_app().reading_seconds
     if lane and not _LANES[lane].acquire(timeout=seconds):
-        raise Busy(f"The server is too busy to read {name}. Try again in a few minutes.")
+        raise ServerBusy(f"The server is too busy to read {name}. Try again in a few minutes.")
     deadline = time.monotonic() + seconds
 
     def check() -> None:
@@ -32,7 +32,7 @@ def reading(name: str, lane: str | None) -> Iterator[None]:
             raise _Late
 
     try:
-        with paced(check):
+        with with_checkpoints(check):
             yield
     except _Late:
         raise InputError(

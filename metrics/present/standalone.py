@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError
-from ..core.later import go
+from ..core.lazy_import import go
 from . import style
 from .escaping import chart_text
 

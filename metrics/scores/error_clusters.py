@@ -10,9 +10,9 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.bootstrap import FEW
+from ..core.cancellation import checkpoint
 from ..core.errors import quoted
-from ..core.memo import remembered
-from ..core.pace import checkpoint
+from ..core.memo import memoize
 from ..core.series import Series
 from ..core.text import percent_text
 from .segments import Segments, has_order, segments
@@ -22,12 +22,12 @@ _MOST_SEGMENTS, _LEVEL, _ODDS = 200, 0.05, 1.5
 """A segment's odds of a mistake must also be this many times the others'."""
 
 
-class Search(NamedTuple):
+class SegmentSearch(NamedTuple):
     threshold: float
     columns: tuple[str, ...]
 
 
-class Gathering(NamedTuple):
+class ErrorCluster(NamedTuple):
     column: str
     segment: str
     cell: str
@@ -136,7 +136,9 @@ def _rows(series: Series, threshold: float, cell: str) -> _Rows:
     return _Rows(among, weight, weight if series.counted else weight**2, wrong, units)
 
 
-def _tested(series: Series, threshold: float, cell: str, columns: Mapping[str, Segments]) -> Iterator[list[Gathering]]:
+def _tested(
+    series: Series, threshold: float, cell: str, columns: Mapping[str, Segments]
+) -> Iterator[list[ErrorCluster]]:
     """For each column, every segment against the rest, in one kind of mistake."""
     rows = _rows(series, threshold, cell)
     if not rows.weight.any():
@@ -156,17 +158,17 @@ def _tested(series: Series, threshold: float, cell: str, columns: Mapping[str, S
         sizes = [np.array(_effective_sizes(rows, codes, one.correlation))[:, present] for one in assumptions]
         z = np.max([_z(rates, size, one.freedom) for size, one in zip(sizes, assumptions, strict=True)], axis=0)
         each = zip(present, *rates.tolist(), z.tolist(), strict=True)
-        yield [Gathering(name, found.names[place], cell, rate, elsewhere, z) for place, rate, elsewhere, z in each]
+        yield [ErrorCluster(name, found.names[place], cell, rate, elsewhere, z) for place, rate, elsewhere, z in each]
 
 
-def _beyond_chance(tested: list[list[Gathering]]) -> list[list[Gathering]]:
+def _beyond_chance(tested: list[list[ErrorCluster]]) -> list[list[ErrorCluster]]:
     """Of each column's segments, those that pass, allowing for the number of tests (Bonferroni)."""
     least = NormalDist().inv_cdf(1 - _LEVEL / sum(map(len, tested))) if tested else math.inf
     return [[one for one in some if one.z > least and one.matters] for some in tested]
 
 
-@remembered(keep=2)
-def gatherings(series: Series, search: Search) -> list[Gathering]:
+@memoize(keep=2)
+def error_clusters(series: Series, search: SegmentSearch) -> list[ErrorCluster]:
     """For each column and kind of mistake, the worst segment that chance does not explain; the misses first."""
     columns = {}
     for name in search.columns:
@@ -178,8 +180,8 @@ def gatherings(series: Series, search: Search) -> list[Gathering]:
     return sorted(named, key=lambda one: (one.cell, -one.z))
 
 
-@remembered(keep=2)
-def weak_segments(series: Series, threshold: float, by: str, binned: bool) -> list[Gathering]:
+@memoize(keep=2)
+def weak_segments(series: Series, threshold: float, by: str, binned: bool) -> list[ErrorCluster]:
     """The segments of one column in which more positives are missed than chance explains, the worst first."""
     tested = list(_tested(series, threshold, "fn", {by: segments(series.columns.whole[by], binned)}))
     return sorted(chain.from_iterable(_beyond_chance(tested)), key=lambda one: (-one.rate, -one.z))

@@ -26,7 +26,7 @@ from .core.errors import InputError, quoted
 from .core.limits import MB, Limits
 from .core.series import Series
 from .kind import AnyKind, Named
-from .packing import Reader, Writer, require
+from .packing import PayloadReader, PayloadWriter, require
 from .scores.packing import unpack_series
 
 FORMAT = 3
@@ -48,7 +48,7 @@ _FORGED = (
 
 
 @dataclass(frozen=True)
-class Parcel:
+class SharePayload:
     kind: AnyKind | None = None
     data: Named | None = None
     edited: Series | None = None
@@ -73,10 +73,10 @@ class Parcel:
         return self.kind.weigh(self.data) if self.kind and self.data else 0
 
 
-def pack(parcel: Parcel, limit_mb: float) -> bytes:
-    writer = Writer()
-    kinds = (kind for kind in KINDS if kind.format <= parcel.format)
-    head: Json = {k.key: k.pack(writer, parcel.data) if k is parcel.kind and parcel.data else [] for k in kinds}
+def pack(payload: SharePayload, limit_mb: float) -> bytes:
+    writer = PayloadWriter()
+    kinds = (kind for kind in KINDS if kind.format <= payload.format)
+    head: Json = {k.key: k.pack(writer, payload.data) if k is payload.kind and payload.data else [] for k in kinds}
     head |= {"edited": None, "columns": writer.columns}
     content = json.dumps(head, separators=(",", ":")).encode() + b"\n" + writer.raw
     if len(content) > limit_mb * MB:
@@ -84,7 +84,7 @@ def pack(parcel: Parcel, limit_mb: float) -> bytes:
     return zlib.compress(content, 9 if len(content) < MB else 1)
 
 
-def unpack(version: int, packed: bytes, limit_mb: float) -> Parcel:
+def unpack(version: int, packed: bytes, limit_mb: float) -> SharePayload:
     if not 1 <= version <= FORMAT:
         raise InputError(NEWER if version > FORMAT else DAMAGED)
     limits, stream = Limits.of_app(), zlib.decompressobj()
@@ -95,12 +95,12 @@ def unpack(version: int, packed: bytes, limit_mb: float) -> Parcel:
         require(stream.eof and not stream.unused_data)
         end = content.index(b"\n")
         head = json.loads(content[:end])
-        reader = Reader(
+        reader = PayloadReader(
             head["columns"], memoryview(content)[end + 1 :], limits, min(4 * limits.cells, 2 * limit_mb * MB)
         )
         kind = next((kind for kind in KINDS if kind.format <= version and head.get(kind.key)), None)
         edited = unpack_series(reader, head["edited"]) if head["edited"] else None
-        return Parcel(kind, kind.unpack(reader, head[kind.key]) if kind else None, edited)
+        return SharePayload(kind, kind.unpack(reader, head[kind.key]) if kind else None, edited)
     except InputError:
         raise
     except _FORGED:
@@ -119,15 +119,15 @@ def describe(start: bytes) -> str:
     return "data without a name"
 
 
-def inline(parcel: Parcel) -> str | None:
+def inline(payload: SharePayload) -> str | None:
     """The parcel as text for an address, unless it is plainly too large."""
-    if parcel.size <= 5 * _INLINE_MB * MB:
+    if payload.size <= 5 * _INLINE_MB * MB:
         with suppress(InputError):
-            return f"{parcel.format}.{base64.urlsafe_b64encode(pack(parcel, _INLINE_MB)).decode().rstrip('=')}"
+            return f"{payload.format}.{base64.urlsafe_b64encode(pack(payload, _INLINE_MB)).decode().rstrip('=')}"
     return None
 
 
-def from_inline(text: str) -> Parcel:
+def from_inline(text: str) -> SharePayload:
     if not (match := re.fullmatch(r"([0-9]{1,6})\.([A-Za-z0-9_-]*)", text)):
         raise InputError(DAMAGED)
     packed = b"" if len(match[2]) % 4 == 1 else base64.urlsafe_b64decode(match[2] + "==")

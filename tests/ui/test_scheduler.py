@@ -8,21 +8,21 @@ from itertools import count
 
 import pytest
 
-from metrics.core.errors import Busy, InputError
+from metrics.core.cancellation import checkpoint
+from metrics.core.errors import InputError, ServerBusy
 from metrics.core.limits import Limits
-from metrics.core.pace import checkpoint
 from metrics.tables.source import Source
 from tests.samples import CSV, FRAME, scores_file, scores_of, workbook
-from ui.shell import jobs, turns
+from ui.shell import jobs, scheduler
 
 
 @pytest.mark.parametrize(
     "file", [{"a.csv": CSV}, {"a.xlsx": workbook(one=FRAME)}, {"a.json": FRAME.to_json()}], ids=len
 )
 def test_reading_has_a_deadline_and_gives_its_lane_back(monkeypatch, file):
-    monkeypatch.setattr(turns, "time", type("Clock", (), {"monotonic": count(0, 100).__next__}))
+    monkeypatch.setattr(scheduler, "time", type("Clock", (), {"monotonic": count(0, 100).__next__}))
     for _ in range(3):  # one more than the lane holds
-        with pytest.raises(InputError, match=r"Reading a took longer .* 120 seconds"), turns.reading("a", "upload"):
+        with pytest.raises(InputError, match=r"Reading a took longer .* 120 seconds"), scheduler.reading("a", "upload"):
             scores_of(file)
 
 
@@ -31,9 +31,9 @@ def test_links_and_small_files_do_not_queue_behind_uploads(guest, monkeypatch):
     monkeypatch.setenv("AP_EXPLORER_READING_SECONDS", "1")
     with ExitStack() as others:
         for _ in range(2):
-            turns._LANES["upload"].acquire()
-            others.callback(turns._LANES["upload"].release)
-        with pytest.raises(Busy, match="too busy to read c"), turns.reading("c", "upload"):
+            scheduler._LANES["upload"].acquire()
+            others.callback(scheduler._LANES["upload"].release)
+        with pytest.raises(ServerBusy, match="too busy to read c"), scheduler.reading("c", "upload"):
             pytest.fail("a third upload was read")
         assert guest(link).sees("scores.csv").callouts("error") == []
         guest("/table?convention=step").upload(("a.csv", CSV)).sees("AP is 0.7222")
@@ -91,9 +91,9 @@ def test_slow_pages_do_not_keep_another_from_being_drawn():
     drawn = threading.Event()
 
     def draw():
-        with turns.pages.drawing():
+        with scheduler.pages.drawing():
             drawn.set()
 
-    with turns.pages.drawing(), turns.pages.drawing(), turns.pages.drawing():
+    with scheduler.pages.drawing(), scheduler.pages.drawing(), scheduler.pages.drawing():
         threading.Thread(target=draw, daemon=True).start()
         assert drawn.wait(30)

@@ -16,20 +16,20 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from .core.errors import InputError
 from .core.limits import MOST_PIXELS
-from .core.memo import remembered
+from .core.memo import memoize
 
-PICTURE = re.compile(r"\.(jpe?g|png|bmp|gif|webp|tiff?|ppm|pgm|jp2|avif|heic|dng|mpo)$", re.IGNORECASE)
+IMAGE_FILE = re.compile(r"\.(jpe?g|png|bmp|gif|webp|tiff?|ppm|pgm|jp2|avif|heic|dng|mpo)$", re.IGNORECASE)
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "JPEG2000", "AVIF")
 """Pillow knows others, some of which it hands to outside programs."""
 _DECORATION = re.compile(r"^[0-9a-f]{8}(-|__)(?![0-9a-f]{4}-)|(_[A-Za-z]{3,4})?\.rf\.[0-9A-Za-z]{20,32}$")
 """Label Studio puts a hash before an upload's name, and Roboflow one after it."""
 Size = tuple[float, float]
-Stored = Path | bytes | Callable[[], bytes]
+StoredImage = Path | bytes | Callable[[], bytes]
 
 
 def stem(file: str) -> str:
     """Only a picture's extension goes, since a stem may have dots of its own."""
-    return PICTURE.sub("", file.replace("\\", "/").rpartition("/")[2])
+    return IMAGE_FILE.sub("", file.replace("\\", "/").rpartition("/")[2])
 
 
 def bare(text: str) -> str:
@@ -55,14 +55,14 @@ def _keys(name: str) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Album:
-    files: Mapping[str, Stored] = field(default_factory=dict)
+class ImageStore:
+    files: Mapping[str, StoredImage] = field(default_factory=dict)
     """By the file's name. A picture is found by its stem: within its folder if that is named, and else the last."""
 
     @classmethod
-    def of(cls, *collections: Mapping[str, Stored]) -> "Album":
+    def of(cls, *collections: Mapping[str, StoredImage]) -> "ImageStore":
         """Where two collections have an image of one name, the later one's is used."""
-        files: dict[str, Stored] = {}
+        files: dict[str, StoredImage] = {}
         for collection in collections:
             for name, stored in collection.items():
                 files.pop(name, None)  # so that it moves to the end
@@ -115,7 +115,7 @@ class Album:
                     return size
             raise
 
-    @remembered(keep=48)
+    @memoize(keep=48)
     def thumbnail(self, name: str, side: int) -> str:
         """As a data URL, upright, and without any of the file's metadata."""
         with self._opened(name) as image:

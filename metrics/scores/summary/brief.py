@@ -8,10 +8,10 @@ from ...core.bootstrap import too_few
 from ...core.compare import ANSWERS
 from ...core.curve import OperatingPoint
 from ...core.errors import quoted
-from ...core.later import pd
+from ...core.lazy_import import pd
 from ...core.text import amount, count_text, percent_range, percent_text
 from ...core.thresholds import cost, per_thousand
-from ...present.summary import Block, Listing, Passage, Stat
+from ...present.summary import Block, Paragraph, Stat, TableBlock
 from ..units import REPEATS, names_individuals, unit_advice
 from .decision import Decision
 
@@ -23,7 +23,7 @@ def _round(value: float) -> str:
     return count_text(round(value) if value >= 10 else round(value, 1) if value >= 0.1 else value)
 
 
-class OnePage(Decision):
+class DecisionBrief(Decision):
     is_one_page = True
 
     def heading(self) -> tuple[str, str]:
@@ -123,48 +123,50 @@ class OnePage(Decision):
             low, high = self.intervals["precision"]
             answer = "Yes." if low > share else "No." if high < share else "This data cannot tell."
             chance = f"{percent_text(share)} would be {words.positives}"
-            yield Passage("Does it beat chance?", "h2")
+            yield Paragraph("Does it beat chance?", "h2")
             ours = f", against {percent_text(point.precision)} of those flagged" if point.tp + point.fp else ""
-            yield Passage(f"{answer} Of {words.rows} picked at random, {chance}{ours}.")
+            yield Paragraph(f"{answer} Of {words.rows} picked at random, {chance}{ours}.")
             return
         gap = self.gap
         answer = ANSWERS[gap.outcome]
-        yield Passage(f"Does it beat {quoted(baseline.series.name)}?", "h2")
+        yield Paragraph(f"Does it beat {quoted(baseline.series.name)}?", "h2")
         grades = f"here {self.ap:.3f}, against {self.ap - gap.value:.3f}"
-        yield Passage(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1: {grades}. {gap.verdict}")
+        yield Paragraph(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1: {grades}. {gap.verdict}")
         theirs = f"{quoted(baseline.series.name)}, {self.baseline_basis}", baseline.series.outcomes(baseline.threshold)
         rows = [self._outcome_row(quoted(self.series.name), point), self._outcome_row(*theirs)]
-        yield Listing("baseline", pd.DataFrame(rows))
+        yield TableBlock("baseline", pd.DataFrame(rows))
 
     def _weakest(self) -> Iterator[Block]:
         """A brief is passed around, so it names no individual, and no segment that chance explains."""
         segments, by = self.segments, self.settings.by
         if segments is None:
-            yield Passage("This was not checked, because no segments were chosen.")
+            yield Paragraph("This was not checked, because no segments were chosen.")
             return
         if by == self.series.unit or names_individuals(self.series.columns.whole[by]):
-            yield Passage(f"The values of {quoted(by)} stand for individuals, so none is named here.")
+            yield Paragraph(f"The values of {quoted(by)} stand for individuals, so none is named here.")
             return
-        yield Passage(segments.weakest)
+        yield Paragraph(segments.weakest)
         weak = segments.numbers["name"].isin([one.segment for one in segments.weak[:_SEGMENTS]])
         if weak.any():
             table = segments.table().loc[weak, ["Group", "Rows", "Alerts", "Precision", "Recall"]]
             table = table.replace({"Precision": {"undefined": "none"}})
             titles = {"Alerts": "Flagged", "Precision": "Of those, right", "Recall": "Share found"}
-            yield Listing("segments", table.rename(columns=titles))
+            yield TableBlock("segments", table.rename(columns=titles))
 
     def full(self) -> Iterator[Block]:
         if self.baseline and self.gap.outcome == "worse":
             ours, theirs, rows = quoted(self.series.name), quoted(self.gap.baseline), self.settings.words.rows
-            yield Passage(f"Prefer the model {theirs} if you can: it ranks the {rows} better than {ours}.", "lead")
-            yield Passage(f"If you keep {ours}", "h2")
-        yield Passage("No threshold meets the target, so this is the nearest." if self.choice.shortfall else "", "lead")
-        yield from (Passage(self.recommendation, "lead"), Passage(self.support))
-        yield from (Passage(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
-        yield from (Passage("The rule", "h2"), Passage(f"{self.rule_words} {self.cost_words}".strip()))
-        yield from (Passage("How sure are we?", "h2"), Passage(self.sureness), *self._baseline())
+            yield Paragraph(f"Prefer the model {theirs} if you can: it ranks the {rows} better than {ours}.", "lead")
+            yield Paragraph(f"If you keep {ours}", "h2")
+        yield Paragraph(
+            "No threshold meets the target, so this is the nearest." if self.choice.shortfall else "", "lead"
+        )
+        yield from (Paragraph(self.recommendation, "lead"), Paragraph(self.support))
+        yield from (Paragraph(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
+        yield from (Paragraph("The rule", "h2"), Paragraph(f"{self.rule_words} {self.cost_words}".strip()))
+        yield from (Paragraph("How sure are we?", "h2"), Paragraph(self.sureness), *self._baseline())
         if not self.settings.segment:
-            yield Passage("Where is it weakest?", "h2")
+            yield Paragraph("Where is it weakest?", "h2")
             yield from self._weakest()
         used = {name: value for name, value in self.used().items() if name in _FOOTNOTES}
-        yield Passage(" ".join(f"{name} {value}." for name, value in used.items()), "small")
+        yield Paragraph(" ".join(f"{name} {value}." for name, value in used.items()), "small")

@@ -10,35 +10,37 @@ import pytest
 
 from metrics.core.errors import InputError
 from metrics.core.limits import Limits
-from metrics.detection.boxes import Detectors
+from metrics.detection.data import Detectors
 from metrics.detection.kind import DETECTION
-from metrics.detection.summary.base import Settings as BoxSettings
+from metrics.detection.summary.base import RetrievalSettings as BoxSettings
 from metrics.detection.summary.overview import Overview
-from metrics.parcel import Parcel, inline, pack, unpack
-from metrics.retrieval.evaluation import Settings, evaluate
-from metrics.retrieval.kind import SEARCH
-from metrics.scores.data import Carried
+from metrics.retrieval.evaluation import RetrievalSettings, evaluate
+from metrics.retrieval.kind import RETRIEVAL
+from metrics.scores.data import SharedParts
 from metrics.scores.kind import SCORES
-from metrics.scores.read.roles import Options
+from metrics.scores.read.roles import ScoreOptions
 from metrics.scores.working import worked_table
+from metrics.share_payload import SharePayload, inline, pack, unpack
 from tests.detection.scenes import boxes_of, scenes
 from tests.ui.helpers import with_rankings, with_scores, words
 from ui.shell import links
 
 
 def scores_parcel(text, by="", **reading):
-    return Parcel(
+    return SharePayload(
         SCORES,
         with_scores(text, **reading)
-        .held(SCORES)
+        .kind_state(SCORES)
         .files["upload"]
         .read(Limits())
-        .carrying(Carried(frozenset([by]), True)),
+        .carrying(SharedParts(frozenset([by]), True)),
     )
 
 
 def search_parcel(**files):
-    return Parcel(SEARCH, next(iter(with_rankings(**files).held(SEARCH).files.values())).read(Limits()))
+    return SharePayload(
+        RETRIEVAL, next(iter(with_rankings(**files).kind_state(RETRIEVAL).files.values())).read(Limits())
+    )
 
 
 LONG = "label,score\n" + "".join(f"{index % 3 // 2},{index * 7919 % 1000 / 1000}\n" for index in range(5000))
@@ -46,37 +48,37 @@ PARCELS = {
     "models": scores_parcel(
         "id,label,score_a,score_b,w,town,secret\né,1,inf,0.2,1.5,x,hidden\nb,0,0.1,0.30000000000000004,2,,hidden\n",
         "town",
-        options=Options(weight="w", lower_is_better=True),
+        options=ScoreOptions(weight="w", lower_is_better=True),
     ),
     "long": scores_parcel(LONG, totals="4000"),
     "classes": scores_parcel("label,p_a,p_b,p_c\na,0.7,0.2,0.1\nb,0.1,0.8,0.1\nc,0.5,0.2,0.3\n"),
     "counts": scores_parcel("score,positives,negatives\n0.9,3,1\n0.2,1,5\n"),
     "run": search_parcel(runs=["a Q0 x 1 2.5 t\na Q0 y 2 2.5 t\nb Q0 x 1 1.5 t\n", "a 0 y 1\nb 0 x 2\nc 0 x 1\n"]),
     "lists": search_parcel(runs=['{"predictions": [["a", "b"], []], "labels": ["b", "a"]}']),
-    "boxes": Parcel(DETECTION, Detectors((boxes_of(*scenes(2)),))),
+    "boxes": SharePayload(DETECTION, Detectors((boxes_of(*scenes(2)),))),
     "embeddings": search_parcel(vectors=["label,a,b\nx,1,0.5\nX,1.5,0\n"], gallery=["label,a,b\ny,1,0.1\nx,0.5,1\n"]),
 }
 
 
-def contents(parcel):
+def contents(payload):
     found = []
-    if parcel.kind is SCORES:
-        scores = parcel.data
+    if payload.kind is SCORES:
+        scores = payload.data
         found += [scores.name, scores.kind, scores.notes, scores.paired, scores.totals]
         found += [scores.series[0].columns.text(name).to_list() for name in scores.columns]
         for series in scores.series:
             found += [series.name, series.row_names(np.arange(len(series.score))), series.rows, series.score.tolist()]
             found.append(worked_table(series.curve(), "step").to_csv())
-    for run in parcel.data.runs if parcel.kind is SEARCH else ():
-        result = evaluate(run, Settings(cuts=(1,)))
+    for run in payload.data.runs if payload.kind is RETRIEVAL else ():
+        result = evaluate(run, RetrievalSettings(cuts=(1,)))
         found += [
             run.name,
             run.classes,
             result.notes,
             result.per_query.to_csv(),
-            run.ranking(0, Settings().rules).to_csv(),
+            run.ranking(0, RetrievalSettings().rules).to_csv(),
         ]
-    for boxes in parcel.data.models if parcel.kind is DETECTION else ():
+    for boxes in payload.data.models if payload.kind is DETECTION else ():
         summary = Overview(boxes, BoxSettings())
         found += [summary.heading(), repr(summary.numbers()), summary.notes(), summary.judged_picture()]
     return found
@@ -88,7 +90,7 @@ def test_round_trip(name):
 
 
 def test_data_takes_the_earliest_format_that_holds_it():
-    formats = {name: inline(parcel).partition(".")[0] for name, parcel in PARCELS.items()}
+    formats = {name: inline(payload).partition(".")[0] for name, payload in PARCELS.items()}
     assert {name: format for name, format in formats.items() if format != "1"} == {"boxes": "2", "lists": "3"}
 
 
@@ -127,11 +129,11 @@ def test_a_forged_parcel_is_refused_or_usable(name):
             parent = parent[key]
         parent[last] = rng.choice(strange)
         try:
-            parcel = unpack(PARCELS[name].format, zlib.compress(json.dumps(head).encode() + b"\n"), 1)
+            payload = unpack(PARCELS[name].format, zlib.compress(json.dumps(head).encode() + b"\n"), 1)
         except InputError:
             refused += 1
         else:
-            contents(parcel)
+            contents(payload)
     assert refused > 50
 
 

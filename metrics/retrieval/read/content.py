@@ -9,22 +9,22 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ...album import PICTURE, Album
 from ...core.errors import InputError, Note, counted, listing, quoted, with_ids
 from ...core.limits import Limits
+from ...image_store import IMAGE_FILE, ImageStore
 from ...tables.members import Member
-from ..hits import Rankings, Search
+from ..hits import Rankings, RetrievalData
 from ..texts import Texts
 from .texts import read_texts
 
 
-class TextFile(NamedTuple):
+class TextSource(NamedTuple):
     name: str
     opened: Callable[[], AbstractContextManager[io.BufferedIOBase]]
 
 
 def _read(
-    files: Sequence[TextFile], wanted: Collection[str], what: str, limits: Limits, encoding: str | None
+    files: Sequence[TextSource], wanted: Collection[str], what: str, limits: Limits, encoding: str | None
 ) -> tuple[pl.DataFrame, list[str]]:
     parts = []
     for file in files:
@@ -39,14 +39,14 @@ def _read(
     return rows, [with_ids(Note(f"{fact}: {listing(lacking, most=3)}."), f"{fact}.")] if lacking else []
 
 
-def with_exhibits(
+def with_result_content(
     runs: Sequence[Rankings],
-    queries: Sequence[TextFile],
-    corpus: Sequence[TextFile],
+    queries: Sequence[TextSource],
+    corpus: Sequence[TextSource],
     pictures: Iterable[Member],
     limits: Limits,
     encoding: str | None,
-) -> Search:
+) -> RetrievalData:
     given, notes = Texts(), list[str]()
     if queries:
         rows, notes = _read(queries, {query for run in runs for query in run.queries}, "queries", limits, encoding)
@@ -56,13 +56,18 @@ def with_exhibits(
             corpus, set(pl.concat([run.documents for run in runs]).unique()), "documents", limits, encoding
         )
         given, notes = Texts(given.queries, rows), notes + more
-    album = Album({str(member.path): member.content for member in pictures if PICTURE.search(member.path.name)})
-    if album.files and not any(name in album for name in (*runs[0].queries[:1000], *runs[0].documents.head(10_000))):
+    image_store = ImageStore(
+        {str(member.path): member.content for member in pictures if IMAGE_FILE.search(member.path.name)}
+    )
+    if image_store.files and not any(
+        name in image_store for name in (*runs[0].queries[:1000], *runs[0].documents.head(10_000))
+    ):
         note = Note(
-            f"Of {counted(len(album.files), 'picture')}, such as {quoted(next(iter(album.files)))}, none is named like "
-            f"a query or a result, such as {quoted(runs[0].queries[0])}. Add a column with each one's file name."
+            f"Of {counted(len(image_store.files), 'picture')}, such as {quoted(next(iter(image_store.files)))}, "
+            f"none is named like a query or a result, such as {quoted(runs[0].queries[0])}. "
+            "Add a column with each one's file name."
         )
         notes.append(with_ids(note, "No picture is named like a query or a result."))
     for run in runs:
         run.notes = (*run.notes, *notes)
-    return Search(tuple(runs), reduce(or_, (run.own_texts for run in runs), given), album)
+    return RetrievalData(tuple(runs), reduce(or_, (run.own_texts for run in runs), given), image_store)

@@ -7,25 +7,25 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ..album import Album
 from ..core.errors import InputError
-from ..core.memo import remembered
+from ..core.memo import memoize
 from ..core.text import count_text, distinct_names
-from ..present.summary import Item
-from .hits import Rankings, Rules
-from .texts import Entry, Texts
+from ..image_store import ImageStore
+from ..present.summary import ResultItem
+from .hits import Rankings, RelevanceRules
+from .texts import TextEntry, Texts
 
 _SIDE = 144
 
 
-@remembered(keep=12)
-def ranking_of(rankings: Rankings, query: int, rules: Rules) -> pd.DataFrame:
+@memoize(keep=12)
+def ranking_of(rankings: Rankings, query: int, rules: RelevanceRules) -> pd.DataFrame:
     """With each row's ``rank``."""
     rows = rankings.ranking(query, rules)
     return rows.assign(rank=np.arange(1, len(rows) + 1))
 
 
-def missed(rankings: Rankings, query: int, rules: Rules, k: int) -> pd.DataFrame:
+def missed(rankings: Rankings, query: int, rules: RelevanceRules, k: int) -> pd.DataFrame:
     """The relevant items below the top k, and then those that were never retrieved, whose rank is 0."""
     below = ranking_of(rankings, query, rules).iloc[k:].query("hit")
     never = rankings.unretrieved(query, rules).assign(hit=True, rank=0)
@@ -33,26 +33,26 @@ def missed(rankings: Rankings, query: int, rules: Rules, k: int) -> pd.DataFrame
 
 
 @dataclass(frozen=True)
-class Exhibits:
+class ResultContent:
     texts: Texts = field(default_factory=Texts)
-    album: Album = field(default_factory=Album)
+    image_store: ImageStore = field(default_factory=ImageStore)
 
     def _picture(self, name: str, label: str | None) -> str:
         """Pictures are often kept in a folder for each class."""
         name = f"{label}/{name}" if label and "/" not in name else name
         with suppress(InputError):
-            return self.album.thumbnail(name, _SIDE) if name in self.album else ""
+            return self.image_store.thumbnail(name, _SIDE) if name in self.image_store else ""
         return ""
 
     def _class(self, label: str | None) -> str:
         name = "" if label is None else distinct_names([label], 40)[0]
         return f"class {name}" if name.isdigit() else name
 
-    def query(self, rankings: Rankings, position: int, word: str = "Query") -> Item:
+    def query(self, rankings: Rankings, position: int, word: str = "Query") -> ResultItem:
         name, label = rankings.queries[position], rankings.classes[position] if rankings.classes else None
         (text,) = self.texts.of_queries([name])
         short = name if " " in name else distinct_names([name], 40)[0]
-        return Item("query", word, short, self._class(label), text, picture=self._picture(name, label))
+        return ResultItem("query", word, short, self._class(label), text, picture=self._picture(name, label))
 
     def items(
         self,
@@ -60,10 +60,10 @@ class Exhibits:
         k: int | None = None,
         remarks: Sequence[str] = (),
         words: tuple[str, str] = ("hit", "miss"),
-    ) -> list[Item]:
+    ) -> list[ResultItem]:
         """Those after the top k are faint."""
         names = rows["item"].tolist() if "item" in rows else [""] * len(rows)
-        entries = self.texts.of_documents(names) if "item" in rows else [Entry()] * len(rows)
+        entries = self.texts.of_documents(names) if "item" in rows else [TextEntry()] * len(rows)
         items = []
         for place, (row, short) in enumerate(zip(rows.to_dict("records"), distinct_names(names, 40), strict=True)):
             grade, label, rank = (
@@ -71,7 +71,7 @@ class Exhibits:
                 row.get("class"),
                 f"{row['rank']:,}." if row["rank"] else "Not retrieved",
             )
-            item = Item(
+            item = ResultItem(
                 "hit", f"{rank} ✓ {words[0]}" if row["rank"] else rank, short, self._class(label), *entries[place]
             )
             if grade is not None and np.isnan(grade):

@@ -9,13 +9,13 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from ..album import Album, Size
 from ..core.arrays import Array
 from ..core.errors import InputError, listing
+from ..image_store import ImageStore, Size
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class Instances:
     image: Array
     label: Array
     """Positions in the lists of pictures and classes."""
@@ -27,7 +27,7 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Truth(Side):
+class GroundTruth(Instances):
     area: Array
     crowd: Array
     difficult: Array
@@ -40,25 +40,25 @@ class Truth(Side):
 
 
 @dataclass(frozen=True, eq=False)
-class Found(Side):
+class Detections(Instances):
     score: Array
 
 
-class Mend(NamedTuple):
+class Correction(NamedTuple):
     """What seems to be wrong with the files, and the boxes as they would be read after its cure."""
 
     note: str
-    boxes: Boxes
+    boxes: DetectionData
 
 
 @dataclass(frozen=True, eq=False)
-class Boxes:
+class DetectionData:
     name: str
     images: list[str]
     """In the order in which equal scores rank."""
     classes: list[str]
-    truth: Truth
-    found: Found
+    truth: GroundTruth
+    found: Detections
     in_pixels: bool = True
     """Or else in fractions of pictures whose sizes are unknown."""
     notes: tuple[str, ...] = ()
@@ -66,21 +66,21 @@ class Boxes:
     """Whether every box's area is known in pixels. On a picture with boxes of one side only, nothing else needs it."""
     sizes: Array | None = None
     """Two rows, of the widths and heights that the files state. They are NaN where unknown."""
-    album: Album = field(default_factory=Album)
-    mends: tuple[Mend, ...] = ()
+    image_store: ImageStore = field(default_factory=ImageStore)
+    corrections: tuple[Correction, ...] = ()
     file: str = ""
     """Under which its own options are kept, where it came from an upload."""
 
     @property
     def findings(self) -> list[str]:
         """All that its reader found: what could be mended, and the notes."""
-        return [*(mend.note for mend in self.mends), *self.notes]
+        return [*(mend.note for mend in self.corrections), *self.notes]
 
     def size(self, image: int) -> Size | None:
         if self.sizes is not None and not np.isnan(self.sizes[0, image]):
             return float(self.sizes[0, image]), float(self.sizes[1, image])
         with suppress(InputError):
-            return self.album.size(self.images[image]) if self.images[image] in self.album else None
+            return self.image_store.size(self.images[image]) if self.images[image] in self.image_store else None
         return None
 
 
@@ -88,7 +88,7 @@ class Boxes:
 class Detectors:
     """One or more, with different names, against the same truth."""
 
-    models: tuple[Boxes, ...]
+    models: tuple[DetectionData, ...]
     roles: dict[int, str] = field(default_factory=dict)
     """What each file turned out to hold, by its serial number."""
 
@@ -97,5 +97,5 @@ class Detectors:
         return self.models[0].name if len(self.models) == 1 else listing(self.named, most=3)
 
     @property
-    def named(self) -> dict[str, Boxes]:
+    def named(self) -> dict[str, DetectionData]:
         return {boxes.name: boxes for boxes in self.models}
