@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL ?= $(BIN)/pip install --quiet
+LOCKED := --constraint constraints.txt
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench lock
 
 run: .venv/.app
 	$(BIN)/ap-explorer app $(ARGS)
@@ -19,16 +20,21 @@ lint: .venv/.lint
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-.venv/.app: pyproject.toml requirements.txt
+lock: .venv/.app
+	$(INSTALL) uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
+		--no-annotate --custom-compile-command "make lock" --output-file constraints.txt
+
+.venv/.app: pyproject.toml requirements.txt constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(INSTALL) --editable .
+	$(INSTALL) $(LOCKED) --editable .
 	@touch $@
 
 .venv/.test: .venv/.app
-	$(INSTALL) --editable '.[test]'
+	$(INSTALL) $(LOCKED) --editable '.[test]'
 	@touch $@
 
 .venv/.lint .venv/.bench: .venv/.%: .venv/.test
-	$(INSTALL) --editable '.[$*]'
+	$(INSTALL) $(LOCKED) --editable '.[$*]'
 	@touch $@

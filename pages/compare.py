@@ -5,5 +5,7 @@ from ui.retrieval.comparing import show_runs
 from ui.scores.comparing import show_models
 from ui.shell.frame import frame
 
+BODIES = {"scores": show_models, "detection": show_detectors, "search": show_runs}
+
 with frame("compare") as page:
-    {"scores": show_models, "detection": show_detectors, "search": show_runs}[page.place.kind](page)
+    BODIES[page.place.kind](page)

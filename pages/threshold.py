@@ -4,5 +4,7 @@ from ui.detection.confidence import show_confidence
 from ui.scores.choosing import show_threshold
 from ui.shell.frame import frame
 
+BODIES = {"scores": show_threshold, "detection": show_confidence}
+
 with frame("threshold") as page:
-    {"scores": show_threshold, "detection": show_confidence}[page.place.kind](page)
+    BODIES[page.place.kind](page)

@@ -9,7 +9,8 @@ from ui.shell.frame import frame
 from ui.tour import STEPS
 
 with frame("tour") as page, st.container(key="tour"):
-    number, visit = page.view.step, page.visit
+    number = page.view.step
+    visit = page.visit
     step = STEPS[number - 1]
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(step.title, f"Step {number} of {len(STEPS)}")

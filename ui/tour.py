@@ -20,15 +20,17 @@ from metrics.scores.figures.threshold import crowd_figure
 from metrics.scores.sentences import Words
 from ui.detection.lesson import drag_a_box
 from ui.live import live_threshold
+from ui.settings.view import View
 from ui.shell import controls, show
 from ui.shell.page import Page
-from ui.shell.view import View
 
 _WORDS = Words("payments", "frauds")
 
 
 @dataclass(frozen=True)
 class TourStep:
+    """One screen of the tour: the idea in a few sentences, a thing to try, and what draws it."""
+
     title: str
     idea: str
     task: str
@@ -49,10 +51,10 @@ def _rarity(page: Page) -> None:
     curve = at_prevalence(samples.fraud_story().curve(), 1 / int(page.view.tour_rarity), 10_000)
     models = {"Our model": curve.at(View.tour_threshold), "A useless model that flags nothing": curve.at(np.inf)}
     for column, (name, point) in zip(st.columns(2, gap="large"), models.items(), strict=True):
-        found, frauds, alerts, right = (
-            count_text(round(count))
-            for count in (point.tp, point.tp + point.fn, point.tp + point.fp, point.tp + point.tn)
-        )
+        found = count_text(round(point.tp))
+        frauds = count_text(round(point.tp + point.fn))
+        alerts = count_text(round(point.tp + point.fp))
+        right = count_text(round(point.tp + point.tn))
         precision = (percent_text(point.precision), f"{found} of {alerts} alerts") if point.fp else ("—", "no alerts")
         with column:
             st.subheader(name, anchor=False)
@@ -72,7 +74,8 @@ def _rarity(page: Page) -> None:
 
 
 def _drawing(page: Page) -> None:
-    story, threshold = samples.fraud_story(), page.view.tour_drawn
+    story = samples.fraud_story()
+    threshold = page.view.tour_drawn
     curve = story.curve()
     left, right = st.columns(2, gap="large")
     with left:
@@ -87,8 +90,10 @@ def _drawing(page: Page) -> None:
 
 
 def _area(page: Page) -> None:
-    story, key = samples.fraud_story(), page.view.tour_voc
-    aps, titles = story.every_ap(), {"voc10": "Newer rule (VOC 2010+)", "voc07": "Older rule (VOC 2007)"}
+    story = samples.fraud_story()
+    key = page.view.tour_voc
+    aps = story.every_ap()
+    titles = {"voc10": "Newer rule (VOC 2010+)", "voc07": "Older rule (VOC 2007)"}
     how = {
         "voc10": "There is one strip for each fraud. Its height is the best precision you can have while finding at "
         "least that many, so it can stand above a dip. AP is their average height.",
@@ -108,9 +113,12 @@ def _area(page: Page) -> None:
 
 
 def _search(page: Page) -> None:
-    rankings, k = samples.image_search("cosine"), page.view.tour_k
+    rankings = samples.image_search("cosine")
+    k = page.view.tour_k
     telling = RetrievalSummary(rankings, RetrievalSettings(cuts=(10,), explained=True), asked="")
-    query, ranking, relevant = telling.position, telling.ranking.head(10), telling.relevant
+    query = telling.position
+    ranking = telling.ranking.head(10)
+    relevant = telling.relevant
     result = evaluate(rankings, replace(telling.settings, cuts=(k,)))
     row = result.per_query.iloc[query]
     hits = int(ranking["hit"].head(k).sum())

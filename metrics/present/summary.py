@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import ClassVar, Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from ..core.arrays import Json
 from ..core.bootstrap import Interval
@@ -15,12 +16,16 @@ from ..core.text import ap_text, interval_text
 
 
 class Paragraph(NamedTuple):
+    """A heading, a sentence or a callout."""
+
     words: str | None
     """Without any, nothing is shown."""
-    kind: Literal["h2", "lead", "p", "small"] = "p"
+    kind: Literal["h2", "lead", "p", "small", "note", "warning"] = "p"
 
 
 class Stat(NamedTuple):
+    """One number on a card."""
+
     label: str
     value: str
     detail: str = ""
@@ -28,6 +33,8 @@ class Stat(NamedTuple):
 
 
 class TableBlock(NamedTuple):
+    """A table whose cells are already text. ``name`` is that of its CSV file."""
+
     name: str
     content: pd.DataFrame | list[dict[str, str]]
     """Plain rows spare a terminal the import of pandas."""
@@ -37,6 +44,10 @@ class TableBlock(NamedTuple):
     """Which AP it holds, unless it names several itself."""
     as_written: bool = False
     """Whether its cells are the user's own, which a CSV must not turn into numbers."""
+    current: int | None = None
+    """The position of a row that stands out."""
+    tall: bool = False
+    """Whether it scrolls on a page."""
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -52,6 +63,8 @@ class TableBlock(NamedTuple):
 
 
 class Paging(NamedTuple):
+    """Which part of a long list is shown."""
+
     total: int
     size: int
     asked: int
@@ -71,6 +84,8 @@ class Paging(NamedTuple):
 
 
 class Mark(NamedTuple):
+    """One box in a scene, with its verdict."""
+
     box: tuple[float, ...]
     """Left, top, width and height, as shares of the picture."""
     kind: Literal["object", "missed", "right", "false", "ignored"]
@@ -91,6 +106,8 @@ class Scene(NamedTuple):
 
 
 class Gallery(NamedTuple):
+    """Scenes side by side, under one key."""
+
     scenes: list[Scene]
 
 
@@ -118,11 +135,125 @@ class RankedResults(NamedTuple):
         return RankedResults(self.query._replace(picture=""), lists)
 
 
-Block: TypeAlias = "Paragraph | TableBlock | list[Stat] | Gallery | RankedResults | go.Figure"
+class Chart(NamedTuple):
+    """A figure with a name, under which a page can take clicks on its bars."""
+
+    name: str
+    figure: go.Figure
+
+
+class Formula(NamedTuple):
+    """A sum written out, with no user's text in it."""
+
+    plain: str
+    latex: str
+
+
+class Slot(NamedTuple):
+    """Where a page draws its controls. A report has nothing there, unless the page has an answer to pass on."""
+
+    name: str
+    arguments: tuple[object, ...] = ()
+    """For what draws it, where several slots share the name."""
+
+
+class Row(NamedTuple):
+    """Columns that stand side by side on a page, and one after another in a report."""
+
+    columns: Sequence[Iterable[Block]]
+    widths: Sequence[int] = (1, 1)
+    name: str = ""
+    """For the style sheets. The presenting view hides a row whose name starts with "expert"."""
+
+
+class Details(NamedTuple):
+    """Blocks that a page keeps folded under a title."""
+
+    title: str
+    blocks: Iterable[Block]
+
+
+class Card(NamedTuple):
+    """One case of several, in a frame on a page. The blocks of its title share a line."""
+
+    title: Iterable[Block]
+    blocks: Iterable[Block]
+
+
+class Download(NamedTuple):
+    """A whole table that a page offers as CSV. It is made only when it is asked for."""
+
+    label: str
+    file: str
+    make: Callable[[], pd.DataFrame]
+    convention: str = ""
+    as_written: bool = False
+
+
+class Slow(NamedTuple):
+    """Blocks that need a long calculation, ``work(data, how)``. A report waits for it, and a page does not."""
+
+    work: Callable[[Any, Any], object]
+    data: object
+    how: Hashable
+    ready: Callable[[], Iterable[Block]]
+    waiting: Callable[[str], Iterable[Block]]
+    """What to show instead. It takes the reason why the work was refused, which is empty while the work runs."""
+
+
+class Appendix(NamedTuple):
+    """What a report adds, because it must stand alone. The app has it on other pages."""
+
+    blocks: Callable[[], Iterable[Block]]
+
+
+Content: TypeAlias = "Paragraph | TableBlock | list[Stat] | Gallery | RankedResults | go.Figure"
+Block: TypeAlias = "Content | Chart | Formula | Slot | Row | Details | Card | Download | Slow | Appendix"
+
+
+def flattened(blocks: Iterable[Block], answers: Mapping[str, Sequence[Block]] | None = None) -> Iterator[Content]:
+    """A layout's content in reading order, as a report or a terminal has it. ``answers`` fill slots, by name."""
+    for block in blocks:
+        if isinstance(block, Chart):
+            yield block.figure
+        elif isinstance(block, Formula):
+            yield Paragraph(block.plain)
+        elif isinstance(block, Slot):
+            yield from flattened((answers or {}).get(block.name, ()))
+        elif isinstance(block, Row):
+            yield from flattened(chain(*block.columns), answers)
+        elif isinstance(block, Details):
+            yield Paragraph(block.title, "h2")
+            yield from flattened(block.blocks, answers)
+        elif isinstance(block, Card):
+            yield from flattened(chain(block.title, block.blocks), answers)
+        elif isinstance(block, Slow):
+            yield from flattened(_finished(block), answers)
+        elif isinstance(block, Appendix):
+            yield from flattened(block.blocks(), answers)
+        elif not isinstance(block, Download):
+            yield block
+
+
+def _finished(slow: Slow) -> Iterable[Block]:
+    try:
+        slow.work(slow.data, slow.how)
+    except InputError as error:
+        return slow.waiting(error.note)
+    return slow.ready()
+
+
+def long_table(name: str, frame: pd.DataFrame, convention: str = "", most: int = 200) -> Iterator[Block]:
+    """A table's start, and all of it to download."""
+    yield TableBlock(name, frame.head(most), rows=len(frame), convention=convention, tall=True)
+    yield Download("CSV", f"{name}.csv", lambda: frame, convention)
 
 
 class Summary(ABC):
-    """Each part is worked out when first asked for, and the costly ones are remembered on the data."""
+    """The answer to one question about some data, from which its page, report, terminal text and JSON are made.
+
+    Each part is worked out when first asked for, and the costly ones are memoized on the data.
+    """
 
     is_one_page: ClassVar[bool] = False
     """Whether its report is for print: without live charts, notes or settings."""
@@ -161,7 +292,8 @@ class Summary(ABC):
         """The title, and which data this is."""
 
     @abstractmethod
-    def numbers(self) -> dict[str, Json]: ...
+    def numbers(self) -> dict[str, Json]:
+        """The keys of the command's JSON."""
 
     @abstractmethod
     def brief(self) -> Iterator[Block]:
@@ -169,10 +301,11 @@ class Summary(ABC):
 
     @abstractmethod
     def full(self) -> Iterator[Block]:
-        """The verdict, the figures and the working, for a report."""
+        """The whole answer, laid out once for both the page and the report."""
 
     @abstractmethod
-    def notes(self) -> list[str]: ...
+    def notes(self) -> list[str]:
+        """What is worth knowing about the data and the numbers."""
 
     @abstractmethod
     def used(self) -> dict[str, str]:
@@ -180,7 +313,14 @@ class Summary(ABC):
 
 
 def ap_stat(label: str, value: float, interval: Interval | None, chosen: bool) -> Stat:
-    return Stat(label, ap_text(value), f"95% interval {interval_text(interval)}" if interval else "", chosen)
+    """The card for an AP, with its interval if it has one."""
+    detail = f"95% interval {interval_text(interval)}" if interval else ""
+    return Stat(label, ap_text(value), detail, chosen)
+
+
+def still_resampling(cards: Iterable[Stat]) -> list[Stat]:
+    """Cards whose intervals are on their way."""
+    return [card._replace(detail=card.detail or "95% interval: resampling…") for card in cards]
 
 
 class CombinedSummary(Summary):
@@ -193,7 +333,11 @@ class CombinedSummary(Summary):
         return self.parts[0].heading()
 
     def headline(self) -> dict[str, float]:
-        return next(filter(None, (part.headline() for part in reversed(self.parts))), {})
+        """That of the last part which has one."""
+        for part in reversed(self.parts):
+            if part.headline():
+                return part.headline()
+        return {}
 
     def differences(self) -> list[Difference]:
         return [difference for part in self.parts for difference in part.differences()]

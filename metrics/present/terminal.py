@@ -8,25 +8,30 @@ from unicodedata import combining, east_asian_width
 
 from ..core.arrays import Json
 from .escaping import printable
-from .summary import Block, Paragraph, Summary, TableBlock
+from .summary import Block, Paragraph, Summary, TableBlock, flattened
 
 
 def _plain(value: Json) -> Json:
+    """With null for NaN and the infinities, which JSON lacks."""
     if isinstance(value, dict):
         return {key: _plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(inner) for inner in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
 def as_json(summary: Summary, notes: list[str]) -> str:
+    """The summary's numbers, and the notes."""
     return json.dumps(_plain(summary.numbers() | {"notes": notes}), indent=2)
 
 
 def _width(text: str) -> int:
+    """In a terminal's cells: an accent takes none, and a Chinese character two."""
     if text.isascii():
         return len(text)
-    return sum(0 if combining(letter) else 2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text if not combining(letter))
 
 
 def _table(cells: list[list[str]]) -> Iterator[str]:
@@ -42,8 +47,9 @@ def _table(cells: list[list[str]]) -> Iterator[str]:
 
 
 def as_text(blocks: Iterable[Block], notes: Iterable[str]) -> str:
+    """The sentences and tables among the blocks, and then the notes."""
     lines: list[str] = []
-    for block in blocks:
+    for block in flattened(blocks):
         if isinstance(block, TableBlock):
             lines += _table(block.cells)
         elif isinstance(block, Paragraph) and block.words:
@@ -52,7 +58,7 @@ def as_text(blocks: Iterable[Block], notes: Iterable[str]) -> str:
 
 
 def _inert(text: str) -> str:
-    """It makes no markup, link or mention."""
+    """The text, escaped so that it makes no markup, link or mention. A word joiner after @ defuses the last."""
     text = re.sub(
         r"[\\`*_\[\]<>|~$#&!]|:(?=//|\w++:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )", r"\\\g<0>", printable(text).strip()
     )
@@ -62,8 +68,10 @@ def _inert(text: str) -> str:
 def as_markdown(summary: Summary, notes: list[str], verdict: str = "") -> str:
     """For a pull request's summary."""
     title, subject = summary.heading()
-    parts = [f"### {_inert(title)}", _inert(subject), f"**{_inert(verdict)}**" if verdict else ""]
-    for block in summary.brief():
+    parts = [f"### {_inert(title)}", _inert(subject)]
+    if verdict:
+        parts.append(f"**{_inert(verdict)}**")
+    for block in flattened(summary.brief()):
         if isinstance(block, TableBlock):
             header, *rows = (list(map(_inert, row)) for row in block.cells)
             sides = [":--", *["--:"] * (len(header) - 1)]

@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from tests.ui.helpers import words
+from ui.settings.view import View
 from ui.shell.places import Place
-from ui.shell.view import View
 
 RELEASED = {path.parent: json.loads(path.read_text("utf-8")) for path in Path(__file__).parent.glob("*/links.json")}
 LINKS = [(folder, entry) for folder in sorted(RELEASED) for entry in RELEASED[folder]["links"]]

@@ -15,8 +15,10 @@ from metrics.retrieval.measures import KEYS as MEASURES
 from metrics.scores.listing import CELLS
 from metrics.scores.presets import PRESETS
 from tests.ui.helpers import ROOT, words
+from ui.settings.detection import DETECTION_SOURCES
+from ui.settings.retrieval import RETRIEVAL_SOURCES
+from ui.settings.scores import SCORE_SOURCES
 from ui.shell.places import SECTIONS, Place
-from ui.shell.sources import BOX_SOURCES, SCORE_SOURCES, SEARCH_SOURCES
 
 ADDRESS = "http://apps.example"
 _components = {}
@@ -117,8 +119,8 @@ class Guest:
         return self._choose(self.widget(label, "selectbox"), option)
 
     def _choose(self, widget, option):
-        known = (*CONVENTIONS, *PRESETS, *RULES, *SCORE_SOURCES, *SEARCH_SOURCES, *TIES, "1000", 3)
-        known += (*BOX_SOURCES, *SECTIONS, *PROTOCOLS, *KINDS, *CELLS, *MEASURES, "all", "hand", "xyxy", "", True)
+        known = (*CONVENTIONS, *PRESETS, *RULES, *SCORE_SOURCES, *RETRIEVAL_SOURCES, *TIES, "1000", 3)
+        known += (*DETECTION_SOURCES, *SECTIONS, *PROTOCOLS, *KINDS, *CELLS, *MEASURES, "all", "hand", "xyxy", "", True)
         widget.set_value(next(key for key in (*known, option) if _title(widget, key) == option))
         return self.run()
 

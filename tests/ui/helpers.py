@@ -8,7 +8,7 @@ from metrics.retrieval.read.files import RetrievalFiles
 from metrics.scores.kind import SCORES
 from metrics.scores.read.files import ScoreFiles
 from metrics.tables.source import Source
-from ui.shell.view import View
+from ui.settings.view import View
 from ui.shell.visit import Visit
 
 ROOT = Path(__file__).resolve().parents[2]

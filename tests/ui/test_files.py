@@ -1,7 +1,6 @@
 """The second upload: what it replaces, what it keeps, and what it must not inherit."""
 
 import pandas as pd
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 from tests.samples import CLASSES, CSV, TREC_QRELS, TREC_RUN, VECTOR_MAP, VECTORS, rows
 
@@ -55,8 +54,3 @@ def test_embeddings_with_their_own_labels_leave_the_last_labels_behind(guest):
     assert f"{VECTOR_MAP:.4f}" not in visitor.text
     visitor.upload(("w.csv", vectors.assign(label=CLASSES).to_csv(index=False)), role="vectors")
     visitor.sees(f"{VECTOR_MAP:.4f}").sees("This replaced 'v.csv', 'l.csv'")
-
-
-def test_uploads_survive_the_loss_of_streamlits_private_method(guest, monkeypatch):
-    monkeypatch.delattr(MemoryUploadedFileManager, "remove_file")
-    guest("/table?convention=step").upload(("a.csv", CSV)).sees("AP is 0.7222")

@@ -97,3 +97,19 @@ def test_slow_pages_do_not_keep_another_from_being_drawn():
     with scheduler.pages.drawing(), scheduler.pages.drawing(), scheduler.pages.drawing():
         threading.Thread(target=draw, daemon=True).start()
         assert drawn.wait(30)
+
+
+def test_a_third_page_waits_until_one_of_two_is_drawn(monkeypatch):
+    monkeypatch.setattr(scheduler, "_PAGE_TURN", 1000.0)  # so that neither loses its place for being slow
+    pages = scheduler._Pages()
+    drawn = threading.Event()
+
+    def draw():
+        with pages.drawing():
+            drawn.set()
+
+    with pages.drawing():
+        with pages.drawing():
+            threading.Thread(target=draw, daemon=True).start()
+            assert not drawn.wait(0.3)
+        assert drawn.wait(30)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ui.shell.view import View
+from ui.settings.view import View
 
 
 @given(st.floats(allow_nan=False), st.text(max_size=100), st.booleans(), st.none() | st.integers(0, 10))

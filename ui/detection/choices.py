@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from metrics.detection.summary.base import DetectionSummary
 from metrics.detection.summary.mistakes import EVERY
 from metrics.detection.summary.overview import Overview
 from metrics.present import markup
+from ui.settings.fields import Setting
 from ui.shell import controls, show
 from ui.shell.callbacks import button
+from ui.shell.layout import Click
 from ui.shell.page import Page
-from ui.shell.view import Setting
 
 _LISTED = 300
-"""Pictures. Any other can be typed."""
+"""Images. Any other can be typed."""
 
 
 def iou(page: Page, drawn: bool = False) -> None:
+    """The slider for the IoU threshold. If ``drawn``, two boxes beside it overlap by that much."""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="iou"):
         with show.expert("iou"):
             controls.slider("IoU needed", "iou", step=0.05)
@@ -27,12 +28,16 @@ def iou(page: Page, drawn: bool = False) -> None:
 
 
 def label(summary: DetectionSummary, every: bool = True, **resets: Setting) -> None:
-    names = ({"": "All classes"} if every else {}) | {name: name for name in summary.class_names}
+    """The select box for a class. With ``every``, all classes together are a choice too."""
+    names = {name: name for name in summary.class_names}
+    if every:
+        names = {"": "All classes"} | names
     showing = "" if summary.label is None else summary.boxes.classes[summary.label]
     controls.select("Class", names, controls.setting("label", showing, **resets), width=140)
 
 
 def confidence(page: Page, summary: DetectionSummary) -> None:
+    """The slider for the confidence below which images leave detections out."""
     low, high = summary.score_range
     binding = controls.setting("confidence", min(max(summary.confidence, low), high), error_page=1, cell_page=1)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -42,24 +47,30 @@ def confidence(page: Page, summary: DetectionSummary) -> None:
             button("Reset", lambda: page.visit.change(confidence=None), key="reset_confidence", type="tertiary")
 
 
-def picture(page: Page, summary: Overview) -> None:
-    if (image := summary.image) is None:
+def image(page: Page, summary: Overview) -> None:
+    """The select box for the image that is judged, and a button for the next one."""
+    shown = summary.image
+    if shown is None:
         return
-    images, order = summary.boxes.images, summary.pictures.tolist() or [image]
-    following = order[(order.index(image) + 1) % len(order)] if image in order else order[0]
-    names = list(dict.fromkeys(images[one] for one in (*sorted(order[:_LISTED]), image)))
+    images = summary.boxes.images
+    order = summary.pictures.tolist() or [shown]
+    following = order[0]
+    if shown in order:
+        following = order[(order.index(shown) + 1) % len(order)]
+    names = list(dict.fromkeys(images[one] for one in (*sorted(order[:_LISTED]), shown)))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        binding = controls.setting("picture", images[image])
+        binding = controls.setting("picture", images[shown])
         controls.select("Picture", names, binding, accept_new_options=len(order) > _LISTED)
         button("Next", lambda: page.visit.change(picture=images[following]), disabled=len(order) < 2)
-    if page.view.picture not in ("", images[image]):
+    if page.view.picture not in ("", images[shown]):
         show.callout(f"There is no picture called '{page.view.picture}', so another is shown.", "warning")
 
 
 def open_mistakes(page: Page, name: str) -> None:
+    """For a callback: go to the mistakes of one class."""
     page.go("mistakes", label=name, error=EVERY, error_page=1, picture="", box=1)
 
 
-def class_bars(page: Page, figure: go.Figure, names: Sequence[str]) -> None:
-    show.chart(figure, "classes", lambda row: open_mistakes(page, names[row]))
-    show.text("Click a bar to see that class's mistakes.", "small")
+def class_click(page: Page, names: Sequence[str]) -> Click:
+    """A click on a chart with a bar for each of these classes."""
+    return Click(lambda row: open_mistakes(page, names[row]), "Click a bar to see that class's mistakes.")

@@ -5,24 +5,22 @@ import streamlit as st
 from metrics.detection.summary.classes import ClassBreakdown
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, open_question
-from ui.shell import controls, show
+from ui.shell import controls, layout
 from ui.shell.callbacks import button
 from ui.shell.page import Page
 
 
 def show_classes_and_sizes(page: Page) -> None:
+    """Draw the page."""
     summary = open_question(page, ClassBreakdown)
-    show.text(summary.lead, "lead")
-    show.stats(summary.stats)
-    choose_protocol()
-    if not len(names := summary.aps.index):
-        return
-    choices.class_bars(page, summary.figure(), names)
+    names = summary.aps.index
 
-    st.header("Every class", anchor=False)
-    name = names[-1] if summary.label is None else page.view.label
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        controls.select("Class", summary.class_names, controls.setting("label", name), width=200)
-        button("See its mistakes", choices.open_mistakes, page, name)
-        button("Open its table", lambda: page.go("table", label=name, box=1, picture=""))
-    show.long_table(summary.class_table(), "classes.csv", summary.protocol.title)
+    def choose_class() -> None:
+        name = names[-1] if summary.label is None else page.view.label
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            controls.select("Class", summary.class_names, controls.setting("label", name), width=200)
+            button("See its mistakes", choices.open_mistakes, page, name)
+            button("Open its table", lambda: page.go("table", label=name, box=1, picture=""))
+
+    slots: layout.Slots = {"controls": choose_protocol, "class": choose_class}
+    layout.draw(summary.full(), slots, {"classes": choices.class_click(page, names)})

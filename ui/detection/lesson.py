@@ -9,26 +9,29 @@ from metrics.detection.summary.base import DetectionSettings
 from metrics.detection.summary.overview import Overview
 from metrics.present.summary import Stat
 from ui.live.box import live_box
+from ui.settings.view import bounds
 from ui.shell import show
 from ui.shell.page import Page
-from ui.shell.view import bounds
 
 
 def drag_a_box(page: Page) -> None:
+    """Draw the step: a scene with one box to drag, and the APs that follow from where it is."""
     boxes = one_scene(page.view.tour_x, page.view.tour_y)
     summary = Overview(boxes, DetectionSettings(only_that_iou=True, confidence=0))
     width, height = boxes.size(0) or (1, 1)
     circles = boxes.truth.box[:, boxes.truth.label == 0].T / (width, height, width, height)
 
     def move(left: float, top: float) -> None:
-        x, y = min(round(left * width), bounds("tour_x")[1]), min(round(top * height), bounds("tour_y")[1])
+        x = min(round(left * width), bounds("tour_x")[1])
+        y = min(round(top * height), bounds("tour_y")[1])
         page.visit.change(tour_x=x, tour_y=y)
 
     left, right = st.columns([3, 2], gap="large")
     with left:
         live_box(summary.gallery([Highlight(0)]).scenes[0], circles.tolist(), summary.settings.iou, move)
     with right:
-        reason, aps = next(reasons(boxes, summary.single, summary.verdicts.of(0))), summary.class_aps
+        reason = next(reasons(boxes, summary.single, summary.verdicts.of(0)))
+        aps = summary.class_aps
         show.stats(
             [
                 Stat("IoU of your box", iou_text(reason.iou), f"so it is {reason.verdict}"),

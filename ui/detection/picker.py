@@ -21,11 +21,12 @@ from metrics.samples import DIGITS_CREDIT
 from metrics.samples.handwriting import handwriting
 from metrics.tables.source import Source
 from ui.detection.columns import point_at_columns
+from ui.settings.detection import DETECTION_SOURCES
+from ui.settings.fields import Setting
+from ui.settings.view import View
 from ui.shell import controls, memory, show
 from ui.shell.picker import Picker
-from ui.shell.sources import BOX_SOURCES
 from ui.shell.uploads import outcome, uploader
-from ui.shell.view import Setting, View
 from ui.shell.visit import Visit
 
 _FAULTS = {
@@ -92,7 +93,7 @@ def _map_text(class_map: Mapping[str, str] | str | None) -> str:
 
 
 class BoxPicker(Picker[Detectors]):
-    kind, sources = DETECTION, BOX_SOURCES
+    kind, sources = DETECTION, DETECTION_SOURCES
 
     @property
     def files(self) -> DetectionFiles | None:

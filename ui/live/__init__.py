@@ -15,7 +15,9 @@ from metrics.scores import sentences, sweep
 from metrics.scores.sentences import Words
 from ui.shell.callbacks import callback
 
-_HTML, _CSS, _JS = (Path(__file__).with_name(f"threshold.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
+_HTML = Path(__file__).with_name("threshold.html").read_text("utf-8")
+_CSS = Path(__file__).with_name("threshold.css").read_text("utf-8")
+_JS = Path(__file__).with_name("threshold.js").read_text("utf-8")
 _FIELDS = (
     "place",
     "x",
@@ -35,9 +37,11 @@ _FIELDS = (
 
 
 def _stop(curve: CountCurve, point: OperatingPoint, axis: sweep.Axis) -> list[object]:
+    """What is shown at one threshold, in the order of ``_FIELDS``."""
     alerts = point.tp + point.fp
+    height = point.precision if alerts else 1
     return [
-        *(round(value, 5) for value in (axis.place(point.threshold), point.recall, point.precision if alerts else 1)),
+        *(round(value, 5) for value in (axis.place(point.threshold), point.recall, height)),
         threshold_text(point.threshold),
         brief_threshold(curve, point.threshold),
         *map(count_text, (alerts, point.tp, point.fp, point.fn, point.tn)),
@@ -68,7 +72,10 @@ def live_threshold(
     touring: bool = False,
     open_cell: Callable[[str], object] | None = None,
 ) -> None:
-    """``chart`` is the key of a chart whose marker moves along. When ``touring``, its curve is drawn along too."""
+    """Draw the scores with a threshold to drag, and its outcomes. ``change`` gets the threshold on release.
+
+    ``chart`` is the key of a chart whose marker moves along. When ``touring``, its curve is drawn along too.
+    """
     axis, stops, drawing = _track(series)
     stops = stops | {point.threshold: _stop(series.curve(), point, axis)}
     order = sorted(stops)
@@ -82,7 +89,8 @@ def live_threshold(
             change(value)
 
     def clicked() -> None:
-        if open_cell and (cell := st.session_state["live"]["cell"]) in ("tp", "fp", "fn", "tn"):
+        cell = st.session_state["live"]["cell"]
+        if open_cell and cell in ("tp", "fp", "fn", "tn"):
             open_cell(cell)
 
     data = {

@@ -9,13 +9,17 @@ from metrics.present import markup
 from metrics.present.summary import Gallery, Scene
 from ui.shell.callbacks import callback
 
-_CSS, _JS = (Path(__file__).with_name(f"box.{kind}").read_text("utf-8") for kind in ("css", "js"))
+_CSS = Path(__file__).with_name("box.css").read_text("utf-8")
+_JS = Path(__file__).with_name("box.js").read_text("utf-8")
 
 
 def live_box(
     scene: Scene, aims: list[tuple[float, ...]], enough: float, move: Callable[[float, float], object]
 ) -> None:
-    """The scene's first mark moves. ``aims`` are the objects of its class. All places are shares of the picture."""
+    """Draw a scene whose first mark can be dragged. ``move`` gets its left and top on release.
+
+    ``aims`` are the objects of its class, and ``enough`` is the IoU threshold. All places are shares of the image.
+    """
 
     def released() -> None:
         match st.session_state["live_box"]["place"]:

@@ -6,62 +6,71 @@ import streamlit as st
 
 from metrics.retrieval.kind import RETRIEVAL
 from metrics.retrieval.summary.mistakes import RetrievalClasses, WorstQueries
+from ui.retrieval.opening import choose_k, open_question
 from ui.retrieval.picker import PickedRetrieval, RetrievalPicker, pick_retrieval
-from ui.retrieval.searching import choose_k, open_search
-from ui.shell import browsing, controls, show
+from ui.shell import browsing, controls, layout, show
 from ui.shell.callbacks import button
+from ui.shell.layout import Click
 from ui.shell.page import Page
+
+_LISTED_CLASSES = 2000
 
 
 def show_worst(page: Page) -> None:
+    """Draw the mistakes page."""
     view = page.view
     ask = partial(WorstQueries, cell=(view.query_class, view.first_class), page=view.query_page)
-    summary = open_search(page, "Which queries fail?", ask)
-    show.text(summary.lead, "lead")
-    show.text(summary.judged_words, "small")
-    with controls.row():
-        choose_k()
-        if summary.rankings.classes:
-            names = {"": "Any"} | {name: name for name in sorted(summary.rankings.class_names)[:2000]}
-            for label, setting in (("The query's class", "query_class"), ("Its first result's", "first_class")):
-                chosen = getattr(view, setting)
-                binding = controls.setting(setting, query_page=1)
-                controls.select(label, names | ({chosen: chosen} if chosen else {}), binding, width=160)
-    for place, (query, (words, *results)) in enumerate(summary.cases()):
-        with st.container(border=True):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                show.blocks([words], "")
-                opened = partial(page.go, "table", query=query)
-                button("See its working", opened, key=f"working_{place}", type="tertiary")
-            show.blocks(results, "")
-    browsing.pager(page, "query_page", summary.paging)
+    summary = open_question(page, "Which queries fail?", ask)
+
+    def choose() -> None:
+        with controls.row():
+            choose_k()
+            if summary.rankings.classes:
+                _choose_class(page, summary, "The query's class", "query_class")
+                _choose_class(page, summary, "Its first result's", "first_class")
+
+    def offer_working(place: int, query: str) -> None:
+        button("See its working", partial(page.go, "table", query=query), key=f"working_{place}", type="tertiary")
+
+    slots: layout.Slots = {
+        "controls": choose,
+        "working": offer_working,
+        "pages": lambda: browsing.pager(page, "query_page", summary.paging),
+    }
+    layout.draw(summary.full(), slots)
 
 
-def show_search_classes(page: Page) -> None:
-    picked, title, why = pick_retrieval(page), "Which classes are hard?", ""
-    if picked.search.runs[0].classes is None:
-        lack = f"The queries of {picked.search.name} have no classes. Embeddings and label lists have them."
+def _choose_class(page: Page, summary: WorstQueries, label: str, setting: str) -> None:
+    titles = {"": "Any"} | {name: name for name in sorted(summary.rankings.class_names)[:_LISTED_CLASSES]}
+    chosen = getattr(page.view, setting)
+    titles.setdefault(chosen, chosen)
+    controls.select(label, titles, controls.setting(setting, query_page=1), width=160)
+
+
+def show_query_classes(page: Page) -> None:
+    """Draw the classes page. If the queries have no classes, it has a sample to show."""
+    picked = pick_retrieval(page)
+    title = "Which classes are hard?"
+    why_a_sample = ""
+    if picked.data.runs[0].classes is None:
+        lack = f"The queries of {picked.data.name} have no classes. Embeddings and label lists have them."
         place = st.empty()
         if page.offers_sample(RETRIEVAL, lack):
-            show.heading(page.title or title, picked.search.name, place)
+            show.heading(page.title or title, picked.data.name, place)
             return
-        picked, why = PickedRetrieval(RetrievalPicker(page).opening()), f"This page shows a sample. {lack}"
-    summary = open_search(page, title, RetrievalClasses, picked)
-    show.text(why, "small")
-    show.text(summary.lead, "lead")
+        picked = PickedRetrieval(RetrievalPicker(page).opening())
+        why_a_sample = f"This page shows a sample. {lack}"
+    summary = open_question(page, title, RetrievalClasses, picked)
+    show.text(why_a_sample, "small")
 
     def open_queries(actual: str, said: str = "") -> None:
-        if why:
+        if why_a_sample:
             RetrievalPicker(page).switch("images")
         page.go("mistakes", query_class=actual, first_class=said, query_page=1)
 
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show.chart(summary.figure(), "classes", lambda row: open_queries(summary.maps.index[row]))
-        show.text("Click a bar to see that class's worst queries.", "small")
-    with right:
-        browsing.confusion(
-            summary.confusion, f"{summary.confusion.words} Click a square to see its queries.", open_queries
-        )
-    st.header("Every class, the worst first", anchor=False)
-    show.long_table(summary.class_table(), "classes.csv", summary.convention)
+    bar_click = Click(
+        lambda row: open_queries(summary.maps.index[row]), "Click a bar to see that class's worst queries."
+    )
+    cell_click = browsing.cell_click(summary.confusion, "queries", open_queries)
+    slots = {"confusion": partial(browsing.choose_cell, summary.confusion, cell_click)}
+    layout.draw(summary.full(), slots, {"classes": bar_click, "confusion": cell_click})

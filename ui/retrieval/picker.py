@@ -26,11 +26,11 @@ from metrics.retrieval.texts import Texts
 from metrics.share_payload import SharePayload
 from metrics.tables.source import Source
 from ui.retrieval.receiving import Receiver
+from ui.settings.retrieval import RETRIEVAL_SOURCES
+from ui.settings.view import View
 from ui.shell import controls, memory, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page, Screen
-from ui.shell.sources import SEARCH_SOURCES
-from ui.shell.view import View
 from ui.shell.visit import Visit
 
 _TYPED = "cat (4): cat, dog, cat, cat, fox\ndog (3): fox, dog, cat, dog, cat\nfox (2): fox, fox, dog, cat, dog"
@@ -72,14 +72,20 @@ _TEXTS = {
 
 
 class RetrievalPicker(Receiver):
-    kind, sources = RETRIEVAL, SEARCH_SOURCES
+    """The sidebar for retrieval."""
+
+    kind, sources = RETRIEVAL, RETRIEVAL_SOURCES
 
     def opening(self) -> RetrievalData:
         return RetrievalData((samples.image_search(self.visit.view.distance),), image_store=samples.image_store())
 
     def switch(self, source: str) -> None:
-        short, view = ("example", "typed"), self.visit.view
-        self.visit.change(k=3 if source in short else View.k if view.search in short else view.k)
+        """Go to another source. Short lists get a small k, which goes again when they do."""
+        short = ("example", "typed")
+        if source in short:
+            self.visit.change(k=3)
+        elif self.visit.view.search in short:
+            self.visit.change(k=View.k)
         super().switch(source)
 
     def given(self, source: str) -> RetrievalData | None:
@@ -99,26 +105,29 @@ class RetrievalPicker(Receiver):
         return _generated(self.visit, view.queries, view.length, view.quality, view.seed)
 
     def _own(self, source: str) -> RetrievalData | None:
-        kind_state = self.kind_state.files
+        """Draw the controls for typed lists or uploaded files, and return their data if there is any."""
+        by_source = self.kind_state.files
         if source == "typed":
-            text = kind_state.setdefault(source, _typed(_TYPED)).all[0].data.decode()
-            binding = controls.bind("typed", text, lambda text: kind_state.update(typed=_typed(text)))
+            text = by_source.setdefault(source, _typed(_TYPED)).all[0].data.decode()
+            binding = controls.bind("typed", text, lambda text: by_source.update(typed=_typed(text)))
             help = "In brackets, if you know it: how many relevant items exist. JSON works too."
             st.text_area("A query's class, then the classes retrieved", height=150, help=help, **binding)
-        elif files := kind_state.get(source):
-            self.loaded(source, self.read(files))
-            with st.expander("More about the files"):
-                controls.encoding(
-                    "search_encoding",
-                    files.encoding,
-                    lambda name: kind_state.update({source: replace(files, encoding=name)}),
-                )
-        else:
+        files = by_source.get(source)
+        if not files:
             return None
-        if isinstance(result := self.read(kind_state[source]), InputError):
+        result = self.read(files)
+
+        def set_encoding(name: str | None) -> None:
+            by_source[source] = replace(files, encoding=name)
+
+        if source != "typed":
+            self.loaded(source, result)
+            with st.expander("More about the files"):
+                controls.encoding("search_encoding", files.encoding, set_encoding)
+        if isinstance(result, InputError):
             raise InputError(result.note)
         if not doubts_among(RETRIEVAL.notes(result)):
-            self.kind_state.working = kind_state[source]
+            self.kind_state.working = files
         return result
 
     def more(self, data: RetrievalData) -> None:
@@ -147,14 +156,16 @@ class RetrievalPicker(Receiver):
 
 
 class PickedRetrieval(NamedTuple):
-    search: RetrievalData
+    """The data that a page works on."""
+
+    data: RetrievalData
     """At the visitor's distance."""
     source: RetrievalData | None = None
     """As a link would hold it, if it is the visitor's own."""
 
     @property
     def result_content(self) -> ResultContent:
-        return ResultContent(self.search.texts, self.search.image_store)
+        return ResultContent(self.data.texts, self.data.image_store)
 
 
 @memoize(keep=1)
@@ -164,12 +175,16 @@ def _at_distance(search: RetrievalData, distance: str) -> RetrievalData:
 
 
 def pick_retrieval(page: Page) -> PickedRetrieval:
-    picker, distance = RetrievalPicker(page), page.view.distance
-    search, is_own = picker.pick()
-    if not isinstance(vectors := search.runs[0], Embeddings) or vectors.distance == distance:
-        return PickedRetrieval(search, search if is_own else None)
+    """Draw the sidebar, and return its data, with any vectors ranked at the visitor's distance."""
+    picker = RetrievalPicker(page)
+    distance = page.view.distance
+    data, is_own = picker.pick()
+    source = data if is_own else None
+    first = data.runs[0]
+    if not isinstance(first, Embeddings) or first.distance == distance:
+        return PickedRetrieval(data, source)
     try:
-        return PickedRetrieval(_at_distance(search, distance), search if is_own else None)
+        return PickedRetrieval(_at_distance(data, distance), source)
     except InputError as error:
         with page.messages:
             show.callout(error.note, "error")
@@ -178,50 +193,46 @@ def pick_retrieval(page: Page) -> PickedRetrieval:
 
 
 def screen(page: Page, summary: RetrievalSummary | RunsSummary, picked: PickedRetrieval) -> Screen:
-    """Texts leave only if the visitor has ticked them, or if they came in a link."""
-    if (search := picked.source) is None:
+    """What Share and the report may take. Texts leave only if the visitor has ticked them, or they came in a link."""
+    data = picked.source
+    if data is None:
         return Screen(summary)
-    is_linked = search is page.visit.kind_state(RETRIEVAL).linked
-    if isinstance(summary, RetrievalSummary) and len(search.runs) > 1 and not is_linked:
-        search = search.only(next(run for run in search.runs if run.name == summary.rankings.name))
-    has_texts = bool(search.texts) and not is_linked
+    if data is page.visit.kind_state(RETRIEVAL).linked:
+        return Screen(summary, SharePayload(RETRIEVAL, data), {"run": page.view.run})
+    if isinstance(summary, RetrievalSummary) and len(data.runs) > 1:
+        data = data.only(next(run for run in data.runs if run.name == summary.rankings.name))
+    has_texts = bool(data.texts)
     if has_texts and not page.visit.shares_texts:
-        search, summary = (
-            search.without_texts,
-            replace(summary, result_content=replace(summary.result_content, texts=Texts())),
-        )
-    return Screen(
-        summary, SharePayload(RETRIEVAL, search), {"run": page.view.run if is_linked else ""}, has_texts=has_texts
-    )
+        data = data.without_texts
+        summary = replace(summary, result_content=replace(summary.result_content, texts=Texts()))
+    return Screen(summary, SharePayload(RETRIEVAL, data), {"run": ""}, has_texts=has_texts)
 
 
-def unusual_rules(page: Page, search: RetrievalData) -> None:
-    view, is_run = page.view, isinstance(search.runs[0], Run)
-    titles = {
-        "min_grade": is_run and f"a minimum grade of {view.min_grade:g}",
-        "junk_grade": is_run and f"a junk grade of {view.junk_grade or 0:g}",
-        "exclude_self": is_run and "a query's own id taken out",
-        "skip_missing": is_run and "missing queries skipped",
-        "skip_empty": "queries with nothing relevant skipped",
-        "distance": isinstance(search.runs[0], Embeddings)
-        and search is not samples.image_runs()
-        and f"similarity: {DISTANCES[view.distance]}",
-    }
-    changed = {
-        name: title
-        for name, title in titles.items()
-        if isinstance(title, str) and getattr(view, name) != getattr(View, name)
-    }
-    show.unusual(
-        list(changed.values()), partial(page.visit.change, **{name: getattr(View, name) for name in changed}), "rules"
-    )
+def unusual_rules(page: Page, data: RetrievalData) -> None:
+    """Draw chips for the settings and answers that change this data's numbers, with buttons that reset them."""
+    view = page.view
+    titles = {}
+    if isinstance(data.runs[0], Run):
+        titles = {
+            "min_grade": f"a minimum grade of {view.min_grade:g}",
+            "junk_grade": f"a junk grade of {view.junk_grade or 0:g}",
+            "exclude_self": "a query's own id taken out",
+            "skip_missing": "missing queries skipped",
+        }
+    titles["skip_empty"] = "queries with nothing relevant skipped"
+    if isinstance(data.runs[0], Embeddings) and data is not samples.image_runs():
+        titles["distance"] = f"similarity: {DISTANCES[view.distance]}"
+    defaults = {name: getattr(View, name) for name in titles if getattr(view, name) != getattr(View, name)}
+    show.unusual([titles[name] for name in defaults], partial(page.visit.change, **defaults), "rules")
     _answers(page)
 
 
 def _answers(page: Page) -> None:
     """What the visitor has said about each of their files."""
-    kind_state, source = page.visit.kind_state(RETRIEVAL), page.view.search
-    if (files := kind_state.files.get(source)) is None or not page.screen.payload:
+    kind_state = page.visit.kind_state(RETRIEVAL)
+    source = page.view.search
+    files = kind_state.files.get(source)
+    if files is None or not page.screen.payload:
         return
     titles = []
     for file, own in files.answers.items():
@@ -238,6 +249,8 @@ def rank(page: Page, runs: Iterable[Rankings], settings: RetrievalSettings) -> N
     """Do the long part now, with a progress bar. Everything else is then read from what it keeps."""
     bar = page.messages.empty()
     for run in runs:
-        large = len(run.queries) * run.depth > 5e6
-        query_metrics(run, settings, (lambda share: bar.progress(share, "Ranking")) if large else None)
+        if len(run.queries) * run.depth > 5e6:
+            query_metrics(run, settings, lambda share: bar.progress(share, "Ranking"))
+        else:
+            query_metrics(run, settings, None)
     bar.empty()

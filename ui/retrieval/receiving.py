@@ -20,7 +20,10 @@ _LABELS_OF = {RetrievalRole.VECTORS: RetrievalRole.LABELS, RetrievalRole.GALLERY
 
 
 def _data(files: Files[RetrievalData]) -> RetrievalData | None:
-    result = outcome(RETRIEVAL, files) if files.all else None
+    """What the files give, or None if there are none or they cannot be read."""
+    if not files.all:
+        return None
+    result = outcome(RETRIEVAL, files)
     return None if isinstance(result, InputError) else result
 
 
@@ -31,10 +34,14 @@ def _is_sound(files: Files[RetrievalData]) -> bool:
 
 def _best(tries: Sequence[Files[RetrievalData]]) -> Files[RetrievalData] | None:
     """The first that is plainly right; or else the first that can be read at all."""
-    return next(filter(_is_sound, tries), None) or next(filter(_data, tries), None)
+    for is_good_enough in (_is_sound, _data):
+        for files in tries:
+            if is_good_enough(files):
+                return files
+    return None
 
 
-def _without_exhibits(files: Files[RetrievalData]) -> Files[RetrievalData]:
+def _without_content(files: Files[RetrievalData]) -> Files[RetrievalData]:
     return files.without(*(file for role in CONTENT_ROLES for file in files.of(role)))
 
 
@@ -47,15 +54,16 @@ def _with_second_vectors(before: Files[RetrievalData], vectors: Sequence[Source]
     search = _data(both)
     if search is None or len(search.runs) != 2 or not is_same_collection(*search.runs):
         return None
-    alone = _data(
-        RetrievalFiles({RetrievalRole.VECTORS: tuple(vectors)})
-    )  # with labels of its own, which must be the same too
+    # If the new file has labels of its own, they must be the same too.
+    alone = _data(RetrievalFiles({RetrievalRole.VECTORS: tuple(vectors)}))
     return both if alone is None or is_same_collection(search.runs[0], alone.runs[0]) else None
 
 
 class Receiver(Picker[RetrievalData]):
+    """The part of the retrieval sidebar that takes files."""
+
     def receive(self, sources: tuple[Source, ...]) -> None:
-        """Texts and pictures join whatever is loaded, and stay for as long as the collection is the same."""
+        """Take new files of any role. Texts and images join what is loaded, and stay while the collection does."""
         try:
             roles = sorted_out(sources, Limits.of_app())
             source, files = self._with(roles.pop(MAIN, []))
@@ -63,7 +71,8 @@ class Receiver(Picker[RetrievalData]):
             self.visit.link_faults = [error.note]
             return
         before = self.kind_state.files.get(source, RetrievalFiles())
-        with_old = only_new = _without_exhibits(files)
+        only_new = _without_content(files)
+        with_old = only_new
         outdated = self._outdated(only_new)
         for role in CONTENT_ROLES:
             new = roles.get(role, [])
@@ -71,72 +80,87 @@ class Receiver(Picker[RetrievalData]):
             old = [] if is_replaced else [file for file in before.of(role) if file not in outdated]
             with_old = with_old.adding(role, [*old, *new])
             only_new = only_new.adding(role, new)
-        self._load(source, next(filter(_data, [with_old, only_new]), with_old), sources)
+        if _data(with_old) is None and _data(only_new) is not None:  # the old texts do not fit the new files
+            self._load(source, only_new, sources)
+        else:
+            self._load(source, with_old, sources)
 
     def _outdated(self, files: Files[RetrievalData]) -> list[Source]:
         """The files that were last on screen, if these are of another collection, which may use the same ids."""
-        search, last, shown = _data(files), self.kind_state.last, self.kind_state.working
+        search = _data(files)
+        last = self.kind_state.last
+        shown = self.kind_state.working
         if search is None or last is None or shown is None or is_same_collection(last[1].runs[0], search.runs[0]):
             return []
         return shown.all
 
     def _load(self, source: str, files: Files[RetrievalData], new: Sequence[Source]) -> None:
-        """A corrected run or a second set of vectors is shown, or else it would seem to change nothing."""
+        """Load the files. A corrected run or a second set of vectors is shown, or it would seem to do nothing."""
         before = self.kind_state.files.get(source, RetrievalFiles())
         self.load(source, files)
         is_namesake = any(old.name == one.name for old in before.of(MAIN) for one in new)
         if is_namesake or set(new) & set(files.of(RetrievalRole.BASELINE)):
-            earlier, search = _data(before), _data(files)
+            earlier = _data(before)
+            search = _data(files)
             if earlier and search and (len(search.runs) > len(earlier.runs) or not is_namesake):
                 self.visit.change(run=search.runs[-1].name)
 
     def _with(self, sources: Sequence[Source]) -> tuple[str, Files[RetrievalData]]:
         """The source that these files are for, and its files once they have come."""
-        kind_state = self.kind_state.files
+        by_source = self.kind_state.files
         shows_vectors = self.visit.view.search == "embeddings"
         if not sources:
             source = "embeddings" if shows_vectors else "upload"
-            return source, kind_state.get(source, RetrievalFiles())
+            return source, by_source.get(source, RetrievalFiles())
         alone: Files[RetrievalData] = RetrievalFiles().adding(MAIN, sources)
-        vectors = kind_state.get("embeddings") if shows_vectors else None
+        vectors = by_source.get("embeddings") if shows_vectors else None
         is_array = any(file.name.endswith((".npy", ".npz")) for file in sources)
-        roles = as_vectors(sources, Limits.of_app()) if is_array or not _data(alone) else None
+        roles = None
+        if is_array or not _data(alone):
+            roles = as_vectors(sources, Limits.of_app())
         if roles:
-            both = (
-                vectors
-                and roles.keys() == {RetrievalRole.VECTORS}
-                and _with_second_vectors(vectors, roles[RetrievalRole.VECTORS])
-            )
+            both = None
+            if vectors and roles.keys() == {RetrievalRole.VECTORS}:
+                both = _with_second_vectors(vectors, roles[RetrievalRole.VECTORS])
             return "embeddings", both or RetrievalFiles({role: tuple(some) for role, some in roles.items()})
         if vectors and len(sources) == 1:
             labelled = vectors.without(*vectors.of(RetrievalRole.LABELS)).adding(RetrievalRole.LABELS, sources)
             if _data(labelled):
                 return "embeddings", labelled
-        return "upload", _joined(
-            _without_exhibits(kind_state["upload"]), sources, alone
-        ) if "upload" in kind_state else alone
+        if "upload" in by_source:
+            return "upload", _joined(_without_content(by_source["upload"]), sources, alone)
+        return "upload", alone
 
     def role_uploader(self, label: str, source: str, role: RetrievalRole) -> None:
+        """Draw an uploader for a file whose role the visitor states."""
+
         def receive(sources: tuple[Source, ...]) -> None:
-            before = self.kind_state.files.get(source, RetrievalFiles())
-            both = _with_second_vectors(before, sources) if role is RetrievalRole.VECTORS else None
+            if role is RetrievalRole.VECTORS and is_ranked(glimpse(sources[0], Limits.of_app())):
+                self.receive(sources)  # a run, dropped in the wrong place
+            else:
+                self._receive_as(source, role, sources)
+
+        uploader(label, role, receive)
+
+    def _receive_as(self, source: str, role: RetrievalRole, sources: tuple[Source, ...]) -> None:
+        before = self.kind_state.files.get(source, RetrievalFiles())
+        replaced = list(before.of(role))
+        if role is RetrievalRole.VECTORS:
+            both = _with_second_vectors(before, sources)
             if both:
                 self._load(source, both, sources)
                 return
-            same = list(before.of(role))
-            same += _judgments(before) if role is RetrievalRole.QRELS else []
-            same += before.of(RetrievalRole.BASELINE) if role is RetrievalRole.VECTORS and same else ()
-            files = before.without(*same).adding(role, sources)
-            labels = files.of(_LABELS_OF.get(role, ""))
-            if same and labels:  # which were for the vectors before
-                files = next(filter(_data, [files.without(*labels)]), files)
-            self.load(source, files)
-
-        def anything(sources: tuple[Source, ...]) -> None:
-            is_run = role is RetrievalRole.VECTORS and is_ranked(glimpse(sources[0], Limits.of_app()))
-            (self.receive if is_run else receive)(sources)
-
-        uploader(label, role, anything)
+            if replaced:
+                replaced += before.of(RetrievalRole.BASELINE)
+        elif role is RetrievalRole.QRELS:
+            replaced += _judgments(before)
+        files = before.without(*replaced).adding(role, sources)
+        old_labels = files.of(_LABELS_OF.get(role, ""))
+        if replaced and old_labels:  # they were for the vectors before, so they go if the new ones have their own
+            without_them = files.without(*old_labels)
+            if _data(without_them):
+                files = without_them
+        self.load(source, files)
 
 
 def _judgments(files: Files[RetrievalData]) -> list[Source]:
@@ -158,4 +182,7 @@ def _joined(
     if len(before.all) > 1:  # the latest file may be the first half of another collection
         latest = max(before.all, key=lambda file: file.serial)
         tries.append(RetrievalFiles().adding(MAIN, [latest, *sources]))
-    return _best(tries) or (corrected if _data(before) is None or judgments else alone)
+    best = _best(tries)
+    if best:
+        return best
+    return corrected if _data(before) is None or judgments else alone

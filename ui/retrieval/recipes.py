@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,7 @@ from ui.shell.page import Page
 from ui.shell.recipes import Recipe, call, command, script, unless
 
 Copies = dict[str, Callable[[], bytes]]
+"""Files to download, by name, each with what makes it."""
 _VECTOR_FLAGS = {
     RetrievalRole.LABELS: "labels",
     RetrievalRole.CAMERAS: "cameras",
@@ -33,139 +35,175 @@ _VECTOR_FLAGS = {
 }
 
 
-def _nested(run: Run, rows: pl.DataFrame, is_run: bool) -> bytes:
-    """Scores become ranks, so that ties stay as they are. A query without judgments gets one of 0."""
-    nested: dict[str, dict[str, float]] = {} if is_run else {query: {} for query in run.queries}
-    for query, doc, value in rows.iter_rows():
-        docs = nested.setdefault(run.queries[query], {})
-        docs[doc] = -len(docs) - 0.5 if is_run else value
-    return json.dumps({query: docs or {"(none)": 0} for query, docs in nested.items()}).encode()
+class _RunInput(NamedTuple):
+    """How the command and Python each get one run."""
+
+    file: str
+    paths: dict[str, str]
+    """The flags that name its other files."""
+    function: str
+    arguments: list[str]
 
 
-def _lists(lists: LabelLists) -> bytes:
+def _run_json(run: Run) -> bytes:
+    """The results of each query. Scores become ranks, so that ties stay as they are."""
+    results: dict[str, dict[str, float]] = {}
+    for query, doc, _ in run.ranked.iter_rows():
+        docs = results.setdefault(run.queries[query], {})
+        docs[doc] = -len(docs) - 0.5
+    return json.dumps(results).encode()
+
+
+def _qrels_json(run: Run) -> bytes:
+    """The judgments of each query. A query without any gets one of 0, so that it still counts."""
+    qrels: dict[str, dict[str, float]] = {query: {} for query in run.queries}
+    for query, doc, grade in run.qrels.iter_rows():
+        qrels[run.queries[query]][doc] = grade
+    return json.dumps({query: docs or {"(none)": 0} for query, docs in qrels.items()}).encode()
+
+
+def _lists_json(lists: LabelLists) -> bytes:
     names = np.array(lists.class_names, object)
-    rows = [row.tolist() for row in np.split(names[lists.items], lists.lengths.cumsum()[:-1])]
-    counts = {"relevant": lists.relevant.tolist()} if lists.is_counted else {}
-    return json.dumps({"predictions": rows, "labels": lists.classes, **counts}).encode()
+    rows = np.split(names[lists.items], lists.lengths.cumsum()[:-1])
+    content: dict[str, object] = {"predictions": [row.tolist() for row in rows], "labels": lists.classes}
+    if lists.is_counted:
+        content["relevant"] = lists.relevant.tolist()
+    return json.dumps(content).encode()
 
 
-def _arrays(side: Vectors, labels: np.ndarray) -> bytes:
-    extras = {} if side.ids is None else {"id": np.array(side.ids)}
-    np.savez(buffer := io.BytesIO(), vectors=side.values, label=labels, allow_pickle=False, **extras)
+def _vectors_npz(vectors: Vectors, labels: np.ndarray) -> bytes:
+    extras = {} if vectors.ids is None else {"id": np.array(vectors.ids)}
+    buffer = io.BytesIO()
+    np.savez(buffer, vectors=vectors.values, label=labels, allow_pickle=False, **extras)
     return buffer.getvalue()
 
 
-def _cameras(side: Vectors) -> bytes:
-    codes = [] if side.cameras is None else side.cameras.tolist()
-    return pl.DataFrame({"camera": list(map(str, codes))}).write_csv().encode()
+def _cameras_csv(cameras: np.ndarray) -> bytes:
+    return pl.DataFrame({"camera": list(map(str, cameras.tolist()))}).write_csv().encode()
 
 
-def _copied(run: Rankings, name: str, files: Copies) -> tuple[str, dict[str, str], list[str], str]:
-    """Its file, the flags for its other files, and a function with its arguments. ``files`` gains the copies."""
-    if isinstance(run, Run):
-        files |= {
-            f"{name}.json": partial(_nested, run, run.ranked, True),
-            "qrels.json": partial(_nested, run, run.qrels, False),
-        }
-        return f"{name}.json", {"qrels": "qrels.json"}, [repr(f"{name}.json"), "'qrels.json'"], "evaluate_run"
+def _copy(run: Rankings, name: str, files: Copies) -> _RunInput:
+    """Add plain copies of the run's data to ``files``, and return how to read them."""
+    if isinstance(run, Embeddings):
+        return _copy_embeddings(run, name, files)
+    file = f"{name}.json"
     if isinstance(run, LabelLists):
-        files[f"{name}.json"] = partial(_lists, run)
-        return f"{name}.json", {}, [f"**json.load(open('{name}.json'))"], "evaluate_lists"
-    assert isinstance(run, Embeddings)
-    flags: dict[str, str] = {}
-    names = np.array(run.class_names)
-    files[f"{name}.npz"] = partial(_arrays, run.own, names[run.labels])
-    arguments = [f"np.load('{name}.npz')['vectors']", f"np.load('{name}.npz')['label']"]
+        files[file] = partial(_lists_json, run)
+        return _RunInput(file, {}, "evaluate_lists", [f"**json.load(open('{file}'))"])
+    assert isinstance(run, Run)
+    files[file] = partial(_run_json, run)
+    files["qrels.json"] = partial(_qrels_json, run)
+    return _RunInput(file, {"qrels": "qrels.json"}, "evaluate_run", [repr(file), "'qrels.json'"])
+
+
+def _copy_embeddings(run: Embeddings, name: str, files: Copies) -> _RunInput:
+    class_names = np.array(run.class_names)
+    file = f"{name}.npz"
+    files[file] = partial(_vectors_npz, run.own, class_names[run.labels])
+    paths = {}
+    arguments = [f"np.load('{file}')['vectors']", f"np.load('{file}')['label']"]
     if run.other:
-        files[flags.setdefault("gallery", f"{name}_gallery.npz")] = partial(
-            _arrays, run.other, names[run.gallery_labels]
-        )
-        arguments += [
-            f"{key}=np.load('{name}_gallery.npz')['{array}']"
-            for key, array in (("gallery", "vectors"), ("gallery_labels", "label"))
-        ]
-    for key, side in (("cameras", run.own), ("gallery_cameras", run.other)):
-        if side and side.cameras is not None:
-            files[flags.setdefault(key.replace("_", "-"), f"{key}.csv")] = partial(_cameras, side)
-            arguments.append(f"{key}=pd.read_csv('{key}.csv')['camera']")
-    return f"{name}.npz", flags, [*arguments, f"distance={run.distance!r}"], "evaluate_embeddings"
+        gallery = f"{name}_gallery.npz"
+        files[gallery] = partial(_vectors_npz, run.other, class_names[run.gallery_labels])
+        paths["gallery"] = gallery
+        arguments.append(f"gallery=np.load('{gallery}')['vectors']")
+        arguments.append(f"gallery_labels=np.load('{gallery}')['label']")
+    for option, vectors in (("cameras", run.own), ("gallery_cameras", run.other)):
+        if vectors and vectors.cameras is not None:
+            files[f"{option}.csv"] = partial(_cameras_csv, vectors.cameras)
+            paths[option.replace("_", "-")] = f"{option}.csv"
+            arguments.append(f"{option}=pd.read_csv('{option}.csv')['camera']")
+    arguments.append(f"distance={run.distance!r}")
+    return _RunInput(file, paths, "evaluate_embeddings", arguments)
 
 
 def _is_doubted(run: Run) -> bool:
+    """Whether the command would stop and ask about a copy of the run."""
     findings = unlike_ids(run.name, run.name, run.ranked["doc"], run.qrels["doc"])
     return bool(doubts_among([*findings, *seems_reversed(run.name, run.ranked, run.qrels)]))
 
 
-def _own(page: Page, search: RetrievalData, runs: Sequence[Rankings]) -> tuple[list[str], dict[str, str]] | None:
-    """Each run's file, and the flags for the other files."""
-    kind_state, source = page.visit.kind_state(RETRIEVAL), page.view.search
-    if (
-        source not in ("upload", "embeddings")
-        or not page.screen.payload
-        or not kind_state.last
-        or kind_state.last[0] != source
-    ):
+def _own_paths(page: Page, data: RetrievalData, runs: Sequence[Rankings]) -> dict[str, str] | None:
+    """The flags for the visitor's other files, if the command can read each run from the file of its name."""
+    kind_state = page.visit.kind_state(RETRIEVAL)
+    source = page.view.search
+    is_on_screen = page.screen.payload and kind_state.last and kind_state.last[0] == source
+    if source not in ("upload", "embeddings") or not is_on_screen:
         return None
     files = kind_state.files.get(source)
-    if files is None or files.answers or any(run.name not in {file.name for file in files.all} for run in runs):
+    if files is None or files.answers or files.of(RetrievalRole.BASELINE_GALLERY):
         return None
-    flags = {flag: file.name for role, flag in _VECTOR_FLAGS.items() for file in files.of(role)}
-    if files.of(RetrievalRole.BASELINE_GALLERY):
+    if not {run.name for run in runs} <= {file.name for file in files.all}:
         return None
-    judgments = [
-        file.name
-        for file in (*files.of(MAIN), *files.of(RetrievalRole.QRELS))
-        if files.role(file, search) == "judgments"
-    ]
-    if judgments:
-        flags["qrels"] = judgments[-1]
+    paths = {flag: file.name for role, flag in _VECTOR_FLAGS.items() for file in files.of(role)}
+    for file in (*files.of(MAIN), *files.of(RetrievalRole.QRELS)):
+        if files.role(file, data) == "judgments":
+            paths["qrels"] = file.name
     if files.encoding:
-        flags["encoding"] = files.encoding
-    return [run.name for run in runs], flags
+        paths["encoding"] = files.encoding
+    return paths
+
+
+def _inputs(runs: Sequence[Rankings], own_paths: dict[str, str] | None) -> tuple[list[_RunInput], Copies]:
+    """How to read each run, and the copies that this needs. The first has the flags for all the other files."""
+    if own_paths and "qrels" in own_paths and "encoding" not in own_paths:  # Python can read these files too
+        qrels = repr(own_paths["qrels"])
+        return [_RunInput(run.name, own_paths, "evaluate_run", [repr(run.name), qrels]) for run in runs], {}
+    files = Copies()
+    copies = [_copy(run, name, files) for run, name in zip(runs, ("run", "baseline"), strict=False)]
+    if own_paths is not None:
+        return [copy._replace(file=run.name, paths=own_paths) for copy, run in zip(copies, runs, strict=True)], files
+    if "gallery" in copies[0].paths and len(copies) > 1:
+        copies[0].paths["baseline-gallery"] = copies[1].paths["gallery"]
+    return copies, files
 
 
 def recipe(
     page: Page,
-    search: RetrievalData,
+    data: RetrievalData,
     runs: Sequence[Rankings],
     settings: RetrievalSettings,
     measure: str = "",
     every: bool = False,
 ) -> Recipe:
-    """The second of two runs is the baseline. ``every`` convention gets lines of its own, if that is asked."""
-    first, files = runs[0], Copies()
-    copies = [_copied(run, name, files) for run, name in zip(runs, ("run", "baseline"), strict=False)]
+    """The commands and the Python that give the page's numbers.
+
+    The second of two runs is the baseline, on ``measure``. With ``every``, each convention gets lines of its own.
+    """
+    first = runs[0]
+    own_paths = _own_paths(page, data, runs)
+    inputs, files = _inputs(runs, own_paths)
+
     options: dict[str, object] = {"k": list(settings.cuts), "skip_empty": settings.skip_empty}
     if isinstance(first, Run):
-        options |= asdict(settings.rules) | {"min_grade": unless(settings.rules.min_grade, 1)}
+        options |= asdict(settings.rules)
+        options["min_grade"] = unless(settings.rules.min_grade, 1)
         options["skip_missing"] = settings.skip_missing
-    own = _own(page, search, runs)
     # A copy has its answers made already, but ids that were taken as they stand would be asked about again.
-    options["as_is"] = own is None and any(isinstance(run, Run) and _is_doubted(run) for run in runs)
-    names, paths = own or ([copy[0] for copy in copies], dict(copies[0][1]))
-    if "gallery" in paths and names[0] in files and len(runs) > 1:
-        paths["baseline-gallery"] = copies[1][1]["gallery"]
-    if names[0] not in files and "qrels" in paths and "encoding" not in paths:  # which Python reads too
-        copies, files = [(name, {}, [repr(name), repr(paths["qrels"])], "evaluate_run") for name in names], {}
-    flags = {name.replace("_", "-"): value for name, value in options.items()} | paths
+    options["as_is"] = own_paths is None and any(isinstance(run, Run) and _is_doubted(run) for run in runs)
+
+    flags = {name.replace("_", "-"): value for name, value in options.items()} | inputs[0].paths
+    subcommand = "retrieval"
     if isinstance(first, Embeddings):
+        subcommand = "embeddings"
         flags["distance"] = first.distance
     if len(runs) > 1:
-        flags |= {"baseline": names[1], "measure": measure}
-        change = f"(result.per_query[{measure!r}] - baseline.per_query[{measure!r}]).mean()"
-        shown = f"result, baseline, {change}"
+        flags |= {"baseline": inputs[1].file, "measure": measure}
+        printed = f"result, baseline, (result.per_query[{measure!r}] - baseline.per_query[{measure!r}]).mean()"
     elif page.slug in ("table", "mistakes", "classes"):  # only JSON has each query and each class
         flags["json"] = True
-        shown = "result, result.per_class" if page.slug == "classes" else "result, result.per_query"
+        printed = "result, result.per_class" if page.slug == "classes" else "result, result.per_query"
     else:
-        flags["interval"], shown = not every, "result"
-    commands, python = [], []
-    for key in CONVENTIONS if every else [settings.convention]:
+        flags["interval"] = not every
+        printed = "result"
+
+    commands = []
+    python = []
+    conventions = list(CONVENTIONS) if every else [settings.convention]
+    for key in conventions:
         chosen = {"convention": unless(key, "trec")}
-        commands.append(
-            command("embeddings" if isinstance(first, Embeddings) else "retrieval", names[0], flags | chosen)
-        )
-        for name, (_, _, arguments, function) in zip(("result", "baseline"), copies, strict=False):
-            python.append(f"{name} = {call(function, *arguments, **options, **chosen)}")
-        python.append(f"print({shown}, sep='\\n')")
+        commands.append(command(subcommand, inputs[0].file, flags | chosen))
+        for variable, run in zip(("result", "baseline"), inputs, strict=False):
+            python.append(f"{variable} = {call(run.function, *run.arguments, **options, **chosen)}")
+        python.append(f"print({printed}, sep='\\n')")
     return Recipe(commands, script(python), files)

@@ -1,4 +1,4 @@
-"""The controls for how files are read. One that cures a fault is shown again beside its message."""
+"""The controls for how files are read. One that fixes a fault is shown again beside its message."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -15,10 +15,10 @@ from metrics.scores.kind import SCORES
 from metrics.scores.read.files import ScoreFiles
 from metrics.scores.read.roles import Roles, ScoreOptions
 from metrics.tables.table import Table
+from ui.settings.fields import Setting
+from ui.settings.scores import COLUMN_SETTINGS
 from ui.shell import controls, show
 from ui.shell.callbacks import button
-from ui.shell.sources import COLUMN_SETTINGS
-from ui.shell.view import Setting
 from ui.shell.visit import Visit
 
 _MOST_CHOICES = 200
@@ -34,6 +34,7 @@ class ChosenColumns(NamedTuple):
 
 
 def files_of(visit: Visit, source: str) -> ScoreFiles:
+    """The visitor's files of scores from one source, which may be none."""
     files = visit.kind_state(SCORES).files.get(source)
     return files if isinstance(files, ScoreFiles) else ScoreFiles()
 
@@ -44,6 +45,8 @@ def _identity(files: ScoreFiles) -> int:
 
 @dataclass
 class ColumnControls:
+    """The controls for one set of files. ``scores`` is what they gave, and ``place`` keeps two copies' keys apart."""
+
     visit: Visit
     files: ScoreFiles
     scores: Scores | None
@@ -55,41 +58,55 @@ class ColumnControls:
 
     @property
     def options(self) -> ScoreOptions:
-        """Those that hold for every table. With only one, its own answers are among them."""
+        """The options that hold for every table. With only one, its own answers are among them."""
         each = self.files.progress.options
         return each[0] if len(each) == 1 else self.files.options
 
     def roles(self, index: int = 0) -> Roles | None:
-        return next(iter(self.files.progress.roles[index:]), None)
+        """What each column of a table was taken for, if the reading got that far."""
+        roles = self.files.progress.roles
+        return roles[index] if index < len(roles) else None
 
     def draw(self) -> None:
-        options, roles = self.options, self.roles()
+        """Draw all the controls, and a preview of each table."""
         self.sheet()
         for index, table in enumerate(self.tables):
             with st.container(border=len(self.tables) > 1):
-                show.text(table.name if len(self.tables) > 1 else None, "small")
+                self._name(table)
                 self.label(index)
                 self.score(index)
         self.positive()
         with st.expander("More about the file"):
-            self.ignore()
-            self.weight()
-            self.total_positives()
-            is_lower = bool(roles.lower_is_better if roles and len(self.tables) == 1 else options.lower_is_better)
-            st.toggle("Lower scores are better", **self._option("lower_is_better", is_lower))
-            st.toggle("Leave out incomplete rows", **self._option("drop_missing", options.drop_missing))
-            if self.tables:
-                st.toggle("Several label columns", key="several_labels")
-            self.encoding()
+            self._more()
         if self.tables:
             with st.expander("Preview"):
                 for table in self.tables:
-                    show.text(table.name if len(self.tables) > 1 else None, "small")
+                    self._name(table)
                     first = {c.name: c.values.head(5).cast(str).fill_null("").to_list() for c in table.columns[:12]}
                     show.table(pd.DataFrame(first))
 
+    def _name(self, table: Table) -> None:
+        if len(self.tables) > 1:
+            show.text(table.name, "small")
+
+    def _more(self) -> None:
+        roles = self.roles()
+        is_lower = bool(self.options.lower_is_better)
+        if roles and len(self.tables) == 1:  # its column's name may have said so
+            is_lower = bool(roles.lower_is_better)
+        self.ignore()
+        self.weight()
+        self.total_positives()
+        st.toggle("Lower scores are better", **self._option("lower_is_better", is_lower))
+        st.toggle("Leave out incomplete rows", **self._option("drop_missing", self.options.drop_missing))
+        if self.tables:
+            st.toggle("Several label columns", key="several_labels")
+        self.encoding()
+
     def fix(self, option: str | None) -> None:
-        here, faulty = replace(self, place="cure"), min(len(self.files.progress.roles), max(len(self.tables) - 1, 0))
+        """Draw the one control that sets an option, for the place beside a message."""
+        here = replace(self, place="cure")
+        faulty = min(len(self.files.progress.roles), max(len(self.tables) - 1, 0))  # the first table without roles
         drawing: dict[str | None, Callable[[], None]] = {
             Option.SHEET: here.sheet,
             Option.LABEL: partial(here.label, faulty),
@@ -107,22 +124,25 @@ class ColumnControls:
                 drawing[option]()
 
     def sheet(self) -> None:
-        if len(sheets := self.files.progress.sheets) > 1:
-            binding = self._binding(
-                "sheet", sheets[0], lambda sheet: self._set(sheet=sheet, options=ScoreOptions(), answers={})
-            )
-            controls.select("Sheet", sorted(sheets), binding)
+        def choose(sheet: str) -> None:
+            self._set(sheet=sheet, options=ScoreOptions(), answers={})
+
+        sheets = self.files.progress.sheets
+        if len(sheets) > 1:
+            controls.select("Sheet", sorted(sheets), self._binding("sheet", sheets[0], choose))
 
     def _given(self, index: int) -> ChosenColumns:
         options = self.files.progress.options[index]
         return ChosenColumns(options.labels, options.scores)
 
     def _shown(self, index: int) -> ChosenColumns:
-        if (roles := self.roles(index)) is None:
+        """The columns that were read, or else those that the visitor asked for."""
+        roles = self.roles(index)
+        if roles is None:
             return self._given(index)
-        return ChosenColumns(
-            *(tuple(c.name for c in side) for side in (roles.labels, roles.derived_from or roles.scores))
-        )
+        labels = tuple(column.name for column in roles.labels)
+        scores = tuple(column.name for column in roles.derived_from or roles.scores)
+        return ChosenColumns(labels, scores)
 
     def _choose(self, index: int, chosen: ChosenColumns) -> None:
         """The first table's columns also serve any other table that has them, and no choice of its own."""
@@ -134,24 +154,25 @@ class ColumnControls:
         self.visit.change(**uses)
 
     def _choose_labels(self, index: int, labels: list[str]) -> None:
-        self._choose(
-            index, ChosenColumns(tuple(labels), tuple(name for name in self._given(index).scores if name not in labels))
-        )
+        scores = tuple(name for name in self._given(index).scores if name not in labels)
+        self._choose(index, ChosenColumns(tuple(labels), scores))
         self.set_options(positive=None)
 
     def label(self, index: int) -> None:
-        roles, chosen = self.roles(index), self._shown(index).labels
+        roles = self.roles(index)
+        chosen = self._shown(index).labels
         if not self.tables or (roles and roles.counts):
             return
         if len(chosen) > 1 or st.session_state.get("several_labels"):
             self._several("Labels", index, chosen, partial(self._choose_labels, index))
-        else:
-            binding = self._binding(
-                f"label{index}",
-                next(iter(chosen), None),
-                lambda name: self._choose_labels(index, [name] if name else []),
-            )
-            controls.select("Label", self.tables[index].names, binding)
+            return
+
+        def choose(name: str | None) -> None:
+            labels = [name] if name else []
+            self._choose_labels(index, labels)
+
+        showing = chosen[0] if chosen else None
+        controls.select("Label", self.tables[index].names, self._binding(f"label{index}", showing, choose))
 
     def score(self, index: int) -> None:
         def choose(scores: list[str]) -> None:
@@ -161,25 +182,38 @@ class ColumnControls:
             self._several("Score", index, self._shown(index).scores, choose)
 
     def _label_values(self) -> dict[str, str]:
+        """Each value of the label column, in the spelling that comes first, by its key."""
         roles = self.roles()
-        return {label_key(text): text for text in reversed(roles.labels[0].spellings[:_MOST_CHOICES])} if roles else {}
+        if roles is None:
+            return {}
+        return {label_key(text): text for text in reversed(roles.labels[0].spellings[:_MOST_CHOICES])}
 
     def positive(self) -> None:
-        if (roles := self.roles()) is None or len(roles.labels) > 1:
+        roles = self.roles()
+        if roles is None or len(roles.labels) > 1:
             return
-        options, spellings = self.options, self._label_values()
-        spellings.pop(label_key(options.ignore or ""), None)
+        spellings = self._label_values()
+        spellings.pop(label_key(self.options.ignore or ""), None)
         as_classes = self.scores is not None and self.scores.kind == "classes"
-        key = label_key(options.positive or (None if as_classes else known_positive(spellings)) or "")
-        chosen = spellings.get(key, options.positive)
-        choices = sorted({*spellings.values(), *filter(None, [chosen])})
+        positive = self.options.positive
+        if not positive and not as_classes:
+            positive = known_positive(spellings)
+        chosen = spellings.get(label_key(positive or ""), self.options.positive)
+        choices = set(spellings.values())
+        if chosen:
+            choices.add(chosen)
         placeholder = "Each class in turn" if as_classes else "Choose one"
-        controls.select("Positive value", choices, self._option("positive", chosen), placeholder=placeholder)
+        controls.select("Positive value", sorted(choices), self._option("positive", chosen), placeholder=placeholder)
 
     def ignore(self) -> None:
         given = self.options.ignore
-        if choices := sorted({*self._label_values().values(), *filter(None, [given])}):
-            controls.select("Leave out rows labelled", choices, self._option("ignore", given), placeholder="None")
+        choices = set(self._label_values().values())
+        if given:
+            choices.add(given)
+        if choices:
+            controls.select(
+                "Leave out rows labelled", sorted(choices), self._option("ignore", given), placeholder="None"
+            )
 
     def weight(self) -> None:
         if self.tables:
@@ -207,22 +241,23 @@ class ColumnControls:
         controls.encoding(key, self.files.encoding, lambda name: self._set(encoding=name))
 
     def _several(self, label: str, index: int, chosen: Sequence[str], choose: Callable[[list[str]], None]) -> None:
+        """A box for several of a table's columns. Very many are only counted."""
         names = self.tables[index].names
-        binding = self._binding(
-            f"{label}{index}", [n for n in chosen if n in names] if len(chosen) <= _MOST_CHIPS else [], choose
-        )
+        chips = []
+        if len(chosen) <= _MOST_CHIPS:
+            chips = [name for name in chosen if name in names]
         placeholder = f"{len(chosen):,} columns" if chosen else "Choose"
-        controls.several(label, names, binding, placeholder=placeholder)
+        controls.several(label, names, self._binding(f"{label}{index}", chips, choose), placeholder=placeholder)
 
     def _binding(self, name: str, value: Setting, change: Callable[[Setting], object]) -> controls.Binding:
-        """A rerun can deliver a widget's value from the files before, so each set of files has widgets of its own."""
+        """A binding for these files alone, since a rerun can deliver a widget's value from the files before."""
         return controls.bind(f"{self.place}_{name}_{_identity(self.files)}", value, change)
 
     def _option(self, name: str, value: Setting) -> controls.Binding:
         return self._binding(name, value, lambda entered: self.set_options(**{name: entered}))
 
     def set_options(self, **options: Setting) -> None:
-        """For every table, whatever was answered for one."""
+        """Set options for every table, whatever was answered for one."""
         latest = self._latest()
         answers = {
             file: {name: value for name, value in own.items() if name not in options}
@@ -231,7 +266,9 @@ class ColumnControls:
         self._set(options=replace(latest.options, **options), answers=answers)
 
     def _set(self, **changes: Setting) -> None:
-        if _identity(latest := self._latest()) == _identity(self.files):
+        """Change how the files are read, unless others have taken their place since the control was drawn."""
+        latest = self._latest()
+        if _identity(latest) == _identity(self.files):
             self.visit.kind_state(SCORES).files[self.visit.view.data] = replace(latest, **changes)
 
     def _latest(self) -> ScoreFiles:

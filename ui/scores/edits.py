@@ -9,23 +9,28 @@ from metrics.core.series import Series
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
 from metrics.scores.working import SMALL
+from ui.settings.scores import COLUMN_SETTINGS
 from ui.shell.callbacks import button
-from ui.shell.sources import COLUMN_SETTINGS
 from ui.shell.visit import Visit
 
 EDITED = "Some rows were edited by hand."
-_MOST_SERIES, _MOST_VERSIONS = 20, 100
+_MOST_SERIES = 20
+_MOST_VERSIONS = 100
 
 
 def identity(series: Series) -> int:
+    """A hash of the series' content, or 0 for one that is too large to edit."""
     if len(series.score) > SMALL:
         return 0
-    arrays = (None if array is None else array.tobytes() for array in (series.positive, series.score, series.weight))
+    arrays = [array.tobytes() for array in (series.positive, series.score, series.weight) if array is not None]
     return hash((series.name, series.total_positives, series.lower_is_better, *arrays))
 
 
 def latest(visit: Visit, original: Series) -> Series:
-    return visit.edits.get(identity(original), [original])[-1] if visit.edits else original
+    """The series as it was last edited, or itself."""
+    if not visit.edits:
+        return original
+    return visit.edits.get(identity(original), [original])[-1]
 
 
 def applied(visit: Visit, scores: Scores) -> Scores:
@@ -50,7 +55,8 @@ def take_from_link(visit: Visit, scores: Scores) -> bool:
 
     Such an edit was made to the rows on screen, which may have been a segment, and it kept none of their columns.
     """
-    edited, view = visit.linked_edit, visit.view
+    edited = visit.linked_edit
+    view = visit.view
     visit.linked_edit = None
     if edited is None:
         return False
@@ -64,18 +70,22 @@ def take_from_link(visit: Visit, scores: Scores) -> bool:
 
 
 def record(visit: Visit, original: Series, edited: Series) -> None:
-    if key := identity(original):
+    """Keep a new version of a series. The oldest versions, and the series edited longest ago, make room."""
+    key = identity(original)
+    if key:
         visit.edits[key] = [*visit.edits.pop(key, []), edited][-_MOST_VERSIONS:]
         visit.edits = dict(list(visit.edits.items())[-_MOST_SERIES:])
 
 
 def _undo(visit: Visit, key: int, steps: int) -> None:
-    if earlier := visit.edits.pop(key, [])[:-steps]:
+    earlier = visit.edits.pop(key, [])[:-steps]
+    if earlier:
         visit.edits[key] = earlier
     visit.renewals["editor"] += 1
 
 
 def buttons(visit: Visit, original: Series, place: str) -> None:
+    """Draw Undo and Undo all. ``place`` tells two pairs on one page apart."""
     key = identity(original)
     button("Undo", _undo, visit, key, 1, key=f"undo_{place}", icon=":material/undo:")
     button("Undo all", _undo, visit, key, _MOST_VERSIONS, key=f"undo_all_{place}", type="tertiary")

@@ -16,11 +16,11 @@ from metrics.scores.read.roles import ScoreOptions
 from metrics.scores.selection import CHOOSING
 from metrics.tables.source import Source
 from ui.scores.columns import ColumnControls, files_of
+from ui.settings.fields import Setting
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.picker import Picker
 from ui.shell.uploads import outcome, uploader
-from ui.shell.view import Setting
 from ui.shell.visit import Visit
 
 _USES = ("model", "by", "bins", "unit", "where", "choose_on", "confirm_on")
@@ -31,11 +31,13 @@ _TEMPLATE = pd.DataFrame({"id": ["a", "b", "c", "d"], "label": [1, 0, 1, 0], "sc
 
 
 def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
-    page, kind_state, files = picker.page, picker.kind_state, files_of(picker.visit, source)
+    """Draw the controls for the visitor's upload or paste, and return its scores if it can be read."""
+    page = picker.page
+    kind_state = picker.kind_state
+    files = files_of(picker.visit, source)
     if source == "paste":
-        binding = controls.bind(
-            "pasted", "".join(file.data.decode() for file in files.all), partial(_paste, page.visit)
-        )
+        pasted = "".join(file.data.decode() for file in files.all)
+        binding = controls.bind("pasted", pasted, partial(_paste, page.visit))
         example = "label\tscore\n1\t0.9\n0\t0.4"
         st.text_area("Labels and scores, from a spreadsheet", placeholder=example, height=150, **binding)
     if not files.all:
@@ -43,48 +45,43 @@ def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
     result = picker.read(files)
     if source == "upload":
         picker.loaded(source, result)
-    scores = None if isinstance(result, InputError) else result
-    columns = ColumnControls(page.visit, files, scores)
-    columns.draw()
     if isinstance(result, InputError):
+        columns = ColumnControls(page.visit, files, None)
+        columns.draw()
         with page.messages:
             _show_fault(columns, result)
-    if scores is not None:
-        kind_state.working = files if source == "upload" else kind_state.working
-        if (
-            scores.kind == "models"
-            and files.progress.by in scores.columns
-            and (kind_state.last is None or kind_state.last[1] is not scores)
-        ):
-            page.visit.change(by=page.view.by or files.progress.by)
-    return scores
+        return None
+    ColumnControls(page.visit, files, result).draw()
+    if source == "upload":
+        kind_state.working = files
+    is_new = kind_state.last is None or kind_state.last[1] is not result
+    if is_new and result.kind == "models" and files.progress.by in result.columns:
+        page.visit.change(by=page.view.by or files.progress.by)
+    return result
 
 
 def _is_sure(files: ScoreFiles) -> bool:
     """Whether they can be read, with no doubt as to which sheet and columns are meant."""
     if isinstance(outcome(SCORES, files), InputError):
         return False
-    return not any(part.doubts for part in files.progress.tables) and not any(
-        one.doubts for one in files.progress.roles
-    )
+    if any(table.doubts for table in files.progress.tables):
+        return False
+    return not any(roles.doubts for roles in files.progress.roles)
 
 
 def _show_fault(columns: ColumnControls, fault: InputError) -> None:
-    """Beside the control that cures it."""
-    files, kind_state = columns.files, columns.visit.kind_state(SCORES)
+    """Draw the message, beside the control that fixes it."""
+    kind_state = columns.visit.kind_state(SCORES)
+    earlier = kind_state.working
     show.callout(fault.note, "error")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         columns.fix(fault.option)
-        if (
-            columns.visit.view.data == "upload"
-            and (earlier := kind_state.working)
-            and earlier.of(MAIN) != files.of(MAIN)
-        ):
+        if columns.visit.view.data == "upload" and earlier and earlier.of(MAIN) != columns.files.of(MAIN):
             button("Go back to the earlier files", lambda: kind_state.files.update(upload=earlier))
 
 
 def _paste(visit: Visit, text: str) -> None:
-    """Text with the same header is the same table, edited, so all that was said about it still holds."""
+    """Take pasted text. With the same header it is the same table, edited, so all that was said of it still holds."""
     before = files_of(visit, "paste")
     sources = (Source(_PASTED, text.encode()),) if text.strip() else ()
     files = ScoreFiles({MAIN: sources}, "utf-8")
@@ -98,45 +95,65 @@ def _paste(visit: Visit, text: str) -> None:
 
 
 def receive(visit: Visit, role: str, sources: tuple[Source, ...]) -> None:
-    """Scores replace what is loaded, unless they are to be added, or each half lacks what the other has."""
-    before, alone = files_of(visit, "upload"), ScoreFiles().adding(MAIN, sources)
-    files = (
-        before.without(*before.of(LABELS)).adding(LABELS, sources) if role == LABELS else before.adding(MAIN, sources)
-    )
-    if role == MAIN and before.of(MAIN):
-        namesakes = [old for old in before.of(MAIN) if old.name in {new.name for new in sources}]
-        tries = alone, before.without(*namesakes).adding(MAIN, sources)
-        needs_more = not _is_sure(before) or (namesakes and len(before.all) > len(namesakes))
-        files = tries[1] if needs_more and (not _is_sure(alone) or _is_sure(before)) and _is_sure(tries[1]) else alone
-    uses = {name: value for name in _USES if (value := getattr(visit.view, name))}
+    """Take new files. Scores replace what is loaded, unless they are to be added, or each is half of a whole."""
+    before = files_of(visit, "upload")
+    if role == LABELS:
+        visit.load(SCORES, "upload", before.without(*before.of(LABELS)).adding(LABELS, sources))
+        return
+    if role != MAIN or not before.of(MAIN):
+        visit.load(SCORES, "upload", before.adding(MAIN, sources))
+        return
+    alone = ScoreFiles().adding(MAIN, sources)
+    new_names = {source.name for source in sources}
+    namesakes = [old for old in before.of(MAIN) if old.name in new_names]
+    joined = before.without(*namesakes).adding(MAIN, sources)
+    if _is_sure(before):
+        belong_together = 0 < len(namesakes) < len(before.all)  # one of several files is corrected
+    else:
+        belong_together = not _is_sure(alone)  # each lacks what the other has
+    if belong_together and _is_sure(joined):
+        visit.load(SCORES, "upload", joined)
+    else:
+        _replace_files(visit, before, alone)
+
+
+def _replace_files(visit: Visit, before: ScoreFiles, files: ScoreFiles) -> None:
+    """Load new files. If their columns are the same, what the visitor chose for the old ones still holds."""
+    uses = {name: getattr(visit.view, name) for name in _USES if getattr(visit.view, name)}
     if uses.get("choose_on") == CHOOSING:  # which names a second file, and no column
         del uses["choose_on"]
-    chosen = [{name: getattr(options, name) for name in _COLUMN_OPTIONS} for options in before.progress.options]
-    has_choices = uses or any(any(one.values()) for one in chosen)
-    if visit.view.data == "upload" and files is alone and has_choices and _same_columns(before, files):
-        for table, options in zip(files.progress.tables, chosen, strict=True):
-            files = files.with_options(table.name, **{name: value for name, value in options.items() if value})
+    chosen = [
+        {name: getattr(options, name) for name in _COLUMN_OPTIONS if getattr(options, name)}
+        for options in before.progress.options
+    ]
+    still_hold = visit.view.data == "upload" and (uses or any(chosen)) and _same_columns(before, files)
+    if not still_hold:
         visit.load(SCORES, "upload", files)
-        visit.change(**uses)
-    else:
-        visit.load(SCORES, "upload", files)
+        return
+    for table, options in zip(files.progress.tables, chosen, strict=True):
+        files = files.with_options(table.name, **options)
+    visit.load(SCORES, "upload", files)
+    visit.change(**uses)
 
 
 def _same_columns(before: ScoreFiles, files: ScoreFiles) -> bool:
-    """As with next month's scores, to which the choice of columns and of a model still applies."""
-    outcome(SCORES, files)
-    old, new = ([table.names for table in one.progress.tables if table.headed] for one in (before, files))
+    """Whether the new files have the old ones' headers, as next month's scores would."""
+    outcome(SCORES, files)  # which fills in their progress
+    old = [table.names for table in before.progress.tables if table.headed]
+    new = [table.names for table in files.progress.tables if table.headed]
     return bool(new) and old == new and len(before.progress.tables) == len(files.progress.tables)
 
 
 def receive_confirming(visit: Visit, sources: tuple[Source, ...]) -> None:
-    """The first file is still read as the visitor has said."""
-    before, uses = files_of(visit, "upload"), {name: getattr(visit.view, name) for name in _USES}
+    """Take a second file, to confirm a threshold on. The first is still read as the visitor has said."""
+    before = files_of(visit, "upload")
+    uses = {name: getattr(visit.view, name) for name in _USES}
     visit.load(SCORES, "upload", replace(before, sources={**before.sources, CONFIRMING: sources}))
     visit.change(**uses | {"choose_on": CHOOSING, "confirm_on": ""})
 
 
 def more_files(visit: Visit) -> None:
+    """Draw the help on files, and the uploaders for labels and further models."""
     with st.expander("Files: help and more"):
         show.text(
             "CSV, TSV, workbooks, Parquet, Feather, JSON, .npy or the VOC kit's files, compressed or not. "
@@ -151,28 +168,33 @@ def more_files(visit: Visit) -> None:
 def reading_settings(visit: Visit) -> dict[str, str]:
     """How the files on screen were read, for a report's settings."""
     files = files_of(visit, visit.view.data)
-    if (roles := next(iter(files.progress.roles), None)) is None or isinstance(outcome(SCORES, files), InputError):
+    if not files.progress.roles or isinstance(outcome(SCORES, files), InputError):
         return {}
+    roles = files.progress.roles[0]
     settings = {
-        "Sheet": next(iter(files.progress.sheets), None),
+        "Sheet": files.progress.sheets and files.progress.sheets[0],
         "Label": ", ".join(quoted(column.name) for column in roles.labels[:10]),
         "Score": ", ".join(quoted(column.name) for column in roles.scores[:10]),
         "Positive value": files.progress.options[0].positive,
         "Left out": files.progress.options[0].ignore,
         "Weight": roles.weight and roles.weight.name,
         "Total of positives": files.totals,
-        "Lower scores are better": "yes" if roles.lower_is_better else None,
+        "Lower scores are better": roles.lower_is_better and "yes",
     }
-    return {name: value for name, value in settings.items() if value}
+    return {name: value for name, value in settings.items() if value and isinstance(value, str)}
 
 
 def _unusual(options: ScoreOptions) -> list[str]:
-    weight, ignore = options.weight, options.ignore
+    """Each option that is set, in words."""
+    weight = options.weight
+    ignore = options.ignore
     titles = {
-        "no weights" if weight == NONE else f"weights from {quoted(weight)}": weight,
+        "no weights": weight == NONE,
+        f"weights from {quoted(weight)}": weight and weight != NONE,
         "lower scores first": options.lower_is_better,
         "higher scores first": options.lower_is_better is False,
-        "both -1 and 0 as negative" if ignore == NONE else f"the label {quoted(ignore)} left out": ignore,
+        "both -1 and 0 as negative": ignore == NONE,
+        f"the label {quoted(ignore)} left out": ignore and ignore != NONE,
         "incomplete rows left out": options.drop_missing,
         "the files paired": options.pair,
         f"the files joined by {options.join}": options.join,
@@ -182,9 +204,11 @@ def _unusual(options: ScoreOptions) -> list[str]:
 
 
 def unusual_options(visit: Visit) -> None:
-    """How the visitor has said that their files are to be read, and for which file if not for all."""
+    """Draw a chip for how the visitor has said that their files are to be read, with a button to reset that."""
     files = files_of(visit, visit.view.data)
-    titles = _unusual(files.options) + ([f"a total of positives of {quoted(files.totals)}"] if files.totals else [])
+    titles = _unusual(files.options)
+    if files.totals:
+        titles.append(f"a total of positives of {quoted(files.totals)}")
     for table, options in zip(files.progress.tables, files.progress.options, strict=False):
         whose = f" in {table.name}" if len(files.progress.tables) > 1 else ""
         titles += [f"{title}{whose}" for title in _unusual(options) if title not in _unusual(files.options)]
@@ -194,4 +218,5 @@ def unusual_options(visit: Visit) -> None:
 
     answers = {file: columns_of(own) for file, own in files.answers.items()}
     plain = replace(files, options=ScoreOptions(**columns_of(vars(files.options))), totals="", answers=answers)
-    show.unusual(titles, partial(visit.kind_state(SCORES).files.__setitem__, visit.view.data, plain), "options")
+    reset = partial(visit.kind_state(SCORES).files.update, {visit.view.data: plain})
+    show.unusual(titles, reset, "options")

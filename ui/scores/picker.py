@@ -19,6 +19,7 @@ from metrics.scores.data import Scores, SharedParts
 from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
 from metrics.scores.selection import checked_parts, split_words
+from metrics.scores.sentences import Words
 from metrics.scores.summary.base import ScoreSettings, ScoresSummary
 from metrics.scores.summary.model import ModelSummary
 from metrics.scores.summary.models import ModelsSummary
@@ -28,12 +29,14 @@ from metrics.tables.source import Source
 from ui.scores import edits, own, rows
 from ui.scores.columns import ColumnControls, files_of
 from ui.scores.recipes import recipe
+from ui.settings.common import LONGEST_WORDS
+from ui.settings.fields import Setting
+from ui.settings.scores import SCORE_SOURCES
+from ui.settings.view import View
 from ui.shell import comparison, controls, memory, show
 from ui.shell.page import Page, Screen
 from ui.shell.picker import Picker
-from ui.shell.sources import SCORE_SOURCES
 from ui.shell.uploads import uploader
-from ui.shell.view import LONGEST_WORDS, Setting, View
 from ui.shell.visit import Visit
 
 
@@ -55,6 +58,8 @@ def _tutorial() -> Scores:
 
 
 class ScorePicker(Picker[Scores]):
+    """The sidebar for scores."""
+
     kind, sources = SCORES, SCORE_SOURCES
 
     def opening(self) -> Scores:
@@ -79,10 +84,18 @@ class ScorePicker(Picker[Scores]):
         if source == "digits":
             show.text(f"Held-out scores for which digit a picture shows. Data: {samples.DIGITS_CREDIT}", "small")
             return samples.digits()
-        most, fresh, view = Limits.of_app().generated_rows, {"threshold": None, "row": None}, self.visit.view
-        view = self.visit.view = replace(view, n=min(view.n, most), size=min(view.size, most))
+        return self._generated(source)
+
+    def _generated(self, source: str) -> Scores:
+        """Draw the controls of the tutorial data or the simulated model, and return its scores."""
+        most = Limits.of_app().generated_rows
+        view = self.visit.view
+        view = view.changed(n=min(view.n, most), size=min(view.size, most))
+        self.visit.view = view
+        fresh = {"threshold": None, "row": None}
+        rows_setting = "n" if source == "tutorial" else "size"
         with st.container(horizontal=True, wrap=False):
-            controls.number("Rows", "n" if source == "tutorial" else "size", fresh)
+            controls.number("Rows", rows_setting, fresh)
             controls.number("Seed", "seed", fresh)
         if source == "tutorial":
             show.text("Coin-flip labels and random scores, as tutorials make them.", "small")
@@ -108,6 +121,8 @@ class ScorePicker(Picker[Scores]):
 
 
 class PickedScores(NamedTuple):
+    """The scores that a page works on, at each stage from loading."""
+
     scores: Scores
     """After the filter, and with the unit."""
     source: Scores
@@ -118,6 +133,7 @@ class PickedScores(NamedTuple):
 
 
 def pick_scores(page: Page) -> PickedScores:
+    """Draw the sidebar, and return its scores with the visitor's edits, filter and unit applied."""
     unedited, is_own = ScorePicker(page).pick()
     if edits.take_from_link(page.visit, unedited):
         st.rerun()
@@ -130,7 +146,7 @@ def pick_scores(page: Page) -> PickedScores:
 
 
 def _has_ids(scores: Scores) -> bool:
-    """Of the user's own, and not just line numbers."""
+    """Whether the rows have ids of the user's own, and not just line numbers."""
     return any(series.ids is not None and series.ids.name == "id" for series in scores.series)
 
 
@@ -139,17 +155,19 @@ def _shows_ids(page: Page, scores: Scores) -> bool:
 
 
 def _shown_series(summary: Summary, scores: Scores, view: View) -> frozenset[str] | None:
-    """The models that a page shows, where it does not compare them all."""
+    """The names of the models that a page shows, or None if it shows them all."""
     if scores.kind != "models" or isinstance(summary, ModelsSummary):
         return None
     model = scores.named.get(view.model, scores.series[0])
-    shown = summary.scores.series if isinstance(summary, ModelSummary) else ()
-    others = [name for name in scores.named if name != model.name]
-    baseline = [name for name in others if len(shown) > 1 and (name == view.baseline or len(others) == 1)]
-    return frozenset((model.name, *baseline))
+    shown = {model.name}
+    if isinstance(summary, ModelSummary) and len(summary.scores.series) > 1:
+        others = [name for name in scores.named if name != model.name]
+        shown.update(name for name in others if name == view.baseline or len(others) == 1)
+    return frozenset(shown)
 
 
 def _carried_words(data: Scores, whole: Scores, numbered: str) -> str:
+    """What of the ``whole`` data a link takes along, in a sentence."""
     columns = [name for name in data.columns if name != numbered]
     parts = ["the labels and scores"]
     if len(data.series) < len(whole.series):
@@ -157,62 +175,84 @@ def _carried_words(data: Scores, whole: Scores, numbered: str) -> str:
     if _has_ids(data):
         parts.append("row ids")
     if columns:
-        parts.append(f"the {'column' if len(columns) == 1 else 'columns'} {listing(columns, most=30)}")
+        noun = "column" if len(columns) == 1 else "columns"
+        parts.append(f"the {noun} {listing(columns, most=30)}")
     if numbered:
         parts.append(f"a number for each value of {quoted(numbered)}")
-    rest = " Your other columns stay here." if len(data.columns) < len(whole.columns) else ""
-    listed = f"{', '.join(parts[:-1])}, and {parts[-1]}" if len(parts) > 1 else parts[0]
-    return f"A link or report carries {listed}.{rest}"
+    if len(parts) > 1:
+        parts[-1] = f"and {parts[-1]}"
+    words = f"A link or report carries {', '.join(parts)}."
+    if len(data.columns) < len(whole.columns):
+        words += " Your other columns stay here."
+    return words
 
 
 def screen(page: Page, summary: Summary, picked: PickedScores, shown: Iterable[str] = ()) -> Screen:
-    """A link carries only the models on screen, the columns in use, and row ids only from a page that shows them."""
+    """What Share and the report may take from the page. ``shown`` are the visitor's columns that it displays.
+
+    A link carries only the models on screen, the columns in use, and row ids only from a page that shows them.
+    """
     page.recipe = lambda: recipe(page, cast(ScoresSummary, page.screen.summary), picked.scores)
     if not picked.own:
         return Screen(summary)
-    scores, view = picked.source, page.view
-    by_value = {*rows.in_use(scores, view), *shown}
-    unit = view.unit if view.unit in scores.columns else ""
-    used = frozenset(by_value | {unit} - {""})
+    scores = picked.source
+    view = page.view
+    used = {*rows.in_use(scores, view), *shown}
+    numbered = ""  # a unit whose values are not on screen goes as a number for each value
+    if view.unit in scores.columns and view.unit not in used:
+        numbered = view.unit
+        used.add(numbered)
     if scores is page.visit.kind_state(SCORES).linked and used >= set(scores.columns):
-        data, numbered = scores, ""  # the very data of the link's token
+        data = scores  # the very data of the link's token
+        numbered = ""
     else:
+        series = _shown_series(summary, scores, view)
+        name = ""
+        if isinstance(summary, ModelSummary) and series and len(series) == 1 < len(scores.series) and not view.group:
+            name = f"{scores.name}: {min(series)}"
         advice = unit_advice(picked.scores)
         notes = [REPEATS] if advice and advice.fixes[0].value not in used else []
-        numbered = "" if unit in by_value else unit
-        series = _shown_series(summary, scores, view)
-        is_one_model = isinstance(summary, ModelSummary) and series is not None and len(series) == 1
-        name = (
-            f"{scores.name}: {min(series or ())}" if is_one_model and len(scores.series) > 1 and not view.group else ""
-        )
-        carried = SharedParts(used, _shows_ids(page, scores), series, numbered, name)
-        data = scores.carrying(carried, *notes)
+        data = scores.carrying(SharedParts(frozenset(used), _shows_ids(page, scores), series, numbered, name), *notes)
     names = {"baseline": "", "rival": ""} | comparison.names(view, data.named)
     return Screen(summary, SharePayload(SCORES, data), names, _carried_words(data, scores, numbered))
 
 
 def summary_settings(page: Page, scores: Scores) -> ScoreSettings:
-    view, last = page.view, page.visit.kind_state(SCORES).last
-    reading = own.reading_settings(page.visit) if last and last[1].name == scores.name else {}
-    uses = {"Only": rows.filter_words(scores, view), "Grouped by": view.by if view.by in scores.columns else ""}
-    uses["Unit"] = f"Each row. {REPEATS}" if unit_advice(scores) else ""
-    reading |= {title: words for title, words in uses.items() if words}
-    repeated = scores.series[0].unit or next(iter(repeated_ids(scores) or ()), "")
+    """The view's settings, as a summary takes them, without a threshold."""
+    view = page.view
+    last = page.visit.kind_state(SCORES).last
+    reading = {}
+    if last and last[1].name == scores.name:
+        reading = own.reading_settings(page.visit)
+    only = rows.filter_words(scores, view)
+    if only:
+        reading["Only"] = only
+    if view.by in scores.columns:
+        reading["Grouped by"] = view.by
+    if unit_advice(scores):
+        reading["Unit"] = f"Each row. {REPEATS}"
+    unit = scores.series[0].unit
+    if not unit:
+        repeated = repeated_ids(scores)
+        unit = repeated[0] if repeated else ""
+    words = view.words if page.has_own_words else Words()
     return ScoreSettings(
         view.convention,
         view.counting,
         with_ids=_shows_ids(page, scores),
         title=page.title,
-        words=page.words.beside_unit(str(repeated)),
+        words=words.beside_unit(str(unit)),
         reading=reading,
-        is_part=bool(uses["Only"]),
+        is_part=bool(only),
     )
 
 
 def with_threshold(settings: ScoreSettings, view: View, models: Sequence[Series]) -> ScoreSettings:
-    """With a split, the rule chooses on its rows, whichever rows are then looked at."""
-    pinned, by = view.pin is not None, view.by if view.by in models[0].columns.whole else ""
-    settings = replace(settings, threshold=view.pin if pinned else view.threshold, rule=view.threshold_rule)
+    """The settings with the view's threshold or rule. A rule chooses on a split's rows, whichever are shown."""
+    pinned = view.pin is not None
+    threshold = view.pin if pinned else view.threshold
+    by = view.by if view.by in models[0].columns.whole else ""
+    settings = replace(settings, threshold=threshold, rule=view.threshold_rule)
     settings = replace(
         settings, pinned=pinned, pinned_from=view.pin_from, by=by, binned=view.bins, cross_validate=not view.in_sample
     )
@@ -223,6 +263,7 @@ def with_threshold(settings: ScoreSettings, view: View, models: Sequence[Series]
 
 
 def unusual_settings(page: Page, summary: ScoresSummary, scores: Scores) -> None:
+    """Draw a chip for each thing that changes the numbers from out of sight."""
     with st.container(horizontal=True, gap="xsmall", key="chips"):
         show.unusual(summary.unusual, partial(page.visit.change, **asdict(USUAL), row=None), "counting")
         rows.unusual(page, scores)
@@ -230,5 +271,8 @@ def unusual_settings(page: Page, summary: ScoresSummary, scores: Scores) -> None
             own.unusual_options(page.visit)
         if isinstance(summary, ModelSummary) and page.view.pin is not None:
             rows.pin_chip(page, summary.threshold_words)
-        if page.slug in ("", "threshold", "mistakes", "compare") and (advice := unit_advice(scores)):
+        if page.slug not in ("", "threshold", "mistakes", "compare"):  # the pages with intervals
+            return
+        advice = unit_advice(scores)
+        if advice:
             show.aside(advice.fact, "Use it as the unit", partial(page.visit.change, unit=advice.fixes[0].value))

@@ -1,6 +1,6 @@
 """Putting the visitor's other columns to use: to filter the rows, to name their unit, and to split them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -14,12 +14,14 @@ from metrics.scores.segments import EMPTY, has_order, levels
 from metrics.scores.selection import CHOOSING, Condition, checked_parts, conditions, filtered, in_words
 from metrics.scores.splits import stated_split
 from metrics.scores.units import in_units, repeated_ids
+from ui.settings.fields import lines
+from ui.settings.view import View
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
-from ui.shell.view import View, lines
 
 _MOST_VALUES = 200
+_MOST_SPLIT_VALUES = 60
 
 
 def _column(scores: Scores, name: str) -> UserColumn:
@@ -27,14 +29,19 @@ def _column(scores: Scores, name: str) -> UserColumn:
 
 
 def _known(text: str, scores: Scores) -> list[Condition]:
+    """The conditions in a setting, or none if they do not fit this data."""
     with suppress(InputError):
         return conditions(lines(text), scores.columns)
     return []
 
 
 def _values(column: UserColumn) -> list[str]:
-    spellings, level = column.spellings.replace("", EMPTY), levels(column)
-    return (spellings.sort() if level is None else spellings.gather(np.argsort(level))).to_list()
+    """A column's distinct values, in their natural order."""
+    spellings = column.spellings.replace("", EMPTY)
+    level = levels(column)
+    if level is None:
+        return spellings.sort().to_list()
+    return spellings.gather(np.argsort(level)).to_list()
 
 
 def in_use(scores: Scores, view: View) -> set[str]:
@@ -44,7 +51,7 @@ def in_use(scores: Scores, view: View) -> set[str]:
 
 
 def _refusing(page: Page, step: Callable[[], object], *settings: str) -> bool:
-    """Whether a step fails. Its settings then go, after a message."""
+    """Try a step, and return whether it failed. If so, its settings go, after a message."""
     try:
         step()
     except InputError as error:
@@ -54,23 +61,30 @@ def _refusing(page: Page, step: Callable[[], object], *settings: str) -> bool:
 
 
 def _as_the_file_says(view: View, scores: Scores) -> View:
-    """With the unit and the split that the file's columns state, unless the visitor has chosen otherwise."""
-    if not view.unit and (repeated := repeated_ids(scores)):
-        view = view.changed(unit=repeated[0])
+    """The view with the unit and the split that the file's columns state, unless the visitor has chosen otherwise."""
+    if not view.unit:
+        repeated = repeated_ids(scores)
+        if repeated:
+            view = view.changed(unit=repeated[0])
     is_by_rule = view.rule and view.threshold is None and view.pin is None
-    if is_by_rule and not (view.choose_on or view.confirm_on) and (split := stated_split(scores.series[0])):
-        with suppress(InputError):
-            checked_parts(scores.series[0], split)
-            view = view.changed(choose_on="\n".join(split.choose_on), confirm_on="\n".join(split.confirm_on))
-    return view
+    if not is_by_rule or view.choose_on or view.confirm_on:
+        return view
+    split = stated_split(scores.series[0])
+    if not split:
+        return view
+    try:
+        checked_parts(scores.series[0], split)
+    except InputError:
+        return view
+    return view.changed(choose_on="\n".join(split.choose_on), confirm_on="\n".join(split.confirm_on))
 
 
 def narrowed(page: Page, scores: Scores, is_upload: bool) -> tuple[Scores, Scores]:
     """The rows that pass the filter; and the same with their unit. A link's data has only the link's settings."""
     _refusing(page, lambda: filtered(scores, lines(page.view.where)), "where")
     kept = filtered(scores, lines(page.view.where))
-    if any(split := page.view.split):
-        _refusing(page, lambda: checked_parts(kept.series[0], split), "choose_on", "confirm_on")
+    if any(page.view.split):
+        _refusing(page, lambda: checked_parts(kept.series[0], page.view.split), "choose_on", "confirm_on")
     if is_upload:
         page.visit.view = _as_the_file_says(page.view, kept)
     if page.view.unit in ("", NONE) or _refusing(page, lambda: in_units(kept, page.view.unit), "unit"):
@@ -79,43 +93,57 @@ def narrowed(page: Page, scores: Scores, is_upload: bool) -> tuple[Scores, Score
 
 
 def filter_words(scores: Scores, view: View) -> str:
-    return f"rows where {in_words(lines(view.where), scores.columns)}" if _known(view.where, scores) else ""
+    """The filter in words, or nothing if there is none."""
+    if not _known(view.where, scores):
+        return ""
+    return f"rows where {in_words(lines(view.where), scores.columns)}"
 
 
 def unusual(page: Page, scores: Scores) -> None:
-    view, where = page.view, filter_words(scores, page.view)
-    show.unusual([f"only {where}"] if where else [], partial(page.visit.change, where=""), "where")
+    """Draw chips for the filter and the unit, each with a button that takes it away."""
+    view = page.view
+    where = filter_words(scores, view)
+    if where:
+        show.unusual([f"only {where}"], partial(page.visit.change, where=""), "where")
     if view.unit in scores.columns:
         each_row = partial(page.visit.change, unit=NONE)
         show.unusual([f"{quoted(view.unit)} as the unit"], each_row, "unit", label="Each row")
 
 
 def sidebar(page: Page, scores: Scores) -> None:
+    """Draw the controls for the filter and the unit, if the data has columns of the visitor's own."""
     if not scores.columns:
         return
-    view, current = page.view, _known(page.view.where, scores)
+    view = page.view
+    current = _known(view.where, scores)
     with st.expander("Filter and unit"):
         key = f"filter_{page.visit.renewals['data']}"
         first = scores.columns.index(current[-1].column) if current else None
-        if name := st.selectbox("Filter the rows by", scores.columns, first, key=key, placeholder="No column"):
+        name = st.selectbox("Filter the rows by", scores.columns, first, key=key, placeholder="No column")
+        if name:
             _filter(page, _column(scores, name), current)
         words = "What was sampled, such as a customer, if one can have several rows. Intervals then allow for that."
-        binding = controls.setting("unit", view.unit if view.unit in scores.columns else NONE)
+        unit = view.unit if view.unit in scores.columns else NONE
+        binding = controls.setting("unit", unit)
         controls.select("Unit", {NONE: "Each row"} | {name: name for name in scores.columns}, binding, help=words)
 
 
 def _filter(page: Page, column: UserColumn, current: list[Condition]) -> None:
-    """Conditions on other columns stay."""
+    """Draw the fields that filter by one column. Conditions on other columns stay."""
 
     def binding(sign: str, several: bool = False) -> controls.Binding:
         def change(entered: str | list[str]) -> None:
             others = [one for one in current if (one.column, one.sign) != (column.name, sign)]
-            new = [Condition(column.name, sign, v) for v in (entered if isinstance(entered, list) else [entered]) if v]
+            wanted = [entered] if isinstance(entered, str) else entered
+            new = [Condition(column.name, sign, value) for value in wanted if value]
             page.visit.change(where="\n".join(map(str, others + new)), row=None, rows_page=1)
 
         values = [one.value for one in current if (one.column, one.sign) == (column.name, sign)]
         key = f"where_{sign}_{column.name}_{page.visit.renewals['data']}"
-        return controls.bind(key, values if several else next(iter(values), ""), change)
+        if several:
+            return controls.bind(key, values, change)
+        showing = values[0] if values else ""
+        return controls.bind(key, showing, change)
 
     if has_order(column) and len(column.spellings) > 8:
         level = np.asarray(levels(column))
@@ -129,46 +157,66 @@ def _filter(page: Page, column: UserColumn, current: list[Condition]) -> None:
 
 
 def _splits(scores: Scores) -> Iterator[Condition]:
+    """The conditions on offer for the rows that choose a threshold: up to a date or level, or one of a few values."""
     for name in scores.columns[:100]:
         column = _column(scores, name)
-        if 1 < column.text.head(1000).n_unique() <= 60 or (len(column.text) > 1000 and len(column.spellings) <= 60):
-            values = _values(column) if len(column.spellings) <= 60 else []
-            if has_order(column) and len(values) > 2:
-                yield from (Condition(name, "<=", value) for value in values[:-1])
-            elif 1 < len(values) <= 12:
-                yield from (Condition(name, "=", value) for value in values)
+        # The first rows rule out most columns, without a look at every value.
+        if column.text.head(1000).n_unique() > _MOST_SPLIT_VALUES or len(column.spellings) > _MOST_SPLIT_VALUES:
+            continue
+        values = _values(column)
+        if has_order(column) and len(values) > 2:
+            yield from (Condition(name, "<=", value) for value in values[:-1])
+        elif 1 < len(values) <= 12:
+            yield from (Condition(name, "=", value) for value in values)
+
+
+def _titles(offered: Iterable[Condition]) -> dict[str, str]:
+    return {str(condition): condition.words.replace("'", "") for condition in offered}
 
 
 def split_controls(page: Page, scores: Scores) -> None:
+    """Draw the select boxes for the rows that choose a threshold, and for those that confirm it."""
     view = page.view
-    titles = {str(one): one.words.replace("'", "") for one in _splits(scores)}
-    titles |= {CHOOSING: "The first file"} if CHOOSING in titles else {}
+    titles = _titles(_splits(scores))
+    if CHOOSING in titles:
+        titles[CHOOSING] = "The first file"
     if not titles and not view.split.choose_on:
         return
     showing = view.choose_on or NONE
     choosing = {showing: showing} | {NONE: "All rows"} | titles
     with show.expert("split", horizontal=True, width="content"):
-        controls.select(
-            "Choose it on", choosing, controls.setting("choose_on", showing, confirm_on="", threshold=None), width=150
-        )
-        if chosen := next(iter(_known(view.choose_on, scores)), None):
-            values = _values(_column(scores, chosen.column)) if chosen.sign == "=" else []
-            others = [Condition(chosen.column, "=", value) for value in values if value != chosen.value]
-            if len(others) > 1 or view.confirm_on:
-                confirming = {"": "All the others", view.confirm_on: view.confirm_on or "All the others"}
-                confirming |= {str(one): one.words.replace("'", "") for one in others}
-                controls.select("Confirm it on", confirming, controls.setting("confirm_on"), width=150)
+        binding = controls.setting("choose_on", showing, confirm_on="", threshold=None)
+        controls.select("Choose it on", choosing, binding, width=150)
+        chosen = _known(view.choose_on, scores)
+        if chosen:
+            _choose_confirming(view, scores, chosen[0])
+
+
+def _choose_confirming(view: View, scores: Scores, chosen: Condition) -> None:
+    others = []
+    if chosen.sign == "=":
+        values = _values(_column(scores, chosen.column))
+        others = [Condition(chosen.column, "=", value) for value in values if value != chosen.value]
+    if len(others) > 1 or view.confirm_on:
+        titles = {"": "All the others"}
+        titles.setdefault(view.confirm_on, view.confirm_on)
+        controls.select("Confirm it on", titles | _titles(others), controls.setting("confirm_on"), width=150)
 
 
 def segment_controls(page: Page, scores: Scores, label: str = "Group by") -> None:
+    """Draw the select box for the column to group by, and the switch for bins if it has many ordered values."""
     by = page.view.by if page.view.by in scores.columns else ""
     choices = {"": "Nothing"} | {name: name for name in scores.columns}
     controls.select(label, choices, controls.setting("by", by, group="", bins=True), width=200)
-    if by and has_order(column := _column(scores, by)) and len(column.spellings) > 12:
+    if not by:
+        return
+    column = _column(scores, by)
+    if has_order(column) and len(column.spellings) > 12:
         st.toggle("In bins", **controls.setting("bins", group=""))
 
 
 def pin_chip(page: Page, words: str) -> None:
+    """Draw a chip for a pinned threshold, with a button that frees it."""
     if page.view.pin is not None:
         origin = f", as chosen on {page.view.pin_from}" if page.view.pin_from else ""
         with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):

@@ -18,26 +18,30 @@ _COIN_FLIPS = "This data is coin flips, so the model is useless."
 
 
 def is_coin_flips(page: Page) -> bool:
+    """Whether the page shows the tutorial's random data, unedited."""
     return page.view.data == "tutorial" and not page.visit.edits
 
 
 def offer_real_model(page: Page) -> None:
+    """Draw a line that leads from the random data to a real model."""
     show.aside(_COIN_FLIPS, "See a real one", partial(page.visit.switch, SCORES, "tumours"))
 
 
 def ask_for_files(page: Page) -> None:
+    """For a callback: go to the home page, and open an uploader there."""
     page.visit.wants_uploader = True
     if page.slug:
         page.visit.going_to = Place("")
 
 
 def _open_sample(page: Page, kind: AnyKind, source: str) -> None:
-    """Data that the visitor has of that kind stays in its list of sources."""
+    """For a callback: go to a sample of another kind. The visitor's own data stays in its list of sources."""
     page.visit.switch(kind, source)
     page.visit.going_to = Place.of(kind.page, {})
 
 
 def welcome(page: Page) -> None:
+    """Draw the uploader that was asked for; or, above the random data, the ways on from it."""
     if page.visit.wants_uploader:
         ScorePicker(page).uploader("Drop scores and labels, boxes, or a search's results", name="welcome")
     elif is_coin_flips(page):

@@ -1,4 +1,4 @@
-"""Editing small data by hand, and the rows that cost the most AP."""
+"""Editing small data by hand."""
 
 import math
 from dataclasses import replace
@@ -12,8 +12,7 @@ from metrics.core.arrays import Json
 from metrics.core.columns import UserColumns
 from metrics.core.errors import InputError
 from metrics.core.series import Series
-from metrics.core.text import ap_text, short_thresholds, signed_text
-from metrics.scores.mistakes import costliest
+from metrics.core.text import ap_text, signed_text
 from metrics.scores.working import SMALL
 from ui.scores import edits
 from ui.scores.focus import FocusedSeries
@@ -29,7 +28,7 @@ def _rows(series: Series) -> pd.DataFrame:
 
 
 def edited_series(series: Series, changes: Json) -> Series:
-    """``changes`` is what Streamlit's editor reports, relative to the rows of ``series``."""
+    """The series after ``changes``, which Streamlit's editor reports relative to the rows that it started with."""
     rows = _rows(series).to_dict("records")
     for index, cells in changes["edited_rows"].items():
         rows[int(index)] |= cells
@@ -38,16 +37,20 @@ def edited_series(series: Series, changes: Json) -> Series:
     rows += [cells | {"Row": f"new {index}"} for index, cells in enumerate(changes["added_rows"], 1)]
     if not 0 < len(rows) <= 2 * SMALL:
         raise InputError(f"Keep from 1 to {2 * SMALL} rows.")
-    for name in ("Score",) if series.weight is None else ("Score", "Weight"):
-        if lacking := [row["Row"] for row in rows if row.get(name) is None]:
+    needed = ("Score",) if series.weight is None else ("Score", "Weight")
+    for name in needed:
+        lacking = [row["Row"] for row in rows if row.get(name) is None]
+        if lacking:
             raise InputError(f"Row {lacking[0]} has no {name.lower()}. Type one, or delete the row.")
     added = len(rows) - len(kept)  # which are empty in the other columns
+    weight = None if series.weight is None else np.array([row["Weight"] for row in rows], float)
+    id_name = "row" if series.ids is None else series.ids.name
     return replace(
         series,
         positive=np.array([bool(row.get("Positive")) for row in rows]),
         score=np.array([row["Score"] for row in rows], float),
-        weight=None if series.weight is None else np.array([row["Weight"] for row in rows], float),
-        ids=pl.Series("row" if series.ids is None else series.ids.name, [row["Row"] for row in rows]),
+        weight=weight,
+        ids=pl.Series(id_name, [row["Row"] for row in rows]),
         columns=UserColumns.of(
             {name: series.columns.text(name).gather(kept).extend_constant("", added) for name in series.columns}
         ),
@@ -55,9 +58,12 @@ def edited_series(series: Series, changes: Json) -> Series:
 
 
 def editor(page: Page, focus: FocusedSeries) -> None:
-    if focus.original.counted or not 0 < focus.original.rows <= SMALL:
-        why = "Editing needs rows, and a counts table has none." if focus.original.counted else ""
-        show.text(why or f"With up to {SMALL} rows, you can edit labels and scores here and watch AP change.", "small")
+    """Draw a table in which the rows can be changed, or say why they cannot."""
+    if focus.original.counted:
+        show.text("Editing needs rows, and a counts table has none.", "small")
+        return
+    if not 0 < focus.original.rows <= SMALL:
+        show.text(f"With up to {SMALL} rows, you can edit labels and scores here and watch AP change.", "small")
         return
     if not focus.is_whole:
         show.text("To edit rows, look at all of them: without a filter or a group.", "small")
@@ -66,7 +72,8 @@ def editor(page: Page, focus: FocusedSeries) -> None:
     current = edits.latest(page.visit, focus.original)
     key = f"editor_{page.visit.renewals['editor']}_{edits.identity(focus.original)}"
     if key not in state:  # the editor reports changes against the rows that it started with
-        state["editor_start"], state["editor_fault"] = (focus.original, current), None
+        state["editor_start"] = (focus.original, current)
+        state["editor_fault"] = None
     original, start = state["editor_start"]
 
     def edit() -> None:
@@ -88,29 +95,6 @@ def editor(page: Page, focus: FocusedSeries) -> None:
     if current is not focus.original:
         with st.container(horizontal=True, vertical_alignment="center"):
             change = focus.ap - focus.original_ap
-            show.text(f"AP is now {ap_text(focus.ap)}" + ("." if math.isnan(change) else f" ({signed_text(change)})."))
+            by = "" if math.isnan(change) else f" ({signed_text(change)})"
+            show.text(f"AP is now {ap_text(focus.ap)}{by}.")
             edits.buttons(page.visit, original, "editor")
-
-
-def mistakes(focus: FocusedSeries) -> None:
-    series, view = focus.series, focus.view
-    if series.counted:
-        show.text("The costliest mistakes need rows, and a counts table has none.", "small")
-        return
-    if not series.found:
-        return
-    rows = costliest(series, view.counting)
-    if rows.empty:
-        show.text("There are no mistakes in the ranking: no negative outranks a positive.")
-        return
-    show.text(f"The costliest mistakes: {view.words.others} ranked highest, and {view.words.positives} ranked lowest.")
-    without = rows[view.convention]
-    table = {
-        "Row" if series.ids is None else series.ids.name.title(): rows["row"],
-        "Label": np.where(rows["positive"], "✓ positive", "✗ negative"),
-        "Score": short_thresholds(rows["score"].tolist()),
-        "Rank": rows["rank"].map("{:,}".format),
-        "AP without it": without.map(ap_text),
-        "Change": (without - focus.ap).map(signed_text),
-    }
-    show.table(pd.DataFrame(table))

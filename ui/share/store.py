@@ -57,6 +57,8 @@ _shares = sa.Table(
 
 @dataclass(frozen=True)
 class Receipt:
+    """What the owner gets for stored data."""
+
     id: str
     key: str
     """Whoever has this can delete the data. The store keeps only its hash."""
@@ -72,19 +74,25 @@ def _receipt(id: str, owner: str) -> Receipt:
 
 
 class StoredShare(NamedTuple):
+    """One entry in an owner's list. ``created`` is in seconds since 1970, and ``size`` in bytes."""
+
     receipt: Receipt
     created: int
     size: int
 
 
 def _live(id: str) -> sa.ColumnElement[bool]:
+    """The condition for the entry of this id, if it has not expired."""
     unexpired = _shares.c.expires.is_(None) | (_shares.c.expires > int(time.time()))
     return (_shares.c.id == id) & unexpired if id.isascii() and id.isalnum() else sa.false()
 
 
 class Store:
+    """The shared data of one host, within a quota. Entries expire after ``days``, if that is set."""
+
     def __init__(self, url: str | None = None, quota_mb: float = 500, days: int | None = None) -> None:
-        self.quota_mb, self.days = quota_mb, days
+        self.quota_mb = quota_mb
+        self.days = days
         self._url = url
         self._engine: sa.Engine | None = None
 
@@ -93,8 +101,9 @@ class Store:
         return self._url is None or self._url.startswith("sqlite")
 
     def put(self, version: int, data: bytes, owner: str | None = None) -> Receipt:
-        """Returns only once the data is committed. Nothing that is still promised is removed to make room."""
-        receipt, now = _receipt(secrets.token_hex(16), owner or secrets.token_hex(16)), int(time.time())
+        """Store the data, and return once it is committed. Nothing that is still promised is removed to make room."""
+        receipt = _receipt(secrets.token_hex(16), owner or secrets.token_hex(16))
+        now = int(time.time())
         with self._transaction(writing=True) as connection:
             connection.execute(_shares.delete().where(_shares.c.expires <= now))
             used = connection.scalar(sa.select(sa.func.sum(_shares.c.size))) or 0
@@ -134,9 +143,11 @@ class Store:
         ]
 
     def expiry(self, id: str) -> int | None:
+        """When the data expires, in seconds since 1970; or None if it never does."""
         return self._row(id, _shares.c.expires)[0]
 
     def delete(self, receipt: Receipt) -> None:
+        """Delete the data, if the receipt's key is right."""
         with self._transaction(writing=True) as connection:
             mine = _live(receipt.id) & (_shares.c.key_hash == _hash(receipt.key))
             if not connection.execute(_shares.delete().where(mine)).rowcount:
@@ -160,7 +171,9 @@ class Store:
         if url.drivername.startswith("postgres"):
             # Whichever driver the address names, ours is psycopg 3. Without prepared statements, any pooler will do.
             url = url.set(drivername="postgresql+psycopg").difference_update_query(_FOR_OTHER_CLIENTS)
-            options = {"prepare_threshold": None} | ({} if "connect_timeout" in url.query else {"connect_timeout": 5})
+            options = {"prepare_threshold": None}
+            if "connect_timeout" not in url.query:
+                options["connect_timeout"] = 5
         engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options, hide_parameters=True)
         with engine.begin() as connection:
             if sa.inspect(connection).has_table(_schema.name) and connection.scalar(sa.select(_schema.c.version)):
@@ -219,9 +232,9 @@ def _lock(connection: sa.Connection) -> None:
 def configured() -> Store:
     """The host's store. Streamlit copies top-level secrets into the environment, so both can set it."""
     quota = whole_setting("STORE_MB", least=0)
-    return _store(
-        os.environ.get("AP_EXPLORER_STORE_URL") or None, 500 if quota is None else quota, whole_setting("STORE_DAYS")
-    )
+    if quota is None:
+        quota = 500
+    return _store(os.environ.get("AP_EXPLORER_STORE_URL") or None, quota, whole_setting("STORE_DAYS"))
 
 
 _store = lru_cache(maxsize=1)(Store)

@@ -9,26 +9,29 @@ from metrics.core.errors import InputError, counted, listing
 from metrics.exploring import handing
 from metrics.exploring.own_files import OwnFiles
 from metrics.kind import AnyKind
+from ui.settings.fields import OWN
+from ui.settings.view import KIND_SETTINGS, View, ignored
 from ui.share import store
 from ui.shell import keeping, links, show
 from ui.shell.places import SECTIONS, Place
-from ui.shell.sources import KIND_SETTINGS, OWN
-from ui.shell.view import View, ignored
 from ui.shell.visit import Visit
 
 
 def _left_behind() -> str:
-    kept = f" It is kept only for the browser that loaded it, for {counted(keeping.minutes(), 'minute')}."
-    return (
-        f"This address is for someone's own data, and does not hold that data.{kept if keeping.minutes() else ''} "
-        "Load it again, or ask for the link that Share gives."
-    )
+    """The message for an address that names an upload which this visit does not have."""
+    sentences = ["This address is for someone's own data, and does not hold that data."]
+    if keeping.minutes():
+        sentences.append(f"It is kept only for the browser that loaded it, for {counted(keeping.minutes(), 'minute')}.")
+    sentences.append("Load it again, or ask for the link that Share gives.")
+    return " ".join(sentences)
 
 
 def arrive(slug: str, query: Mapping[str, str]) -> Visit:
+    """The visit for a new session: the one that it continues, or a new one with the address's settings and data."""
     visit = Visit()
     try:
-        if earlier := keeping.resumed(query):
+        earlier = keeping.resumed(query)
+        if earlier:
             if "s" in query and query["s"] in links.forget_deleted(earlier):
                 _set_aside(earlier, slug, query)
             return earlier
@@ -44,9 +47,10 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
             if getattr(visit.view, own.source) in OWN and key not in visit.kinds:
                 visit.view = visit.view.without(own.source)
                 visit.link_faults.append(_left_behind())
+        token = {name: query[name] for name in ("d", "s") if name in query}
         if "delete" in query:
             st.session_state["deletion"] = store.Receipt(query.get("s", ""), query["delete"])
-        elif token := {name: query[name] for name in ("d", "s") if name in query}:
+        elif token:
             _open(visit, token)
     except InputError as error:
         visit.link_faults.append(f"{error.note} The page below shows other data.")
@@ -66,7 +70,8 @@ def _open_hosts_file(visit: Visit, slug: str, query: Mapping[str, str]) -> None:
     if query.keys() & {"d", "s"}:
         return
     own_files = OwnFiles.of_setting()
-    if handing.is_handed() and (payload := handing.handed()).kind:
+    payload = handing.handed() if handing.is_handed() else None
+    if payload is not None and payload.kind:
         visit.kind_state(payload.kind).linked = payload.data
         if query.get(KIND_SETTINGS[payload.kind.key].source, "link") == "link":
             visit.set_source(payload.kind, "link")

@@ -19,10 +19,12 @@ How = TypeVar("How", bound=Hashable)
 def when_ready(work: Callable[[Subject, How], T], data: Subject, how: How) -> T | None:
     """``work(data, how)``, or None while it runs. A visitor has one job at a time."""
     visit = current()
-    if (job := visit.job) is None or job.key != (work, weakref.ref(data), how) or job.future.cancelled():
+    job = visit.job
+    if job is None or job.key != (work, weakref.ref(data), how) or job.future.cancelled():
         if job:
             job.drop()
-        job = visit.job = Job(work, data, how)
+        job = Job(work, data, how)
+        visit.job = job
     job.asked = time.monotonic()
     if wait([job.future], 0.05).done:
         return job.future.result()
@@ -31,7 +33,10 @@ def when_ready(work: Callable[[Subject, How], T], data: Subject, how: How) -> T 
 
 
 def watch(visit: Visit) -> None:
-    """Ends each run, always in the same place: a fragment may rerun after the page around it has changed."""
+    """Rerun the page when its job is done, or drop a job that the page no longer waits for.
+
+    This ends each run, always in the same place: a fragment may rerun after the page around it has changed.
+    """
     if visit.waiting:
         with st.container(key="waiting"):
             _rerun_when_done()
@@ -41,6 +46,7 @@ def watch(visit: Visit) -> None:
 
 @st.fragment(run_every=0.5)
 def _rerun_when_done() -> None:
-    if (job := current().job) is None or job.future.done():
+    job = current().job
+    if job is None or job.future.done():
         st.rerun()
     job.asked = time.monotonic()

@@ -10,15 +10,23 @@ from typing import Any
 
 import streamlit as st
 
-from ui.shell.view import Setting
+from ui.settings.fields import Setting
 from ui.shell.visit import current
 
 
 def callback(action: Callable[..., object], *arguments: object) -> Callable[[], Any]:
-    current().callbacks.append(whole := partial(action, *arguments))
-    reference = weakref.ref(whole)
-    return lambda: (alive := reference()) and alive()
+    """What to give a widget so that it calls ``action(*arguments)``, for as long as the visit holds that."""
+    call = partial(action, *arguments)
+    current().callbacks.append(call)
+    reference = weakref.ref(call)
+
+    def call_if_held() -> object:
+        held = reference()
+        return None if held is None else held()
+
+    return call_if_held
 
 
 def button(label: str, action: Callable[..., object], *arguments: object, **options: Setting) -> None:
+    """Draw a button that calls ``action(*arguments)``."""
     st.button(label, on_click=callback(action, *arguments), **options)

@@ -21,16 +21,21 @@ _queue = Queue()
 
 
 class Job:
+    """``work(data, how)``, on a thread of its own. Its result arrives in ``future``."""
+
     def __init__(self, work: Callable[..., object], data: object, how: Hashable) -> None:
         self.key = work, weakref.ref(data), how
         self.future: Future[Any] = Future()
-        self.asked = self._since = time.monotonic()
+        self.asked = time.monotonic()
+        """When a page last asked for the result."""
+        self._since = self.asked
         threading.Thread(target=self._run, args=(partial(work, data, how),), daemon=True).start()
 
     def drop(self) -> None:
         self.future.cancel()
 
-    def _pace(self) -> None:
+    def _checkpoint(self) -> None:
+        """Between the work's steps: stop if nobody waits for it, and let others go when its turn is over."""
         if time.monotonic() - self.asked > _PATIENCE:
             self.drop()
         if self.future.cancelled():
@@ -45,7 +50,7 @@ class Job:
             try:
                 pages.give_way()
                 self._since = time.monotonic()
-                with with_checkpoints(self._pace):
+                with with_checkpoints(self._checkpoint):
                     self.future.set_result(work())
             except InputError as error:
                 self.future.set_exception(InputError(error.note))  # without the frames, which hold the data

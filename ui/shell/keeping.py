@@ -13,8 +13,7 @@ import streamlit as st
 
 from metrics.core import host
 from metrics.core.limits import whole_setting
-from ui.shell.sources import KIND_SETTINGS
-from ui.shell.view import View
+from ui.settings.view import KIND_SETTINGS, View
 from ui.shell.visit import Visit
 
 _SCRIPT = Path(__file__).with_name("keeping.js").read_text("utf-8")
@@ -25,17 +24,19 @@ _lock = threading.RLock()
 
 
 def minutes() -> int:
+    """How long a visit is kept after its last run. With 0, none is."""
     setting = whole_setting("KEEP_MINUTES", least=0)
     return 30 if setting is None else setting
 
 
 def keep(visit: Visit) -> None:
-    """Called at the end of each run."""
+    """Hold the visit for a reload, if it has data, and tell the browser its key. Called at the end of each run."""
     keeps = visit.has_own_data and minutes() > 0
     with _lock:
         _recent.pop(visit.key, None)
         if keeps:
-            _live[visit.key], _recent[visit.key] = visit, (time.monotonic(), visit)
+            _live[visit.key] = visit
+            _recent[visit.key] = (time.monotonic(), visit)
         _sweeper()
     settings = {
         "visit": visit.key if keeps else "",
@@ -89,7 +90,10 @@ def _cookie(name: str) -> str:
 
 
 def forget_oldest(older_than: float = 60) -> bool:
-    """A tab that is still open keeps its data, which its session holds too."""
+    """Let go of the visit that was used longest ago, if it is that many seconds old. Returns whether there was one.
+
+    A tab that is still open keeps its data, which its session holds too.
+    """
     with _lock:
         for key, (used, _) in _recent.items():
             if time.monotonic() - used < older_than:

@@ -11,14 +11,17 @@ from metrics.catalogue import KINDS
 from metrics.core.errors import InputError
 from metrics.core.limits import FILE_SETTING, Limits
 from metrics.exploring.handing import is_handed
+from metrics.kind import AnyKind
 from metrics.share_payload import SharePayload, describe, from_inline, pack, unpack
+from ui.settings.common import OWN_WORDS
+from ui.settings.fields import OWN
+from ui.settings.scores import LIST_SETTINGS
+from ui.settings.view import KIND_SETTINGS, View
 from ui.share import store
 from ui.shell import memory
 from ui.shell.page import Page
 from ui.shell.places import PAGES, SECTIONS
 from ui.shell.scheduler import reading
-from ui.shell.sources import KIND_SETTINGS, LIST_SETTINGS, OWN, OWN_WORDS
-from ui.shell.view import View
 from ui.shell.visit import Visit
 
 LONGEST = 8000
@@ -27,24 +30,36 @@ _WORDS = ("rows", "positives")
 
 
 def settings(page: Page) -> dict[str, str]:
-    """The view, naming the data that is on screen and nothing from any other. Data in the link needs no name."""
-    view, screen = page.view, page.screen
+    """The view as a query, naming the data that is on screen and nothing from any other."""
+    view = page.view
     for kind in KINDS:
-        own, source, last = KIND_SETTINGS.get(kind.key), page.visit.source(kind), page.visit.kind_state(kind).last
-        source = last[0] if last and source in OWN else source
-        if own and source in OWN:
-            left_behind = () if screen.payload.kind is kind and screen.payload.data else own.names
-            view = view.without(own.source, "baseline", "rival", *left_behind)
-        elif own:
-            view = view.changed(**{own.source: source})
-    view = view if page.slug == "mistakes" else view.without(*LIST_SETTINGS)
-    view = view if page.has_own_words else view.without(*_WORDS)
-    view, section = view.changed(**screen.names, title=page.title, titled=""), page.place.query
+        if kind.key in KIND_SETTINGS:
+            view = _naming_what_is_shown(page, kind, view)
+    if page.slug != "mistakes":
+        view = view.without(*LIST_SETTINGS)
+    if not page.has_own_words:
+        view = view.without(*_WORDS)
+    view = view.changed(**page.screen.names, title=page.title, titled="")
+    query = page.place.query
     source = KIND_SETTINGS[SECTIONS[page.place.kind].kind].source
     has_a_file = os.environ.get(FILE_SETTING) or is_handed()
     if has_a_file and getattr(page.view, source) == getattr(View, source):  # else this server would open its file
-        return section | {source: getattr(View, source)} | view.to_query()
-    return section | view.to_query()
+        query[source] = getattr(View, source)
+    return query | view.to_query()
+
+
+def _naming_what_is_shown(page: Page, kind: AnyKind, view: View) -> View:
+    """The view with one kind's source as it is on screen. The visitor's own has no name: it goes into the link."""
+    own = KIND_SETTINGS[kind.key]
+    source = page.visit.source(kind)
+    last = page.visit.kind_state(kind).last
+    if last and source in OWN:  # their files may be faulty, and earlier data still up
+        source = last[0]
+    if source not in OWN:
+        return view.changed(**{own.source: source})
+    view = view.without(own.source, "baseline", "rival")
+    is_in_the_link = page.screen.payload.kind is kind and page.screen.payload.data
+    return view if is_in_the_link else view.without(*own.names)
 
 
 def unshared(visit: Visit) -> dict[str, str]:
@@ -53,46 +68,56 @@ def unshared(visit: Visit) -> dict[str, str]:
 
 
 def address(page: Page) -> dict[str, str]:
-    """For the address bar. A visitor's own data enters it only once they have asked for a link."""
-    visit, token = page.visit, page.visit.tokens.get(page.screen.payload.identity)
+    """The query for the address bar. A visitor's own data enters it only once they have asked for a link."""
+    visit = page.visit
+    token = visit.tokens.get(page.screen.payload.identity)
     if token is None and (page.screen.payload or page.is_asking):
         return page.place.query | unshared(visit)
     query = settings(page) | (token or {})
     query.pop("having", None)  # a search changes with every word, and only Share should pass it on
-    words = {name: text for name, text in page.view.to_query().items() if name in _WORDS}
-    title = {"title": page.view.title, "titled": page.view.titled} if page.view.title != page.title else {}
-    # With data of their own, a reload finds these in the visit. Without any, it needs them here.
-    if token is None and visit.has_own_data:
-        return {name: text for name, text in query.items() if name not in OWN_WORDS}
-    return query if visit.has_own_data else query | title | words
+    if visit.has_own_data:  # a reload finds their words in the visit
+        return query if token else {name: text for name, text in query.items() if name not in OWN_WORDS}
+    # With no visit to find them in, a reload needs the words that are meant for other pages too.
+    if page.view.title != page.title:
+        query |= {"title": page.view.title, "titled": page.view.titled}
+    return query | {name: text for name, text in page.view.to_query().items() if name in _WORDS}
 
 
 def base() -> str:
-    """The app's own address. Streamlit reports that of the top frame, and trims any page's name off its end."""
-    if public := os.environ.get("AP_EXPLORER_PUBLIC_URL"):
+    """The app's own address. Streamlit reports that of the top frame, which may end in a page's name."""
+    public = os.environ.get("AP_EXPLORER_PUBLIC_URL")
+    if public:
         return public.rstrip("/")
-    seen, path = urlsplit(st.context.url or ""), st.get_option("server.baseUrlPath").strip("/")
+    seen = urlsplit(st.context.url or "")
+    path = st.get_option("server.baseUrlPath").strip("/")
     if path:
-        return f"{seen.scheme}://{seen.netloc}{seen.path[: max(seen.path.find(f'/{path}'), 0)]}/{path}"
-    return re.sub(f"/({'|'.join([*PAGES, *(kind.page for kind in KINDS)])})$", "", seen.geturl())
+        proxy_prefix = seen.path[: max(seen.path.find(f"/{path}"), 0)]
+        return f"{seen.scheme}://{seen.netloc}{proxy_prefix}/{path}"
+    slugs = "|".join([*PAGES, *(kind.page for kind in KINDS)])
+    return re.sub(f"/({slugs})$", "", seen.geturl())
 
 
 def url(slug: str, query: Mapping[str, str]) -> str:
-    return f"{base()}/{slug}{'?' if query else ''}{urlencode(query)}"
+    """The whole address of a page."""
+    return f"{base()}/{slug}?{urlencode(query)}".removesuffix("?")
 
 
 def is_local() -> bool:
+    """Whether the app's address works only on this machine."""
     host = urlsplit(base()).hostname or ""
     return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
 
 
 def put(payload: SharePayload, owner: str) -> store.Receipt:
+    """Pack the data and store it."""
     with reading("this data", "link"):
         return store.configured().put(payload.format, pack(payload, Limits.of_app().unpacked_mb), owner)
 
 
 def open_token(token: Mapping[str, str]) -> SharePayload:
-    with reading("this link's data", None if "d" in token else "link"):
+    """The data that a link holds or points to."""
+    lane = None if "d" in token else "link"
+    with reading("this link's data", lane):
         if "d" in token:
             payload = from_inline(token["d"])
         else:

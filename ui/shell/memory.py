@@ -14,16 +14,19 @@ from ui.shell import keeping
 T = TypeVar("T", bound=Named)
 _claims: WeakKeyDictionary[Named, float] = WeakKeyDictionary()
 _lock = Lock()
-_settled = _unsettled = 0.0
-"""MB that were held at the last tidying, and that were claimed since."""
+_settled = 0.0
+"""MB that were held at the last tidying."""
+_unsettled = 0.0
+"""MB that were claimed since."""
 _tidying: threading.Timer | None = None
 _WORTH_TIDYING = 50
 
 
 def claim(value: T, estimate: float) -> T:
-    """``estimate`` is in bytes."""
+    """Count a value of about ``estimate`` bytes against the budget, and return it. Old visits make room, if needed."""
     global _unsettled
-    budget, size = Limits.of_app().memory_mb, estimate / MB
+    budget = Limits.of_app().memory_mb
+    size = estimate / MB
     Limits.of_app().check("memory_mb", size, value.name)
     with _lock:
         _claims.pop(value, None)
@@ -36,16 +39,24 @@ def claim(value: T, estimate: float) -> T:
                     f"There is no room for {value.name}: this server is at its limit of {budget:,} MB of loaded data. "
                     "Try again in a few minutes, or use the ap-explorer command."
                 )
-        _claims[value], _unsettled = size, _unsettled + size
+        _claims[value] = size
+        _unsettled += size
     return value
 
 
 def tidy(replaced: bool) -> None:
-    """After a visitor's data has changed. It waits for the run to end, since that still holds any old data."""
+    """Give freed memory back to the system, if enough is at stake, after a visitor's data has changed.
+
+    It waits for the run to end, since that still holds any old data.
+    """
     global _settled, _unsettled, _tidying
     with _lock:
-        at_stake = _unsettled + (_settled if replaced else 0)
+        at_stake = _unsettled
+        if replaced:
+            at_stake += _settled
         if at_stake > _WORTH_TIDYING and not (_tidying and _tidying.is_alive()):
-            _settled, _unsettled, _tidying = sum(_claims.values()), 0, threading.Timer(0.1, host.give_back)
+            _settled = sum(_claims.values())
+            _unsettled = 0
+            _tidying = threading.Timer(0.1, host.give_back)
             _tidying.daemon = True
             _tidying.start()

@@ -18,6 +18,8 @@ PAGES = {
 
 
 class Section(NamedTuple):
+    """The pages of one kind of data."""
+
     title: str
     kind: str
     """The key of its kind of data."""
@@ -40,6 +42,8 @@ SECTIONS = {
 
 
 class Place(NamedTuple):
+    """A page, and the kind of data that it shows."""
+
     slug: str
     kind: str = "scores"
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -15,8 +16,17 @@ Flags = Mapping[str, object]
 """By name, without the dashes. A list repeats its flag, a tuple follows it whole, and None or False leaves it out."""
 
 
+class Input(NamedTuple):
+    """A command's file, and the flags that say how to read it."""
+
+    file: str
+    flags: dict[str, object]
+
+
 @dataclass(frozen=True)
 class Recipe:
+    """Two ways to get a page's numbers without the app."""
+
     commands: Sequence[str]
     python: str
     files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
@@ -24,38 +34,50 @@ class Recipe:
 
 
 def _words(name: str, value: object) -> list[str]:
+    """One flag, as the words of a command line."""
     flag = f"-{name}" if len(name) == 1 else f"--{name}"
-    if value is None or isinstance(value, bool):
-        return [flag] if value else []
+    if value is None or value is False:
+        return []
+    if value is True:
+        return [flag]
     if isinstance(value, list):
         return [word for one in value for word in _words(name, one)]
     if isinstance(value, tuple):
         return [flag, *map(str, value)]
-    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+    if str(value).startswith("-"):  # on its own, it would pass for another flag
+        return [f"{flag}={value}"]
+    return [flag, str(value)]
 
 
 def command(name: str, file: str, flags: Flags) -> str:
+    """A line for a shell, with everything quoted that needs it."""
+    if file.startswith("-"):
+        file = f"./{file}"
     words = (word for flag, value in flags.items() for word in _words(flag, value))
-    return shlex.join(["ap-explorer", name, f"./{file}" if file.startswith("-") else file, *words])
+    return shlex.join(["ap-explorer", name, file, *words])
 
 
 def unless(value: object, default: object) -> object:
+    """The value; or None, which leaves its option out, if it is the default anyway."""
     return None if value == default else value
 
 
 def rule_flags(rule: Rule) -> dict[str, object]:
-    """Python's arguments have the same names."""
-    name = {"f": "beta", "budget": "alerts", "cost": "costs"}.get(rule.key, rule.key)
-    return {name: rule.targets if rule.key == "cost" else rule.targets[0]}
+    """The flag that asks for a threshold's rule. Python's argument has the same name."""
+    if rule.key == "cost":
+        return {"costs": rule.targets}
+    name = {"f": "beta", "budget": "alerts"}.get(rule.key, rule.key)
+    return {name: rule.targets[0]}
 
 
 def call(function: str, *arguments: str, **options: object) -> str:
-    """Arguments are code. Options are values, and one that is None or False is left out."""
+    """The code for a call to ``ap_explorer``. Arguments are code. Options are values, left out if None or False."""
     given = (f"{name}={value!r}" for name, value in options.items() if value is not None and value is not False)
     return f"ap_explorer.{function}({', '.join([*arguments, *given])})"
 
 
 def script(lines: Iterable[str]) -> str:
+    """The lines as a whole program, under the imports that they need."""
     body = "\n".join(lines)
     modules = {"json.load(": "import json", "np.load(": "import numpy as np", "pd.read_csv(": "import pandas as pd"}
     imports = [line for use, line in modules.items() if use in body]
@@ -63,6 +85,7 @@ def script(lines: Iterable[str]) -> str:
 
 
 def show_recipe(recipe: Recipe, key: str) -> None:
+    """Draw the commands and the Python, and offer the files that they read."""
     st.code("\n".join(recipe.commands), "bash", wrap_lines=True)
     st.code(recipe.python, wrap_lines=True)
     if recipe.files:

@@ -6,12 +6,13 @@ import streamlit as st
 
 from metrics.core.text import threshold_text
 from metrics.core.thresholds import RULES, Choice
+from ui.settings.fields import Setting
 from ui.shell import controls
 from ui.shell.page import Page
-from ui.shell.view import Setting
 
 _TITLES = {key: way.title for key, way in RULES.items()} | {"hand": "Set by hand"}
-_PERCENT, _COST = {"step": 5.0, "format": "%g"}, {"step": 1.0, "format": "%g"}
+_PERCENT = {"step": 5.0, "format": "%g"}
+_COST = {"step": 1.0, "format": "%g"}
 _BETA = {"step": 0.5, "format": "%g", "help": "How many times as much recall matters as precision."}
 _TARGETS: dict[str, list[tuple[str, str, Mapping[str, Setting]]]] = {
     "f": [("Beta", "beta", _BETA)],
@@ -25,16 +26,21 @@ _WIDTH = 140
 
 
 def rule(page: Page, choice: Choice, setting: str = "rule", by_hand: str = "threshold") -> None:
-    """``setting`` holds the rule, and ``by_hand`` a threshold that overrides it."""
-    view, threshold = page.view, choice.point.threshold
+    """Draw the select box for a rule, and its fields. ``setting`` holds the rule, and ``by_hand`` overrides it."""
+    view = page.view
+    threshold = choice.point.threshold
 
     def choose(rule: str) -> None:
-        page.visit.change(**{by_hand: threshold} if rule == "hand" else {setting: rule, by_hand: None})
+        if rule == "hand":
+            page.visit.change(**{by_hand: threshold})
+        else:
+            page.visit.change(**{setting: rule, by_hand: None})
 
     chosen = getattr(view, setting) if getattr(view, by_hand) is None else "hand"
     controls.select("Choose it by", _TITLES, controls.bind(f"set_{setting}", chosen, choose), width=180)
     if chosen == "hand":
-        binding = controls.setting(by_hand, threshold if abs(threshold) < 1e300 else None)
+        showing = threshold if abs(threshold) < 1e300 else None  # the field cannot hold an infinity
+        binding = controls.setting(by_hand, showing)
         words = threshold_text(threshold)
         st.number_input(by_hand.title(), step=0.01, format="%.15g", placeholder=words, width=_WIDTH, **binding)
     for label, name, options in _TARGETS.get(chosen, ()):

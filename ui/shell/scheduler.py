@@ -11,7 +11,8 @@ from metrics.core.limits import Limits
 
 _LANES = {"upload": threading.BoundedSemaphore(2), "link": threading.BoundedSemaphore(2)}
 """Reading takes several times a file's size for a moment, so few are read at once. Links have their own lane."""
-_PAGES_AT_ONCE, _PAGE_TURN = 2, 1.0
+_PAGES_AT_ONCE = 2
+_PAGE_TURN = 1.0
 """The turn, in seconds, must outlast a usual page on a slow host, or a crowd ends up all drawing at once."""
 
 
@@ -21,7 +22,10 @@ class _Late(Exception):
 
 @contextmanager
 def reading(name: str, lane: str | None) -> Iterator[None]:
-    """Both the wait and the work have a deadline. Light work needs no lane."""
+    """Wait for a place in a lane, and read inside. The wait and the work each have a deadline.
+
+    Light work needs no lane.
+    """
     seconds = Limits.of_app().reading_seconds
     if lane and not _LANES[lane].acquire(timeout=seconds):
         raise ServerBusy(f"The server is too busy to read {name}. Try again in a few minutes.")
@@ -68,7 +72,8 @@ class _Pages:
     """The pages that are being drawn. In a crowd they take turns, since all at once would make every one the last."""
 
     def __init__(self) -> None:
-        self._changed, self._queue = threading.Condition(), Queue()
+        self._changed = threading.Condition()
+        self._queue = Queue()
         self._started: dict[object, float] = {}
 
     def _has_room(self) -> bool:
@@ -77,7 +82,9 @@ class _Pages:
 
     @contextmanager
     def drawing(self) -> Iterator[None]:
-        self._queue.join(page := object())
+        """Wait for room, in the order of arrival, and hold a place while the page is drawn."""
+        page = object()
+        self._queue.join(page)
         with self._changed:
             while not self._changed.wait_for(self._has_room, _PAGE_TURN / 4):
                 pass

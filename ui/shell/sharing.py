@@ -26,6 +26,7 @@ _LISTED = 20
 
 
 def share(page: Page) -> None:
+    """Draw the Share button; and, while it is open, the link, the report and the code."""
     panel = st.popover(
         "Share", icon=":material/share:", key="share", on_change="rerun", type="primary", disabled=page.is_asking
     )
@@ -37,24 +38,30 @@ def share(page: Page) -> None:
             binding = controls.bind("texts", page.visit.shares_texts, partial(setattr, page.visit, "shares_texts"))
             st.checkbox("Put the texts of queries and documents in the link and the report", **binding)
         summary = page.screen.summary
-        link, *others = st.tabs(["Link", "Report and figure", "Code"] if summary and page.recipe else ["Link"])
-        with link:
-            try:
-                _link(page)
-                _stored_earlier(page.visit)
-            except InputError as error:
-                show.callout(error.note, "error")
-            show.text(
-                "This app is on localhost, so links work only on this machine." if links.is_local() else "", "small"
-            )
-            if summary and not others:
-                _report(page, summary)
-        if summary and page.recipe:
-            with others[0]:
-                _report(page, summary)
-                _figure(summary)
-            with others[1], _refusals():
-                show_recipe(page.recipe(), "page")
+        if summary is None or page.recipe is None:
+            with st.tabs(["Link"])[0]:
+                _link_tab(page)
+                if summary:
+                    _report(page, summary)
+            return
+        link_tab, report_tab, code_tab = st.tabs(["Link", "Report and figure", "Code"])
+        with link_tab:
+            _link_tab(page)
+        with report_tab:
+            _report(page, summary)
+            _figure(summary)
+        with code_tab, _refusals():
+            show_recipe(page.recipe(), "page")
+
+
+def _link_tab(page: Page) -> None:
+    try:
+        _link(page)
+        _stored_earlier(page.visit)
+    except InputError as error:
+        show.callout(error.note, "error")
+    if links.is_local():
+        show.text("This app is on localhost, so links work only on this machine.", "small")
 
 
 @contextmanager
@@ -98,24 +105,27 @@ def _figure(summary: Summary) -> None:
 
 
 def _link(page: Page) -> None:
-    payload, tokens, settings = page.screen.payload, page.visit.tokens, links.settings(page)
+    """Show the lightest link that serves: settings alone, then with the data inside, then with the data stored."""
+    payload = page.screen.payload
+    tokens = page.visit.tokens
+    settings = links.settings(page)
     if not payload:
         _copy(links.url(page.slug, settings), "It holds every setting, and never expires.")
         return
     if page.screen.summary and page.screen.summary.has_pictures:
         show.text("A link never holds your pictures.", "small")
     token = tokens.get(payload.identity)
-    if token is None or "d" in token:
-        if token is None and (text := inline(payload)):
-            token = {"d": text}
-        if token and len(link := links.url(page.slug, settings | token)) <= links.LONGEST:
-            tokens[payload.identity] = token
-            _copy(link, "Your data is inside this link, for anyone who has it. It never expires.")
-            return
-        tokens.pop(payload.identity, None)
-    else:
+    if token is not None and "s" in token:
         _stored(page, token)
         return
+    text = token["d"] if token else inline(payload)
+    if text:
+        link = links.url(page.slug, settings | {"d": text})
+        if len(link) <= links.LONGEST:
+            tokens[payload.identity] = {"d": text}
+            _copy(link, "Your data is inside this link, for anyone who has it. It never expires.")
+            return
+    tokens.pop(payload.identity, None)
     _offer_storing(page)
 
 
@@ -125,16 +135,17 @@ def _copy(link: str, promise: str) -> None:
 
 
 def _offer_storing(page: Page) -> None:
-    shares, payload = store.configured(), page.screen.payload
+    shares = store.configured()
+    payload = page.screen.payload
     if not shares.quota_mb:
         show.text("This data is too large for a link, and this server stores none. Send the report instead.")
         return
     place = st.empty()
     with place.container():
         lasts = f"It is kept for {counted(shares.days, 'day')}. " if shares.days else ""
+        what = payload.kind.shares if payload.kind else "it"
         show.text(
-            f"This data is too large for a link, so the server would store "
-            f"{payload.kind.shares if payload.kind else 'it'}, for anyone with the link. "
+            f"This data is too large for a link, so the server would store {what}, for anyone with the link. "
             f"You can delete it. {lasts}"
         )
         asked = st.button("Store the data and make a link", type="primary")
@@ -151,10 +162,13 @@ def _stored(page: Page, token: dict[str, str]) -> None:
     shares = store.configured()
     expiry = shares.expiry(token["s"])
     until = "it is deleted" if expiry is None else _time(expiry)
-    promise = f"The data is stored on this server until {until}. {_ON_DISK if shares.is_local else ''}"
+    promise = f"The data is stored on this server until {until}."
+    if shares.is_local:
+        promise += f" {_ON_DISK}"
     _copy(links.url(page.slug, links.settings(page) | token), promise)
-    if receipt := next((entry.receipt for entry in _owned(page.visit) if entry.receipt.id == token["s"]), None):
-        deletion = links.url("", token | {"delete": receipt.key})
+    keys = {entry.receipt.id: entry.receipt.key for entry in _owned(page.visit)}
+    if token["s"] in keys:
+        deletion = links.url("", token | {"delete": keys[token["s"]]})
         _copy(deletion, "This second link deletes the data, from any browser. Keep it to yourself.")
 
 
@@ -164,7 +178,8 @@ def _owned(visit: Visit) -> list[store.StoredShare]:
 
 
 def _stored_earlier(visit: Visit) -> None:
-    if not (entries := _owned(visit)):
+    entries = _owned(visit)
+    if not entries:
         return
     show.text("Stored by this browser")
     for entry in entries[:_LISTED]:
@@ -176,7 +191,8 @@ def _stored_earlier(visit: Visit) -> None:
             if st.button("Delete", f"delete_{entry.receipt.id}", type="tertiary"):
                 store.configured().delete(entry.receipt)
                 st.rerun()
-    show.text(f"And {len(entries) - _LISTED:,} older." if len(entries) > _LISTED else None, "small")
+    if len(entries) > _LISTED:
+        show.text(f"And {len(entries) - _LISTED:,} older.", "small")
 
 
 def _time(seconds: int) -> str:

@@ -11,11 +11,12 @@ import streamlit as st
 from metrics.core.series import Series
 from metrics.kind import AnyKind, Data, Files, Kind
 from metrics.tables.source import Source
+from ui.settings.common import OWN_WORDS
+from ui.settings.fields import OWN, Setting
+from ui.settings.view import KIND_SETTINGS, View
 from ui.share.store import Receipt
 from ui.shell.jobs import Job
 from ui.shell.places import Place
-from ui.shell.sources import KIND_SETTINGS, OWN, OWN_WORDS
-from ui.shell.view import Setting, View
 
 
 @dataclass
@@ -41,6 +42,8 @@ class KindState(Generic[Data]):
 
 @dataclass(eq=False)
 class Visit:
+    """One visitor's settings and data. Widgets only show what is here, so nothing is lost when one leaves the page."""
+
     view: View = field(default_factory=View)
     link_faults: list[str] = field(default_factory=list)
     kinds: dict[str, KindState[Any]] = field(default_factory=dict)
@@ -49,7 +52,7 @@ class Visit:
     linked_edit: Series | None = None
     """The edited rows that a link of format 1 or 2 holds beside its data, until a page has applied them."""
     tokens: dict[object, dict[str, str]] = field(default_factory=dict)
-    """For each parcel's identity, the query parameter that carries it."""
+    """For each payload's identity, the query parameter that carries it."""
     receipts: list[Receipt] = field(default_factory=list)
     going_to: Place | None = None
     """A callback cannot switch pages, so the next run does."""
@@ -77,10 +80,12 @@ class Visit:
 
     @property
     def private_settings(self) -> list[str]:
-        """Those that stay out of the address until the visitor shares a link."""
+        """The settings that stay out of the address until the visitor shares a link."""
         own = [settings for settings in KIND_SETTINGS.values() if getattr(self.view, settings.source) in OWN]
         names = [name for settings in own for name in settings.names]
-        return ["having", *names, *(("baseline", "rival", "pin", "pin_from", *OWN_WORDS) if self.has_own_data else ())]
+        if self.has_own_data:
+            names += ["baseline", "rival", "pin", "pin_from", *OWN_WORDS]
+        return ["having", *names]
 
     def successor(self) -> "Visit":
         """The same data and settings, for a new session to change as it likes."""
@@ -97,7 +102,10 @@ class Visit:
         )
 
     def clear(self) -> None:
-        self.kinds, self.edits, self.callbacks = {}, {}, []
+        """Let go of all the data."""
+        self.kinds = {}
+        self.edits = {}
+        self.callbacks = []
         if self.job:
             self.job.drop()
 
@@ -105,28 +113,31 @@ class Visit:
         return self.kinds.setdefault(kind.key, KindState())
 
     def source(self, kind: AnyKind) -> str:
+        """Where the kind's data comes from now, such as upload or a sample's key."""
         own = KIND_SETTINGS.get(kind.key)
         return getattr(self.view, own.source) if own else self.kind_state(kind).source
 
     def set_source(self, kind: AnyKind, source: str) -> None:
         self.kind_state(kind).source = source
-        if own := KIND_SETTINGS.get(kind.key):
+        own = KIND_SETTINGS.get(kind.key)
+        if own:
             self.view = self.view.changed(**{own.source: source})
 
     def switch(self, kind: AnyKind, source: str) -> None:
-        """To other data, leaving behind the settings that name things in the present data."""
+        """Go to other data, leaving behind the settings that name things in the present data."""
         self.set_source(kind, source)
         self.renewals["data"] += 1
         self.sampled.clear()
         self.overruled.clear()
-        self.shares_texts = self.wants_uploader = False
-        own = KIND_SETTINGS.get(kind.key)
-        self.view, self.link_faults = (
-            self.view.without("baseline", "rival", "in_sample", "against_leader", *own.names if own else ()),
-            [],
-        )
+        self.shares_texts = False
+        self.wants_uploader = False
+        self.link_faults = []
+        self.view = self.view.without("baseline", "rival", "in_sample", "against_leader")
+        if kind.key in KIND_SETTINGS:
+            self.view = self.view.without(*KIND_SETTINGS[kind.key].names)
 
     def load(self, kind: Kind[Data], source: str, files: Files[Data]) -> None:
+        """Make these the files of a source, and go to it."""
         kind_state = self.kind_state(kind)
         before = kind_state.files[source].all if source in kind_state.files else []
         # Without the tables that were read from them, which are several times as large.
@@ -137,6 +148,7 @@ class Visit:
         self.switch(kind, source)
 
     def change(self, **settings: Setting) -> None:
+        """Change settings, as the visitor has asked. Messages about the earlier ones go."""
         if "pin" in settings:  # one that is moved or taken away no longer comes from a rule
             settings = {"pin_from": ""} | settings
         self.view = self.view.changed(**settings)
@@ -145,5 +157,6 @@ class Visit:
 
 
 def current() -> Visit:
+    """The visit of the session that is being drawn."""
     visit: Visit = st.session_state["visit"]
     return visit

@@ -1,7 +1,6 @@
 """Type somebody's number, and get the settings that give it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -42,13 +41,12 @@ def which_ap(
         if not finding.matches:
             finding = identify(typed, [*candidates, *elsewhere()])
     answer = finding.words(typed)
-    show.callout(answer, "note" if finding.matches else "warning")
     blocks: list[Block] = [Paragraph(f"Which AP is {typed}?", "h2"), Paragraph(answer, "lead")]
-    if finding.matches and finding.matches[0].how is None:
-        show.text("No option of the command gives this variant.", "small")
-    elif finding.matches:
-        with st.expander("The command and the Python that give it", key="answer"):
-            show_recipe(recipe(*finding.matches[0].how), "answer")
+    if finding.matches:
+        show.callout(answer)
+        _how_to_get(finding.matches[0], recipe)
+    else:
+        show.callout(answer, "warning")
     if len(finding.matches) > 1:
         rows = [
             {"Setting": match.description, "Value": f"{match.value:.6f}", "Used by": match.used_by}
@@ -56,4 +54,12 @@ def which_ap(
         ]
         show.table(pd.DataFrame(rows))
         blocks.append(TableBlock("matches", rows))
-    page.screen = replace(page.screen, answers=(*page.screen.answers, *blocks))
+    page.pass_on("which_ap", blocks)
+
+
+def _how_to_get(match: Candidate, recipe: Callable[..., Recipe]) -> None:
+    if match.how is None:
+        show.text("No option of the command gives this variant.", "small")
+        return
+    with st.expander("The command and the Python that give it", key="answer"):
+        show_recipe(recipe(*match.how), "answer")

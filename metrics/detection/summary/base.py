@@ -152,7 +152,7 @@ class DetectionSummary(Summary):
     def headline(self) -> dict[str, float]:
         return {f"mAP ({self.protocol.title})": self.result.mean["map"]}
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         """Resampling keeps no curves, so the interval is given in words."""
         protocol, value = self.protocol, ap_text(self.result.mean["map"])
         if band:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ...core.errors import counted, quoted
 from ...core.text import ap_text
-from ...present.summary import Block, Paragraph, Stat, TableBlock
+from ...present.summary import Block, Chart, Paragraph, Slot, Stat, long_table
 from .. import figures
 from ..evaluation import evaluate
 from ..matching import SIZES, match
@@ -64,5 +64,12 @@ class ClassBreakdown(DetectionSummary):
         return figures.class_figure(self.aps, self.settings.label, f"AP {iou_detail(self.protocol)}")
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead, "lead"), self.stats, self.figure())
-        yield TableBlock("classes", self.class_table(), convention=self.protocol.title)
+        yield Paragraph(self.lead, "lead")
+        yield self.stats
+        yield Slot("controls")
+        if self.aps.empty:
+            return
+        yield Chart("classes", self.figure())
+        yield Paragraph("Every class", "h2")
+        yield Slot("class")
+        yield from long_table("classes", self.class_table(), self.protocol.title)

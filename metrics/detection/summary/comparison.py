@@ -14,10 +14,9 @@ from ...core.bootstrap import too_few
 from ...core.compare import Difference
 from ...core.errors import counted, quoted, with_their_owners
 from ...core.text import ap_text, interval_text
-from ...present import standalone
+from ...present import comparing, standalone
 from ...present.bars import value_figure
-from ...present.differences import difference_figure
-from ...present.summary import Block, Gallery, Paragraph, Scene, Summary, TableBlock
+from ...present.summary import Block, Chart, Gallery, Paragraph, Row, Scene, Slot, Slow, Summary, TableBlock
 from .. import figures
 from ..data import Detectors
 from ..protocols import Protocol
@@ -136,7 +135,7 @@ class DetectorComparison(Summary):
         subject = f"{counted(len(self.each), 'detector')} · {pictures} · {protocol.title} mAP {iou_detail(protocol)}"
         return self.settings.title or "Is it better than the baseline?", subject
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         figure, protocol = self.figure(), self.resampling
         for trace, (name, one) in zip(figure.data, self.each.items(), strict=True):
             ends = f" ({interval_text(self.comparison.intervals[name])})" if band else ""
@@ -165,18 +164,27 @@ class DetectorComparison(Summary):
         yield Paragraph(self.comparison.method, "small")
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph(self.comparison.short_answer(self.baseline) if self.others else None, "lead")
-        yield from self.brief()
-        if self.others:
-            yield difference_figure(self.comparison, self.baseline)
-            yield from (
-                self.figure(),
-                Paragraph("Which classes moved?", "h2"),
-                Paragraph(self.moved),
-                self.moved_figure(),
-            )
-            yield from (Paragraph("Where they differ most", "h2"), Paragraph(self.differing_words, "small"))
-            yield from self.differing()
+        if not self.others:
+            yield from self.brief()
+            return
+        job = resampled, self.detectors, self.resampling
+        yield Slow(*job, lambda: comparing.verdict(self.comparison, self.baseline, None), comparing.waiting)
+        yield Slot("controls")
+        yield Slow(*job, self._evidence, lambda refusal: ())
+        yield Paragraph("Which classes moved?", "h2")
+        yield Slot("rival")
+        yield Paragraph(self.moved)
+        means = Paragraph(f"Each curve is a mean over the classes, at an IoU of {self.settings.iou:g}.", "small")
+        yield Row([[Chart("moved", self.moved_figure())], [Chart("overlay", self.figure()), means]])
+        yield Paragraph("Where they differ most", "h2")
+        yield Slot("iou")
+        pairs = self.differing()
+        words = self.differing_words if pairs else "They make as many mistakes as each other on every picture."
+        yield Paragraph(words, "small")
+        yield from pairs
+
+    def _evidence(self) -> Iterator[Block]:
+        return comparing.evidence(self.comparison, self.baseline, self.comparison_table("mAP"), self.convention)
 
     @property
     def advice(self) -> list[str]:

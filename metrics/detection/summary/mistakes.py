@@ -15,7 +15,8 @@ from ...core.errors import counted, quoted
 from ...core.text import ap_text, signed_text
 from ...present.bars import value_figure
 from ...present.confusion import ConfusionChart
-from ...present.summary import Block, Gallery, Paging, Paragraph, TableBlock
+from ...present.confusion_layout import confusion_blocks
+from ...present.summary import Block, Chart, Gallery, Paging, Paragraph, Row, Slot, TableBlock
 from ..confusion import confusion
 from ..errors import KINDS, Errors, errors
 from ..evaluation import map_of
@@ -154,12 +155,13 @@ class DetectionMistakes(DetectionSummary):
         yield from (Paragraph(self.lead), TableBlock("errors", self.table()))
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph("Kinds of error", "h2"), Paragraph(self.lead, "lead"), self.figure())
-        yield Paragraph(COUNTING, "small")
-        yield from (
-            TableBlock("errors", self.table()),
-            Paragraph(self.error_cases.words),
-            self.pictures(self.error_cases),
-        )
-        yield from (Paragraph("Which classes are confused?", "h2"), Paragraph(self.confusion_words, "small"))
-        yield from (self.confusion.figure(), Paragraph(self.cell_cases.words), self.pictures(self.cell_cases))
+        yield Paragraph(self.lead, "lead")
+        yield Slot("controls")
+        kinds = [Chart("errors", self.figure()), Paragraph(COUNTING, "small")]
+        errors = [Paragraph(self.error_cases.words), self.pictures(self.error_cases), Slot("error_pages")]
+        yield Row([kinds, errors], (2, 3))
+        yield Paragraph("Which classes are confused?", "h2")
+        confused = [Paragraph(self.cell_cases.words), self.pictures(self.cell_cases), Slot("cell_pages")]
+        yield Row([confusion_blocks(self.confusion, self.confusion_words), confused], (2, 3))
+        yield Paragraph("The six kinds", "h2")
+        yield TableBlock("errors", self.table())

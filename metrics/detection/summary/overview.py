@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
 from ...core.text import ap_text, percent_text
-from ...present.summary import Block, Gallery, Paragraph, Stat, TableBlock
+from ...present.summary import Appendix, Block, Chart, Details, Gallery, Paragraph, Row, Slot, Stat, TableBlock
 from .. import figures
 from ..advice import advice
 from ..evaluation import map_of
@@ -116,7 +116,16 @@ class Overview(DetectionSummary):
         yield from self._tables()
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.plain_lead, "lead"), self.stats, self.judged_picture())
-        yield Paragraph(f"The curve of {self.settings.label if self.label is not None else 'all classes'}", "h2")
-        yield from (self.curve_figure(), Paragraph(self.area_words, "small"))
-        yield from (Paragraph("AP by class", "h2"), self.class_figure(), *self._tables())
+        yield Paragraph(self.plain_lead, "lead")
+        yield self.stats
+        yield Slot("interval")
+        yield Slot("controls")
+        shading = Paragraph(f"The more of the chart is shaded, the better. {self.area_words}", "small")
+        yield Row([[self.judged_picture(), Slot("image")], [Chart("curve", self.curve_figure()), shading]])
+        yield Paragraph("AP by class", "h2")
+        yield Chart("classes", self.class_figure())
+        title = self.protocol.title
+        yield Details(
+            f"Every number of the {title} protocol", [TableBlock("measures", self.measures(), convention=title)]
+        )
+        yield Appendix(lambda: [TableBlock("classes", self.class_table(), convention=title)])

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.text import ap_text, signed_text
-from ...present.summary import Block, Paragraph, Stat, TableBlock
+from ...present.summary import Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
 from .. import figures
 from ..bridge import BridgeStep, bridge
 from ..evaluation import evaluate, map_of
@@ -110,9 +110,16 @@ class Bridge(DetectionSummary):
         return {"bridge": [{"step": step.words, "map": step.map} for step in self.steps]}
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph(f"From {self.protocol.title} to {self.end.title}", "h2")
-        yield from (Paragraph(self.lead, "lead"), self.stats, self.figure(), TableBlock("bridge", self.table()))
-        yield from (Paragraph(self.credit_words, "small"), self.credit_figure())
+        yield Paragraph(self.lead, "lead")
+        yield self.stats
+        yield Slot("controls")
+        credit = [Chart("credit", self.credit_figure()), Paragraph(self.credit_words, "small")]
+        yield Row([[Chart("bridge", self.figure())], credit])
+        yield TableBlock("bridge", self.table())
+        yield Slot("which_ap")
+        yield Paragraph("As each tool prints it", "h2")
+        as_printed = replace(self.settings, iou=0.5, only_that_iou=False)
+        yield TableBlock("protocols", SideBySide(self.boxes, as_printed).table())
 
     def brief(self) -> Iterator[Block]:
         yield from (Paragraph(self.lead), TableBlock("bridge", self.table()))

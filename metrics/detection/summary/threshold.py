@@ -21,7 +21,7 @@ from ...core.shares import share_interval
 from ...core.text import percent_range, percent_text
 from ...core.thresholds import RULES, Rule, brief_threshold
 from ...present import standalone
-from ...present.summary import Block, Paragraph, Stat, TableBlock
+from ...present.summary import Block, Chart, Paragraph, Slot, Stat, long_table
 from ...scores.figures.threshold import measures_figure
 from ..scenes import mistakes_by_picture
 from ..verdicts import Verdicts
@@ -140,7 +140,7 @@ class Threshold(DetectionSummary):
         figure = measures_figure(curve, self.choice.point, rule.targets[0] if rule.key == "f" else 1)
         return figure.update_xaxes(title_text="Confidence")
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         point, ranges = self.expected, " and ".join(self._ranges)
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         how = "" if self._cross_validated is None else ", cross-validated"
@@ -166,6 +166,12 @@ class Threshold(DetectionSummary):
         return table.iloc[order[(totals + fp)[order] > 0]]
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead, "lead"), Paragraph(self.choice.shortfall), self.stats)
-        yield from (Paragraph(self.sureness, "small"), self.figure())
-        yield from (Paragraph(SCOPE, "small"), TableBlock("classes", self.table()))
+        yield Paragraph(self.lead, "lead")
+        yield self.stats
+        yield Paragraph(self.sureness, "small")
+        yield Slot("controls")
+        yield Paragraph(self.choice.shortfall, "warning")
+        yield Chart("choice", self.figure())
+        yield Paragraph(SCOPE, "small")
+        yield Paragraph("Each class, at that confidence", "h2")
+        yield from long_table("classes", self.table())

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from ...core.arrays import Array
 from ...core.errors import counted, quoted
 from ...core.text import ap_text
-from ...present.summary import Block, Gallery, Paragraph, TableBlock
+from ...present.summary import Appendix, Block, Chart, Download, Gallery, Paragraph, Row, Slot, TableBlock
 from .. import figures
 from ..evaluation import aps_by_iou
 from ..scenes import SIGNS, Highlight, iou_text, reasons
@@ -155,9 +155,16 @@ class Working(DetectionSummary):
         return figures.curve_figure(heights, f"Area: AP {ap_text(self.ap)}", curve, point)
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead, "lead"), self.figure(), Paragraph(self.method, "small"), self.judged_picture())
-        yield TableBlock("boxes", self.table(slice(100)), len(self.rows), self.protocol.title)
-        yield Paragraph(self.sum_words)
+        title = self.protocol.title
+        yield Paragraph(self.lead, "lead")
+        yield Slot("controls")
+        if len(self.rows):
+            rows, current = self.page()
+            yield TableBlock("boxes", rows, convention=title, current=current)
+            yield Paragraph(self.sum_words)
+        yield Row([[self.judged_picture()], [Chart("curve", self.figure()), Paragraph(self.method, "small")]])
         by_iou = self.by_iou()
         if by_iou is not None:
-            yield TableBlock("ious", by_iou, convention=self.protocol.title)
+            yield TableBlock("ious", by_iou, convention=title)
+        yield Download("Every box, as CSV", "boxes.csv", lambda: self.table(digits=12), title)
+        yield Appendix(lambda: [TableBlock("boxes", self.table(slice(100)), rows=len(self.rows), convention=title)])

@@ -15,9 +15,8 @@ from ...core.compare import Comparison, Difference, winner_remark
 from ...core.errors import InputError, counted, listing, quoted, with_their_owners
 from ...core.memo import memoize
 from ...core.text import ap_text, interval_text, signed_text
-from ...present import standalone
-from ...present.differences import difference_figure
-from ...present.summary import Block, Paragraph, RankedResults, Summary, TableBlock
+from ...present import comparing, standalone
+from ...present.summary import Block, Chart, Paragraph, RankedResults, Row, Slot, Summary, TableBlock
 from .. import measures
 from ..evaluation import RetrievalSettings, evaluate, query_metrics
 from ..figures import mean_curve_figure, query_figure
@@ -30,6 +29,7 @@ from ..result_content import ResultContent, ranking_of
 from ..runs import Run
 from ..texts import Texts
 from .conventions import convention_title, settings_used
+from .downloads import queries_download
 
 _SHOWN = 10
 
@@ -188,7 +188,7 @@ class RunsSummary(Summary):
         title = measures.title(self.measure)
         return {f"{title} of {quoted(name)}": self.comparison.value(name) for name in self.others}
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         figure, comparison = self.figure(), self.comparison
         for trace, value, draws in zip(figure.data, comparison.values, comparison.draws.T, strict=True):
             trace.name = f"{trace.name}: {ap_text(value)}" + (f" ({interval_text(percentiles(draws))})" if band else "")
@@ -298,11 +298,25 @@ class RunsSummary(Summary):
         yield from (Paragraph(self.record(name)) for name in self.others)
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph(self.comparison.short_answer(self.baseline), "lead")
-        yield from (*self.brief(), difference_figure(self.comparison, self.baseline))
-        yield from (Paragraph(self.comparison.method, "small"), self.figure())
-        yield from (Paragraph(f"{self.rival}, query by query", "h2"), self.change_figure())
-        yield TableBlock("changes", self.changed_queries(self.rival), 0, self.convention)
-        yield from (Paragraph("Side by side", "h2"), Paragraph(self.query_words), self.side_by_side())
-        if (moved := self.moved()) is not None:
-            yield from (Paragraph("What moved", "h2"), TableBlock("moved", moved))
+        yield from comparing.verdict(self.comparison, self.baseline, self.remark)
+        yield Slot("controls")
+        table = self.comparison_table(measures.title(self.measure))
+        yield from comparing.evidence(self.comparison, self.baseline, table, self.convention)
+        yield Paragraph("Query by query", "h2")
+        yield Paragraph(self.record(self.rival))
+        yield Chart("changes", self.change_figure())
+        yield Slot("query")
+        yield Paragraph(self.query_words, "lead")
+        yield self.side_by_side()
+        moved = self.moved()
+        if moved is not None:
+            yield Paragraph("Which right answers moved?", "h2")
+            yield TableBlock("moved", moved)
+        yield Paragraph("The largest changes, and the mean curves", "h2")
+        changes = [
+            TableBlock("changes", self.changed_queries(self.rival), convention=self.convention),
+            queries_download(
+                self.per_query.add_prefix(f"{self.query_measure}, "), self.result_content.texts, self.convention
+            ),
+        ]
+        yield Row([changes, [Chart("overlay", self.figure())]])

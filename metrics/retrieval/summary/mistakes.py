@@ -12,7 +12,8 @@ from ...core.errors import counted, quoted
 from ...core.text import ap_text
 from ...present.bars import value_figure
 from ...present.confusion import ConfusionChart, count_pairs
-from ...present.summary import Block, Paging, Paragraph, TableBlock
+from ...present.confusion_layout import confusion_blocks
+from ...present.summary import Block, Card, Chart, Paging, Paragraph, Row, Slot, long_table
 from ..evaluation import query_metrics
 from .overview import RetrievalSummary
 
@@ -71,8 +72,12 @@ class WorstQueries(_ByClass):
             )
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead, "lead"), Paragraph(self.judged_words, "small"))
-        yield from (block for _, blocks in self.cases() for block in blocks)
+        yield Paragraph(self.lead, "lead")
+        yield Paragraph(self.judged_words, "small")
+        yield Slot("controls")
+        for place, (query, (words, *results)) in enumerate(self.cases()):
+            yield Card([words, Slot("working", (place, query))], results)
+        yield Slot("pages")
 
 
 @dataclass(frozen=True)
@@ -106,8 +111,7 @@ class RetrievalClasses(_ByClass):
         return value_figure(self.maps.head(_BARS).to_dict(), title)
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead, "lead"), self.figure(), self.confusion.figure())
-        yield from (
-            Paragraph(self.confusion.words, "small"),
-            TableBlock("classes", self.class_table(), 0, self.convention),
-        )
+        yield Paragraph(self.lead, "lead")
+        yield Row([[Chart("classes", self.figure())], confusion_blocks(self.confusion, self.confusion.words)])
+        yield Paragraph("Every class, the worst first", "h2")
+        yield from long_table("classes", self.class_table(), self.convention)

@@ -1,7 +1,7 @@
 """One search: how good it is, and the working of any query."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,7 +14,21 @@ from ...core.bootstrap import Interval, resampled_means, too_few
 from ...core.errors import counted, quoted
 from ...core.text import amount, ap_text, distinct_names, interval_text, percent_text
 from ...present import standalone, style
-from ...present.summary import Block, Paragraph, RankedResults, Stat, Summary, TableBlock, ap_stat
+from ...present.summary import (
+    Appendix,
+    Block,
+    Chart,
+    Paragraph,
+    RankedResults,
+    Row,
+    Slot,
+    Slow,
+    Stat,
+    Summary,
+    TableBlock,
+    ap_stat,
+    still_resampling,
+)
 from .. import measures
 from ..embeddings import Embeddings
 from ..evaluation import RetrievalResult, RetrievalSettings, evaluate, kept_queries, query_metrics
@@ -27,6 +41,7 @@ from ..runs import Run
 from ..texts import Texts
 from ..working import query_working, telling_ranks
 from .conventions import convention_table, convention_title, measure_title, settings_used
+from .downloads import queries_download
 
 
 @dataclass(frozen=True)
@@ -184,7 +199,7 @@ class RetrievalSummary(Summary):
         title, systems = measure_title(self.rankings, self.measure), self.systems
         return {f"{title} of {quoted(name)}" if self.others else title: systems[name][self.measure] for name in systems}
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         rankings, found = self.rankings, query_metrics(self.rankings, self.settings)
         figure, value = self.curve_figure(), ap_text(self.result.mean["map"])
         if band and len(self.worst_first):
@@ -269,30 +284,50 @@ class RetrievalSummary(Summary):
         yield Paragraph(self.lead, "lead")
         if self.worst_first.empty:
             return
-        ranges = query_intervals(self.rankings, self.settings)
-        yield from (
-            self.stats(ranges),
-            self.k_figure(),
-            TableBlock("measures", self.measure_table(ranges), 0, self.convention),
-        )
+        yield self._with_intervals(self._headline)
+        yield Slot("controls")
+        yield self.results(self.query, most_missed=10 if self.result_content.texts else 0)
+        yield Paragraph(self.query_words(self.query))
+        yield Slot("working")
+        as_k_grows = [Paragraph("As k grows", "h2"), Chart("against_k", self.k_figure())]
+        yield Row([as_k_grows, [Paragraph("The mean curve", "h2"), Chart("mean_curve", self.curve_figure())]])
+        every_query = self.result.per_query.rename(columns=measures.title)
+        by_query = [
+            Paragraph("Query by query", "h2"),
+            Chart("queries", query_figure(self.worst_first, chosen=self.query)),
+            queries_download(every_query, self.result_content.texts, self.convention),
+        ]
+        yield Row([by_query, [Paragraph("Every measure", "h2"), self._with_intervals(self._measures)]])
+        yield Slot("which_ap")
+        yield Appendix(self._other_pages)
+
+    def _with_intervals(self, blocks: Callable[[Mapping[str, Interval] | None], Iterator[Block]]) -> Slow:
+        """Blocks that are first shown without their intervals."""
+        job = query_intervals, self.rankings, self.settings
+        return Slow(*job, lambda: blocks(query_intervals(self.rankings, self.settings)), lambda refusal: blocks(None))
+
+    def _headline(self, ranges: Mapping[str, Interval] | None) -> Iterator[Block]:
+        yield self.stats(ranges) if ranges is not None else still_resampling(self.stats({}))
+        yield Paragraph(f"{self.judged_words} {too_few(len(self.worst_first), 'queries')}".strip(), "small")
+
+    def _measures(self, ranges: Mapping[str, Interval] | None) -> Iterator[Block]:
+        yield TableBlock("measures", self.measure_table(ranges or {}), convention=self.convention)
+
+    def _other_pages(self) -> Iterator[Block]:
         yield from self._every_system()
-        yield Paragraph(
-            f"{self.judged_words} Intervals resample the queries. {too_few(len(self.worst_first), 'queries')}", "small"
-        )
-        yield from (
-            Paragraph("Every convention", "h2"),
-            TableBlock("conventions", convention_table(self.rankings, self.settings)),
-        )
-        yield self.curve_figure()
-        if (classes := self.class_table()) is not None:
-            yield from (Paragraph("By class", "h2"), TableBlock("classes", classes, 0, self.convention))
-        table, total = self.working
-        shown, which_ranks = telling_ranks(table, 20)
-        yield Paragraph(f"The working of {'the worst query:' if self.asked is None else 'query'} {self.query}", "h2")
-        yield from (
-            query_figure(self.worst_first),
-            self.results(self.query),
-            Paragraph(total),
-            TableBlock("working", shown, len(table), self.convention),
-            Paragraph(which_ranks, "small"),
-        )
+        yield Paragraph("Every convention", "h2")
+        yield TableBlock("conventions", convention_table(self.rankings, self.settings))
+        classes = self.class_table()
+        if classes is not None:
+            yield Paragraph("By class", "h2")
+            yield TableBlock("classes", classes, convention=self.convention)
+        which = "the worst query:" if self.asked is None else "query"
+        yield Paragraph(f"The working of {which} {self.query}", "h2")
+        yield Paragraph(self.working[1])
+        yield from self.working_table(20)
+
+    def working_table(self, first: int) -> Iterator[Block]:
+        """The query's first ranks, and every later one that has a hit."""
+        shown, which_ranks = telling_ranks(self.working[0], first)
+        yield TableBlock("working", shown, convention=self.convention, tall=True)
+        yield Paragraph(which_ranks, "small")

@@ -12,11 +12,12 @@ from ...core.conventions import CONVENTIONS
 from ...core.errors import counted
 from ...core.lazy_import import go, pd
 from ...core.text import ap_text
-from ...present.summary import Block, Paragraph, Stat, TableBlock
+from ...present.summary import Appendix, Block, Chart, Download, Paragraph, Row, Slot, Stat, TableBlock
 from ..data import Scores
+from ..figures.bars import class_figure
 from ..figures.curve import highlight_figure
 from .model import ModelSummary
-from .segments import SegmentTable
+from .segments import SegmentTable, segments_row
 from .several import SeveralSeriesSummary
 
 _AVERAGES = {
@@ -121,7 +122,20 @@ class ClassesSummary(SeveralSeriesSummary):
     def full(self) -> Iterator[Block]:
         yield Paragraph(self.lead, "lead")
         yield self.stats
+        yield Slot("controls")
+        curves: list[Block] = [Chart("overlay", self.curves()), Slot("open")]
+        if len(self.telling) < self.table["ap"].count():
+            in_grey = f"In grey are {len(self.telling)} curves, at even steps from the best to the worst."
+            curves.append(Paragraph(in_grey, "small"))
+        yield Row([[Chart("bars", class_figure(self.table, self.unit, self.chosen))], curves])
+        if self.segments and self.overall and self.settings.by:
+            yield Paragraph("At the one threshold", "h2")
+            yield Paragraph(f"At {self.overall.threshold_words}, which the Threshold page sets. {self.segments.lead}")
+            yield segments_row(self.segments)
+        yield Paragraph(f"Every {self.unit.lower()}", "h2")
+        yield Download("CSV", f"{self.scores.kind}.csv", lambda: self.with_means, "; ".join(self.unusual))
+        yield Slot("table")  # one that can be sorted, for which a report has the next
+        yield Appendix(self._ranking)
         yield TableBlock("means", self.mean_table)
-        yield from self._ranking(self.curves())
-        yield from self.segments.blocks() if self.segments and self.settings.by else ()
-        yield from self._one(self.unit if self.chosen == self.settings.chosen else "The weakest", self.chosen)
+        title = self.unit if self.chosen == self.settings.chosen else "The weakest"
+        yield Appendix(lambda: self._one(title, self.chosen))

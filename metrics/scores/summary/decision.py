@@ -15,9 +15,10 @@ import numpy as np
 from ...core.arrays import ROUNDING, Json
 from ...core.bootstrap import Interval, Resampling
 from ...core.compare import Comparison, Difference
+from ...core.conventions import CONVENTIONS
 from ...core.cross_validation import FLAGGED, cross_validated, fold_count
 from ...core.curve import CountCurve, OperatingPoint
-from ...core.errors import Fix, Note, Option, counted, quoted
+from ...core.errors import Fix, InputError, Note, Option, counted, quoted
 from ...core.lazy_import import go, pd
 from ...core.memo import memoize
 from ...core.series import Series
@@ -25,7 +26,7 @@ from ...core.shares import outcome_intervals
 from ...core.text import amount, ap_text, count_text, percent_range, percent_text
 from ...core.thresholds import RULES, Rule, at_prevalence, choose, cost, f_score
 from ...present import standalone, style
-from ...present.summary import Block, Paragraph, Stat, TableBlock
+from ...present.summary import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
 from .. import sentences
 from ..calibration import Calibration, calibration
 from ..compare import compare_models
@@ -38,7 +39,7 @@ from ..listing import ThresholdedScores
 from ..outcomes import compare_outcomes, measure_of
 from ..splits import stated_split
 from .model import ModelSummary
-from .segments import SegmentTable
+from .segments import SegmentTable, segments_row
 
 
 def _entry(series: Series, threshold: float) -> dict[str, Json]:
@@ -325,7 +326,7 @@ class Decision(ModelSummary):
         how = "Cross-validated " if self.is_cross_validated else ""
         return {f"{how}F{self._beta:g}{rows}": f_score(self.result, self._beta)}
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         point, how = self.result, ", cross-validated" if self.is_cross_validated else ""
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         at = f"At {self.threshold_words}{how}: {shares}"
@@ -370,13 +371,57 @@ class Decision(ModelSummary):
             yield from (TableBlock("segments", self.segments.table()), Paragraph(self.segments.pattern))
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.verdict, "lead"), self.threshold_stats)
-        yield Paragraph(f"It was chosen for {self.used()['Chosen by']}." if self.rule else None)
-        yield from (TableBlock("results", self.results_table()), *self.threshold_chart())
-        yield from self.segments.blocks() if self.segments else ()
-        yield from (Paragraph("Can the scores be read as chances?", "h2"), *self.calibration_blocks())
-        if self.settings.prevalence is not None and self.series.negatives:
-            yield from (
-                Paragraph("At another prevalence", "h2"),
-                Paragraph(self.elsewhere(self.settings.prevalence)[1]),
-            )
+        yield Paragraph(self.verdict, "lead")
+        yield self.threshold_stats
+        yield Slot("basis")
+        yield Paragraph(self.support, "note")
+        yield from (Paragraph(warning, "warning") for warning in self.warnings)
+        yield Slot("controls")
+        yield Row(
+            [self._named_chart(), [Slot("outcomes"), Paragraph(self.miscalibration, "small")]], (2, 1), "choice_row"
+        )
+        results = [TableBlock("results", self.results_table())]
+        if self.settings.split or self.is_cross_validated:
+            yield from results
+        else:
+            yield Appendix(lambda: results)
+        if self.rule:
+            yield Appendix(lambda: [Paragraph(f"It was chosen for {self.used()['Chosen by']}.")])
+        yield Slot("segments")
+        if self.segments:
+            yield Paragraph(self.segments.lead, "lead")
+            yield segments_row(self.segments)
+        yield Paragraph("Can the scores be read as chances?", "h2")
+        words, *numbers_and_chart = self.calibration_blocks()
+        if numbers_and_chart:
+            numbers, chart = numbers_and_chart
+            yield Row([[words, numbers], [Chart("reliability", chart)]], (2, 3))
+        else:
+            yield words
+        yield Slot("elsewhere")
+        if self.settings.prevalence is not None:
+            yield from self._at_prevalence(self.settings.prevalence)
+
+    def _named_chart(self) -> Iterator[Block]:
+        for block in self.threshold_chart():
+            yield block if isinstance(block, Paragraph) else Chart("choice", block)
+
+    def _at_prevalence(self, share: float) -> Iterator[Block]:
+        """The same threshold where positives are rarer or commoner."""
+        try:
+            expected, sentence = self.elsewhere(share)
+        except InputError as error:
+            yield Paragraph(error.note, "warning")
+            return
+        here = self.choice.point
+        there = expected.at(here.threshold)
+        key = self.settings.convention
+        cards = [
+            Stat(f"AP, {CONVENTIONS[key].short}", ap_text(expected.ap(key)), f"{ap_text(self.ap)} in this data", True),
+            Stat("Precision", percent_text(there.precision), f"{percent_text(here.precision)} in this data"),
+        ]
+        assumption = "This assumes that positives and negatives each score as they do here, and only their mix changes."
+        title = f"At {100 * share:g}% positives"
+        figure = overlay_figure({"This data": self.curve, title: expected}, {"This data": here, title: there})
+        numbers = [Slot("prevalence"), Paragraph(sentence, "lead"), cards, Paragraph(assumption, "small")]
+        yield Row([numbers, [Chart("prevalence", figure)]], (2, 3))

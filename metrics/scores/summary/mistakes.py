@@ -15,7 +15,8 @@ from ...core.lazy_import import pd
 from ...core.memo import memoize
 from ...core.text import amount, count_text, short_thresholds
 from ...present.confusion import ConfusionChart, count_pairs
-from ...present.summary import Block, Paging, Paragraph, TableBlock
+from ...present.confusion_layout import confusion_blocks
+from ...present.summary import Block, Card, Download, Paging, Paragraph, Row, Slot, Slow, TableBlock
 from .. import listing
 from ..data import Scores
 from ..error_clusters import ErrorCluster, SegmentSearch, error_clusters
@@ -189,13 +190,26 @@ class ScoreMistakes(Decision):
         return super(Decision, self).notes()
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead, "lead"), Paragraph(self.change_words))
-        if self.confusion:
-            yield from (self.confusion.figure(), Paragraph(self.confusion.words, "small"))
-        if not self.series.counted:
-            yield from (
-                Paragraph(self.rows_words),
-                TableBlock("mistakes", self.page(), len(self.rows), as_written=True),
-            )
-        yield from (Paragraph("Where they gather", "h2"), Paragraph(self.cluster_words))
-        yield from (Paragraph(one.words(self.settings.words)) for one in self.error_clusters)
+        yield Paragraph(self.lead, "lead")
+        yield Slot("split")
+        yield Paragraph(self.change_words)
+        yield Slot("controls")
+        if self.confusion and self.cell == "confused":
+            yield Row([confusion_blocks(self.confusion, self.confusion.words), self._listed()], (2, 3))
+        else:
+            yield from self._listed()
+        yield Paragraph("Where do they gather?", "h2")
+        looking = [Paragraph("Looking through the segments…", "small")]
+        yield Slow(error_clusters, self.series, self.search, self._clusters, lambda refusal: looking)
+
+    def _listed(self) -> Iterator[Block]:
+        yield Paragraph(self.rows_words, "small")
+        if len(self.rows):
+            yield TableBlock("mistakes", self.page(), as_written=True, tall=True)
+            yield Slot("pages")
+            yield Download("All of these, as CSV", "mistakes.csv", self.with_every_column, as_written=True)
+
+    def _clusters(self) -> Iterator[Block]:
+        for place, cluster in enumerate(self.error_clusters):
+            yield Card([Paragraph(cluster.words(self.settings.words)), Slot("cluster", (place,))], ())
+        yield Paragraph(self.cluster_words, "small")

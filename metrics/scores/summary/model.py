@@ -15,7 +15,7 @@ from ...core.series import Series
 from ...core.text import ap_text, interval_text, threshold_text
 from ...core.thresholds import RULES, Choice, Rule, brief_threshold, choose
 from ...present import standalone
-from ...present.summary import Block, Paragraph, Stat, TableBlock, ap_stat
+from ...present.summary import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock, ap_stat
 from .. import sentences, working
 from ..figures.curve import area_figure
 from ..sweep import usual_threshold
@@ -105,7 +105,7 @@ class ModelSummary(ScoresSummary):
     def headline(self) -> dict[str, float]:
         return {f"AP ({CONVENTIONS[self.settings.convention].short})": self.ap}
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         key, series = self.settings.convention, self.series
         figure, value = area_figure(self.curve, None if band else key, chance=series.chance), ap_text(self.ap)
         if band:
@@ -141,17 +141,33 @@ class ModelSummary(ScoresSummary):
         return super().used() | used
 
     def full(self) -> Iterator[Block]:
-        series, settings, convention = self.series, self.settings, CONVENTIONS[self.settings.convention]
         yield Paragraph(self.lead, "lead")
-        if not (series.positives and series.rows):
+        if not (self.series.positives and self.series.rows):
             return
+        yield Slot("cards")
+        yield Appendix(self._cards)
+        yield Row([[Chart("curve", self.figure(height=320))], [Slot("threshold")]], (3, 2))
+        yield Appendix(self._other_pages)
+
+    def _intervals(self) -> tuple[Mapping[str, Interval], str]:
+        """Under each convention, and their method; or none, and why not."""
         try:
-            ranges = intervals(series, self.resampling)
-            method = f"Intervals are from {self.resampling.resamples:,} bootstrap resamples, drawing {series.drawn}."
+            ranges = intervals(self.series, self.resampling)
         except InputError as error:
-            ranges, method = {}, error.note
-        yield self.stats(ranges)
-        yield self.figure()
+            return {}, error.note
+        return (
+            ranges,
+            f"Intervals are from {self.resampling.resamples:,} bootstrap resamples, drawing {self.series.drawn}.",
+        )
+
+    def _cards(self) -> Iterator[Block]:
+        """On a page these are also a control, which the slot before them has."""
+        yield self.stats(self._intervals()[0])
+
+    def _other_pages(self) -> Iterator[Block]:
+        series = self.series
+        convention = CONVENTIONS[self.settings.convention]
+        ranges, method = self._intervals()
         yield Paragraph(self.outcome)
         yield Paragraph("Every convention", "h2")
         yield Paragraph(sentences.gap(self.aps))
@@ -159,11 +175,12 @@ class ModelSummary(ScoresSummary):
         yield Paragraph(f"{method} {too_few(series.positive_rows, series.evidence)}", "small")
         yield Paragraph("The working", "h2")
         yield Paragraph(f"{convention.title}: AP is {convention.formula}. {sentences.TABLE_KEY}")
-        if small := working.is_small(self.curve):
-            yield Paragraph(f"AP = {working.sum_text(self.curve, convention.key)}")
         rows = working.rows_to_full_recall(self.curve)
-        shown = rows if small else min(rows, 25)
-        series = replace(series, ids=None) if small and not settings.with_ids else series
-        yield TableBlock(
-            "working", working.threshold_table(series, self.counting, convention.key, 0, shown), rows, self.convention
-        )
+        shown = min(rows, 25)
+        if working.is_small(self.curve):
+            yield Paragraph(f"AP = {working.sum_text(self.curve, convention.key)}")
+            shown = rows
+            if not self.settings.with_ids:
+                series = replace(series, ids=None)
+        table = working.threshold_table(series, self.counting, convention.key, 0, shown)
+        yield TableBlock("working", table, rows=rows, convention=self.convention)

@@ -8,10 +8,12 @@ from ...core.arrays import Json
 from ...core.bootstrap import Interval, Resampling, intervals
 from ...core.compare import Comparison, Difference
 from ...core.conventions import CONVENTIONS
-from ...core.errors import InputError, quoted
+from ...core.errors import quoted
 from ...core.lazy_import import go, pd
-from ...present.differences import difference_figure
-from ...present.summary import Block, Paragraph, TableBlock
+from ...core.limits import MOST_MODELS
+from ...core.text import ap_text
+from ...present import comparing
+from ...present.summary import Appendix, Block, Chart, Paragraph, Slot, Slow, TableBlock
 from ..compare import compare_models, model_remark
 from ..data import Scores
 from .base import ScoreSettings, ScoresSummary
@@ -71,29 +73,21 @@ class ModelsSummary(SeveralSeriesSummary):
         yield from (Paragraph(entry["verdict"]) for entry in self.numbers().get("comparison", []))
 
     def full(self) -> Iterator[Block]:
-        try:
-            differences = self.comparison.differences(self.baseline)
-        except InputError as error:
-            yield Paragraph(error.note)
-            yield from self._ranking(self.overlay(self.telling))
-        else:
-            yield Paragraph(self.comparison.answer(self.baseline), "lead")
-            yield from (
-                Paragraph(one.verdict)
-                for one in differences
-                if one.verdict not in self.comparison.answer(self.baseline)
-            )
-            yield Paragraph(self.remark)
-            yield difference_figure(self.comparison, self.baseline)
-            yield TableBlock(
-                "comparison",
-                self.comparison_table(f"AP, {CONVENTIONS[self.settings.convention].short}"),
-                0,
-                self.convention,
-            )
-            yield Paragraph(self.comparison.method, "small")
-            yield self.overlay(self.scores.named)
-        yield from self._one("The leader", self.table["name"][0])
+        job = resampled_models, self.scores, self.resampling
+        yield Slow(*job, lambda: comparing.verdict(self.comparison, self.baseline, self.remark), comparing.waiting)
+        yield Slot("controls")
+        bare_aps = pd.DataFrame({"Name": self.table["name"], "AP": self.table["ap"].map(ap_text)})
+        yield Slow(
+            *job,
+            self._evidence,
+            lambda refusal: [TableBlock("ranking", bare_aps, convention=self.convention, tall=True)],
+        )
+        yield Paragraph("The curves", "h2")
+        yield Chart("overlay", self.overlay(list(self.scores.named)[:MOST_MODELS]))
+        yield Appendix(lambda: self._one("The leader", self.table["name"][0]))
+
+    def _evidence(self) -> Iterator[Block]:
+        return comparing.evidence(self.comparison, self.baseline, self.comparison_table("AP"), self.convention)
 
 
 def summarise(scores: Scores, settings: ScoreSettings | None = None) -> ScoresSummary:

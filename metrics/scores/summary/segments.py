@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from ...core.conventions import CONVENTIONS
 from ...core.errors import counted, quoted
 from ...core.lazy_import import go, pd
 from ...core.text import amount, ap_text, count_text, percent_text
-from ...present.summary import Block, Paragraph, TableBlock
+from ...present.summary import Chart, Row, long_table
 from ..data import Scores
 from ..error_clusters import ErrorCluster, weak_segments
 from ..figures.segments import segment_figure
@@ -104,6 +103,7 @@ class SegmentTable:
     def figure(self) -> go.Figure:
         return segment_figure(self.numbers, self.groups.order is Order.DATES)
 
-    def blocks(self) -> Iterator[Block]:
-        yield from (Paragraph("Each segment, at the one threshold", "h2"), Paragraph(self.lead), self.figure())
-        yield TableBlock("segments", self.table())
+
+def segments_row(segments: SegmentTable) -> Row:
+    """The segments' table beside their chart."""
+    return Row([long_table("segments", segments.table()), [Chart("segments", segments.figure())]], (3, 2))

@@ -17,7 +17,6 @@ from ...present import standalone, style
 from ...present.summary import Block, Paragraph, TableBlock
 from .. import sentences
 from ..data import Scores
-from ..figures.bars import class_figure
 from ..figures.curve import overlay_figure
 from ..segments import Order
 from .base import ScoresSummary
@@ -77,9 +76,8 @@ class SeveralSeriesSummary(ScoresSummary):
             figure, self.settings.title or title, f"{value}{bands} · {self.convention} · {self.heading()[1]}"
         )
 
-    def _ranking(self, curves: go.Figure) -> Iterator[Block]:
-        yield class_figure(self.table, self.unit)
-        yield curves
+    def _ranking(self) -> Iterator[Block]:
+        """Every series, with its AP under each convention."""
         writers = {self.unit: str, "Positives": count_text, "Rows": count_text}
         yield TableBlock("ranking", self.titled.apply(lambda column: column.map(writers.get(column.name, ap_text))))
 

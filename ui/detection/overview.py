@@ -1,0 +1,46 @@
+"""The first page about a detector."""
+
+from functools import partial
+
+from metrics.detection.kind import DETECTION
+from metrics.detection.resampling import resampled
+from metrics.detection.summary.comparison import DetectorComparison
+from metrics.detection.summary.overview import Overview
+from metrics.present.summary import Paragraph
+from ui.detection import choices
+from ui.detection.opening import alone, choose_protocol, open_question
+from ui.detection.picker import BoxPicker
+from ui.shell import controls, layout, show
+from ui.shell.background import when_ready
+from ui.shell.page import Page
+
+
+def show_overview(page: Page) -> None:
+    """Draw the page."""
+    summary = open_question(page, lambda data, settings: Overview(data, settings, page.view.picture))
+
+    def choose() -> None:
+        with controls.row():
+            choose_protocol()
+            choices.label(summary, picture="")
+            choices.iou(page, drawn=True)
+
+    def choose_image() -> None:
+        choices.image(page, summary)
+        choices.confidence(page, summary)
+
+    slots: layout.Slots = {"interval": partial(_interval, page, summary), "controls": choose, "image": choose_image}
+    layout.draw(summary.full(), slots, {"classes": choices.class_click(page, summary.class_aps.index)})
+
+
+def _interval(page: Page, summary: Overview) -> None:
+    """Say how sure the mAP is, once the resampling is done."""
+    last = page.visit.kind_state(DETECTION).last
+    detectors = last[1] if last else BoxPicker(page).opening()
+    detector = alone(detectors, summary.boxes.name)
+    resamples = DetectorComparison(detector, summary.settings)
+    if when_ready(resampled, detector, resamples.resampling) is None:
+        show.text("How sure is it? Resampling…", "small")
+        return
+    show.text(resamples.sureness, "small")
+    page.pass_on("interval", [Paragraph(resamples.sureness, "small")])
