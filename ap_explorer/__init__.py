@@ -11,10 +11,14 @@ _ALIAS = f"{__name__}._metrics"
 
 
 def _package() -> ModuleType:
-    """``metrics`` itself if that is ours, so that the two share their classes; and else the same files, privately."""
-    found = getattr(sys.modules["metrics"], "__spec__", None) if "metrics" in sys.modules else util.find_spec("metrics")
-    is_ours = found is not None and Path(found.origin or "").resolve() == _OURS
-    return import_module("metrics" if is_ours else _ALIAS)
+    """Import ``metrics`` if that is ours, so that the two share their classes; and else the same files, privately."""
+    if "metrics" in sys.modules:
+        spec = getattr(sys.modules["metrics"], "__spec__", None)
+    else:
+        spec = util.find_spec("metrics")
+    if spec is not None and Path(spec.origin or "").resolve() == _OURS:
+        return import_module("metrics")
+    return import_module(_ALIAS)
 
 
 _metrics_package = _package()

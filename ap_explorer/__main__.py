@@ -9,7 +9,9 @@ from . import _metrics_package
 
 
 def main() -> None:
-    if any(word.isalpha() and word != "app" for word in sys.argv[1:2]):
+    """Run the command on ``sys.argv``."""
+    is_short_run = len(sys.argv) > 1 and sys.argv[1].isalpha() and sys.argv[1] != "app"
+    if is_short_run:
         # Searching the libraries' objects for garbage, as they load and again at exit, is a fifth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)

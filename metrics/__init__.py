@@ -7,10 +7,18 @@ command, and may change.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+# The submodule that defines each public name.
 _HOMES = {
+    "ChosenPoint": "scores.deciding",
     "Curve": "scores.public_curve",
+    "DetectionResult": "detection.evaluation",
+    "Explorer": "exploring.server",
     "InputError": "core.errors",
     "MetricWarning": "core.errors",
+    "ModelComparison": "scores.deciding",
+    "OperatingPoint": "core.curve",
+    "Result": "present.result",
+    "RetrievalResult": "retrieval.evaluation",
     "ap_interval": "scores.api",
     "average_precision": "scores.api",
     "choose_threshold": "scores.deciding",
@@ -27,9 +35,16 @@ _HOMES = {
     "write_report": "exploring.api",
 }
 __all__ = [
+    "ChosenPoint",
     "Curve",
+    "DetectionResult",
+    "Explorer",
     "InputError",
     "MetricWarning",
+    "ModelComparison",
+    "OperatingPoint",
+    "Result",
+    "RetrievalResult",
     "ap_interval",
     "average_precision",
     "choose_threshold",
@@ -47,13 +62,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from .core.curve import OperatingPoint
     from .core.errors import InputError, MetricWarning
     from .detection.api import evaluate_detections
+    from .detection.evaluation import DetectionResult
     from .exploring.api import explore, write_report
+    from .exploring.server import Explorer
+    from .present.result import Result
     from .retrieval.api import evaluate_embeddings, evaluate_lists, evaluate_run
+    from .retrieval.evaluation import RetrievalResult
     from .scores.api import ap_interval, average_precision, mean_average_precision, pr_curve
     from .scores.counts import score_counts
-    from .scores.deciding import choose_threshold, compare_models
+    from .scores.deciding import ChosenPoint, ModelComparison, choose_threshold, compare_models
     from .scores.generate import random_scores
     from .scores.public_curve import Curve
 else:
@@ -61,7 +81,10 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return globals().setdefault(name, getattr(import_module(f".{_HOMES[name]}", __name__), name))
+        module = import_module(f".{_HOMES[name]}", __name__)
+        value = getattr(module, name)
+        globals()[name] = value  # so that the next use finds it without this function
+        return value
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -1,6 +1,8 @@
 """The Python functions among other tools: results, figures, tensors, scikit-learn's searches and pipelines' gates."""
 
 import copy
+import dataclasses
+import inspect
 import io
 import math
 import pickle
@@ -16,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV
 
+import ap_explorer
 import metrics
 from metrics.core.bootstrap import BAND, precision_band
 from metrics.core.conventions import CONVENTIONS, USUAL
@@ -36,16 +39,80 @@ RESULTS = {
 
 
 @pytest.mark.parametrize("name", RESULTS)
-def test_a_result_shows_itself_and_can_be_logged_and_kept(name, tmp_path):
+def test_a_result_shows_itself_and_can_be_logged(name, tmp_path):
     result = RESULTS[name]()
     flat = result.flat()
     assert all(re.fullmatch(r"[\w-]{1,250}", key) and type(value) is float for key, value in flat.items())
     value = next(value for value in flat.values() if 0 < value < 1 and value != flat.get("threshold"))
     assert all(f"{value:.4f}" in text for text in (str(result), repr(result), result._repr_html_()))
     assert "<i>" not in result._repr_html_() + result.plot().to_json()
-    for kept in (pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):
-        assert str(kept) == str(result)
     assert "Settings</h2>" in metrics.write_report(result, tmp_path / "r.html", title="Ours").read_text("utf-8")
+
+
+CALLS = {
+    "average_precision": lambda: metrics.average_precision(Y, S),
+    "ap_interval": lambda: metrics.ap_interval(Y, S, resamples=50),
+    "mean_average_precision": lambda: metrics.mean_average_precision(Y, np.column_stack([-S, S])),
+    "random_scores": lambda: metrics.random_scores(5),
+    "score_counts": lambda: metrics.score_counts(TABLE, label="bought", score="new"),
+    "pr_curve": RESULTS["curve"],
+    "choose_threshold": lambda: metrics.choose_threshold(Y, S, recall=0.8, unit=np.arange(len(Y)) // 2),
+    "compare_models": RESULTS["comparison"],
+    "evaluate_embeddings": RESULTS["search"],
+    "evaluate_detections": RESULTS["detection"],
+    "evaluate_lists": lambda: metrics.evaluate_lists([["a", "b"], ["a", "b"]], ["a", "b"], relevant=[1, 2]),
+    "evaluate_run": lambda: metrics.evaluate_run({"q": {"a": 0.9, "b": 0.5}}, {"q": {"b": 1}, "r": {"a": 1}}),
+}
+FUNCTIONS = [name for name in metrics.__all__ if name.islower()]
+
+
+def report_text(result, path):
+    """Without the random ids of its figures, and the time at which it was made."""
+    text = metrics.write_report(result, path).read_text("utf-8")
+    return re.sub(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d\d:\d\d", "", text)
+
+
+@pytest.mark.parametrize("name", sorted(set(FUNCTIONS) - {"explore", "write_report"}))
+def test_a_pickle_or_a_copy_does_all_that_the_result_does(name, tmp_path):
+    result = CALLS[name]()
+    if not isinstance(result, metrics.Result):
+        assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+        return
+    type_name = type(result).__name__
+    assert getattr(metrics, type_name) is getattr(ap_explorer, type_name) is type(result)
+    figure = result.plot(band=True).to_json()
+    report = report_text(result, tmp_path / "r.html")
+    pickled = pickle.dumps(result)  # after the figure and the report have filled the caches
+    assert b"_memoized" not in pickled
+    for kept in (pickle.loads(pickled), copy.deepcopy(result), copy.copy(result), dataclasses.replace(result)):
+        assert str(kept) == str(result)
+        np.testing.assert_equal(kept.flat(), result.flat())
+        assert kept.plot(band=True).to_json() == figure
+        assert report_text(kept, tmp_path / "r.html") == report
+
+
+def test_a_result_without_its_source_keeps_its_numbers(tmp_path):
+    point = RESULTS["threshold"]()
+    bare = dataclasses.replace(point, source=None)
+    assert (bare, hash(bare), str(bare)) == (point, hash(point), str(point))
+    assert len(pickle.dumps(bare)) < 1000
+    with pytest.raises(metrics.InputError, match="no source"):
+        bare.plot()
+    with pytest.raises(metrics.InputError, match="no source"):
+        metrics.write_report(bare, tmp_path / "r.html")
+
+
+@pytest.mark.parametrize("name", sorted(set(metrics.__all__) - {"MetricWarning"}))
+def test_every_parameter_is_in_the_docstring(name):
+    public = getattr(metrics, name)
+    entries = re.findall(r"^\*?(\w[\w, ]*) : ", inspect.getdoc(public), re.MULTILINE)
+    described = {parameter for entry in entries for parameter in entry.split(", ")}
+    parameters = {parameter for parameter in inspect.signature(public).parameters if not parameter.startswith("_")}
+    if name in ("DetectionResult", "InputError", "OperatingPoint", "RetrievalResult") and not parameters <= described:
+        pytest.xfail("Its docstring does not list its fields yet.")
+    assert parameters <= described
+    if name in FUNCTIONS:
+        assert "\nReturns\n-------\n" in inspect.getdoc(public)
 
 
 @pytest.mark.parametrize("name", RESULTS)

@@ -8,7 +8,7 @@ from itertools import chain
 
 from ..core.doubts import AsIs
 from ..core.errors import spelled
-from ..present.result import Origin, with_origin
+from ..present.result import ResultSource
 from .advice import advice, ask_about
 from .data import Detectors
 from .evaluation import DetectionResult, evaluate
@@ -41,19 +41,69 @@ def evaluate_detections(
     truth_columns: str | None = None,
     as_is: bool = False,
 ) -> DetectionResult:
-    """mAP of detections against their truth, as ``mean``, ``per_class`` and ``notes``.
+    """Compute the mAP of detections against their ground truth.
 
-    Each is a path, COCO's dict or list, a DataFrame, or a list with a dict for each picture, of ``boxes``
-    (corners), ``labels`` and, for detections, ``scores``. ``protocol`` is ``coco``, ``voc07``, ``voc10``,
-    ``ultralytics`` or ``yolov5``, and ``iou`` replaces its thresholds with one. The rest are as in the command.
-    Boxes that fit their truth far better under another reading raise an ``InputError``, unless taken ``as_is``.
+    Parameters
+    ----------
+    detections : path, dict, list or DataFrame
+        A file, folder or zip; COCO's list of results; a table; or a list with a dict for each image, of ``boxes``
+        (corners), ``labels`` and ``scores``.
+    truth : path, dict, list or DataFrame
+        The ground truth, in the same forms or as COCO's dict, and without scores.
+    protocol : {"coco", "voc07", "voc10", "ultralytics", "yolov5"}, default="coco"
+        Whose rules to follow.
+    iou : float, optional
+        One IoU threshold, instead of the protocol's.
+    max_detections : int, optional
+        How many detections to keep for each image and class, instead of the protocol's number.
+    images : path, optional
+        The folder of images, for their sizes and for the report.
+    image_size : (int, int), optional
+        The width and height of any image whose size is not known otherwise.
+    names : path, sequence or mapping, optional
+        Names for bare class numbers.
+    boxes : {"xyxy", "xywh", "cxcywh", "yxyx", "yxhw"}, optional
+        The detections' box format, where their file does not say.
+    truth_boxes : str, optional
+        The same for the ground truth.
+    class_shift : int, optional
+        A number to add to the detections' class numbers.
+    rescale : str, optional
+        The network's scale to undo: ``stretched``, ``letterboxed`` or ``padded``, and its size, as in
+        ``"letterboxed:640x640"``.
+    drop_repeats : bool, default=False
+        Count identical detections once.
+    class_map : mapping or "in-order", optional
+        New names for the detections' classes. With ``"in-order"``, their numbers count the truth's classes from 0.
+    join_images : {"id", "name"}, optional
+        What the detections' images are joined to the truth's by.
+    skip_missing : bool, default=False
+        Leave out the images that the detections do not name.
+    columns : str, optional
+        The role of each column in a table of detections, as in ``"image=1,class=2"``.
+    truth_columns : str, optional
+        The same for the ground truth.
+    as_is : bool, default=False
+        Take the boxes as they stand, instead of raising an ``InputError`` where another reading fits far better.
 
+    Returns
+    -------
+    DetectionResult
+        With ``mean`` (a dict of ``map`` and the protocol's other measures), ``per_class`` (a DataFrame), ``notes`` and
+        ``protocol``.
+
+    Examples
+    --------
     >>> found = [{"boxes": [[50, 50, 60, 60], [0, 0, 10, 10]], "scores": [0.9, 0.8], "labels": [0, 0]}]
     >>> evaluate_detections(found, [{"boxes": [[0, 0, 10, 10]], "labels": [0]}]).mean["map"]
     0.5
     """
     chosen = protocol_of(protocol, iou, max_detections)
-    renames = {str(old): str(new) for old, new in class_map.items()} if isinstance(class_map, Mapping) else class_map
+    renames: dict[str, str] | str | None
+    if isinstance(class_map, Mapping):
+        renames = {str(old): str(new) for old, new in class_map.items()}
+    else:
+        renames = class_map
     options = DetectionOptions(
         image_size=image_size,
         boxes=boxes,
@@ -68,10 +118,16 @@ def evaluate_detections(
         columns=columns,
         truth_columns=truth_columns,
     )
-    data = read_boxes(detections, truth, options, images, names)
+    data = read_boxes(detections, truth, options, images=images, names=names)
     ask_about(data, chosen)
     result = evaluate(data, chosen)
-    settings = DetectionSettings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
-    query = {"protocol": protocol, "iou": iou and min(max(iou, 0.05), 0.95), "max_detections": max_detections}
-    origin = Origin("boxes", Detectors((data,)), partial(Overview, data, settings), "detection", query)
-    return with_origin(replace(result, notes=list(map(spelled, chain(*advice(data, chosen), result.notes)))), origin)
+    notes = [spelled(note) for note in chain(*advice(data, chosen), result.notes)]
+
+    one_iou = 0.5 if iou is None else iou
+    settings = DetectionSettings(protocol, one_iou, iou is not None, max_detections)
+    query = {"protocol": protocol, "iou": iou, "max_detections": max_detections}
+    if iou:
+        query["iou"] = min(max(iou, 0.05), 0.95)  # the range that the app offers
+    summary = partial(Overview, data, settings)
+    source = ResultSource(kind="boxes", data=Detectors((data,)), summary=summary, page="detection", query=query)
+    return replace(result, notes=notes, source=source)

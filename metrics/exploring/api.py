@@ -3,7 +3,7 @@
 import os
 import sys
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from ..core.errors import InputError
 from ..present.report import report
 from ..present.saving import HTML, check_outputs, write_file
 from ..share_payload import LINK_VERSION
-from .given import ExploreRequest, origin_for
+from .given import ExploreRequest, source_for
 from .handing import hand_over
 from .server import Explorer
 
@@ -36,23 +36,72 @@ def explore(
 ) -> Explorer:
     """Open the app on 127.0.0.1, print its address, and return at once. It stops when this process ends.
 
-    ``data`` is labels and scores, a DataFrame or a path, or any result. Scores may be a dict of models, or a table
-    with a column for each class. With a frame, ``label``, ``score``, ``sample_weight`` and ``unit`` name its columns,
-    and its other columns can filter, split and group the rows.
+    With a frame or a path, the other columns can filter, split and group the rows.
+
+    Parameters
+    ----------
+    *data : arrays, DataFrame, path or Result
+        Labels and scores; or one DataFrame, path or result. The scores may be a dict of models, or a table with a
+        column for each class.
+    label : str, optional
+        With a frame or a path, the column of labels.
+    score : str or sequence of str, optional
+        With a frame or a path, the column of scores, or one for each model or class.
+    pos_label : object, optional
+        The positive label. It is needed unless the labels say which it is, as 0 and 1 do.
+    sample_weight : array-like of shape (n_samples,) or str, optional
+        The weight of each row; with a frame or a path, the name of that column.
+    unit : array-like of shape (n_samples,) or str, optional
+        What each row belongs to, such as a customer; with a frame or a path, the name of that column.
+    convention : {"step", "voc07", "voc10", "coco101", "trapezoid"}, default="step"
+        How the curve is summed into AP.
+    title : str, optional
+        A title to show instead of the usual one.
+    ignore : object, optional
+        Rows with this label are left out.
+    as_is : bool, default=False
+        Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
+    port : int, optional
+        The port to listen on. By default, any free one.
+    browser : bool, default=True
+        Whether to open the address in a browser, where there is a display.
+
+    Returns
+    -------
+    Explorer
+        The running app, with its ``url``, ``stop()`` and ``wait()``.
     """
-    origin = origin_for(
-        data, ExploreRequest(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is)
+    asked = ExploreRequest(
+        label=label,
+        score=score,
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+        unit=unit,
+        convention=convention,
+        title=title,
+        ignore=ignore,
+        as_is=as_is,
     )
-    query = {
-        name: int(value) if value is True else value
-        for name, value in origin.query.items()
-        if value not in (None, "") and value is not False
-    }
-    explorer = Explorer(hand_over(origin), f"{origin.page}?{urlencode(query | {'v': LINK_VERSION})}", port)
+    source = source_for(data, asked)
+    address = f"{source.page}?{_query_string(source.query)}"
+    explorer = Explorer(hand_over(source), address, port)
     print(f"AP Explorer is at {explorer.url}", flush=True)
-    if browser and (sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}):
+    has_display = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if browser and has_display:
         webbrowser.open(explorer.url)
     return explorer
+
+
+def _query_string(settings: Mapping[str, object]) -> str:
+    """Write settings as a link has them: True as 1, and without those that are off or empty."""
+    query: dict[str, object] = {}
+    for name, value in settings.items():
+        if value is True:
+            query[name] = 1
+        elif value is not False and value not in (None, ""):
+            query[name] = value
+    query["v"] = LINK_VERSION
+    return urlencode(query)
 
 
 def write_report(
@@ -69,22 +118,68 @@ def write_report(
     as_is: bool = False,
     embed_texts: bool = False,
 ) -> Path:
-    """Write what ``explore`` would show as one HTML file that opens offline, and give its path.
+    """Write what ``explore`` would show as one HTML file that opens offline.
 
-    ``path`` may also stand before or after the data, if it ends with .html. Where a search's queries or passages are
-    their own ids, they are numbered, unless ``embed_texts`` is set.
+    Parameters
+    ----------
+    *data : arrays, DataFrame, path or Result
+        Labels and scores; or one DataFrame, path or result. The scores may be a dict of models, or a table with a
+        column for each class.
+    path : str or path
+        The file to write. It may also stand before or after the data, if it ends with .html.
+    label : str, optional
+        With a frame or a path, the column of labels.
+    score : str or sequence of str, optional
+        With a frame or a path, the column of scores, or one for each model or class.
+    pos_label : object, optional
+        The positive label. It is needed unless the labels say which it is, as 0 and 1 do.
+    sample_weight : array-like of shape (n_samples,) or str, optional
+        The weight of each row; with a frame or a path, the name of that column.
+    unit : array-like of shape (n_samples,) or str, optional
+        What each row belongs to, such as a customer; with a frame or a path, the name of that column.
+    convention : {"step", "voc07", "voc10", "coco101", "trapezoid"}, default="step"
+        How the curve is summed into AP.
+    title : str, optional
+        A title to show instead of the usual one.
+    ignore : object, optional
+        Rows with this label are left out.
+    as_is : bool, default=False
+        Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
+    embed_texts : bool, default=False
+        Where a search's queries or passages are their own ids, show them. Otherwise they are numbered.
+
+    Returns
+    -------
+    pathlib.Path
+        The file that was written.
     """
     paths = [one for one in data if isinstance(one, str | os.PathLike) and str(one).lower().endswith((".html", ".htm"))]
-    if len(paths := paths + ([] if path is None else [path])) != 1:
+    if path is not None:
+        paths.append(path)
+    if len(paths) != 1:
         raise InputError("Give one path to write, as in path='report.html'.")
+    output = Path(paths[0])
     given = [one for one in data if one is not paths[0]]
-    check_outputs([(Path(paths[0]), HTML)], [Path(one) for one in given if isinstance(one, str | os.PathLike)])
-    asked = ExploreRequest(label, score, pos_label, sample_weight, unit, convention, title, ignore, as_is)
-    summary: Any = origin_for(given, asked).summary()
-    summary = summary if embed_texts else summary.without_texts()
+    input_paths = [Path(one) for one in given if isinstance(one, str | os.PathLike)]
+    check_outputs([(output, HTML)], input_paths)
+
+    asked = ExploreRequest(
+        label=label,
+        score=score,
+        pos_label=pos_label,
+        sample_weight=sample_weight,
+        unit=unit,
+        convention=convention,
+        title=title,
+        ignore=ignore,
+        as_is=as_is,
+    )
+    summary: Any = source_for(given, asked).summary()
+    if not embed_texts:
+        summary = summary.without_texts()
     if title and hasattr(summary, "title"):
         summary = replace(summary, title=title)
     elif title:
         summary = replace(summary, settings=replace(summary.settings, title=title))
-    write_file(Path(paths[0]), report(summary))
-    return Path(paths[0])
+    write_file(output, report(summary))
+    return output

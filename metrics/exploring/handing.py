@@ -15,7 +15,7 @@ from ..catalogue import KINDS
 from ..core.limits import Limits
 from ..detection.data import Detectors
 from ..image_store import ImageStore
-from ..present.result import Origin
+from ..present.result import ResultSource
 from ..share_payload import FORMAT, SharePayload, pack, unpack
 
 _LENGTH_BYTES = 8
@@ -31,36 +31,44 @@ class _Message(NamedTuple):
 _received: list[_Message] = []
 
 
-def hand_over(origin: Origin) -> bytes:
-    """The message for the server, after its length."""
-    image_store = origin.data.models[0].image_store if isinstance(origin.data, Detectors) else ImageStore()
-    paths, pictures = {}, {}
+def hand_over(source: ResultSource) -> bytes:
+    """Return the message for the server, preceded by its length."""
+    image_store = ImageStore()
+    if isinstance(source.data, Detectors):
+        image_store = source.data.models[0].image_store
+    paths = {}
+    pictures = {}
     for name, stored in image_store.files.items():
         if isinstance(stored, Path):
             paths[name] = str(stored.resolve())
+        elif callable(stored):
+            pictures[name] = stored()
         else:
-            pictures[name] = stored() if callable(stored) else stored
-    kind = next(kind for kind in KINDS if kind.key == origin.kind)
-    message = msgspec.msgpack.encode(_Message(pack(SharePayload(kind, origin.data), math.inf), paths, pictures))
+            pictures[name] = stored
+    kind = next(kind for kind in KINDS if kind.key == source.kind)
+    payload = pack(SharePayload(kind, source.data), math.inf)
+    message = msgspec.msgpack.encode(_Message(payload, paths, pictures))
     return len(message).to_bytes(_LENGTH_BYTES) + message
 
 
 def receive(stream: BinaryIO) -> None:
-    """In the server, before it starts."""
+    """Read the message from ``hand_over`` and keep it. The server calls this before it starts."""
     length = int.from_bytes(stream.read(_LENGTH_BYTES))
     _received.append(msgspec.msgpack.decode(stream.read(length), type=_Message))
 
 
 def is_handed() -> bool:
-    """Whether this is such a server."""
+    """Whether this process is a server that was handed its data."""
     return bool(_received)
 
 
 @cache
 def handed() -> SharePayload:
+    """Return the data that this server was handed, with its pictures."""
     (message,) = _received
     payload = unpack(FORMAT, message.payload, Limits.of_app().unpacked_mb)
-    if not isinstance(data := payload.data, Detectors):
+    data = payload.data
+    if not isinstance(data, Detectors):
         return payload
     image_store = ImageStore({name: Path(path) for name, path in message.paths.items()} | message.pictures)
     return replace(payload, data=Detectors(tuple(replace(boxes, image_store=image_store) for boxes in data.models)))

@@ -14,6 +14,8 @@ from ..tables.source import LocalSource, Source
 
 
 class OwnFiles(NamedTuple):
+    """The paths that the command was given: the main files, and any ground truth, images or qrels."""
+
     files: list[str]
     truth: str = ""
     images: str = ""
@@ -21,6 +23,7 @@ class OwnFiles(NamedTuple):
 
     @classmethod
     def of_setting(cls) -> "OwnFiles | None":
+        """Read them from the environment; None if the app was started on no files."""
         setting = os.environ.get(FILE_SETTING)
         return cls(**json.loads(setting)) if setting else None
 
@@ -30,12 +33,16 @@ class OwnFiles(NamedTuple):
     def load(self) -> tuple[AnyKind, Files[Any]]:
         """Their kind, and the files as if they had been uploaded. A folder is read where it lies."""
         if self.truth:
-            by_role = {"truth": [self.truth], "detections": self.files, "images": [self.images] if self.images else []}
+            by_role = {"truth": [self.truth], "detections": self.files, "images": []}
+            if self.images:
+                by_role["images"] = [self.images]
             sources = {role: tuple(_local(Path(path)) for path in paths) for role, paths in by_role.items()}
             return DETECTION, DETECTION.files(sources)
         kind: AnyKind = RETRIEVAL if self.qrels else SCORES
         files = kind.files().adding(MAIN, [Source.of_path(path) for path in self.files])
-        return kind, files.adding("qrels", [Source.of_path(self.qrels)]) if self.qrels else files
+        if self.qrels:
+            files = files.adding("qrels", [Source.of_path(self.qrels)])
+        return kind, files
 
 
 def _local(path: Path) -> Source:

@@ -15,11 +15,12 @@ from ..core.errors import InputError
 from ..core.limits import FILE_SETTING
 
 _START = "import sys; sys.path.insert(0, sys.argv[1]); from metrics.cli.launch import serve; serve(*sys.argv[2:])"
-_PATIENCE = 120
+_START_TIMEOUT_SECONDS = 120
 _running: list["Explorer"] = []
 
 
 def _free_port(port: int | None) -> int:
+    """Return the port if it is free, or any free one for None."""
     with socket.socket() as probe:
         if os.name == "posix":  # as the server does, since a port that was just freed lingers for a minute
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -31,7 +32,17 @@ def _free_port(port: int | None) -> int:
 
 
 class Explorer:
-    """The running app. It has a ``url``, and can be told to ``stop`` or to ``wait`` until it is interrupted."""
+    """The running app, as ``explore`` returns it. It has a ``url``, and can be told to ``stop`` or to ``wait``.
+
+    Parameters
+    ----------
+    message : bytes
+        The data, packed for the server.
+    address : str
+        The page to open, with its query.
+    port : int or None
+        The port on 127.0.0.1; None for any free one.
+    """
 
     def __init__(self, message: bytes, address: str, port: int | None) -> None:
         port = _free_port(port)
@@ -55,11 +66,12 @@ class Explorer:
             raise RuntimeError(f"The app did not start. {log.read().decode(errors='replace')[-1000:]}")
 
     def _has_started(self, message: bytes, port: int) -> bool:
+        """Send the server its data, and wait until it listens, dies or runs out of time."""
         assert self._process.stdin
         with suppress(BrokenPipeError):
             self._process.stdin.write(message)
             self._process.stdin.flush()
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _START_TIMEOUT_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
                 return True
@@ -67,6 +79,7 @@ class Explorer:
         return False
 
     def stop(self) -> None:
+        """End the app. The server stops when its standard input closes, and is killed if it is slow to."""
         assert self._process.stdin
         with suppress(BrokenPipeError):
             self._process.stdin.close()
@@ -77,6 +90,7 @@ class Explorer:
             _running.remove(self)
 
     def wait(self) -> None:
+        """Block until the app ends or the caller is interrupted, and then stop it."""
         with suppress(KeyboardInterrupt):
             self._process.wait()
         self.stop()
@@ -90,7 +104,10 @@ class Explorer:
 
 @atexit.register
 def _linger() -> None:
-    """A script that someone is watching waits for them, or the app would end before they had seen it."""
+    """Stop every running app at exit.
+
+    A script that someone is watching waits for them, or the app would end before they had seen it.
+    """
     is_script = not hasattr(sys, "ps1") and not sys.flags.interactive
     if _running and is_script and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(EOFError, KeyboardInterrupt):

@@ -12,7 +12,7 @@ from ..core.doubts import AsIs, Doubt, ask
 from ..core.errors import Fix, InputError, listing, spelled
 from ..core.indexes import check_indexes
 from ..core.text import ap_text
-from ..present.result import Origin, with_origin
+from ..present.result import ResultSource
 from .embeddings import Embeddings, Vectors
 from .evaluation import DEFAULT_K, RetrievalResult, RetrievalSettings, check_cuts, evaluate
 from .hits import Rankings, RelevanceRules, RetrievalData
@@ -35,13 +35,37 @@ def evaluate_lists(
     chunk_separator: str | None = None,
     as_is: bool = False,
 ) -> RetrievalResult:
-    """Measures for lists of retrieved classes. An item is a hit when its class is the query's label.
+    """Compute retrieval measures for lists of retrieved classes or ids.
 
-    A label that is itself a list or a set holds the query's relevant ids, and ``predictions`` those retrieved.
-    ``relevant`` is how many relevant items exist for each query; without it, recall and nDCG are undefined, and mAP
-    is over the hits only.
-    ``convention`` is ``trec``, ``min``, ``hits``, ``oxford``, ``interpolated`` or ``levels``.
+    Parameters
+    ----------
+    predictions : iterable of iterables
+        For each query, the classes or ids that were retrieved, the best first.
+    labels : iterable
+        Each query's class: an item is a hit when it has that class. A label that is itself a list or a set holds the
+        query's relevant ids.
+    k : int or iterable of int, default=(1, 5, 10)
+        The ranks at which measures such as recall@k are cut.
+    relevant : array-like of shape (n_queries,), optional
+        With classes, how many relevant items exist for each query. Without it, recall and nDCG are undefined, and mAP
+        is over the hits only.
+    convention : {"trec", "min", "hits", "oxford", "interpolated", "levels"}, default="trec"
+        How each query's AP is defined.
+    skip_empty : bool, default=False
+        Leave out the queries that have nothing relevant. Otherwise they score 0.
+    chunk_separator : str, optional
+        What separates a document's id from its chunk's. Each document then counts once, at its best chunk.
+    as_is : bool, default=False
+        Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
 
+    Returns
+    -------
+    RetrievalResult
+        With ``mean`` (a dict), ``per_query`` (a DataFrame) and ``notes``; for classes, ``per_class`` and ``class_mean``
+        too.
+
+    Examples
+    --------
     >>> evaluate_lists([["cat", "dog", "cat"]], ["cat"], k=1, relevant=[4]).mean["recall@1"]
     0.25
     >>> evaluate_lists([["d4", "d1"]], [{"d1", "d9"}]).mean["map"]
@@ -50,11 +74,14 @@ def evaluate_lists(
     settings = RetrievalSettings(convention, skip_empty=skip_empty)
     inputs = {"predictions": predictions, "labels": labels, "relevant": relevant}
     check_indexes(inputs, as_is, lambda **inputs: _headline(_lists(**inputs), settings))
-    lists, options = _lists(predictions, labels, relevant), RunOptions(None, chunk_separator, AsIs(as_is))
-    return _evaluate(_read_or_ask(lambda options: lists, options, settings), k, settings)
+    lists = _lists(predictions, labels, relevant)
+    options = RunOptions(None, chunk_separator, AsIs(as_is))
+    rankings = _read_or_ask(lambda options: lists, options, settings)
+    return _evaluate(rankings, k, settings)
 
 
 def _lists(predictions: object, labels: object, relevant: ArrayLike | None) -> Rankings:
+    """Read the lists as ids if each label is a collection, and else as classes."""
     labels = as_list(labels, "The label lists: labels")
     if not holds_sets(labels):
         return label_lists(predictions, labels, relevant)
@@ -68,6 +95,8 @@ def _headline(rankings: Rankings, settings: RetrievalSettings) -> str:
 
 
 def _read_or_ask(read: Callable[[RunOptions], Rankings], options: RunOptions, settings: RetrievalSettings) -> Rankings:
+    """Read the rankings. If that leaves a doubt, raise it, with the mAP that each answer would give."""
+
     def headline_with(doubt: Doubt, choice: Fix) -> str:
         answered = replace(options, **options.changes_for(choice))
         return _headline(with_options(read(answered), answered), settings)
@@ -92,19 +121,47 @@ def evaluate_run(
     chunk_separator: str | None = None,
     as_is: bool = False,
 ) -> RetrievalResult:
-    """Measures for a run and its judgments: each a path, a DataFrame or ``{query: {doc: value}}``.
+    """Compute retrieval measures for a run and its relevance judgments.
 
-    A document is relevant from ``min_grade`` up. Those of ``junk_grade``, and with ``exclude_self``
-    the one whose id is the query's, are taken out before counting. A judged query that is missing
-    from the run, or has nothing relevant, scores 0 unless it is skipped.
+    Parameters
+    ----------
+    run : path, DataFrame or dict
+        The retrieved documents, as in ``{query: {doc: score}}``.
+    qrels : path, DataFrame or dict
+        The judgments, as in ``{query: {doc: grade}}``.
+    k : int or iterable of int, default=(1, 5, 10)
+        The ranks at which measures such as recall@k are cut.
+    convention : {"trec", "min", "hits", "oxford", "interpolated", "levels"}, default="trec"
+        How each query's AP is defined.
+    min_grade : float, default=1
+        A document is relevant from this grade up.
+    junk_grade : float, optional
+        Documents of this grade are taken out before counting.
+    skip_missing : bool, default=False
+        Leave out the judged queries that are missing from the run. Otherwise they score 0.
+    skip_empty : bool, default=False
+        Leave out the queries that have nothing relevant. Otherwise they score 0.
+    exclude_self : bool, default=False
+        Take out the document whose id is the query's before counting.
+    rank_by : {"score", "distance", "rank"}, optional
+        What orders the run. By default, this is worked out from its columns.
+    chunk_separator : str, optional
+        What separates a document's id from its chunk's. Each document then counts once, at its best chunk.
+    as_is : bool, default=False
+        Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
 
-    ``rank_by`` is ``score``, ``distance`` or ``rank``. With a ``chunk_separator``, each document counts once, at its
-    best chunk. A run that has two readings raises an ``InputError`` that lists them, unless it is taken ``as_is``.
+    Returns
+    -------
+    RetrievalResult
+        With ``mean`` (a dict), ``per_query`` (a DataFrame) and ``notes``.
 
+    Examples
+    --------
     >>> evaluate_run({"q": {"a": 0.9, "b": 0.5}}, {"q": {"b": 1}}).mean["map"]
     0.5
     """
-    run_table, qrels_table = table_of(run, "run"), table_of(qrels, "qrels")
+    run_table = table_of(run, "run")
+    qrels_table = table_of(qrels, "qrels")
 
     def read(options: RunOptions) -> Rankings:
         rankings, *others = judged_runs([run_table], qrels_table, lambda name: options)
@@ -114,9 +171,13 @@ def evaluate_run(
         return rankings
 
     settings = RetrievalSettings(
-        convention, RelevanceRules(min_grade, junk_grade, exclude_self), skip_missing, skip_empty
+        convention,
+        rules=RelevanceRules(min_grade, junk_grade, exclude_self),
+        skip_missing=skip_missing,
+        skip_empty=skip_empty,
     )
-    return _evaluate(_read_or_ask(read, RunOptions(rank_by, chunk_separator, AsIs(as_is)), settings), k, settings)
+    options = RunOptions(rank_by, chunk_separator, AsIs(as_is))
+    return _evaluate(_read_or_ask(read, options, settings), k, settings)
 
 
 def evaluate_embeddings(
@@ -133,11 +194,42 @@ def evaluate_embeddings(
     skip_empty: bool = False,
     as_is: bool = False,
 ) -> RetrievalResult:
-    """Measures for vectors with classes: leave-one-out, or against a ``gallery``.
+    """Compute retrieval measures for vectors with classes: leave-one-out, or against a gallery.
 
-    ``distance`` is ``cosine``, ``euclidean`` or ``dot``. Equal similarities keep gallery order. With ``cameras``, a
-    result with the query's class and camera is taken out before counting, as in Market-1501.
+    Equal similarities keep gallery order.
 
+    Parameters
+    ----------
+    embeddings : array-like of shape (n_queries, n_features)
+        The queries' vectors. Without a gallery, each is searched for among all the others.
+    labels : array-like of shape (n_queries,)
+        Each query's class. A result is a hit when it has that class.
+    k : int or iterable of int, default=(1, 5, 10)
+        The ranks at which measures such as recall@k are cut.
+    gallery : array-like of shape (n_items, n_features), optional
+        The vectors to search among.
+    gallery_labels : array-like of shape (n_items,), optional
+        Their classes. They are needed with a gallery.
+    cameras : array-like of shape (n_queries,), optional
+        Each query's camera. A result with the query's class and camera is taken out before counting, as in Market-1501.
+    gallery_cameras : array-like of shape (n_items,), optional
+        The camera of each vector in the gallery.
+    distance : {"cosine", "euclidean", "dot"}, default="cosine"
+        How vectors are compared.
+    convention : {"trec", "min", "hits", "oxford", "interpolated", "levels"}, default="trec"
+        How each query's AP is defined.
+    skip_empty : bool, default=False
+        Leave out the queries that have nothing relevant. Otherwise they score 0.
+    as_is : bool, default=False
+        Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
+
+    Returns
+    -------
+    RetrievalResult
+        With ``mean`` and ``class_mean`` (dicts), ``per_query`` and ``per_class`` (DataFrames), and ``notes``.
+
+    Examples
+    --------
     >>> evaluate_embeddings([[1, 0], [1, 1], [0, 1], [-1, 1]], ["a", "a", "b", "b"], k=1).mean["hit_rate@1"]
     0.75
     """
@@ -160,21 +252,35 @@ def evaluate_embeddings(
 
 
 def _vectors(given: dict[str, Any], values: str, labels: str, cameras: str) -> Vectors:
-    """From the arguments of these three names."""
+    """Make vectors from the three arguments in ``given`` that have these names."""
     seen_by = None if given[cameras] is None else shaped(given[cameras], cameras)
     return Vectors(values, numbers(given[values], values, 2), shaped(given[labels], labels), cameras=seen_by)
 
 
+def _app_query(rankings: Rankings, settings: RetrievalSettings) -> dict[str, object]:
+    """The app's settings that give the same numbers."""
+    query: dict[str, object] = {}
+    if settings.cuts:
+        query = {"map": settings.convention, "k": min(settings.cuts[-1], 1000), **asdict(settings.rules)}
+    query["skip_missing"] = settings.skip_missing
+    query["skip_empty"] = settings.skip_empty
+    if isinstance(rankings, Embeddings):
+        query["distance"] = rankings.distance
+    return query
+
+
 def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: RetrievalSettings) -> RetrievalResult:
+    """Evaluate the rankings at the cuts ``k``, and return the result with its notes spelled and its source."""
     settings = replace(settings, cuts=check_cuts(k))
     result = evaluate(rankings, settings)
-    query = (
-        {"map": settings.convention, "k": min(settings.cuts[-1], 1000), **asdict(settings.rules)}
-        if settings.cuts
-        else {}
+    notes = [spelled(note) for note in result.notes]
+
+    report_settings = replace(settings, cuts=settings.cuts or DEFAULT_K, explained=True)
+    source = ResultSource(
+        kind="runs",
+        data=RetrievalData((rankings,), rankings.own_texts),
+        summary=partial(RetrievalSummary, rankings, report_settings),
+        page="retrieval",
+        query=_app_query(rankings, settings),
     )
-    query |= {"skip_missing": settings.skip_missing, "skip_empty": settings.skip_empty}
-    query |= {"distance": rankings.distance} if isinstance(rankings, Embeddings) else {}
-    summary = partial(RetrievalSummary, rankings, replace(settings, cuts=settings.cuts or DEFAULT_K, explained=True))
-    origin = Origin("runs", RetrievalData((rankings,), rankings.own_texts), summary, "retrieval", query)
-    return with_origin(replace(result, notes=list(map(spelled, result.notes))), origin)
+    return replace(result, notes=notes, source=source)

@@ -32,11 +32,32 @@ def score_counts(
 ) -> Frame:
     """Reduce rows to a table of ``score``, ``positives`` and ``negatives``, best score first.
 
-    ``frame`` is a pandas, Polars, DuckDB, Dask or Spark frame. The work runs on its own engine, and
-    the result is that engine's frame, lazy if the input was. One small query runs at once, to find
-    the labels and any missing values. ``decimals`` rounds scores, which keeps the table small.
-    ``ignore`` and ``as_is`` are as in ``average_precision``.
+    The work runs on the frame's own engine. One small query runs at once, to find the labels and any missing values.
 
+    Parameters
+    ----------
+    frame : DataFrame
+        A pandas, Polars, DuckDB, Dask or Spark frame.
+    label : str
+        The column of labels.
+    score : str
+        The column of scores.
+    pos_label : object, optional
+        The positive label. It is needed unless the labels say which it is, as 0 and 1 do.
+    decimals : int, optional
+        Round the scores to this many decimals, which keeps the table small.
+    ignore : object, optional
+        Rows with this label are left out.
+    as_is : bool, default=False
+        Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
+
+    Returns
+    -------
+    DataFrame
+        A frame of the same engine, lazy if the input was. ``Curve.from_counts`` takes its columns.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> rows = pd.DataFrame({"y": [1, 0, 1], "p": [0.9, 0.9, 0.2]})
     >>> score_counts(rows, label="y", score="p").to_dict("list")
@@ -60,27 +81,33 @@ def score_counts(
     labels = _labels(rows, label, score, is_whole=schema[score].is_integer())
 
     def rule_for(ignore: object) -> LabelRule:
-        return label_rule(labels, pos_label, f"Column {quoted(label)}", None if ignore is None else str(ignore))
+        ignored = None if ignore is None else str(ignore)
+        return label_rule(labels, pos_label, f"Column {quoted(label)}", ignored)
 
     def headline_with(doubt: Doubt, choice: Fix) -> str:
-        rule = rule_for(choice.value if choice.option is Option.IGNORE else ignore)
+        ignored = choice.value if choice.option is Option.IGNORE else ignore
+        rule = rule_for(ignored)
         counts = _counted(rows, labels, rule, decimals).lazy().collect()
         curve = Curve.from_counts(*(counts[name].to_numpy() for name in ("score", "positives", "negatives")))
         return f"AP {ap_text(curve.ap())}"
 
     rule = rule_for(ignore)
     if isinstance(rule.note, Doubt):
-        ask([] if as_is else [rule.note], headline_with)
+        if not as_is:
+            ask([rule.note], headline_with)
         warnings.warn(spelled(rule.note), MetricWarning, stacklevel=2)
     return nw.maybe_reset_index(_counted(rows, labels, rule, decimals)).to_native()
 
 
 def _counted(rows: Frame, labels: list[object], rule: LabelRule, decimals: int | None) -> Frame:
+    """Count the positives and negatives at each score, on the frame's own engine."""
     positives = [value for value in labels if label_key(value) == rule.positive]
     negatives = [value for value in labels if label_key(value) not in (rule.positive, rule.ignored)]
     if rule.ignored is not None:
         rows = rows.filter(nw.col("label").is_in(positives + negatives))
-    positive = nw.col("label").is_in(positives).cast(nw.Int64) if positives else nw.lit(0, nw.Int64)
+    positive = nw.lit(0, nw.Int64)
+    if positives:
+        positive = nw.col("label").is_in(positives).cast(nw.Int64)
     rounded = nw.col("score") if decimals is None else nw.col("score").round(decimals)
     return (
         rows.select(score=rounded + 0.0, positives=positive, negatives=1 - positive)  # + 0.0 joins -0.0 to 0.0
@@ -127,26 +154,28 @@ def ap_bounds(recall_steps: RecallSteps) -> tuple[float, float]:
     """
     if not recall_steps.total:
         return float("nan"), float("nan")
-    found, gain, fp = (
-        previous(recall_steps.tp).astype(float),
-        recall_steps.gain.astype(float),
-        recall_steps.fp.astype(float),
-    )
-    lowest = gain - fp * _harmonic_gap(found + fp, gain)  # the sum over i of (found + i) / (found + i + fp)
+    tp_before = previous(recall_steps.tp).astype(float)
+    gain = recall_steps.gain.astype(float)
+    fp = recall_steps.fp.astype(float)
+    # The sum, for i from 1 to gain, of (tp_before + i) / (tp_before + i + fp), which is 1 - fp / (tp_before + fp + i).
+    lowest = gain - fp * _harmonic_gap(tp_before + fp, gain)
     highest = gain * recall_steps.tp / (recall_steps.tp + recall_steps.fp_before)
     return float(lowest.sum() / recall_steps.total), float(highest.sum() / recall_steps.total)
 
 
 def _harmonic_gap(start: Array, count: Array) -> Array:
     """1/(start + 1) + ... + 1/(start + count): from a table up to 1,000, and by Euler-Maclaurin beyond."""
-    edge, stop = 1000, start + count
+    edge = 1000
+    stop = start + count
     table = np.append(0, np.cumsum(1 / np.arange(1, edge + 1)))
     near = table[np.minimum(stop, edge).astype(int)] - table[np.minimum(start, edge).astype(int)]
-    a, b = np.maximum(start, edge), np.maximum(stop, edge)
+    a = np.maximum(start, edge)
+    b = np.maximum(stop, edge)
     return near + np.log1p((b - a) / a) - (b - a) / (2 * a * b) + (1 / a**2 - 1 / b**2) / 12
 
 
 def bounds_note(recall_steps: RecallSteps) -> str:
+    """State ``ap_bounds`` in a sentence, rounded outwards to six decimals."""
     low, high = ap_bounds(recall_steps)
     return (
         "If the scores were rounded, the non-interpolated AP of the unrounded ones lies between "

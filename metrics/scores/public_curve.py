@@ -29,6 +29,23 @@ from .working import worked_table
 class Curve(Result):
     """Thresholds from strictest to loosest, with the true and false positives let in so far.
 
+    Parameters
+    ----------
+    thresholds : ndarray of shape (n_thresholds,)
+        The scores at which the curve has a point.
+    tp, fp : ndarray of shape (n_thresholds,)
+        The true and false positives at or beyond each threshold.
+    total_positives : float
+        All positives, with any that no threshold lets in.
+    grid : {"exact", "float"}, default="exact"
+        Whether the recall levels of ``voc07`` and ``coco101`` are exact, or the floats of the original code.
+    lower_is_better : bool, default=False
+        Whether a threshold lets in the scores below it.
+    source : None
+        Unused, since a curve plots and reports from its own counts.
+
+    Examples
+    --------
     >>> counted = Curve.from_counts(score=[0.9, 0.2], positives=[3, 1], negatives=[1, 5])
     >>> counted.at(0.5).precision, round(counted.ap("step"), 4)
     (0.75, 0.6625)
@@ -45,17 +62,17 @@ class Curve(Result):
     def from_counts(cls, score: ArrayLike, positives: ArrayLike, negatives: ArrayLike) -> Curve:
         """The curve of a counts table, such as ``score_counts`` makes. Its rows may be in any order."""
         scores = numbers(score, "score").astype(float)
-        tp, fp = (
-            numbers(counts, name).astype(float) for counts, name in ((positives, "positives"), (negatives, "negatives"))
-        )
+        tp = numbers(positives, "positives").astype(float)
+        fp = numbers(negatives, "negatives").astype(float)
         check_lengths(score=scores, positives=tp, negatives=fp)
         if any(((counts < 0) | (counts >= 2**53) | (counts != np.floor(counts))).any() for counts in (tp, fp)):
             raise InputError("positives and negatives must be whole numbers, 0 or more.")
         order = np.argsort(-scores)
         order = order[(tp + fp)[order] > 0]
         ends = run_ends(scores[order])
-        found, alarms = (counts[order].astype(np.int64).cumsum()[ends] for counts in (tp, fp))
-        return cls(scores[order][ends], found, alarms, int(tp.sum()))
+        cumulative_tp = tp[order].astype(np.int64).cumsum()[ends]
+        cumulative_fp = fp[order].astype(np.int64).cumsum()[ends]
+        return cls(thresholds=scores[order][ends], tp=cumulative_tp, fp=cumulative_fp, total_positives=int(tp.sum()))
 
     @cached_property
     def _core(self) -> curve.CountCurve:
@@ -113,12 +130,26 @@ class Curve(Result):
 
 @memoize()
 def scores_of(curve: Curve) -> tuple[Scores, Counting]:
-    """Its steps as rows, as a counts table has them."""
+    """Turn a curve back into weighted rows, as a counts table has them, with the counting that gives the same curve.
+
+    Each threshold becomes two rows: one weighs the positives that it lets in, and the other the negatives.
+    """
     weight = np.column_stack([np.diff(curve.tp, prepend=0), np.diff(curve.fp, prepend=0)]).ravel()
-    positive, is_whole = np.tile([True, False], len(curve.tp)), not (weight % 1).any()
-    total = curve.total_positives if curve.total_positives > weight[positive].sum() * (1 + ROUNDING) else None
-    weight, has_order = weight.astype(np.int64 if is_whole else float), len(run_ends(curve.thresholds)) < len(curve.tp)
+    positive = np.tile([True, False], len(curve.tp))
+    has_unscored_positives = curve.total_positives > weight[positive].sum() * (1 + ROUNDING)
+    total = curve.total_positives if has_unscored_positives else None
+    is_whole = not (weight % 1).any()
+    weight_type = np.int64 if is_whole else float
+    # A threshold repeats only where ties were broken, and the order of the rows then keeps them so.
+    has_order = len(run_ends(curve.thresholds)) < len(curve.tp)
+    ties = "order" if has_order else "group"
     series = Series(
-        "score", positive, curve.thresholds.repeat(2), weight, total, curve.lower_is_better, is_whole and not has_order
+        name="score",
+        positive=positive,
+        score=curve.thresholds.repeat(2),
+        weight=weight.astype(weight_type),
+        total_positives=total,
+        lower_is_better=curve.lower_is_better,
+        counted=is_whole and not has_order,
     )
-    return Scores("Scores", (series,)), Counting("order" if has_order else "group", curve.grid)
+    return Scores("Scores", (series,)), Counting(ties, curve.grid)

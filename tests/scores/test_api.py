@@ -66,12 +66,20 @@ def test_the_public_names():
         "Curve",
         "InputError",
         "MetricWarning",
+        "Result",
+        "ChosenPoint",
+        "ModelComparison",
+        "DetectionResult",
+        "RetrievalResult",
+        "OperatingPoint",
+        "Explorer",
     }
     assert {name: signature(getattr(Curve, name)) for name in METHODS} == METHODS
     assert {name for name in dir(Curve) if name[0] != "_"} == {
         *METHODS,
         "flat",
         "save_plot",
+        "source",
         "precision",
         "recall",
         "grid",

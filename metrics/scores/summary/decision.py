@@ -325,7 +325,7 @@ class Decision(ModelSummary):
         how = "Cross-validated " if self.is_cross_validated else ""
         return {f"{how}F{self._beta:g}{rows}": f_score(self.result, self._beta)}
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         point, how = self.result, ", cross-validated" if self.is_cross_validated else ""
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         at = f"At {self.threshold_words}{how}: {shares}"

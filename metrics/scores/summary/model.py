@@ -105,7 +105,7 @@ class ModelSummary(ScoresSummary):
     def headline(self) -> dict[str, float]:
         return {f"AP ({CONVENTIONS[self.settings.convention].short})": self.ap}
 
-    def standalone(self, band: bool = False) -> go.Figure:
+    def standalone_figure(self, band: bool = False) -> go.Figure:
         key, series = self.settings.convention, self.series
         figure, value = area_figure(self.curve, None if band else key, chance=series.chance), ap_text(self.ap)
         if band:
