@@ -38,7 +38,8 @@ def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: Sco
     if not label_tables and len(tables) > 1:
         refuse_boxes(tables[0])
         label_tables = [table for table in tables if not has_scores(table)]
-        label_tables = label_tables or [table for table in tables if has_labels(table)]
+        if not label_tables:
+            label_tables = [table for table in tables if has_labels(table)]
         if len(label_tables) == len(tables) and all(map(has_scores, tables)):
             return Arrangement(tuple(tables))
         if any(map(has_scores, label_tables)):
@@ -52,15 +53,18 @@ def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: Sco
             f"Of {listing(table.name for table in everything)}, {len(tables)} look like scores and {len(label_tables)} "
             "like labels. Give one file of labels, and at least one of scores."
         )
-    if label_tables and all(len(t) == 1 < len(t.columns) and not t.headed for t in everything):
-        tables, label_tables = list(map(_upright, tables)), list(map(_upright, label_tables))
+    are_single_lines = all(len(table) == 1 and len(table.columns) > 1 and not table.headed for table in everything)
+    if label_tables and are_single_lines:
+        tables = [_upright(table) for table in tables]
+        label_tables = [_upright(table) for table in label_tables]
     if label_tables and len(tables) == 1 and has_scores(label_tables[0]) and not has_scores(tables[0]):
         raise InputError(
             f"{tables[0].name} looks like the labels, and {label_tables[0].name} like the scores. Swap them."
         )
     if not label_tables:
         return Arrangement((tables[0],))
-    return Arrangement((join(label_tables[0], tables, options.drop_missing, options.join, options.as_is.everything),))
+    joined = join(label_tables[0], tables, options.drop_missing, options.join, options.as_is.everything)
+    return Arrangement((joined,))
 
 
 def _upright(table: Table) -> Table:
@@ -85,10 +89,12 @@ def _is_voc_pair(result: Table, tables: Sequence[Table]) -> bool:
 
 
 def _voc_kit(results: list[Table], others: list[Table], drop_missing: bool) -> Arrangement:
+    """Join each of the VOC kit's results files to the labels file of its class."""
     labels = {stem(table.name).casefold(): table for table in others}
     results = sorted(results, key=_voc_name)
     wanted = [_voc_name(table)[1] for table in results]
-    if absent := [f"{name}.txt" for name in wanted if name not in labels]:
+    absent = [f"{name}.txt" for name in wanted if name not in labels]
+    if absent:
         raise InputError(f"The VOC results need their label files too. Add {listing(absent)}.")
     for table in (*results, *(labels[name] for name in wanted)):
         if len(table.columns) != 2:
@@ -97,17 +103,19 @@ def _voc_kit(results: list[Table], others: list[Table], drop_missing: bool) -> A
             )
     sets = {name.rpartition("_")[2] for name in wanted}  # the kit's folder also has the labels of other image sets
     unused = [table.name for name, table in labels.items() if name not in wanted and name.rpartition("_")[2] in sets]
-    return Arrangement(
-        tuple(
-            join(_headed(labels[name], "label"), [_headed(t, "score")], drop_missing)
-            for name, t in zip(wanted, results, strict=True)
-        ),
-        tuple(unique_names(_voc_name(table)[0] for table in results)),
-        (f"There are no results for {listing(unused)}, so mAP does not cover them.",) if unused else (),
+    tables = tuple(
+        join(_headed(labels[name], "label"), [_headed(result, "score")], drop_missing)
+        for name, result in zip(wanted, results, strict=True)
     )
+    classes = tuple(unique_names(_voc_name(table)[0] for table in results))
+    if not unused:
+        return Arrangement(tables, classes)
+    note = f"There are no results for {listing(unused)}, so mAP does not cover them."
+    return Arrangement(tables, classes, notes=(note,))
 
 
 def _headed(table: Table, role: str) -> Table:
+    """A VOC file's table, with its two columns named 'id' and ``role``."""
     columns = (replace(c, name=name, header=name) for c, name in zip(table.columns, ("id", role), strict=True))
     return replace(table, columns=tuple(columns))
 
@@ -116,7 +124,9 @@ def options_for(arrangement: Arrangement, index: int, options: ScoreOptions) -> 
     """The options for one of the tables. The columns that were named for the first serve any that has them."""
     if arrangement.voc_classes:
         has_difficult = "0" in map(label_key, arrangement.tables[index].column("label").spellings)
-        ignore = options.ignore or ("0" if has_difficult else None)
+        ignore = options.ignore or None
+        if ignore is None and has_difficult:
+            ignore = "0"
         lower = bool(options.lower_is_better)
         return replace(
             options, labels=("label",), scores=("score",), positive=None, by=None, ignore=ignore, lower_is_better=lower
@@ -129,7 +139,9 @@ def options_for(arrangement: Arrangement, index: int, options: ScoreOptions) -> 
 def combined(arrangement: Arrangement, parts: list[Scores], options: ScoreOptions) -> Scores:
     """One data set from the scores of each table."""
     if not arrangement.voc_classes:
-        return parts[0] if len(parts) == 1 else as_models(arrangement.tables, parts, options)
+        if len(parts) == 1:
+            return parts[0]
+        return as_models(arrangement.tables, parts, options)
     series = tuple(
         replace(part.series[0], name=name) for part, name in zip(parts, arrangement.voc_classes, strict=True)
     )

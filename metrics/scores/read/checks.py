@@ -44,6 +44,8 @@ _SURELY_A_SCORE = (names.SCORE | names.PREDICTION | {"model", "anomaly"}) - {"sc
 
 
 class Reading(NamedTuple):
+    """What a check is given: a table, its roles so far, the user's options, and the columns that have no role."""
+
     table: Table
     roles: Roles
     options: ScoreOptions
@@ -52,16 +54,24 @@ class Reading(NamedTuple):
 
 def is_confidence(score: Column, classes: int = 2) -> bool:
     """Whether it could be the probability of the likeliest class, as a share or in per cent."""
-    if not score.is_numeric or not len(finite := score.numbers[np.isfinite(score.numbers)]):
+    if not score.is_numeric:
         return False
-    low, high = finite.min(), finite.max()
-    return bool(0.999 * (100 if high > 1 else 1) / classes <= low <= high <= 100)
+    finite = score.numbers[np.isfinite(score.numbers)]
+    if not len(finite):
+        return False
+    low = finite.min()
+    high = finite.max()
+    whole = 100 if high > 1 else 1
+    least = 0.999 * whole / classes  # the likeliest class has at least an even share, less some rounding
+    return bool(least <= low and high <= 100)
 
 
 def same_classes(one: Column, other: Column) -> bool:
-    if not 0 < len(one.spellings) <= MOST_LABELS >= len(other.spellings):
+    """Whether one column's classes are among the other's, or both are yes-or-no."""
+    if not 0 < len(one.spellings) <= MOST_LABELS or len(other.spellings) > MOST_LABELS:
         return False
-    ours, theirs = (set(map(label_key, column.spellings)) for column in (one, other))
+    ours = set(map(label_key, one.spellings))
+    theirs = set(map(label_key, other.spellings))
     return ours <= theirs or theirs < ours or bool(usual_positive(one) and usual_positive(other))
 
 
@@ -75,38 +85,43 @@ def _is_a_cut(scores: Array, flagged: Array) -> bool:
 
 
 def _is_a_bare_label(header: str) -> bool:
-    """As 'label' or 'result.label', which a model's output is often called; not 'true_label'."""
-    *start, last = ("", *names.words(header))
-    return last in ("label", "class") and not names.LABEL.intersection(start)
+    """Whether it is named as 'label' or 'result.label' is, which a model's output often is; not as 'true_label'."""
+    words = names.words(header)
+    return bool(words) and words[-1] in ("label", "class") and not names.LABEL.intersection(words[:-1])
+
+
+def _could_be_a_prediction(column: Column, label: Column) -> bool:
+    is_named = names.says(column.header, names.PREDICTION)
+    if not is_named and not _is_a_bare_label(column.header):
+        return False
+    if column.is_numeric and not column.is_whole:
+        return False
+    return same_classes(column, label) and (is_named or not column.text.equals(label.text))
 
 
 def _prediction(reading: Reading, score: Column) -> Column | None:
     """The column with the class that this score's model predicted."""
-    found = [
-        column
-        for column in reading.spare
-        if (names.says(column.header, names.PREDICTION) or _is_a_bare_label(column.header))
-        and (column.is_whole or not column.is_numeric)
-        and same_classes(column, reading.roles.labels[0])
-        and (names.says(column.header, names.PREDICTION) or not column.text.equals(reading.roles.labels[0].text))
-    ]
+    found = [column for column in reading.spare if _could_be_a_prediction(column, reading.roles.labels[0])]
     if len(found) > 1 or len(reading.roles.scores) > 1:
-        found = [
-            c for c in found if names.subject(c.header) == names.subject(score.header) and c.origin is score.origin
-        ]
+        subject = names.subject(score.header)
+        found = [one for one in found if names.subject(one.header) == subject and one.origin is score.origin]
     return found[0] if len(found) == 1 else None
 
 
 def _confidence_of_the_prediction(reading: Reading) -> Roles | None:
-    """A confidence of 0.9 in a predicted negative is a score of 0.1."""
-    roles, label, given = reading.roles, reading.roles.labels[0], reading.options.positive
+    """Correct scores that are the confidence of the predicted class: 0.9 in a negative is a score of 0.1."""
+    roles = reading.roles
+    label = roles.labels[0]
+    given = reading.options.positive
     if len(roles.labels) > 1 or roles.derived_from or len(roles.scores) > MOST_MODELS or is_tp_or_fp(label):
         return None
     for score in reading.roles.scores:
-        if not score.is_numeric or (predicted := _prediction(reading, score)) is None:
+        predicted = _prediction(reading, score) if score.is_numeric else None
+        if predicted is None:
             continue
         classes = len({*map(label_key, label.spellings), *map(label_key, predicted.spellings)})
-        positive = usual_positive(predicted) if given is None or (classes > 2 and label.is_binary) else label_key(given)
+        is_usual = given is None or (classes > 2 and label.is_binary)
+        positive = usual_positive(predicted) if is_usual else label_key(given)
         flagged = _rows_of(predicted, positive)
         if _is_a_cut(score.numbers, flagged) or flagged.all():
             continue
@@ -115,16 +130,17 @@ def _confidence_of_the_prediction(reading: Reading) -> Roles | None:
                 f"{score.place} is the confidence of whichever class was predicted, so no class has a score in "
                 "every row. Save each class's probability in a column of its own."
             )
-        if positive is not None and label.is_binary:
-            roles = (
-                _turned(roles, score, predicted, flagged)
-                if is_confidence(score)
-                else _unexplained(roles, reading.options, score, predicted, flagged)
-            )
+        if positive is None or not label.is_binary:
+            continue
+        if is_confidence(score):
+            roles = _turned(roles, score=score, predicted=predicted, flagged=flagged)
+        else:
+            roles = _unexplained(roles, reading.options, score=score, predicted=predicted, flagged=flagged)
     return roles
 
 
 def _turned(roles: Roles, score: Column, predicted: Column, flagged: Array) -> Roles:
+    """The roles with a confidence in the predicted class turned into a score for the positive class."""
     whole = 100 if np.nanmedian(score.numbers) > 1 else 1
     unknown = score.missing_numbers() | predicted.missing_text
     values = np.where(unknown, np.nan, np.where(flagged, score.numbers, whole - score.numbers))
@@ -136,7 +152,10 @@ def _turned(roles: Roles, score: Column, predicted: Column, flagged: Array) -> R
 
 
 def _unexplained(roles: Roles, options: ScoreOptions, score: Column, predicted: Column, flagged: Array) -> Roles:
-    """A model's predictions follow from its scores. A column that does not explain them is something else."""
+    """Add a note or a doubt if the score does not explain the predictions.
+
+    A model's predictions follow from its scores. A column that does not explain them is something else.
+    """
     if not names.says(predicted.header, names.PREDICTION) or not 0.1 < separation(flagged, score.numbers).auc < 0.8:
         return roles
     fact = (
@@ -154,6 +173,7 @@ def _first_value(column: Column) -> Array:
 
 
 def _follows_from_the_scores(label: Column, scores: Sequence[Column]) -> bool:
+    """Whether the label is just the class with the highest score, or one side of a threshold."""
     if len(scores) > 1:
         likeliest = pl.Series(np.column_stack([score.numbers for score in scores]).argmax(axis=1))
         return _determines(label.text, likeliest) and _determines(likeliest, label.text)
@@ -163,14 +183,16 @@ def _follows_from_the_scores(label: Column, scores: Sequence[Column]) -> bool:
 
 def _could_be_the_truth(rival: Column, reading: Reading) -> bool:
     """Whether a label that follows from the scores is likelier a prediction of this column than a perfect model's."""
-    label, score = reading.roles.labels[0], reading.roles.scores[0]
+    label = reading.roles.labels[0]
+    score = reading.roles.scores[0]
     if not (rival.is_binary and label.is_binary) or label_sign(rival, reading.table) >= LabelSign.NAMED_FOR_A_SUBJECT:
         return True
     fit = separation(_first_value(rival), score.numbers)
     if abs(fit.z) > _SUGGESTIVE and abs(fit.auc - 0.5) > 0.15:
         return True
     # A perfect model leaves a gap between the classes. A threshold cuts through the scores wherever it happens to be.
-    first, values = _first_value(label), score.numbers
+    first = _first_value(label)
+    values = score.numbers
     gap = max(
         np.nanmin(values[first]) - np.nanmax(values[~first]), np.nanmin(values[~first]) - np.nanmax(values[first])
     )
@@ -180,7 +202,9 @@ def _could_be_the_truth(rival: Column, reading: Reading) -> bool:
 
 
 def _label_is_the_prediction(reading: Reading) -> Roles | None:
-    roles, label = reading.roles, reading.roles.labels[0]
+    """Doubt a guessed label that looks like the model's own prediction, where another column could be the truth."""
+    roles = reading.roles
+    label = roles.labels[0]
     if reading.options.labels or len(roles.labels) > 1 or not all(score.is_numeric for score in roles.scores):
         return None
     if len(reading.table) < 6 or not label.spellings or names.says(label.header, _SURELY_THE_TRUTH):
@@ -202,21 +226,26 @@ def _label_is_the_prediction(reading: Reading) -> Roles | None:
         rivals = [rival for rival in rivals[:MOST_CHOICES] if _could_be_the_truth(rival, reading)]
     elif agrees and _is_a_bare_label(label.header) and not roles.derived_from and is_confidence(roles.scores[0]):
         fact = f"No score is below a half, so {label.place} may be the prediction, and the score its confidence."
-        is_clear = len(reading.table) >= 10 and _goes_with(rivals[0], label)
-        rivals = rivals[:1] if is_clear else []
+        if len(reading.table) < 10 or not _goes_with(rivals[0], label):
+            return None
+        rivals = rivals[:1]
     else:
         return None
-    return roles.noting(Doubt(fact, *column_choices([*rivals, label], Option.LABEL))) if rivals else None
+    if not rivals:
+        return None
+    return roles.noting(Doubt(fact, *column_choices([*rivals, label], Option.LABEL)))
 
 
 def _goes_with(one: Column, other: Column) -> bool:
     """Whether two yes-or-no columns agree more than they would by chance, as two rare flags mostly do."""
-    return abs(separation(_first_value(one), _first_value(other) / 1).z) > 2
+    return abs(separation(_first_value(one), _first_value(other).astype(float)).z) > 2
 
 
 def _feature_as_the_label(reading: Reading) -> Roles | None:
-    """A label that was only guessed, on which the scores are no better than chance, though they fit another column."""
-    roles, label, score = reading.roles, reading.roles.labels[0], reading.roles.scores[0]
+    """Doubt a guessed label on which the scores are no better than chance, though they fit another column."""
+    roles = reading.roles
+    label = roles.labels[0]
+    score = roles.scores[0]
     is_guessed = not reading.options.labels and label_sign(label, reading.table) < LabelSign.NAMED
     if not is_guessed or roles.doubts or len(roles.labels) > 1 or not (label.is_binary and score.is_numeric):
         return None
@@ -231,7 +260,7 @@ def _feature_as_the_label(reading: Reading) -> Roles | None:
     rival = max(rivals, key=lambda column: abs(fits[column].z))
     if abs(fits[rival].z) < BEYOND_CHANCE:
         return None
-    positive = rival.spellings[0 if fits[rival].z > 0 else 1]
+    positive = rival.spellings[0] if fits[rival].z > 0 else rival.spellings[1]
     fact = f"The scores in {reading.table.name} say nothing of {quoted(label.name)}, but fit {quoted(rival.name)} well."
     words = f"The label is {quoted(rival.name)}, and {quoted(positive)} is positive"
     other = Fix(words, Option.LABEL, rival.name, ((Option.POSITIVE, positive),))
@@ -239,7 +268,10 @@ def _feature_as_the_label(reading: Reading) -> Roles | None:
 
 
 def _feature_as_the_score(reading: Reading) -> Roles | None:
-    """As with 'credit_score' beside a model's probabilities, or with 'age' beside its yes-or-no predictions."""
+    """Doubt a guessed score that may be a feature.
+
+    Examples are 'credit_score' beside a model's probabilities, and 'age' beside its yes-or-no predictions.
+    """
     roles = reading.roles
     if reading.options.scores or roles.doubts or roles.derived_from or roles.counts or len(roles.labels) > 1:
         return None
@@ -257,7 +289,8 @@ def _feature_as_the_score(reading: Reading) -> Roles | None:
         return None
     if not rivals or any(isinstance(note, Doubt) for note in roles.notes):
         return None
-    taken, others = (listing(column.name for column in side) for side in (roles.scores, rivals))
+    taken = listing(column.name for column in roles.scores)
+    others = listing(column.name for column in rivals)
     fact = f"In {reading.table.name}, {taken} may be a feature, since {others} looks more like a model's output."
     notes = tuple(note for note in roles.notes if not _offers(note, Option.SCORE))
     return replace(roles, notes=notes).noting(Doubt(fact, *column_choices([*rivals, *roles.scores], Option.SCORE)))
@@ -268,10 +301,12 @@ def _offers(note: str, option: Option) -> bool:
 
 
 def _determines(one: pl.Series, other: pl.Series) -> bool:
+    """Whether each value of one column always comes with the same value of the other."""
     return pl.DataFrame({"a": one, "b": other}).n_unique() == one.n_unique()
 
 
 def only_predictions(table: Table, name: str) -> InputError:
+    """The error for a table that has predicted classes in the named column, and no scores."""
     return InputError(
         f"Column {quoted(name)} of {table.name} holds predicted classes, and AP needs scores to rank the rows by. "
         "Save each class's probability too, as predict_proba gives them."
@@ -279,7 +314,9 @@ def only_predictions(table: Table, name: str) -> InputError:
 
 
 def _predictions_without_scores(reading: Reading) -> None:
-    label, score = reading.roles.labels[0], reading.roles.scores[0]
+    """Refuse a 'score' that holds only the label's own classes."""
+    label = reading.roles.labels[0]
+    score = reading.roles.scores[0]
     if reading.options.positive is not None or len(reading.roles.scores) > 1 or label.is_binary:
         return
     if score.is_whole and not names.says(score.header, names.SCORE) and same_classes(score, label):
@@ -287,7 +324,7 @@ def _predictions_without_scores(reading: Reading) -> None:
 
 
 def _scores_that_were_lost(reading: Reading) -> None:
-    """The table's damage then leads the message."""
+    """Refuse a damaged table whose column of scores holds no numbers. The damage then leads the message."""
     lost = [column.name for column in reading.spare if not column.is_numeric and names.says(column.header, names.SCORE)]
     is_sure = reading.options.scores or any(names.says(column.header, names.SCORE) for column in reading.roles.scores)
     if lost and reading.table.damage and not is_sure:
@@ -295,6 +332,7 @@ def _scores_that_were_lost(reading: Reading) -> None:
 
 
 def _boxes_with_a_label(reading: Reading) -> Roles | None:
+    """Doubt a column called 'label' beside boxes, since it may be their class."""
     label = reading.roles.labels[0]
     if (
         reading.options.labels
@@ -311,6 +349,7 @@ def _boxes_with_a_label(reading: Reading) -> Roles | None:
 
 
 def _detections_without_a_total(reading: Reading) -> Roles | None:
+    """Note that verdicts of TP and FP lack the objects that were missed, unless a total is given."""
     if not any(map(is_tp_or_fp, reading.roles.labels)) or reading.options.total is not None or reading.options.totals:
         return None
     return reading.roles.noting(without_a_total(reading.table.name))
@@ -329,6 +368,8 @@ CHECKS: tuple[Callable[[Reading], Roles | None], ...] = (
 
 
 def checked(table: Table, roles: Roles, options: ScoreOptions) -> Roles:
+    """Run every check on the roles, and then settle the scores' direction and the weights."""
     for check in CHECKS:
-        roles = check(Reading(table, roles, options, spare_columns(table, roles))) or roles
+        reading = Reading(table, roles, options, spare_columns(table, roles))
+        roles = check(reading) or roles
     return with_weights(table, with_direction(roles, options), options)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -25,6 +25,8 @@ _SENTIMENTS = {"-1": {"neg", "negative"}, "0": {"neu", "neut", "neutral"}, "1": 
 
 @dataclass(frozen=True)
 class ClassColumn:
+    """A class, and the column of its scores."""
+
     name: str
     column: Column
     spellings: tuple[str, ...]
@@ -45,10 +47,14 @@ def by_name(label: Column, columns: Sequence[Column]) -> list[ClassColumn]:
     if len(label.spellings) > MOST_CLASSES:
         return []
     columns = [column for column in columns if 0 < len(column.header) <= _LONGEST_NAME]
-    if sentiments := _by_sentiment(label, columns):
+    sentiments = _by_sentiment(label, columns)
+    if sentiments:
         return sentiments
-    marks = [mark for mark in (_BETWEEN_CLASSES, " ") if any(re.search(mark, text) for text in label.spellings)]
-    matches = [_by_name(label.spellings, columns, separators) for separators in (None, *marks[:1])]
+    matches = [_by_name(label.spellings, columns, None)]
+    for separators in (_BETWEEN_CLASSES, " "):
+        if any(re.search(separators, text) for text in label.spellings):
+            matches.append(_by_name(label.spellings, columns, separators))
+            break
     return max(matches, key=lambda match: len({text for entry in match for text in entry.spellings}))
 
 
@@ -71,31 +77,43 @@ def is_three_way(label: Column, columns: Sequence[Column]) -> bool:
 
 def has_tags(label: Column, match: Sequence[ClassColumn]) -> bool:
     """Whether a label lists any number of classes, so that an empty one lists none."""
-    if (
-        label.items is not None
-        or max(Counter(text for entry in match for text in entry.spellings).values(), default=0) > 1
-    ):
+    if label.items is not None:
+        return True
+    classes_per_label = Counter(text for entry in match for text in entry.spellings)
+    if max(classes_per_label.values(), default=0) > 1:
         return True
     return names.says(label.header, frozenset(("labels", "tags"))) and not sum_to_one([entry.column for entry in match])
 
 
-def _by_name(spellings: list[str], columns: Sequence[Column], separators: str | None) -> list[ClassColumn]:
-    """With ``separators``, a label may list several classes, as in 'cat;dog'."""
+_Pattern = tuple[str, str]
+"""What comes before and after the class in a column's name."""
+
+
+def _classes_in(spellings: list[str], separators: str | None) -> dict[str, list[tuple[str, str]]]:
+    """For each class's key: how it is written, with the whole label that it is written in, each time."""
     classes: dict[str, list[tuple[str, str]]] = {}
     for spelling in spellings:
         checkpoint()
-        for part in filter(None, map(str.strip, re.split(separators, spelling))) if separators else [spelling]:
+        parts = [spelling]
+        if separators:
+            parts = [part.strip() for part in re.split(separators, spelling) if part.strip()]
+        for part in parts:
             classes.setdefault(_key(part), []).append((part, spelling))
-    headers = [_joined(names.folded(column.header)) for column in columns]
+    return classes
+
+
+def _best_pattern(keys: Collection[str], headers: list[str]) -> tuple[_Pattern, dict[int, str]] | None:
+    """The pattern that finds the most classes in the headers, and what it finds in each; None if under two."""
+    # A few classes are enough to propose patterns. A number may be padded with zeros, or end with '.0'.
     patterns = {
         (header[: found.start()], header[found.end() :])
-        for key in [key for key in classes if len(key) <= _LONGEST_NAME][:3]
+        for key in [key for key in keys if len(key) <= _LONGEST_NAME][:3]
         for header in headers
         for found in re.finditer(rf"(?<![\d.])0*{re.escape(key)}(\.0)?(?!\d)", header)
     }
 
     @cache
-    def middles(pattern: tuple[str, str]) -> dict[int, str]:
+    def middles(pattern: _Pattern) -> dict[int, str]:
         prefix, suffix = pattern
         return {
             index: _key(header[len(prefix) : len(header) - len(suffix)])
@@ -103,31 +121,52 @@ def _by_name(spellings: list[str], columns: Sequence[Column], separators: str | 
             if header.startswith(prefix) and header.endswith(suffix) and len(header) > len(prefix + suffix)
         }
 
-    def merit(pattern: tuple[str, str]) -> tuple[int, bool, int]:
+    def classes_found(pattern: _Pattern) -> int:
+        return len({key for key in middles(pattern).values() if key in keys})
+
+    def merit(pattern: _Pattern) -> tuple[int, bool, int]:
         checkpoint()
         affix = "_".join(pattern)
-        return len(classes.keys() & middles(pattern).values()), names.says(affix, names.SCORE), -len(affix)
+        return classes_found(pattern), names.says(affix, names.SCORE), -len(affix)
 
-    best = max(sorted(patterns, key=lambda pattern: (len("".join(pattern)), pattern))[:50], key=merit, default=None)
-    if best is None or merit(best)[0] < 2:
+    shortest = sorted(patterns, key=lambda pattern: (len("".join(pattern)), pattern))[:50]
+    best = max(shortest, key=merit, default=None)
+    if best is None or classes_found(best) < 2:
+        return None
+    return best, middles(best)
+
+
+def _by_name(spellings: list[str], columns: Sequence[Column], separators: str | None) -> list[ClassColumn]:
+    """Match columns to classes by name. With ``separators``, a label may list several classes, as in 'cat;dog'."""
+    classes = _classes_in(spellings, separators)
+    best = _best_pattern(classes, [_joined(names.folded(column.header)) for column in columns])
+    if best is None:
         return []
-    found = middles(best)
+    (prefix, suffix), found = best
     probabilities = all(columns[index].is_probability for index, key in found.items() if key in classes)
     twins = len(set(found.values())) < len(found)  # classes such as 'a' and 'A'
     result = []
     for index, key in found.items():
         column = columns[index]
-        written = column.header[len(best[0]) : len(column.header) - len(best[1])] or column.header
-        if key in classes:
-            parts = [pair for pair in classes[key] if not twins or pair[0] == written]
-            name = parts[0][0] if parts and not key.lstrip("-").isdigit() else written if twins else key
-            result.append(ClassColumn(name, column, tuple(spelling for _, spelling in parts)))
-        elif any(best) or (column.is_probability == probabilities and not names.says(column.header, names.KNOWN)):
-            result.append(ClassColumn(written, column, ()))  # a class that no row has
+        written = column.header[len(prefix) : len(column.header) - len(suffix)] or column.header
+        if key not in classes:
+            is_like_the_others = column.is_probability == probabilities and not names.says(column.header, names.KNOWN)
+            if prefix or suffix or is_like_the_others:
+                result.append(ClassColumn(written, column, ()))  # a class that no row has
+            continue
+        uses = [(part, spelling) for part, spelling in classes[key] if not twins or part == written]
+        if uses and not key.lstrip("-").isdigit():
+            name = uses[0][0]
+        elif twins:
+            name = written
+        else:
+            name = key
+        result.append(ClassColumn(name, column, tuple(spelling for _, spelling in uses)))
     return result
 
 
 def sum_to_one(columns: Sequence[Column]) -> bool:
+    """Whether the columns add up to 1, give or take rounding, in each of the first 1,000 rows."""
     with np.errstate(invalid="ignore", over="ignore"):
         total = np.sum([column.numbers[:1000] for column in columns], axis=0)
     return not (np.abs(total - 1) > 0.02).any()
@@ -140,23 +179,33 @@ def class_columns(label: Column, columns: Sequence[Column]) -> tuple[list[ClassC
         keys.setdefault(label_key(spelling), []).append(spelling)
     match = by_name(label, columns)
     covered = {text for entry in match for text in entry.spellings}
+    covers_every_class = len(covered) == len(label.spellings)
     if is_three_way(label, columns):
-        match = match if len(covered) == len(label.spellings) else []  # p_0, p_1 and p_2 count the classes
-    elif len(columns) < 2 or (
-        known_positive(keys) and not (len(covered) == len(label.spellings) and sum_to_one(columns))
-    ):
+        if not covers_every_class:
+            match = []  # p_0, p_1 and p_2 count the classes
+    elif len(columns) < 2 or (known_positive(keys) and not (covers_every_class and sum_to_one(columns))):
         return None
     if match:
-        if lacking := [text for text in label.spellings if text not in covered]:
+        lacking = [text for text in label.spellings if text not in covered]
+        if lacking:
             raise InputError(
                 f"{label.where(int(label.among(lacking).argmax()))}: no score column is named for {listing(lacking)}. "
                 f"The score columns are {listing(column.name for column in columns)}. Add one, or correct the label."
             )
         used = {entry.column.name for entry in match}
         unused = [column.name for column in columns if column.name not in used]
-        return match, [f"These columns name no class, and are not used: {listing(unused)}."] if unused else []
+        if unused:
+            return match, [f"These columns name no class, and are not used: {listing(unused)}."]
+        return match, []
     if len(keys) <= 2 and not (len(columns) == len(keys) and sum_to_one(columns)):
         return None
+    return _by_position(label, columns, keys)
+
+
+def _by_position(
+    label: Column, columns: Sequence[Column], keys: dict[str, list[str]]
+) -> tuple[list[ClassColumn], list[str]]:
+    """Match the columns to the sorted classes, with notes on that. ``keys`` has each class's spellings."""
     numbered = all(re.fullmatch(r"-?\d{1,30}", key) for key in keys)
     order = sorted(keys, key=int) if numbered else sorted(keys, key=lambda key: keys[key][0])
     if len(order) != len(columns):
@@ -167,26 +216,30 @@ def class_columns(label: Column, columns: Sequence[Column]) -> tuple[list[ClassC
                 Fix("Name the columns after the classes, or name one class as the positive", Option.POSITIVE),
             )
         order = [str(index) for index in range(len(columns))]
-    match = [
-        ClassColumn(key if numbered else keys[key][0], column, tuple(keys.get(key, ())))
-        for key, column in zip(order, columns, strict=True)
-    ]
+    match = []
+    for key, column in zip(order, columns, strict=True):
+        name = key if numbered else keys[key][0]
+        match.append(ClassColumn(name, column, tuple(keys.get(key, ()))))
     pairs = ", ".join(f"{quoted(entry.column.name)} is {quoted(entry.name)}" for entry in match[:3])
-    note = (
-        f"No score column is named for a class, so they are matched to the sorted classes by position: "
-        f"{pairs}{', …' if len(match) > 3 else ''}."
-    )
+    if len(match) > 3:
+        pairs += ", …"
+    note = f"No score column is named for a class, so they are matched to the sorted classes by position: {pairs}."
     return match, [note, *order_doubts([(one.name, one.column, label.among(one.spellings)) for one in match])]
 
 
 def order_doubts(classes: Sequence[tuple[str, Column, Array]]) -> list[Doubt]:
-    """For classes that got their columns by position: each one's name, its scores, and which rows are of it."""
+    """A doubt if columns that were matched by position fit the classes far better in another order.
+
+    ``classes`` has each one's name, its scores, and which rows are of it.
+    """
     titles, columns, positives = zip(*classes, strict=True)
     order = better_order(positives, [column.numbers for column in columns])
     if order is None:
         return []
     moved = [f"{quoted(columns[new].name)} is {quoted(titles[old])}" for old, new in enumerate(order) if new != old]
-    pairs = ", ".join(moved[:4]) + (", …" if len(moved) > 4 else "")
+    pairs = ", ".join(moved[:4])
+    if len(moved) > 4:
+        pairs += ", …"
     fact = f"The score columns of {columns[0].origin.file} fit the classes far better in another order: {pairs}."
     reordered = Fix.repeating("Take them in that order", Option.SCORE, [columns[place].name for place in order])
     return [Doubt(fact, reordered, plain="Keep them in the file's order")]

@@ -45,7 +45,10 @@ class ReadingProgress:
 
 @memoize(keep=1)
 def _table(source: Source, sheet: str | None, encoding: str | None, limits: Limits, admit: Admit | None) -> Table:
-    """Remembered, so that choosing another column does not parse the file again."""
+    """Parse a file into a table.
+
+    Remembered, so that choosing another column does not parse the file again.
+    """
     table = with_stated_classes(read_table(source, limits, sheet, encoding))
     if admit:
         admit(table, sum(column.values.estimated_size() + 24 * len(table) for column in table.columns))
@@ -54,6 +57,8 @@ def _table(source: Source, sheet: str | None, encoding: str | None, limits: Limi
 
 @dataclass(frozen=True, eq=False)
 class ScoreFiles(Files[Scores]):
+    """The files of scores and labels, with the user's options. ``read`` makes ``Scores`` of them."""
+
     sheet: str | None = None
     options: ScoreOptions = field(default_factory=ScoreOptions)
     totals: str = ""
@@ -63,10 +68,12 @@ class ScoreFiles(Files[Scores]):
     progress: ReadingProgress = field(default_factory=ReadingProgress, init=False)
 
     def tables(self, role: str, limits: Limits, admit: Admit | None = None) -> list[Table]:
+        """Each file of this role, as a table."""
         return [_table(source, self.sheet, self.encoding, limits, admit) for source in self.of(role)]
 
     def read(self, limits: Limits, admit: Admit | None = None) -> Scores:
-        tables, label_tables = self.tables(MAIN, limits, admit), self.tables(LABELS, limits, admit)
+        tables = self.tables(MAIN, limits, admit)
+        label_tables = self.tables(LABELS, limits, admit)
         self.progress.sheets = next((table.sheets for table in (*tables, *label_tables) if table.sheets), ())
         if label_tables and not tables:
             raise InputError(f"{listing(source.name for source in self.all)} holds the labels. Add the scores.")
@@ -74,16 +81,28 @@ class ScoreFiles(Files[Scores]):
             raise InputError("There are only rows to confirm a threshold on. Add those to choose it on.")
         with explained((*tables, *label_tables)):
             scores = self._scores(arrange(tables, label_tables, self.options))
-        if not (confirming := self.of(CONFIRMING)):
+        if not self.of(CONFIRMING):
             return scores
-        roles = next(iter(self.progress.roles), None)
+        return stacked(scores, self._confirming_scores(limits, admit))
+
+    def _confirming_scores(self, limits: Limits, admit: Admit | None) -> Scores:
+        """Read the files that confirm a threshold, by the first table's columns if they have those."""
         options = self.progress.options[0]
         headers = self.tables(CONFIRMING, limits, admit)[0].names
-        if roles and not roles.derived_from and all(c.name in headers for c in roles.labels + roles.scores):
-            labels, columns = (tuple(column.name for column in side) for side in (roles.labels, roles.scores))
-            options = replace(options, labels=() if roles.counts else labels, scores=columns)
-        second = ScoreFiles({MAIN: confirming}, self.encoding, self.sheet, options, self.totals, answers=self.answers)
-        return stacked(scores, second.read(limits, admit))
+        if self.progress.roles:
+            roles = self.progress.roles[0]
+            if not roles.derived_from and all(column.name in headers for column in roles.labels + roles.scores):
+                labels = () if roles.counts else tuple(column.name for column in roles.labels)
+                options = replace(options, labels=labels, scores=tuple(column.name for column in roles.scores))
+        files = ScoreFiles(
+            {MAIN: self.of(CONFIRMING)},
+            self.encoding,
+            sheet=self.sheet,
+            options=options,
+            totals=self.totals,
+            answers=self.answers,
+        )
+        return files.read(limits, admit)
 
     def answered(self, file: str, choice: Fix) -> Self:
         if choice.option is Option.SHEET:
@@ -94,6 +113,7 @@ class ScoreFiles(Files[Scores]):
         return self.with_options(file, **before.changes_for(choice))
 
     def _scores(self, arrangement: Arrangement) -> Scores:
+        """Give each table's columns their roles and build its scores, recording each stage in ``progress``."""
         total, totals = parse_totals(filter(str.strip, self.totals.replace(";", "\n").splitlines()))
         options = replace(self.options, total=total, totals=totals)
         if arrangement.voc_classes and (total is not None or totals or options.weight):
@@ -111,7 +131,8 @@ class ScoreFiles(Files[Scores]):
                 progress.roles.append(choose_roles(table, own))
         if progress.tables and len(progress.roles[0].labels) == 1:
             column = class_column(tables[0], progress.roles[0])
-            progress.by = progress.options[0].by or (column.name if column else "")
+            guessed = column.name if column else ""
+            progress.by = progress.options[0].by or guessed
         parts = []
         for table, roles, own in zip(tables, progress.roles, progress.options, strict=True):
             if self.finds_classes and totals:
@@ -125,7 +146,11 @@ class ScoreFiles(Files[Scores]):
         label_files = [table.label_file for table in self.progress.tables]
         if source in self.of(LABELS) or source.name in label_files:
             return "labels"
-        return "scores" if any(label_files) else "labels and scores" if self.progress.roles and label_files else ""
+        if any(label_files):
+            return "scores"
+        if self.progress.roles and label_files:
+            return "labels and scores"
+        return ""
 
 
 @contextmanager
@@ -142,8 +167,14 @@ def _asking_first(doubts: Sequence[Doubt], options: ScoreOptions) -> Iterator[No
 def _scores_of(table: Table, roles: Roles, options: ScoreOptions, may_be_long: bool) -> Scores:
     """One table's scores. The answers to its doubts, and any undoing of its notes, are for this table alone."""
     with _asking_first((*table.doubts, *roles.doubts), options):
-        tables, notes = long_parts(table, roles, options) if may_be_long else ([], [])
-        scores = _long_models(table.name, tables, roles, options) if tables else build_scores(table, roles, options)
+        tables: list[Table] = []
+        notes: list[str] = []
+        if may_be_long:
+            tables, notes = long_parts(table, roles, options)
+        if tables:
+            scores = _long_models(table.name, tables, roles, options)
+        else:
+            scores = build_scores(table, roles, options)
     scores = with_direction_checked(scores, roles, options)
     notes = [*table.doubts, *roles.doubts, *notes, *scores.notes]
     for_all_files = (*table.doubts, *(note for note in table.notes if _is_about_the_join(note)))
@@ -156,8 +187,11 @@ def _is_about_the_join(note: str) -> bool:
 
 
 def _long_models(name: str, tables: list[Table], roles: Roles, options: ScoreOptions) -> Scores:
+    """The scores of a long table's models, from a table for each."""
     scores = tuple(column.name for column in roles.derived_from or roles.scores)
-    options = replace(options, labels=(roles.labels[0].name,), scores=scores if len(scores) == 1 else (), where=())
+    if len(scores) != 1:
+        scores = ()
+    options = replace(options, labels=(roles.labels[0].name,), scores=scores, where=())
     # The direction is the whole column's, whatever one model's rows may say.
     options = replace(options, lower_is_better=bool(roles.lower_is_better))
     parts = [build_scores(table, choose_roles(replace(table, name=name), options), options) for table in tables]

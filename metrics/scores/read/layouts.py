@@ -18,6 +18,7 @@ from .roles import Clues, LabelSign, Roles, ScoreOptions, ScoreSign, column_choi
 
 
 def _counts(clues: Clues) -> Roles | None:
+    """A counts table: columns named 'positives' and 'negatives' stand in for the label."""
     named = {names.folded(column.header): column for column in clues.free}
     if clues.named_labels or not {"positives", "negatives"} <= named.keys():
         return None
@@ -31,7 +32,8 @@ def _multi_label(clues: Clues) -> Roles | None:
     if clues.named_labels or max(clues.label_signs.values(), default=0) >= LabelSign.NAMED:
         return None
     binary = [column for column, sign in clues.label_signs.items() if sign >= LabelSign.TWO_VALUES and column.is_binary]
-    numeric, in_own_file = clues.numeric, clues.table.label_file is not None and len(binary) == len(clues.label_signs)
+    numeric = clues.numeric
+    in_own_file = clues.table.label_file is not None and len(binary) == len(clues.label_signs)
     if in_own_file and len(binary) == len(numeric) > 1:
         return Roles(tuple(binary), tuple(numeric))
     pairs = label_pairs(binary, numeric)
@@ -39,8 +41,10 @@ def _multi_label(clues: Clues) -> Roles | None:
         return None
     paired = {column for pair in pairs for column in pair}
     rest = [column.name for column in (*binary, *numeric) if column not in paired]
-    notes = (f"These columns have no partner of the same name, and are not used: {listing(rest)}.",) if rest else ()
-    return Roles(tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs), notes=notes)
+    roles = Roles(labels=tuple(label for label, _ in pairs), scores=tuple(score for _, score in pairs))
+    if rest:
+        return roles.noting(f"These columns have no partner of the same name, and are not used: {listing(rest)}.")
+    return roles
 
 
 def _chosen(clues: Clues) -> Roles | None:
@@ -49,7 +53,8 @@ def _chosen(clues: Clues) -> Roles | None:
 
 def _named_classes(clues: Clues) -> Roles | None:
     """The columns that are named after the label's classes, or just the positive class's."""
-    label, given = clues.label, clues.options.positive
+    label = clues.label
+    given = clues.options.positive
     match = by_name(label, [column for column in clues.score_pool(clues.labelled.labels) if column.is_numeric])
     columns = [entry.column for entry in match]
     three_way = is_three_way(label, columns)
@@ -65,8 +70,10 @@ def _named_classes(clues: Clues) -> Roles | None:
 
 def _pycaret(clues: Clues) -> Roles | None:
     """PyCaret 2 puts 'Label', which is its prediction, and 'Score' after the truth."""
-    place = clues.table.names.index("Label") if "Label" in clues.table.names else 0
-    if clues.named_labels or not place or clues.table.names[place + 1 : place + 2] != ["Score"]:
+    if "Label" not in clues.table.names:
+        return None
+    place = clues.table.names.index("Label")
+    if clues.named_labels or place == 0 or clues.table.names[place + 1 : place + 2] != ["Score"]:
         return None
     truth, label, score = clues.table.columns[place - 1 : place + 2]
     if not (label.is_binary and truth.is_binary and is_confidence(score) and same_classes(truth, label)):
@@ -78,7 +85,9 @@ def _pycaret(clues: Clues) -> Roles | None:
 
 def _two_sides(clues: Clues) -> Roles | None:
     """Of two columns that add up to 1, the positive class's: by name, or else the second, as in scikit-learn."""
-    label, given, pair = clues.label, clues.options.positive, likeliest(clues.score_signs(clues.labelled.labels))
+    label = clues.label
+    given = clues.options.positive
+    pair = likeliest(clues.score_signs(clues.labelled.labels))
     has_positive = usual_positive(label) or (label.is_binary and given is not None)
     if not (len(pair) == 2 and has_positive and all(column.is_probability for column in pair) and sum_to_one(pair)):
         return None
@@ -98,28 +107,41 @@ def _models(clues: Clues) -> Roles | None:
     by_file: dict[RowOrigin, dict[Column, ScoreSign]] = {}
     for column, sign in clues.score_signs(clues.labelled.labels).items():
         by_file.setdefault(column.origin, {})[column] = sign
-    if not (parts := [roles for signs in by_file.values() if (roles := _likeliest_scores(clues, signs))]):
+    found = [_likeliest_scores(clues, signs) for signs in by_file.values()]
+    parts = [roles for roles in found if roles]
+    if not parts:
         return None
     doubts = tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts))
-    scores, notes = sum((part.scores for part in parts), ()), sum((part.notes for part in parts), ())
+    scores = tuple(score for part in parts for score in part.scores)
+    notes = tuple(note for part in parts for note in part.notes)
     return replace(parts[0], scores=scores, notes=notes, doubts=doubts)
 
 
 def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | None:
+    """The roles with one file's likeliest scores, and a doubt if several columns would do."""
     label = clues.label
-    if not (best := likeliest(signs)):
+    best = likeliest(signs)
+    if not best:
         return None
     if signs[best[0]] is ScoreSign.NAMED:
         others = [c.name for c, sign in signs.items() if sign is ScoreSign.NUMBERS and c.is_probability]
+        if not others:
+            return clues.scored(best)
         note = Note(f"{listing(others)} could be scores too.", Fix("They can be added", Option.SCORE))
-        return clues.scored(best, note if others else "")
-    likely = [column for column in best if column.is_probability] or [c for c in best if not c.is_whole] or best
+        return clues.scored(best, note)
+    probabilities = [column for column in best if column.is_probability]
+    likely = probabilities or [column for column in best if not column.is_whole] or best
     own_file = clues.table.label_file is not None or not label.is_binary
     if len(best) == 1 or (likely == best and (likely[0].is_probability or own_file)):
         return clues.scored(best)
     fact = f"In {best[0].origin.file}, the score could be {listing(column.name for column in best)}."
     hinted = [column for column in likely if names.says(column.header, frozenset(("margin", "risk", "energy")))]
-    chosen = likely if likely[0].is_probability or not label.is_binary else (hinted or likely)[-1:]
+    if likely[0].is_probability or not label.is_binary:
+        chosen = likely
+    elif hinted:
+        chosen = hinted[-1:]
+    else:
+        chosen = likely[-1:]
     choices = column_choices([*chosen, *(column for column in best if column not in chosen)], Option.SCORE)
     if 1 < len(chosen) <= MOST_MODELS:
         each = [column.name for column in chosen]
@@ -130,7 +152,9 @@ def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | N
 def _whole_scores_first(clues: Clues) -> Roles | None:
     """Two columns without a header, of which the first passed for ids."""
     scores = [column for column in clues.ids if column.is_numeric and not column.header]
-    return clues.scored(scores) if scores and len(clues.table.columns) == 2 else None
+    if not scores or len(clues.table.columns) != 2:
+        return None
+    return clues.scored(scores)
 
 
 LAYOUTS = (
@@ -147,17 +171,17 @@ LAYOUTS = (
 
 
 def choose_roles(table: Table, options: ScoreOptions) -> Roles:
+    """Give the columns their roles by the first layout that fits, and check that reading. Refuse if none fits."""
     if not options.labels:
         refuse_boxes(table)
-    if roles := first_fit(LAYOUTS, Clues(table, options)):
+    roles = first_fit(LAYOUTS, Clues(table, options))
+    if roles:
         return checked(table, roles, options)
-    if predicted := [
-        column.name for column in table.columns if names.says(column.header, names.PREDICTION) and column.spellings
-    ]:
-        raise only_predictions(table, predicted[0])
+    for column in table.columns:
+        if names.says(column.header, names.PREDICTION) and column.spellings:
+            raise only_predictions(table, column.name)
+    fact = f"{table.name} has no column of scores among {listing(table.names)}"
     empty = [column.name for column in table.columns if column.values.null_count() == len(table)]
-    raise InputError(
-        f"{table.name} has no column of scores among {listing(table.names)}"
-        + (f": {listing(empty)} is empty." if empty else "."),
-        Fix("Add a number for each row, or name the column", Option.SCORE),
-    )
+    if empty:
+        fact += f": {listing(empty)} is empty"
+    raise InputError(f"{fact}.", Fix("Add a number for each row, or name the column", Option.SCORE))

@@ -17,8 +17,9 @@ _LOGITS = frozenset(("logit", "logits", "logprob", "logp", "log"))
 
 
 def two_logits(clues: Clues) -> Roles | None:
-    """The softmax depends only on their difference, so that is the score."""
-    label, pair = clues.label, likeliest(clues.score_signs(clues.labelled.labels))
+    """The roles where two columns are one model's logits. The softmax depends only on their difference: the score."""
+    label = clues.label
+    pair = likeliest(clues.score_signs(clues.labelled.labels))
     if len(pair) != 2 or not label.is_binary or not all(c.is_numeric and not c.is_whole for c in pair):
         return None
     keys = sorted(set(map(label_key, label.spellings)))
@@ -27,13 +28,16 @@ def two_logits(clues: Clues) -> Roles | None:
     named = {label_key(entry.spellings[0]): entry.column for entry in by_name(label, pair) if entry.spellings}
     positive = usual_positive(label) if clues.options.positive is None else label_key(clues.options.positive)
     if positive is None and named:
-        first, second = (replace(one, values=_difference(one, other)) for one, other in (pair, pair[::-1]))
+        first = replace(pair[0], values=_difference(pair[0], pair[1]))
+        second = replace(pair[1], values=_difference(pair[1], pair[0]))
         note = f"{listing(c.name for c in pair)} are logits, so each class's score is its own less the other's."
         return replace(clues.scored([first, second], note), derived_from=tuple(pair))
-    chosen = named.get(positive or "") or (usual_positive(label) == positive and _positive_logit(label, pair))
+    chosen = named.get(positive or "")
+    if chosen is None and usual_positive(label) == positive:
+        chosen = _positive_logit(label, pair)
     if not chosen or not (any(names.says(c.header, _LOGITS) for c in pair) or _oppose(label, pair)):
         return None
-    other = pair[pair[0] is chosen]
+    other = pair[1] if chosen is pair[0] else pair[0]
     score = replace(chosen, name=f"{chosen.name} − {other.name}", values=_difference(chosen, other))
     note = f"{listing(c.name for c in pair)} are one model's two logits, so the score is {quoted(score.name)}."
     return replace(
@@ -62,6 +66,7 @@ def _oppose(label: Column, pair: list[Column]) -> bool:
 
 
 def _difference(one: Column, other: Column) -> pl.Series:
-    one.missing_numbers(), other.missing_numbers()  # either refuses text that is no number
+    for column in (one, other):
+        column.missing_numbers()  # which refuses text that is no number
     with np.errstate(invalid="ignore", over="ignore"):
         return pl.Series(one.numbers - other.numbers)

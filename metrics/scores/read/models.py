@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.columns import UserColumns
+from ...core.columns import UserColumn, UserColumns
 from ...core.doubts import AppliedNote, Doubt
 from ...core.errors import Fix, InputError, Note, Option, counted, listing, quoted
 from ...core.limits import MOST_MODELS
@@ -54,7 +54,9 @@ def _model_column(table: Table, roles: Roles, options: ScoreOptions) -> Column |
 
 
 def _score_the_same_rows(parts: Sequence[Table], label: str) -> bool:
-    if ids := shared_ids(parts[0], parts[1]):
+    """Whether the first two models share most of their ids; or without ids, whether all have the same labels."""
+    ids = shared_ids(parts[0], parts[1])
+    if ids:
         return bool(2 * ids[0].text.is_in(ids[1].text.implode()).sum() > min(map(len, parts[:2])))
     labels = [part.column(label).text for part in parts]
     return all(labels[0].equals(other) for other in labels)
@@ -76,7 +78,9 @@ def long_parts(table: Table, roles: Roles, options: ScoreOptions) -> tuple[list[
     apart = Fix("Score each on its own rows", Option.BY, column.name)
     if not _score_the_same_rows(parts, roles.labels[0].name):
         is_likely = len(models) <= _FEW_MODELS and names.says(column.header, frozenset(("model", "classifier")))
-        return [], [Doubt(fact, apart, plain="Pool them")] if is_likely and options.by is None else []
+        if is_likely and options.by is None:
+            return [], [Doubt(fact, apart, plain="Pool them")]
+        return [], []
     if options.as_is.covers(_MODELS):
         return [], [Note(f"{fact} Their rows are pooled.", apart)]
     return parts, [
@@ -106,47 +110,61 @@ def as_models(
     """One data set of all their models, which are paired on the rows that they share."""
     if any(part.kind != "models" for part in parts):
         raise InputError("Files with a score for each class are read one at a time. Load just one.")
-    notes, groups = [note for part in parts for note in part.notes], [part.series for part in parts]
+    notes = [note for part in parts for note in part.notes]
+    groups = [part.series for part in parts]
     found = [
         _match(tables[0], groups[0][0], table, group[0]) for table, group in zip(tables[1:], groups[1:], strict=True)
     ]
     matches = [match for match in found if isinstance(match, _Match)]
     paired, remark = _pairing(found, options)
     if paired:
-        if not len(common := reduce(np.intersect1d, (match.ours for match in matches))):
+        common = reduce(np.intersect1d, (match.ours for match in matches))
+        if not len(common):
             raise InputError(f"No id is in all of {listing(table.name for table in tables)}, so they cannot be paired.")
         rows = [common, *(match.theirs[np.searchsorted(match.ours, common)] for match in matches)]
-        theirs = (group[0].columns.take(own).settled().whole for group, own in zip(groups, rows, strict=True))
-        columns = UserColumns({name: column for some in [*theirs][::-1] for name, column in some.items()})
-        groups = [
-            tuple(replace(one.take(own, None, one.total_positives), columns=columns) for one in group)
-            for group, own in zip(groups, rows, strict=True)
-        ]
+        groups = _on_rows(groups, rows)
         if remark:
             remark = f"{remark} They are paired on {counted(len(common), 'row')}."
         if remark and not options.pair:
             remark = AppliedNote(remark, Fix("To score each on all its own rows, say so", Option.AS_IS, _PAIRING))
     if remark:
         notes.append(remark)
-    named = [
-        title + (f": {one.name}" if len(group) > 1 else "")
-        for title, group in zip(titles or [stem(part.name) for part in parts], groups, strict=True)
-        for one in group
-    ]
-    series = tuple(replace(one, name=name) for one, name in zip(sum(groups, ()), unique_names(named), strict=True))
+    named = []
+    for title, group in zip(titles or [stem(part.name) for part in parts], groups, strict=True):
+        if len(group) > 1:
+            named += [f"{title}: {one.name}" for one in group]
+        else:
+            named.append(title)
+    models = [one for group in groups for one in group]
+    series = tuple(replace(one, name=name) for one, name in zip(models, unique_names(named), strict=True))
     name = ", ".join(part.name for part in parts)
-    return Scores(name, series, "models", tuple(dict.fromkeys(notes)), parts[0].totals, paired)
+    return Scores(name, series, notes=tuple(dict.fromkeys(notes)), totals=parts[0].totals, paired=paired)
+
+
+def _on_rows(groups: list[tuple[Series, ...]], rows: list[Array]) -> list[tuple[Series, ...]]:
+    """Each table's series on its own of the paired rows. All share the columns, of which the earlier table's win."""
+    whole: dict[str, UserColumn] = {}
+    for group, own in zip(reversed(groups), reversed(rows), strict=True):
+        whole.update(group[0].columns.take(own).settled().whole)
+    columns = UserColumns(whole)
+    return [
+        tuple(replace(one.take(own, total_positives=one.total_positives), columns=columns) for one in group)
+        for group, own in zip(groups, rows, strict=True)
+    ]
 
 
 def _kept(ids: Column, series: Series) -> Column:
     """The ids of the rows that the series has, since a filter or a missing value may have left some out."""
     rows = series.table_rows
-    return ids if rows is None else ids.take(rows, replace(ids.origin, lines=ids.origin.lines[rows]))
+    if rows is None:
+        return ids
+    return ids.take(rows, replace(ids.origin, lines=ids.origin.lines[rows]))
 
 
 def _match(first: Table, ours: Series, other: Table, theirs: Series) -> _Match | str:
-    """Or why the two cannot be paired."""
-    both, ids = f"{first.name} and {other.name}", shared_ids(first, other)
+    """Pair two tables' rows, by id or else by position. Return the match, or a sentence on why there is none."""
+    both = f"{first.name} and {other.name}"
+    ids = shared_ids(first, other)
     if ours.counted or theirs.counted:
         return f"{both} are counts, which have no rows to pair."
     if ids is None:
@@ -161,7 +179,9 @@ def _match(first: Table, ours: Series, other: Table, theirs: Series) -> _Match |
             own, their, dropped = match_rows(_kept(ids[0], ours), _kept(ids[1], theirs), drop=True)
         except InputError:
             return f"{both} do not have the same ids, each once."
-        remark = f"{both} share {len(own):,} of their {ours.rows + theirs.rows - len(own):,} ids." if dropped else ""
+        remark = ""
+        if dropped:
+            remark = f"{both} share {len(own):,} of their {ours.rows + theirs.rows - len(own):,} ids."
         match = _Match(own, their, remark, is_sure=2 * len(own) > min(ours.rows, theirs.rows))
     differs = ours.positive[match.ours] != theirs.positive[match.theirs]
     if ours.weight is not None and theirs.weight is not None:

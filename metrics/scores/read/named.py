@@ -27,7 +27,10 @@ def ranks_lowest_first(column: Column) -> bool:
 
 
 def _higher_does_better(score: Column, roles: Roles, options: ScoreOptions) -> bool:
-    """As with an outlier's distance from the rest, or a distance from a classifier's boundary."""
+    """Whether positives clearly have the higher values, whatever the name says.
+
+    That is so of an outlier's distance from the rest, or a distance from a classifier's boundary.
+    """
     label = roles.labels[0]
     positive = usual_positive(label) if options.positive is None else label_key(options.positive)
     if positive is None or len(roles.labels) > 1 or not score.is_numeric:

@@ -46,17 +46,32 @@ class ScoreOptions:
     as_is: AsIs = field(default_factory=AsIs)
 
     def weight_column(self, table: Table) -> Column | None:
+        """The column that the user named for weights; None if they named none, or switched weights off."""
         is_off = self.weight == NONE and NONE not in table.names
-        return table.column(self.weight) if self.weight and not is_off else None
+        if not self.weight or is_off:
+            return None
+        return table.column(self.weight)
 
     def others(self, table: Table) -> list[Column]:
         """The columns that have another use, and so are no label or score."""
-        uses = [*self.where, *chain.from_iterable(self.split or ()), *filter(None, [self.unit])]
-        named = (text if text in table.names else re.split(r"[<>!=]", text)[0] for text in uses)
-        words = {names.words(name) for name in named if not names.says(name, names.LABEL | names.SCORE)}
-        columns = [column for column in table.columns if names.words(column.name) in words] if words else []
-        columns += filter(None, [self.weight_column(table)])
-        return [*columns, table.column(self.by)] if self.by else columns
+        uses = [*self.where, *chain.from_iterable(self.split or ())]
+        if self.unit:
+            uses.append(self.unit)
+        used_words = set()
+        for text in uses:
+            # A condition, such as 'age>30', starts with its column's name.
+            name = text if text in table.names else re.split(r"[<>!=]", text)[0]
+            if not names.says(name, names.LABEL | names.SCORE):
+                used_words.add(names.words(name))
+        columns = []
+        if used_words:
+            columns = [column for column in table.columns if names.words(column.name) in used_words]
+        weight = self.weight_column(table)
+        if weight:
+            columns.append(weight)
+        if self.by:
+            columns.append(table.column(self.by))
+        return columns
 
     def changes_for(self, choice: Fix) -> dict[str, Any]:
         """The fields that one of a doubt's choices sets, with their values."""
@@ -68,17 +83,21 @@ class ScoreOptions:
                 changes["lower_is_better"] = option is Option.LOWER_IS_BETTER
             elif option is Option.AS_IS:
                 changes["as_is"] = self.as_is.also(values[0])
+            elif option in SWITCHES:
+                changes[option.name.lower()] = True
             else:
-                changes[option.name.lower()] = option in SWITCHES or values[0]
+                changes[option.name.lower()] = values[0]
         return changes
 
 
 def parse_totals(entries: Iterable[str]) -> tuple[float | None, dict[str, float]]:
-    """Entries such as '15', or 'cat=15' and 'dog=9': the total for the file, and those for classes."""
+    """Parse entries such as '15', or 'cat=15' and 'dog=9'. Return the total for the file, and those for classes."""
     totals: dict[str, float] = {}
     for entry in entries:
         name, _, number = (part.strip() for part in entry.rpartition("="))
-        if not re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", number) or name in totals or (totals and "" in {name, *totals}):
+        is_number = re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", number)
+        mixes_both_forms = totals and "" in {name, *totals}  # the total for the file has no name
+        if not is_number or name in totals or mixes_both_forms:
             raise InputError(
                 f"{quoted(entry)} cannot be used as a total of positives. "
                 "Give one number, or CLASS=N once for each class.",
@@ -90,6 +109,8 @@ def parse_totals(entries: Iterable[str]) -> tuple[float | None, dict[str, float]
 
 @dataclass(frozen=True)
 class Roles:
+    """Which of a table's columns are the labels, the scores and the weights, with the notes on that reading."""
+
     labels: tuple[Column, ...]
     """Several for multi-label data, and the positives and negatives of a counts table."""
     scores: tuple[Column, ...]
@@ -106,6 +127,7 @@ class Roles:
     """The names of the scores of which that is so."""
 
     def noting(self, note: str) -> "Roles":
+        """A copy with one more note."""
         return replace(self, notes=(*self.notes, note))
 
 
@@ -123,6 +145,8 @@ class LabelSign(IntEnum):
 
 
 class ScoreSign(IntEnum):
+    """How sure it is that a column is a score."""
+
     NONE = 0
     POSSIBLE = auto()
     NAMED_BUT_BINARY = auto()
@@ -131,6 +155,7 @@ class ScoreSign(IntEnum):
 
 
 def usual_positive(label: Column) -> str | None:
+    """The key of the label that is positive by custom, such as 1 or 'yes'; None if the column has no such pair."""
     return known_positive(map(label_key, label.spellings)) if label.is_binary else None
 
 
@@ -150,7 +175,9 @@ def is_tp_or_fp(label: Column) -> bool:
 
 
 def label_sign(column: Column, table: Table) -> LabelSign:
-    header, named = column.header, names.says(column.header, names.LABEL)
+    """Judge from a column's name and values how likely it is to be the label."""
+    header = column.header
+    named = names.says(header, names.LABEL)
     if names.says(header, names.PREDICTION | names.SCORE):
         return LabelSign.NONE
     if column.is_numeric and not column.is_whole:
@@ -165,24 +192,32 @@ def label_sign(column: Column, table: Table) -> LabelSign:
         is_yes_or_no = is_ticked(column) or (usual_positive(column) and len(column.spellings) > 1)
         return LabelSign.YES_NO_OR_CLASS if is_yes_or_no else LabelSign.TWO_VALUES
     repeats = column.values.head(1000).n_unique() < min(len(table), 1000) and len(table.columns) > 2
-    return LabelSign.POSSIBLE if repeats or column.origin.file == table.label_file else LabelSign.NONE
+    if repeats or column.origin.file == table.label_file:
+        return LabelSign.POSSIBLE
+    return LabelSign.NONE
 
 
 def score_sign(column: Column) -> ScoreSign:
-    named, predicts = names.says(column.header, names.SCORE), names.says(column.header, names.PREDICTION)
+    """Judge from a column's name and values how likely it is to be a score."""
+    named = names.says(column.header, names.SCORE)
+    predicts = names.says(column.header, names.PREDICTION)
     if not column.is_numeric:
         return ScoreSign.POSSIBLE if named else ScoreSign.NONE
     if column.is_binary:
         return ScoreSign.NAMED_BUT_BINARY if named or predicts else ScoreSign.POSSIBLE
-    return ScoreSign.NAMED if named or (predicts and not column.is_whole) else ScoreSign.NUMBERS
+    if named or (predicts and not column.is_whole):
+        return ScoreSign.NAMED
+    return ScoreSign.NUMBERS
 
 
 def likeliest(signs: Mapping[Column, int]) -> list[Column]:
+    """The columns with the strongest sign; none if no column has any."""
     top = max(signs.values(), default=0)
     return [column for column, sign in signs.items() if top and sign == top]
 
 
 def has_scores(table: Table) -> bool:
+    """Whether any column but the ids is named as a score, or holds fractions."""
     ids = id_columns(table)
     return any(
         column not in ids and (names.says(column.header, names.SCORE) or (column.is_numeric and not column.is_whole))
@@ -191,46 +226,54 @@ def has_scores(table: Table) -> bool:
 
 
 def has_labels(table: Table) -> bool:
+    """Whether any column but the ids is probably a label."""
     ids = id_columns(table)
     return any(label_sign(column, table) >= LabelSign.YES_NO_OR_CLASS for column in table.columns if column not in ids)
 
 
 def spare_columns(table: Table, roles: Roles) -> list[Column]:
+    """The columns that are neither labels nor scores, and from which no score was worked out."""
     taken = {column.name for column in (*roles.labels, *roles.scores, *roles.derived_from)}
     return [column for column in table.columns if column.name not in taken]
 
 
 def class_column(table: Table, roles: Roles) -> Column | None:
-    """A column that looks like the class of a long table."""
-    return next(
-        (
-            column
-            for column in spare_columns(table, roles)
-            if names.says(column.header, (names.CLASS - {"y"}) | {"label"})
-            and not names.says(column.header, names.PREDICTION | names.SCORE)
-            and (column.is_whole or not column.is_numeric)
-            and not column.text.equals(roles.labels[0].text)
-            and not (roles.derived_from and set(column.spellings) <= set(roles.labels[0].spellings))
-        ),
-        None,
-    )
+    """The first column that looks like the class of a long table, if any does."""
+    label = roles.labels[0]
+    for column in spare_columns(table, roles):
+        if not names.says(column.header, (names.CLASS - {"y"}) | {"label"}):
+            continue
+        if names.says(column.header, names.PREDICTION | names.SCORE):
+            continue
+        if column.is_numeric and not column.is_whole:
+            continue
+        if column.text.equals(label.text):
+            continue
+        is_the_prediction = roles.derived_from and set(column.spellings) <= set(label.spellings)
+        if not is_the_prediction:
+            return column
+    return None
 
 
 def column_choices(columns: Sequence[Column], role: Option) -> list[Fix]:
     """A choice for each column that could be the label, or the score. If there are many, the rest can be named."""
     choices = [Fix(f"The {role} is {quoted(column.name)}", role, column.name) for column in columns[:MOST_CHOICES]]
-    return [*choices, Fix("Name another", role)] if len(columns) > MOST_CHOICES else choices
+    if len(columns) > MOST_CHOICES:
+        choices.append(Fix("Name another", role))
+    return choices
 
 
 class Clues:
     """One table, as the layouts ask about it."""
 
     def __init__(self, table: Table, options: ScoreOptions) -> None:
-        self.table, self.options, self.ids = table, options, id_columns(table)
-        self.named_labels, self.named_scores = (
-            tuple(dict.fromkeys(map(table.column, given))) for given in (options.labels, options.scores)
-        )
-        if both := [column.name for column in self.named_labels if column in self.named_scores]:
+        self.table = table
+        self.options = options
+        self.ids = id_columns(table)
+        self.named_labels = tuple(dict.fromkeys(map(table.column, options.labels)))
+        self.named_scores = tuple(dict.fromkeys(map(table.column, options.scores)))
+        both = [column.name for column in self.named_labels if column in self.named_scores]
+        if both:
             raise InputError(
                 f"Column {listing(both)} of {table.name} is named as both label and score. Choose two columns."
             )
@@ -239,41 +282,62 @@ class Clues:
 
     @cached_property
     def label_signs(self) -> dict[Column, LabelSign]:
+        """How likely each free column is to be the label. Where the labels have a file, only its columns count."""
         pool = [column for column in self.free if self.table.label_file in (None, column.origin.file)]
         return {column: label_sign(column, self.table) for column in pool if not names.is_weight(column.header)}
 
     def score_pool(self, labels: Collection[Column]) -> list[Column]:
+        """The free columns that are neither among these labels nor from the file of labels."""
         taken = {label.name for label in labels}
         return [
             column for column in self.free if column.origin.file != self.table.label_file and column.name not in taken
         ]
 
     def score_signs(self, labels: Collection[Column] = ()) -> dict[Column, ScoreSign]:
+        """How likely each column of the pool is to be a score."""
         return {column: score_sign(column) for column in self.score_pool(labels) if not names.is_weight(column.header)}
 
     @cached_property
     def numeric(self) -> list[Column]:
-        return list(self.named_scores) or [c for c, sign in self.score_signs().items() if sign >= ScoreSign.NUMBERS]
+        """The scores that the user named, or else every column of numbers that could be one."""
+        if self.named_scores:
+            return list(self.named_scores)
+        return [column for column, sign in self.score_signs().items() if sign >= ScoreSign.NUMBERS]
+
+    def _label_candidates(self) -> list[Column]:
+        """The columns that are likeliest to be the label."""
+        signs = self.label_signs
+        if max(signs.values(), default=0) < LabelSign.NAMED_FOR_A_SUBJECT and len(self.numeric) > 1:
+            # No name says which it is, so look for a column whose values the score columns are named after.
+            texts = [column for column, sign in signs.items() if sign and not column.is_numeric][:20]
+            naming = [column for column in texts if by_name(column, self.numeric)]
+            if naming:
+                return naming[:1]
+        labels = likeliest(signs)
+        if not labels and len(self.table) < 10:  # among so few rows, classes that never repeat pass for ids
+            return [column for column in self.ids if not column.is_numeric][:1]
+        return labels
 
     @cached_property
     def labelled(self) -> Roles:
         """The label, before any score is chosen."""
         if self.named_labels:
             return Roles((self._with_literals(self.named_labels[0]), *self.named_labels[1:]), ())
-        table, signs = self.table, self.label_signs
-        labels = likeliest(signs) or [column for column in self.ids if len(table) < 10 and not column.is_numeric][:1]
-        if max(signs.values(), default=0) < LabelSign.NAMED_FOR_A_SUBJECT and len(self.numeric) > 1:
-            naming = [column for column, sign in signs.items() if sign and not column.is_numeric][:20]
-            labels = [column for column in naming if by_name(column, self.numeric)][:1] or labels
+        table = self.table
+        labels = self._label_candidates()
         if not labels:
             raise InputError(
                 f"{table.name} has no column of labels among {listing(table.names)}.",
                 Fix("Name it", Option.LABEL),
                 Fix("Or give the labels in a second file", Option.LABELS),
             )
-        fact = f"In {table.name}, the label could be {listing(column.name for column in labels)}."
-        doubts = (Doubt(fact, *column_choices(labels, Option.LABEL)),) if len(labels) > 1 else ()
-        return Roles((self._with_literals(min(labels, key=lambda column: not column.is_binary)),), (), doubts=doubts)
+        doubts: tuple[Doubt, ...] = ()
+        if len(labels) > 1:
+            fact = f"In {table.name}, the label could be {listing(column.name for column in labels)}."
+            doubts = (Doubt(fact, *column_choices(labels, Option.LABEL)),)
+        binary = [column for column in labels if column.is_binary]
+        label = binary[0] if binary else labels[0]
+        return Roles(labels=(self._with_literals(label),), scores=(), doubts=doubts)
 
     def _with_literals(self, label: Column) -> Column:
         """'NA' is a class where the user or a column of scores names it."""
@@ -289,11 +353,21 @@ class Clues:
         return self.labelled.labels[0]
 
     def scored(self, scores: Iterable[Column], note: str = "", doubt: Doubt | None = None) -> Roles:
-        doubts = (*self.labelled.doubts, *filter(None, [doubt]))
-        return Roles(self.labelled.labels, tuple(scores), False, doubts, (note,) if note else ())
+        """The roles with these scores beside the label, and any note or doubt about that choice."""
+        doubts = self.labelled.doubts
+        if doubt:
+            doubts = (*doubts, doubt)
+        roles = Roles(self.labelled.labels, tuple(scores), doubts=doubts)
+        return roles.noting(note) if note else roles
 
 
 def leaning(column: Column, label: Column) -> int:
     """1 if the column's name speaks of the positive class, -1 if of the negative, and else 0."""
-    own = {"0" if word == "p0" else word for word in names.words(column.header)}
-    return -1 if own & names.NEGATIVE else int(bool(own & names.POSITIVE.union(names.subject(label.header))))
+    words = set(names.words(column.header))
+    if "p0" in words:
+        words = words - {"p0"} | {"0"}
+    if words & names.NEGATIVE:
+        return -1
+    if words & names.POSITIVE.union(names.subject(label.header)):
+        return 1
+    return 0

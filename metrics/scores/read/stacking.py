@@ -14,6 +14,7 @@ from ..selection import PART
 
 
 def stacked(first: Scores, second: Scores) -> Scores:
+    """The two data sets as one, with the column ``PART`` saying which each row came from."""
     is_one = len(first.series) == len(second.series) == 1
     others = second.series if is_one else [second.named.get(name) for name in first.named]
     pairs = [(one, other) for one, other in zip(first.series, others, strict=True) if other is not None]
@@ -32,7 +33,8 @@ def stacked(first: Scores, second: Scores) -> Scores:
     shared = {(one.columns, other.columns): (one, other) for one, other in pairs}
     columns = {key: _columns(*pair) for key, pair in shared.items()}
     series = tuple(replace(_rows(*pair), columns=columns[pair[0].columns, pair[1].columns]) for pair in pairs)
-    notes, paired = tuple(dict.fromkeys(first.notes + second.notes)), first.paired and second.paired
+    notes = tuple(dict.fromkeys(first.notes + second.notes))
+    paired = first.paired and second.paired
     return Scores(f"{first.name}, then {second.name}", series, first.kind, notes, paired=paired)
 
 
@@ -42,10 +44,12 @@ def _are_the_same_rows(choosing: Series, confirming: Series) -> bool:
 
     def rows(series: Series) -> pl.DataFrame:
         columns: dict[str, Any] = {"label": series.positive, "score": series.score, "weight": series.weight}
-        columns["id"] = series.ids if has_ids else None
+        if has_ids:
+            columns["id"] = series.ids
         return pl.DataFrame({name: values for name, values in columns.items() if values is not None})
 
-    ours, theirs = rows(choosing), rows(confirming)
+    ours = rows(choosing)
+    theirs = rows(confirming)
     if ours.columns != theirs.columns:
         return False
     if ours.sort(ours.columns).equals(theirs.sort(theirs.columns)):
@@ -57,22 +61,32 @@ def _are_the_same_rows(choosing: Series, confirming: Series) -> bool:
 
 
 def _columns(*both: Series) -> UserColumns:
+    """Both series' columns, one below the other and empty where one lacks them; and the column ``PART``."""
+
     def filled(text: str, series: Series) -> pl.Series:
         return pl.repeat(text, len(series.score), eager=True)
 
-    columns = {
-        name: pl.concat([one.columns.text(name) if name in one.columns.whole else filled("", one) for one in both])
-        for name in dict.fromkeys(name for one in both for name in one.columns)
-    }
-    return UserColumns.of(columns | {PART: pl.concat([filled("first", both[0]), filled("second", both[1])])})
+    def texts(name: str, series: Series) -> pl.Series:
+        if name in series.columns.whole:
+            return series.columns.text(name)
+        return filled("", series)
+
+    column_names = dict.fromkeys(name for one in both for name in one.columns)
+    columns = {name: pl.concat([texts(name, one) for one in both]) for name in column_names}
+    columns[PART] = pl.concat([filled("first", both[0]), filled("second", both[1])])
+    return UserColumns.of(columns)
 
 
 def _rows(*both: Series) -> Series:
-    weights, ids = [one.weight for one in both if one.weight is not None], [s.ids for s in both if s.ids is not None]
+    """Both series' rows, one below the other."""
+    weights = [one.weight for one in both if one.weight is not None]
+    weight = np.concatenate(weights) if weights else None
+    each_ids = [one.ids.cast(pl.String) for one in both if one.ids is not None]
+    ids = pl.concat(each_ids) if len(each_ids) == 2 else None
     return replace(
         both[0],
         positive=np.concatenate([one.positive for one in both]),
         score=np.concatenate([one.score for one in both]),
-        weight=np.concatenate(weights) if weights else None,
-        ids=pl.concat([part.cast(pl.String) for part in ids]) if len(ids) == 2 else None,
+        weight=weight,
+        ids=ids,
     )

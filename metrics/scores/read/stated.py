@@ -42,12 +42,15 @@ def _may_name(name: str, columns: list[Column]) -> bool:
 
 
 def _holds_only(column: Column, classes: list[str]) -> bool:
+    """Whether all the column's values are among these classes."""
     values = column.spellings if column.items is None else column.items.explode().drop_nulls().unique()
     return 0 < len(values) <= 10 * len(classes) and set(map(label_key, values)) <= set(map(label_key, classes))
 
 
 def _regrouped(name: str, scores: list[Column], order: pl.Series, classes: list[str]) -> Iterator[Column]:
+    """Yield a column of scores for each class, from scores whose classes each row lists in ``order``."""
     values = np.column_stack([score.numbers for score in scores])
     codes = order.explode().cast(pl.Enum(classes)).to_physical().to_numpy().reshape(values.shape)
-    for title, column in zip(classes, np.take_along_axis(values, codes.argsort(axis=1), axis=1).T, strict=True):
+    by_class = np.take_along_axis(values, codes.argsort(axis=1), axis=1)  # shape (rows, classes)
+    for title, column in zip(classes, by_class.T, strict=True):
         yield Column(f"{name}_{title}", f"{name}_{title}", pl.Series(column), scores[0].origin)

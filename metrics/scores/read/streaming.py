@@ -26,11 +26,15 @@ from ...tables.table import Column, RowOrigin, Table, trimmed
 from ..splits import Part, as_split, is_named_a_split
 
 _BATCH = 1_000_000
-_HEAD, _BLOCK = 1 << 20, 1 << 24
-"""How many characters of text show its dialect, and how many are read at a time."""
+_HEAD = 1 << 20
+"""How many characters of text show its dialect."""
+_BLOCK = 1 << 24
+"""How many are read at a time."""
 
 
 class RowBatch(NamedTuple):
+    """Some consecutive rows of a file, in the columns that counting needs."""
+
     labels: Column
     scores: Column
     splits: list[Column]
@@ -55,10 +59,13 @@ class CountedRows(NamedTuple):
         def labelled(key: str | None) -> pl.Expr:
             return pl.col("label").is_in([code for text, code in self.spellings.items() if label_key(text) == key])
 
-        rows, is_positive = pl.col("rows"), labelled(rule.positive)
+        rows = pl.col("rows")
+        is_positive = labelled(rule.positive)
         table = self.counts.filter(~labelled(rule.ignored))
         table = table.select("score", positives=rows * is_positive, negatives=rows * ~is_positive)
-        notes = [*self.notes, *filter(None, [rule.note])]
+        notes = list(self.notes)
+        if rule.note:
+            notes.append(rule.note)
         return table.group_by("score").sum().sort("score", descending=True), notes
 
 
@@ -84,7 +91,7 @@ def count_files(
                 training += len(batch.labels.values) - len(kept.labels.values)
                 if len(kept.labels.values):
                     parts.append(_count(kept.labels, kept.scores, spellings, decimals))
-                if sum(map(len, parts[1:])) > max(len(parts[0]) // 2 if parts else 0, _BATCH):
+                if _is_time_to_merge(parts):
                     parts = [_merge(parts)]
                 progress((index + share) / len(paths))
         except (UnicodeError, LookupError):
@@ -93,7 +100,8 @@ def count_files(
                 Fix("Name its encoding", Option.ENCODING),
             ) from None
         except (OSError, EOFError, zlib.error, pa.ArrowException, pl.exceptions.PolarsError) as error:
-            if reason := getattr(error, "strerror", None):
+            reason = getattr(error, "strerror", None)
+            if reason:
                 raise InputError(f"{path} cannot be read: {reason}. Check the path.") from None
             raise InputError(f"{path.name} is damaged or incomplete ({error}). Export it again.") from None
     if training:
@@ -106,10 +114,23 @@ def count_files(
     return CountedRows(_merge(parts), spellings, label, list(dict.fromkeys(notes)))
 
 
+def _is_time_to_merge(parts: list[pl.DataFrame]) -> bool:
+    """Whether the new counts have outgrown half of the merged ones, which come first. Merging sooner would be slow."""
+    if not parts:
+        return False
+    return sum(map(len, parts[1:])) > max(len(parts[0]) // 2, _BATCH)
+
+
 def _unused_weights(file: str, columns: list[str]) -> list[Doubt]:
-    fact = "{} has the weights {}, which a counts table cannot hold. To use them, score it with ap-explorer ap."
-    weights = [name for name in columns if names.is_sample_weight(name)]
-    return [Doubt(fact.format(file, quoted(name)), plain="Count every row once") for name in weights[:1]]
+    """A doubt about the first column of weights, if there is one."""
+    for name in columns:
+        if names.is_sample_weight(name):
+            fact = (
+                f"{file} has the weights {quoted(name)}, which a counts table cannot hold. "
+                "To use them, score it with ap-explorer ap."
+            )
+            return [Doubt(fact, plain="Count every row once")]
+    return []
 
 
 def _without_training_rows(batch: RowBatch) -> RowBatch:
@@ -130,6 +151,7 @@ def _wanted_columns(header: Table, wanted: tuple[str, str]) -> tuple[list[Column
 
 
 def _count(labels: Column, scores: Column, spellings: dict[str, int], decimals: int | None) -> pl.DataFrame:
+    """Count a batch's rows by label and score. ``spellings`` gains a number for each new label."""
     distinct = labels.values.unique(maintain_order=True)
     named = Column(labels.name, labels.header, distinct, labels.origin)
     if len(named.spellings) < len(distinct):
@@ -142,9 +164,9 @@ def _count(labels: Column, scores: Column, spellings: dict[str, int], decimals: 
             Fix("Choose another", Option.LABEL),
         )
     values = pl.Series(scores.complete_numbers())
-    rows = pl.DataFrame(
-        {"label": labels.values, "score": (values if decimals is None else values.round(decimals)) + 0.0}
-    )
+    if decimals is not None:
+        values = values.round(decimals)
+    rows = pl.DataFrame({"label": labels.values, "score": values + 0.0})  # + 0.0 joins -0.0 to 0.0
     counts = rows.group_by("label", "score").agg(rows=pl.len().cast(pl.Int64))
     return counts.with_columns(pl.col("label").replace_strict(distinct, codes, return_dtype=pl.UInt16))
 
@@ -161,26 +183,33 @@ def _merge(parts: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def _columns(batch: pa.RecordBatch, origin: RowOrigin, wanted: Sequence[str]) -> list[Column]:
-    series = [pl.Series(batch.column(name)) for name in wanted]
-    series = [s if s.dtype.is_numeric() or s.dtype == pl.Boolean else trimmed(s.cast(pl.String)) for s in series]
-    return [Column(name, name, values, origin) for name, values in zip(wanted, series, strict=True)]
+    columns = []
+    for name in wanted:
+        values = pl.Series(batch.column(name))
+        if not values.dtype.is_numeric() and values.dtype != pl.Boolean:
+            values = trimmed(values.cast(pl.String))
+        columns.append(Column(name, name, values, origin))
+    return columns
 
 
 def _batches(path: Path, wanted: tuple[str, str], encoding: str, notes: list[str]) -> Iterator[tuple[RowBatch, float]]:
-    """Each with the share of the file that has been read."""
+    """Yield the batches of a Parquet or text file, each with the share of the file that has been read."""
     with path.open("rb") as raw:
         magic = raw.peek(4)
         if magic.startswith(b"PAR1"):
             yield from _parquet_batches(path, wanted)
             return
         size = max(1, path.stat().st_size)
-        with io.TextIOWrapper(gzip.GzipFile(fileobj=raw) if magic.startswith(b"\x1f\x8b") else raw, encoding) as text:
+        is_gzip = magic.startswith(b"\x1f\x8b")
+        stream = gzip.GzipFile(fileobj=raw) if is_gzip else raw
+        with io.TextIOWrapper(stream, encoding) as text:
             for batch in _text_batches(path.name, text, wanted, notes):
                 yield batch, raw.tell() / size
 
 
 def _parquet_batches(path: Path, wanted: tuple[str, str]) -> Iterator[tuple[RowBatch, float]]:
-    file, done = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20), 0
+    file = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
+    done = 0
     origin = RowOrigin(path.name, "row", np.empty(0))
     header = Table(path.name, tuple(Column(name, name, pl.Series([]), origin) for name in file.schema_arrow.names))
     columns, others = _wanted_columns(header, wanted)
@@ -210,7 +239,8 @@ def _text_batches(name: str, file: io.TextIOBase, wanted: tuple[str, str], notes
     (labels, scores, *splits), others = _wanted_columns(head, wanted)
     notes += head.notes
     yield RowBatch(labels, scores, splits, others)
-    dialect, line = find_dialect(bare_text(text)), 1 + line_count(text)
+    dialect = find_dialect(bare_text(text))
+    line = 1 + line_count(text)
     below_titles = {n: width for n, width in dialect.fields.items() if n >= labels.origin.lines[0]}
     dialect = replace(dialect, fields={0: field_index(head.columns[-1]) + 1, **below_titles})
     while text := without_fences(_whole_rows(file, _BLOCK)):

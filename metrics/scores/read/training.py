@@ -16,6 +16,7 @@ _TOPIC = "training rows"
 
 
 def _split_of(table: Table, options: ScoreOptions) -> SplitColumn | None:
+    """The first column that marks some rows as training rows, if any does."""
     for column in table.columns:
         is_chosen = column.name in (*options.labels, *options.scores)
         if is_chosen or names.says(column.header, names.LABEL | names.CLASS | names.PREDICTION):
@@ -41,6 +42,7 @@ def _are_asked_for(table: Table, split: SplitColumn, training: Array, options: S
 
 
 def _on_column(table: Table, column: Column, texts: tuple[str, ...]) -> list[Condition]:
+    """Those of the conditions that are about this column."""
     own = [text for text in texts if not text.startswith(PART)]  # which tells two files apart, and is in neither
     return [one for one in conditions(own, table.names) if one.column == column.name]
 
