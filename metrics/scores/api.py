@@ -120,7 +120,7 @@ def pr_curve(
     labelling = Labelling(pos_label, ignore, as_is)
     series = series_of(y_true, y_score, labelling, sample_weight=sample_weight, total=total_positives)
     curve = series.curve(Counting(ties, grid))
-    return Curve(curve.thresholds, curve.tp, curve.fp, curve.total_positives, grid)
+    return Curve(curve.thresholds, curve.tp, curve.fp, curve.total_positives, grid=grid)
 
 
 def ap_interval(

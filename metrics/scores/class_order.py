@@ -14,7 +14,10 @@ _MOST_CLASSES = 300
 
 
 def _fits(positive: Array, score: Array) -> Array:
-    """As [class, column]: how many standard errors above chance the column ranks the class's rows (Mann-Whitney)."""
+    """How many standard errors above chance each column ranks each class's rows (Mann-Whitney).
+
+    Both inputs have the shape (rows, classes), and the result has the shape (classes, columns).
+    """
     rows = len(score)
     ordered = np.sort(score, axis=0)
     ranks = np.column_stack(
@@ -34,7 +37,8 @@ def better_order(positives: Sequence[Array], scores: Sequence[Array]) -> list[in
     if not 1 < count <= _MOST_CLASSES:
         return None
     rows = spread(len(scores[0]), _ROWS)
-    fits = _fits(np.column_stack([one[rows] for one in positives]) / 1, np.column_stack([one[rows] for one in scores]))
+    positive = np.column_stack([one[rows] for one in positives]).astype(float)
+    fits = _fits(positive, np.column_stack([one[rows] for one in scores]))
     classes, columns = np.indices(fits.shape).reshape(2, -1)
     best = best_pairs(classes, columns, fits.ravel())
     moved = [place for place in range(count) if best[place] != place]
@@ -43,4 +47,6 @@ def better_order(positives: Sequence[Array], scores: Sequence[Array]) -> list[in
     given = np.mean([fits[place, place] for place in moved])
     better = np.mean([fits[place, best[place]] for place in moved])
     luck = math.sqrt(2 * math.log(count**2))  # about the highest of so many fits, where the scores are random
-    return [best[place] for place in range(count)] if better > luck + 2 and given < better / 4 else None
+    if better > luck + 2 and given < better / 4:
+        return [best[place] for place in range(count)]
+    return None

@@ -33,16 +33,17 @@ def _compared(scores: Scores, how: Resampling) -> dict[str, Comparison]:
         draws = np.concatenate(parts, axis=1)
     weakest = min(models, key=lambda model: model.positive_rows)
     sharing = "the same for every model" if scores.paired else "for each model separately"
+    drawing = f"{weakest.drawn}, {sharing}" if weakest.unit else ""
     each = {
         key: Comparison(
-            list(scores.named),
-            np.array([model.every_ap(how.counting)[key] for model in models]),
-            draws[:, :, index],
-            weakest.positive_rows,
-            weakest.evidence,
-            scores.paired,
-            f"{weakest.drawn}, {sharing}" if weakest.unit else "",
-            f"AP ({convention.short})",
+            names=list(scores.named),
+            values=np.array([model.every_ap(how.counting)[key] for model in models]),
+            draws=draws[:, :, index],
+            evidence=weakest.positive_rows,
+            unit=weakest.evidence,
+            paired=scores.paired,
+            drawing=drawing,
+            measure=f"AP ({convention.short})",
         )
         for index, (key, convention) in enumerate(CONVENTIONS.items())
     }
@@ -51,5 +52,6 @@ def _compared(scores: Scores, how: Resampling) -> dict[str, Comparison]:
 
 
 def model_remark(scores: Scores, counting: Counting) -> str | None:
+    """A remark if the conventions disagree on which model is best."""
     aps = {series.name: series.every_ap(counting) for series in scores.series}
     return winner_remark({c.short: {name: aps[name][key] for name in aps} for key, c in CONVENTIONS.items()})

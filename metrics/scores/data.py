@@ -49,6 +49,8 @@ class SharedParts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scores:
+    """A data set: one or more series that are models, classes or groups, with the notes from reading them."""
+
     name: str
     series: tuple[Series, ...]
     kind: Literal["models", "classes", "groups"] = "models"
@@ -75,10 +77,13 @@ class Scores:
 
     @memoize()
     def carrying(self, carried: SharedParts, *notes: str) -> Scores:
-        """With only what a link is to carry."""
+        """A copy with only what a link is to carry, and with these further notes."""
         chosen = [one for one in self.series if carried.series is None or one.name in carried.series]
         kept = {one.columns: one.columns.only(carried.columns).numbering(carried.numbered) for one in chosen}
-        series = (replace(one, columns=kept[one.columns], ids=one.ids if carried.ids else None) for one in chosen)
+        series = []
+        for one in chosen:
+            ids = one.ids if carried.ids else None
+            series.append(replace(one, columns=kept[one.columns], ids=ids))
         return replace(self, name=carried.name or self.name, series=tuple(series), notes=(*self.notes, *notes))
 
     def means(self, counting: Counting = USUAL) -> dict[str, dict[str, float]]:
@@ -87,16 +92,15 @@ class Scores:
         aps = [series.every_ap(counting) for series in defined]
 
         def mean(weights: list[float] | None) -> dict[str, float]:
-            return {
-                key: float(np.average([ap[key] for ap in aps], weights=weights)) if aps else math.nan
-                for key in CONVENTIONS
-            }
+            if not aps:
+                return dict.fromkeys(CONVENTIONS, math.nan)
+            return {key: float(np.average([ap[key] for ap in aps], weights=weights)) for key in CONVENTIONS}
 
         micro = self._micro(counting)
         return {"macro": mean(None), "weighted": mean([series.positives for series in defined]), "micro": micro}
 
     def headline(self, convention: str = "step", counting: Counting = USUAL) -> str:
-        """In a few words, as a doubt gives it for each choice."""
+        """The AP or mAP in a few words, as a doubt gives it for each choice."""
         if self.kind != "models":
             return f"mAP {ap_text(self.means(counting)['macro'][convention])}"
         aps = [ap_text(series.every_ap(counting)[convention]) for series in self.series[:MOST_CHOICES]]
@@ -109,23 +113,32 @@ class Scores:
     @memoize(keep=2)
     def split(self, series: Series, by: str, most: int | None = None, binned: bool = False) -> Scores:
         """One series for each segment of a column."""
-        column, binned = series.columns.whole[by], binned and not self.totals
+        column = series.columns.whole[by]
+        binned = binned and not self.totals  # totals are given for values, and not for bins
         if most is not None and len(column.spellings) > most and not (binned and has_order(column)):
             raise InputError(
                 f"Column {quoted(by)} has {len(column.spellings):,} different values, and the limit is {most:,} "
                 "groups. Group by a column with fewer values, or use the ap-explorer command."
             )
-        found, parts = segments(column, binned), _groups(series, by, binned, tuple(self.totals.items()))
-        notes = [*self.notes, *filter(None, [found.note])]
-        if absent := [part.name for part in parts if not len(part.score)]:
+        found = segments(column, binned)
+        parts = _groups(series, by, binned, tuple(self.totals.items()))
+        notes = list(self.notes)
+        if found.note:
+            notes.append(found.note)
+        absent = [part.name for part in parts if not len(part.score)]
+        if absent:
             notes.append(f"There is a total but no row for {listing(absent)}: nothing was found, so AP is 0.")
-        return Scores(self.name, parts, "groups", tuple(notes), paired=False, whole=series, order=found.order)
+        return Scores(
+            self.name, parts, kind="groups", notes=tuple(notes), paired=False, whole=series, order=found.order
+        )
 
 
 @memoize(keep=2)
 def _groups(series: Series, by: str, binned: bool, totals: tuple[tuple[str, float], ...]) -> tuple[Series, ...]:
+    """A series for each segment that has rows or a total of positives."""
     found = segments(series.columns.whole[by], binned)
     codes = series.columns.own(found.codes)
+    # Sorting by segment puts each one's rows together, and the running counts say where to cut.
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     rows = {name: some for name, some in zip(found.names, members, strict=False) if len(some)}
     by_key = {label_key(name): total for name, total in totals}
@@ -134,7 +147,8 @@ def _groups(series: Series, by: str, binned: bool, totals: tuple[tuple[str, floa
             f"One total of positives cannot serve the groups of {quoted(by)}.",
             Fix("Give a total for each, as CLASS=N", Option.TOTAL_POSITIVES),
         )
-    if totals and (without := [name for name in rows if label_key(name) not in by_key]):
+    without = [name for name in rows if totals and label_key(name) not in by_key]
+    if without:
         raise InputError(
             f"No total of positives is given for {listing(without)} in column {quoted(by)}.",
             Fix("Give one for every class, as CLASS=N", Option.TOTAL_POSITIVES),
@@ -149,14 +163,17 @@ def _groups(series: Series, by: str, binned: bool, totals: tuple[tuple[str, floa
 def pool(parts: Sequence[Series]) -> Series:
     """All rows of several series as one ranking: the micro average."""
     weights = [part.weight for part in parts if part.weight is not None]
-    has_total = any(part.total_positives is not None for part in parts)
+    weight = np.concatenate(weights) if weights else None
+    total = None
+    if any(part.total_positives is not None for part in parts):
+        total = sum(part.positives for part in parts)
     return replace(
         parts[0],
         name="All pooled",
         positive=np.concatenate([part.positive for part in parts]),
         score=np.concatenate([part.score for part in parts]),
-        weight=np.concatenate(weights) if weights else None,
-        total_positives=sum(part.positives for part in parts) if has_total else None,
+        weight=weight,
+        total_positives=total,
         ids=None,
         columns=UserColumns(),
         unit="",

@@ -19,11 +19,8 @@ def roc_auc(recall_steps: RecallSteps, negatives: float) -> float:
     """The chance that a positive outranks a negative, with a tie as a half."""
     if not recall_steps.total or not negatives:
         return float("nan")
-    return float(
-        (recall_steps.gain * (negatives - (recall_steps.fp + recall_steps.fp_before) / 2)).sum()
-        / recall_steps.total
-        / negatives
-    )
+    negatives_beaten = negatives - (recall_steps.fp + recall_steps.fp_before) / 2  # by each positive of a step
+    return float((recall_steps.gain * negatives_beaten).sum() / recall_steps.total / negatives)
 
 
 BEYOND_CHANCE = 4.5
@@ -33,6 +30,8 @@ _SAMPLE = 2000
 
 
 class Separation(NamedTuple):
+    """How well scores tell two sets of rows apart: their ROC AUC, and how far that is beyond chance."""
+
     auc: float
     z: float
     """How many standard errors the ROC AUC lies above a half, as in the Mann-Whitney test."""
@@ -71,6 +70,7 @@ def _evidence(series: Series, rows: Array) -> int:
 
 
 def without_a_total(name: str) -> Doubt:
+    """The doubt about labels of TP and FP that come without the number of true objects."""
     return Doubt(
         f"The labels of {name} are TP and FP, which leave out the objects that were never detected. AP needs those.",
         Fix("Give the number of true objects, found or not", Option.TOTAL_POSITIVES),
@@ -84,6 +84,7 @@ LOWER_IS_BETTER = Fix("If lower scores are better, as with distances, say so", O
 
 @memoize()
 def _finding(series: Series) -> str | None:
+    """What needs explaining about the series' AP, if anything, as a template for its name."""
     if not series.positives:
         return "AP is undefined for {}: there are no positives, so recall would divide by 0."
     if not series.found:
@@ -92,14 +93,16 @@ def _finding(series: Series) -> str | None:
         if series.positives > series.found:
             return "There are no negatives for {}, so precision is always 1 and only missed positives lower AP."
         return "AP is 1 for {} whatever the scores, because there are no negatives to get wrong."
-    low, high = series.score.min(), series.score.max()
+    low = series.score.min()
+    high = series.score.max()
     if low == high:
         return "Every score is the same for {}, so there is no ranking to measure."
     if (low, high) in ((0, 1), (-1, 1)) and np.isin(series.score, (low, high)).all():
         return "The scores of {} are hard yes-or-no predictions, which make a curve of one point. Use probabilities."
     if series.weight is not None and not series.counted:  # a few heavy rows say little about the direction
         series = replace(series.take(np.flatnonzero(series.weight > 0)), weight=None)
-    positives, negatives = series.found, series.negatives
+    positives = series.found
+    negatives = series.negatives
     area = roc_auc(replace(series.recall_steps(), total=positives), negatives)
     noise = np.sqrt((series.rows + 1) / (12 * positives * negatives))  # of ROC AUC, for random scores
     if area < 0.5 - 2.5 * noise or (area <= 0.25 and area < 0.5 - 1.4 * noise):

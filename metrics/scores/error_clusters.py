@@ -18,16 +18,23 @@ from ..core.text import percent_text
 from .segments import Segments, has_order, segments
 from .sentences import Words
 
-_MOST_SEGMENTS, _LEVEL, _ODDS = 200, 0.05, 1.5
+_MOST_SEGMENTS = 200
+_LEVEL = 0.05
+"""The chance of naming any segment, where none differs."""
+_ODDS = 1.5
 """A segment's odds of a mistake must also be this many times the others'."""
 
 
 class SegmentSearch(NamedTuple):
+    """Where to look for clusters of mistakes: at which threshold, and in which of the user's columns."""
+
     threshold: float
     columns: tuple[str, ...]
 
 
 class ErrorCluster(NamedTuple):
+    """One kind of mistake in one segment: its rate there and elsewhere, and the z-score of the difference."""
+
     column: str
     segment: str
     cell: str
@@ -38,6 +45,7 @@ class ErrorCluster(NamedTuple):
 
     @property
     def matters(self) -> bool:
+        """Whether the odds of a mistake are enough higher here than elsewhere."""
         return self.rate * (1 - self.elsewhere) >= _ODDS * self.elsewhere * (1 - self.rate)
 
     def words(self, words: Words) -> str:
@@ -83,7 +91,8 @@ def _alike(rows: _Rows) -> _Alike:
     several = np.bincount(rows.units, rows.weight > 0) > 1
     if not several.any():
         return _Alike()
-    pooled, averaged = products.sum() / pairs.sum(), (products[several] / pairs[several]).mean()
+    pooled = products.sum() / pairs.sum()
+    averaged = (products[several] / pairs[several]).mean()
     return _Alike(min(max(pooled, averaged, 0), 1), max(int(several.sum()) - 1, 1))
 
 
@@ -92,13 +101,15 @@ def _effective_sizes(rows: _Rows, codes: Array, correlation: float) -> tuple[Arr
 
     A segment of a few large units tells little, however many rows it has.
     """
-    weight, squared = np.bincount(codes, rows.weight), np.bincount(codes, rows.squared)
+    weight = np.bincount(codes, rows.weight)
+    squared = np.bincount(codes, rows.squared)
     spreads = np.array([squared, squared.sum() - squared])
     if rows.units is not None:
         count = rows.units.max() + 1
         cells, cell = np.unique(codes.astype(np.int64) * count + rows.units, return_inverse=True)  # segment and unit
         segment, unit = np.divmod(cells, count)
-        inside, whole = np.bincount(cell, rows.weight), np.bincount(rows.units, rows.weight)
+        inside = np.bincount(cell, rows.weight)
+        whole = np.bincount(rows.units, rows.weight)
         # The squares of each unit's weight inside the segment, and of its weight outside.
         squares_inside = np.bincount(segment, inside**2)
         squares_outside = whole @ whole - np.bincount(segment, whole[unit] ** 2 - (whole[unit] - inside) ** 2)
@@ -126,14 +137,18 @@ def _z(rates: Array, sizes: Array, freedom: float) -> Array:
 
 
 def _rows(series: Series, threshold: float, cell: str) -> _Rows:
-    """Misses are counted among positives and false alarms among negatives, so prevalence alone names nothing."""
+    """The rows among which this kind of mistake can happen.
+
+    Misses are counted among positives and false alarms among negatives, so prevalence alone names nothing.
+    """
     among = series.positive if cell == "fn" else ~series.positive
     wrong = (series.flagged(threshold) != series.positive)[among]
-    weight = np.ones(len(wrong)) if series.weight is None else series.weight[among] / 1
+    weight = np.ones(len(wrong)) if series.weight is None else series.weight[among].astype(float)
     if not series.counted and weight.any():
         weight = weight / weight.max()  # so that no square overflows
     units = None if series.units is None else series.units[among]
-    return _Rows(among, weight, weight if series.counted else weight**2, wrong, units)
+    squared = weight if series.counted else weight**2
+    return _Rows(among=among, weight=weight, squared=squared, wrong=wrong, units=units)
 
 
 def _tested(
@@ -147,23 +162,32 @@ def _tested(
     for name, found in columns.items():
         checkpoint()
         codes = series.columns.own(found.codes)[rows.among]
-        size, errors = np.bincount(codes, rows.weight), np.bincount(codes, rows.weight * rows.wrong)
+        size = np.bincount(codes, rows.weight)
+        errors = np.bincount(codes, rows.weight * rows.wrong)
         present = np.flatnonzero(size)
         if len(present) < 2:
             continue
-        size, errors = size[present], errors[present]
+        size = size[present]
+        errors = errors[present]
         rates = np.array([errors / size, (errors.sum() - errors) / (size.sum() - size)])
         # Taking a unit's rows to be all alike needs no estimate, and so can be surer where few units give one.
-        assumptions = [alike, _Alike(1)] if alike.freedom < FEW else [alike]
+        assumptions = [alike]
+        if alike.freedom < FEW:
+            assumptions.append(_Alike(1))
         sizes = [np.array(_effective_sizes(rows, codes, one.correlation))[:, present] for one in assumptions]
         z = np.max([_z(rates, size, one.freedom) for size, one in zip(sizes, assumptions, strict=True)], axis=0)
         each = zip(present, *rates.tolist(), z.tolist(), strict=True)
-        yield [ErrorCluster(name, found.names[place], cell, rate, elsewhere, z) for place, rate, elsewhere, z in each]
+        yield [
+            ErrorCluster(column=name, segment=found.names[place], cell=cell, rate=rate, elsewhere=elsewhere, z=z)
+            for place, rate, elsewhere, z in each
+        ]
 
 
 def _beyond_chance(tested: list[list[ErrorCluster]]) -> list[list[ErrorCluster]]:
     """Of each column's segments, those that pass, allowing for the number of tests (Bonferroni)."""
-    least = NormalDist().inv_cdf(1 - _LEVEL / sum(map(len, tested))) if tested else math.inf
+    if not tested:
+        return []
+    least = NormalDist().inv_cdf(1 - _LEVEL / sum(map(len, tested)))
     return [[one for one in some if one.z > least and one.matters] for some in tested]
 
 

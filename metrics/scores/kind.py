@@ -13,7 +13,8 @@ from .summary.models import summarise
 
 def _recognises(source: Source, limits: Limits) -> bool:
     """A label and scores by name, and nothing else but an id."""
-    if (content := glimpse(source, limits)) is None:
+    content = glimpse(source, limits)
+    if content is None:
         return False
     headers = [c.header for c in as_table(content, limits).columns if names.folded(c.header) not in ("", "id")]
     scores = [header for header in headers if names.says(header, names.SCORE)]
@@ -22,20 +23,23 @@ def _recognises(source: Source, limits: Limits) -> bool:
 
 
 def _weigh(scores: Scores) -> float:
-    return sum(len(series.score) * (100 if place < 10 else 20) for place, series in enumerate(scores.series))
+    """About how many bytes the scores need, with room for results. Series beyond the first ten get less room."""
+    first_rows = sum(len(series.score) for series in scores.series[:10])
+    other_rows = sum(len(series.score) for series in scores.series[10:])
+    return 100 * first_rows + 20 * other_rows
 
 
 SCORES = Kind(
-    "scores",
-    "scores and labels",
-    "the labels, scores and any weights",
-    "",
-    "ap",
-    _recognises,
-    ScoreFiles,
-    summarise,
-    pack_scores,
-    unpack_scores,
-    _weigh,
+    key="scores",
+    holds="scores and labels",
+    shares="the labels, scores and any weights",
+    page="",
+    command="ap",
+    recognises=_recognises,
+    files=ScoreFiles,
+    summarise=summarise,
+    pack=pack_scores,
+    unpack=unpack_scores,
+    weigh=_weigh,
     notes=lambda scores: scores.notes,
 )

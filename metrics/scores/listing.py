@@ -32,6 +32,8 @@ _OUTCOMES = np.array(["left alone", "false alarm", "miss", "found"])
 
 
 class ThresholdedScores(NamedTuple):
+    """A series, with the threshold at which its rows are flagged."""
+
     series: Series
     threshold: float
 
@@ -41,19 +43,25 @@ class ThresholdedScores(NamedTuple):
 
 
 def marked(cut: ThresholdedScores, cell: str, baseline: ThresholdedScores | None) -> Array:
-    series, wrong = cut.series, cut.wrong
+    """A mask of the rows that have this outcome, which is a key of ``CELLS``."""
+    series = cut.series
+    wrong = cut.wrong
     if series.counted:
         raise InputError("A list of mistakes needs rows, and a counts table has none. Load the rows themselves.")
-    if baseline and cell in ("mended", "broken"):
-        return (wrong != baseline.wrong) & (wrong == (cell == "broken"))
+    if baseline and cell == "mended":
+        return baseline.wrong & ~wrong
+    if baseline and cell == "broken":
+        return wrong & ~baseline.wrong
     if cell in ("fp", "fn", "tp", "tn"):
-        return (wrong == (cell in ("fp", "fn"))) & (series.positive == (cell in ("fn", "tp")))
+        is_a_mistake = cell in ("fp", "fn")
+        is_positive = cell in ("fn", "tp")
+        return (wrong == is_a_mistake) & (series.positive == is_positive)
     return wrong
 
 
 @memoize(keep=3)
 def cell_rows(series: Series, threshold: float, cell: str, baseline: ThresholdedScores | None) -> Array:
-    """The most confident first: the furthest from the threshold."""
+    """The indices of the rows with this outcome, the most confident first: the furthest from the threshold."""
     rows = np.flatnonzero(marked(ThresholdedScores(series, threshold), cell, baseline))
     score = series.score[rows].astype(float)
     finite = score[np.isfinite(score)]
@@ -72,18 +80,28 @@ class TopClasses(NamedTuple):
 
 @memoize()
 def tops(scores: Scores) -> TopClasses:
-    """A row with several classes is right if the best score is for any, and is otherwise the best-scored of them."""
+    """Each row's true class and best-scored class.
+
+    A row with several classes is right if the best score is for any, and is otherwise the best-scored of them.
+    """
     rows = len(scores.series[0].score)
-    places, best = np.full((2, rows), -1), np.full((2, rows), -np.inf)
+    # Two searches run at once: [0] among the row's true classes, and [1] among all the classes.
+    places = np.full((2, rows), -1)
+    best = np.full((2, rows), -np.inf)
     for place, series in enumerate(scores.series):
-        better = ((series.merit > best) | (places < 0)) & [series.positive, np.ones(rows, bool)]
-        places, best = np.where(better, place, places), np.where(better, series.merit, best)
-    return TopClasses(places[0], np.where((best[0] == best[1]) & (places[0] >= 0), places[0], places[1]), best[1])
+        is_eligible = [series.positive, np.ones(rows, bool)]
+        better = ((series.merit > best) | (places < 0)) & is_eligible
+        places = np.where(better, place, places)
+        best = np.where(better, series.merit, best)
+    actual = places[0]
+    true_class_is_best = (best[0] == best[1]) & (actual >= 0)
+    return TopClasses(actual=actual, said=np.where(true_class_is_best, actual, places[1]), merit=best[1])
 
 
 def holding(series: Series, rows: Array, text: str, columns: Sequence[str]) -> Array:
     """Those of the rows that have this text in their id or in one of the columns, in any letter case."""
-    if not (text := text.strip()):
+    text = text.strip()
+    if not text:
         return rows
     found = np.zeros(len(rows), bool)
     if series.ids is not None:
@@ -104,28 +122,40 @@ def _holding(column: UserColumn, text: str) -> Array:
 
 @memoize()
 def _ranks(column: UserColumn) -> Array:
+    """For each row, a number to sort by: its number or date, or else its text's place in the alphabet."""
     level = levels(column)
-    return (column.spellings.str.to_lowercase().rank("dense").to_numpy() / 1 if level is None else level)[column.codes]
+    if level is None:
+        level = column.spellings.str.to_lowercase().rank("dense").to_numpy().astype(float)
+    return level[column.codes]
 
 
 def sorted_by(series: Series, rows: Array, column: str, descending: bool) -> Array:
-    """By a column, with rows that lack a number last; or, without one, as they are."""
+    """The rows sorted by a column, with those that lack a number last; or, without a column, as they are."""
     if column not in series.columns.whole:
         return rows[::-1] if descending else rows
     ranks = series.columns.own(_ranks(series.columns.whole[column]))[rows]
-    return rows[np.argsort(-ranks if descending else ranks, kind="stable")]
+    if descending:
+        ranks = -ranks
+    return rows[np.argsort(ranks, kind="stable")]
 
 
 def rows_table(
     cut: ThresholdedScores, rows: Array, columns: Sequence[str], more: Sequence[tuple[str, Array]] = ()
 ) -> pd.DataFrame:
     """Each row's id, outcome and score; then ``more``, and the user's columns."""
-    series, own = cut.series, cut.series.columns.take(rows)
+    series = cut.series
+    own = series.columns.take(rows)
     outcome = _OUTCOMES[2 * series.positive[rows] + series.flagged(cut.threshold)[rows]]
-    ids, texts = pl.Series(series.row_names(rows), dtype=pl.String), [(name, own.text(name)) for name in columns]
-    title = next((name for name, text in texts[:1] if len(rows) and text.equals(ids)), None)
-    parts = [(title or ("Row" if series.ids is None else series.ids.name.title()), ids.to_numpy())]
-    parts += [("Outcome", outcome), ("Score", series.score[rows]), *more]
-    parts += [] if series.weight is None else [("Weight", series.weight[rows])]
-    parts += [(name, text.to_numpy()) for name, text in texts if name != title]
-    return pd.DataFrame(dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True)))
+    ids = pl.Series(series.row_names(rows), dtype=pl.String)
+    texts = [(name, own.text(name)) for name in columns]
+    id_column = None
+    if texts and len(rows) and texts[0][1].equals(ids):  # the first column holds the ids, and is not shown twice
+        id_column = texts[0][0]
+    usual_title = "Row" if series.ids is None else series.ids.name.title()
+
+    parts = [(id_column or usual_title, ids.to_numpy()), ("Outcome", outcome), ("Score", series.score[rows]), *more]
+    if series.weight is not None:
+        parts.append(("Weight", series.weight[rows]))
+    parts += [(name, text.to_numpy()) for name, text in texts if name != id_column]
+    titles = unique_names(name for name, _ in parts)
+    return pd.DataFrame({title: values for title, (_, values) in zip(titles, parts, strict=True)})

@@ -21,10 +21,14 @@ def costliest(series: Series, counting: Counting, count: int = 5) -> pd.DataFram
     """
     if series.counted:
         raise InputError("The costliest mistakes need rows, and a counts table has none.")
-    ties, grid = counting.ties, counting.grid
-    order, curve = series.ranked("order" if ties == "group" else ties), series.curve(counting)
+    ties = counting.ties
+    grid = counting.grid
+    ranking_ties = "order" if ties == "group" else ties
+    order = series.ranked(ranking_ties)
+    curve = series.curve(counting)
     positive = series.positive[order]
-    negatives, positives = np.flatnonzero(~positive), np.flatnonzero(positive)
+    negatives = np.flatnonzero(~positive)
+    positives = np.flatnonzero(positive)
 
     def step(place: int) -> int:
         """The row of the curve that lets this rank in."""
@@ -36,14 +40,16 @@ def costliest(series: Series, counting: Counting, count: int = 5) -> pd.DataFram
         places += [place for place in positives[::-1][:count] if step(place) >= step(negatives[0])]
     records = []
     for place, row, name in zip(places, order[places], series.row_names(order[places]), strict=True):
-        without = _without(curve, step(place), positive[place], 1 if series.weight is None else series.weight[row])
+        weight = 1 if series.weight is None else series.weight[row]
+        without = _without(curve, step(place), positive[place], weight)
         records.append((name, bool(positive[place]), series.score[row], place + 1, *without.every_ap(grid).values()))
     return pd.DataFrame(records, columns=["row", "positive", "score", "rank", *CONVENTIONS])
 
 
 def _without(curve: CountCurve, step: int, positive: bool, weight: float) -> RecallSteps:
     """The rises once this much weight, which that row of the curve lets in, is taken out."""
-    recall_steps, rows = curve.recall_steps, curve.rise_rows
+    recall_steps = curve.recall_steps
+    rows = curve.rise_rows
     if not positive:
         return RecallSteps(
             recall_steps.tp,

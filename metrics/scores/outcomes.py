@@ -13,7 +13,10 @@ from .listing import ThresholdedScores
 
 
 def _share(part: Array, whole: Array) -> Array:
-    """A model that flags nothing has earned no precision, so that is 0 here."""
+    """Divide, with 0 where the whole is 0.
+
+    A model that flags nothing has earned no precision, so that is 0 here.
+    """
     return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
 
 
@@ -36,9 +39,9 @@ def _merit(rule: Rule, totals: Array) -> Array:
 
 
 def _outcomes(cut: ThresholdedScores) -> Array:
-    """As [sample, outcome]: how much of each row, or of each unit, is TP, FP, FN and TN."""
+    """How much of each row, or of each unit, is TP, FP, FN and TN. The shape is (samples, 4)."""
     series = cut.series
-    outcome = 2 * ~series.flagged(cut.threshold) + ~series.positive
+    outcome = 2 * ~series.flagged(cut.threshold) + ~series.positive  # 0 to 3, in that order
     sample = np.arange(len(outcome)) if series.units is None else series.units
     weight = None if series.counted else series.weight
     return np.bincount(4 * sample + outcome, weight, 4 * (sample.max() + 1)).reshape(-1, 4)
@@ -51,9 +54,11 @@ def _resampled_totals(cuts: Sequence[ThresholdedScores], rng: np.random.Generato
     """
     first = cuts[0].series
     kinds, kind = np.unique(np.hstack([_outcomes(cut) for cut in cuts]), axis=0, return_inverse=True)
-    counts = np.bincount(kind, first.weight if first.counted else None)
+    repeats = first.weight if first.counted else None
+    counts = np.bincount(kind, repeats)
     unscored = np.tile([0, 0, 1, 0], len(cuts))  # a positive that has no row is missed by every model
-    kinds, counts = np.vstack([kinds, unscored]), np.append(counts, round(first.positives - first.found))
+    kinds = np.vstack([kinds, unscored])
+    counts = np.append(counts, round(first.positives - first.found))
     yield counts @ kinds
     for _ in range(RESAMPLES):
         checkpoint()
@@ -61,6 +66,7 @@ def _resampled_totals(cuts: Sequence[ThresholdedScores], rng: np.random.Generato
 
 
 def compare_outcomes(cuts: Sequence[ThresholdedScores], rule: Rule, paired: bool) -> Comparison:
+    """Compare models at their thresholds on the rule's measure, by resampling: together, if they are ``paired``."""
     rng = np.random.default_rng(0)
     together = [cuts] if paired else [[cut] for cut in cuts]
     totals = np.hstack([list(_resampled_totals(some, rng)) for some in together])

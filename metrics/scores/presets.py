@@ -23,6 +23,8 @@ envelope = np.maximum.accumulate(precision[::-1])[::-1]
 
 @dataclass(frozen=True)
 class Preset:
+    """A tool's convention, tie rule and grid, with Python that computes AP as it does."""
+
     key: str
     title: str
     convention: str
@@ -78,6 +80,7 @@ def rows_table(series: Series) -> pd.DataFrame:
 
 
 def _total(series: Series) -> str:
+    """The code for the total of positives."""
     if series.positives > series.found * (1 + ROUNDING):
         return str(series.positives)
     # Weights are added in rank order, so that rounding cannot keep recall from reaching 1.
@@ -86,19 +89,27 @@ def _total(series: Series) -> str:
 
 def snippet(preset: Preset, series: Series, plain: PlainFile | None) -> str:
     """Code for the user's own file if it is plain, and otherwise for ``rows_table`` saved as ROWS_FILE."""
-    score = series.name if plain else "score"
-    file = plain or PlainFile(ROWS_FILE, ",", "label", ("1",), None if series.weight is None else "weight")
+    if plain:
+        file = plain
+        score = series.name
+    else:
+        weight_column = None if series.weight is None else "weight"
+        file = PlainFile(name=ROWS_FILE, separator=",", label="label", positives=("1",), weight=weight_column)
+        score = "score"
     separator = "" if file.separator == "," else f", sep={file.separator!r}"
+    sign = "-" if series.lower_is_better else ""
+
     lines = ["import numpy as np", "import pandas as pd"]
-    lines += ["from sklearn.metrics import average_precision_score"] if preset.key == "sklearn" else []
+    if preset.key == "sklearn":
+        lines.append("from sklearn.metrics import average_precision_score")
     lines += ["", f"rows = pd.read_csv({file.name!r}{separator}, dtype=str, keep_default_na=False)"]
-    lines += [f"rows = rows[rows[{file.weight!r}].astype(float) > 0]"] if file.weight else []
-    lines += [
-        f"y = rows[{file.label!r}].isin({list(file.positives)!r}).to_numpy()",
-        f"score = {'-' if series.lower_is_better else ''}rows[{score!r}].astype(float).to_numpy()",
-    ]
+    weight = "np.ones(len(y))"
+    if file.weight:
+        lines.append(f"rows = rows[rows[{file.weight!r}].astype(float) > 0]")
+        weight = f"rows[{file.weight!r}].astype(float).to_numpy()"
+    lines.append(f"y = rows[{file.label!r}].isin({list(file.positives)!r}).to_numpy()")
+    lines.append(f"score = {sign}rows[{score!r}].astype(float).to_numpy()")
     if preset.key == "sklearn" and not np.isfinite(series.score).all():
         lines.append("score = np.unique(score, return_inverse=True)[1]  # ranks, since scikit-learn refuses infinity")
-    weight = f"rows[{file.weight!r}].astype(float).to_numpy()" if file.weight else "np.ones(len(y))"
     lines += [f"weight = {weight}", f"total = {_total(series)}"]
     return "\n".join([*lines, preset.code, ""])

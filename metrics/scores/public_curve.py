@@ -77,7 +77,12 @@ class Curve(Result):
     @cached_property
     def _core(self) -> curve.CountCurve:
         return curve.CountCurve(
-            self.thresholds, self.tp, self.fp, self.total_positives, self.grid, self.lower_is_better
+            self.thresholds,
+            self.tp,
+            self.fp,
+            self.total_positives,
+            grid=self.grid,
+            lower_is_better=self.lower_is_better,
         )
 
     @property

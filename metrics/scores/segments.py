@@ -19,7 +19,10 @@ from ..tables import names
 from ..tables.numerals import NO_NUMBER, parse_numbers
 
 EMPTY = "(empty)"
-_FEW_NUMBERS, _BINS, _MOST_PERIODS = 12, 5, 36
+_FEW_NUMBERS = 12
+"""Up to this many different numbers are each a segment. More are put in bins."""
+_BINS = 5
+_MOST_PERIODS = 36
 _FOLD = names.vocabulary("fold folds kfold cv")
 _DATE_FORMS = ("%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y")
 _PERIODS = {
@@ -33,6 +36,8 @@ _PERIODS = {
 
 
 class Order(Enum):
+    """What puts segments in an order of their own, if anything does."""
+
     NONE = auto()
     NUMBERS = auto()
     DATES = auto()
@@ -40,6 +45,8 @@ class Order(Enum):
 
 
 class Segments(NamedTuple):
+    """A column's rows in named groups."""
+
     names: list[str]
     codes: Array
     """Each row's place among the names."""
@@ -48,12 +55,13 @@ class Segments(NamedTuple):
 
 
 def _filled(texts: pl.Series) -> pl.Series:
+    """The texts without those that stand for a missing value."""
     return texts.filter(~texts.str.to_lowercase().is_in([*NO_NUMBER, "nat"]))
 
 
 @memoize()
 def as_numbers(column: UserColumn) -> Array | None:
-    """For each spelling, with NaN for an empty one; if the column holds numbers."""
+    """Each spelling as a number, with NaN for an empty one; None unless the column holds numbers."""
     for texts in (_filled(column.spellings.head(50)), _filled(column.spellings)):
         with suppress(InputError):
             if not len(texts) or parse_numbers(texts, True, strict=False).null_count():
@@ -73,7 +81,10 @@ def _dates(texts: pl.Series, form: str) -> pl.Series:
 
 @memoize()
 def _date_form(column: UserColumn) -> str | None:
-    """Where day and month could be either way round, only a column of months' first days is sure."""
+    """The format of the column's dates: empty for ISO's, and None if it holds no dates.
+
+    Where day and month could be either way round, only a column of months' first days is sure.
+    """
     texts = _filled(column.spellings)
     if not len(texts) or not texts.head(50).str.contains(r"^\d.{5,40}$").all():
         return None
@@ -81,93 +92,133 @@ def _date_form(column: UserColumn) -> str | None:
     forms = [form for form in forms if not _dates(texts, form).null_count()]
     if len(forms) > 1 and forms[0]:
         forms = [form for form in forms if (pl.from_epoch(_dates(texts, form)).dt.day() == 1).all()]
-    return next(iter(forms), None)
+    return forms[0] if forms else None
 
 
 @memoize()
 def levels(column: UserColumn) -> Array | None:
     """For each spelling, a number that puts it in order; if the column holds numbers or dates."""
-    if (numbers := as_numbers(column)) is not None or (form := _date_form(column)) is None:
+    numbers = as_numbers(column)
+    if numbers is not None:
         return numbers
+    form = _date_form(column)
+    if form is None:
+        return None
     return _dates(column.spellings, form).cast(pl.Float64).to_numpy()
 
 
 def level_of(column: UserColumn, text: str) -> float:
-    """Of a value that a user typed, on the same scale; or NaN."""
+    """The level of a value that a user typed, on the scale of the column's ``levels``; or NaN."""
     typed = pl.Series([text])
     if as_numbers(column) is not None:
         return float(parse_numbers(typed, True, strict=False).to_numpy()[0])
-    forms = dict.fromkeys(("", _date_form(column) or ""))
-    return next((float(level) for form in forms if (level := _dates(typed, form)[0]) is not None), np.nan)
+    for form in dict.fromkeys(("", _date_form(column) or "")):
+        level = _dates(typed, form)[0]
+        if level is not None:
+            return float(level)
+    return np.nan
 
 
 def is_measure(column: UserColumn) -> bool:
     """Whether it holds so many fractions that nobody could mean each as a group."""
-    numbers = as_numbers(column) if len(column.spellings) > 2 * _FEW_NUMBERS else None
+    if len(column.spellings) <= 2 * _FEW_NUMBERS:
+        return False
+    numbers = as_numbers(column)
     return numbers is not None and bool((np.nan_to_num(numbers) % 1).any())
 
 
 def has_order(column: UserColumn) -> bool:
-    """Classes and ids are names, even when they are written as numbers."""
+    """Whether the column holds quantities or dates. Classes and ids are names, even when written as numbers."""
     is_name = names.says(column.name, names.CLASS | names.ID | {"label", "code", "zip"})
     return levels(column) is not None and (not is_name or is_measure(column))
 
 
 @memoize()
 def segments(column: UserColumn, binned: bool) -> Segments:
-    """Unless ``binned``, each value is a segment, in the order of first appearance."""
+    """Divide a column's rows into segments. Unless ``binned``, each value is one, in the order of first appearance."""
     is_fold = names.says(column.name, _FOLD)
     if not binned or not has_order(column):
-        return _values(column)._replace(order=Order.FOLDS if is_fold else Order.NONE)
-    level, is_date = np.asarray(levels(column)), as_numbers(column) is None
+        order = Order.FOLDS if is_fold else Order.NONE
+        return _values(column)._replace(order=order)
+    level = np.asarray(levels(column))
+    is_date = as_numbers(column) is None
+    most_distinct = _MOST_PERIODS if is_date else _FEW_NUMBERS
     known = ~np.isnan(level)
     distinct, firsts = np.unique(level[known], return_index=True)
-    if is_fold or len(distinct) <= (_MOST_PERIODS if is_date else _FEW_NUMBERS):
-        titles, edges = column.spellings.filter(known).gather(firsts).to_list(), distinct[1:]
+    if is_fold or len(distinct) <= most_distinct:
+        titles = column.spellings.filter(known).gather(firsts).to_list()
+        edges = distinct[1:]
     elif is_date:
         titles, edges = _periods(distinct)
     else:
-        titles, edges = _bins(np.sort(level[column.codes])[: known[column.codes].sum()])
+        known_rows = known[column.codes].sum()
+        titles, edges = _bins(np.sort(level[column.codes])[:known_rows])  # NaN sorts last
     codes = np.where(known, np.searchsorted(edges, level, "right"), len(titles))[column.codes]
-    return Segments([*titles, EMPTY], codes, Order.FOLDS if is_fold else Order.DATES if is_date else Order.NUMBERS)
+    if is_fold:
+        order = Order.FOLDS
+    elif is_date:
+        order = Order.DATES
+    else:
+        order = Order.NUMBERS
+    return Segments([*titles, EMPTY], codes, order)
 
 
 def _values(column: UserColumn) -> Segments:
+    """A segment for each value, whatever its letter case."""
     places: dict[str, int] = {}
-    texts, titles, respelled = column.spellings.replace("", EMPTY).to_list(), list[str](), list[str]()
+    texts = column.spellings.replace("", EMPTY).to_list()
+    titles = []
+    respelled = []
     for text in texts:
-        (respelled if text.casefold() in places else titles).append(text)
-        places.setdefault(text.casefold(), len(places))
+        if text.casefold() in places:
+            respelled.append(text)
+        else:
+            places[text.casefold()] = len(titles)
+            titles.append(text)
     note = f"Groups that differ only in letter case are joined: {listing(respelled)}." if respelled else ""
     return Segments(titles, np.array([places[text.casefold()] for text in texts], int)[column.codes], note=note)
 
 
 def _periods(seconds: Array) -> tuple[list[str], Array]:
+    """The titles and inner edges of the shortest periods of which there are few enough; or else of years."""
     times = pl.from_epoch(pl.Series(seconds.astype(np.int64)))
-    each = ((times.dt.truncate(period).unique().sort(), form) for period, form in _PERIODS.items())
-    starts, form = next(pair for pair in each if len(pair[0]) <= _MOST_PERIODS or pair[1] == "%Y")
+    for period in _PERIODS:
+        starts = times.dt.truncate(period).unique().sort()
+        if len(starts) <= _MOST_PERIODS:
+            break
+    form = _PERIODS[period]
     return starts.dt.to_string(form).to_list(), starts.dt.epoch("s").to_numpy()[1:]
 
 
 def _bins(values: Array) -> tuple[list[str], Array]:
-    """Of about equal counts, with round edges. ``values`` are sorted."""
-    edges, start = [], 0
-    for left in range(_BINS, 1, -1):
-        size = (len(values) - start) // left
+    """The titles and inner edges of bins with about equal counts and round edges. ``values`` are sorted."""
+    edges = []
+    start = 0
+    for bins_left in range(_BINS, 1, -1):
+        size = (len(values) - start) // bins_left
         cut = max(start + size, np.searchsorted(values, values[start], "right"))
         if cut >= len(values):
             break
-        aim, roundings = np.searchsorted(values, values[cut]), (float(f"{values[cut]:.{n}g}") for n in range(1, 18))
-        edges.append(next(e for e in roundings if abs(np.searchsorted(values, e) - aim) <= (aim - start) // 8))
+        # Take the fewest digits that move the edge by no more than an eighth of the bin's rows.
+        aim = np.searchsorted(values, values[cut])
+        roundings = (float(f"{values[cut]:.{digits}g}") for digits in range(1, 18))
+        edges.append(next(edge for edge in roundings if abs(np.searchsorted(values, edge) - aim) <= (aim - start) // 8))
         start = int(np.searchsorted(values, edges[-1]))
-    is_whole, texts = not (np.nan_to_num(values) % 1).any(), list(map(threshold_text, edges))
-    between = [
-        text
-        if is_whole and high == low + 1
-        else f"{text} to {threshold_text(high - 1) if is_whole else f'under {end}'}"
-        for (low, high), (text, end) in zip(pairwise(edges), pairwise(texts), strict=True)
-    ]
-    lowest = (
-        threshold_text(values[0]) if values[np.searchsorted(values, edges[0]) - 1] == values[0] else f"under {texts[0]}"
-    )
-    return [lowest, *between, f"{texts[-1]} or more"], np.array(edges)
+    return _bin_titles(values, edges), np.array(edges)
+
+
+def _bin_titles(values: Array, edges: list[float]) -> list[str]:
+    highest_in_first_bin = values[np.searchsorted(values, edges[0]) - 1]
+    if highest_in_first_bin == values[0]:
+        titles = [threshold_text(values[0])]
+    else:
+        titles = [f"under {threshold_text(edges[0])}"]
+    is_whole = not (np.nan_to_num(values) % 1).any()
+    for low, high in pairwise(edges):
+        if not is_whole:
+            titles.append(f"{threshold_text(low)} to under {threshold_text(high)}")
+        elif high == low + 1:
+            titles.append(threshold_text(low))
+        else:
+            titles.append(f"{threshold_text(low)} to {threshold_text(high - 1)}")
+    return [*titles, f"{threshold_text(edges[-1])} or more"]

@@ -24,29 +24,37 @@ _ORDERS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.gr
 
 
 def column_named(name: str, known: Collection[str]) -> str:
-    fitting = [name] if name in known else [one for one in known if names.words(one) == names.words(name) != ()]
-    if len(fitting) != 1:
+    """The known column of this name, or else the only one whose name has the same words. Refuse if there is none."""
+    if name in known:
+        return name
+    words = names.words(name)
+    fitting = [one for one in known if words and names.words(one) == words]
+    if len(fitting) == 1:
+        return fitting[0]
+    others = "There are only labels and scores."
+    if known:
         others = f"Beside the labels and scores, there are {listing(known, most=20)}."
-        raise InputError(
-            f"There is no column {quoted(name)}. {others if known else 'There are only labels and scores.'}"
-        )
-    return fitting[0]
+    raise InputError(f"There is no column {quoted(name)}. {others}")
 
 
 class Condition(NamedTuple):
+    """A test of one column, such as ``age>=30``."""
+
     column: str
     sign: str
     value: str
 
     @classmethod
     def of(cls, text: str, known: Collection[str]) -> "Condition":
-        """A column's own name may hold a sign."""
+        """Parse a condition on one of the known columns. A column's own name may hold a sign."""
         signs = list(re.finditer(r"[<>!=]=|[<>=]", text[:2000]))
         if not signs:
             raise InputError(f"{quoted(text)} is not a condition. Give a column and a value, as in split=test.")
         sign = next((sign for sign in signs if text[: sign.start()] in known), signs[0])
         name = text[: sign.start()]
-        column = column_named(name if name in known else name.strip(), known)
+        if name not in known:
+            name = name.strip()
+        column = column_named(name, known)
         return cls(column, sign[0].replace("==", "="), text[sign.end() :].strip())
 
     def __str__(self) -> str:
@@ -59,10 +67,15 @@ class Condition(NamedTuple):
 
 
 def _equal(column: UserColumn, value: str) -> Array:
-    """For each spelling. Letter case does not matter, and nor does the way that a number or a date is written."""
+    """Which of the column's spellings equal the value.
+
+    Letter case does not matter, and nor does the way that a number or a date is written.
+    """
     same = (column.spellings.str.to_lowercase() == value.replace(EMPTY, "").lower()).to_numpy()
-    if not same.any() and (level := levels(column)) is not None:
-        same = level == level_of(column, value)
+    if not same.any():
+        level = levels(column)
+        if level is not None:
+            same = level == level_of(column, value)
     if not same.any() and len(same) <= 3:
         same = np.array([label_key(text) == label_key(value) for text in column.spellings])
     return same
@@ -70,40 +83,52 @@ def _equal(column: UserColumn, value: str) -> Array:
 
 @memoize()
 def _holds(column: UserColumn, condition: Condition, strict: bool) -> Array:
+    """Which rows of the whole column meet the condition. If ``strict``, a value that no row has is refused."""
     if condition.sign in _ORDERS:
-        if (level := levels(column)) is None or np.isnan(limit := level_of(column, condition.value)):
+        level = levels(column)
+        limit = np.nan if level is None else level_of(column, condition.value)
+        if level is None or np.isnan(limit):
             raise InputError(f"{quoted(condition)} needs numbers, or dates such as 2024-12-31, on both sides.")
         return _ORDERS[condition.sign](level, limit)[column.codes]
-    if not (same := _equal(column, condition.value)).any() and strict:
+    same = _equal(column, condition.value)
+    if strict and not same.any():
         raise InputError(
             f"No row has {quoted(condition.value)} in the column {quoted(column.name)}. "
             f"Choose among {listing(column.spellings.replace('', EMPTY), len(column.spellings))}."
         )
-    return (same ^ (condition.sign == "!="))[column.codes]
+    if condition.sign == "!=":
+        return ~same[column.codes]
+    return same[column.codes]
 
 
 def conditions(texts: Iterable[str], known: Collection[str]) -> list[Condition]:
+    """Parse each text as a condition on one of the known columns."""
     return [Condition.of(text, known) for text in texts]
 
 
 def selected(columns: UserColumns, texts: Sequence[str], strict: bool = True) -> Array:
-    """Every condition must hold, except that of several values for one column, any will do."""
-    anyone: dict[object, Array] = {}
+    """A mask of the rows that meet every condition, except that of several values for one column, any will do."""
+    alternatives: dict[object, Array] = {}
     for one in conditions(texts, columns.whole):
         key = one.column if one.sign == "=" else one
-        anyone[key] = anyone.get(key, False) | _holds(columns.whole[one.column], one, strict)
-    return columns.own(np.logical_and.reduce(list(anyone.values())))
+        alternatives[key] = alternatives.get(key, False) | _holds(columns.whole[one.column], one, strict)
+    return columns.own(np.logical_and.reduce(list(alternatives.values())))
 
 
 def in_words(texts: Sequence[str], known: Collection[str]) -> str:
+    """The conditions as a phrase, joined by 'or' and 'and' as ``selected`` joins them."""
     parts: dict[object, str] = {}
     for one in conditions(texts, known):
         key = one.column if one.sign == "=" else one
-        parts[key] = f"{parts[key]} or {quoted(one.value)}" if key in parts else one.words
+        if key in parts:
+            parts[key] += f" or {quoted(one.value)}"
+        else:
+            parts[key] = one.words
     return " and ".join(parts.values())
 
 
 def refuse_totals(series: Series, action: str) -> None:
+    """Raise an ``InputError`` if the series has a total of positives. ``action`` is a participle, such as 'split'."""
     if series.total_positives is not None:
         raise InputError(
             f"Rows cannot be {action}, because the total of positives counts some that have no row.",
@@ -112,12 +137,18 @@ def refuse_totals(series: Series, action: str) -> None:
 
 
 def filtered(scores: Scores, where: tuple[str, ...]) -> Scores:
-    return (_filtered(scores, where) if where else None) or scores
+    """The scores of the rows that meet the conditions: the very same object, if all do."""
+    if not where:
+        return scores
+    return _filtered(scores, where) or scores
 
 
 @memoize(keep=1)
 def _filtered(scores: Scores, where: tuple[str, ...]) -> Scores | None:
-    """A link holds rows that were filtered already, so a value that no row has is no fault."""
+    """The filtered scores, or None if every row passes.
+
+    A link holds rows that were filtered already, so a value that no row has is no fault.
+    """
     shared = {series.columns: None for series in scores.series}
     rows = {columns: selected(columns, where, strict=False) for columns in shared}
     if all(chosen.all() for chosen in rows.values()):
@@ -131,27 +162,35 @@ def _filtered(scores: Scores, where: tuple[str, ...]) -> Scores | None:
 
 
 class Split(NamedTuple):
+    """The conditions for the rows that choose a threshold, and for those that confirm it."""
+
     choose_on: tuple[str, ...]
     confirm_on: tuple[str, ...] = ()
     """Either, if it has no condition, is all the other rows."""
 
 
 def split_words(split: Split, known: Collection[str]) -> tuple[str, str]:
+    """The choosing rows and the confirming rows, each as a phrase."""
     if split.choose_on == (CHOOSING,):
         return "the first file", "the second file"
-    choosing, confirming = (f"rows where {in_words(side, known)}" if side else "the other rows" for side in split)
-    return choosing, confirming
+
+    def side_words(side: tuple[str, ...]) -> str:
+        return f"rows where {in_words(side, known)}" if side else "the other rows"
+
+    return side_words(split.choose_on), side_words(split.confirm_on)
 
 
 @memoize(keep=2)
 def parts(series: Series, split: Split) -> tuple[Series, Series]:
     """The rows on which a threshold is chosen, and those on which it is confirmed."""
     refuse_totals(series, "split")
-    choosing = (
-        selected(series.columns, split.choose_on) if split.choose_on else ~selected(series.columns, split.confirm_on)
-    )
+    if split.choose_on:
+        choosing = selected(series.columns, split.choose_on)
+    else:
+        choosing = ~selected(series.columns, split.confirm_on)
     confirming = selected(series.columns, split.confirm_on) if split.confirm_on else ~choosing
-    if both := np.count_nonzero(choosing & confirming):
+    both = np.count_nonzero(choosing & confirming)
+    if both:
         raise InputError(
             f"The rows that choose the threshold and those that confirm it have {both:,} in common. Make them differ."
         )
@@ -159,6 +198,7 @@ def parts(series: Series, split: Split) -> tuple[Series, Series]:
 
 
 def checked_parts(series: Series, split: Split) -> tuple[Series, Series]:
+    """The two ``parts``, refusing a split that leaves no positives to choose on, or no rows to confirm on."""
     choosing, confirming = parts(series, split)
     if not choosing.positives:
         words = split_words(split, series.columns.whole)[0]

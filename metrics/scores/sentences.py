@@ -25,6 +25,8 @@ TABLE_KEY = (
 
 @dataclass(frozen=True)
 class Words:
+    """What the presenter calls the rows and the positives, in the plural."""
+
     rows: str = "rows"
     positives: str = "positives"
 
@@ -43,15 +45,23 @@ class Words:
 
     @classmethod
     def of(cls, rows: str, positive: str) -> Words:
-        """'fraud' becomes 'fraud cases', so that it can be counted; a plural is kept as it is."""
+        """Make them from what was typed. 'fraud' becomes 'fraud cases', to be counted; a plural is kept as it is."""
         positive = positive.strip()
         plural = positive.endswith("s") and not positive.endswith(("ss", "is", "us"))
-        return cls(rows.strip() or "rows", positive if plural else f"{positive} cases" if positive else "positives")
+        if plural:
+            positives = positive
+        elif positive:
+            positives = f"{positive} cases"
+        else:
+            positives = "positives"
+        return cls(rows.strip() or "rows", positives)
 
 
 def outcome(threshold: str, point: OperatingPoint, words: Words) -> str:
+    """Say what the model flags and finds at a threshold."""
     alerts = point.tp + point.fp
-    return OUTCOME["some" if alerts else "none"].format(
+    template = OUTCOME["some"] if alerts else OUTCOME["none"]
+    return template.format(
         brief=threshold,
         alerts=count_text(alerts),
         every_row=amount(alerts + point.fn + point.tn, words.rows),
@@ -62,7 +72,7 @@ def outcome(threshold: str, point: OperatingPoint, words: Words) -> str:
 
 
 def expectation(threshold: str, point: OperatingPoint, words: Words) -> str:
-    """``point`` is from rows that had no part in choosing the threshold."""
+    """Say what to expect on new rows. ``point`` is from rows that had no part in choosing the threshold."""
     if not point.tp + point.fp:
         return f"The threshold is {threshold}, but the rule flags none of the {words.rows} that had no part in it."
     return (
@@ -72,6 +82,7 @@ def expectation(threshold: str, point: OperatingPoint, words: Words) -> str:
 
 
 def meaning(ap: float, chance: float, words: Words) -> str:
+    """Say what this AP means, beside the chance level."""
     if math.isnan(ap):
         return f"AP is undefined, because there are no {words.positives} to find."
     return (
@@ -81,7 +92,10 @@ def meaning(ap: float, chance: float, words: Words) -> str:
 
 
 def naming(shown: float, usual: float) -> str | None:
-    """``shown`` is the all-point AP on screen, and ``usual`` is scikit-learn's, which groups ties."""
+    """Say that scikit-learn gives another number, if it does.
+
+    ``shown`` is the all-point AP on screen, and ``usual`` is scikit-learn's, which groups ties.
+    """
     if ap_text(shown) == ap_text(usual):
         return None
     return (
@@ -100,20 +114,28 @@ _STEPS = {
 
 
 def _steps_from(convention: str) -> set[str]:
-    return {convention} | _steps_from(_STEPS[convention][0]) if convention in _STEPS else set()
+    """The conventions on the way from this one to non-interpolated AP, without that last."""
+    steps = set()
+    while convention in _STEPS:
+        steps.add(convention)
+        convention, _ = _STEPS[convention]
+    return steps
 
 
 def gap(aps: dict[str, float]) -> str:
     """How far the conventions differ, and the largest cause among those that lie between the two extremes."""
-    low, high = min(aps, key=lambda key: aps[key]), max(aps, key=lambda key: aps[key])
+    low = min(aps, key=lambda key: aps[key])
+    high = max(aps, key=lambda key: aps[key])
     if ap_text(aps[low]) == ap_text(aps[high]):
         return f"All five conventions give {ap_text(aps[low])} on this data."
     whole = aps[high] - aps[low]
-    rising, falling = _steps_from(high), _steps_from(low)
+    rising = _steps_from(high)
+    falling = _steps_from(low)
     parts = {key: aps[key] - aps[_STEPS[key][0]] for key in rising - falling}
     parts |= {key: aps[_STEPS[key][0]] - aps[key] for key in falling - rising}
     largest = max(sorted(parts), key=lambda key: parts[key])
-    size, cause = ap_text(parts[largest]), _STEPS[largest][1]
+    size = ap_text(parts[largest])
+    _, cause = _STEPS[largest]
     if size == ap_text(whole):
         reason = f"All of it comes from {cause}."
     elif parts[largest] > whole:
@@ -127,12 +149,13 @@ def gap(aps: dict[str, float]) -> str:
 
 
 def one_of_the_classes(scores: Scores, convention: str, counting: Counting) -> str:
+    """Say that one class is shown, and give the mAP of them all."""
     mean = ap_text(scores.means(counting)["macro"][convention])
     return f"This is one of {len(scores.series):,} classes. mAP, the mean of their APs, is {mean}."
 
 
 def per_thousand(point: OperatingPoint, words: Words) -> str:
-    """``point`` is from a curve scaled to 1,000 cases."""
+    """Say what to expect in every 1,000 rows. ``point`` is from a curve scaled to 1,000 cases."""
     tp, fp, fn = (round(value, 1) if value >= 0.1 else value for value in (point.tp, point.fp, point.fn))
     return (
         f"In every 1,000 {words.rows}, expect to find {amount(tp, words.positives)}, miss {count_text(fn)}, "
@@ -141,12 +164,14 @@ def per_thousand(point: OperatingPoint, words: Words) -> str:
 
 
 def if_prevalence(share: float, ap: float, words: Words) -> str:
+    """Say what AP would be if this share of the rows were positive."""
     return f"If {share * 100:g}% of {words.rows} were {words.positives}, AP would be {ap_text(ap)}."
 
 
 def subject(scores: Scores, words: Words | None = None) -> str:
     """Which data this is, and how large."""
-    first, words = scores.series[0], words or Words()
+    first = scores.series[0]
+    words = words or Words()
     rows = sum(series.rows for series in scores.series) if scores.kind == "groups" else first.rows
     parts = [scores.name]
     if scores.paired or scores.kind == "groups":

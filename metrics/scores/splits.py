@@ -19,24 +19,32 @@ _FLAGS = ("istrain", "istraining", "intrain", "train", "training")
 
 
 class Part(Enum):
+    """A part of a split, with the words that name it."""
+
     TRAINING = names.vocabulary("train training")
     VALIDATION = names.vocabulary("validation valid val dev tune tuning calibration calib")
     TEST = names.vocabulary("test testing holdout heldout hold eval evaluation oot")
 
 
 class SplitColumn(NamedTuple):
+    """A column that divides the rows into training, validation and test rows, or some of those."""
+
     name: str
     parts: dict[Part, list[str]]
     """The column's values that stand for each part."""
 
 
 def _part_of(value: str) -> Part | None:
-    """'train2017' and 'Test A' count, but 'trainval' and 'train/test' do not."""
+    """The one part that a value names, if any.
+
+    'train2017' and 'Test A' count, but 'trainval' and 'train/test' do not.
+    """
     parts = [part for part in Part if names.says(value, part.value)]
     return parts[0] if len(parts) == 1 else None
 
 
 def is_named_a_split(name: str) -> bool:
+    """Whether a column's name is like 'split' or 'is_train'."""
     return names.says(name, _NAMED_A_SPLIT) or "".join(names.words(name)) in _FLAGS
 
 
@@ -49,7 +57,8 @@ def as_split(name: str, values: Sequence[str]) -> SplitColumn | None:
         return SplitColumn(name, {Part.TRAINING: marked}) if marked else None
     parts: dict[Part, list[str]] = {}
     for value in values:
-        if part := _part_of(value):
+        part = _part_of(value)
+        if part:
             parts.setdefault(part, []).append(value)
     # Under another name, 'train' could be a vehicle, and 'test' and 'dev' could be environments.
     speaks_for_itself = Part.TRAINING in parts and len(parts) > 1
@@ -68,13 +77,14 @@ def stated_split(series: Series) -> Split | None:
             continue
         choose_on = tuple(str(Condition(name, "=", value)) for value in split.parts[Part.VALIDATION])
         confirm_on = tuple(str(Condition(name, "=", value)) for value in split.parts[Part.TEST])
-        are_all_the_others = len(choose_on) + len(confirm_on) == len(values)
-        return Split(choose_on, () if are_all_the_others else confirm_on)
+        if len(choose_on) + len(confirm_on) == len(values):
+            return Split(choose_on)  # the test rows are all the others
+        return Split(choose_on, confirm_on)
     return None
 
 
 def split_note(split: Split, known: Collection[str]) -> AppliedNote:
-    """For a split that the file states."""
+    """The note that says which split was taken from the file."""
     choosing, confirming = split_words(split, known)
     fact = f"The threshold is chosen on {choosing}, and confirmed on {confirming}."
     return AppliedNote(fact, Fix("You can choose it on others", Option.CHOOSE_ON))

@@ -17,6 +17,8 @@ _DOTS = 100
 
 @dataclass(frozen=True)
 class Axis:
+    """The range of scores that the slider spans."""
+
     low: float
     high: float
 
@@ -24,8 +26,14 @@ class Axis:
     def of(cls, curve: CountCurve) -> Axis:
         """The finite scores, with a margin."""
         finite = curve.thresholds[np.isfinite(curve.thresholds)]
-        low, high = sorted(finite[[0, -1]].clip(-1e300, 1e300).tolist()) if len(finite) else (0, 1)
-        margin = max((high - low) * 0.06, abs(high) * 1e-12, 1e-300) if high > low else max(abs(high) / 10, 0.5)
+        low: float = 0
+        high: float = 1
+        if len(finite):
+            low, high = sorted(finite[[0, -1]].clip(-1e300, 1e300).tolist())
+        if high > low:
+            margin = max((high - low) * 0.06, abs(high) * 1e-12, 1e-300)
+        else:
+            margin = max(abs(high) / 10, 0.5)
         return cls(low - margin, high + margin)
 
     def place(self, score: float) -> float:
@@ -58,16 +66,20 @@ def stops(curve: CountCurve, axis: Axis) -> list[float]:
 
 
 def has_dots(curve: CountCurve) -> bool:
+    """Whether the rows are unweighted, and few enough to draw a dot for each."""
     return curve.tp.dtype.kind == "i" and curve.tp[-1] + curve.fp[-1] <= _DOTS
 
 
 def dots(curve: CountCurve, axis: Axis, counts: Array) -> list[tuple[float, int]]:
     """The place of each row that ``counts`` (the curve's tp or fp) accumulates, and its level in a stack."""
-    tops: list[float] = []
+    tops: list[float] = []  # the place of the last dot on each level
     placed = []
     for place in sorted(map(axis.place, curve.thresholds.repeat(np.diff(counts, prepend=0)).tolist())):
         level = next((level for level, top in enumerate(tops) if place - top > 0.028), len(tops))
-        tops[level : level + 1] = [place]
+        if level == len(tops):
+            tops.append(place)
+        else:
+            tops[level] = place
         placed.append((place, level))
     return placed
 
@@ -75,6 +87,9 @@ def dots(curve: CountCurve, axis: Axis, counts: Array) -> list[tuple[float, int]
 def histogram(curve: CountCurve, axis: Axis, counts: Array, bins: int = 50) -> list[float]:
     """Bar heights from left to right, as shares of the tallest."""
     inner = [curve.rows_within(edge) for edge in np.linspace(axis.low, axis.high, bins + 1)[1:-1]]
-    rows = np.array([0, *inner, len(counts)] if curve.lower_is_better else [len(counts), *inner, 0])
+    if curve.lower_is_better:
+        rows = np.array([0, *inner, len(counts)])
+    else:
+        rows = np.array([len(counts), *inner, 0])
     heights = np.abs(np.diff(np.where(rows > 0, counts[rows - 1], 0)))
     return (heights / (heights.max() or 1)).round(3).tolist()

@@ -32,7 +32,7 @@ def in_units(scores: Scores, unit: str) -> Scores:
 
 
 def _names_people(name: str) -> bool:
-    """As 'patient', 'customer_id' and 'user name' do, and a bare 'id'."""
+    """Whether a column's name says that it identifies people, as 'patient', 'customer_id' and a bare 'id' do."""
     own = set(names.words(name)) - names.ID - {"name", "no", "number", "code", "address"}
     return own <= PEOPLE and (bool(own) or names.words(name) == ("id",))
 
@@ -52,14 +52,16 @@ def repeated_ids(scores: Scores) -> tuple[str, int] | None:
         return None
     found = []
     for name in scores.columns:
-        words, is_people = names.words(name), _names_people(name)
+        words = names.words(name)
+        is_people = _names_people(name)
         is_id = bool(words) and words[-1] in names.ID - {"index", "idx"} and not names.says(name, _NOT_SAMPLED)
         if is_people or is_id:
             ids = first.columns.text(name)
             ids = ids.filter(ids != "")
             count = ids.n_unique()
             is_a_flag = count <= 2 and not is_id  # as 'member' is, with yes or no
-            if (2 if is_people else _MANY) <= count <= 0.95 * len(ids) and not is_a_flag:
+            fewest = 2 if is_people else _MANY
+            if fewest <= count <= 0.95 * len(ids) and not is_a_flag:
                 found.append((is_people, count, name))
     if not found:
         return None
@@ -72,8 +74,10 @@ def _fact(scores: Scores, name: str, count: int) -> str:
 
 
 def unit_advice(scores: Scores) -> Note | None:
-    """For ids that repeat, where each row is nonetheless counted on its own."""
-    found = None if scores.series[0].unit else repeated_ids(scores)
+    """A note if ids repeat, where each row is nonetheless counted on its own."""
+    if scores.series[0].unit:
+        return None
+    found = repeated_ids(scores)
     if found is None:
         return None
     fix = Fix("Group the rows by it", Option.UNIT, found[0])
@@ -93,7 +97,10 @@ def with_unit(scores: Scores, unit: str | None, as_is: bool = False, by: str | N
     if found is None or found[0] == by:
         return scores
     if as_is:
-        return replace(scores, notes=(*scores.notes, *filter(None, [unit_advice(scores)])))
+        advice = unit_advice(scores)
+        if advice is None:
+            return scores
+        return replace(scores, notes=(*scores.notes, advice))
     undo = Fix("To take each row on its own, say so", Option.UNIT, NONE)
     note = AppliedNote(f"{_fact(scores, *found)}, so intervals and tests group the rows by it.", undo)
     return replace(in_units(scores, found[0]), notes=(*scores.notes, note))

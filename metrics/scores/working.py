@@ -32,13 +32,16 @@ TITLES = {
 
 
 def is_small(curve: CountCurve) -> bool:
+    """Whether the curve has whole counts, some positives, and few enough rows to be worked in fractions."""
     return curve.tp.dtype.kind == "i" and 0 < curve.total_positives <= SMALL - curve.negatives
 
 
 def rows_to_full_recall(curve: CountCurve) -> int:
     """How many rows of the table it takes for recall to reach 1; all of them, if it never does."""
     complete = len(curve.rise_rows) and curve.recall[-1] >= 1
-    return int(curve.rise_rows[-1]) + 2 if complete else len(curve.tp) + 1
+    if complete:
+        return int(curve.rise_rows[-1]) + 2  # with the start point, and that last rise itself
+    return len(curve.tp) + 1
 
 
 def shares(curve: CountCurve, convention: str, exact: bool = False) -> Array:
@@ -61,16 +64,24 @@ def ap_so_far(curve: CountCurve, convention: str, row: int) -> float:
 def worked_table(curve: CountCurve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
     """Rows ``start`` to ``stop`` of the table. Row 0 is the start point, where nothing is let in."""
     check_choice(convention, CONVENTIONS, "convention")
-    rows = np.arange(start, len(curve.tp) + 1 if stop is None else min(stop, len(curve.tp) + 1))
+    length = len(curve.tp) + 1
+    stop = length if stop is None else min(stop, length)
+    rows = np.arange(start, stop)
 
     def at(values: Array, rows: Array, first: float) -> Array:
-        return np.where(rows > 0, values[np.maximum(rows - 1, 0)] if len(values) else first, first)
+        """The curve's values at these rows of the table, with ``first`` at the start point."""
+        if not len(values):
+            return np.full(len(rows), first)
+        return np.where(rows > 0, values[np.maximum(rows - 1, 0)], first)
 
-    tp, fp = at(curve.tp, rows, 0), at(curve.fp, rows, 0)
+    tp = at(curve.tp, rows, 0)
+    fp = at(curve.fp, rows, 0)
     recall_steps = curve.recall_steps
     rise = np.searchsorted(recall_steps.tp, tp)
     gain = tp - at(curve.tp, rows - 1, 0)
-    earned = np.append(shares(curve, convention), 0)[rise] * (gain > 0) if curve.total_positives else np.nan
+    earned = np.full(len(rows), np.nan)
+    if curve.total_positives:
+        earned = np.append(shares(curve, convention), 0)[rise] * (gain > 0)
     columns = {
         "threshold": at(curve.thresholds, rows, curve.start),
         "positives_in": gain,
@@ -87,6 +98,14 @@ def worked_table(curve: CountCurve, convention: str, start: int = 0, stop: int |
     return pd.DataFrame(columns, index=rows)
 
 
+def _precision_fraction(tp: int, fp: int) -> str:
+    return f"{tp}/{tp + fp}" if tp + fp else "1"
+
+
+def _share_text(share: float) -> str:
+    return "undefined" if np.isnan(share) else f"{share:.4g}"
+
+
 def readable_table(curve: CountCurve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
     """The same rows as text, under their titles."""
     table = worked_table(curve, convention, start, stop)
@@ -94,24 +113,26 @@ def readable_table(curve: CountCurve, convention: str, start: int = 0, stop: int
     text["threshold"] = table["threshold"].map(threshold_text)
     if is_small(curve):
         rise = np.searchsorted(curve.recall_steps.tp, table["tp"])
-        text["precision"] = [f"{tp}/{tp + fp}" if tp + fp else "1" for tp, fp in table[["tp", "fp"]].to_numpy()]
+        text["precision"] = [_precision_fraction(tp, fp) for tp, fp in table[["tp", "fp"]].to_numpy()]
         text["recall"] = [f"{tp}/{curve.total_positives:g}" for tp in table["tp"]]
         text["envelope"] = list(map(str, curve.recall_steps.exact().envelope_at(rise)))
         earned = np.append(shares(curve, convention, exact=True), 0)[rise]
-        text["share"] = [str(share if gain else 0) for share, gain in zip(earned, table["positives_in"], strict=True)]
+        text["share"] = list(map(str, np.where(table["positives_in"] != 0, earned, 0)))
     else:
         for name in ("precision", "recall", "envelope"):
             text[name] = table[name].map(ap_text)
-        text["share"] = ["undefined" if np.isnan(share) else f"{share:.4g}" for share in table["share"]]
+        text["share"] = [_share_text(share) for share in table["share"]]
     return text.rename(columns=TITLES)
 
 
 def level_table(curve: CountCurve, convention: str) -> pd.DataFrame:
     """The envelope at each recall level that the convention samples, as text."""
     small = is_small(curve)
-    terms = CONVENTIONS[convention].terms(curve.recall_steps.exact() if small else curve.recall_steps, curve.grid)
-    levels = [f"{level:.3g}" for level in np.linspace(0, 1, len(terms.height))]
-    return pd.DataFrame({"Recall level": levels, "Envelope": list(map(str if small else ap_text, terms.height))})
+    recall_steps = curve.recall_steps.exact() if small else curve.recall_steps
+    write = str if small else ap_text
+    heights = CONVENTIONS[convention].terms(recall_steps, curve.grid).height
+    levels = [f"{level:.3g}" for level in np.linspace(0, 1, len(heights))]
+    return pd.DataFrame({"Recall level": levels, "Envelope": list(map(write, heights))})
 
 
 def sum_parts(curve: CountCurve, convention: str) -> tuple[list[tuple[int, Fraction]], int, Fraction]:
@@ -129,29 +150,43 @@ def sum_text(curve: CountCurve, convention: str, latex: bool = False) -> str:
     """The sum written out, such as ``(1 + 1 + 3/4) / 3 = 11/12 ≈ 0.9167``."""
 
     def fraction(value: Fraction) -> str:
-        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}" if latex and value.denominator > 1 else str(value)
+        if latex and value.denominator > 1:
+            return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+        return str(value)
 
     parts, divisor, value = sum_parts(curve, convention)
     times = r" \times " if latex else " × "
-    added = " + ".join((f"{weight}{times}" if weight > 1 else "") + fraction(height) for weight, height in parts)
+    terms = []
+    for weight, height in parts:
+        multiple = f"{weight}{times}" if weight > 1 else ""
+        terms.append(multiple + fraction(height))
+    added = " + ".join(terms)
     steps = [f"({added or 0}) / {divisor}"]
     if value.denominator < 10**9:
         steps.append(fraction(value))
-    sign = "=" if (value * 10**4).denominator == 1 else r"\approx" if latex else "≈"
+    sign = r"\approx" if latex else "≈"
+    if (value * 10**4).denominator == 1:  # four decimals are exact
+        sign = "="
     return f"{' = '.join(steps)} {sign} {ap_text(float(value))}"
+
+
+def _marked(name: str, is_positive: bool) -> str:
+    """A row's name after a tick or a cross. A number gets a '#', so that it is not read as a count."""
+    mark = "✓" if is_positive else "✗"
+    return f"{mark} #{name}" if name.isdigit() else f"{mark} {name}"
 
 
 def threshold_table(series: Series, counting: Counting, convention: str, start: int, stop: int) -> pd.DataFrame:
     """The worked table as text, with one column for the samples let in. Small data has them by name."""
-    curve, ties = series.curve(counting), counting.ties
-    table, counts = readable_table(curve, convention, start, stop), worked_table(curve, convention, start, stop)
+    curve = series.curve(counting)
+    table = readable_table(curve, convention, start, stop)
+    counts = worked_table(curve, convention, start, stop)
     if is_small(curve) and series.weight is None:
-        order = series.ranked("order" if ties == "group" else ties)
-        marks = [
-            f"{'✓' if hit else '✗'} {'#' if name.isdigit() else ''}{name}"
-            for name, hit in zip(series.row_names(order), series.positive[order], strict=True)
-        ]
-        ends, sizes = counts["tp"] + counts["fp"], counts["positives_in"] + counts["negatives_in"]
+        ties = "order" if counting.ties == "group" else counting.ties
+        order = series.ranked(ties)
+        marks = [_marked(name, hit) for name, hit in zip(series.row_names(order), series.positive[order], strict=True)]
+        ends = counts["tp"] + counts["fp"]
+        sizes = counts["positives_in"] + counts["negatives_in"]
         entering = [", ".join(marks[end - size : end]) for end, size in zip(ends, sizes, strict=True)]
     else:
         entering = [

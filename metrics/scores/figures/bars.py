@@ -16,11 +16,15 @@ _MOST = 1000
 
 
 def class_figure(table: pd.DataFrame, unit: str, chosen: str | None = None) -> go.Figure:
-    """``table`` has name, ap, positives and chance. A bar's first custom datum is its row."""
+    """A bar of AP for each row of ``table``, which has name, ap, positives and chance.
+
+    A bar's first custom datum is its row.
+    """
     defined = np.flatnonzero(table["ap"].notna())
     rows = defined[spread(len(defined), _MOST)]
     shown = table.iloc[rows]
-    names, positives = chart_names(shown["name"], 24), list(map(count_text, shown["positives"]))
+    names = chart_names(shown["name"], 24)
+    positives = list(map(count_text, shown["positives"]))
     hover = "%{customdata[1]}<br>AP %{customdata[2]}<br>Positives %{customdata[3]}<extra></extra>"
     details = list(zip(rows.tolist(), names, map(ap_text, shown["ap"]), positives, strict=True))
     colours = np.where((shown["name"] == chosen) | (chosen is None), style.AP, style.faded(style.AP, 0.45)).tolist()
@@ -32,9 +36,10 @@ def class_figure(table: pd.DataFrame, unit: str, chosen: str | None = None) -> g
             bars | {"x": rows + 1, "y": shown["ap"]},
             chance | {"x": rows + 1, "y": shown["chance"], "marker": dots},
         ]
+        order = "best first" if shown["ap"].is_monotonic_decreasing else "in order"
         return style.chart(
             traces,
-            style.axis(f"{unit}, best first" if shown["ap"].is_monotonic_decreasing else f"{unit}, in order"),
+            style.axis(f"{unit}, {order}"),
             style.unit_axis("AP", 0),
             bargap=0,
         )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ...core.lazy_import import go, pd
@@ -11,21 +13,24 @@ from ...present.bars import bars, named_rows
 from ...present.escaping import chart_names
 from ..calibration import Calibration
 
-_MOST_BARS, _MOST_TICKS = 12, 12
+_MOST_BARS = 12
+_MOST_TICKS = 12
 _MEASURES = {"Recall": (style.RECALL, "dash"), "Precision": (style.PRECISION, "solid"), "AP": (style.AP, "dot")}
 
 
 def segment_figure(table: pd.DataFrame, is_trend: bool) -> go.Figure:
-    """Lines over time, or bars for the first few."""
+    """Each segment's measures: as lines over time, or as bars for the first few."""
     if is_trend:
-        names, places = chart_names(table["name"], 20), np.arange(len(table))
+        names = chart_names(table["name"], 20)
+        places = np.arange(len(table))
         details = {"mode": "lines+markers", "text": names, "hovertemplate": "%{text}: %{y:.4f}"}
         lines = [style.line(places, table[name.lower()], name, *look) | details for name, look in _MEASURES.items()]
-        step = -(-len(names) // _MOST_TICKS)
+        step = math.ceil(len(names) / _MOST_TICKS)
         x = style.axis("", tickvals=places[::step], ticktext=names[::step])
         return style.chart(lines, x, style.axis("Value", rangemode="tozero"), 330)
     table = table.head(_MOST_BARS)
-    names, traces = chart_names(table["name"], 20), []
+    names = chart_names(table["name"], 20)
+    traces = []
     for name, shape in (("Recall", ""), ("Precision", "/")):
         values = table[name.lower()]
         trace = bars(names, values.fillna(0).to_numpy(), list(map(percent_text, values)), [], name=name)
@@ -36,6 +41,7 @@ def segment_figure(table: pd.DataFrame, is_trend: bool) -> go.Figure:
 
 
 def reliability_figure(calibration: Calibration) -> go.Figure:
+    """The share of positives against the mean score, for each bin, beside the diagonal."""
     top = min(1.1 * max(calibration.scores.max(), calibration.shares.max(), 0.01), 1.02)
     hover = "%{text} rows<br>Mean score %{x:.1%}<br>Positive %{y:.1%}<extra></extra>"
     details = {"mode": "lines+markers", "text": list(map(count_text, calibration.sizes)), "hovertemplate": hover}

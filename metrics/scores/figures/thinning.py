@@ -15,11 +15,13 @@ def drawn_rises(curve: CountCurve, strips: int) -> Array:
     recall_steps = curve.recall_steps
     if len(recall_steps.tp) <= 4 * strips:
         return np.arange(len(recall_steps.tp))
-    edges = np.unique(
-        [*np.searchsorted(recall_steps.tp, np.linspace(0, recall_steps.tp[-1], strips)[:-1]), len(recall_steps.tp)]
-    )
-    parts = [(start, recall_steps.precision[start:stop]) for start, stop in pairwise(edges)]
-    return np.unique([start + np.array([0, len(p) - 1, p.argmin(), p.argmax()]) for start, p in parts])
+    strip_starts = np.searchsorted(recall_steps.tp, np.linspace(0, recall_steps.tp[-1], strips)[:-1])
+    edges = np.unique([*strip_starts, len(recall_steps.tp)])
+    drawn = []
+    for start, stop in pairwise(edges):
+        precision = recall_steps.precision[start:stop]
+        drawn += [start, stop - 1, start + precision.argmin(), start + precision.argmax()]
+    return np.unique(drawn)
 
 
 def drawn_rows(curve: CountCurve, strips: int) -> Array:

@@ -20,9 +20,11 @@ def _rows(curve: CountCurve) -> Array:
 
 
 def measures_figure(curve: CountCurve, point: OperatingPoint, beta: float) -> go.Figure:
+    """Precision, recall and F-beta against the threshold, with a line at the point's."""
     rows = _rows(curve)
     rows = rows[np.isfinite(curve.thresholds[rows])]
-    tp, fp = curve.tp[rows], curve.fp[rows]
+    tp = curve.tp[rows]
+    fp = curve.fp[rows]
     traces = [
         style.line(curve.thresholds[rows], values, name, colour, dash, hovertemplate="%{y:.4f}", line_shape="hv")
         for name, values, colour, dash in (
@@ -37,9 +39,12 @@ def measures_figure(curve: CountCurve, point: OperatingPoint, beta: float) -> go
 
 
 def roc_figure(curve: CountCurve, point: OperatingPoint) -> go.Figure:
-    rows, negatives = np.union1d(_rows(curve), drawn_rows(curve, 50)), curve.negatives
+    """The ROC curve, with the point marked. The curve must have negatives."""
+    rows = np.union1d(_rows(curve), drawn_rows(curve, 50))
+    negatives = curve.negatives
     hover = "False positive rate %{x:.4f}<br>Recall %{y:.4f}<extra></extra>"
-    x, y = np.append(0, curve.fp[rows] / negatives), np.append(0, curve.recall[rows])
+    x = np.append(0, curve.fp[rows] / negatives)
+    y = np.append(0, curve.recall[rows])
     traces = [
         style.line(x, y, "ROC curve", style.RECALL, fill="tozeroy", fillcolor=style.faded(style.RECALL, 0.12))
         | {"hovertemplate": hover},
@@ -63,9 +68,11 @@ def crowd_figure(point: OperatingPoint, names: Sequence[str]) -> go.Figure:
         "showscale": False,
         "hoverinfo": "skip",
     }
+    # These lie outside the axes, and serve only for the legend.
     keys = (
         style.line([0], [-9], f"{count:,} {name}", colour, width=10)
         for name, count, colour in zip(names, counts, colours, strict=True)
     )
-    x, y = {"visible": False, "range": [-0.5, 199.5]}, {"visible": False, "range": [49.5, -0.5]}
+    x = {"visible": False, "range": [-0.5, 199.5]}
+    y = {"visible": False, "range": [49.5, -0.5]}
     return style.chart([squares, *keys], x, y, 190, margin={"l": 0, "r": 0, "t": 28, "b": 0})

@@ -22,6 +22,8 @@ from ..sentences import Words
 
 @dataclass(frozen=True)
 class ScoreSettings:
+    """Everything beside the data that a summary of scores depends on."""
+
     convention: str = "step"
     counting: Counting = USUAL
     threshold: float | None = None
@@ -67,6 +69,8 @@ class ScoreSettings:
 
 @dataclass(frozen=True)
 class ScoresSummary(Summary):
+    """The base of every summary of scores. By itself, it gives each series' AP under every convention."""
+
     scores: Scores
     settings: ScoreSettings
 
@@ -77,12 +81,16 @@ class ScoresSummary(Summary):
     @property
     def unusual(self) -> list[str]:
         """The tie rule and the grid, where they are not the usual ones."""
-        ties, grid = self.counting.ties, self.counting.grid
-        titles = {f"ties: {TIES[ties]}": ties != USUAL.ties, f"recall grid: {GRIDS[grid]}": grid != USUAL.grid}
-        return [title for title, differs in titles.items() if differs]
+        titles = []
+        if self.counting.ties != USUAL.ties:
+            titles.append(f"ties: {TIES[self.counting.ties]}")
+        if self.counting.grid != USUAL.grid:
+            titles.append(f"recall grid: {GRIDS[self.counting.grid]}")
+        return titles
 
     @property
     def convention(self) -> str:
+        """The convention's title, with any unusual tie rule or grid."""
         return "; ".join([CONVENTIONS[self.settings.convention].title, *self.unusual])
 
     @property
@@ -92,38 +100,46 @@ class ScoresSummary(Summary):
 
     @cached_property
     def resampling(self) -> Resampling:
-        settings, rows = self.settings, max(len(series.score) for series in self.scores.series)
+        settings = self.settings
         conventions = tuple(CONVENTIONS) if settings.explained else (settings.convention,)
-        return Resampling(conventions, self.counting, settings.resamples or (RESAMPLES if rows <= 300_000 else 200))
+        rows = max(len(series.score) for series in self.scores.series)
+        usual_resamples = RESAMPLES if rows <= 300_000 else 200
+        return Resampling(conventions, self.counting, settings.resamples or usual_resamples)
 
     def heading(self) -> tuple[str, str]:
         return self.settings.title or "Average precision", sentences.subject(self.scores, self.settings.words)
 
     def used(self) -> dict[str, str]:
-        unit = {"Unit": name} if (name := self.scores.series[0].unit) else {}
-        segment = {"Segment": f"rows where {self.settings.segment}"} if self.settings.segment else {}
-        return {"Data": self.scores.name, **self.settings.reading, **segment, **unit} | {
-            "Convention": CONVENTIONS[self.settings.convention].title,
-            "Ties": TIES[self.counting.ties],
-            "Recall grid": GRIDS[self.counting.grid],
-        }
+        used = {"Data": self.scores.name, **self.settings.reading}
+        if self.settings.segment:
+            used["Segment"] = f"rows where {self.settings.segment}"
+        if self.scores.series[0].unit:
+            used["Unit"] = self.scores.series[0].unit
+        used["Convention"] = CONVENTIONS[self.settings.convention].title
+        used["Ties"] = TIES[self.counting.ties]
+        used["Recall grid"] = GRIDS[self.counting.grid]
+        return used
 
     @property
     def remarks(self) -> list[str]:
+        """Notes on the series whose AP needs explaining."""
         return remarks(self.scores.series, self.settings.is_part or self.scores.kind == "groups")
 
     def notes(self) -> list[str]:
-        series, settings = self.scores.series, self.settings
+        series = self.scores.series
+        settings = self.settings
         notes = [*self.scores.notes, *self.remarks]
         if len(series) == 1 and series[0].counted and series[0].positives:
             notes.append(bounds_note(series[0].recall_steps()))
         if settings.interval and not settings.compare:
             notes.append(too_few(min(one.positive_rows for one in series), series[0].evidence))
-        return list(filter(None, notes))
+        return [note for note in notes if note]
 
     @cached_property
     def results(self) -> list[dict[str, Json]]:
-        results, convention = [], self.settings.convention
+        """Each series' entry in the JSON."""
+        results = []
+        convention = self.settings.convention
         for series in self.scores.series:
             positives = int(series.positives) if series.positives % 1 == 0 else series.positives
             result: dict[str, Json] = {"name": series.name, "rows": series.rows, "positives": positives}
@@ -142,14 +158,13 @@ class ScoresSummary(Summary):
         def aps(values: dict[str, float]) -> dict[str, str]:
             return {CONVENTIONS[key].short: ap_text(value) for key, value in values.items()}
 
-        rows = [
-            {"": result["name"], "Rows": count_text(result["rows"]), "Positives": count_text(result["positives"])}
-            | aps(result["ap"])
-            | {
-                f"95% interval ({CONVENTIONS[k].short})": interval_text(v)
-                for k, v in result.get("interval", {}).items()
-            }
-            for result in self.results
-        ]
-        rows += [{"": f"mAP, {name}"} | aps(means) for name, means in self.numbers().get("mean", {}).items()]
+        rows = []
+        for result in self.results:
+            row = {"": result["name"], "Rows": count_text(result["rows"]), "Positives": count_text(result["positives"])}
+            row |= aps(result["ap"])
+            for key, interval in result.get("interval", {}).items():
+                row[f"95% interval ({CONVENTIONS[key].short})"] = interval_text(interval)
+            rows.append(row)
+        for name, means in self.numbers().get("mean", {}).items():
+            rows.append({"": f"mAP, {name}"} | aps(means))
         yield TableBlock("results", rows)

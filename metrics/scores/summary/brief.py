@@ -15,15 +15,22 @@ from ...present.summary import Block, Paragraph, Stat, TableBlock
 from ..units import REPEATS, names_individuals, unit_advice
 from .decision import Decision
 
-_SEGMENTS = 5
+_MOST_SEGMENTS = 5
 _FOOTNOTES = ("Only", "Segment", "Chosen on", "Confirmed on", "Judged on")
 
 
 def _round(value: float) -> str:
-    return count_text(round(value) if value >= 10 else round(value, 1) if value >= 0.1 else value)
+    """Write a count in whole numbers from 10 up, and to one decimal from 0.1 up."""
+    if value >= 10:
+        return count_text(round(value))
+    if value >= 0.1:
+        return count_text(round(value, 1))
+    return count_text(value)
 
 
 class DecisionBrief(Decision):
+    """A decision as one page in plain words: what to flag, what that does, how sure it is, and where it is weak."""
+
     is_one_page = True
 
     def heading(self) -> tuple[str, str]:
@@ -31,7 +38,9 @@ class DecisionBrief(Decision):
 
     @property
     def recommendation(self) -> str:
-        words, point, result = self.settings.words, self.choice.point, self.result
+        words = self.settings.words
+        point = self.choice.point
+        result = self.result
         if not point.tp + point.fp:
             return f"Flag no {words.rows}: at this threshold the model {quoted(self.series.name)} raises no alert."
         if not point.fn + point.tn:
@@ -47,13 +56,15 @@ class DecisionBrief(Decision):
     @property
     def rule_words(self) -> str:
         """What the threshold was chosen for, and on which rows, since it need not be the best on any others."""
-        settings, words = self.settings, self.settings.words
+        settings = self.settings
+        words = settings.words
         rule = settings.rule if settings.pinned_from else self.rule
         if rule is None:
             return "The threshold was fixed beforehand." if self.settings.pinned else "The threshold was set by hand."
         if self.choice.shortfall:
             return self.warnings[0]
-        first, last = rule.targets[0], rule.targets[-1]
+        first = rule.targets[0]
+        last = rule.targets[-1]
         weighing = "" if first == 1 else f", with misses mattering {first:g} times as much"
         aims = {
             "f": f"best balances finding {words.positives} against raising false alarms{weighing}",
@@ -70,18 +81,25 @@ class DecisionBrief(Decision):
 
     @property
     def cost_words(self) -> str:
-        if not (rule := self.target) or rule.key != "cost":
+        """The cost of the mistakes, against flagging none and all; empty unless the rule is about costs."""
+        rule = self.target
+        if not rule or rule.key != "cost":
             return ""
-        point, (alarm, miss) = per_thousand(self.result), rule.targets
-        ours, none, every = cost(point, *rule.targets), point.tp + point.fn, point.fp + point.tn
+        point = per_thousand(self.result)
+        alarm_cost, miss_cost = rule.targets
+        ours = cost(point, alarm_cost, miss_cost)
+        flagging_none = (point.tp + point.fn) * miss_cost
+        flagging_all = (point.fp + point.tn) * alarm_cost
         return (
             f"Its mistakes cost {_round(ours)} in every 1,000 {self.settings.words.rows}, against "
-            f"{_round(none * miss)} for flagging none and {_round(every * alarm)} for flagging all."
+            f"{_round(flagging_none)} for flagging none and {_round(flagging_all)} for flagging all."
         )
 
     @property
     def thousand(self) -> list[Stat]:
-        point, words = per_thousand(self.result), self.settings.words
+        """The outcomes in every 1,000 rows."""
+        point = per_thousand(self.result)
+        words = self.settings.words
         return [
             Stat("Flagged", _round(point.tp + point.fp), words.rows, True),
             Stat("Found", _round(point.tp), words.positives),
@@ -91,7 +109,10 @@ class DecisionBrief(Decision):
 
     @property
     def sureness(self) -> str:
-        words, ranges, series = self.settings.words, self.intervals, self.series
+        """Which rows the figures come from, their intervals, and any reason to trust them less."""
+        words = self.settings.words
+        ranges = self.intervals
+        series = self.series
         size = amount(series.rows, words.rows)
         if self.settings.split and self.rule:
             basis = f"These figures come from {size} that had no part in choosing the threshold."
@@ -101,44 +122,75 @@ class DecisionBrief(Decision):
             basis = f"The threshold was chosen on these same {size}, so new ones will probably do a little worse."
         else:
             basis = f"These figures come from {size}. If they helped to fix the threshold, new ones may do worse."
-        right = f", and that {percent_range(ranges['precision'])} of those flagged are right"
-        alerts = self.result.tp + self.result.fp
         sure = f"We are 95% sure that {percent_range(ranges['recall'])} of {words.positives} are found"
+        if self.result.tp + self.result.fp:
+            sure += f", and that {percent_range(ranges['precision'])} of those flagged are right"
+        parts = [basis, f"{sure}."]
         distinct = 0 if series.units is None else series.units.max(initial=-1) + 1
-        unit = f"That allows for repeats: {quoted(series.unit)} has only {distinct:,} values." if distinct else ""
-        unit = unit or (REPEATS if unit_advice(self.scores) else "")
-        parts = [basis, f"{sure}{right if alerts else ''}.", unit, too_few(series.positive_rows, series.evidence)]
-        return " ".join(filter(None, [*parts, *self.warnings[bool(self.choice.shortfall) :]]))
+        if distinct:
+            parts.append(f"That allows for repeats: {quoted(series.unit)} has only {distinct:,} values.")
+        elif unit_advice(self.scores):
+            parts.append(REPEATS)
+        parts.append(too_few(series.positive_rows, series.evidence))
+        # A shortfall is the first warning, and ``rule_words`` has given it already.
+        parts += self.warnings[1:] if self.choice.shortfall else self.warnings
+        return " ".join(part for part in parts if part)
 
     def _outcome_row(self, title: str, point: OperatingPoint) -> dict[str, str]:
-        point, rule = per_thousand(point), self.target
-        row = {"In every 1,000": title, "Found": _round(point.tp), "False alarms": _round(point.fp)}
-        costs = {"Cost": _round(cost(point, *rule.targets))} if rule and rule.key == "cost" else {}
-        return row | {"Missed": _round(point.fn)} | costs
+        point = per_thousand(point)
+        row = {
+            "In every 1,000": title,
+            "Found": _round(point.tp),
+            "False alarms": _round(point.fp),
+            "Missed": _round(point.fn),
+        }
+        rule = self.target
+        if rule and rule.key == "cost":
+            row["Cost"] = _round(cost(point, *rule.targets))
+        return row
+
+    def _against_chance(self) -> Iterator[Block]:
+        point = self.result
+        words = self.settings.words
+        share = (point.tp + point.fn) / (point.tp + point.fp + point.fn + point.tn)
+        low, high = self.intervals["precision"]
+        if low > share:
+            answer = "Yes."
+        elif high < share:
+            answer = "No."
+        else:
+            answer = "This data cannot tell."
+        fact = f"Of {words.rows} picked at random, {percent_text(share)} would be {words.positives}"
+        if point.tp + point.fp:
+            fact += f", against {percent_text(point.precision)} of those flagged"
+        yield Paragraph("Does it beat chance?", "h2")
+        yield Paragraph(f"{answer} {fact}.")
 
     def _baseline(self) -> Iterator[Block]:
-        point, words = self.result, self.settings.words
-        if (baseline := self.judged_baseline) is None:
-            share = (point.tp + point.fn) / (point.tp + point.fp + point.fn + point.tn)
-            low, high = self.intervals["precision"]
-            answer = "Yes." if low > share else "No." if high < share else "This data cannot tell."
-            chance = f"{percent_text(share)} would be {words.positives}"
-            yield Paragraph("Does it beat chance?", "h2")
-            ours = f", against {percent_text(point.precision)} of those flagged" if point.tp + point.fp else ""
-            yield Paragraph(f"{answer} Of {words.rows} picked at random, {chance}{ours}.")
+        """Yield the section on whether the model beats the baseline; or without one, chance."""
+        baseline = self.judged_baseline
+        if baseline is None:
+            yield from self._against_chance()
             return
         gap = self.gap
         answer = ANSWERS[gap.outcome]
         yield Paragraph(f"Does it beat {quoted(baseline.series.name)}?", "h2")
         grades = f"here {self.ap:.3f}, against {self.ap - gap.value:.3f}"
         yield Paragraph(f"{answer} Average precision (AP) grades a whole ranking from 0 to 1: {grades}. {gap.verdict}")
-        theirs = f"{quoted(baseline.series.name)}, {self.baseline_basis}", baseline.series.outcomes(baseline.threshold)
-        rows = [self._outcome_row(quoted(self.series.name), point), self._outcome_row(*theirs)]
+        their_title = f"{quoted(baseline.series.name)}, {self.baseline_basis}"
+        rows = [
+            self._outcome_row(quoted(self.series.name), self.result),
+            self._outcome_row(their_title, baseline.series.outcomes(baseline.threshold)),
+        ]
         yield TableBlock("baseline", pd.DataFrame(rows))
 
     def _weakest(self) -> Iterator[Block]:
-        """A brief is passed around, so it names no individual, and no segment that chance explains."""
-        segments, by = self.segments, self.settings.by
+        """Yield the section on the weakest segments.
+
+        A brief is passed around, so it names no individual, and no segment that chance explains.
+        """
+        segments = self.segments
+        by = self.settings.by
         if segments is None:
             yield Paragraph("This was not checked, because no segments were chosen.")
             return
@@ -146,7 +198,7 @@ class DecisionBrief(Decision):
             yield Paragraph(f"The values of {quoted(by)} stand for individuals, so none is named here.")
             return
         yield Paragraph(segments.weakest)
-        weak = segments.numbers["name"].isin([one.segment for one in segments.weak[:_SEGMENTS]])
+        weak = segments.numbers["name"].isin([one.segment for one in segments.weak[:_MOST_SEGMENTS]])
         if weak.any():
             table = segments.table().loc[weak, ["Group", "Rows", "Alerts", "Precision", "Recall"]]
             table = table.replace({"Precision": {"undefined": "none"}})

@@ -27,31 +27,41 @@ _AVERAGES = {
 
 
 class ClassesSummary(SeveralSeriesSummary):
+    """Several classes or groups: their mean AP, each one's AP, and one of them worked out."""
+
     @cached_property
     def means(self) -> dict[str, dict[str, float]]:
         return self.scores.means(self.counting)
 
     def heading(self) -> tuple[str, str]:
-        model = f" · model: {self.scores.whole.name}" if self.scores.whole else ""
-        return super().heading()[0], super().heading()[1] + model
+        title, subject = super().heading()
+        if self.scores.whole:
+            subject += f" · model: {self.scores.whole.name}"
+        return title, subject
 
     @cached_property
     def overall(self) -> ModelSummary | None:
-        """Of the series that groups were split from, if it has a threshold."""
+        """The summary of the series that groups were split from, if it has a threshold."""
         whole = self.scores.whole
-        has_curve = whole is not None and whole.positives and whole.rows
-        return ModelSummary(Scores(self.scores.name, (whole,)), self.settings) if whole and has_curve else None
+        if whole is None or not whole.positives or not whole.rows:
+            return None
+        return ModelSummary(Scores(self.scores.name, (whole,)), self.settings)
 
     @cached_property
     def segments(self) -> SegmentTable | None:
-        return SegmentTable(self.scores, self.overall.threshold, self.settings) if self.overall else None
+        """Each group at the threshold of the whole."""
+        if self.overall is None:
+            return None
+        return SegmentTable(self.scores, self.overall.threshold, self.settings)
 
     @property
     def weakest(self) -> str:
-        return (self.telling or [self.scores.series[0].name])[-1]
+        """The name of the series with the lowest AP; or of the first, if none has an AP."""
+        return self.telling[-1] if self.telling else self.scores.series[0].name
 
     @property
     def chosen(self) -> str:
+        """The name of the series to work out."""
         return self.settings.chosen if self.settings.chosen in self.scores.named else self.weakest
 
     def curves(self) -> go.Figure:
@@ -60,7 +70,8 @@ class ClassesSummary(SeveralSeriesSummary):
 
     @property
     def lead(self) -> str:
-        aps, kind = self.table.dropna(subset="ap").set_index("name")["ap"], self.scores.kind
+        aps = self.table.dropna(subset="ap").set_index("name")["ap"]
+        kind = self.scores.kind
         if aps.empty:
             return f"mAP is undefined, because none of the {kind} has a positive."
         which = " with positives" if len(aps) < len(self.table) else ""

@@ -42,6 +42,7 @@ from .segments import SegmentTable
 
 
 def _entry(series: Series, threshold: float) -> dict[str, Json]:
+    """The JSON entry for a series' outcomes at a threshold."""
     point = series.outcomes(threshold)
     counts = {name: value for name, value in asdict(point).items() if name != "threshold"}
     return {"rows": series.rows, **counts, "precision": point.precision, "recall": point.recall, "f1": point.f1}
@@ -49,17 +50,21 @@ def _entry(series: Series, threshold: float) -> dict[str, Json]:
 
 @memoize()
 def _shared_units(confirming: Series, choosing: Series) -> int:
+    """How many units have rows on both sides of the split."""
     codes = confirming.columns.whole[confirming.unit].codes
     return len(np.intersect1d(confirming.columns.own(codes), choosing.columns.own(codes)))
 
 
 @memoize(keep=1)
 def against(series: Series, job: tuple[Series, bool, Resampling]) -> dict[str, Comparison]:
+    """Compare a series' AP with a baseline's, under each convention. ``job`` is as ``Decision.job`` gives it."""
     baseline, paired, how = job
     return compare_models(Scores(series.name, (series, baseline), paired=paired), how)
 
 
 class Decision(ModelSummary):
+    """A threshold for the first series, and what it can be expected to do. Any second series is a baseline."""
+
     @property
     def target(self) -> Rule | None:
         """The rule to hold the result against. A pinned threshold still answers to it."""
@@ -67,13 +72,20 @@ class Decision(ModelSummary):
 
     @property
     def origin(self) -> str:
-        return RULES[self.rule.key].title if self.rule else "Pinned" if self.settings.pinned else "Set by hand"
+        """Where the threshold came from, in a few words."""
+        if self.rule:
+            return RULES[self.rule.key].title
+        return "Pinned" if self.settings.pinned else "Set by hand"
 
     @property
     def _beta(self) -> float:
-        return self.target.targets[0] if self.target and self.target.key == "f" else 1
+        """The beta of the F-score to show: the rule's own, or else 1."""
+        if self.target and self.target.key == "f":
+            return self.target.targets[0]
+        return 1
 
     def _cross_validated(self, series: Series) -> ThresholdedScores | None:
+        """The series with each row flagged or not by the other folds' threshold; None if it is not cross-validated."""
         if self.rule is None or self.settings.split or not self.settings.cross_validate:
             return None
         held_out = cross_validated(series, self.rule)
@@ -96,10 +108,12 @@ class Decision(ModelSummary):
 
     @property
     def intervals(self) -> dict[str, Interval]:
+        """The 95% intervals of the result, by measure."""
         return outcome_intervals(*self.judged)
 
     @property
     def verdict(self) -> str:
+        """The result in a sentence or two."""
         if self.is_cross_validated:
             return sentences.expectation(self.threshold_words, self.result, self.settings.words)
         if not self.settings.split:
@@ -111,23 +125,27 @@ class Decision(ModelSummary):
 
     @property
     def threshold_stats(self) -> list[Stat]:
-        point, rule, ranges = self.result, self.target, self.intervals
-        last = Stat(f"F{self._beta:g}", percent_text(f_score(point, self._beta)), "precision and recall in one")
+        """The threshold, its precision and recall, and its F-score or cost."""
+        point = self.result
+        rule = self.target
+        stats = [Stat("Threshold", self.threshold_words, self.origin, chosen=True)]
+        for name, share in (("precision", point.precision), ("recall", point.recall)):
+            stats.append(Stat(name.title(), percent_text(share), f"95% interval {percent_range(self.intervals[name])}"))
         if rule and rule.key == "cost":
-            last = Stat("Cost", count_text(cost(point, *rule.targets)), "of all mistakes")
-        shares = {"precision": point.precision, "recall": point.recall}
-        return [
-            Stat("Threshold", self.threshold_words, self.origin, True),
-            *(Stat(k.title(), percent_text(v), f"95% interval {percent_range(ranges[k])}") for k, v in shares.items()),
-            last,
-        ]
+            stats.append(Stat("Cost", count_text(cost(point, *rule.targets)), "of all mistakes"))
+        else:
+            f_text = percent_text(f_score(point, self._beta))
+            stats.append(Stat(f"F{self._beta:g}", f_text, "precision and recall in one"))
+        return stats
 
     @property
     def basis(self) -> Note | None:
         """How the result was reached, where a rule chose the threshold and no other rows confirm it."""
         if self.settings.split or not self.rule:
             return None
-        rows, point, stated = self.settings.words.rows, self.choice.point, stated_split(self.series)
+        rows = self.settings.words.rows
+        point = self.choice.point
+        stated = stated_split(self.series)
         fact = f"The threshold was chosen on the same {rows} that it is judged on, which flatters the result."
         if self.is_cross_validated:
             fact = (
@@ -143,11 +161,14 @@ class Decision(ModelSummary):
         """A required precision or recall, if rows that had no part in the choice can test it."""
         rule = self.target
         is_flattered = self.basis is not None and not self.is_cross_validated
-        return rule if rule and rule.key in ("precision", "recall") and not is_flattered else None
+        if rule and rule.key in ("precision", "recall") and not is_flattered:
+            return rule
+        return None
 
     def unmet(self) -> list[str]:
         unmet = self.warnings[:1] if self.choice.shortfall else []
-        if (rule := self._requirement) and self.support:
+        rule = self._requirement
+        if rule and self.support:
             _, high = self.intervals[rule.key]
             if math.isnan(high) or high < rule.targets[0]:
                 unmet.append(self.support)
@@ -156,37 +177,52 @@ class Decision(ModelSummary):
     @property
     def support(self) -> str | None:
         """Whether rows that had no part in the choice bear out a required precision or recall."""
-        rule, rows = self._requirement, self.settings.words.rows
+        rule = self._requirement
         if rule is None:
             return None
-        rows = f"{'cross-validated' if self.is_cross_validated else 'confirming'} {rows}"
-        (low, high), wanted = self.intervals[rule.key], rule.targets[0]
+        which = "cross-validated" if self.is_cross_validated else "confirming"
+        rows = f"{which} {self.settings.words.rows}"
+        low, high = self.intervals[rule.key]
+        wanted = rule.targets[0]
         aim = f"a {rule.key} of at least {100 * wanted:.10g}%"
         if math.isnan(low):
             return f"The {rows} cannot support {aim}, because it is undefined on them."
         measured = percent_text(getattr(self.result, rule.key))
-        finding = "support" if low >= wanted else "contradict" if high < wanted else "are not enough to support"
-        advice = " To be sure of it, require somewhat more than you need." if low < wanted <= high else ""
         fact = f"it is {measured} there, with a 95% interval of {percent_range((low, high))}"
-        pinned = "" if self.rule else " That holds only if the threshold was not chosen on them."
-        return f"The {rows} {finding} {aim}: {fact}.{pinned if low >= wanted else advice}"
+        if low >= wanted:
+            caveat = "" if self.rule else " That holds only if the threshold was not chosen on them."
+            return f"The {rows} support {aim}: {fact}.{caveat}"
+        if high < wanted:
+            return f"The {rows} contradict {aim}: {fact}."
+        advice = "To be sure of it, require somewhat more than you need."
+        return f"The {rows} are not enough to support {aim}: {fact}. {advice}"
 
     @property
     def warnings(self) -> list[str]:
+        """Any target that is out of reach, which comes first; units on both sides of the split; and a broken budget."""
+        warnings = []
         shortfall = self.choice.shortfall
-        if shortfall and self.settings.split:
-            shortfall = shortfall.replace("shown here", "on the rows that choose it")
-        shared = _shared_units(self.series, self.choosing) if self.series.unit and self.settings.split else 0
-        leak = (
-            f"The split leaves {counted(shared, 'value')} of {quoted(self.series.unit)} on both sides, so the result "
-            "may flatter what happens with new ones."
-        )
-        return list(filter(None, [shortfall, leak if shared else None, self._over_budget]))
+        if shortfall:
+            if self.settings.split:
+                shortfall = shortfall.replace("shown here", "on the rows that choose it")
+            warnings.append(shortfall)
+        if self.series.unit and self.settings.split:
+            shared = _shared_units(self.series, self.choosing)
+            if shared:
+                warnings.append(
+                    f"The split leaves {counted(shared, 'value')} of {quoted(self.series.unit)} on both sides, so the "
+                    "result may flatter what happens with new ones."
+                )
+        over_budget = self._over_budget
+        if over_budget:
+            warnings.append(over_budget)
+        return warnings
 
     @property
     def _over_budget(self) -> str | None:
-        """A budget binds only the rows that chose the threshold."""
-        rule, alerts = self.target, self.result.tp + self.result.fp
+        """A warning if these rows raise too many alerts. A budget binds only the rows that chose the threshold."""
+        rule = self.target
+        alerts = self.result.tp + self.result.fp
         if rule is None or rule.key != "budget" or alerts <= rule.targets[0] * (1 + ROUNDING):
             return None
         rows = amount(self.judged.series.rows, self.settings.words.rows)
@@ -194,29 +230,41 @@ class Decision(ModelSummary):
             f"On these {rows} it raises {amount(alerts, 'alerts')}, which is over the budget of {rule.targets[0]:,.0f}."
         )
 
-    def results_table(self) -> pd.DataFrame:
-        split, rows = self.settings.split, []
-        first, second = ("Chosen on", "Confirmed on") if self.rule else ("On", "On")
+    def _sides(self) -> dict[str, ThresholdedScores]:
+        """The sets of rows whose outcomes are shown, by title. The last is the one that the result comes from."""
+        split = self.settings.split
         chosen = ThresholdedScores(self.choosing, self.threshold)
-        sides = {"All rows": self.judged}
+        if split and self.rule:
+            return {f"Chosen on {split[0]}": chosen, f"Confirmed on {split[1]}": self.judged}
         if split:
-            sides = {f"{first} {split[0]}": chosen, f"{second} {split[1]}": self.judged}
-        elif self.is_cross_validated:
-            sides = {"Chosen on all rows": chosen, "Cross-validated": self.judged}
-        for title, (series, threshold) in sides.items():
+            return {f"On {split[0]}": chosen, f"On {split[1]}": self.judged}
+        if self.is_cross_validated:
+            return {"Chosen on all rows": chosen, "Cross-validated": self.judged}
+        return {"All rows": self.judged}
+
+    def results_table(self) -> pd.DataFrame:
+        """The outcomes on each set of rows, and then the result's intervals, as text."""
+        measures = ["precision", "recall"]
+        if self._beta == 1:
+            measures.append("f1")
+        rows = []
+        for title, (series, threshold) in self._sides().items():
             point = series.outcomes(threshold)
             counts = {"Rows": series.rows, "Found": point.tp, "False alarms": point.fp, "Missed": point.fn}
-            shares = {"Precision": point.precision, "Recall": point.recall}
-            shares |= {"F1": point.f1} if self._beta == 1 else {}
-            row = {name: count_text(value) for name, value in counts.items()}
-            rows.append({"": title} | row | {name: percent_text(value) for name, value in shares.items()})
+            row = {"": title}
+            row |= {name: count_text(value) for name, value in counts.items()}
+            row |= {name.title(): percent_text(getattr(point, name)) for name in measures}
+            rows.append(row)
         ranges = {
-            name.title(): percent_range(interval) for name, interval in self.intervals.items() if name.title() in shares
+            name.title(): percent_range(interval) for name, interval in self.intervals.items() if name in measures
         }
         return pd.DataFrame([*rows, {"": "Its 95% interval", **ranges}]).fillna("")
 
     def threshold_chart(self) -> Iterator[Paragraph | go.Figure]:
-        curve, point, series = self.curve, self.choice.point, self.series
+        """Yield the chart that the settings ask for, and any words that go with it."""
+        curve = self.curve
+        point = self.choice.point
+        series = self.series
         if self.settings.chart == "measures":
             yield measures_figure(curve, point, self._beta)
         elif self.settings.chart != "roc" and self.settings.split:
@@ -235,7 +283,9 @@ class Decision(ModelSummary):
 
     @cached_property
     def segments(self) -> SegmentTable | None:
-        if (by := self.settings.by) not in self.series.columns.whole:
+        """Each segment at this threshold, if a column of segments is chosen."""
+        by = self.settings.by
+        if by not in self.series.columns.whole:
             return None
         groups = self.scores.split(self.series, by, None, self.settings.binned)
         return SegmentTable(groups, self.threshold, self.settings)
@@ -246,11 +296,15 @@ class Decision(ModelSummary):
 
     @property
     def miscalibration(self) -> str | None:
+        """A note if the scores run too high or too low on the whole."""
         found = self.calibration
-        return found.words(self.settings.words) if isinstance(found, Calibration) and found.is_biased else None
+        if isinstance(found, Calibration) and found.is_biased:
+            return found.words(self.settings.words)
+        return None
 
     def calibration_blocks(self) -> Iterator[Block]:
-        if isinstance(found := self.calibration, str):
+        found = self.calibration
+        if isinstance(found, str):
             yield Paragraph(found)
             return
         yield Paragraph(found.words(self.settings.words))
@@ -263,17 +317,17 @@ class Decision(ModelSummary):
 
     @cached_property
     def baseline(self) -> ThresholdedScores | None:
-        """At the threshold that the same rule gives it; or without a rule, at as many alerts."""
+        """The second series, at the threshold that the same rule gives it; or without a rule, at as many alerts."""
         if len(self.scores.series) < 2:
             return None
         chosen = self.choosing.outcomes(self.threshold)
         curve = (self.settings.choosing or self.scores.series)[1].curve(self.counting)
         if self.rule:
             return ThresholdedScores(self.scores.series[1], choose(curve, self.rule).point.threshold)
+        # The loosest threshold that raises no more alerts. Point 0 is the start, where nothing is flagged.
         within = np.searchsorted((curve.tp + curve.fp)[curve.stops], chosen.tp + chosen.fp, "right")
-        return ThresholdedScores(
-            self.scores.series[1], curve.point(int(curve.stops[within - 1]) + 1 if within else 0).threshold
-        )
+        point_index = int(curve.stops[within - 1]) + 1 if within else 0
+        return ThresholdedScores(self.scores.series[1], curve.point(point_index).threshold)
 
     @property
     def baseline_basis(self) -> str:
@@ -281,22 +335,25 @@ class Decision(ModelSummary):
 
     @property
     def judged_baseline(self) -> ThresholdedScores | None:
-        """As ``judged`` is for the model."""
-        return self.baseline and (self._cross_validated(self.baseline.series) or self.baseline)
+        """The baseline's rows and threshold, as ``judged`` gives the model's."""
+        if self.baseline is None:
+            return None
+        return self._cross_validated(self.baseline.series) or self.baseline
 
     @cached_property
     def outcome_gap(self) -> Difference:
-        """From the baseline, in what the rule cares about. A threshold that was given serves both models."""
+        """The difference from the baseline in what the rule cares about. A given threshold serves both models."""
         series = self.scores.series[1]
-        theirs = (
-            self.judged_baseline if self.rule and self.judged_baseline else ThresholdedScores(series, self.threshold)
-        )
+        theirs = ThresholdedScores(series, self.threshold)
+        if self.rule and self.judged_baseline:
+            theirs = self.judged_baseline
         comparison = compare_outcomes([self.judged, theirs], self.target or Rule(), self.scores.paired)
         gap = comparison.differences(series.name)[0]
         flagged = series.flagged(self.threshold)
         if not self.rule and (flagged.all() or not flagged.any()) and not gap.identical:
+            how_many = "every" if flagged.all() else "no"
             obstacle = (
-                f"{series.name} flags {'every' if flagged.all() else 'no'} row at {self.threshold_words}, so its "
+                f"{series.name} flags {how_many} row at {self.threshold_words}, so its "
                 "scores seem to be on another scale, and each model needs its own threshold by a rule"
             )
             return replace(gap, obstacle=obstacle)
@@ -307,17 +364,20 @@ class Decision(ModelSummary):
 
     def elsewhere(self, share: float) -> tuple[CountCurve, str]:
         """The curve at another prevalence, and what to expect there."""
-        expected, words = at_prevalence(self.curve, share), self.settings.words
-        ap, point = expected.ap(self.settings.convention), expected.at(self.threshold)
+        words = self.settings.words
+        expected = at_prevalence(self.curve, share)
+        ap = expected.ap(self.settings.convention)
+        point = expected.at(self.threshold)
         return expected, f"{sentences.if_prevalence(share, ap, words)} {sentences.per_thousand(point, words)}"
 
     @property
     def job(self) -> tuple[Series, bool, Resampling]:
+        """What ``against`` needs: the baseline, whether it scores the same rows, and how to resample."""
         return self.scores.series[1], self.scores.paired, self.resampling
 
     @property
     def gap(self) -> Difference:
-        """In AP, from the baseline."""
+        """The difference in AP from the baseline."""
         return against(self.series, self.job)[self.settings.convention].differences(self.scores.series[1].name)[0]
 
     def headline(self) -> dict[str, float]:
@@ -326,22 +386,25 @@ class Decision(ModelSummary):
         return {f"{how}F{self._beta:g}{rows}": f_score(self.result, self._beta)}
 
     def standalone_figure(self, band: bool = False) -> go.Figure:
-        point, how = self.result, ", cross-validated" if self.is_cross_validated else ""
+        point = self.result
+        how = ", cross-validated" if self.is_cross_validated else ""
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         at = f"At {self.threshold_words}{how}: {shares}"
         if self.settings.chart == "measures" or (self.settings.chart == "roc" and self.series.negatives):
             ranges = " and ".join(percent_range(self.intervals[name]) for name in ("precision", "recall"))
-            title = self.settings.title or ("ROC curve" if self.settings.chart == "roc" else "Against the threshold")
-            parts = [at, *([f"95% intervals {ranges}"] if band else []), self.heading()[1]]
-            return standalone.titled(next(self.threshold_chart()), title, " · ".join(parts))
-        return (
-            super()
-            .standalone_figure(band)
-            .add_trace(style.marker(point.recall, np.nan_to_num(point.precision, nan=1), at))
-        )
+            usual_title = "ROC curve" if self.settings.chart == "roc" else "Against the threshold"
+            parts = [at]
+            if band:
+                parts.append(f"95% intervals {ranges}")
+            parts.append(self.heading()[1])
+            figure = next(self.threshold_chart())
+            return standalone.titled(figure, self.settings.title or usual_title, " · ".join(parts))
+        marker = style.marker(point.recall, np.nan_to_num(point.precision, nan=1), at)
+        return super().standalone_figure(band).add_trace(marker)
 
     def numbers(self) -> dict[str, Json]:
-        threshold, rule = self.threshold, self.rule
+        threshold = self.threshold
+        rule = self.rule
         words = RULES[rule.key].description.format(*rule.targets) if rule else "set by hand"
         numbers: dict[str, Json] = {"threshold": threshold, "rule": words, "chosen": _entry(self.choosing, threshold)}
         if self.settings.split or self.is_cross_validated:
@@ -357,17 +420,21 @@ class Decision(ModelSummary):
         return numbers | {"calibration": {key: getattr(found, key, math.nan) for key in keys}}
 
     def notes(self) -> list[str]:
-        found, segments = self.calibration, self.segments
-        calibrated = found if isinstance(found, str) else self.miscalibration
-        weakest = segments and segments.weak and segments.weakest
+        calibrated = self.calibration if isinstance(self.calibration, str) else self.miscalibration
+        weakest = None
+        if self.segments and self.segments.weak:
+            weakest = self.segments.weakest
         own = [self.basis, self.support, *self.warnings, weakest, calibrated]
-        return [*super().notes(), *(note for note in own if isinstance(note, str))]
+        return [*super().notes(), *(note for note in own if note is not None)]
 
     def brief(self) -> Iterator[Block]:
-        yield from (Paragraph(self.verdict), TableBlock("results", self.results_table()))
-        yield from (Paragraph(gap.verdict) for gap in self.differences())
+        yield Paragraph(self.verdict)
+        yield TableBlock("results", self.results_table())
+        for gap in self.differences():
+            yield Paragraph(gap.verdict)
         if self.segments:
-            yield from (TableBlock("segments", self.segments.table()), Paragraph(self.segments.pattern))
+            yield TableBlock("segments", self.segments.table())
+            yield Paragraph(self.segments.pattern)
 
     def full(self) -> Iterator[Block]:
         yield from (Paragraph(self.verdict, "lead"), self.threshold_stats)

@@ -22,10 +22,14 @@ from ..error_clusters import ErrorCluster, SegmentSearch, error_clusters
 from ..listing import CELLS, ThresholdedScores
 from .decision import Decision
 
-_ROWS, _LONGEST, _NAMED = 20, 400, 4
+_ROWS_ON_A_PAGE = 20
+_LONGEST_TEXT = 400
+_CLUSTERS_OF_EACH_KIND = 2
 
 
 class MistakesQuery(NamedTuple):
+    """Which rows to list: the columns shown, the outcome (a key of ``CELLS``), a text to find, the order and page."""
+
     columns: tuple[str, ...] = ()
     cell: str = ""
     text: str = ""
@@ -36,18 +40,27 @@ class MistakesQuery(NamedTuple):
     """The true class, and the one that it is taken for."""
 
 
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+
+
 def _pair_words(actual: str, said: str, count: int) -> str:
-    rows = f"{counted(count, 'row')} of {f'the class {quoted(actual)}' if actual else 'no class'}"
-    return f"{rows} scored best as {'that' if said == actual else quoted(said)}"
+    true_class = f"the class {quoted(actual)}" if actual else "no class"
+    predicted_class = "that" if said == actual else quoted(said)
+    return f"{counted(count, 'row')} of {true_class} scored best as {predicted_class}"
 
 
 @memoize()
 def _pairs(classes: Scores) -> pd.DataFrame:
-    return count_pairs(*listing.tops(classes)[:2])
+    """How many rows have each pair of true class and best-scored class."""
+    tops = listing.tops(classes)
+    return count_pairs(tops.actual, tops.said)
 
 
 @dataclass(frozen=True)
 class ScoreMistakes(Decision):
+    """The rows behind a decision's outcomes, and the segments in which its mistakes gather."""
+
     asked: MistakesQuery
     classes: Scores | None = None
     """Every class, where the series is one of them and all have the same rows."""
@@ -58,39 +71,48 @@ class ScoreMistakes(Decision):
 
     @property
     def rival(self) -> ThresholdedScores | None:
+        """The baseline, if it scores the same rows."""
         return self.baseline if self.scores.paired else None
 
     @property
     def cells(self) -> list[str]:
+        """The keys of the outcomes that can be listed for this data."""
         others = {"mended": self.rival, "broken": self.rival, "confused": self.classes}
         return [cell for cell in CELLS if others.get(cell, True)]
 
     @property
     def cell(self) -> str:
-        return self.asked.cell if self.asked.cell in self.cells else "confused" if self.classes else "mistakes"
+        """The key of the outcome that is listed."""
+        if self.asked.cell in self.cells:
+            return self.asked.cell
+        return "confused" if self.classes else "mistakes"
 
     def _count(self, cell: str) -> float:
         return self.series.amount(listing.marked(self.cut, cell, self.rival))
 
     @property
     def lead(self) -> str:
-        point, words = self.choice.point, self.settings.words
-        if self.cell == "confused" and self.classes and (chart := self.confusion):
+        point = self.choice.point
+        words = self.settings.words
+        if self.cell == "confused" and self.classes and self.confusion:
             counts = _pairs(self.classes)
-            wrong, rows = (
-                counts["count"][counts["actual"] != counts["said"]].sum(),
-                amount(self.series.rows, words.rows),
-            )
-            commonest = f" The commonest case is {chart.cells['words'][0]}." if wrong else ""
-            return f"The best score goes to a wrong class in {wrong:,} of {rows}.{commonest}"
-        unlisted = self.series.positives - self.series.found
-        return (
+            wrong = counts["count"][counts["actual"] != counts["said"]].sum()
+            lead = f"The best score goes to a wrong class in {wrong:,} of {amount(self.series.rows, words.rows)}."
+            if wrong:
+                lead += f" The commonest case is {self.confusion.cells['words'][0]}."
+            return lead
+        lead = (
             f"At a threshold of {self.threshold_words} the model raises {amount(point.fp, 'false alarms')}, and misses "
             f"{count_text(point.fn)} of the {amount(point.tp + point.fn, words.positives)}."
-        ) + (f" Of those, {count_text(unlisted)} have no row to list." if unlisted else "")
+        )
+        unlisted = self.series.positives - self.series.found
+        if unlisted:
+            lead += f" Of those, {count_text(unlisted)} have no row to list."
+        return lead
 
     @property
     def change_words(self) -> str | None:
+        """How many of the baseline's mistakes the model mends, and how many new ones it makes."""
         if self.baseline is None:
             return None
         if self.rival is None:
@@ -108,7 +130,9 @@ class ScoreMistakes(Decision):
     def error_clusters(self) -> list[ErrorCluster]:
         """The clearest few of each kind."""
         found = error_clusters(self.series, self.search)
-        return [one for cell in ("fn", "fp") for one in [g for g in found if g.cell == cell][: _NAMED // 2]]
+        misses = [cluster for cluster in found if cluster.cell == "fn"]
+        false_alarms = [cluster for cluster in found if cluster.cell == "fp"]
+        return misses[:_CLUSTERS_OF_EACH_KIND] + false_alarms[:_CLUSTERS_OF_EACH_KIND]
 
     @property
     def cluster_words(self) -> str:
@@ -126,12 +150,15 @@ class ScoreMistakes(Decision):
         return ConfusionChart(_pairs(self.classes), names, self.asked.pair, _pair_words, "The best score")
 
     def _confused(self, classes: Scores, chart: ConfusionChart) -> Array:
-        tops, cell = listing.tops(classes), chart.cells.iloc[chart.chosen]
+        """The rows in the chart's chosen cell, the highest score first."""
+        tops = listing.tops(classes)
+        cell = chart.cells.iloc[chart.chosen]
         rows = np.flatnonzero((tops.actual == cell["actual"]) & (tops.said == cell["said"]))
         return rows[np.argsort(-tops.merit[rows], kind="stable")]
 
     @cached_property
     def rows(self) -> Array:
+        """The indices of the rows to list, searched and sorted."""
         if self.cell == "confused" and self.classes and self.confusion:
             rows = self._confused(self.classes, self.confusion)
         else:
@@ -141,26 +168,35 @@ class ScoreMistakes(Decision):
 
     @property
     def rows_words(self) -> str:
-        asked, chart = self.asked, self.confusion
-        if self.cell == "confused" and chart and not asked.text.strip():
+        """What the list holds, and its order."""
+        asked = self.asked
+        chart = self.confusion
+        text = asked.text.strip()
+        if self.cell == "confused" and chart and not text:
             return f"{chart.cells['words'][chart.chosen]}."
-        having = f" with {quoted(asked.text.strip())}" if asked.text.strip() else ""
-        first = f"by {quoted(asked.sort)}" if asked.sort in asked.columns else ""
-        order = first or f"the {'least' if asked.descending else 'most'} confident first"
-        return (
-            f"{CELLS[self.cell]}: {counted(len(self.rows), 'row')}{having}{f', {order}' if len(self.rows) > 1 else ''}."
-        )
+        words = f"{CELLS[self.cell]}: {counted(len(self.rows), 'row')}"
+        if text:
+            words += f" with {quoted(text)}"
+        if len(self.rows) <= 1:
+            return f"{words}."
+        if asked.sort in asked.columns:
+            return f"{words}, by {quoted(asked.sort)}."
+        end = "least" if asked.descending else "most"
+        return f"{words}, the {end} confident first."
 
     @property
     def paging(self) -> Paging:
-        return Paging(len(self.rows), _ROWS, self.asked.page)
+        return Paging(len(self.rows), _ROWS_ON_A_PAGE, self.asked.page)
 
     def table(self, part: slice = slice(None), columns: tuple[str, ...] = ()) -> pd.DataFrame:
-        rows, more = self.rows[part], []
+        """A part of the listed rows, with these of the user's columns, or else with those that are shown."""
+        rows = self.rows[part]
+        more = []
         if self.rival:
             more.append((f"Score of {self.rival.series.name}", self.rival.series.score[rows]))
         if self.classes:
-            tops, names = listing.tops(self.classes), np.array([*self.classes.named, ""], object)
+            tops = listing.tops(self.classes)
+            names = np.array([*self.classes.named, ""], object)  # no class is -1, which takes the last
             more += [("True class", names[tops.actual[rows]]), ("Scored best as", names[tops.said[rows]])]
         table = listing.rows_table(self.cut, rows, columns or self.asked.columns, more)
         if self.cell == "confused" and self.classes:
@@ -178,14 +214,17 @@ class ScoreMistakes(Decision):
         return "The file has more columns. “Columns and order” chooses those that are shown, and the CSV has them all."
 
     def page(self) -> pd.DataFrame:
+        """The rows on the current page, as text."""
+
         def readable(column: pd.Series) -> list[str]:
             if column.dtype.kind == "f":
                 return short_thresholds(column.tolist())
-            return [text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…" for text in map(str, column)]
+            return [_shortened(str(value)) for value in column]
 
         return pd.DataFrame({name: readable(column) for name, column in self.table(self.paging.part).items()})
 
     def notes(self) -> list[str]:
+        """The notes on the data, without those on the decision."""
         return super(Decision, self).notes()
 
     def full(self) -> Iterator[Block]:

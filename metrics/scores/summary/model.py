@@ -23,6 +23,8 @@ from .base import ScoresSummary
 
 
 class ModelSummary(ScoresSummary):
+    """The first series: its AP under each convention, its curve, and its threshold."""
+
     @property
     def series(self) -> Series:
         return self.scores.series[0]
@@ -40,6 +42,7 @@ class ModelSummary(ScoresSummary):
         return sentences.meaning(self.ap, self.series.chance, self.settings.words)
 
     def check_curve(self) -> None:
+        """Raise an ``InputError`` if there are no positives or no rows."""
         curve = self.series.curve(self.counting)
         if not curve.total_positives or not len(curve.tp):
             lacking = "rows" if curve.total_positives else self.settings.words.positives
@@ -52,15 +55,17 @@ class ModelSummary(ScoresSummary):
 
     @property
     def choosing(self) -> Series:
+        """The rows on which a rule chooses the threshold."""
         return (self.settings.choosing or self.scores.series)[0]
 
     @property
     def choosing_words(self) -> str:
-        """The rows on which a rule chooses the threshold."""
+        """Those rows, in words."""
         if self.settings.split:
             return self.settings.split[0]
-        only = f"rows where {self.settings.segment}" if self.settings.segment else self.settings.reading.get("Only")
-        return only or "all rows"
+        if self.settings.segment:
+            return f"rows where {self.settings.segment}"
+        return self.settings.reading.get("Only") or "all rows"
 
     @property
     def rule(self) -> Rule | None:
@@ -69,12 +74,14 @@ class ModelSummary(ScoresSummary):
 
     @cached_property
     def choice(self) -> Choice:
-        """Its outcomes are those of this summary's rows, wherever it was chosen."""
-        threshold, shortfall = self.settings.threshold, None
+        """The threshold, with its outcomes on this summary's rows, wherever it was chosen."""
+        threshold = self.settings.threshold
+        shortfall = None
         if threshold is None:
             curve = self.choosing.curve(self.counting) if self.settings.choosing else self.curve
             chosen = choose(curve, self.rule) if self.rule else Choice(curve.at(usual_threshold(curve)))
-            threshold, shortfall = chosen.point.threshold, chosen.shortfall
+            threshold = chosen.point.threshold
+            shortfall = chosen.shortfall
         return Choice(self.series.curve(self.counting).at(threshold), shortfall)
 
     @property
@@ -83,7 +90,7 @@ class ModelSummary(ScoresSummary):
 
     @property
     def threshold_words(self) -> str:
-        """With as few digits as select the same rows, both here and where it was chosen."""
+        """The threshold, with as few digits as select the same rows, both here and where it was chosen."""
         texts = {brief_threshold(one.curve(self.counting), self.threshold) for one in (self.series, self.choosing)}
         return max(sorted(texts), key=len)
 
@@ -99,20 +106,25 @@ class ModelSummary(ScoresSummary):
         return [*aps, Stat("Guessing", ap_text(self.series.chance), "the chance level")]
 
     def figure(self, height: int = 380) -> go.Figure:
-        point, chance = self.choice.point, self.series.chance
-        return area_figure(self.curve, self.settings.convention, point, chance=chance, height=height)
+        return area_figure(
+            self.curve, self.settings.convention, self.choice.point, chance=self.series.chance, height=height
+        )
 
     def headline(self) -> dict[str, float]:
         return {f"AP ({CONVENTIONS[self.settings.convention].short})": self.ap}
 
     def standalone_figure(self, band: bool = False) -> go.Figure:
-        key, series = self.settings.convention, self.series
-        figure, value = area_figure(self.curve, None if band else key, chance=series.chance), ap_text(self.ap)
+        key = self.settings.convention
+        series = self.series
+        shaded = None if band else key  # a band takes the place of the area
+        figure = area_figure(self.curve, shaded, chance=series.chance)
+        value = ap_text(self.ap)
         if band:
             figure.add_trace(standalone.band(BAND, *precision_band(series, self.counting)))
             value += f" (95% interval {interval_text(intervals(series, self.resampling)[key])})"
         figure.update_traces(name=f"Guessing: {series.chance:.2g}", selector={"name": "Guessing"})
-        title, subject = self.settings.title or "Precision and recall", self.heading()[1]
+        title = self.settings.title or "Precision and recall"
+        _, subject = self.heading()
         return standalone.titled(figure, title, f"AP {value} · {self.convention} · {subject}")
 
     @property
@@ -120,24 +132,29 @@ class ModelSummary(ScoresSummary):
         return sentences.outcome(self.threshold_words, self.choice.point, self.settings.words)
 
     def convention_table(self, ranges: Mapping[str, Interval]) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"Convention": convention.title, "AP": ap_text(self.aps[key])}
-            | ({"95% interval": interval_text(ranges[key])} if ranges else {})
-            | {"AP is": convention.formula, "Used by": convention.used_by}
-            for key, convention in CONVENTIONS.items()
-        )
+        """A row for each convention: its AP, any interval, its formula, and who uses it."""
+        rows = []
+        for key, convention in CONVENTIONS.items():
+            row = {"Convention": convention.title, "AP": ap_text(self.aps[key])}
+            if ranges:
+                row["95% interval"] = interval_text(ranges[key])
+            rows.append(row | {"AP is": convention.formula, "Used by": convention.used_by})
+        return pd.DataFrame(rows)
 
     def used(self) -> dict[str, str]:
         if not (self.series.positives and self.series.rows):
             return super().used()
         used = {"Threshold": threshold_text(self.choice.point.threshold)}
-        if rule := self.rule:
+        rule = self.settings.rule
+        if rule and (self.rule or self.settings.pinned_from):
             used["Chosen by"] = RULES[rule.key].description.format(*rule.targets)
-        elif self.settings.pinned_from and (rule := self.settings.rule):
-            used["Chosen by"] = RULES[rule.key].description.format(*rule.targets)
-            used["Chosen on"] = self.settings.pinned_from
-        if split := self.settings.split:
-            used |= {"Chosen on": split[0], "Confirmed on": split[1]} if self.rule else {"Judged on": split[1]}
+            if not self.rule:
+                used["Chosen on"] = self.settings.pinned_from
+        split = self.settings.split
+        if split and self.rule:
+            used["Chosen on"], used["Confirmed on"] = split
+        elif split:
+            used["Judged on"] = split[1]
         return super().used() | used
 
     def full(self) -> Iterator[Block]:

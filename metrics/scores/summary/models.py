@@ -26,10 +26,15 @@ def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Compari
 
 
 class ModelsSummary(SeveralSeriesSummary):
+    """Several models: each one's AP, and how it differs from the baseline's."""
+
     @property
     def baseline(self) -> str:
+        """The name of the model that the others are compared with: the one that was asked for, or else the first."""
         asked = self.settings.baseline
-        return asked if asked is not None and asked in self.scores.named else self.scores.series[0].name
+        if asked is not None and asked in self.scores.named:
+            return asked
+        return self.scores.series[0].name
 
     @property
     def comparison(self) -> Comparison:
@@ -40,28 +45,35 @@ class ModelsSummary(SeveralSeriesSummary):
         return model_remark(self.scores, self.counting)
 
     def headline(self) -> dict[str, float]:
-        """Every model's but the baseline's."""
-        key, models = self.settings.convention, self.scores.series
-        judged = [one for one in models if not (self.settings.compare and one.name == self.baseline)]
-        return {f"AP ({CONVENTIONS[key].short}) of {quoted(s.name)}": s.every_ap(self.counting)[key] for s in judged}
+        """The AP of every model but the baseline."""
+        key = self.settings.convention
+        judged = [one for one in self.scores.series if not (self.settings.compare and one.name == self.baseline)]
+        title = f"AP ({CONVENTIONS[key].short})"
+        return {f"{title} of {quoted(model.name)}": model.every_ap(self.counting)[key] for model in judged}
 
     def standalone_figure(self, band: bool = False) -> go.Figure:
         return self._standalone_figure("Precision and recall, by model", "Each model's AP", band)
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
-        each = resampled_models(self.scores, self.resampling)[1]
-        return self.comparison.table(self.baseline, measure, {n: each[n][self.settings.convention] for n in each})
+        _, by_model = resampled_models(self.scores, self.resampling)
+        ranges = {name: own[self.settings.convention] for name, own in by_model.items()}
+        return self.comparison.table(self.baseline, measure, ranges)
 
     def differences(self) -> list[Difference]:
         return self.comparison.differences(self.baseline) if self.settings.compare else []
 
     def numbers(self) -> dict[str, Json]:
         entries = [difference.entry(self.settings.convention) for difference in self.differences()]
-        return super().numbers() | ({"comparison": entries} if entries else {})
+        numbers = super().numbers()
+        if entries:
+            numbers["comparison"] = entries
+        return numbers
 
     def notes(self) -> list[str]:
-        about = [self.comparison.method, self.remark] if self.settings.compare else []
-        return [*super().notes(), *filter(None, about)]
+        notes = super().notes()
+        if self.settings.compare:
+            notes += [note for note in (self.comparison.method, self.remark) if note]
+        return notes
 
     def used(self) -> dict[str, str]:
         return super().used() | {"Baseline": self.baseline}
@@ -97,6 +109,10 @@ class ModelsSummary(SeveralSeriesSummary):
 
 
 def summarise(scores: Scores, settings: ScoreSettings | None = None) -> ScoresSummary:
+    """The summary that suits the scores: of classes or groups, of several models, or of one."""
+    settings = settings or ScoreSettings()
     if scores.kind != "models":
-        return ClassesSummary(scores, settings or ScoreSettings())
-    return (ModelsSummary if len(scores.series) > 1 else ModelSummary)(scores, settings or ScoreSettings())
+        return ClassesSummary(scores, settings)
+    if len(scores.series) > 1:
+        return ModelsSummary(scores, settings)
+    return ModelSummary(scores, settings)

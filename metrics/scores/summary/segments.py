@@ -21,41 +21,51 @@ from .base import ScoreSettings
 
 @dataclass(frozen=True)
 class SegmentTable:
+    """The outcomes of each group of rows at one threshold, as numbers, words, a table and a figure."""
+
     groups: Scores
     threshold: float
     settings: ScoreSettings
 
     @cached_property
     def numbers(self) -> pd.DataFrame:
-        """In their own order if they have one, and else the lowest recall first."""
-        rows, settings = [], self.settings
+        """A row for each segment: in their own order if they have one, and else the lowest recall first."""
+        rows = []
         for series in self.groups.series:
-            point, ap = series.outcomes(self.threshold), series.every_ap(settings.counting)[settings.convention]
-            size = point.tp + point.fp + point.fn + point.tn
-            sizes = series.rows, series.positives, series.positives / size if size else math.nan
-            rows.append((series.name, *sizes, point.tp + point.fp, point.precision, point.recall, ap))
+            point = series.outcomes(self.threshold)
+            ap = series.every_ap(self.settings.counting)[self.settings.convention]
+            alerts = point.tp + point.fp
+            size = alerts + point.fn + point.tn
+            prevalence = series.positives / size if size else math.nan
+            rows.append(
+                (series.name, series.rows, series.positives, prevalence, alerts, point.precision, point.recall, ap)
+            )
         columns = ["name", "rows", "positives", "prevalence", "alerts", "precision", "recall", "ap"]
         table = pd.DataFrame(rows, columns=columns)
-        return (
-            table.sort_values("recall", kind="stable", ignore_index=True) if self.groups.order is Order.NONE else table
-        )
+        if self.groups.order is Order.NONE:
+            return table.sort_values("recall", kind="stable", ignore_index=True)
+        return table
 
     @property
     def never_found(self) -> pd.DataFrame:
+        """The segments in which no positive is found, those with the most positives first."""
         return self.numbers[self.numbers["recall"] == 0].sort_values("positives", ascending=False, kind="stable")
 
     @cached_property
     def weak(self) -> list[ErrorCluster]:
         """The segments in which more positives are missed than chance explains, the worst first."""
-        whole, by = self.groups.whole, self.settings.by
+        whole = self.groups.whole
+        by = self.settings.by
         if whole is None or whole.positives > whole.found or by not in whole.columns.whole:
             return []  # positives that have no row are in no segment
         return weak_segments(whole, self.threshold, by, self.settings.binned)
 
     @property
     def weakest(self) -> str:
-        """In plain words."""
-        table, words, by = self.numbers.dropna(subset="recall"), self.settings.words, quoted(self.settings.by)
+        """A sentence on the weakest segment, or on why there is none."""
+        table = self.numbers.dropna(subset="recall")
+        words = self.settings.words
+        by = quoted(self.settings.by)
         if len(table) < 2:
             return f"Fewer than two segments of {by} have {words.positives}, so there are none to compare."
         if len(self.never_found) == len(table):
@@ -64,11 +74,10 @@ class SegmentTable:
             return f"No segment of {by} has more of its {words.positives} missed than chance explains."
         worst = self.weak[0]
         positives = amount(self.groups.named[worst.segment].positives, words.positives)
-        found = (
-            f"none of the {positives} is"
-            if worst.rate == 1
-            else f"{percent_text(1 - worst.rate)} of the {positives} are"
-        )
+        if worst.rate == 1:
+            found = f"none of the {positives} is"
+        else:
+            found = f"{percent_text(1 - worst.rate)} of the {positives} are"
         elsewhere = percent_text(1 - worst.elsewhere)
         return f"Where {by} is {quoted(worst.segment)}, {found} found, against {elsewhere} elsewhere."
 
@@ -93,17 +102,22 @@ class SegmentTable:
         return f"{self.weakest} {self.pattern}".strip()
 
     def table(self) -> pd.DataFrame:
-        numbers, ap = self.numbers, f"AP, {CONVENTIONS[self.settings.convention].short}"
+        """The numbers as text, under their titles."""
+        numbers = self.numbers
+        ap = f"AP, {CONVENTIONS[self.settings.convention].short}"
         writers = {"Rows": count_text, "Prevalence": percent_text, "Alerts": count_text}
         writers |= {"Precision": percent_text, "Recall": percent_text}
         columns = {title: numbers[title.lower()].map(text) for title, text in writers.items()}
         table = pd.DataFrame({"Group": numbers["name"], **columns, ap: numbers["ap"].map(ap_text)})
-        remarks = (numbers["recall"] == 0).map({True: "✗ none is found", False: ""})
-        return table.assign(Remark=remarks) if len(self.never_found) else table
+        if len(self.never_found):
+            table["Remark"] = (numbers["recall"] == 0).map({True: "✗ none is found", False: ""})
+        return table
 
     def figure(self) -> go.Figure:
         return segment_figure(self.numbers, self.groups.order is Order.DATES)
 
     def blocks(self) -> Iterator[Block]:
-        yield from (Paragraph("Each segment, at the one threshold", "h2"), Paragraph(self.lead), self.figure())
+        yield Paragraph("Each segment, at the one threshold", "h2")
+        yield Paragraph(self.lead)
+        yield self.figure()
         yield TableBlock("segments", self.table())

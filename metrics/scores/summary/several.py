@@ -33,8 +33,11 @@ def _every_series(scores: Scores, counting: Counting) -> pd.DataFrame:
 
 
 class SeveralSeriesSummary(ScoresSummary):
+    """The base of the summaries of several models, classes or groups."""
+
     @property
     def unit(self) -> str:
+        """What one series is: 'Model', 'Class' or 'Group'."""
         return sentences.UNITS[self.scores.kind]
 
     @cached_property
@@ -48,6 +51,7 @@ class SeveralSeriesSummary(ScoresSummary):
 
     @property
     def titled(self) -> pd.DataFrame:
+        """The table, under its titles."""
         titles = {"name": self.unit, "positives": "Positives", "rows": "Rows", "chance": "Guessing"}
         titles |= {key: convention.short for key, convention in CONVENTIONS.items()}
         return self.table[list(titles)].rename(columns=titles)
@@ -63,14 +67,17 @@ class SeveralSeriesSummary(ScoresSummary):
         return overlay_figure({name: self.scores.named[name].curve(self.counting) for name in names})
 
     def _standalone_figure(self, title: str, value: str, band: bool) -> go.Figure:
-        aps, shown = self.table.set_index("name")["ap"], [self.scores.named[name] for name in self.telling]
+        """The telling series' curves, each named with its AP, under a title and a line that starts with ``value``."""
+        aps = self.table.set_index("name")["ap"]
+        shown = [self.scores.named[name] for name in self.telling]
         figure = self.overlay(self.telling)
         for trace, series in zip(figure.data, [one for one in shown if one.positives], strict=True):
             trace.name = f"{trace.name}: {ap_text(aps[series.name])}"
             if band and series.rows:
                 figure.add_trace(standalone.band(BAND, *precision_band(series, self.counting), trace.line.color, ""))
         chances = {series.chance for series in shown}
-        for chance in chances if len(chances) == 1 else ():
+        if len(chances) == 1:
+            (chance,) = chances
             figure.add_trace(style.guide([0, 1], [chance, chance], f"Guessing: {chance:.2g}"))
         bands = ", with 95% bands" if band else ""
         return standalone.titled(
@@ -78,12 +85,14 @@ class SeveralSeriesSummary(ScoresSummary):
         )
 
     def _ranking(self, curves: go.Figure) -> Iterator[Block]:
+        """Yield a bar for each series, these curves, and the table."""
         yield class_figure(self.table, self.unit)
         yield curves
         writers = {self.unit: str, "Positives": count_text, "Rows": count_text}
         yield TableBlock("ranking", self.titled.apply(lambda column: column.map(writers.get(column.name, ap_text))))
 
     def _one(self, title: str, name: str) -> Iterator[Block]:
+        """Yield the whole report of the named series, under a heading."""
         yield Paragraph(f"{title}: {name}", "h2")
         settings = replace(self.settings, resamples=self.resampling.resamples)
         if self.scores.whole is None:  # a threshold belongs to one model's scores
