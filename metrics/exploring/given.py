@@ -89,7 +89,7 @@ def _of_table(given: object, asked: ExploreRequest) -> Scores:
     if not (isinstance(weight, str | None) and isinstance(unit, str | None)):
         raise InputError("With a frame or a path, sample_weight and unit are the names of columns.")
     options = ScoreOptions(
-        labels=(asked.label,) if asked.label else (),
+        labels=_column_names(asked.label or None),
         scores=_column_names(asked.score),
         positive=_text_or_none(asked.pos_label),
         weight=weight,

@@ -49,9 +49,10 @@ class Calibration:
         share = percent_text(self.prevalence)
         caution = "Do not read them as chances. That does not affect AP, or a threshold that was chosen on the data."
         if self.is_biased:
-            only, way = ("only ", "high") if self.mean_score > self.prevalence else ("", "low")
-            fact = f"Scores average {score}, but {only}{share} of {words.rows} are {words.positives}"
-            return f"{fact}, so the scores run too {way}. {caution}"
+            positives = f"{share} of {words.rows} are {words.positives}"
+            if self.mean_score > self.prevalence:
+                return f"Scores average {score}, but only {positives}, so the scores run too high. {caution}"
+            return f"Scores average {score}, but {positives}, so the scores run too low. {caution}"
         fact = f"Scores average {score}, and {share} of {words.rows} are {words.positives}."
         off = [one for one in zip(self.scores, self.shares, self.sizes, strict=True) if self._is_off(*one)]
         if off:

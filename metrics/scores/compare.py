@@ -32,7 +32,10 @@ def _compared(scores: Scores, how: Resampling) -> dict[str, Comparison]:
         parts = [resampled_ap([model], replace(how, seed=how.seed + index)) for index, model in enumerate(models)]
         draws = np.concatenate(parts, axis=1)
     weakest = min(models, key=lambda model: model.positive_rows)
-    sharing = "the same for every model" if scores.paired else "for each model separately"
+    if scores.paired:
+        sharing = "the same for every model"
+    else:
+        sharing = "for each model separately"
     drawing = f"{weakest.drawn}, {sharing}" if weakest.unit else ""
     each = {
         key: Comparison(

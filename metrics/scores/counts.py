@@ -108,7 +108,10 @@ def _counted(rows: Frame, labels: list[object], rule: LabelRule, decimals: int |
     positive = nw.lit(0, nw.Int64)
     if positives:
         positive = nw.col("label").is_in(positives).cast(nw.Int64)
-    rounded = nw.col("score") if decimals is None else nw.col("score").round(decimals)
+    if decimals is None:
+        rounded = nw.col("score")
+    else:
+        rounded = nw.col("score").round(decimals)
     return (
         rows.select(score=rounded + 0.0, positives=positive, negatives=1 - positive)  # + 0.0 joins -0.0 to 0.0
         .group_by("score")

@@ -66,7 +66,9 @@ def is_reversed(series: Series) -> bool:
 
 def _evidence(series: Series, rows: Array) -> int:
     """How many independent samples these rows are."""
-    return int(np.count_nonzero(rows)) if series.units is None else len(np.unique(series.units[rows]))
+    if series.units is None:
+        return int(np.count_nonzero(rows))
+    return len(np.unique(series.units[rows]))
 
 
 def without_a_total(name: str) -> Doubt:

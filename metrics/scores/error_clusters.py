@@ -49,7 +49,10 @@ class ErrorCluster(NamedTuple):
         return self.rate * (1 - self.elsewhere) >= _ODDS * self.elsewhere * (1 - self.rate)
 
     def words(self, words: Words) -> str:
-        fate = f"{words.positives} are missed" if self.cell == "fn" else f"{words.others} raise a false alarm"
+        if self.cell == "fn":
+            fate = f"{words.positives} are missed"
+        else:
+            fate = f"{words.others} raise a false alarm"
         return (
             f"Where {quoted(self.column)} is {quoted(self.segment)}, {percent_text(self.rate)} of the {fate}, "
             f"against {percent_text(self.elsewhere)} elsewhere."
@@ -143,7 +146,10 @@ def _rows(series: Series, threshold: float, cell: str) -> _Rows:
     """
     among = series.positive if cell == "fn" else ~series.positive
     wrong = (series.flagged(threshold) != series.positive)[among]
-    weight = np.ones(len(wrong)) if series.weight is None else series.weight[among].astype(float)
+    if series.weight is None:
+        weight = np.ones(len(wrong))
+    else:
+        weight = series.weight[among].astype(float)
     if not series.counted and weight.any():
         weight = weight / weight.max()  # so that no square overflows
     units = None if series.units is None else series.units[among]

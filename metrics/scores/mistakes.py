@@ -32,7 +32,9 @@ def costliest(series: Series, counting: Counting, count: int = 5) -> pd.DataFram
 
     def step(place: int) -> int:
         """The row of the curve that lets this rank in."""
-        return curve.rows_within(series.score[order[place]]) - 1 if ties == "group" else place
+        if ties == "group":
+            return curve.rows_within(series.score[order[place]]) - 1
+        return place
 
     places = []
     if len(negatives) and len(positives):

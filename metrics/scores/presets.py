@@ -76,7 +76,9 @@ PRESETS = {
 def rows_table(series: Series) -> pd.DataFrame:
     """The rows in use, in the plainest form, for a snippet to read."""
     table = pd.DataFrame({"label": series.positive.astype(int), "score": series.score})
-    return table if series.weight is None else table.assign(weight=series.weight)
+    if series.weight is None:
+        return table
+    return table.assign(weight=series.weight)
 
 
 def _total(series: Series) -> str:
@@ -84,7 +86,9 @@ def _total(series: Series) -> str:
     if series.positives > series.found * (1 + ROUNDING):
         return str(series.positives)
     # Weights are added in rank order, so that rounding cannot keep recall from reaching 1.
-    return "y.sum()" if series.weight is None else 'np.cumsum((y * weight)[np.argsort(-score, kind="stable")])[-1]'
+    if series.weight is None:
+        return "y.sum()"
+    return 'np.cumsum((y * weight)[np.argsort(-score, kind="stable")])[-1]'
 
 
 def snippet(preset: Preset, series: Series, plain: PlainFile | None) -> str:

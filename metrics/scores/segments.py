@@ -175,7 +175,10 @@ def _values(column: UserColumn) -> Segments:
         else:
             places[text.casefold()] = len(titles)
             titles.append(text)
-    note = f"Groups that differ only in letter case are joined: {listing(respelled)}." if respelled else ""
+    if respelled:
+        note = f"Groups that differ only in letter case are joined: {listing(respelled)}."
+    else:
+        note = ""
     return Segments(titles, np.array([places[text.casefold()] for text in texts], int)[column.codes], note=note)
 
 

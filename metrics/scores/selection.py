@@ -188,7 +188,10 @@ def parts(series: Series, split: Split) -> tuple[Series, Series]:
         choosing = selected(series.columns, split.choose_on)
     else:
         choosing = ~selected(series.columns, split.confirm_on)
-    confirming = selected(series.columns, split.confirm_on) if split.confirm_on else ~choosing
+    if split.confirm_on:
+        confirming = selected(series.columns, split.confirm_on)
+    else:
+        confirming = ~choosing
     both = np.count_nonzero(choosing & confirming)
     if both:
         raise InputError(

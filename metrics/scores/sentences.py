@@ -32,7 +32,9 @@ class Words:
 
     @property
     def others(self) -> str:
-        return "negatives" if self.positives == Words.positives else f"other {self.rows}"
+        if self.positives == Words.positives:
+            return "negatives"
+        return f"other {self.rows}"
 
     def beside_unit(self, unit: str) -> Words:
         """Rows cannot be counted as 'customers' if the column ``unit``, such as customer_id, repeats its customers."""
@@ -40,7 +42,10 @@ class Words:
         if self.rows == Words.rows or singular not in names.words(unit):
             return self
         is_plain = self.positives == Words.positives or self.positives.endswith(" cases")
-        positives = self.positives if is_plain else f"{self.positives.removesuffix('s')} records"
+        if is_plain:
+            positives = self.positives
+        else:
+            positives = f"{self.positives.removesuffix('s')} records"
         return Words(f"{self.rows.removesuffix('s')} records", positives)
 
     @classmethod
@@ -156,7 +161,11 @@ def one_of_the_classes(scores: Scores, convention: str, counting: Counting) -> s
 
 def per_thousand(point: OperatingPoint, words: Words) -> str:
     """Say what to expect in every 1,000 rows. ``point`` is from a curve scaled to 1,000 cases."""
-    tp, fp, fn = (round(value, 1) if value >= 0.1 else value for value in (point.tp, point.fp, point.fn))
+
+    def rounded(count: float) -> float:
+        return round(count, 1) if count >= 0.1 else count
+
+    tp, fp, fn = map(rounded, (point.tp, point.fp, point.fn))
     return (
         f"In every 1,000 {words.rows}, expect to find {amount(tp, words.positives)}, miss {count_text(fn)}, "
         f"and raise {amount(fp, 'false alarms')}."
@@ -172,7 +181,10 @@ def subject(scores: Scores, words: Words | None = None) -> str:
     """Which data this is, and how large."""
     first = scores.series[0]
     words = words or Words()
-    rows = sum(series.rows for series in scores.series) if scores.kind == "groups" else first.rows
+    if scores.kind == "groups":
+        rows = sum(series.rows for series in scores.series)
+    else:
+        rows = first.rows
     parts = [scores.name]
     if scores.paired or scores.kind == "groups":
         parts.append(amount(rows, words.rows))

@@ -122,7 +122,10 @@ def _with_counts(curve: CountCurve, rows: Array) -> Trace:
     fp = curve.fp[rows]
     counts = (curve.thresholds[rows], tp, fp, curve.total_positives - tp, curve.negatives - fp)
     details = np.column_stack((*counts, curve.precision[rows], curve.recall[rows])).astype(float)
-    dots = {"mode": "lines+markers", "marker": {"size": 6}} if len(curve.tp) <= _FEW else {}
+    if len(curve.tp) <= _FEW:
+        dots = {"mode": "lines+markers", "marker": {"size": 6}}
+    else:
+        dots = {}
     if not len(rows):
         return {"hoverinfo": "skip", **dots}
     return {"customdata": details, "hovertemplate": _HOVER, **dots}

@@ -207,7 +207,10 @@ def _by_position(
 ) -> tuple[list[ClassColumn], list[str]]:
     """Match the columns to the sorted classes, with notes on that. ``keys`` has each class's spellings."""
     numbered = all(re.fullmatch(r"-?\d{1,30}", key) for key in keys)
-    order = sorted(keys, key=int) if numbered else sorted(keys, key=lambda key: keys[key][0])
+    if numbered:
+        order = sorted(keys, key=int)
+    else:
+        order = sorted(keys, key=lambda key: keys[key][0])
     if len(order) != len(columns):
         if not (numbered and int(order[0]) >= 0 and int(order[-1]) < len(columns)):
             raise InputError(

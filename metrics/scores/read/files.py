@@ -92,7 +92,10 @@ class ScoreFiles(Files[Scores]):
         if self.progress.roles:
             roles = self.progress.roles[0]
             if not roles.derived_from and all(column.name in headers for column in roles.labels + roles.scores):
-                labels = () if roles.counts else tuple(column.name for column in roles.labels)
+                if roles.counts:
+                    labels = ()
+                else:
+                    labels = tuple(column.name for column in roles.labels)
                 options = replace(options, labels=labels, scores=tuple(column.name for column in roles.scores))
         files = ScoreFiles(
             {MAIN: self.of(CONFIRMING)},
@@ -159,7 +162,8 @@ def _asking_first(doubts: Sequence[Doubt], options: ScoreOptions) -> Iterator[No
     try:
         yield
     except InputError:
-        if open_doubts := doubts_among(options.as_is.waive(doubts)):
+        open_doubts = doubts_among(options.as_is.waive(doubts))
+        if open_doubts:
             raise InputError(open_doubts[0].fact, *open_doubts[0].fixes) from None
         raise
 
@@ -178,7 +182,12 @@ def _scores_of(table: Table, roles: Roles, options: ScoreOptions, may_be_long: b
     scores = with_direction_checked(scores, roles, options)
     notes = [*table.doubts, *roles.doubts, *notes, *scores.notes]
     for_all_files = (*table.doubts, *(note for note in table.notes if _is_about_the_join(note)))
-    owned = (note if note in for_all_files else about(table.name, note) for note in options.as_is.waive(notes))
+    owned = []
+    for note in options.as_is.waive(notes):
+        if note in for_all_files:
+            owned.append(note)
+        else:
+            owned.append(about(table.name, note))
     return replace(scores, notes=tuple(dict.fromkeys(owned)))
 
 

@@ -14,7 +14,18 @@ from .boxes import refuse_boxes
 from .checks import checked, is_confidence, only_predictions, same_classes
 from .classes import by_name, is_three_way, label_pairs, sum_to_one
 from .logits import two_logits
-from .roles import Clues, LabelSign, Roles, ScoreOptions, ScoreSign, column_choices, leaning, likeliest, usual_positive
+from .roles import (
+    Clues,
+    LabelSign,
+    Roles,
+    ScoreOptions,
+    ScoreSign,
+    column_choices,
+    leaning,
+    likeliest,
+    positive_key,
+    usual_positive,
+)
 
 
 def _counts(clues: Clues) -> Roles | None:
@@ -60,7 +71,7 @@ def _named_classes(clues: Clues) -> Roles | None:
     three_way = is_three_way(label, columns)
     if not match or (usual_positive(label) and not (three_way or sum_to_one(columns))):
         return None  # such as model_0 and model_1
-    wanted = usual_positive(label) if given is None else label_key(given)
+    wanted = positive_key(label, given)
     own = [entry.column for entry in match if wanted in set(map(label_key, entry.spellings))]
     if own and (given is not None or len(match) == 2):
         note = f"Column {quoted(own[0].name)} is the score, since it is the positive class's."

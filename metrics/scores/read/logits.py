@@ -11,7 +11,7 @@ from ...tables import names
 from ...tables.lists import families
 from ...tables.table import Column
 from .classes import by_name
-from .roles import Clues, Roles, leaning, likeliest, usual_positive
+from .roles import Clues, Roles, leaning, likeliest, positive_key, usual_positive
 
 _LOGITS = frozenset(("logit", "logits", "logprob", "logp", "log"))
 
@@ -26,7 +26,7 @@ def two_logits(clues: Clues) -> Roles | None:
     if len(keys) != 2 or all(column.is_probability for column in pair) or any(_is_a_model(c) for c in pair):
         return None
     named = {label_key(entry.spellings[0]): entry.column for entry in by_name(label, pair) if entry.spellings}
-    positive = usual_positive(label) if clues.options.positive is None else label_key(clues.options.positive)
+    positive = positive_key(label, clues.options.positive)
     if positive is None and named:
         first = replace(pair[0], values=_difference(pair[0], pair[1]))
         second = replace(pair[1], values=_difference(pair[1], pair[0]))

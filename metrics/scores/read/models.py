@@ -171,7 +171,10 @@ def _match(first: Table, ours: Series, other: Table, theirs: Series) -> _Match |
         if not np.array_equal(ours.positive, theirs.positive):
             return f"{both} share no id column."
         is_a_copy = np.array_equal(ours.score, theirs.score)
-        remark = "" if is_a_copy else f"{both} have the same labels in the same order."
+        if is_a_copy:
+            remark = ""
+        else:
+            remark = f"{both} have the same labels in the same order."
         changes = np.count_nonzero(np.diff(ours.positive))  # any two files that are sorted by label would agree
         match = _Match(np.arange(ours.rows), np.arange(ours.rows), remark, is_sure=bool(changes >= 10))
     else:

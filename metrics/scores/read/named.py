@@ -13,7 +13,7 @@ from ..data import Scores
 from ..diagnose import is_reversed, separation
 from ..units import with_unit
 from .boxes import has_box_columns
-from .roles import Roles, ScoreOptions, spare_columns, usual_positive
+from .roles import Roles, ScoreOptions, positive_key, spare_columns, usual_positive
 
 _CONTRADICTS = 2
 """Standard errors by which higher values must do better, for the data to overrule a name."""
@@ -32,7 +32,7 @@ def _higher_does_better(score: Column, roles: Roles, options: ScoreOptions) -> b
     That is so of an outlier's distance from the rest, or a distance from a classifier's boundary.
     """
     label = roles.labels[0]
-    positive = usual_positive(label) if options.positive is None else label_key(options.positive)
+    positive = positive_key(label, options.positive)
     if positive is None or len(roles.labels) > 1 or not score.is_numeric:
         return False
     rows = label.among(text for text in label.spellings if label_key(text) == positive)
@@ -42,7 +42,10 @@ def _higher_does_better(score: Column, roles: Roles, options: ScoreOptions) -> b
 def with_direction(roles: Roles, options: ScoreOptions) -> Roles:
     """The roles, with the scores that rank lowest first: as the user says, or else as their names do."""
     if options.lower_is_better is not None:
-        lower = [score.name for score in roles.scores] if options.lower_is_better else []
+        if options.lower_is_better:
+            lower = [score.name for score in roles.scores]
+        else:
+            lower = []
         return replace(roles, lower_is_better=frozenset(lower))
     named = [score for score in roles.scores if ranks_lowest_first(score)]
     lower = [score.name for score in named if not _higher_does_better(score, roles, options)]

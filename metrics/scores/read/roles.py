@@ -156,7 +156,16 @@ class ScoreSign(IntEnum):
 
 def usual_positive(label: Column) -> str | None:
     """The key of the label that is positive by custom, such as 1 or 'yes'; None if the column has no such pair."""
-    return known_positive(map(label_key, label.spellings)) if label.is_binary else None
+    if label.is_binary:
+        return known_positive(map(label_key, label.spellings))
+    return None
+
+
+def positive_key(label: Column, given: str | None) -> str | None:
+    """The key of the positive label: the one that the user gave, or else the usual one."""
+    if given is None:
+        return usual_positive(label)
+    return label_key(given)
 
 
 def is_ticked(column: Column) -> bool:
@@ -185,9 +194,13 @@ def label_sign(column: Column, table: Table) -> LabelSign:
     if is_tp_or_fp(column):
         return LabelSign.TP_OR_FP
     if named or names.words(header) == ("y",):
-        return LabelSign.NAMED_FOR_A_SUBJECT if names.subject(header) else LabelSign.NAMED
+        if names.subject(header):
+            return LabelSign.NAMED_FOR_A_SUBJECT
+        return LabelSign.NAMED
     if names.says(header, names.CLASS) and not names.subject(header):
-        return LabelSign.YES_NO_CLASS if usual_positive(column) else LabelSign.YES_NO_OR_CLASS
+        if usual_positive(column):
+            return LabelSign.YES_NO_CLASS
+        return LabelSign.YES_NO_OR_CLASS
     if column.is_binary:
         is_yes_or_no = is_ticked(column) or (usual_positive(column) and len(column.spellings) > 1)
         return LabelSign.YES_NO_OR_CLASS if is_yes_or_no else LabelSign.TWO_VALUES
@@ -204,7 +217,9 @@ def score_sign(column: Column) -> ScoreSign:
     if not column.is_numeric:
         return ScoreSign.POSSIBLE if named else ScoreSign.NONE
     if column.is_binary:
-        return ScoreSign.NAMED_BUT_BINARY if named or predicts else ScoreSign.POSSIBLE
+        if named or predicts:
+            return ScoreSign.NAMED_BUT_BINARY
+        return ScoreSign.POSSIBLE
     if named or (predicts and not column.is_whole):
         return ScoreSign.NAMED
     return ScoreSign.NUMBERS

@@ -16,7 +16,10 @@ from ..selection import PART
 def stacked(first: Scores, second: Scores) -> Scores:
     """The two data sets as one, with the column ``PART`` saying which each row came from."""
     is_one = len(first.series) == len(second.series) == 1
-    others = second.series if is_one else [second.named.get(name) for name in first.named]
+    if is_one:
+        others = second.series
+    else:
+        others = [second.named.get(name) for name in first.named]
     pairs = [(one, other) for one, other in zip(first.series, others, strict=True) if other is not None]
     if len(pairs) < len(first.series) or first.kind != second.kind or pairs[0][0].counted != pairs[0][1].counted:
         raise InputError(

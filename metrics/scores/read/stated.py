@@ -43,7 +43,10 @@ def _may_name(name: str, columns: list[Column]) -> bool:
 
 def _holds_only(column: Column, classes: list[str]) -> bool:
     """Whether all the column's values are among these classes."""
-    values = column.spellings if column.items is None else column.items.explode().drop_nulls().unique()
+    if column.items is None:
+        values = column.spellings
+    else:
+        values = column.items.explode().drop_nulls().unique()
     return 0 < len(values) <= 10 * len(classes) and set(map(label_key, values)) <= set(map(label_key, classes))
 
 

@@ -101,7 +101,10 @@ class ScoresSummary(Summary):
     @cached_property
     def resampling(self) -> Resampling:
         settings = self.settings
-        conventions = tuple(CONVENTIONS) if settings.explained else (settings.convention,)
+        if settings.explained:
+            conventions = tuple(CONVENTIONS)
+        else:
+            conventions = (settings.convention,)
         rows = max(len(series.score) for series in self.scores.series)
         usual_resamples = RESAMPLES if rows <= 300_000 else 200
         return Resampling(conventions, self.counting, settings.resamples or usual_resamples)
@@ -141,7 +144,10 @@ class ScoresSummary(Summary):
         results = []
         convention = self.settings.convention
         for series in self.scores.series:
-            positives = int(series.positives) if series.positives % 1 == 0 else series.positives
+            if series.positives % 1 == 0:
+                positives = int(series.positives)
+            else:
+                positives = series.positives
             result: dict[str, Json] = {"name": series.name, "rows": series.rows, "positives": positives}
             result["ap"] = series.every_ap(self.counting)
             if self.settings.interval:

@@ -45,7 +45,10 @@ class DecisionBrief(Decision):
             return f"Flag no {words.rows}: at this threshold the model {quoted(self.series.name)} raises no alert."
         if not point.fn + point.tn:
             return f"Flag all {words.rows}: at this threshold the model {quoted(self.series.name)} leaves none out."
-        among = f"Where {self.settings.segment}, that" if self.settings.segment else "That"
+        if self.settings.segment:
+            among = f"Where {self.settings.segment}, that"
+        else:
+            among = "That"
         side = "less" if self.series.lower_is_better else "more"
         return (
             f"Flag the {words.rows} that the model {quoted(self.series.name)} scores {self.threshold_words} or {side}. "
@@ -60,12 +63,17 @@ class DecisionBrief(Decision):
         words = settings.words
         rule = settings.rule if settings.pinned_from else self.rule
         if rule is None:
-            return "The threshold was fixed beforehand." if self.settings.pinned else "The threshold was set by hand."
+            if self.settings.pinned:
+                return "The threshold was fixed beforehand."
+            return "The threshold was set by hand."
         if self.choice.shortfall:
             return self.warnings[0]
         first = rule.targets[0]
         last = rule.targets[-1]
-        weighing = "" if first == 1 else f", with misses mattering {first:g} times as much"
+        if first == 1:
+            weighing = ""
+        else:
+            weighing = f", with misses mattering {first:g} times as much"
         aims = {
             "f": f"best balances finding {words.positives} against raising false alarms{weighing}",
             "precision": f"finds the most {words.positives} while at least {100 * first:.10g}% of alerts are right",
@@ -132,8 +140,10 @@ class DecisionBrief(Decision):
         elif unit_advice(self.scores):
             parts.append(REPEATS)
         parts.append(too_few(series.positive_rows, series.evidence))
-        # A shortfall is the first warning, and ``rule_words`` has given it already.
-        parts += self.warnings[1:] if self.choice.shortfall else self.warnings
+        if self.choice.shortfall:
+            parts += self.warnings[1:]  # the first is the shortfall, which ``rule_words`` has given already
+        else:
+            parts += self.warnings
         return " ".join(part for part in parts if part)
 
     def _outcome_row(self, title: str, point: OperatingPoint) -> dict[str, str]:

@@ -62,7 +62,9 @@ class ClassesSummary(SeveralSeriesSummary):
     @property
     def chosen(self) -> str:
         """The name of the series to work out."""
-        return self.settings.chosen if self.settings.chosen in self.scores.named else self.weakest
+        if self.settings.chosen in self.scores.named:
+            return self.settings.chosen
+        return self.weakest
 
     def curves(self) -> go.Figure:
         curves = {name: self.scores.named[name].curve(self.counting) for name in (*self.telling, self.chosen)}

@@ -190,7 +190,10 @@ class Decision(ModelSummary):
         measured = percent_text(getattr(self.result, rule.key))
         fact = f"it is {measured} there, with a 95% interval of {percent_range((low, high))}"
         if low >= wanted:
-            caveat = "" if self.rule else " That holds only if the threshold was not chosen on them."
+            if self.rule:
+                caveat = ""
+            else:
+                caveat = " That holds only if the threshold was not chosen on them."
             return f"The {rows} support {aim}: {fact}.{caveat}"
         if high < wanted:
             return f"The {rows} contradict {aim}: {fact}."
@@ -331,7 +334,9 @@ class Decision(ModelSummary):
 
     @property
     def baseline_basis(self) -> str:
-        return "with its own threshold by the same rule" if self.rule else "with no more alerts"
+        if self.rule:
+            return "with its own threshold by the same rule"
+        return "with no more alerts"
 
     @property
     def judged_baseline(self) -> ThresholdedScores | None:
@@ -392,7 +397,10 @@ class Decision(ModelSummary):
         at = f"At {self.threshold_words}{how}: {shares}"
         if self.settings.chart == "measures" or (self.settings.chart == "roc" and self.series.negatives):
             ranges = " and ".join(percent_range(self.intervals[name]) for name in ("precision", "recall"))
-            usual_title = "ROC curve" if self.settings.chart == "roc" else "Against the threshold"
+            if self.settings.chart == "roc":
+                usual_title = "ROC curve"
+            else:
+                usual_title = "Against the threshold"
             parts = [at]
             if band:
                 parts.append(f"95% intervals {ranges}")
@@ -405,7 +413,10 @@ class Decision(ModelSummary):
     def numbers(self) -> dict[str, Json]:
         threshold = self.threshold
         rule = self.rule
-        words = RULES[rule.key].description.format(*rule.targets) if rule else "set by hand"
+        if rule:
+            words = RULES[rule.key].description.format(*rule.targets)
+        else:
+            words = "set by hand"
         numbers: dict[str, Json] = {"threshold": threshold, "rule": words, "chosen": _entry(self.choosing, threshold)}
         if self.settings.split or self.is_cross_validated:
             method = "cross-validation" if self.is_cross_validated else "held-out rows"
@@ -420,7 +431,10 @@ class Decision(ModelSummary):
         return numbers | {"calibration": {key: getattr(found, key, math.nan) for key in keys}}
 
     def notes(self) -> list[str]:
-        calibrated = self.calibration if isinstance(self.calibration, str) else self.miscalibration
+        if isinstance(self.calibration, str):
+            calibrated = self.calibration
+        else:
+            calibrated = self.miscalibration
         weakest = None
         if self.segments and self.segments.weak:
             weakest = self.segments.weakest

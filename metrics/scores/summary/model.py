@@ -78,8 +78,14 @@ class ModelSummary(ScoresSummary):
         threshold = self.settings.threshold
         shortfall = None
         if threshold is None:
-            curve = self.choosing.curve(self.counting) if self.settings.choosing else self.curve
-            chosen = choose(curve, self.rule) if self.rule else Choice(curve.at(usual_threshold(curve)))
+            if self.settings.choosing:
+                curve = self.choosing.curve(self.counting)
+            else:
+                curve = self.curve
+            if self.rule:
+                chosen = choose(curve, self.rule)
+            else:
+                chosen = Choice(curve.at(usual_threshold(curve)))
             threshold = chosen.point.threshold
             shortfall = chosen.shortfall
         return Choice(self.series.curve(self.counting).at(threshold), shortfall)

@@ -60,7 +60,9 @@ class ModelsSummary(SeveralSeriesSummary):
         return self.comparison.table(self.baseline, measure, ranges)
 
     def differences(self) -> list[Difference]:
-        return self.comparison.differences(self.baseline) if self.settings.compare else []
+        if self.settings.compare:
+            return self.comparison.differences(self.baseline)
+        return []
 
     def numbers(self) -> dict[str, Json]:
         entries = [difference.entry(self.settings.convention) for difference in self.differences()]

@@ -61,7 +61,9 @@ class SeveralSeriesSummary(ScoresSummary):
         """All series with an AP if they are few, and else some at even steps from the best to the worst."""
         best_first = self.table.dropna(subset="ap").sort_values("ap", ascending=False, kind="stable")
         names: list[str] = best_first["name"].tolist()
-        return names if len(names) <= 10 else [names[index] for index in spread(len(names), 7)]
+        if len(names) <= 10:
+            return names
+        return [names[index] for index in spread(len(names), 7)]
 
     def overlay(self, names: Iterable[str]) -> go.Figure:
         return overlay_figure({name: self.scores.named[name].curve(self.counting) for name in names})
