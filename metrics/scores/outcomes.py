@@ -35,7 +35,9 @@ def _merit(rule: Rule, totals: Array) -> Array:
     if rule.key == "f":
         squared = rule.targets[0] ** 2
         return _share((1 + squared) * tp, squared * (tp + fn) + tp + fp)
-    return _share(tp, tp + fp) if rule.key == "recall" else _share(tp, tp + fn)
+    if rule.key == "recall":
+        return _share(tp, tp + fp)
+    return _share(tp, tp + fn)
 
 
 def _outcomes(cut: ThresholdedScores) -> Array:

@@ -167,7 +167,7 @@ def _values(column: UserColumn) -> Segments:
     """A segment for each value, whatever its letter case."""
     places: dict[str, int] = {}
     texts = column.spellings.replace("", EMPTY).to_list()
-    titles = []
+    titles: list[str] = []
     respelled = []
     for text in texts:
         if text.casefold() in places:

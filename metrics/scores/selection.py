@@ -189,7 +189,10 @@ def parts(series: Series, split: Split) -> tuple[Series, Series]:
     else:
         choosing = ~selected(series.columns, split.confirm_on)
     if split.confirm_on:
-        confirming = selected(series.columns, split.confirm_on)
+        if split.confirm_on:
+            confirming = selected(series.columns, split.confirm_on)
+        else:
+            confirming = ~choosing
     else:
         confirming = ~choosing
     both = np.count_nonzero(choosing & confirming)

@@ -54,7 +54,9 @@ def as_split(name: str, values: Sequence[str]) -> SplitColumn | None:
         return None
     if "".join(names.words(name)) in _FLAGS and set(map(label_key, values)) <= {"0", "1", "true", "false"}:
         marked = [value for value in values if label_key(value) in ("1", "true")]
-        return SplitColumn(name, {Part.TRAINING: marked}) if marked else None
+        if not marked:
+            return None
+        return SplitColumn(name, {Part.TRAINING: marked})
     parts: dict[Part, list[str]] = {}
     for value in values:
         part = _part_of(value)

@@ -93,7 +93,7 @@ class ScoreFiles(Files[Scores]):
             roles = self.progress.roles[0]
             if not roles.derived_from and all(column.name in headers for column in roles.labels + roles.scores):
                 if roles.counts:
-                    labels = ()
+                    labels: tuple[str, ...] = ()
                 else:
                     labels = tuple(column.name for column in roles.labels)
                 options = replace(options, labels=labels, scores=tuple(column.name for column in roles.scores))

@@ -59,7 +59,9 @@ def _multi_label(clues: Clues) -> Roles | None:
 
 
 def _chosen(clues: Clues) -> Roles | None:
-    return clues.scored(clues.named_scores) if clues.named_scores else None
+    if not clues.named_scores:
+        return None
+    return clues.scored(clues.named_scores)
 
 
 def _named_classes(clues: Clues) -> Roles | None:

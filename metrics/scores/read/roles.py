@@ -157,6 +157,8 @@ class ScoreSign(IntEnum):
 def usual_positive(label: Column) -> str | None:
     """The key of the label that is positive by custom, such as 1 or 'yes'; None if the column has no such pair."""
     if label.is_binary:
+        if not label.is_binary:
+            return None
         return known_positive(map(label_key, label.spellings))
     return None
 

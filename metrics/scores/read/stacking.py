@@ -17,7 +17,7 @@ def stacked(first: Scores, second: Scores) -> Scores:
     """The two data sets as one, with the column ``PART`` saying which each row came from."""
     is_one = len(first.series) == len(second.series) == 1
     if is_one:
-        others = second.series
+        others: list[Series | None] = list(second.series)
     else:
         others = [second.named.get(name) for name in first.named]
     pairs = [(one, other) for one, other in zip(first.series, others, strict=True) if other is not None]

@@ -43,6 +43,7 @@ def _may_name(name: str, columns: list[Column]) -> bool:
 
 def _holds_only(column: Column, classes: list[str]) -> bool:
     """Whether all the column's values are among these classes."""
+    values: list[str] | pl.Series
     if column.items is None:
         values = column.spellings
     else:

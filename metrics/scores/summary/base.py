@@ -144,10 +144,9 @@ class ScoresSummary(Summary):
         results = []
         convention = self.settings.convention
         for series in self.scores.series:
-            if series.positives % 1 == 0:
-                positives = int(series.positives)
-            else:
-                positives = series.positives
+            positives = series.positives
+            if positives % 1 == 0:
+                positives = int(positives)
             result: dict[str, Json] = {"name": series.name, "rows": series.rows, "positives": positives}
             result["ap"] = series.every_ap(self.counting)
             if self.settings.interval:

@@ -75,7 +75,9 @@ class Decision(ModelSummary):
         """Where the threshold came from, in a few words."""
         if self.rule:
             return RULES[self.rule.key].title
-        return "Pinned" if self.settings.pinned else "Set by hand"
+        if self.settings.pinned:
+            return "Pinned"
+        return "Set by hand"
 
     @property
     def _beta(self) -> float:
@@ -89,7 +91,9 @@ class Decision(ModelSummary):
         if self.rule is None or self.settings.split or not self.settings.cross_validate:
             return None
         held_out = cross_validated(series, self.rule)
-        return None if held_out is None else ThresholdedScores(held_out, FLAGGED)
+        if held_out is None:
+            return None
+        return ThresholdedScores(held_out, FLAGGED)
 
     @property
     def is_cross_validated(self) -> bool:
@@ -166,7 +170,9 @@ class Decision(ModelSummary):
         return None
 
     def unmet(self) -> list[str]:
-        unmet = self.warnings[:1] if self.choice.shortfall else []
+        unmet = []
+        if self.choice.shortfall:
+            unmet.append(self.warnings[0])
         rule = self._requirement
         if rule and self.support:
             _, high = self.intervals[rule.key]
@@ -432,7 +438,7 @@ class Decision(ModelSummary):
 
     def notes(self) -> list[str]:
         if isinstance(self.calibration, str):
-            calibrated = self.calibration
+            calibrated: str | None = self.calibration
         else:
             calibrated = self.miscalibration
         weakest = None

@@ -70,7 +70,9 @@ class ModelSummary(ScoresSummary):
     @property
     def rule(self) -> Rule | None:
         """The one that chose the threshold, if any did."""
-        return self.settings.rule if self.settings.threshold is None else None
+        if self.settings.threshold is not None:
+            return None
+        return self.settings.rule
 
     @cached_property
     def choice(self) -> Choice:
