@@ -19,7 +19,7 @@ from ..core.limits import Limits
 from ..kind import MAIN
 from ..present.result import Result, ResultSource, source_of
 from ..scores.data import Scores
-from ..scores.inputs import Labelling, classes_of, models_of
+from ..scores.inputs import LabelOptions, classes_of, models_of
 from ..scores.kind import SCORES
 from ..scores.public_curve import Curve, scores_of
 from ..scores.read.files import ScoreFiles
@@ -46,8 +46,8 @@ class ExploreRequest:
     as_is: bool = False
 
     @property
-    def labelling(self) -> Labelling:
-        return Labelling(self.pos_label, self.ignore, self.as_is)
+    def label_options(self) -> LabelOptions:
+        return LabelOptions(self.pos_label, self.ignore, self.as_is)
 
 
 _ARGUMENTS = {
@@ -116,10 +116,12 @@ def _of_arrays(y_true: Any, y_score: Any, asked: ExploreRequest) -> Scores:
     if is_table and not (has_names and (is_binary or asked.pos_label is not None)):
         if asked.unit is not None:
             raise InputError("A unit goes with one yes-or-no question, and y_score has a column for each class.")
-        return classes_of(y_true, y_score, classes=None, sample_weight=asked.sample_weight, labelling=asked.labelling)
+        return classes_of(
+            y_true, y_score, classes=None, sample_weight=asked.sample_weight, label_options=asked.label_options
+        )
     if not is_table and not isinstance(y_score, Mapping):
         y_score = {"score": y_score}
-    return models_of(y_true, y_score, asked.labelling, sample_weight=asked.sample_weight, unit=asked.unit)
+    return models_of(y_true, y_score, asked.label_options, sample_weight=asked.sample_weight, unit=asked.unit)
 
 
 def source_for(data: Sequence[object], asked: ExploreRequest) -> ResultSource:

@@ -11,7 +11,7 @@ from ..core.bootstrap import FEW, Resampling, intervals
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.errors import MetricWarning, check_choice, listing
 from .data import AVERAGES
-from .inputs import Labelling, classes_of, series_of
+from .inputs import LabelOptions, classes_of, series_of
 from .public_curve import Curve
 
 
@@ -66,8 +66,8 @@ def average_precision(
     >>> round(average_precision([1, 1, 1, 0, 0], [0.86, 0.24, 0.63, 0.34, 0.14]), 4)
     0.9167
     """
-    labelling = Labelling(pos_label, ignore, as_is)
-    series = series_of(y_true, y_score, labelling, sample_weight=sample_weight, total=total_positives)
+    label_options = LabelOptions(pos_label, ignore, as_is)
+    series = series_of(y_true, y_score, label_options, sample_weight=sample_weight, total=total_positives)
     return series.recall_steps(ties).ap(convention, grid)
 
 
@@ -117,8 +117,8 @@ def pr_curve(
     >>> pr_curve([1, 0, 1], [0.9, 0.5, 0.1]).at(0.5).recall
     0.5
     """
-    labelling = Labelling(pos_label, ignore, as_is)
-    series = series_of(y_true, y_score, labelling, sample_weight=sample_weight, total=total_positives)
+    label_options = LabelOptions(pos_label, ignore, as_is)
+    series = series_of(y_true, y_score, label_options, sample_weight=sample_weight, total=total_positives)
     curve = series.curve(Counting(ties, grid))
     return Curve(curve.thresholds, curve.tp, curve.fp, curve.total_positives, grid=grid)
 
@@ -183,8 +183,8 @@ def ap_interval(
     >>> ap_interval([1, 0] * 50, [0.9, 0.1] * 50)
     (1.0, 1.0)
     """
-    labelling = Labelling(pos_label, ignore, as_is)
-    series = series_of(y_true, y_score, labelling, sample_weight=sample_weight, total=total_positives, unit=unit)
+    label_options = LabelOptions(pos_label, ignore, as_is)
+    series = series_of(y_true, y_score, label_options, sample_weight=sample_weight, total=total_positives, unit=unit)
     if 0 < series.positive_rows < FEW:
         warnings.warn(f"With fewer than {FEW} {series.evidence} the interval is rough.", MetricWarning, stacklevel=2)
     resampling = Resampling((convention,), Counting(ties, grid), resamples=resamples, seed=seed)
@@ -241,8 +241,8 @@ def mean_average_precision(
     """
     check_choice(average, AVERAGES, "average")
     check_choice(convention, CONVENTIONS, "convention")
-    labelling = Labelling(ignore=ignore, as_is=as_is)
-    scores = classes_of(y_true, y_score, classes=classes, sample_weight=sample_weight, labelling=labelling)
+    label_options = LabelOptions(ignore=ignore, as_is=as_is)
+    scores = classes_of(y_true, y_score, classes=classes, sample_weight=sample_weight, label_options=label_options)
     empty = [part.name for part in scores.series if not part.positives]
     if empty:
         message = f"AP is undefined for {listing(empty)}: no positives. The macro and weighted means leave them out."

@@ -19,7 +19,7 @@ from ..core.thresholds import Rule, choose, rule_of
 from ..present.result import Result, ResultSource
 from ..present.summary import Block, Paragraph, TableBlock
 from .data import Scores
-from .inputs import Labelling, models_of, series_of
+from .inputs import LabelOptions, models_of, series_of
 from .summary.base import ScoreSettings
 from .summary.decision import Decision
 from .summary.models import ModelsSummary, resampled_models
@@ -149,9 +149,9 @@ def choose_threshold(
     0.9
     """
     stated_beta = None if beta == 1 else beta
-    rule = rule_of(stated_beta, precision, recall, alerts, costs)
-    labelling = Labelling(pos_label, ignore, as_is)
-    series = series_of(y_true, y_score, labelling, sample_weight=sample_weight, total=total_positives, unit=unit)
+    rule = rule_of(beta=stated_beta, precision=precision, recall=recall, alerts=alerts, costs=costs)
+    label_options = LabelOptions(pos_label, ignore, as_is)
+    series = series_of(y_true, y_score, label_options, sample_weight=sample_weight, total=total_positives, unit=unit)
     choice = choose(series.curve(), rule)
     if choice.shortfall:
         warnings.warn(choice.shortfall.replace("shown here", "which is returned"), MetricWarning, stacklevel=2)
@@ -260,8 +260,8 @@ def compare_models(
     'better'
     """
     check_choice(convention, CONVENTIONS, "convention")
-    labelling = Labelling(pos_label, ignore, as_is)
-    scores = models_of(y_true, y_scores, labelling, sample_weight=sample_weight, unit=unit)
+    label_options = LabelOptions(pos_label, ignore, as_is)
+    scores = models_of(y_true, y_scores, label_options, sample_weight=sample_weight, unit=unit)
     baseline = str(baseline)
     if len(scores.series) < 2:
         raise InputError("A comparison needs two or more models, as in {'old': a, 'new': b}.")

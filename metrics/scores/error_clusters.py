@@ -59,7 +59,7 @@ class ErrorCluster(NamedTuple):
         )
 
 
-class _Alike(NamedTuple):
+class _UnitCorrelation(NamedTuple):
     """How alike the rows of one unit are, in whether they are mistakes."""
 
     correlation: float = 0
@@ -67,7 +67,7 @@ class _Alike(NamedTuple):
     """The degrees of freedom of that estimate."""
 
 
-class _Rows(NamedTuple):
+class _RowsAtRisk(NamedTuple):
     """The positives, or the negatives."""
 
     among: Array
@@ -79,7 +79,7 @@ class _Rows(NamedTuple):
     units: Array | None
 
 
-def _alike(rows: _Rows) -> _Alike:
+def _unit_correlation(rows: _RowsAtRisk) -> _UnitCorrelation:
     """The intraclass correlation, from the products of the residuals of every two rows of a unit.
 
     Pooling those products leans on the largest units, and averaging them unit by unit leans on the commonest. The
@@ -87,19 +87,19 @@ def _alike(rows: _Rows) -> _Alike:
     """
     rate = rows.weight @ rows.wrong / rows.weight.sum()
     if rows.units is None or not 0 < rate < 1:
-        return _Alike()
+        return _UnitCorrelation()
     residuals = rows.weight * (rows.wrong - rate) / math.sqrt(rate * (1 - rate))
     products = np.bincount(rows.units, residuals) ** 2 - np.bincount(rows.units, residuals**2)
     pairs = np.bincount(rows.units, rows.weight) ** 2 - np.bincount(rows.units, rows.squared)
     several = np.bincount(rows.units, rows.weight > 0) > 1
     if not several.any():
-        return _Alike()
+        return _UnitCorrelation()
     pooled = products.sum() / pairs.sum()
     averaged = (products[several] / pairs[several]).mean()
-    return _Alike(min(max(pooled, averaged, 0), 1), max(int(several.sum()) - 1, 1))
+    return _UnitCorrelation(min(max(pooled, averaged, 0), 1), max(int(several.sum()) - 1, 1))
 
 
-def _effective_sizes(rows: _Rows, codes: Array, correlation: float) -> tuple[Array, Array]:
+def _effective_sizes(rows: _RowsAtRisk, codes: Array, correlation: float) -> tuple[Array, Array]:
     """For each segment, and for the rest: how many independent rows would tell as much (Kish's design effect).
 
     A segment of a few large units tells little, however many rows it has.
@@ -139,7 +139,7 @@ def _z(rates: Array, sizes: Array, freedom: float) -> Array:
     return np.sqrt(freedom * np.log1p(statistic / freedom)) * (8 * freedom + 1) / (8 * freedom + 3)
 
 
-def _rows(series: Series, threshold: float, cell: str) -> _Rows:
+def _rows(series: Series, threshold: float, cell: str) -> _RowsAtRisk:
     """The rows among which this kind of mistake can happen.
 
     Misses are counted among positives and false alarms among negatives, so prevalence alone names nothing.
@@ -154,7 +154,7 @@ def _rows(series: Series, threshold: float, cell: str) -> _Rows:
         weight = weight / weight.max()  # so that no square overflows
     units = None if series.units is None else series.units[among]
     squared = weight if series.counted else weight**2
-    return _Rows(among=among, weight=weight, squared=squared, wrong=wrong, units=units)
+    return _RowsAtRisk(among=among, weight=weight, squared=squared, wrong=wrong, units=units)
 
 
 def _tested(
@@ -164,7 +164,7 @@ def _tested(
     rows = _rows(series, threshold, cell)
     if not rows.weight.any():
         return
-    alike = _alike(rows)
+    alike = _unit_correlation(rows)
     for name, found in columns.items():
         checkpoint()
         codes = series.columns.own(found.codes)[rows.among]
@@ -179,7 +179,7 @@ def _tested(
         # Taking a unit's rows to be all alike needs no estimate, and so can be surer where few units give one.
         assumptions = [alike]
         if alike.freedom < FEW:
-            assumptions.append(_Alike(1))
+            assumptions.append(_UnitCorrelation(1))
         sizes = [np.array(_effective_sizes(rows, codes, one.correlation))[:, present] for one in assumptions]
         z = np.max([_z(rates, size, one.freedom) for size, one in zip(sizes, assumptions, strict=True)], axis=0)
         each = zip(present, *rates.tolist(), z.tolist(), strict=True)

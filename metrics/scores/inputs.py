@@ -25,24 +25,24 @@ from .data import Scores
 from .diagnose import without_a_total
 
 
-class Labelling(NamedTuple):
+class LabelOptions(NamedTuple):
     """What a caller has said about their labels."""
 
     pos_label: object = None
     ignore: object = None
     as_is: bool = False
 
-    def answered(self, choice: Fix) -> Labelling:
-        """The labelling once the caller has taken this choice of a doubt."""
+    def answered(self, choice: Fix) -> LabelOptions:
+        """The options once the caller has taken this choice of a doubt."""
         if choice.option is Option.IGNORE:
             return self._replace(ignore=choice.value)
         return self._replace(as_is=True)
 
 
-def _settle(notes: list[str], labelling: Labelling, headline: Callable[[Labelling], str]) -> None:
+def _settle(notes: list[str], label_options: LabelOptions, headline: Callable[[LabelOptions], str]) -> None:
     """Ask about any doubt. With ``as_is``, warn of it instead, since a bare number has no notes."""
-    if not labelling.as_is:
-        ask(notes, lambda doubt, choice: headline(labelling.answered(choice)))
+    if not label_options.as_is:
+        ask(notes, lambda doubt, choice: headline(label_options.answered(choice)))
     for doubt in doubts_among(notes):
         warnings.warn(spelled(doubt), MetricWarning, stacklevel=4)
 
@@ -52,18 +52,18 @@ def classes_of(
     y_score: ArrayLike,
     classes: Sequence[object] | None,
     sample_weight: ArrayLike | None,
-    labelling: Labelling,
+    label_options: LabelOptions,
 ) -> Scores:
     """Make a series for each class, from scores of shape (n_samples, n_classes). Raise any doubt about them."""
     inputs: dict[str, Any] = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
 
-    def headline(labelling: Labelling, **inputs: Any) -> str:
-        return _classes(classes=classes, labelling=labelling, **inputs).headline()
+    def headline(label_options: LabelOptions, **inputs: Any) -> str:
+        return _classes(classes=classes, label_options=label_options, **inputs).headline()
 
-    check_indexes(inputs, labelling.as_is, partial(headline, labelling))
-    scores = _classes(classes=classes, labelling=labelling, **inputs)
-    _settle(list(scores.notes), labelling, partial(headline, **inputs))
-    if classes is None and not labelling.as_is and scores.notes == (_BY_SORTED_LABELS,):
+    check_indexes(inputs, label_options.as_is, partial(headline, label_options))
+    scores = _classes(classes=classes, label_options=label_options, **inputs)
+    _settle(list(scores.notes), label_options, partial(headline, **inputs))
+    if classes is None and not label_options.as_is and scores.notes == (_BY_SORTED_LABELS,):
         _check_order(scores)
     return replace(scores, notes=())
 
@@ -100,7 +100,7 @@ def _classes(
     y_score: ArrayLike,
     classes: Sequence[object] | None,
     sample_weight: ArrayLike | None,
-    labelling: Labelling,
+    label_options: LabelOptions,
 ) -> Scores:
     """Make a series for each class, with any doubts among the notes."""
     notes: list[str] = []
@@ -115,14 +115,14 @@ def _classes(
         truth_names = list(getattr(y_true, "columns", ()))
         if names and set(names) == set(truth_names):
             truth = truth[:, [truth_names.index(name) for name in names]]
-        positive, keep = _positives(truth.ravel(), labelling, notes)
+        positive, keep = _positives(truth.ravel(), label_options, notes)
         positive = positive.reshape(truth.shape)
         if keep is not None:
             keep = keep.reshape(truth.shape)
     else:
         given_names = names
         names, positive, keep = _one_hot(
-            truth, width=scores.shape[1], classes=classes, column_names=given_names, ignore=labelling.ignore
+            truth, width=scores.shape[1], classes=classes, column_names=given_names, ignore=label_options.ignore
         )
         if names not in (given_names, list(range(len(names)))):
             notes.append(_BY_SORTED_LABELS)
@@ -188,10 +188,10 @@ def _codes(labels: Array) -> tuple[Array, list[object]]:
     return codes, values
 
 
-def _positives(labels: Array, labelling: Labelling, notes: list[str]) -> tuple[Array, Array | None]:
+def _positives(labels: Array, label_options: LabelOptions, notes: list[str]) -> tuple[Array, Array | None]:
     """Which rows are positive, and which to keep if any are left out. ``notes`` gains any doubt about that."""
-    pos_label = labelling.pos_label
-    ignore = labelling.ignore
+    pos_label = label_options.pos_label
+    ignore = label_options.ignore
     is_plain = pos_label is None and ignore is None
     if is_plain and labels.dtype.kind == "b":
         return labels, None
@@ -215,10 +215,10 @@ def _positives(labels: Array, labelling: Labelling, notes: list[str]) -> tuple[A
     return positive, (keys != rule.ignored)[codes]
 
 
-Given = tuple[ArrayLike, ArrayLike, ArrayLike | None]
+_RawInputs = tuple[ArrayLike, ArrayLike, ArrayLike | None]
 
 
-def _masks(given: Given) -> list[Array]:
+def _masks(given: _RawInputs) -> list[Array]:
     """Each input's mask, with a row for each sample; or none, if nothing is masked."""
     if not any(isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values) for values in given):
         return []
@@ -229,7 +229,7 @@ def _masks(given: Given) -> list[Array]:
     return [mask.reshape(len(mask), -1) for mask in masks]
 
 
-def _unmasked(*given: *Given) -> Given:
+def _unmasked(*given: *_RawInputs) -> _RawInputs:
     """The labels, scores and weights, without the rows in which any is masked."""
     masks = _masks(given)
     if not masks:
@@ -241,7 +241,7 @@ def _unmasked(*given: *Given) -> Given:
     return np.asarray(labels)[keep], np.asarray(scores)[keep], weights
 
 
-def _unmasked_cells(*given: *Given) -> tuple[Given, Array | None]:
+def _unmasked_cells(*given: *_RawInputs) -> tuple[_RawInputs, Array | None]:
     """The inputs with a harmless value under each mask, and the cells of the scores that count."""
     masks = _masks(given)
     if not masks or any(mask.shape[1] not in (1, masks[1].shape[1]) for mask in masks):
@@ -269,7 +269,7 @@ def _weights(sample_weight: ArrayLike | None) -> Array | None:
     return weight
 
 
-def _units(unit: ArrayLike, given: Given) -> UserColumns:
+def _units(unit: ArrayLike, given: _RawInputs) -> UserColumns:
     """A column called 'unit', with a number for the unit of each row that is not masked."""
     values = shaped(unit, "unit")
     codes, _ = pd.factorize(values)
@@ -284,7 +284,7 @@ def _units(unit: ArrayLike, given: Given) -> UserColumns:
 def series_of(
     y_true: ArrayLike,
     y_score: ArrayLike,
-    labelling: Labelling,
+    label_options: LabelOptions,
     sample_weight: ArrayLike | None,
     total: float | None,
     unit: ArrayLike | None = None,
@@ -292,14 +292,14 @@ def series_of(
     """Make a series from one model's scores. Raise any doubt about them, and warn if there are no positives."""
     inputs: dict[str, Any] = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight, "unit": unit}
 
-    def headline(labelling: Labelling, **inputs: Any) -> str:
-        series, _ = _series(labelling=labelling, total=total, **inputs)
+    def headline(label_options: LabelOptions, **inputs: Any) -> str:
+        series, _ = _series(label_options=label_options, total=total, **inputs)
         return f"AP {ap_text(series.recall_steps().ap('step'))}"
 
-    check_indexes(inputs, labelling.as_is, partial(headline, labelling))
-    series, notes = _series(labelling=labelling, total=total, **inputs)
+    check_indexes(inputs, label_options.as_is, partial(headline, label_options))
+    series, notes = _series(label_options=label_options, total=total, **inputs)
     if notes:
-        _settle(notes, labelling, partial(headline, **inputs))
+        _settle(notes, label_options, partial(headline, **inputs))
     if not series.positives:
         warnings.warn("AP is undefined: there are no positives, so recall divides by 0.", MetricWarning, stacklevel=3)
     return series
@@ -308,7 +308,7 @@ def series_of(
 def _series(
     y_true: ArrayLike,
     y_score: ArrayLike,
-    labelling: Labelling,
+    label_options: LabelOptions,
     sample_weight: ArrayLike | None,
     total: float | None,
     unit: ArrayLike | None,
@@ -326,7 +326,7 @@ def _series(
         raise InputError(f"total_positives must be a number; got a {type(total).__name__}.")
     if total is not None and as_float(total, "total_positives") % 1 and weight is None:
         raise InputError(f"total_positives is {total}. Without weights it must be a whole number.")
-    positive, keep = _positives(labels, labelling, notes)
+    positive, keep = _positives(labels, label_options, notes)
     series = Series("y_true", positive, score, weight=weight, total_positives=total)
     if unit is not None:
         series = replace(series, columns=_units(unit, given), unit="unit")
@@ -336,7 +336,11 @@ def _series(
 
 
 def models_of(
-    y_true: ArrayLike, y_scores: Any, labelling: Labelling, sample_weight: ArrayLike | None, unit: ArrayLike | None
+    y_true: ArrayLike,
+    y_scores: Any,
+    label_options: LabelOptions,
+    sample_weight: ArrayLike | None,
+    unit: ArrayLike | None,
 ) -> Scores:
     """Make a series for each model, from a dict or a frame of their scores."""
     if isinstance(y_scores, Mapping):
@@ -348,7 +352,7 @@ def models_of(
     series: list[Series] = []
     for name in names:
         try:
-            one = series_of(y_true, y_scores[name], labelling, sample_weight=sample_weight, total=None, unit=unit)
+            one = series_of(y_true, y_scores[name], label_options, sample_weight=sample_weight, total=None, unit=unit)
         except InputError as error:
             raise InputError(f"For the model {quoted(name)}: {error}") from None
         if series and not np.array_equal(one.positive, series[0].positive):

@@ -1,4 +1,4 @@
-"""Scores in a link."""
+"""Scores in a link. Every key is spelled out, so that renaming a field cannot break a link that is stored."""
 
 from dataclasses import replace
 

@@ -40,35 +40,41 @@ PRESETS = {
     preset.key: preset
     for preset in (
         Preset(
-            "sklearn",
-            "scikit-learn",
-            "step",
-            Counting("group", "exact"),
-            "ap = average_precision_score(y, score, sample_weight=weight)\n"
+            key="sklearn",
+            title="scikit-learn",
+            convention="step",
+            counting=Counting("group", "exact"),
+            code="ap = average_precision_score(y, score, sample_weight=weight)\n"
             "print(ap * weight[y].sum() / total)  # scaled if some positives have no row",
         ),
         Preset(
-            "voc07",
-            "VOC kit, 2007",
-            "voc07",
-            Counting("order", "matlab"),
-            _at_levels("[0.1 * i if i <= 5 else 1 - 0.1 * (10 - i) for i in range(11)]"),
+            key="voc07",
+            title="VOC kit, 2007",
+            convention="voc07",
+            counting=Counting("order", "matlab"),
+            code=_at_levels("[0.1 * i if i <= 5 else 1 - 0.1 * (10 - i) for i in range(11)]"),
         ),
         Preset(
-            "voc10",
-            "VOC kit, 2010+",
-            "voc10",
-            Counting("order", "exact"),
-            f"{_RANKED}print(np.diff(found, prepend=0) @ envelope / total)",
+            key="voc10",
+            title="VOC kit, 2010+",
+            convention="voc10",
+            counting=Counting("order", "exact"),
+            code=f"{_RANKED}print(np.diff(found, prepend=0) @ envelope / total)",
         ),
         Preset(
-            "voc07py",
-            "Python ports of VOC 2007",
-            "voc07",
-            Counting("order", "float"),
-            _at_levels("np.linspace(0, 1, 11)"),
+            key="voc07py",
+            title="Python ports of VOC 2007",
+            convention="voc07",
+            counting=Counting("order", "float"),
+            code=_at_levels("np.linspace(0, 1, 11)"),
         ),
-        Preset("coco", "pycocotools", "coco101", Counting("order", "float"), _at_levels("np.linspace(0, 1, 101)")),
+        Preset(
+            key="coco",
+            title="pycocotools",
+            convention="coco101",
+            counting=Counting("order", "float"),
+            code=_at_levels("np.linspace(0, 1, 101)"),
+        ),
     )
 }
 

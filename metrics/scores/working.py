@@ -107,7 +107,7 @@ def _share_text(share: float) -> str:
 
 
 def readable_table(curve: CountCurve, convention: str, start: int = 0, stop: int | None = None) -> pd.DataFrame:
-    """The same rows as text, under their titles."""
+    """The rows of ``worked_table`` as text, under their titles."""
     table = worked_table(curve, convention, start, stop)
     text = table.map(count_text)
     text["threshold"] = table["threshold"].map(threshold_text)
@@ -127,12 +127,13 @@ def readable_table(curve: CountCurve, convention: str, start: int = 0, stop: int
 
 def level_table(curve: CountCurve, convention: str) -> pd.DataFrame:
     """The envelope at each recall level that the convention samples, as text."""
-    small = is_small(curve)
-    recall_steps = curve.recall_steps.exact() if small else curve.recall_steps
-    write = str if small else ap_text
-    heights = CONVENTIONS[convention].terms(recall_steps, curve.grid).height
-    levels = [f"{level:.3g}" for level in np.linspace(0, 1, len(heights))]
-    return pd.DataFrame({"Recall level": levels, "Envelope": list(map(write, heights))})
+    terms_of = CONVENTIONS[convention].terms
+    if is_small(curve):
+        envelope = list(map(str, terms_of(curve.recall_steps.exact(), curve.grid).height))
+    else:
+        envelope = list(map(ap_text, terms_of(curve.recall_steps, curve.grid).height))
+    levels = [f"{level:.3g}" for level in np.linspace(0, 1, len(envelope))]
+    return pd.DataFrame({"Recall level": levels, "Envelope": envelope})
 
 
 def sum_parts(curve: CountCurve, convention: str) -> tuple[list[tuple[int, Fraction]], int, Fraction]:

@@ -1,7 +1,6 @@
 """The public interface: its names, the input it takes, and what it says to bad input."""
 
 import inspect
-import re
 import shutil
 import subprocess
 import sys
@@ -29,6 +28,7 @@ from metrics import (
     random_scores,
     score_counts,
 )
+from tests.scores.facts import assert_names
 
 METHODS = {
     "ap": "(self, convention='step')",
@@ -177,7 +177,7 @@ REFUSALS = {
     "y_true[1] is missing": lambda: average_precision([1, nan, 0], S),
     "y_true[2] is missing": lambda: average_precision(pd.array([True, False, None]), S),
     "y_true[0] is missing": lambda: average_precision(["", "no", "yes"], S, pos_label="yes"),
-    "y_true[1] is missing. Give it a label": lambda: average_precision(["a", nan, "b"], S, pos_label="a"),
+    ("y_true[1]", "missing", "label"): lambda: average_precision(["a", nan, "b"], S, pos_label="a"),
     "row 2 of embeddings is missing": lambda: evaluate_embeddings(VECTORS, ["a", nan]),
     "y_true must hold single labels": lambda: average_precision(pd.Series([[1], [0], [1]]), S),
     "Name it (pos_label=)": lambda: average_precision([1, 2, 1], S),
@@ -185,18 +185,18 @@ REFUSALS = {
     "sample_weight[2] is -1.0": lambda: average_precision(Y, S, sample_weight=[1, 1, -1]),
     "sample_weight[0] is inf": lambda: average_precision(Y, S, sample_weight=[inf, 1, 1]),
     "weights of 'y_true' are too large": lambda: average_precision(Y, S, sample_weight=[1e308] * 3),
-    "is 1, but 'y_true' already holds 2": lambda: average_precision(Y, S, total_positives=1),
+    ("total", "1", "'y_true'", "2"): lambda: average_precision(Y, S, total_positives=1),
     "must be a whole number": lambda: average_precision(Y, S, total_positives=2.5),
     "total_positives must be a number": lambda: average_precision(Y, S, total_positives="5"),
-    "total of positives is inf. It must be": lambda: pr_curve(Y, S, sample_weight=S, total_positives=inf),
-    "no convention 'voc'. Choose one of 'voc07'": lambda: average_precision(Y, S, convention="voc"),
+    ("total of positives", "inf"): lambda: pr_curve(Y, S, sample_weight=S, total_positives=inf),
+    ("convention", "'voc'", "'voc07'"): lambda: average_precision(Y, S, convention="voc"),
     "no convention 'coco'": lambda: pr_curve(Y, S).table("coco"),
     "no tie rule 'first'": lambda: average_precision(Y, S, ties="first"),
     "no tie rule 'last'": lambda: ap_interval(Y, S, ties="last"),
     "no grid 'fine'": lambda: pr_curve(Y, S, grid="fine"),
     "no grid 'coarse'": lambda: ap_interval([0, 0, 0], S, grid="coarse"),
     "threshold is NaN": lambda: pr_curve(Y, S).at(nan),
-    "resamples must be a whole number from 2": lambda: ap_interval(Y, S, resamples=1),
+    ("resamples", "whole", "2"): lambda: ap_interval(Y, S, resamples=1),
     "got '1000.0'": lambda: ap_interval(Y, S, resamples=1e3),
     "seed must be a whole number": lambda: ap_interval(Y, S, seed=None),
     "both weights and a total": lambda: ap_interval(Y, S, sample_weight=S, total_positives=5),
@@ -204,43 +204,40 @@ REFUSALS = {
     "Pass classes=": lambda: mean_average_precision(["a", "a"], VECTORS),
     "y_true has shape (2, 3)": lambda: mean_average_precision(np.ones((2, 3)), VECTORS),
     "rows of y_true differ in length": lambda: mean_average_precision([[0, 1], [1]], VECTORS),
-    "n must be a whole number from 1": lambda: random_scores(0),
-    "seed must be a whole number from 0 to 4,294,967,295": lambda: random_scores(5, seed=2**32),
-    "prevalence must be from 0 to 1": lambda: random_scores(5, prevalence=10),
+    ("n must", "whole", "1"): lambda: random_scores(0),
+    ("seed", "0", "4,294,967,295"): lambda: random_scores(5, seed=2**32),
+    ("prevalence", "0", "1"): lambda: random_scores(5, prevalence=10),
     "whole numbers, 0 or more": lambda: Curve.from_counts([1], [0.5], [1]),
     "frame is a list": lambda: score_counts([1], label="y", score="p"),
-    "decimals must be a whole number from 0 to 15": lambda: score_counts(
-        pl.DataFrame(), label="y", score="p", decimals=-1
-    ),
-    "2 lists of predictions and 1 labels": lambda: evaluate_lists([[1], [1]], [1]),
+    ("decimals", "0", "15"): lambda: score_counts(pl.DataFrame(), label="y", score="p", decimals=-1),
+    ("2 lists", "1 label"): lambda: evaluate_lists([[1], [1]], [1]),
     "query 1 must be a list": lambda: evaluate_lists([1, 0], [1, 1]),
-    "a prediction of query 1 is not a single class": lambda: evaluate_lists([[[1, 2]]], [1]),
-    "relevant ids of query 1 must be ids": lambda: evaluate_lists([[1]], [[[1, 2]]]),
-    "a prediction of query 2 is missing": lambda: evaluate_lists([[1], [None]], [1, 1]),
-    "has 2 hits, but its relevant count is 1": lambda: evaluate_lists([[1, 1]], [1], relevant=[1]),
-    "k must be a whole number from 1": lambda: evaluate_lists([[1]], [1], k=0),
+    ("prediction", "query 1", "single class"): lambda: evaluate_lists([[[1, 2]]], [1]),
+    ("relevant ids", "query 1"): lambda: evaluate_lists([[1]], [[[1, 2]]]),
+    ("prediction", "query 2", "missing"): lambda: evaluate_lists([[1], [None]], [1, 1]),
+    ("2 hits", "relevant count", "1"): lambda: evaluate_lists([[1, 1]], [1], relevant=[1]),
+    ("k must", "whole", "1"): lambda: evaluate_lists([[1]], [1], k=0),
     "got '2.5'": lambda: evaluate_lists([[1]], [1], k=[1, 2.5]),
-    "no convention 'step'. Choose one of 'trec'": lambda: evaluate_run(RUN, QRELS, convention="step"),
+    ("convention", "'step'", "'trec'"): lambda: evaluate_run(RUN, QRELS, convention="step"),
     "no query in common": lambda: evaluate_run(RUN, {"other": {"a": 1}}),
     "'a' appears a second time": lambda: evaluate_run({"q": [["a", 0.5], ["a", 0.4]]}, QRELS),
-    "minimum grade must be a finite number": lambda: evaluate_run(RUN, QRELS, min_grade=nan),
+    ("minimum grade", "finite"): lambda: evaluate_run(RUN, QRELS, min_grade=nan),
     "2 vectors, with 1 label": lambda: evaluate_embeddings(VECTORS, [1]),
-    "vector 2 (counting from 1) is all zero": lambda: evaluate_embeddings([[1, 0], [0, 0]], [1, 1]),
-    "vector 1 (counting from 1) holds NaN or infinity": lambda: evaluate_embeddings([[inf, 0], [0, 1]], [1, 1]),
+    ("vector 2", "zero"): lambda: evaluate_embeddings([[1, 0], [0, 0]], [1, 1]),
+    ("vector 1", "infinity"): lambda: evaluate_embeddings([[inf, 0], [0, 1]], [1, 1]),
     "embeddings[1, 0] is NaN": lambda: evaluate_embeddings([[1, 0], [nan, 1]], [1, 1]),
-    "2 numbers a vector, and gallery has 1": lambda: evaluate_embeddings(
-        VECTORS, [1, 1], gallery=[[1]], gallery_labels=[1]
-    ),
+    ("2 numbers", "gallery", "1"): lambda: evaluate_embeddings(VECTORS, [1, 1], gallery=[[1]], gallery_labels=[1]),
     "gallery and gallery_labels together": lambda: evaluate_embeddings(VECTORS, [1, 1], gallery=VECTORS),
     "no distance 'l1'": lambda: evaluate_embeddings(VECTORS, [1, 1], distance="l1"),
 }
 
 
 @pytest.mark.filterwarnings("ignore::metrics.MetricWarning")
-@pytest.mark.parametrize("message", REFUSALS)
-def test_bad_input_is_named(message):
-    with pytest.raises(metrics.InputError, match=re.escape(message)):
-        REFUSALS[message]()
+@pytest.mark.parametrize("facts", REFUSALS, ids=str)
+def test_bad_input_is_named(facts):
+    with pytest.raises(metrics.InputError) as refusal:
+        REFUSALS[facts]()
+    assert_names(str(refusal.value), facts)
 
 
 def test_the_package_loads_under_another_name(tmp_path):

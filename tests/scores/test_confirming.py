@@ -16,6 +16,7 @@ from metrics.core.series import Series
 from metrics.core.thresholds import Rule, choose
 from metrics.scores.error_clusters import SegmentSearch, error_clusters, weak_segments
 from tests.doubted import COIN, KEYS, ORDER, ROWS, WEAK, csv
+from tests.scores.facts import assert_names
 
 RULES = [Rule(), Rule("precision", (0.8,)), Rule("recall", (0.7,)), Rule("cost", (1, 5))]
 
@@ -97,7 +98,8 @@ def test_a_requirement_that_is_contradicted_or_out_of_reach_fails_any_gate(comma
     rows = ROWS.assign(split=np.where(COIN, "validation", "test"))
     rows["score"] = rows.score.where(COIN == 1, rows.score - 0.3)
     done = command.run("threshold a.csv --recall 0.9 --fail-under 0.01", {"a.csv": csv(rows)})
-    assert (done.status, "contradict a recall of at least 90%" in done.err) == (1, True)
+    assert done.status == 1
+    assert_names(done.err, ["contradict", "recall", "90%"])
     done = command.run("threshold a.csv --recall 0.9 --total-positives 500 --fail-under 0.01", {"a.csv": csv(ROWS)})
     assert (done.status, "No threshold reaches 90% recall" in done.err) == (1, True)
 

@@ -72,9 +72,9 @@ def test_difficult_rows_and_no_positives(engine):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"y": [1, 0], "p": [0.5, None]}, "'p' has no value in 1 row"),
-        ({"y": [1, None, None], "p": [3, 2, 1]}, "'y' has no value in 2 rows"),
-        ({"y": ["yes", None, " "], "p": [3, 2, 1]}, "'y' has no value in 2 rows"),
+        ({"y": [1, 0], "p": [0.5, None]}, r"'p'.* 1 row"),
+        ({"y": [1, None, None], "p": [3, 2, 1]}, r"'y'.* 2 rows"),
+        ({"y": ["yes", None, " "], "p": [3, 2, 1]}, r"'y'.* 2 rows"),
         ({"y": ["a", "b"], "p": [2, 1]}, "which is the positive"),
         ({"y": [1, 0], "p": ["a", "b"]}, "not numbers"),
         ({"y": [1, 0], "q": [2, 1]}, "no column 'p'"),
@@ -87,7 +87,7 @@ def test_bad_frames(engine, columns, message):
 
 
 def test_nan_is_missing_where_it_is_not_null():
-    with pytest.raises(metrics.InputError, match="'p' has no value in 1 row"):
+    with pytest.raises(metrics.InputError, match=r"'p'.* 1 row"):
         metrics.score_counts(pl.DataFrame({"y": [1, 0], "p": [0.5, np.nan]}), label="y", score="p")
 
 

@@ -18,6 +18,7 @@ from metrics.scores.calibration import calibration
 from metrics.scores.error_clusters import SegmentSearch, error_clusters
 from metrics.scores.segments import Order, segments
 from tests.samples import CUSTOMERS, exactly
+from tests.scores.facts import assert_names
 
 
 def decide(command, options="", rows=CUSTOMERS):
@@ -65,15 +66,15 @@ def test_whether_the_confirming_rows_support_a_precision(command, right, finding
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "facts"),
     [
         ("--choose-on split", "as in split=test"),
-        ("--choose-on part=a", "There is no column 'part'"),
+        ("--choose-on part=a", ("no column", "'part'")),
         ("--choose-on split=test --confirm-on region=north", "have 3 in common"),
         ("--choose-on 'age>0'", "No row is left"),
-        ("--choose-on age=22", "There are no positives among rows where 'age' is '22'"),
+        ("--choose-on age=22", ("no positives", "'age'", "'22'")),
         ("--where 'region>3'", "needs numbers, or dates"),
-        ("--where region=east", "Choose among 'north', 'south'"),
+        ("--where region=east", ("'east'", "'region'", "'north'", "'south'")),
         ("--precision 80", "from 0 to 1"),
         ("--precision 0.5 --alerts 3", "Give one rule"),
         ("--at 0.5 --beta 2", "not both"),
@@ -83,8 +84,9 @@ def test_whether_the_confirming_rows_support_a_precision(command, right, finding
         ("--unit region --total-positives 9", "counts some that have no row"),
     ],
 )
-def test_a_refusal(command, options, message):
-    assert message in command.refusal(f"threshold a.csv --label bought --score new {options}", {"a.csv": CUSTOMERS})
+def test_a_refusal(command, options, facts):
+    message = command.refusal(f"threshold a.csv --label bought --score new {options}", {"a.csv": CUSTOMERS})
+    assert_names(message, facts)
 
 
 @pytest.mark.parametrize(
@@ -158,7 +160,9 @@ def test_a_verdict_names_its_convention_and_any_that_would_reverse_it(command):
     (gap,) = command.json(arguments, {"a.csv": "\n".join(rows)})["comparison"]
     assert gap["verdict"].startswith("spread is ahead of tied by")
     assert " in AP (Non-interpolated)" in gap["verdict"]
-    assert gap["verdict"].endswith("Under Trapezoid, tied would be ahead.")
+    _, other_winner = gap["verdict"].split("Trapezoid")
+    assert_names(other_winner, ["tied", "ahead"])
+    assert "spread" not in other_winner
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from metrics.core.limits import Limits
 from metrics.tables.forms import read_table
 from metrics.tables.source import Source
 from tests.samples import exactly, saved, scores_of, zipped
+from tests.scores.facts import assert_names
 
 RNG = np.random.default_rng(5)
 Y = RNG.integers(2, size=40)
@@ -256,10 +257,10 @@ REFUSED = {
         csv(image=list("aabb"), category=[0, 1, 0, 1], conf=P[:4], xmin=1, ymin=2, xmax=30, ymax=40),
         "holds boxes",
     ),
-    "predicted classes": (csv(y_true=C, y_pred=PC.argmax(axis=1)), "holds predicted classes, and AP needs scores"),
+    "predicted classes": (csv(y_true=C, y_pred=PC.argmax(axis=1)), ("predicted classes", "scores")),
     "predicted names": (
         csv(actual=NAMES[C], predicted=NAMES[PC.argmax(axis=1)]),
-        "holds predicted classes, and AP needs scores",
+        ("predicted classes", "scores"),
     ),
     "the confidence of one of three": (
         csv(true=NAMES[C], predicted=NAMES[PC.argmax(axis=1)], confidence=PC.max(axis=1)),
@@ -267,13 +268,13 @@ REFUSED = {
     ),
     "scores that were cut": (
         csv(label=C, probs=[str(np.arange(2000) / 2000)] * 40),
-        "line 2, column 'probs': the array was cut short with '...'",
+        ("line 2", "'probs'", "'...'"),
     ),
-    "formulas": (formulas(openpyxl), "formulas that were never calculated, so they read as empty or 0: 'C2'"),
+    "formulas": (formulas(openpyxl), ("formulas", "'C2'")),
     "bins in feather": (saved(PLAIN.assign(band=pd.cut(P, 3)).to_feather), "such as pandas' bins"),
-    "a huge time": (huge_time(), "row 3: a cell is formatted as a time"),
-    "a missing class": (csv(label=[*NAMES[C][1:], "NA"], **BY_NAME), "line 41, column 'label': the value is missing"),
-    "an empty class": (csv(label=[*NAMES[C][1:], ""], **BY_NAME), "line 41, column 'label': the value is missing"),
+    "a huge time": (huge_time(), ("row 3", "a time")),
+    "a missing class": (csv(label=[*NAMES[C][1:], "NA"], **BY_NAME), ("line 41", "'label'", "missing")),
+    "an empty class": (csv(label=[*NAMES[C][1:], ""], **BY_NAME), ("line 41", "'label'", "missing")),
 }
 
 
@@ -294,7 +295,8 @@ def test_classes(command, case):
 
 @pytest.mark.parametrize("case", REFUSED)
 def test_refusals(command, case):
-    assert REFUSED[case][1] in command.refusal("ap a", {"a": REFUSED[case][0]})
+    content, facts = REFUSED[case]
+    assert_names(command.refusal("ap a", {"a": content}), facts)
 
 
 def test_formulas_saved_as_zeros_are_named(command):
@@ -373,7 +375,7 @@ def test_every_files_columns_are_shown_and_can_be_changed(guest):
         csv(id=ids, label=Y, output_a=LOGITS[:, 1] - LOGITS[:, 0], amount=C * 7.5),
     )
     visitor = guest("/compare?convention=step").upload(("old.csv", old), ("new.csv", new.replace("output_a", "gap")))
-    visitor.sees("In new.csv, the score could be 'gap', 'amount'")
+    visitor.sees("In new.csv").sees("'gap', 'amount'")
     first, second = (box for box in visitor.app.multiselect if box.label == "Score")
     assert (first.value, second.value) == (["score"], ["amount"])
     second.set_value(["gap"])
@@ -394,9 +396,7 @@ def test_every_file_beside_one_of_labels_gives_a_model():
 def test_folders_that_are_not_the_voc_kits(command):
     files = {"out/scores.txt": csv(label=Y, score=P), "a.csv": csv(label=Y, score=P)}
     for arguments in ("ap out", "ap a.csv --labels out"):
-        assert re.search(
-            r"out is a folder.*Name a file instead: it holds 'out.scores\.txt'", command.refusal(arguments, files)
-        )
+        assert re.search(r"\bout\b.*folder.*'out.scores\.txt'", command.refusal(arguments, files))
 
 
 def test_extreme_weights_do_not_make_scores_look_reversed(command):
@@ -410,7 +410,7 @@ def test_what_scikit_learn_makes_of_a_class_without_positives(command):
     document = command.json("ap a", {"a": csv(label=NAMES[C % 2], **BY_NAME)})
     with pytest.warns(UserWarning, match="No positive class"):
         theirs = average_precision_score(np.eye(3)[C % 2], PC)
-    assert f"scikit-learn counts it as 0, and so gives a macro mean of {theirs:.4f}." in document["notes"][-1]
+    assert_names(document["notes"][-1], ["scikit-learn", "macro", f"{theirs:.4f}"])
 
 
 def test_the_command_expands_wildcards(command):

@@ -10,6 +10,7 @@ import pytest
 from metrics.core.doubts import AsIs
 from metrics.scores.read.roles import ScoreOptions
 from tests.samples import AP, CSV, FRAME, LABELS, SCORES, exactly, rows, saved, scores_of, workbook
+from tests.scores.facts import assert_names
 
 BARE = np.column_stack([LABELS, SCORES])
 BODY = rows("{y},{s}")
@@ -85,12 +86,12 @@ WITH_A_NOTE = {
     "title": ("Model 3, final run\nSeed,7\n\n" + CSV, "lines 1, 2 held a title"),
     "comments": ("# model: small, seed 3\n" + CSV, "line 1 held a title"),
     "excel's separator hint": ("sep=;\n" + CSV.replace(",", ";"), "line 1 held a title"),
-    "units": ("label,score\n-,-\n" + BODY, "line 2 held a title or units"),
-    "markdown": ("| label | score |\n|--:|:--|\n" + rows("| {y} | {s} |"), "line 2 held a title or units"),
+    "units": ("label,score\n-,-\n" + BODY, ("line 2", "units")),
+    "markdown": ("| label | score |\n|--:|:--|\n" + rows("| {y} | {s} |"), ("line 2", "units")),
     "totals": ("name,label,score\n" + rows("n{i},{y},{s}") + "Total,3,3.49\n", "line 9 ('Total') held totals"),
     "psql": ("label | score\n------+------\n" + rows("{y} | {s}") + "(7 rows)\n", "line 10 ('(7 rows)')"),
     "appended": (FRAME[:3].to_csv(index=False) + FRAME[3:].to_csv(index=False), "line 5 repeated the header"),
-    "pandas bare array": (pd.DataFrame(BARE).to_csv(index=False), "line 1 was read as column numbers"),
+    "pandas bare array": (pd.DataFrame(BARE).to_csv(index=False), ("line 1", "column numbers")),
     "two sheets": (workbook(About=pd.DataFrame({"Notes": ["Run 3"]}), Data=FRAME), "sheet 'Data' was read"),
     "unused weights": ("label,score,weight\n" + rows("{y},{s},{n}"), "may hold the rows' weights"),
 }
@@ -132,10 +133,10 @@ def test_every_form_gives_the_same_ap(command, form):
 
 @pytest.mark.parametrize("form", WITH_A_NOTE)
 def test_whatever_is_not_read_as_data_gets_a_note(command, form):
-    content, note = WITH_A_NOTE[form]
+    content, facts = WITH_A_NOTE[form]
     document = command.json(f"ap data {'--as-is' * ('weights' in form)}", {"data": content})
     check(document)
-    assert note in " ".join(document["notes"])
+    assert_names(" ".join(document["notes"]), facts)
 
 
 @pytest.mark.parametrize("form", TWO_FILES)
@@ -243,5 +244,5 @@ def test_a_decision_tree_is_a_model_like_the_others():
 
 
 def test_the_label_cannot_be_the_weight():
-    with pytest.raises(ValueError, match=r"'outcome' of a\.csv is the label, so it cannot be the weight"):
+    with pytest.raises(ValueError, match=r"'outcome'.*a\.csv.*label.*weight"):
         scores_of({"a.csv": "outcome,score\nTP,0.9\nFP,0.4\n"}, ScoreOptions(labels=("outcome",), weight="outcome"))

@@ -185,7 +185,8 @@ def area_figure(
 
 def _named_curve(name: str, curve: CountCurve, strips: int, colour: str, dash: str = "solid") -> Trace:
     hover = f"{name}<br>Precision %{{y:.4f}}<br>Recall %{{x:.4f}}<extra></extra>"
-    return _points(curve, _steady(curve, drawn_rows(curve, strips)), name, colour, dash) | {"hovertemplate": hover}
+    rows = _steady(curve, drawn_rows(curve, strips))
+    return _points(curve, rows, name=name, colour=colour, dash=dash) | {"hovertemplate": hover}
 
 
 def highlight_figure(curves: Mapping[str, CountCurve], chosen: str, others: str) -> go.Figure:

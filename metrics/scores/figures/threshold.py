@@ -25,12 +25,13 @@ def measures_figure(curve: CountCurve, point: OperatingPoint, beta: float) -> go
     rows = rows[np.isfinite(curve.thresholds[rows])]
     tp = curve.tp[rows]
     fp = curve.fp[rows]
+    f_beta = (1 + beta**2) * tp / (tp + fp + beta**2 * curve.total_positives)
     traces = [
-        style.line(curve.thresholds[rows], values, name, colour, dash, hovertemplate="%{y:.4f}", line_shape="hv")
+        style.line(curve.thresholds[rows], values, name, colour, dash=dash, hovertemplate="%{y:.4f}", line_shape="hv")
         for name, values, colour, dash in (
             ("Precision", curve.precision[rows], style.PRECISION, "solid"),
             ("Recall", curve.recall[rows], style.RECALL, "dash"),
-            (f"F{beta:g}", (1 + beta**2) * tp / (tp + fp + beta**2 * curve.total_positives), style.NEUTRAL, "dot"),
+            (f"F{beta:g}", f_beta, style.NEUTRAL, "dot"),
         )
     ]
     if np.isfinite(point.threshold):

@@ -21,7 +21,7 @@ _VOC_RESULT = re.compile(r"comp\d+_(?:.*_)?(cls|det)_([^_]+)_(.+)", re.IGNORECAS
 
 
 @dataclass(frozen=True)
-class Arrangement:
+class ScoredTables:
     """Tables that each hold labels and scores."""
 
     tables: tuple[Table, ...]
@@ -29,7 +29,7 @@ class Arrangement:
     notes: tuple[str, ...] = ()
 
 
-def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: ScoreOptions) -> Arrangement:
+def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: ScoreOptions) -> ScoredTables:
     """Work out which files hold what, and join those that belong together."""
     everything = [*tables, *label_tables]
     results = [table for table in everything if _VOC_RESULT.fullmatch(stem(table.name))]
@@ -41,7 +41,7 @@ def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: Sco
         if not label_tables:
             label_tables = [table for table in tables if has_labels(table)]
         if len(label_tables) == len(tables) and all(map(has_scores, tables)):
-            return Arrangement(tuple(tables))
+            return ScoredTables(tuple(tables))
         if any(map(has_scores, label_tables)):
             raise InputError(
                 f"{listing(table.name for table in label_tables)} has labels and scores, but other files have "
@@ -62,9 +62,11 @@ def arrange(tables: Sequence[Table], label_tables: Sequence[Table], options: Sco
             f"{tables[0].name} looks like the labels, and {label_tables[0].name} like the scores. Swap them."
         )
     if not label_tables:
-        return Arrangement((tables[0],))
-    joined = join(label_tables[0], tables, options.drop_missing, options.join, options.as_is.everything)
-    return Arrangement((joined,))
+        return ScoredTables((tables[0],))
+    joined = join(
+        label_tables[0], tables, drop_missing=options.drop_missing, how=options.join, as_is=options.as_is.everything
+    )
+    return ScoredTables((joined,))
 
 
 def _upright(table: Table) -> Table:
@@ -88,7 +90,7 @@ def _is_voc_pair(result: Table, tables: Sequence[Table]) -> bool:
     return any(stem(table.name).casefold() == _voc_name(result)[1] for table in tables)
 
 
-def _voc_kit(results: list[Table], others: list[Table], drop_missing: bool) -> Arrangement:
+def _voc_kit(results: list[Table], others: list[Table], drop_missing: bool) -> ScoredTables:
     """Join each of the VOC kit's results files to the labels file of its class."""
     labels = {stem(table.name).casefold(): table for table in others}
     results = sorted(results, key=_voc_name)
@@ -109,9 +111,9 @@ def _voc_kit(results: list[Table], others: list[Table], drop_missing: bool) -> A
     )
     classes = tuple(unique_names(_voc_name(table)[0] for table in results))
     if not unused:
-        return Arrangement(tables, classes)
+        return ScoredTables(tables, classes)
     note = f"There are no results for {listing(unused)}, so mAP does not cover them."
-    return Arrangement(tables, classes, notes=(note,))
+    return ScoredTables(tables, classes, notes=(note,))
 
 
 def _headed(table: Table, role: str) -> Table:
@@ -120,7 +122,7 @@ def _headed(table: Table, role: str) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def options_for(arrangement: Arrangement, index: int, options: ScoreOptions) -> ScoreOptions:
+def options_for(arrangement: ScoredTables, index: int, options: ScoreOptions) -> ScoreOptions:
     """The options for one of the tables. The columns that were named for the first serve any that has them."""
     if arrangement.voc_classes:
         has_difficult = "0" in map(label_key, arrangement.tables[index].column("label").spellings)
@@ -136,7 +138,7 @@ def options_for(arrangement: Arrangement, index: int, options: ScoreOptions) -> 
     return options
 
 
-def combined(arrangement: Arrangement, parts: list[Scores], options: ScoreOptions) -> Scores:
+def combined(arrangement: ScoredTables, parts: list[Scores], options: ScoreOptions) -> Scores:
     """One data set from the scores of each table."""
     if not arrangement.voc_classes:
         if len(parts) == 1:

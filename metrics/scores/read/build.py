@@ -23,7 +23,7 @@ from .classes import class_columns, has_tags, label_pairs, order_doubts
 from .roles import Roles, ScoreOptions, is_ticked, spare_columns
 
 
-class Problem(NamedTuple):
+class BinaryProblem(NamedTuple):
     """One yes-or-no question, which will become a series: its columns, and which rows are positive."""
 
     name: str
@@ -70,7 +70,7 @@ def build_scores(table: Table, roles: Roles, options: ScoreOptions) -> Scores:
 
 
 def _rows_to_keep(
-    table: Table, roles: Roles, problems: list[Problem], options: ScoreOptions, notes: list[str]
+    table: Table, roles: Roles, problems: list[BinaryProblem], options: ScoreOptions, notes: list[str]
 ) -> Array:
     """A mask of the rows that pass the filter, have all their values, and are not ignored by every problem alike."""
     weight = roles.weight
@@ -94,7 +94,7 @@ def _rows_to_keep(
 
 
 def _series_of(
-    table: Table, roles: Roles, problems: list[Problem], keep: Array, totals: list[float | None]
+    table: Table, roles: Roles, problems: list[BinaryProblem], keep: Array, totals: list[float | None]
 ) -> list[Series]:
     """A series for each problem, of the kept rows that count for it."""
     ids = _row_ids(table, roles.labels[0].origin)
@@ -137,7 +137,7 @@ def wanted_rows(table: Table, options: ScoreOptions) -> Array:
 
 def _problems(
     roles: Roles, options: ScoreOptions, notes: list[str]
-) -> tuple[Literal["models", "classes"], list[Problem]]:
+) -> tuple[Literal["models", "classes"], list[BinaryProblem]]:
     """Whether the score columns are models or classes, and a problem for each."""
     label = roles.labels[0]
     if len(roles.labels) > 1:
@@ -147,10 +147,10 @@ def _problems(
         if classes:
             return "classes", classes
     labelled = _yes_or_no(label, options, notes, roles.classes)
-    return "models", [Problem(column.name, label, column, *labelled) for column in roles.scores]
+    return "models", [BinaryProblem(column.name, label, column, *labelled) for column in roles.scores]
 
 
-def _classes(label: Column, scores: Sequence[Column], ignore: str | None, notes: list[str]) -> list[Problem]:
+def _classes(label: Column, scores: Sequence[Column], ignore: str | None, notes: list[str]) -> list[BinaryProblem]:
     """A problem for each class of the label; none if the scores are models of one yes-or-no label."""
     ignored = []
     if ignore is not None:
@@ -174,7 +174,7 @@ def _classes(label: Column, scores: Sequence[Column], ignore: str | None, notes:
             f"An empty {quoted(label.name)} means no class, so such rows ({empty:,}) are negatives for every class."
         )
     return [
-        Problem(
+        BinaryProblem(
             entry.name, label, entry.column, positive=label.among(entry.spellings), counting=counting, tagged=tagged
         )
         for entry in match
@@ -189,7 +189,7 @@ def _row_ids(table: Table, origin: RowOrigin) -> pl.Series:
     return ids[0].text.fill_null("").alias("id")
 
 
-class _Labelled(NamedTuple):
+class _BinaryLabels(NamedTuple):
     """The last three fields of a problem."""
 
     positive: Array
@@ -197,7 +197,7 @@ class _Labelled(NamedTuple):
     tagged: bool = False
 
 
-def _ticked(label: Column, options: ScoreOptions, notes: list[str]) -> _Labelled:
+def _ticked(label: Column, options: ScoreOptions, notes: list[str]) -> _BinaryLabels:
     """A column with one value and blanks. Without its blank rows there would be no negatives, and AP would be 1."""
     tick = label.spellings[0]
     blanks = counted(label.text.null_count(), "blank row")
@@ -211,10 +211,10 @@ def _ticked(label: Column, options: ScoreOptions, notes: list[str]) -> _Labelled
         )
     else:
         notes.append(f"In {quoted(label.name)}, a blank counts as negative: {blanks}.")
-    return _Labelled(label.among(label.spellings), tagged=True)
+    return _BinaryLabels(label.among(label.spellings), tagged=True)
 
 
-def _yes_or_no(label: Column, options: ScoreOptions, notes: list[str], classes: bool = False) -> _Labelled:
+def _yes_or_no(label: Column, options: ScoreOptions, notes: list[str], classes: bool = False) -> _BinaryLabels:
     """Which rows of a label column are positive, and which count at all."""
     if not label.spellings:
         raise InputError(f"{label.place} is empty.", Fix("Fill in the labels, or choose another column", Option.LABEL))
@@ -229,7 +229,7 @@ def _yes_or_no(label: Column, options: ScoreOptions, notes: list[str], classes: 
         if is_named or (options.positive is None and is_ticked(label)):
             return _ticked(label, options, notes)
     try:
-        rule = label_rule(keys, options.positive, label.place, options.ignore, classes)
+        rule = label_rule(keys, options.positive, label.place, ignore=options.ignore, classes=classes)
     except InputError:
         # A usual pair, such as yes and no, with a stray third value is likelier a slip than three classes.
         pairs = [pair for pair in PAIRS if set(pair) < set(keys.values())]
@@ -249,11 +249,11 @@ def _yes_or_no(label: Column, options: ScoreOptions, notes: list[str], classes: 
         notes.append(rule.note)
     positive = label.among(text for text, key in keys.items() if key == rule.positive)
     if rule.ignored is None:
-        return _Labelled(positive)
-    return _Labelled(positive, ~label.among(text for text, key in keys.items() if key == rule.ignored))
+        return _BinaryLabels(positive)
+    return _BinaryLabels(positive, ~label.among(text for text, key in keys.items() if key == rule.ignored))
 
 
-def _multi_label(roles: Roles, options: ScoreOptions, notes: list[str]) -> list[Problem]:
+def _multi_label(roles: Roles, options: ScoreOptions, notes: list[str]) -> list[BinaryProblem]:
     """A problem for each label column, with the score column of the same name, or else of the same position."""
     labels = roles.labels
     scores = roles.scores
@@ -274,7 +274,8 @@ def _multi_label(roles: Roles, options: ScoreOptions, notes: list[str]) -> list[
         pairs = in_order
         notes.append("The score columns are not named after the label columns, so they are matched by position.")
     problems = [
-        Problem(label.header or score.name, label, score, *_yes_or_no(label, options, notes)) for label, score in pairs
+        BinaryProblem(label.header or score.name, label, score, *_yes_or_no(label, options, notes))
+        for label, score in pairs
     ]
     if not is_named:
         notes += order_doubts([(one.name, one.score, one.positive) for one in problems])

@@ -43,7 +43,7 @@ _SURELY_THE_TRUTH = names.vocabulary("true truth actual actuals gold gt groundtr
 _SURELY_A_SCORE = (names.SCORE | names.PREDICTION | {"model", "anomaly"}) - {"score", "scores"}
 
 
-class Reading(NamedTuple):
+class CheckInput(NamedTuple):
     """What a check is given: a table, its roles so far, the user's options, and the columns that have no role."""
 
     table: Table
@@ -99,7 +99,7 @@ def _could_be_a_prediction(column: Column, label: Column) -> bool:
     return same_classes(column, label) and (is_named or not column.text.equals(label.text))
 
 
-def _prediction(reading: Reading, score: Column) -> Column | None:
+def _prediction(reading: CheckInput, score: Column) -> Column | None:
     """The column with the class that this score's model predicted."""
     found = [column for column in reading.spare if _could_be_a_prediction(column, reading.roles.labels[0])]
     if len(found) > 1 or len(reading.roles.scores) > 1:
@@ -108,7 +108,7 @@ def _prediction(reading: Reading, score: Column) -> Column | None:
     return found[0] if len(found) == 1 else None
 
 
-def _confidence_of_the_prediction(reading: Reading) -> Roles | None:
+def _confidence_of_the_prediction(reading: CheckInput) -> Roles | None:
     """Correct scores that are the confidence of the predicted class: 0.9 in a negative is a score of 0.1."""
     roles = reading.roles
     label = roles.labels[0]
@@ -181,7 +181,7 @@ def _follows_from_the_scores(label: Column, scores: Sequence[Column]) -> bool:
     return label.is_binary and (_is_a_cut(scores[0].numbers, flagged) or _is_a_cut(scores[0].numbers, ~flagged))
 
 
-def _could_be_the_truth(rival: Column, reading: Reading) -> bool:
+def _could_be_the_truth(rival: Column, reading: CheckInput) -> bool:
     """Whether a label that follows from the scores is likelier a prediction of this column than a perfect model's."""
     label = reading.roles.labels[0]
     score = reading.roles.scores[0]
@@ -201,7 +201,7 @@ def _could_be_the_truth(rival: Column, reading: Reading) -> bool:
     return bool(has_enough and gap < 5 * spacing)
 
 
-def _label_is_the_prediction(reading: Reading) -> Roles | None:
+def _label_is_the_prediction(reading: CheckInput) -> Roles | None:
     """Doubt a guessed label that looks like the model's own prediction, where another column could be the truth."""
     roles = reading.roles
     label = roles.labels[0]
@@ -241,7 +241,7 @@ def _goes_with(one: Column, other: Column) -> bool:
     return abs(separation(_first_value(one), _first_value(other).astype(float)).z) > 2
 
 
-def _feature_as_the_label(reading: Reading) -> Roles | None:
+def _feature_as_the_label(reading: CheckInput) -> Roles | None:
     """Doubt a guessed label on which the scores are no better than chance, though they fit another column."""
     roles = reading.roles
     label = roles.labels[0]
@@ -267,7 +267,7 @@ def _feature_as_the_label(reading: Reading) -> Roles | None:
     return roles.noting(Doubt(fact, other, *column_choices([label], Option.LABEL)))
 
 
-def _feature_as_the_score(reading: Reading) -> Roles | None:
+def _feature_as_the_score(reading: CheckInput) -> Roles | None:
     """Doubt a guessed score that may be a feature.
 
     Examples are 'credit_score' beside a model's probabilities, and 'age' beside its yes-or-no predictions.
@@ -313,7 +313,7 @@ def only_predictions(table: Table, name: str) -> InputError:
     )
 
 
-def _predictions_without_scores(reading: Reading) -> None:
+def _predictions_without_scores(reading: CheckInput) -> None:
     """Refuse a 'score' that holds only the label's own classes."""
     label = reading.roles.labels[0]
     score = reading.roles.scores[0]
@@ -323,7 +323,7 @@ def _predictions_without_scores(reading: Reading) -> None:
         raise only_predictions(reading.table, score.name)
 
 
-def _scores_that_were_lost(reading: Reading) -> None:
+def _scores_that_were_lost(reading: CheckInput) -> None:
     """Refuse a damaged table whose column of scores holds no numbers. The damage then leads the message."""
     lost = [column.name for column in reading.spare if not column.is_numeric and names.says(column.header, names.SCORE)]
     is_sure = reading.options.scores or any(names.says(column.header, names.SCORE) for column in reading.roles.scores)
@@ -331,7 +331,7 @@ def _scores_that_were_lost(reading: Reading) -> None:
         raise InputError(f"Column {listing(lost)} therefore holds no scores.")
 
 
-def _boxes_with_a_label(reading: Reading) -> Roles | None:
+def _boxes_with_a_label(reading: CheckInput) -> Roles | None:
     """Doubt a column called 'label' beside boxes, since it may be their class."""
     label = reading.roles.labels[0]
     if (
@@ -348,14 +348,14 @@ def _boxes_with_a_label(reading: Reading) -> Roles | None:
     return reading.roles.noting(Doubt(fact, Fix("It says whether each box is right", Option.LABEL, label.name)))
 
 
-def _detections_without_a_total(reading: Reading) -> Roles | None:
+def _detections_without_a_total(reading: CheckInput) -> Roles | None:
     """Note that verdicts of TP and FP lack the objects that were missed, unless a total is given."""
     if not any(map(is_tp_or_fp, reading.roles.labels)) or reading.options.total is not None or reading.options.totals:
         return None
     return reading.roles.noting(without_a_total(reading.table.name))
 
 
-CHECKS: tuple[Callable[[Reading], Roles | None], ...] = (
+CHECKS: tuple[Callable[[CheckInput], Roles | None], ...] = (
     _predictions_without_scores,
     _scores_that_were_lost,
     _confidence_of_the_prediction,
@@ -370,6 +370,6 @@ CHECKS: tuple[Callable[[Reading], Roles | None], ...] = (
 def checked(table: Table, roles: Roles, options: ScoreOptions) -> Roles:
     """Run every check on the roles, and then settle the scores' direction and the weights."""
     for check in CHECKS:
-        reading = Reading(table, roles, options, spare_columns(table, roles))
+        reading = CheckInput(table, roles, options, spare_columns(table, roles))
         roles = check(reading) or roles
     return with_weights(table, with_direction(roles, options), options)

@@ -14,7 +14,7 @@ from ...tables.forms import read_table
 from ...tables.source import Source
 from ...tables.table import Table, explained
 from ..data import Scores
-from .arrangement import Arrangement, arrange, combined, options_for
+from .arrangement import ScoredTables, arrange, combined, options_for
 from .build import build_scores
 from .layouts import choose_roles
 from .models import as_models, long_parts
@@ -69,7 +69,10 @@ class ScoreFiles(Files[Scores]):
 
     def tables(self, role: str, limits: Limits, admit: Admit | None = None) -> list[Table]:
         """Each file of this role, as a table."""
-        return [_table(source, self.sheet, self.encoding, limits, admit) for source in self.of(role)]
+        return [
+            _table(source, sheet=self.sheet, encoding=self.encoding, limits=limits, admit=admit)
+            for source in self.of(role)
+        ]
 
     def read(self, limits: Limits, admit: Admit | None = None) -> Scores:
         tables = self.tables(MAIN, limits, admit)
@@ -115,7 +118,7 @@ class ScoreFiles(Files[Scores]):
         before = replace(self.options, **self.answers.get(file, {}))
         return self.with_options(file, **before.changes_for(choice))
 
-    def _scores(self, arrangement: Arrangement) -> Scores:
+    def _scores(self, arrangement: ScoredTables) -> Scores:
         """Give each table's columns their roles and build its scores, recording each stage in ``progress``."""
         total, totals = parse_totals(filter(str.strip, self.totals.replace(";", "\n").splitlines()))
         options = replace(self.options, total=total, totals=totals)

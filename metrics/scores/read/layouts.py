@@ -15,11 +15,11 @@ from .checks import checked, is_confidence, only_predictions, same_classes
 from .classes import by_name, is_three_way, label_pairs, sum_to_one
 from .logits import two_logits
 from .roles import (
-    Clues,
     LabelSign,
     Roles,
     ScoreOptions,
     ScoreSign,
+    TableClues,
     column_choices,
     leaning,
     likeliest,
@@ -28,7 +28,7 @@ from .roles import (
 )
 
 
-def _counts(clues: Clues) -> Roles | None:
+def _counts(clues: TableClues) -> Roles | None:
     """A counts table: columns named 'positives' and 'negatives' stand in for the label."""
     named = {names.folded(column.header): column for column in clues.free}
     if clues.named_labels or not {"positives", "negatives"} <= named.keys():
@@ -38,7 +38,7 @@ def _counts(clues: Clues) -> Roles | None:
     return replace(roles, counts=True)
 
 
-def _multi_label(clues: Clues) -> Roles | None:
+def _multi_label(clues: TableClues) -> Roles | None:
     """A yes-or-no column and a score column for each class, unless one column is plainly the label."""
     if clues.named_labels or max(clues.label_signs.values(), default=0) >= LabelSign.NAMED:
         return None
@@ -58,13 +58,13 @@ def _multi_label(clues: Clues) -> Roles | None:
     return roles
 
 
-def _chosen(clues: Clues) -> Roles | None:
+def _chosen(clues: TableClues) -> Roles | None:
     if not clues.named_scores:
         return None
     return clues.scored(clues.named_scores)
 
 
-def _named_classes(clues: Clues) -> Roles | None:
+def _named_classes(clues: TableClues) -> Roles | None:
     """The columns that are named after the label's classes, or just the positive class's."""
     label = clues.label
     given = clues.options.positive
@@ -81,7 +81,7 @@ def _named_classes(clues: Clues) -> Roles | None:
     return clues.scored(columns)
 
 
-def _pycaret(clues: Clues) -> Roles | None:
+def _pycaret(clues: TableClues) -> Roles | None:
     """PyCaret 2 puts 'Label', which is its prediction, and 'Score' after the truth."""
     if "Label" not in clues.table.names:
         return None
@@ -96,7 +96,7 @@ def _pycaret(clues: Clues) -> Roles | None:
     )
 
 
-def _two_sides(clues: Clues) -> Roles | None:
+def _two_sides(clues: TableClues) -> Roles | None:
     """Of two columns that add up to 1, the positive class's: by name, or else the second, as in scikit-learn."""
     label = clues.label
     given = clues.options.positive
@@ -115,7 +115,7 @@ def _two_sides(clues: Clues) -> Roles | None:
     return clues.scored([chosen], note)
 
 
-def _models(clues: Clues) -> Roles | None:
+def _models(clues: TableClues) -> Roles | None:
     """The likeliest columns of each file that was joined to the labels."""
     by_file: dict[RowOrigin, dict[Column, ScoreSign]] = {}
     for column, sign in clues.score_signs(clues.labelled.labels).items():
@@ -130,7 +130,7 @@ def _models(clues: Clues) -> Roles | None:
     return replace(parts[0], scores=scores, notes=notes, doubts=doubts)
 
 
-def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | None:
+def _likeliest_scores(clues: TableClues, signs: dict[Column, ScoreSign]) -> Roles | None:
     """The roles with one file's likeliest scores, and a doubt if several columns would do."""
     label = clues.label
     best = likeliest(signs)
@@ -162,7 +162,7 @@ def _likeliest_scores(clues: Clues, signs: dict[Column, ScoreSign]) -> Roles | N
     return clues.scored(chosen, doubt=Doubt(fact, *choices))
 
 
-def _whole_scores_first(clues: Clues) -> Roles | None:
+def _whole_scores_first(clues: TableClues) -> Roles | None:
     """Two columns without a header, of which the first passed for ids."""
     scores = [column for column in clues.ids if column.is_numeric and not column.header]
     if not scores or len(clues.table.columns) != 2:
@@ -187,7 +187,7 @@ def choose_roles(table: Table, options: ScoreOptions) -> Roles:
     """Give the columns their roles by the first layout that fits, and check that reading. Refuse if none fits."""
     if not options.labels:
         refuse_boxes(table)
-    roles = first_fit(LAYOUTS, Clues(table, options))
+    roles = first_fit(LAYOUTS, TableClues(table, options))
     if roles:
         return checked(table, roles, options)
     for column in table.columns:

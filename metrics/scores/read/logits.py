@@ -11,12 +11,12 @@ from ...tables import names
 from ...tables.lists import families
 from ...tables.table import Column
 from .classes import by_name
-from .roles import Clues, Roles, leaning, likeliest, positive_key, usual_positive
+from .roles import Roles, TableClues, leaning, likeliest, positive_key, usual_positive
 
 _LOGITS = frozenset(("logit", "logits", "logprob", "logp", "log"))
 
 
-def two_logits(clues: Clues) -> Roles | None:
+def two_logits(clues: TableClues) -> Roles | None:
     """The roles where two columns are one model's logits. The softmax depends only on their difference: the score."""
     label = clues.label
     pair = likeliest(clues.score_signs(clues.labelled.labels))

@@ -280,7 +280,7 @@ def column_choices(columns: Sequence[Column], role: Option) -> list[Fix]:
     return choices
 
 
-class Clues:
+class TableClues:
     """One table, as the layouts ask about it."""
 
     def __init__(self, table: Table, options: ScoreOptions) -> None:

@@ -245,7 +245,7 @@ def _text_batches(name: str, file: io.TextIOBase, wanted: tuple[str, str], notes
     dialect = replace(dialect, fields={0: field_index(head.columns[-1]) + 1, **below_titles})
     while text := without_fences(_whole_rows(file, _BLOCK)):
         count = line_count(text)
-        cells, lines = without_empty_rows(*split_lines(name, text, dialect, count, line)[:2])
+        cells, lines = without_empty_rows(*split_lines(name, text, dialect, count=count, first=line)[:2])
         line += count
         if len(cells):
             origin = replace(labels.origin, lines=lines)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -44,7 +44,7 @@ from .segments import SegmentTable
 def _entry(series: Series, threshold: float) -> dict[str, Json]:
     """The JSON entry for a series' outcomes at a threshold."""
     point = series.outcomes(threshold)
-    counts = {name: value for name, value in asdict(point).items() if name != "threshold"}
+    counts = {"tp": point.tp, "fp": point.fp, "fn": point.fn, "tn": point.tn}
     return {"rows": series.rows, **counts, "precision": point.precision, "recall": point.recall, "f1": point.f1}
 
 
