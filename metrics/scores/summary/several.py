@@ -32,8 +32,11 @@ def _every_series(scores: Scores, counting: Counting) -> pd.DataFrame:
 
 
 class SeveralSeriesSummary(ScoresSummary):
+    """The base of the summaries of several models, classes or groups."""
+
     @property
     def unit(self) -> str:
+        """What one series is: 'Model', 'Class' or 'Group'."""
         return sentences.UNITS[self.scores.kind]
 
     @cached_property
@@ -47,6 +50,7 @@ class SeveralSeriesSummary(ScoresSummary):
 
     @property
     def titled(self) -> pd.DataFrame:
+        """The table, under its titles."""
         titles = {"name": self.unit, "positives": "Positives", "rows": "Rows", "chance": "Guessing"}
         titles |= {key: convention.short for key, convention in CONVENTIONS.items()}
         return self.table[list(titles)].rename(columns=titles)
@@ -56,20 +60,25 @@ class SeveralSeriesSummary(ScoresSummary):
         """All series with an AP if they are few, and else some at even steps from the best to the worst."""
         best_first = self.table.dropna(subset="ap").sort_values("ap", ascending=False, kind="stable")
         names: list[str] = best_first["name"].tolist()
-        return names if len(names) <= 10 else [names[index] for index in spread(len(names), 7)]
+        if len(names) <= 10:
+            return names
+        return [names[index] for index in spread(len(names), 7)]
 
     def overlay(self, names: Iterable[str]) -> go.Figure:
         return overlay_figure({name: self.scores.named[name].curve(self.counting) for name in names})
 
     def _standalone_figure(self, title: str, value: str, band: bool) -> go.Figure:
-        aps, shown = self.table.set_index("name")["ap"], [self.scores.named[name] for name in self.telling]
+        """The telling series' curves, each named with its AP, under a title and a line that starts with ``value``."""
+        aps = self.table.set_index("name")["ap"]
+        shown = [self.scores.named[name] for name in self.telling]
         figure = self.overlay(self.telling)
         for trace, series in zip(figure.data, [one for one in shown if one.positives], strict=True):
             trace.name = f"{trace.name}: {ap_text(aps[series.name])}"
             if band and series.rows:
                 figure.add_trace(standalone.band(BAND, *precision_band(series, self.counting), trace.line.color, ""))
         chances = {series.chance for series in shown}
-        for chance in chances if len(chances) == 1 else ():
+        if len(chances) == 1:
+            (chance,) = chances
             figure.add_trace(style.guide([0, 1], [chance, chance], f"Guessing: {chance:.2g}"))
         bands = ", with 95% bands" if band else ""
         return standalone.titled(
@@ -82,6 +91,7 @@ class SeveralSeriesSummary(ScoresSummary):
         yield TableBlock("ranking", self.titled.apply(lambda column: column.map(writers.get(column.name, ap_text))))
 
     def _one(self, title: str, name: str) -> Iterator[Block]:
+        """Yield the whole report of the named series, under a heading."""
         yield Paragraph(f"{title}: {name}", "h2")
         settings = replace(self.settings, resamples=self.resampling.resamples)
         if self.scores.whole is None:  # a threshold belongs to one model's scores
