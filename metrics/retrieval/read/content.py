@@ -3,8 +3,6 @@
 import io
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 import polars as pl
@@ -19,24 +17,45 @@ from .texts import read_texts
 
 
 class TextSource(NamedTuple):
+    """A file of texts: its name, and a function that opens it as a stream."""
+
     name: str
     opened: Callable[[], AbstractContextManager[io.BufferedIOBase]]
 
 
-def _read(
+def _read_wanted_texts(
     files: Sequence[TextSource], wanted: Collection[str], what: str, limits: Limits, encoding: str | None
 ) -> tuple[pl.DataFrame, list[str]]:
+    """The texts of the wanted ids, and a note if some have none. ``what`` is "queries" or "documents"."""
     parts = []
     for file in files:
         with file.opened() as stream:
-            parts.append(read_texts(file.name, stream, wanted, limits, encoding))
-        if parts[-1].is_empty():
+            part = read_texts(file.name, stream, wanted=wanted, limits=limits, encoding=encoding)
+        if part.is_empty():
             like = f", whose ids are like {quoted(min(wanted))}" if wanted else ", since they have no ids"
             raise InputError(f"{file.name} has a text for none of the {what}{like}. Check that the files go together.")
+        parts.append(part)
     rows = pl.concat(parts).unique("id", keep="first", maintain_order=True)
     lacking = sorted(set(wanted) - set(rows["id"]))
+    if not lacking:
+        return rows, []
     fact = f"There is no text for {len(lacking):,} of the {len(wanted):,} {what}"
-    return rows, [with_ids(Note(f"{fact}: {listing(lacking, most=3)}."), f"{fact}.")] if lacking else []
+    return rows, [with_ids(Note(f"{fact}: {listing(lacking, most=3)}."), f"{fact}.")]
+
+
+def _notes_on_pictures(image_store: ImageStore, run: Rankings) -> list[str]:
+    """A note if there are pictures, but none is named like one of the run's first queries or documents."""
+    if not image_store.files:
+        return []
+    if any(name in image_store for name in (*run.queries[:1000], *run.documents.head(10_000))):
+        return []
+    example = next(iter(image_store.files))
+    note = Note(
+        f"Of {counted(len(image_store.files), 'picture')}, such as {quoted(example)}, "
+        f"none is named like a query or a result, such as {quoted(run.queries[0])}. "
+        "Add a column with each one's file name."
+    )
+    return [with_ids(note, "No picture is named like a query or a result.")]
 
 
 def with_result_content(
@@ -47,27 +66,24 @@ def with_result_content(
     limits: Limits,
     encoding: str | None,
 ) -> RetrievalData:
-    given, notes = Texts(), list[str]()
+    """The runs as one data set, with their texts and pictures. Notes on those are added to each run, in place."""
+    texts = Texts()
+    notes: list[str] = []
     if queries:
-        rows, notes = _read(queries, {query for run in runs for query in run.queries}, "queries", limits, encoding)
-        given = Texts(rows)
+        query_ids = {query for run in runs for query in run.queries}
+        rows, query_notes = _read_wanted_texts(queries, query_ids, what="queries", limits=limits, encoding=encoding)
+        texts = Texts(rows)
+        notes += query_notes
     if corpus:
-        rows, more = _read(
-            corpus, set(pl.concat([run.documents for run in runs]).unique()), "documents", limits, encoding
-        )
-        given, notes = Texts(given.queries, rows), notes + more
+        doc_ids = set(pl.concat([run.documents for run in runs]).unique())
+        rows, doc_notes = _read_wanted_texts(corpus, doc_ids, what="documents", limits=limits, encoding=encoding)
+        texts = Texts(texts.queries, rows)
+        notes += doc_notes
     image_store = ImageStore(
         {str(member.path): member.content for member in pictures if IMAGE_FILE.search(member.path.name)}
     )
-    if image_store.files and not any(
-        name in image_store for name in (*runs[0].queries[:1000], *runs[0].documents.head(10_000))
-    ):
-        note = Note(
-            f"Of {counted(len(image_store.files), 'picture')}, such as {quoted(next(iter(image_store.files)))}, "
-            f"none is named like a query or a result, such as {quoted(runs[0].queries[0])}. "
-            "Add a column with each one's file name."
-        )
-        notes.append(with_ids(note, "No picture is named like a query or a result."))
+    notes += _notes_on_pictures(image_store, runs[0])
     for run in runs:
         run.notes = (*run.notes, *notes)
-    return RetrievalData(tuple(runs), reduce(or_, (run.own_texts for run in runs), given), image_store)
+        texts = texts | run.own_texts
+    return RetrievalData(tuple(runs), texts, image_store)

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,7 @@ from ...tables import names
 from ...tables.forms import Content, as_table, read_content
 from ...tables.json_files import Document
 from ...tables.layouts import Layout, first_fit
-from ...tables.members import members_of, of_folder
+from ...tables.members import Member, members_of, of_folder
 from ...tables.source import Source, streamed, unpack
 from ...tables.table import Table, unique_names
 from ..hits import Rankings, RetrievalData
@@ -39,6 +39,8 @@ from .vectors import VectorFiles, may_be_vectors, names_vectors, read_embeddings
 
 
 class RetrievalRole(StrEnum):
+    """What a file is for, other than the main role of holding rankings."""
+
     TYPED = "typed"
     QRELS = "qrels"
     VECTORS = "vectors"
@@ -55,10 +57,14 @@ class RetrievalRole(StrEnum):
 
 
 CONTENT_ROLES = (RetrievalRole.QUERIES, RetrievalRole.CORPUS, RetrievalRole.PICTURES)
+_GALLERY_ROLES = (RetrievalRole.GALLERY_LABELS, RetrievalRole.GALLERY_CAMERAS, RetrievalRole.BASELINE_GALLERY)
+"""Files that mean nothing without a gallery."""
 
 
 @dataclass(frozen=True, eq=False)
 class RetrievalFiles(Files[RetrievalData]):
+    """The files of a search by role, with the choices on how to read them."""
+
     distance: str = "dot"
     """Any vector has a dot product, so the app reads with that, and applies the visitor's choice afterwards."""
     on_disk: Mapping[str, Path] = field(default_factory=dict)
@@ -68,6 +74,7 @@ class RetrievalFiles(Files[RetrievalData]):
     """Whether ids that are texts are numbered at once, as in the app, where any page may be shared."""
 
     def options_of(self, file: str) -> RunOptions:
+        """The general options, overridden by the user's answers about this file."""
         return replace(self.options, **self.answers.get(file, {}))
 
     def answered(self, file: str, choice: Fix) -> Self:
@@ -76,7 +83,10 @@ class RetrievalFiles(Files[RetrievalData]):
         return self.with_options(file, **self.options_of(file).changes_for(choice))
 
     def _with_own_answers(self, run: Rankings) -> Rankings:
-        """With its doubts addressed to its own file, which the name of one of several systems begins with."""
+        """The run with its file's options applied, and its doubts addressed to that file.
+
+        The name of one of several systems begins with the name of its file.
+        """
         owners = (one.name for one in self.all if run.name == one.name or run.name.startswith(f"{one.name}: "))
         file = next(owners, self.all[0].name)
         settled = with_options(run, self.options_of(file))
@@ -87,74 +97,87 @@ class RetrievalFiles(Files[RetrievalData]):
         if source not in self.of(MAIN):
             role = next(role for role, sources in self.sources.items() if source in sources)
             return "judgments" if role == RetrievalRole.QRELS else role.replace("_", " ")
-        if data is None or not isinstance(first := data.runs[0], Run):
-            return "label lists" if data else ""
-        if source.name == first.judged_by and len(self.of(MAIN)) > 1:
+        if data is None:
+            return ""
+        run = data.runs[0]
+        if not isinstance(run, Run):
+            return "label lists"
+        if source.name == run.judged_by and len(self.of(MAIN)) > 1:
             return "judgments"
-        is_judged = self.of(RetrievalRole.QRELS) or first.judged_by in {
-            one.name for one in self.of(MAIN) if one is not source
-        }
-        return "run" if is_judged else "run and judgments"
+        other_names = {other.name for other in self.of(MAIN) if other is not source}
+        if self.of(RetrievalRole.QRELS) or run.judged_by in other_names:
+            return "run"
+        return "run and judgments"
 
     def read(self, limits: Limits, admit: Admit | None = None) -> RetrievalData:
-        def texts(role: RetrievalRole) -> list[TextSource]:
-            files = [TextSource(one.name, partial(_in_memory, one, limits)) for one in self.of(role)]
-            return [TextSource(path.name, partial(streamed, path))] if (path := self.on_disk.get(role)) else files
-
-        runs, folder = list(map(self._with_own_answers, self._runs(limits))), self.on_disk.get(RetrievalRole.PICTURES)
-        if folder and not folder.is_dir():
-            raise InputError(f"{folder} is not a folder of pictures. Check the path.")
-        pictures = (
-            of_folder(folder)
-            if folder
-            else [m for one in self.of(RetrievalRole.PICTURES) for m in members_of(one, limits)]
-        )
-        named = [_renamed(run, name) for run, name in zip(runs, unique_names(run.name for run in runs), strict=True)]
+        runs = [self._with_own_answers(run) for run in self._runs(limits)]
+        pictures = self._pictures(limits)
+        run_names = unique_names(run.name for run in runs)
         search = with_result_content(
-            named, texts(RetrievalRole.QUERIES), texts(RetrievalRole.CORPUS), pictures, limits, self.encoding
+            [_renamed(run, name) for run, name in zip(runs, run_names, strict=True)],
+            queries=self._text_sources(RetrievalRole.QUERIES, limits),
+            corpus=self._text_sources(RetrievalRole.CORPUS, limits),
+            pictures=pictures,
+            limits=limits,
+            encoding=self.encoding,
         )
         return numbered(search) if self.numbers_texts else search
 
+    def _text_sources(self, role: RetrievalRole, limits: Limits) -> list[TextSource]:
+        path = self.on_disk.get(role)
+        if path:
+            return [TextSource(path.name, partial(streamed, path))]
+        return [TextSource(source.name, partial(_in_memory, source, limits)) for source in self.of(role)]
+
+    def _pictures(self, limits: Limits) -> Iterable[Member]:
+        folder = self.on_disk.get(RetrievalRole.PICTURES)
+        if not folder:
+            return [member for source in self.of(RetrievalRole.PICTURES) for member in members_of(source, limits)]
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder of pictures. Check the path.")
+        return of_folder(folder)
+
     def _runs(self, limits: Limits) -> Sequence[Rankings]:
-        first = {role: sources[0] for role, sources in self.sources.items() if sources}
-        if RetrievalRole.TYPED in first:
-            return [typed_lists(first[RetrievalRole.TYPED].data.decode(), limits)]
-        if MAIN in first:
-            return read_rankings(self.of(MAIN), first.get(RetrievalRole.QRELS), limits, self.encoding, self.options_of)
-        needs_gallery = first.keys() & {
-            RetrievalRole.GALLERY_LABELS,
-            RetrievalRole.GALLERY_CAMERAS,
-            RetrievalRole.BASELINE_GALLERY,
-        }
-        if RetrievalRole.VECTORS not in first or (needs_gallery and RetrievalRole.GALLERY not in first):
-            lacking = (
-                "run"
-                if RetrievalRole.QRELS in first
-                else "vectors"
-                if first.keys() - set(CONTENT_ROLES)
-                else "run, or the vectors"
-            )
-            raise InputError(f"Loaded {listing(source.name for source in self.all)}. Now add the {lacking}.")
-        if RetrievalRole.BASELINE in first and (RetrievalRole.GALLERY in first) != (
-            RetrievalRole.BASELINE_GALLERY in first
-        ):
-            fact = f"{first[RetrievalRole.BASELINE].name} is from another model, so it cannot search the same gallery."
-            raise InputError(fact, Fix("Give that model's gallery too", Option.BASELINE_GALLERY))
+        """The rankings in typed lists, or else in the main files, or else those of each model's vectors."""
+        by_role = {role: sources[0] for role, sources in self.sources.items() if sources}
+        if RetrievalRole.TYPED in by_role:
+            return [typed_lists(by_role[RetrievalRole.TYPED].data.decode(), limits)]
+        if MAIN in by_role:
+            qrels = by_role.get(RetrievalRole.QRELS)
+            return read_rankings(self.of(MAIN), qrels, limits, encoding=self.encoding, options_of=self.options_of)
+        self._check_vector_roles(by_role)
 
         def embeddings(vectors: Source, gallery: Source | None) -> Rankings:
-            own = VectorFiles(vectors, first.get(RetrievalRole.LABELS), first.get(RetrievalRole.CAMERAS))
-            other = (
-                VectorFiles(gallery, first.get(RetrievalRole.GALLERY_LABELS), first.get(RetrievalRole.GALLERY_CAMERAS))
-                if gallery
-                else None
+            query_files = VectorFiles(vectors, by_role.get(RetrievalRole.LABELS), by_role.get(RetrievalRole.CAMERAS))
+            gallery_files = None
+            if gallery:
+                labels = by_role.get(RetrievalRole.GALLERY_LABELS)
+                gallery_files = VectorFiles(gallery, labels, by_role.get(RetrievalRole.GALLERY_CAMERAS))
+            return read_embeddings(
+                query_files, gallery_files, distance=self.distance, limits=limits, encoding=self.encoding
             )
-            return read_embeddings(own, other, self.distance, limits, self.encoding)
 
-        models = (
-            (RetrievalRole.VECTORS, RetrievalRole.GALLERY),
-            (RetrievalRole.BASELINE, RetrievalRole.BASELINE_GALLERY),
-        )
-        return [embeddings(first[vectors], first.get(gallery)) for vectors, gallery in models if vectors in first]
+        runs = [embeddings(by_role[RetrievalRole.VECTORS], by_role.get(RetrievalRole.GALLERY))]
+        if RetrievalRole.BASELINE in by_role:
+            runs.append(embeddings(by_role[RetrievalRole.BASELINE], by_role.get(RetrievalRole.BASELINE_GALLERY)))
+        return runs
+
+    def _check_vector_roles(self, by_role: Mapping[str, Source]) -> None:
+        """Raises an error that says which file to add, unless these are enough to search vectors."""
+        has_gallery = RetrievalRole.GALLERY in by_role
+        needs_gallery = any(role in by_role for role in _GALLERY_ROLES)
+        if RetrievalRole.VECTORS not in by_role or (needs_gallery and not has_gallery):
+            if RetrievalRole.QRELS in by_role:
+                lacking = "run"
+            elif by_role.keys() - set(CONTENT_ROLES):
+                lacking = "vectors"
+            else:
+                lacking = "run, or the vectors"
+            raise InputError(f"Loaded {listing(source.name for source in self.all)}. Now add the {lacking}.")
+        baseline = by_role.get(RetrievalRole.BASELINE)
+        if baseline is not None and has_gallery != (RetrievalRole.BASELINE_GALLERY in by_role):
+            fact = f"{baseline.name} is from another model, so it cannot search the same gallery."
+            raise InputError(fact, Fix("Give that model's gallery too", Option.BASELINE_GALLERY))
 
 
 def _in_memory(source: Source, limits: Limits) -> io.BytesIO:
@@ -178,7 +201,7 @@ def read_rankings(
     if qrels is None and len(files) == 1:
         return _read_alone(files[0], limits, encoding, options_of(files[0].name))
     try:
-        return _read_together(files, qrels, limits, encoding, options_of)
+        return _read_together(files, qrels, limits, encoding=encoding, options_of=options_of)
     except InputError:
         with suppress(InputError):  # each may need no judgments
             if qrels is None:
@@ -195,9 +218,11 @@ def _read_together(
     encoding: str | None,
     options_of: Callable[[str], RunOptions],
 ) -> tuple[Run, ...]:
-    *runs, judgments = (
-        pair_table(read_content(one, limits, encoding=encoding), limits) for one in (*files, qrels) if one
-    )
+    """The runs among the files, judged by ``qrels`` or else by the file that looks most like judgments."""
+    sources = list(files)
+    if qrels is not None:
+        sources.append(qrels)
+    *runs, judgments = [pair_table(read_content(source, limits, encoding=encoding), limits) for source in sources]
     if qrels is None:
         found = list(map(pair_columns, (*runs, judgments)))
         likeliest, runner_up = sorted(found, key=lambda columns: columns.likeness)[:2]
@@ -209,14 +234,15 @@ def _read_together(
                 f"It is not clear which of {listing(source.name for source in files)} holds the judgments.",
                 Fix("Give that file separately", Option.QRELS),
             )
-        judgments, runs = likeliest, [columns for columns in found if columns is not likeliest]
+        judgments = likeliest
+        runs = [columns for columns in found if columns is not likeliest]
     return tuple(judged_runs(runs, judgments, options_of))
 
 
 def _label_lists(table: Table) -> Rankings | None:
-    return (
-        lists_of_table(table) if holds_lists(table) and not (is_bare_ranking(table) or names_vectors(table)) else None
-    )
+    if not holds_lists(table) or is_bare_ranking(table) or names_vectors(table):
+        return None
+    return lists_of_table(table)
 
 
 LAYOUTS: tuple[Layout[Table, Rankings], ...] = (
@@ -227,27 +253,34 @@ LAYOUTS: tuple[Layout[Table, Rankings], ...] = (
 
 
 def _as_rows(content: Content) -> Content | None:
-    """A JSON object that holds columns, records or just one record, rather than each query's documents."""
-    if not isinstance(content, Document) or not isinstance(value := content.value, dict) or not value:
+    """A JSON object that holds columns, records or just one record; None if it holds each query's documents."""
+    if not isinstance(content, Document):
         return None
-    retrieved = [
-        inner for key, inner in value.items() if names.says(key, names.vocabulary("retrieved recommended predicted"))
-    ]
+    value = content.value
+    if not isinstance(value, dict) or not value:
+        return None
+    retrieved_words = names.vocabulary("retrieved recommended predicted")
+    retrieved = [inner for key, inner in value.items() if names.says(key, retrieved_words)]
     if retrieved:
-        return (
-            content
-            if isinstance(retrieved[0], dict) or holds_sets(as_list(retrieved[0], content.name))
-            else replace(content, value=[value])
-        )
-    first = next(iter(value.values()))
-    first = first[0] if isinstance(first, list) and first else first
-    return content if isinstance(first, dict) and any(isinstance(inner, list) for inner in first.values()) else None
+        is_column = isinstance(retrieved[0], dict) or holds_sets(as_list(retrieved[0], content.name))
+        if is_column:
+            return content
+        return replace(content, value=[value])  # just one record
+    record = next(iter(value.values()))
+    if isinstance(record, list) and record:
+        record = record[0]
+    if isinstance(record, dict) and any(isinstance(inner, list) for inner in record.values()):
+        return content
+    return None
 
 
 def _read_alone(source: Source, limits: Limits, encoding: str | None, options: RunOptions) -> tuple[Rankings, ...]:
+    """The rankings in a file that says itself what is relevant."""
     content = read_content(source, limits, encoding=encoding)
-    if isinstance(content, Document) and (lists := lists_of_json(content)) is not None:
-        return (lists,)
+    if isinstance(content, Document):
+        lists = lists_of_json(content)
+        if lists is not None:
+            return (lists,)
     try:
         return _judged_alone(content, limits, options)
     except InputError:
@@ -261,8 +294,10 @@ def _read_alone(source: Source, limits: Limits, encoding: str | None, options: R
 def _judged_alone(content: Content, limits: Limits, options: RunOptions) -> tuple[Rankings, ...]:
     rows = _as_rows(content)
     table = pair_table(content, limits) if rows is None else as_table(rows, limits)
-    if isinstance(table, Table) and (rankings := first_fit(LAYOUTS, table)):
-        return (rankings,)
+    if isinstance(table, Table):
+        rankings = first_fit(LAYOUTS, table)
+        if rankings:
+            return (rankings,)
     columns = replace(pair_columns(table), options=options)
     if columns.grade is None or not (columns.score or columns.rank):
         if columns.likeness < Likeness.UNCLEAR and not is_bare_ranking(columns.table):
@@ -271,25 +306,33 @@ def _judged_alone(content: Content, limits: Limits, options: RunOptions) -> tupl
             f"{content.name} looks like a run, which needs its judgments.", Fix("Add that file", Option.QRELS)
         )
     parts = by_system(columns)
-    qrels = as_pairs(columns, "qrels") if columns.doc else None  # what one system found is relevant for all
-    return tuple(run_of(part, qrels or as_pairs(part, "qrels")) for part in parts)
+    if not columns.doc:
+        return tuple(run_of(part, as_pairs(part, "qrels")) for part in parts)
+    qrels = as_pairs(columns, "qrels")  # what one system found is relevant for all
+    return tuple(run_of(part, qrels) for part in parts)
 
 
 def typed_lists(text: str, limits: Limits) -> Rankings:
-    """Lines such as ``cat: cat, dog, cat``, or ``cat (12): ...`` where 12 items are relevant; or JSON."""
+    """Reads lines such as ``cat: cat, dog, cat``, or ``cat (12): ...`` where 12 items are relevant; or JSON."""
     name = "The typed lists"
     if text.lstrip().startswith("{"):
         return _read_alone(Source(name, text.encode()), limits, None, RunOptions())[0]
-    labels, rows, counts = [], [], []
+    labels = []
+    rows = []
+    counts = []
     for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip():
+            continue
         label, colon, items = line.partition(":")
-        if line.strip() and not (colon and label.strip()):
+        label = label.strip()
+        if not colon or not label:
             raise InputError(
                 f"{name}, line {number}: {quoted(line)} needs the query's class and a colon, as in 'cat: cat, dog'."
             )
-        if colon:
-            count = re.search(r"\((\d{1,12})\)$", label.strip())
-            labels.append(label.strip()[: count.start() if count else None].strip())
-            counts += [int(count[1])] if count else []
-            rows.append(split_items(items))
-    return label_lists(rows, labels, counts or None, name, label_key)
+        count = re.search(r"\((\d{1,12})\)$", label)
+        if count:
+            label = label[: count.start()].strip()
+            counts.append(int(count[1]))
+        labels.append(label)
+        rows.append(split_items(items))
+    return label_lists(rows, labels, relevant=counts or None, name=name, key=label_key)

@@ -22,23 +22,32 @@ CAMERA = names.vocabulary("camera cameras cam cams camid camids")
 
 
 def label_column(table: Table) -> Column | None:
+    """The column whose header says that it holds the classes, or None. Several must agree with each other."""
     named = [column for column in table.columns if names.says(column.header, names.LABEL | names.CLASS)]
     named = [column for column in named if column.is_whole or not column.is_numeric]
-    named = [
-        c for c in named if not names.says(c.header, names.PREDICTION) and names.words(c.header) != ("y",)
-    ] or named
+    if not named:
+        return None
+    likelier = [
+        column
+        for column in named
+        if not names.says(column.header, names.PREDICTION) and names.words(column.header) != ("y",)
+    ]
+    named = likelier or named
     if not all(_same_classes(named[0], column) for column in named[1:]):
         raise InputError(f"In {table.name}, the labels could be {listing(column.name for column in named)}. Keep one.")
-    return named[0] if named else None
+    return named[0]
 
 
 def _same_classes(one: Column, other: Column) -> bool:
-    """As with a class's number and its name."""
+    """Whether the columns' values pair off one to one, as a class's number and its name do."""
     return pl.DataFrame({"a": one.text, "b": other.text}).n_unique() == one.text.n_unique() == other.text.n_unique()
 
 
 def row_ids(table: Table) -> list[Column]:
-    """In a headerless table of numbers, the first column is a dimension, unless it counts the rows."""
+    """The columns that identify the vectors.
+
+    In a headerless table of numbers, the first column is a dimension, unless it counts the rows.
+    """
     headed = table.headed
     return [
         column
@@ -48,12 +57,18 @@ def row_ids(table: Table) -> list[Column]:
 
 
 def only_repeating(table: Table) -> Column | None:
+    """The one column whose values repeat, if there is just one and it could hold classes."""
     repeating = [column for column in table.columns if not column.text.is_unique().all()]
-    return repeating[0] if len(repeating) == 1 and (repeating[0].is_whole or not repeating[0].is_numeric) else None
+    if len(repeating) == 1 and (repeating[0].is_whole or not repeating[0].is_numeric):
+        return repeating[0]
+    return None
 
 
 def _label_table(content: Content, limits: Limits) -> Table:
-    """Lines that repeat, with no header to split them, are whole class names, spaces and commas included."""
+    """A file of labels as a table.
+
+    Lines that repeat, with no header to split them, are whole class names, spaces and commas included.
+    """
     if isinstance(content, Text):
         lines = list(first_lines(content.content).values())
         separator = choose_separator(lines)
@@ -64,16 +79,31 @@ def _label_table(content: Content, limits: Limits) -> Table:
     return as_table(content, limits)
 
 
+def _joined_on_ids(labels: Table, vectors: Table) -> Table | None:
+    """The labels' rows in the order of the vectors', or None if the tables share no id."""
+    if not row_ids(vectors):
+        return None
+    shared = shared_ids(vectors, labels)
+    if not shared:
+        return None
+    vector_ids, label_ids = shared
+    _, label_rows, _ = match_rows(vector_ids, label_ids)
+    joined = labels.take(label_rows)
+    if names.is_index(label_ids.header) and labels.headed and is_counter(vector_ids) != is_counter(label_ids):
+        fact = (
+            f"Of {vectors.name} and {labels.name}, one has a shuffled index and the other only counts its rows. "
+            "If their rows go together by position, save both without an index."
+        )
+        return joined.noting(Doubt(fact, plain="Join them on the index"))
+    return joined
+
+
 def _row_for_row(labels: Table, vectors: Table | None, count: int) -> Table:
-    if vectors is not None and row_ids(vectors) and (shared := shared_ids(vectors, labels)):
-        joined = labels.take(match_rows(*shared)[1])
-        if names.is_index(shared[1].header) and labels.headed and is_counter(shared[0]) != is_counter(shared[1]):
-            fact = (
-                f"Of {vectors.name} and {labels.name}, one has a shuffled index and the other only counts its rows. "
-                "If their rows go together by position, save both without an index."
-            )
-            return joined.noting(Doubt(fact, plain="Join them on the index"))
-        return joined
+    """The labels lined up with ``count`` vectors: by a shared id, or else by position, without any stray header."""
+    if vectors is not None:
+        joined = _joined_on_ids(labels, vectors)
+        if joined is not None:
+            return joined
     if vectors is not None and counts_up(vectors.names):
         labels = without_numbering(labels, count)
     last = labels.columns[-1]
@@ -86,8 +116,9 @@ def _row_for_row(labels: Table, vectors: Table | None, count: int) -> Table:
 def for_each_vector(
     source: Source, what: str, name: str, vectors: Table | None, count: int, limits: Limits, encoding: str | None
 ) -> Table:
-    """A file of labels or cameras, in the order of the ``count`` vectors in the file ``name``."""
-    table = _row_for_row(_label_table(read_content(source, limits, encoding=encoding), limits), vectors, count)
+    """Reads a file of labels or cameras, in the order of the ``count`` vectors in the file ``name``."""
+    content = read_content(source, limits, encoding=encoding)
+    table = _row_for_row(_label_table(content, limits), vectors, count)
     if len(table) == count:
         return table
     message = (
@@ -103,13 +134,17 @@ def for_each_vector(
 
 
 def label_of_own_file(labels: Table) -> Column:
+    """The classes in a file of labels: from one-hot columns, or the column named so, or the only one that could be."""
     ids = id_columns(labels)
     others = [column for column in labels.columns if column not in ids and not names.says(column.header, CAMERA)]
     if len(others) > 1 and all(column.is_whole for column in others):
         flags = np.column_stack([column.numbers for column in others])
         if np.isin(flags, (0, 1)).all() and (flags.sum(axis=1) == 1).all():  # one-hot
-            return replace(others[0], values=pl.Series([column.name for column in others]).gather(flags.argmax(axis=1)))
-    label = label_column(labels) or (others[0] if len(others) == 1 else only_repeating(labels))
+            class_names = pl.Series([column.name for column in others])
+            return replace(others[0], values=class_names.gather(flags.argmax(axis=1)))
+    label = label_column(labels)
+    if label is None:
+        label = others[0] if len(others) == 1 else only_repeating(labels)
     if label is None:
         raise InputError(
             f"{labels.name} has the columns {listing(labels.names)}. Name the one with the classes 'label'."
@@ -118,12 +153,13 @@ def label_of_own_file(labels: Table) -> Column:
 
 
 def camera_of_own_file(cameras: Table) -> Array:
-    """They may be one column of the labels' file."""
+    """Each vector's camera as text, shape (vectors,). The cameras may be one column of the labels' file."""
     named = [column for column in cameras.columns if names.says(column.header, CAMERA)]
     others = named or [column for column in cameras.columns if column not in id_columns(cameras)]
     if len(others) != 1:
         raise InputError(f"{cameras.name} has the columns {listing(cameras.names)}. Name the cameras' one 'camera'.")
-    column, text = others[0], others[0].complete_text()
+    column = others[0]
+    text = column.complete_text()
     if column.missing_text.any():
         row = int(column.missing_text.argmax())
         raise InputError(f"{column.where(row)}: {quoted(text[row])} names no camera. Fill it in.")

@@ -42,93 +42,118 @@ def _counts_from_start(query: Column, doc: Column, number: Column) -> bool:
 
 
 def is_bare_ranking(table: Table) -> bool:
-    """MS MARCO's query, document and rank, with no header."""
+    """Whether the table is MS MARCO's query, document and rank, with no header."""
     if len(table.columns) != 3 or table.headed:
         return False
     return table.columns[0].values.n_unique() < len(table) and _counts_from_start(*table.columns)
 
 
 def _nested(name: str, value: Mapping[Json, Json], limits: Limits) -> Table:
-    """``{query: {doc: value}}``, ``{query: [[doc, value], ...]}`` ``{query: [doc, ...]}``, or lists of records."""
+    """A row for each query and document of a mapping.
+
+    It is ``{query: {doc: value}}``, ``{query: [[doc, value], ...]}``, ``{query: [doc, ...]}``, or lists of records.
+    """
     lists = [entries for entries in value.values() if isinstance(entries, list)]
     if len(lists) == len(value) and any(lists) and all(isinstance(e, dict) for entries in lists for e in entries):
         records = [{"qid": query, **entry} for query, entries in value.items() for entry in entries]
         return table_of_json(Document(name, records), limits)
-    queries, values = [], []
+    queries = []
     docs: list[object] = []
-    bare = False
-    for query, entries in value.pairs if isinstance(value, Repeated) else value.items():
+    values = []
+    has_values = True
+    for query, entries in _every_item(value):
         if isinstance(entries, Mapping):
-            entries = entries.pairs if isinstance(entries, Repeated) else list(entries.items())
+            entries = _every_item(entries)
         if not isinstance(entries, list | tuple | set):
             raise InputError(f"{name}: query {quoted(query)} must hold documents, as in {{query: {{doc: score}}}}.")
         for entry in entries:
-            listed = isinstance(entry, list | tuple)
-            if isinstance(entry, Mapping) or (listed and len(entry) != 2) or (docs and listed == bare):
+            is_pair = isinstance(entry, list | tuple)
+            is_unlike_earlier = docs and is_pair != has_values
+            if isinstance(entry, Mapping) or (is_pair and len(entry) != 2) or is_unlike_earlier:
                 raise InputError(f"{name}: each entry of query {quoted(query)} must be a document and one number.")
-            bare = not listed
+            has_values = is_pair
             queries.append(query)
-            docs.append(entry[0] if listed else entry)
-            values.append(entry[1] if listed else None)
+            if is_pair:
+                docs.append(entry[0])
+                values.append(entry[1])
+            else:
+                docs.append(entry)
+                values.append(None)
     if not docs:
         raise InputError(f"{name} holds no documents. Give {{query: {{doc: value}}}}, with at least one.")
     limits.check("rows", len(docs), name)
     columns = [series_of(queries), series_of(docs), series_of(values)]
-    return make_table(
-        RowOrigin(name, "entry", np.arange(1, len(docs) + 1)), ["query", "document", "value" * (not bare)], columns
-    )
+    value_header = "value" if has_values else ""
+    origin = RowOrigin(name, "entry", np.arange(1, len(docs) + 1))
+    return make_table(origin, ["query", "document", value_header], columns)
+
+
+def _every_item(mapping: Mapping[Json, Json]) -> Sequence[tuple[Json, Json]]:
+    """The keys and values, with every occurrence of a key that the JSON repeats."""
+    if isinstance(mapping, Repeated):
+        return mapping.pairs
+    return list(mapping.items())
+
+
+def _trec_roles(table: Table) -> PairColumns:
+    """The roles of the columns that ``read_trec`` gives."""
+    query, doc, third, *rest = table.columns
+    if not rest:
+        return PairColumns(table, query, doc, grade=third)
+    system = rest[1] if len(rest) > 1 else None
+    return PairColumns(table, query, doc, score=rest[0], rank=third, system=system)
 
 
 def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
-    """The file's table; with its roles, where the format fixes them."""
+    """The table in a file of a run or judgments; with its columns' roles, where the format fixes them."""
     if isinstance(content, Text):
-        if (table := read_trec(content, limits)) is not None:
-            query, doc, number, *rest = table.columns
-            if not rest:
-                return PairColumns(table, query, doc, grade=number)
-            return PairColumns(table, query, doc, rest[0], number, system=rest[1] if len(rest) > 1 else None)
+        table = read_trec(content, limits)
+        if table is not None:
+            return _trec_roles(table)
         rows = [line.split() for line in first_lines(content.content).values()]
-        if all(
-            len(row) == 4 and not "".join(row[2:]).strip("0.") for row in rows
-        ):  # both spaces and tabs may part them
+        is_padded_with_zeros = all(len(row) == 4 and not "".join(row[2:]).strip("0.") for row in rows)
+        if is_padded_with_zeros:  # both spaces and tabs may part the fields
             return read_delimited(content.name, content.content, limits, " ").noting(*content.notes)
         if b"# " in content.content:
             content = replace(content, content=re.sub(rb"(?m)^# .*", b"", content.content))
     if isinstance(content, Document) and isinstance(content.value, dict):
-        is_columns = any(names.words(key) and set(names.words(key)) <= _QUERY | names.ID for key in content.value)
-        if not (is_columns and any(names.says(key, names.SCORE | _GRADE | _RANK) for key in content.value)):
+        keys = content.value
+        names_queries = any(names.words(key) and set(names.words(key)) <= _QUERY | names.ID for key in keys)
+        is_columns = names_queries and any(names.says(key, names.SCORE | _GRADE | _RANK) for key in keys)
+        if not is_columns:
             return _nested(content.name, content.value, limits)
     return as_table(content, limits)
 
 
-def _bare(table: Table, *widths: int) -> tuple[Column, ...]:
-    """The columns of a table of such a width without a header; or else none."""
-    return table.columns if min(len(table.columns), 5) in widths and not table.headed else ()
+def _is_headerless(table: Table, *widths: int) -> bool:
+    """Whether the table has no header and one of these widths, of which 5 stands for five or more."""
+    return min(len(table.columns), 5) in widths and not table.headed
 
 
 def _padded_with_zeros(table: Table) -> PairColumns | None:
     """As the judgments of CISI and CACM are: a query, a relevant document, and two fields that mean nothing."""
-    columns = _bare(table, 4)
-    if (
-        not columns
-        or not all(c.is_numeric and not c.numbers.any() for c in columns[2:])
-        or columns[1].text.n_unique() < 2
-    ):
+    if not _is_headerless(table, 4):
         return None
-    return PairColumns(table, columns[0], columns[1], known=Likeness.JUDGMENTS)
+    query, doc, *padding = table.columns
+    if not all(column.is_numeric and not column.numbers.any() for column in padding) or doc.text.n_unique() < 2:
+        return None
+    return PairColumns(table, query, doc, known=Likeness.JUDGMENTS)
 
 
 def _short(table: Table) -> PairColumns | None:
-    if columns := _bare(table, 2, 3):
-        return PairColumns(table, columns[0], columns[1], value=columns[2] if len(columns) == 3 else None)
-    return None
+    """A query, a document, and perhaps one number."""
+    if not _is_headerless(table, 2, 3):
+        return None
+    query, doc, *rest = table.columns
+    value = rest[0] if rest else None
+    return PairColumns(table, query, doc, value=value)
 
 
 def _rank_and_score(table: Table) -> PairColumns | None:
-    """In either order."""
-    if not (columns := _bare(table, 4)):
+    """A query, a document, and then a rank and a score in either order."""
+    if not _is_headerless(table, 4):
         return None
-    query, doc, third, fourth = columns
+    query, doc, third, fourth = table.columns
     has_fractions = fourth.is_numeric and not fourth.is_whole and doc.values.n_unique() > 1
     if has_fractions or _counts_from_start(query, doc, third):
         return PairColumns(table, query, doc, score=fourth, rank=third)
@@ -138,57 +163,70 @@ def _rank_and_score(table: Table) -> PairColumns | None:
 
 
 def _trec_order(table: Table) -> PairColumns | None:
-    if not (columns := _bare(table, 4, 5)):
+    """TREC's ``query 0 doc grade``, or ``query Q0 doc rank score`` with any tag."""
+    if not _is_headerless(table, 4, 5):
         return None
-    if len(columns) == 4:
-        return PairColumns(table, columns[0], columns[2], grade=columns[3])
-    return PairColumns(table, columns[0], columns[2], columns[4], columns[3], system=next(iter(columns[5:]), None))
+    query, _, doc, fourth, *rest = table.columns
+    if not rest:
+        return PairColumns(table, query, doc, grade=fourth)
+    system = rest[1] if len(rest) > 1 else None
+    return PairColumns(table, query, doc, score=rest[0], rank=fourth, system=system)
+
+
+def _names_system(column: Column) -> bool:
+    words = set(names.words(column.header)) - {"id", "name"}
+    return words <= _SYSTEM and names.says(column.header, _SYSTEM)
+
+
+def _only_number(table: Table, columns: list[Column]) -> Column | None:
+    """The one column of numbers among these, other than an index; None if there is none."""
+    numeric = [column for column in columns if column.is_numeric and not names.is_index(column.header)]
+    if len(numeric) > 1:
+        raise InputError(
+            f"In {table.name}, {listing(column.name for column in numeric)} could be the score or grade. Name one so."
+        )
+    return numeric[0] if numeric else None
 
 
 def _named(table: Table) -> PairColumns:
+    """The roles that the headers give. Raises an error if they give too few."""
     free = [column for column in table.columns if names.folded(column.header) != "q0"]
 
     def claim(vocabulary: frozenset[str], prefer: frozenset[str] = names.ID) -> Column | None:
+        """Takes every column with such a name out of ``free``, and returns the one that is named best."""
         found = [column for column in free if names.says(column.header, vocabulary)]
-        best = [
-            c for c in found if names.says(c.header, prefer) or names.folded(c.header).endswith(("id", "no"))
-        ] or found
+        if not found:
+            return None
+        preferred = [c for c in found if names.says(c.header, prefer) or names.folded(c.header).endswith(("id", "no"))]
+        best = preferred or found
         best = [column for column in best if len(names.words(column.header)) == 1] or best
         best = [column for column in best if names.folded(column.header) == "docno"] or best  # PyTerrier adds docid
         if len(best) > 1:
             raise InputError(f"In {table.name}, {listing(c.name for c in best)} could play the same role. Keep one.")
         for column in found:
             free.remove(column)
-        return best[0] if best else None
+        return best[0]
 
-    score = claim(names.SCORE - names.DISTANCE, frozenset(("score",)))
-    grade, rank, query = claim(_GRADE), claim(_RANK), claim(_QUERY)
-    doc, query = claim(names.DOC | {"article", "movie"}), query or claim(_ASKER)
-    doc, score = doc or claim(frozenset(("id",))), score or claim(names.PREDICTION | names.DISTANCE)
+    # The order matters: the surest names claim their columns first.
+    score = claim(names.SCORE - names.DISTANCE, prefer=frozenset(("score",)))
+    grade = claim(_GRADE)
+    rank = claim(_RANK)
+    query = claim(_QUERY)
+    doc = claim(names.DOC | {"article", "movie"})
+    query = query or claim(_ASKER)
+    doc = doc or claim(frozenset(("id",)))
+    score = score or claim(names.PREDICTION | names.DISTANCE)
     value = claim(frozenset(("value",)))
-    system = next(
-        (
-            column
-            for column in free
-            if set(names.words(column.header)) - {"id", "name"} <= _SYSTEM and names.says(column.header, _SYSTEM)
-        ),
-        None,
-    )
+    system = next((column for column in free if _names_system(column)), None)
     free = [column for column in free if column is not system]
     if query is None or (doc is None and not (grade and (score or rank))):
         raise InputError(
             f"{table.name} has the columns {listing(table.names)}. A run needs query, doc, and score or rank; "
             "judgments need query, doc and grade. Name the columns so."
         )
-    if not (score or grade or rank or value) and (
-        numeric := [c for c in free if c.is_numeric and not names.is_index(c.header)]
-    ):
-        if len(numeric) > 1:
-            raise InputError(
-                f"In {table.name}, {listing(c.name for c in numeric)} could be the score or grade. Name one so."
-            )
-        value = numeric[0]
-    return PairColumns(table, query, doc, score, rank, grade, value, system)
+    if not (score or grade or rank or value):
+        value = _only_number(table, free)
+    return PairColumns(table, query, doc, score=score, rank=rank, grade=grade, value=value, system=system)
 
 
 LAYOUTS: tuple[Layout[Table, PairColumns], ...] = (
@@ -203,7 +241,10 @@ LAYOUTS: tuple[Layout[Table, PairColumns], ...] = (
 
 
 def pair_columns(table: Table | PairColumns) -> PairColumns:
-    found = table if isinstance(table, PairColumns) else first_fit(LAYOUTS, table)
+    """The table's columns with their roles, by the first layout that fits."""
+    if isinstance(table, PairColumns):
+        return table
+    found = first_fit(LAYOUTS, table)
     assert found, "the last layout fits or refuses"
     return found
 
@@ -211,17 +252,29 @@ def pair_columns(table: Table | PairColumns) -> PairColumns:
 def judged_runs(
     runs: Sequence[Table | PairColumns], qrels: Table | PairColumns, options_of: Callable[[str], RunOptions]
 ) -> list[Run]:
-    """One for each file, or for each system in it. ``options_of`` takes a file's name."""
+    """A judged run for each file, or for each system in it. ``options_of`` takes a file's name."""
     files = [replace(columns, options=options_of(columns.table.name)) for columns in map(pair_columns, runs)]
     found = [part for columns in files for part in by_system(columns)]
-    beside = matrix_beside(qrels, found[0].matrix) if isinstance(qrels, Table) and found[0].matrix else None
-    judgments = beside or pair_columns(qrels)
+    judgments = None
+    if isinstance(qrels, Table) and found[0].matrix:
+        judgments = matrix_beside(qrels, found[0].matrix)
+    if judgments is None:
+        judgments = pair_columns(qrels)
     with explained([judgments.table, *(run.table for run in found)]):
         return [run_with_judgments(run, judgments) for run in found]
 
 
+def _numbers_or_text(column: pd.Series | pl.Series) -> pl.Series:
+    """A frame's column as Polars holds it: numbers as they are, and anything else as text."""
+    if isinstance(column, pl.Series):
+        return column if column.dtype.is_numeric() else column.cast(pl.String)
+    if column.dtype.kind in "biuf":
+        return pl.Series(column)
+    return pl.Series(column.astype("string"))
+
+
 def table_of(given: object, name: str) -> Table | PairColumns:
-    """A run or judgments as a Python caller gives them."""
+    """The table of a run or judgments that a Python caller gives as a path, a mapping, a matrix or a DataFrame."""
     limits = Limits.of_command()
     if isinstance(given, str | os.PathLike):
         return pair_table(read_content(Source.of_path(given), limits), limits)
@@ -231,11 +284,12 @@ def table_of(given: object, name: str) -> Table | PairColumns:
         return table_of_arrays(name, {"": given}, limits)
     if isinstance(given, pd.DataFrame):
         headers = [label if isinstance(label, str) else "" for label in given.columns]
-        columns = [pl.Series(c if c.dtype.kind in "biuf" else c.astype("string")) for _, c in given.items()]
+        columns = [_numbers_or_text(column) for _, column in given.items()]
     elif isinstance(given, pl.DataFrame):
-        headers, columns = given.columns, [c if c.dtype.is_numeric() else c.cast(pl.String) for c in given]
+        headers = given.columns
+        columns = [_numbers_or_text(column) for column in given]
     else:
         raise InputError(f"{name} is a {type(given).__name__}. Give a path, a DataFrame or {{query: {{doc: value}}}}.")
-    return unwrapped(
-        make_table(RowOrigin(name, "row", np.arange(len(given))), headers, list(map(trimmed, columns))), limits
-    )
+    origin = RowOrigin(name, "row", np.arange(len(given)))
+    table = make_table(origin, headers, [trimmed(column) for column in columns])
+    return unwrapped(table, limits)

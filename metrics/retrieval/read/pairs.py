@@ -1,6 +1,5 @@
 """Columns of query, document and value, read as a run or as judgments."""
 
-import operator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import Literal
@@ -67,6 +66,7 @@ class PairColumns:
 
     @property
     def likeness(self) -> Likeness:
+        """How much the columns look like a run, rather than judgments."""
         if self.known:
             return self.known
         if self.rank and self.score and not self.grade:
@@ -86,7 +86,7 @@ class PairColumns:
 
 
 def are_ranks(query: Column, number: Column) -> bool:
-    """Whole numbers that count up within each query."""
+    """Whether the numbers are whole, and count up within each query."""
     if not number.is_whole:
         return False
     value = pl.col("value")
@@ -99,9 +99,11 @@ def are_ranks(query: Column, number: Column) -> bool:
 
 
 def _grades(column: Column) -> Array:
-    positive = known_positive(map(label_key, column.spellings)) if column.is_binary and not column.is_numeric else None
-    if positive is not None and column.among(column.spellings).all():
-        return column.among(text for text in column.spellings if label_key(text) == positive).astype(float)
+    """Each row's grade: its number, or 1 and 0 for two words such as 'yes' and 'no'."""
+    if column.is_binary and not column.is_numeric:
+        positive = known_positive(map(label_key, column.spellings))
+        if positive is not None and column.among(column.spellings).all():
+            return column.among(text for text in column.spellings if label_key(text) == positive).astype(float)
     grades = column.complete_numbers()
     if np.isinf(grades).any():
         raise InputError(f"{column.where(int(np.isinf(grades).argmax()))}: a grade must be finite. Correct it.")
@@ -109,13 +111,17 @@ def _grades(column: Column) -> Array:
 
 
 def _rank_against_score(query: Column, rank: Column, score: Column, merit: Array) -> list[str]:
-    """Only the score ranks, as in trec_eval. The first rows show whether the rank column says otherwise."""
+    """A note or a doubt if the rank column of the first rows disagrees with the scores.
+
+    Only the score ranks, as in trec_eval. ``merit`` has each row's score, signed so that the highest is best.
+    """
     ranks = rank.values.head(_LOOK).cast(pl.Float64, strict=False)
     rows = pl.DataFrame({"query": query.text.head(_LOOK), "rank": ranks, "merit": merit[:_LOOK]}).sort("query", "rank")
-    steps = rows.select(
-        pl.col("merit").diff().filter((pl.col("rank").diff() > 0) & (pl.col("query") == pl.col("query").shift()))
-    )
-    against, along, tied = ((test(steps["merit"], 0)).sum() for test in (operator.gt, operator.lt, operator.eq))
+    is_next_rank = (pl.col("rank").diff() > 0) & (pl.col("query") == pl.col("query").shift())
+    steps = rows.select(pl.col("merit").diff().filter(is_next_rank))["merit"]
+    against = (steps > 0).sum()
+    along = (steps < 0).sum()
+    tied = (steps == 0).sum()
     if against > 9 * along and against >= _SEVERAL_STEPS:
         return [Doubt(f"{score.place} rises as the rank gets worse, as a distance would.", *_RANK_OR_SCORE)]
     if against > along / 20:
@@ -126,9 +132,20 @@ def _rank_against_score(query: Column, rank: Column, score: Column, merit: Array
     return []
 
 
+def _doubts_on_equal_scores(found: PairColumns, score: Column, values: Array) -> list[str]:
+    """A doubt if every row has the same score, so that only the documents' ids would rank them."""
+    all_equal = len(values) > _MANY_TIES and values.min() == values.max()
+    if not (all_equal and found.doc and found.query.values.n_unique() < len(values) / 2):
+        return []
+    fact = f"{score.place} is the same in every row, which leaves the documents in the order of their ids."
+    listed = Fix("Rank them in the order listed", Option.RANK_BY, "rank")
+    return [Doubt(fact, listed, plain="Rank them by id, as trec_eval does")]
+
+
 def _run_values(found: PairColumns, notes: list[str]) -> tuple[Array, bool]:
     """Numbers by which the highest comes first; and whether that is only assumed. ``notes`` gains any on that."""
-    table, rank_by = found.table, found.options.rank_by
+    table = found.table
+    rank_by = found.options.rank_by
     column = found.score or found.rank or found.value
     if column is None or (rank_by == "rank" and not found.rank):
         if found.known is None:
@@ -137,8 +154,10 @@ def _run_values(found: PairColumns, notes: list[str]) -> tuple[Array, bool]:
     if found.rank and (rank_by == "rank" or column is found.rank):
         return -found.rank.complete_numbers(), False
     values = column.complete_numbers()
+    if rank_by == "distance":
+        return -values, False
     if rank_by is not None:
-        return (-values if rank_by == "distance" else values), False
+        return values, False
     is_bare = not column.header and column is found.value
     if is_bare and are_ranks(found.query, column):
         notes.append(f"The third column of {table.name} counts up, so it is read as the rank, not as a score.")
@@ -146,21 +165,23 @@ def _run_values(found: PairColumns, notes: list[str]) -> tuple[Array, bool]:
     if is_bare and column.is_whole:
         notes.append(f"The third column of {table.name} is read as a score. If it is the rank, add a header line.")
     is_distance = names.says(column.header, names.DISTANCE)
-    values = -values if is_distance else values
+    if is_distance:
+        values = -values
     if found.rank:
         notes += _rank_against_score(found.query, found.rank, column, values)
-    elif len(values) > _MANY_TIES and values.min() == values.max() and found.query.values.n_unique() < len(values) / 2:
-        fact = f"{column.place} is the same in every row, which leaves the documents in the order of their ids."
-        listed = Fix("Rank them in the order listed", Option.RANK_BY, "rank")
-        notes += [Doubt(fact, listed, plain="Rank them by id, as trec_eval does")] if found.doc else []
+    else:
+        notes += _doubts_on_equal_scores(found, column, values)
     # Ranks, or a file that lists the highest score first, bear out that higher is better.
-    is_listed_in_order = bool(np.mean(np.diff(values[:_LOOK]) <= 0) >= 0.65) if len(values) > 1 else True
+    is_listed_in_order = len(values) <= 1 or bool(np.mean(np.diff(values[:_LOOK]) <= 0) >= 0.65)
     return values, not (is_distance or found.rank or is_listed_in_order)
 
 
 def by_system(found: PairColumns) -> list[PairColumns]:
-    """One for each system, if several answer the same queries."""
-    if found.system is None or not 1 < (system := found.system.text.fill_null("")).n_unique() <= MOST_MODELS:
+    """Splits the rows into a part for each system, if several answer the same queries."""
+    if found.system is None:
+        return [found]
+    system = found.system.text.fill_null("")
+    if not 1 < system.n_unique() <= MOST_MODELS:
         return [found]
     if pl.DataFrame({"query": found.query.text, "system": system}).n_unique() == found.query.text.n_unique():
         return [found]
@@ -173,38 +194,49 @@ def by_system(found: PairColumns) -> list[PairColumns]:
 
 
 def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
-    table, origin, notes = found.table, found.query.origin, list(found.table.notes)
+    """The rows of query, document and value that the columns give in this role, with notes on what was assumed."""
+    table = found.table
+    origin = found.query.origin
+    notes = list(table.notes)
     may_be_reversed = False
     if role == "qrels":
         column = found.grade or found.value or found.score
-        values = np.ones(len(table)) if column is None else _grades(column)
         if column is None:
+            values = np.ones(len(table))
             notes.append(f"{table.name} has no grades, so every document that it lists is relevant.")
+        else:
+            values = _grades(column)
     else:
         values, may_be_reversed = _run_values(found, notes)
-    docs = pl.Series(origin.lines).cast(pl.String) if found.doc is None else found.doc.complete_text()
     if found.doc is None:
+        docs = pl.Series(origin.lines).cast(pl.String)
         notes.append(f"{table.name} has no document ids, so equal scores keep the file's order.")
+    else:
+        docs = found.doc.complete_text()
+    # Adding 0.0 turns -0.0 into 0.0.
     rows = pl.DataFrame({"query": found.query.complete_text(), "doc": docs, "value": values + 0.0})
     roles = [column for column in vars(found).values() if isinstance(column, Column)]
     texts, unused = texts_beside(table, roles, rows["query"], docs)
     if unused:
         notes.append(f"These columns of {table.name} are not shown: {listing(unused)}. To see one, name it 'text'.")
     pairs = Pairs(
-        table.name,
-        rows,
-        lambda row: f"{origin.file}, {origin.unit} {origin.lines[row]}",
-        tuple(notes),
-        found.doc is not None,
-        texts,
-        may_be_reversed,
+        name=table.name,
+        rows=rows,
+        where=lambda row: f"{origin.file}, {origin.unit} {origin.lines[row]}",
+        notes=tuple(notes),
+        has_ids=found.doc is not None,
+        texts=texts,
+        may_be_reversed=may_be_reversed,
     )
-    separator = found.options.chunk_separator if role == "run" else None
-    return best_chunks(pairs, separator) if separator else pairs
+    if role == "run" and found.options.chunk_separator:
+        return best_chunks(pairs, found.options.chunk_separator)
+    return pairs
 
 
 def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
-    first, second = run.table.name, qrels.table.name
+    """The judged run. Raises an error if either file looks like the other kind."""
+    first = run.table.name
+    second = qrels.table.name
     if run.grade and not (run.score or run.rank) and run.grade.is_numeric and not run.grade.is_whole:
         run = replace(run, score=run.grade, grade=None)  # a score that is named 'relevance'
     only_grades = run.grade is not None and not (run.score or run.rank)
@@ -226,17 +258,27 @@ def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
 
 
 def run_of(found: PairColumns, qrels: Pairs) -> Run:
-    """Where ranks and scores disagree, one is stale. That is a doubt if the ranks fit the judgments far better."""
-    run, stale = judged_run(as_pairs(found, "run"), qrels), _STALE_RANKS.format(found.query.origin.file)
+    """The run that these columns hold, judged by ``qrels``.
+
+    Where ranks and scores disagree, one is stale. That is a doubt if the ranks fit the judgments far better.
+    """
+    run = judged_run(as_pairs(found, "run"), qrels)
+    stale = _STALE_RANKS.format(found.query.origin.file)
     if stale not in run.notes:
         return run
+    rank_options = replace(found.options, rank_by="rank")
     try:
-        by_rank = judged_run(as_pairs(replace(found, options=replace(found.options, rank_by="rank")), "run"), qrels)
+        by_rank = judged_run(as_pairs(replace(found, options=rank_options), "run"), qrels)
     except InputError:  # some ranks are missing
         return run
-    ours, theirs = (CONVENTIONS["trec"].ap(next(one.blocks(RelevanceRules()))) for one in (run, by_rank))
-    gains = theirs - ours
+    gains = _query_aps(by_rank) - _query_aps(run)
     if len(gains) < TOO_FEW or gains.mean() <= 4.5 * gains.std(ddof=1) / np.sqrt(len(gains)):
         return run
     fact = f"In {found.table.name}, the ranks disagree with the scores, and fit the judgments far better."
     return replace(run, notes=tuple(Doubt(fact, *_RANK_OR_SCORE) if note == stale else note for note in run.notes))
+
+
+def _query_aps(run: Run) -> Array:
+    """Each query's AP, as trec_eval gives it. A run's hits come in one block."""
+    (hits,) = run.blocks(RelevanceRules())
+    return CONVENTIONS["trec"].ap(hits)

@@ -17,6 +17,9 @@ from .files import RetrievalRole
 from .texts import CORPUS, QUERIES, holds_texts
 from .vectors import may_be_vectors
 
+_MATRIX_SHAPE = re.compile(rb"'shape': \(\d++, \d")
+"""In the header of a .npy file with two or more dimensions."""
+
 
 def _is_pictures(source: Source) -> bool:
     if not is_archive(source):
@@ -25,7 +28,10 @@ def _is_pictures(source: Source) -> bool:
 
 
 def _text_role(source: Source, start: Source, others: Sequence[Source]) -> RetrievalRole:
-    """By its name; or else queries have no titles, and are the smaller of two files."""
+    """Whether a file of texts holds queries or documents. ``start`` is its opening, and ``others`` all such files.
+
+    Its name decides; or else queries have no titles, and are the smaller of two files.
+    """
     name = PurePosixPath(source.name).name
     if names.says(name, QUERIES) != names.says(name, CORPUS):
         return RetrievalRole.QUERIES if names.says(name, QUERIES) else RetrievalRole.CORPUS
@@ -34,46 +40,50 @@ def _text_role(source: Source, start: Source, others: Sequence[Source]) -> Retri
         return RetrievalRole.QUERIES
     is_short = len(others) == 1 and len(start.data) < 150 * start.data.count(b"\n")
     is_smaller = any(len(other.data) > len(source.data) for other in others)
-    return RetrievalRole.QUERIES if b"title" not in first and (is_smaller or is_short) else RetrievalRole.CORPUS
+    if b"title" not in first and (is_smaller or is_short):
+        return RetrievalRole.QUERIES
+    return RetrievalRole.CORPUS
 
 
 def _is_vectors(source: Source, limits: Limits) -> bool:
+    is_npy_matrix = source.name.endswith(".npy") and bool(_MATRIX_SHAPE.search(source.data[:500]))
     if len(source.data) > 1 << 16 and source.name.endswith((".npy", ".npz")):  # too large for a glimpse
-        return bool(source.name.endswith(".npz") or re.search(rb"'shape': \(\d++, \d", source.data[:500]))
-    return may_be_vectors(glimpse(source, limits), limits) or (
-        source.name.endswith(".npy") and bool(re.search(rb"'shape': \(\d++, \d", source.data[:500]))
-    )
+        return source.name.endswith(".npz") or is_npy_matrix
+    return may_be_vectors(glimpse(source, limits), limits) or is_npy_matrix
 
 
 def sorted_out(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
-    """Loose pictures become one zip, so that thousands are one line in the list of files."""
+    """The files by role: pictures, the texts of queries, those of documents, and the main role for the rest.
+
+    Loose pictures become one zip, so that thousands are one line in the list of files.
+    """
     roles: defaultdict[str, list[Source]] = defaultdict(list)
     pictures = [source for source in sources if _is_pictures(source)]
     loose = [Member(PurePosixPath(one.name), one.data) for one in pictures if not is_archive(one)]
     roles[RetrievalRole.PICTURES] = [one for one in pictures if is_archive(one)]
-    roles[RetrievalRole.PICTURES] += [Source(f"{len(loose):,} pictures", zipped(loose))] if loose else []
+    if loose:
+        roles[RetrievalRole.PICTURES].append(Source(f"{len(loose):,} pictures", zipped(loose)))
     starts = {source: opening(source) for source in sources if source not in pictures}
     texts = [source for source, start in starts.items() if holds_texts(start)]
-    for source in starts:
-        roles[_text_role(source, starts[source], texts) if source in texts else MAIN].append(source)
+    for source, start in starts.items():
+        role = _text_role(source, start, texts) if source in texts else MAIN
+        roles[role].append(source)
     return {role: files for role, files in roles.items() if files}
 
 
 def as_vectors(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
-    """Their roles, if any holds vectors; and else none."""
-    roles: dict[str, list[Source]] = {}
+    """The files by role as vectors, labels and cameras; or an empty mapping if none holds vectors."""
     vectors = [source for source in sources if _is_vectors(source, limits)]
-    for source in sources if vectors else ():
+    if not vectors:
+        return {}
+    roles: dict[str, list[Source]] = {}
+    for source in sources:
         words = names.words(PurePosixPath(source.name).stem)
         is_gallery = "gallery" in words and len(vectors) > 1
-        if source in vectors:
-            role = (
-                RetrievalRole.GALLERY
-                if is_gallery
-                else RetrievalRole.BASELINE
-                if RetrievalRole.VECTORS in roles
-                else RetrievalRole.VECTORS
-            )
+        if source in vectors and is_gallery:
+            role = RetrievalRole.GALLERY
+        elif source in vectors:
+            role = RetrievalRole.BASELINE if RetrievalRole.VECTORS in roles else RetrievalRole.VECTORS
         elif any(word.startswith("cam") for word in words):
             role = RetrievalRole.GALLERY_CAMERAS if is_gallery else RetrievalRole.CAMERAS
         else:

@@ -2,8 +2,8 @@
 
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 import msgspec
 import polars as pl
@@ -28,19 +28,38 @@ _TITLE = names.vocabulary("title headline heading")
 _BODY = names.vocabulary("text contents content passage body abstract snippet description chunk context doc document")
 _NUMBER = re.compile(r"[-+.\de]*+")
 Row = tuple[str, str, str]
+"""An id, a title and a text."""
 Places = tuple[int, int | None, int | None]
-"""Of the id, the title and the text."""
+"""The positions of the id, the title and the text among a row's fields."""
+_LineReader = Callable[[str, Iterable[tuple[int, str]], Collection[str]], Iterator[Row]]
 
 
 def _places(headers: Iterable[str]) -> Places | None:
+    """Where the headers put the id, the title and the text; None without an id and one of the other two."""
     words = [names.words(header) for header in headers]
     key = next((place for place, own in enumerate(words) if "".join(own) in _IDS), None)
+    if key is None:
+        return None
 
     def first(known: frozenset[str]) -> int | None:
-        return next((n for n, own in enumerate(words) if n != key and own and own[-1] in known), None)
+        return next((place for place, own in enumerate(words) if place != key and own and own[-1] in known), None)
 
-    title, text = first(_TITLE), first(_BODY) if first(_BODY) is not None else first(_ASKED)
-    return None if key is None or (title is None and text is None) else (key, title, text)
+    title = first(_TITLE)
+    text = first(_BODY)
+    if text is None:
+        text = first(_ASKED)
+    if title is None and text is None:
+        return None
+    return key, title, text
+
+
+def _places_without_header(count: int) -> Places:
+    """Among this many fields, the id is first, the text last, and any title just before the text."""
+    if count == 1:
+        return 0, None, None
+    if count == 2:
+        return 0, None, 1
+    return 0, count - 2, count - 1
 
 
 def _no_texts(name: str, headers: Iterable[str]) -> InputError:
@@ -48,6 +67,7 @@ def _no_texts(name: str, headers: Iterable[str]) -> InputError:
 
 
 def _lines(name: str, blocks: Iterable[bytes], encoding: str | None) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number in the file."""
     start = 1
     for block in blocks:
         checkpoint()
@@ -57,43 +77,62 @@ def _lines(name: str, blocks: Iterable[bytes], encoding: str | None) -> Iterator
 
 
 def _json_rows(name: str, lines: Iterable[tuple[int, str]], wanted: Collection[str]) -> Iterator[Row]:
-    decoder, known = msgspec.json.Decoder(dict), dict[tuple[str, ...], Places | None]()
+    """The wanted rows of JSON Lines."""
+    decoder = msgspec.json.Decoder(dict)
+    places_by_keys: dict[tuple[str, ...], Places | None] = {}
     for number, line in lines:
         try:
             record = decoder.decode(line)
         except (msgspec.DecodeError, RecursionError):
             raise InputError(f"{name}, line {number}, is not a JSON object. Correct it, or delete the line.") from None
-        if (keys := tuple(record)) not in known:
-            known = (known if len(known) < 100 else {}) | {keys: _places(keys)}
-        if (places := known[keys]) is None:
+        keys = tuple(record)
+        if keys not in places_by_keys:
+            if len(places_by_keys) >= 100:  # every record could have keys of its own
+                places_by_keys.clear()
+            places_by_keys[keys] = _places(keys)
+        places = places_by_keys[keys]
+        if places is None:
             raise _no_texts(f"{name}, line {number},", keys)
-        if (key := str(record[keys[places[0]]])) in wanted:
-            title, text = ("" if place is None else str(record[keys[place]] or "") for place in places[1:])
-            yield key, title, text
+        key = str(record[keys[places[0]]])
+        if key in wanted:
+            values = list(record.values())
+            yield key, _text_at(values, places[1]), _text_at(values, places[2])
+
+
+def _text_at(values: Sequence[object], place: int | None) -> str:
+    """The value at this place as text, which is empty if there is none."""
+    if place is None or place >= len(values):
+        return ""
+    return str(values[place] or "")
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet puts quotation marks around some cells. A passage's own are left alone."""
+    """The text without the quotation marks that a spreadsheet puts around it. A passage's own are left alone."""
     text = text.strip()
     return text[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]++|"")*+"', text) else text
 
 
 def _tab_rows(name: str, lines: Iterable[tuple[int, str]], wanted: Collection[str]) -> Iterator[Row]:
-    """Without a header: an id, then any title, then the text."""
+    """The wanted rows of tab-separated text, whose header may be on any of its first five lines."""
     header = None
     for count, (number, line) in enumerate(lines):
         cells = line.rstrip().split("\t")
-        if header is None and count < 5 and (header := _places(map(_cell, cells)) if len(line) < 200 else None):
-            continue
+        if header is None and count < 5 and len(line) < 200:
+            header = _places(map(_cell, cells))
+            if header:
+                continue
         if len(cells) < 2 and count >= 5 and " " in line.strip():
             raise InputError(f"{name}, line {number}, has no tab after its id. Put each text on one line.")
-        places = header or (0, len(cells) - 2 if len(cells) > 2 else None, len(cells) - 1 or None)
-        if places[0] < len(cells) and (key := _cell(cells[places[0]])) in wanted:
-            title, text = ("" if place is None or place >= len(cells) else _cell(cells[place]) for place in places[1:])
-            yield key, title, text
+        key_place, title_place, text_place = header or _places_without_header(len(cells))
+        if key_place >= len(cells):
+            continue
+        key = _cell(cells[key_place])
+        if key in wanted:
+            yield key, _cell(_text_at(cells, title_place)), _cell(_text_at(cells, text_place))
 
 
 def _table_rows(source: Source, limits: Limits, encoding: str | None) -> Iterable[Row]:
+    """Every row of a file in any other format, which is read whole."""
     content = read_content(source, limits, encoding=encoding)
     if isinstance(content, Document) and isinstance(content.value, dict):
         if all(isinstance(text, str) for text in content.value.values()):
@@ -101,37 +140,56 @@ def _table_rows(source: Source, limits: Limits, encoding: str | None) -> Iterabl
         if all(isinstance(record, dict) for record in content.value.values()):
             content = Document(content.name, [{**record, "id": key} for key, record in content.value.items()])
     table = as_table(content, limits)
-    count = len(table.columns)
-    places = _places(table.names) or ((0, 1 if count == 3 else None, count - 1) if count in (2, 3) else None)
+    places = _places(table.names)
+    if places is None and len(table.columns) in (2, 3):
+        places = _places_without_header(len(table.columns))
     if places is None:
         raise _no_texts(source.name, table.names)
-    parts = ([""] * len(table) if place is None else table.columns[place].text.fill_null("") for place in places)
-    return zip(*parts, strict=True)
+
+    def texts_at(place: int | None) -> Iterable[str]:
+        if place is None:
+            return [""] * len(table)
+        return table.columns[place].text.fill_null("")
+
+    key_place, title_place, text_place = places
+    return zip(texts_at(key_place), texts_at(title_place), texts_at(text_place), strict=True)
+
+
+def _line_reader(name: str, first_block: bytes, encoding: str | None) -> _LineReader | None:
+    """The reader for a file that starts so, if it can be read line by line."""
+    is_binary_or_blank = re.match(rb"PK|PAR1|ARROW1|FEA1|\xd0\xcf|\s*+$", first_block)
+    if is_binary_or_blank:
+        return None
+    start = [line for _, line in islice(_lines(name, [first_block], encoding), 9)]
+    if start and re.fullmatch(r"\s*+\{.*\}\s*+", start[0]) and (len(start) > 1 or re.search(r'id"\s*+:', start[0])):
+        return _json_rows
+    if 2 * sum("\t" in line.strip() for line in start) > len(start):
+        return _tab_rows
+    return None
 
 
 def read_texts(
     name: str, stream: io.BufferedIOBase, wanted: Collection[str], limits: Limits, encoding: str | None = None
 ) -> pl.DataFrame:
-    """Only those with a wanted id are kept. JSON Lines and tab-separated text are never in memory whole."""
-    blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
-    first, reader = next(blocks, b""), None
-    if not re.match(rb"PK|PAR1|ARROW1|FEA1|\xd0\xcf|\s*+$", first):
-        start = [line for _, line in zip(range(9), (line for _, line in _lines(name, [first], encoding)), strict=False)]
-        if start and re.fullmatch(r"\s*+\{.*\}\s*+", start[0]) and (len(start) > 1 or re.search(r'id"\s*+:', start[0])):
-            reader = _json_rows
-        elif 2 * sum("\t" in line.strip() for line in start) > len(start):
-            reader = _tab_rows
+    """The id, title and text of each wanted id in the file.
+
+    JSON Lines and tab-separated text are never in memory whole.
+    """
+    blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")  # each ends with a whole line
+    first = next(blocks, b"")
+    reader = _line_reader(name, first, encoding)
     if reader:
-        rows: Iterable[Row] = reader(name, _lines(name, chain([first], blocks), encoding), wanted)
+        lines = _lines(name, chain([first], blocks), encoding)
+        rows = list(reader(name, lines, wanted))
     else:
-        rows = (
-            row for row in _table_rows(Source(name, b"".join([first, *blocks])), limits, encoding) if row[0] in wanted
-        )
-    return entries(*pl.DataFrame(list(rows), SCHEMA, orient="row").get_columns())
+        source = Source(name, b"".join([first, *blocks]))
+        rows = [row for row in _table_rows(source, limits, encoding) if row[0] in wanted]
+    frame = pl.DataFrame(rows, SCHEMA, orient="row")
+    return entries(frame["id"], title=frame["title"], text=frame["text"])
 
 
 def holds_texts(source: Source) -> bool:
-    """Judged by its first lines: an id and words, with no score or grade."""
+    """Whether the file's first lines hold an id and words, with no score or grade."""
     lines = source.data[:20_000].removeprefix(b"\xef\xbb\xbf").decode(errors="replace").splitlines()[:20]
     if not lines:
         return False
@@ -155,14 +213,18 @@ def holds_texts(source: Source) -> bool:
 def texts_beside(
     table: Table, taken: Collection[Column], queries: pl.Series, docs: pl.Series | None
 ) -> tuple[Texts, list[str]]:
-    """From a run's or judgments' other columns; and the names of any text columns that are still not used."""
+    """The texts in the spare columns of a run or judgments; and the names of any text columns that are still unused."""
     spare = [c for c in table.columns if c not in taken and c.header and not c.is_numeric and c.items is None]
     asked = next((c for c in spare if names.says(c.header, _ASKED) and not names.says(c.header, names.ID)), None)
     spare = [column for column in spare if column is not asked and not names.says(column.header, names.ID)]
     title = next((column for column in spare if names.says(column.header, _TITLE)), None)
     body = next((column for column in spare if column is not title and names.says(column.header, _BODY)), None)
-    texts = Texts(entries(queries, None, asked.text)) if asked else Texts()
+    texts = Texts()
+    if asked:
+        texts = Texts(entries(queries, title=None, text=asked.text))
     if docs is not None and (title or body):
-        texts = Texts(texts.queries, entries(docs, title.text if title else None, body.text if body else None))
+        titles = title.text if title else None
+        bodies = body.text if body else None
+        texts = Texts(texts.queries, entries(docs, title=titles, text=bodies))
     unused = (c for c in spare if c not in (title, body) and c.text.head(200).str.contains(r"\S \S+ \S").any())
     return texts, [column.name for column in unused]

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ from .labels import (
 
 
 class VectorFiles(NamedTuple):
+    """The files of one side of a search: the queries, or the gallery."""
+
     vectors: Source
     labels: Source | None = None
     """If the vectors' file does not hold them itself."""
@@ -39,15 +42,17 @@ class VectorFiles(NamedTuple):
 def read_embeddings(
     queries: VectorFiles, gallery: VectorFiles | None, distance: str, limits: Limits, encoding: str | None = None
 ) -> Embeddings:
-    own = _vectors(*queries, limits, encoding)
-    other = None if gallery is None else _vectors(*gallery, limits, encoding)
-    sizes = len(own.values), len((other or own).values)
-    limits.check("pairs", sizes[0] * sizes[1], f"{own.name}, at {sizes[0]:,} × {sizes[1]:,},")
-    return Embeddings(own.name, own, other, distance, label_key)
+    """Reads the queries' vectors and any gallery's, as rankings by ``distance``."""
+    own = _read_vectors(queries, limits, encoding)
+    other = None if gallery is None else _read_vectors(gallery, limits, encoding)
+    query_count = len(own.values)
+    gallery_count = len((other or own).values)
+    limits.check("pairs", query_count * gallery_count, f"{own.name}, at {query_count:,} × {gallery_count:,},")
+    return Embeddings(own.name, own=own, other=other, distance=distance, key=label_key)
 
 
 def names_vectors(table: Table) -> bool:
-    """Whether its columns are named as a vector's, with no score beside them."""
+    """Whether the table's columns are named as a vector's, with no score beside them."""
     if any(names.says(column.header, names.SCORE | names.PREDICTION | {"rank"}) for column in table.columns):
         return False
     lengthy = {name: members for name, members in families(table.columns).items() if members[0].is_numeric}
@@ -55,8 +60,11 @@ def names_vectors(table: Table) -> bool:
 
 
 def may_be_vectors(content: Content | None, limits: Limits) -> bool:
-    if content is None or isinstance(content, Arrays):
-        return content is not None and any(a.ndim == 2 and a.dtype.kind == "f" for a in content.arrays.values())
+    """Whether the content could be vectors: a matrix of floats, columns named so, or two columns of fractions."""
+    if content is None:
+        return False
+    if isinstance(content, Arrays):
+        return any(array.ndim == 2 and array.dtype.kind == "f" for array in content.arrays.values())
     with suppress(InputError):
         table = as_table(content, limits)
         numbers = [c for c in table.columns if c.is_numeric and not names.says(c.header, names.SCORE)]
@@ -65,30 +73,51 @@ def may_be_vectors(content: Content | None, limits: Limits) -> bool:
 
 
 def _row_names(table: Table | None) -> list[Column]:
-    ids = [] if table is None else [c for c in row_ids(table) if not names.is_index(c.header) or not c.is_numeric]
+    """The columns that give each vector a name of its own. A numeric index does not."""
+    if table is None:
+        return []
+    ids = [column for column in row_ids(table) if not names.is_index(column.header) or not column.is_numeric]
     return [column for column in ids if not column.text.null_count() and column.text.is_unique().all()]
 
 
-def _vectors(
-    source: Source, label_source: Source | None, cameras: Source | None, limits: Limits, encoding: str | None
-) -> Vectors:
-    content, name = read_content(source, limits, encoding=encoding), source.name
+def _split_table(table: Table, files: VectorFiles) -> tuple[Array, Table, Column | None]:
+    """The vectors, shape (rows, dimensions); the table, with notes on its columns; and any column of labels."""
+    other_roles = row_ids(table)
+    label = label_column(table)
+    text = [column for column in table.columns if not column.is_numeric and column not in other_roles]
+    if label is None and len(text) == 1 and files.labels is None:
+        label = text[0]
+    if label:
+        other_roles.append(label)
+    if files.cameras:
+        other_roles += [column for column in table.columns if names.says(column.header, CAMERA)]
+    is_damaged = any(map(cut_short, table.columns))
+    explaining = [] if is_damaged else [table]
+    with explained(explaining):
+        values, table = _matrix(table, other_roles)
+    return values, table, label
+
+
+def _read_vectors(files: VectorFiles, limits: Limits, encoding: str | None) -> Vectors:
+    name = files.vectors.name
+    content = read_content(files.vectors, limits, encoding=encoding)
     table: Table | None
+    label = None
     if isinstance(content, Arrays):
         values, table = _split_arrays(content, limits)
-        label = None if table is None else label_column(table) or only_repeating(table)
+        if table is not None:
+            label = label_column(table) or only_repeating(table)
     else:
-        table = as_table(content, limits)
-        ids, label = row_ids(table), label_column(table)
-        text = [column for column in table.columns if not column.is_numeric and column not in ids]
-        label = label or (text[0] if len(text) == 1 and label_source is None else None)
-        ids += [column for column in table.columns if cameras and names.says(column.header, CAMERA)]
-        with explained([] if any(map(cut_short, table.columns)) else [table]):
-            values, table = _matrix(table, [column for column in (label, *ids) if column])
-    notes, row_names = list(() if table is None else table.notes), _row_names(table)
-    if label_source is not None:
-        labels = for_each_vector(label_source, "label", name, table, len(values), limits, encoding)
-        label, row_names = label_of_own_file(labels), row_names or _row_names(labels)
+        values, table, label = _split_table(as_table(content, limits), files)
+    notes = [] if table is None else list(table.notes)
+    row_names = _row_names(table)
+    read_beside = partial(
+        for_each_vector, name=name, vectors=table, count=len(values), limits=limits, encoding=encoding
+    )
+    if files.labels is not None:
+        labels = read_beside(files.labels, "label")
+        label = label_of_own_file(labels)
+        row_names = row_names or _row_names(labels)
         notes += labels.notes
     if label is None:
         raise InputError(
@@ -98,11 +127,11 @@ def _vectors(
     if label.missing_text.any():
         row = int(label.missing_text.argmax())
         notes.append(f"{label.where(row)}: {quoted(classes[row])} is taken as a class, not as a missing label.")
-    known_as = row_names[0].text.to_list() if row_names else None
-    seen_by = None
-    if cameras is not None:
-        seen_by = camera_of_own_file(for_each_vector(cameras, "camera", name, table, len(values), limits, encoding))
-    return Vectors(name, values, classes.to_numpy(), known_as, tuple(notes), seen_by)
+    ids = row_names[0].text.to_list() if row_names else None
+    cameras = None
+    if files.cameras is not None:
+        cameras = camera_of_own_file(read_beside(files.cameras, "camera"))
+    return Vectors(name, values, labels=classes.to_numpy(), ids=ids, notes=tuple(notes), cameras=cameras)
 
 
 def _split_arrays(content: Arrays, limits: Limits) -> tuple[Array, Table | None]:
@@ -115,9 +144,11 @@ def _split_arrays(content: Arrays, limits: Limits) -> tuple[Array, Table | None]
         )
     (values,) = matrices.values()
     rest = {key: array for key, array in content.arrays.items() if key not in matrices and len(array) == len(values)}
-    if not rest and len(content.arrays) > 1:
-        table_of_arrays(content.name, content.arrays, limits)  # names the lengths that differ
-    return values, table_of_arrays(content.name, rest, limits) if rest else None
+    if rest:
+        return values, table_of_arrays(content.name, rest, limits)
+    if len(content.arrays) > 1:
+        table_of_arrays(content.name, content.arrays, limits)  # raises an error that names the lengths that differ
+    return values, None
 
 
 _SURELY_VECTOR = names.vocabulary("emb embedding embeddings embed vec vector dim latent pixel px")
@@ -134,19 +165,23 @@ def _dimensions(numeric: list[Column]) -> tuple[list[Column], list[str]]:
 
 
 def _matrix(table: Table, other_roles: list[Column]) -> tuple[Array, Table]:
+    """The vectors, shape (rows, dimensions), and the table with notes on which columns they are made of."""
     columns = [column for column in table.columns if column not in other_roles]
     numeric = [column for column in columns if column.is_numeric or not column.spellings]
     numeric, others = _dimensions(numeric)
     if len(numeric) < 2 or not families(numeric):
-        for damage in filter(None, map(cut_short, table.columns)):
-            raise InputError(damage)
+        for column in table.columns:
+            damage = cut_short(column)
+            if damage:
+                raise InputError(damage)
     if others:
         table = table.noting(
             f"These columns of {table.name} are not named like the vector's, and are not used: {listing(others)}."
         )
     if not numeric:
         raise InputError(f"{table.name} has no columns of numbers. Give one column for each dimension.")
-    if unused := [column.name for column in columns if not column.is_numeric and column.spellings]:
+    unused = [column.name for column in columns if not column.is_numeric and column.spellings]
+    if unused:
         table = table.noting(f"These columns of {table.name} hold text, and are not used: {listing(unused)}.")
     if len({re.sub(r"\d+", "", column.header) for column in numeric}) > 1:
         table = table.noting(f"The vectors are made of the columns {listing(column.name for column in numeric)}.")
