@@ -5,10 +5,14 @@ from .runs import Run
 
 
 def is_same_collection(one: Rankings, other: Rankings) -> bool:
-    """Runs are if they share most relevant pairs, and other rankings if their queries and classes are the same."""
+    """Whether both are about the same queries and items.
+
+    Runs are if they share most relevant pairs, and other rankings if their queries and classes are the same.
+    """
     if not (isinstance(one, Run) and isinstance(other, Run)):
         return type(one) is type(other) and one.queries == other.queries and one.classes == other.classes
-    ours, theirs = _relevant(one), _relevant(other)
+    ours = _relevant(one)
+    theirs = _relevant(other)
     return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 

@@ -26,6 +26,8 @@ _CHUNK_VALUES = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class Vectors:
+    """One side of a search. ``values`` has shape (vectors, dimensions), and the rest one entry for each vector."""
+
     name: str
     values: Array
     labels: Array
@@ -35,13 +37,17 @@ class Vectors:
 
 
 def _chunks(values: Array) -> Iterator[slice]:
+    """Slices of rows that are small enough to be copied as float64."""
     step = max(1, _CHUNK_VALUES // values.shape[1])
     return (slice(start, start + step) for start in range(0, len(values), step))
 
 
 @dataclass(eq=False)
 class Embeddings(Rankings):
-    """Without a gallery, each vector is searched for among all the others."""
+    """Rankings of a gallery by its similarity to each query. An item is relevant if it has the query's class.
+
+    ``own`` holds the queries and ``other`` the gallery. Without one, each vector is searched for among all the others.
+    """
 
     name: str
     own: Vectors
@@ -51,7 +57,8 @@ class Embeddings(Rankings):
 
     def __post_init__(self) -> None:
         check_choice(self.distance, DISTANCES, "distance")
-        own, self.gallery = self.own, self.other or self.own
+        own = self.own
+        self.gallery = self.other or own
         sides = (own,) if self.other is None else (own, self.other)
         for side in sides:
             _check(side, self.distance)
@@ -63,16 +70,14 @@ class Embeddings(Rankings):
         count = len(own.values)
 
         def place(row: int) -> str:
-            return (
-                f"The label of row {row + 1} of {own.name}"
-                if row < count
-                else f"The label of gallery row {row - count + 1}"
-            )
+            if row < count:
+                return f"The label of row {row + 1} of {own.name}"
+            return f"The label of gallery row {row - count + 1}"
 
-        codes, self.class_names, notes = encode(
-            np.concatenate([s.labels.astype(object) for s in sides]), place, self.key
-        )
-        self.labels, self.gallery_labels = codes[:count], codes[-len(self.gallery.values) :]
+        every_label = np.concatenate([side.labels.astype(object) for side in sides])
+        codes, self.class_names, notes = encode(every_label, place, self.key)
+        self.labels = codes[:count]
+        self.gallery_labels = codes[-len(self.gallery.values) :]
         self.queries = own.ids or [str(row) for row in range(1, count + 1)]
         self.classes = [self.class_names[label] for label in self.labels]
         self.selves = np.arange(count) if self.other is None else _selves(own, self.other)
@@ -80,9 +85,10 @@ class Embeddings(Rankings):
         if self.cameras is not None:
             notes.append("As in Market-1501, a result with the query's class and camera is taken out before counting.")
         self.depth = len(self.gallery.values) - int((self.selves >= 0).all())
-        if self.other is not None and (found := int(np.count_nonzero(self.selves >= 0))):
+        in_gallery = int(np.count_nonzero(self.selves >= 0))
+        if self.other is not None and in_gallery:
             notes.append(
-                f"The gallery holds {counted(found, 'query', 'queries')} too, each left out of its own results."
+                f"The gallery holds {counted(in_gallery, 'query', 'queries')} too, each left out of its own results."
             )
         self.notes = tuple(dict.fromkeys([*(note for side in sides for note in side.notes), *notes]))
 
@@ -92,16 +98,18 @@ class Embeddings(Rankings):
 
     @memoize(keep=1)
     def at_distance(self, distance: str) -> Embeddings:
+        """The same vectors, ranked by another distance."""
         return replace(self, distance=distance)
 
     def _exact(self, values: Array) -> Array:
-        """In float64. Distances are taken from the first vector, so that a large offset costs no digits."""
+        """The values in float64. Distances are taken from the first vector, so that a large offset costs no digits."""
         if self.distance == "euclidean":
             return np.subtract(values, self.gallery.values[0], dtype=np.float64)
         return values.astype(np.float64, copy=False)
 
     @cached_property
     def _squares(self) -> Array:
+        """Each gallery vector's squared length."""
         parts = (self._exact(self.gallery.values[chunk]) for chunk in _chunks(self.gallery.values))
         return np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
 
@@ -109,13 +117,19 @@ class Embeddings(Rankings):
     def _copies(self) -> tuple[Array, Array]:
         """Gallery vectors that repeat an earlier one, and that one. A matrix product may round them differently."""
         seen: dict[bytes, int] = {}
-        rows = enumerate(self.gallery.values)
-        first = np.array([seen.setdefault(hashlib.blake2b((row + 0).tobytes()).digest(), index) for index, row in rows])
+        first = np.empty(len(self.gallery.values), np.int64)
+        for index, row in enumerate(self.gallery.values):
+            digest = hashlib.blake2b((row + 0).tobytes()).digest()  # adding 0 turns -0.0 into 0.0
+            first[index] = seen.setdefault(digest, index)
         copies = np.flatnonzero(first != np.arange(len(first)))
         return copies, first[copies]
 
     def _costs(self, rows: slice) -> Array:
-        """[query, gallery item], ordered as distance is. Equal angles and distances of whole numbers come out equal."""
+        """Costs of shape (queries, gallery), which are ordered as distances are, and infinite for items left out.
+
+        Terms that are the same for a whole row are dropped, and no root is taken, so equal angles and distances of
+        whole numbers come out equal. tests/retrieval/test_embeddings.py checks the order against scikit-learn's.
+        """
         queries = self._exact(self.own.values[rows])
         costs = np.empty((len(queries), len(self.gallery.values)))
         for chunk in _chunks(self.gallery.values):
@@ -125,14 +139,16 @@ class Embeddings(Rankings):
                 row *= np.abs(row)  # the signed square needs no root
                 row /= self._squares
         elif self.distance == "euclidean":
-            costs += self._squares / 2
+            costs += self._squares / 2  # |q - g|² / 2, less the constant |q|² / 2
         copies, originals = self._copies
         costs[:, copies] = costs[:, originals]
         present = np.flatnonzero(self.selves[rows] >= 0)
         costs[present, self.selves[rows][present]] = np.inf
         if self.cameras is not None:
-            ours, theirs = self.cameras[: len(self.labels)][rows], self.cameras[-len(self.gallery_labels) :]
-            costs[(ours[:, None] == theirs) & (self.labels[rows, None] == self.gallery_labels)] = np.inf
+            query_cameras = self.cameras[: len(self.labels)][rows]
+            gallery_cameras = self.cameras[-len(self.gallery_labels) :]
+            is_junk = (query_cameras[:, None] == gallery_cameras) & (self.labels[rows, None] == self.gallery_labels)
+            costs[is_junk] = np.inf
         return costs
 
     def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
@@ -141,42 +157,59 @@ class Embeddings(Rankings):
         step = max(1, min(_BLOCK_PAIRS // max(self.gallery.values.shape), _BLOCK_HITS // int(sizes.max())))
 
         def ranks(costs: Array, labels: Array) -> list[tuple[Array, int]]:
-            """With the class of the first result."""
-            return [
-                (_ranks(row, members[label]), self.gallery_labels[best] if row[best := row.argmin()] < np.inf else -1)
-                for row, label in zip(costs, labels, strict=True)
-            ]
+            """For each row of costs: the ranks of its hits, and the class of its first result, or -1."""
+            results = []
+            for row, label in zip(costs, labels, strict=True):
+                best = row.argmin()
+                first_class = self.gallery_labels[best] if row[best] < np.inf else -1
+                results.append((_ranks(row, members[label]), first_class))
+            return results
 
         with ThreadPoolExecutor(2) as pool:
             for start in range(0, len(self.labels), step):
                 rows = slice(start, start + step)
                 halves = pool.map(ranks, np.array_split(self._costs(rows), 2), np.array_split(self.labels[rows], 2))
-                found, first = zip(*(pair for half in halves for pair in half), strict=True)
-                counts = np.array([len(row) for row in found])
-                yield Hits(np.arange(len(found)).repeat(counts), np.concatenate(found), counts, None, np.array(first))
+                hit_ranks, first_classes = zip(*(pair for half in halves for pair in half), strict=True)
+                counts = np.array([len(row) for row in hit_ranks])
+                yield Hits(
+                    query=np.arange(len(hit_ranks)).repeat(counts),
+                    rank=np.concatenate(hit_ranks),
+                    relevant=counts,
+                    first_class=np.array(first_classes),
+                )
+
+    def _scores(self, query: int, costs: Array) -> Array:
+        """The distances or similarities that a query's costs stand for."""
+        square = (self._exact(self.own.values[query]) ** 2).sum()
+        if self.distance == "euclidean":
+            return np.sqrt(np.maximum(2 * costs + square, 0))
+        if self.distance == "cosine":
+            return -np.sign(costs) * np.sqrt(np.abs(costs) / square)
+        return -costs
 
     def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
         costs = self._costs(slice(query, query + 1))[0]
         order = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < np.inf)]
-        square, costs = (self._exact(self.own.values[query]) ** 2).sum(), costs[order]
-        if self.distance == "euclidean":
-            score = np.sqrt(np.maximum(2 * costs + square, 0))
+        if self.gallery.ids is None:
+            items = (order + 1).astype(str)
         else:
-            score = -np.sign(costs) * np.sqrt(np.abs(costs) / square) if self.distance == "cosine" else -costs
+            items = np.array(self.gallery.ids, object)[order]
         return pd.DataFrame(
             {
-                "item": (order + 1).astype(str)
-                if self.gallery.ids is None
-                else np.array(self.gallery.ids, object)[order],
+                "item": items,
                 "class": np.array(self.class_names, object)[self.gallery_labels[order]],
-                "score": score,
+                "score": self._scores(query, costs[order]),
                 "hit": self.gallery_labels[order] == self.labels[query],
             }
         )
 
 
 def _ranks(costs: Array, members: Array) -> Array:
-    """The ranks of a query's relevant items. Sorting bare values is enough, except where they are tied."""
+    """The ascending ranks, from 1, that a stable sort of one query's ``costs`` gives the gallery rows ``members``.
+
+    Sorting bare values is quicker than an argsort, and is enough except where they are tied.
+    ``test_equal_similarities_keep_gallery_order`` in tests/retrieval/test_embeddings.py has the slow version.
+    """
     own = np.sort(costs[members])
     own = own[: np.searchsorted(own, np.inf)]  # without the query itself, and junk
     everything = np.sort(costs)
@@ -186,6 +219,7 @@ def _ranks(costs: Array, members: Array) -> Array:
         values = np.unique(own[tied])
         sharing = np.flatnonzero(np.isin(costs, values))
         sharing = sharing[np.argsort(costs[sharing], kind="stable")]
+        # Each item's place among those with the same cost.
         offset = np.arange(len(sharing)) - np.searchsorted(costs[sharing], costs[sharing])
         relevant = np.zeros(len(costs), bool)
         relevant[members] = True
@@ -194,6 +228,7 @@ def _ranks(costs: Array, members: Array) -> Array:
 
 
 def _check(side: Vectors, distance: str) -> None:
+    """Raises an error unless there is a label for each vector, and each vector can be compared."""
     values = side.values
     if len(values) != len(side.labels) or not values.size:
         raise InputError(
@@ -202,46 +237,44 @@ def _check(side: Vectors, distance: str) -> None:
         )
     for chunk in _chunks(values):
         largest = np.abs(values[chunk], dtype=np.float64).max(axis=1)
-        for bad, problem, fix in (
-            (~np.isfinite(largest), "holds NaN or infinity. Recompute it, or leave it out", None),
-            (
-                (largest > 1e60) | ((largest > 0) & (largest < 1e-60)),
-                "is too large or small to compare. Rescale it",
-                None,
-            ),
-            (
-                (largest == 0) & (distance == "cosine"),
-                "is all zero, so it has no direction for cosine",
-                Fix("Leave it out, or choose another distance", Option.DISTANCE),
-            ),
-        ):
-            if bad.any():
-                place = f"{side.name}, vector {chunk.start + bad.argmax() + 1:,} (counting from 1)"
-                raise InputError(f"{place} {problem}.", fix)
+        is_extreme = (largest > 1e60) | ((largest > 0) & (largest < 1e-60))
+        _refuse_any(side, chunk, ~np.isfinite(largest), "holds NaN or infinity. Recompute it, or leave it out")
+        _refuse_any(side, chunk, is_extreme, "is too large or small to compare. Rescale it")
+        if distance == "cosine":
+            fix = Fix("Leave it out, or choose another distance", Option.DISTANCE)
+            _refuse_any(side, chunk, largest == 0, "is all zero, so it has no direction for cosine", fix=fix)
+
+
+def _refuse_any(side: Vectors, chunk: slice, is_bad: Array, problem: str, fix: Fix | None = None) -> None:
+    """Raises an error that names the first bad vector of the chunk, if there is one."""
+    if is_bad.any():
+        place = f"{side.name}, vector {chunk.start + is_bad.argmax() + 1:,} (counting from 1)"
+        raise InputError(f"{place} {problem}.", fix)
 
 
 def _cameras(sides: Sequence[Vectors], key: Callable[[object], str]) -> Array | None:
-    """A number for each vector of each side, end to end."""
+    """The camera of each vector of each side as a number, end to end; or None if no side has cameras."""
     given = [side.cameras.astype(object) for side in sides if side.cameras is not None]
     if not given:
         return None
     for side, option in zip(sides, (Option.CAMERAS, Option.GALLERY_CAMERAS), strict=False):
-        if side.cameras is None or len(side.cameras) != len(side.values):
-            count = counted(0 if side.cameras is None else len(side.cameras), "camera")
-            fact = f"{side.name} has {counted(len(side.values), 'vector')}, with {count}."
+        count = 0 if side.cameras is None else len(side.cameras)
+        if count != len(side.values):
+            fact = f"{side.name} has {counted(len(side.values), 'vector')}, with {counted(count, 'camera')}."
             raise InputError(fact, Fix("Give one camera for each vector", option))
-    return encode(np.concatenate(given), lambda row: f"Camera number {row + 1:,}", key)[0]
+    codes, _, _ = encode(np.concatenate(given), lambda row: f"Camera number {row + 1:,}", key)
+    return codes
 
 
 def _selves(queries: Vectors, gallery: Vectors) -> Array:
     """Each query's own row in the gallery: the one with its id and its vector, or -1."""
-    count = len(queries.values)
+    selves = np.full(len(queries.values), -1)
     if queries.ids is None or gallery.ids is None:
-        return np.arange(count) if np.array_equal(queries.values, gallery.values) else np.full(count, -1)
+        if np.array_equal(queries.values, gallery.values):
+            return np.arange(len(selves))
+        return selves
     rows = {name: row for row, name in enumerate(gallery.ids)}
-    return np.array(
-        [
-            rows[name] if name in rows and np.array_equal(vector, gallery.values[rows[name]]) else -1
-            for name, vector in zip(queries.ids, queries.values, strict=True)
-        ]
-    )
+    for query, (name, vector) in enumerate(zip(queries.ids, queries.values, strict=True)):
+        if name in rows and np.array_equal(vector, gallery.values[rows[name]]):
+            selves[query] = rows[name]
+    return selves

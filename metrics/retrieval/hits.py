@@ -44,7 +44,10 @@ class Gains:
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    """One entry for each relevant item retrieved, by query and then by rank. Ranks count from 1."""
+    """One entry for each relevant item retrieved, by query and then by rank. Ranks count from 1.
+
+    ``query`` and ``rank`` have shape (hits,), and ``relevant`` has shape (queries,).
+    """
 
     query: Array
     rank: Array
@@ -57,10 +60,12 @@ class Hits:
 
     @cached_property
     def count(self) -> Array:
+        """Each query's number of hits."""
         return np.diff(np.searchsorted(self.query, np.arange(len(self.relevant) + 1)))
 
     @cached_property
     def start(self) -> Array:
+        """The position of each query's first hit."""
         return previous(self.count.cumsum())
 
     @cached_property
@@ -70,16 +75,20 @@ class Hits:
 
     @cached_property
     def precision(self) -> Array:
+        """The precision at each hit."""
         return self.found / self.rank
 
     @cached_property
     def envelope(self) -> Array:
+        """At each hit, the best precision there or at a later hit of the same query."""
         # Complex numbers compare by their real part first, so the running maximum restarts at each query.
         return np.maximum.accumulate((1j * self.precision - self.query)[::-1])[::-1].imag
 
     @cached_property
     def first_rank(self) -> Array:
-        return np.where(self.count > 0, np.append(self.rank, 0)[self.start], np.inf)
+        """The rank of each query's first hit, or infinity."""
+        padded = np.append(self.rank, 0)  # a last query without hits starts past the end
+        return np.where(self.count > 0, padded[self.start], np.inf)
 
     def total(self, values: Array) -> Array:
         """A value at each hit, summed for each query."""
@@ -92,18 +101,20 @@ class Hits:
         """The hits in the top k, which may differ by query."""
         if k is None:
             return self
-        within = self.rank <= (k.repeat(self.count) if isinstance(k, np.ndarray) else k)
+        limit = k.repeat(self.count) if isinstance(k, np.ndarray) else k
+        within = self.rank <= limit
         return replace(self, query=self.query[within], rank=self.rank[within])
 
     @staticmethod
     def joined(blocks: Sequence[Hits]) -> Hits:
+        """The hits of consecutive blocks of queries as one."""
         if len(blocks) == 1:
             return blocks[0]
         offsets = previous(np.cumsum([len(block.relevant) for block in blocks]))
         return Hits(
-            np.concatenate([block.query + offset for block, offset in zip(blocks, offsets, strict=True)]),
-            np.concatenate([block.rank for block in blocks]),
-            np.concatenate([block.relevant for block in blocks]),
+            query=np.concatenate([block.query + offset for block, offset in zip(blocks, offsets, strict=True)]),
+            rank=np.concatenate([block.rank for block in blocks]),
+            relevant=np.concatenate([block.relevant for block in blocks]),
         )
 
 
@@ -113,7 +124,7 @@ class Rankings(ABC):
     name: str
     queries: list[str]
     classes: list[str] | None = None
-    """Each query's."""
+    """Each query's class."""
     class_names: list[str]
     labels: Array
     """Where there are classes: their names, and each query's place among those."""
@@ -147,7 +158,7 @@ class Rankings(ABC):
 
     @property
     def own_texts(self) -> Texts:
-        """Those that came in the same file."""
+        """The texts that came in the same file as the rankings."""
         return Texts()
 
 

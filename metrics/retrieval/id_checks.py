@@ -11,18 +11,21 @@ _AS_WRITTEN = "Take the ids as they are written"
 
 
 def documents_of(chunks: pl.Series, separator: str) -> pl.Series:
-    """Each id up to its last separator. One without any is a whole document's."""
+    """The document of each chunk: its id up to the last separator. An id without any is a whole document's."""
     return chunks.str.extract(rf"(?s)^(.+){pl.escape_regex(separator)}").fill_null(chunks)
 
 
-def _chunks(run: str, qrels: str, strange: pl.Series, known: pl.Series, familiar: int) -> Doubt | None:
-    """``strange`` has the run's ids that are never judged, and ``familiar`` is how many others it has."""
+def _doubt_on_chunks(run: str, qrels: str, unjudged: pl.Series, known: pl.Series, judged_count: int) -> Doubt | None:
+    """A doubt if many of the run's unjudged ids are chunks of ``known`` documents.
+
+    ``run`` and ``qrels`` are the files' names, and ``judged_count`` is how many of the run's ids are judged.
+    """
     for separator in _SEPARATORS:
-        chunks = strange.filter(strange.str.contains(separator, literal=True))
+        chunks = unjudged.filter(unjudged.str.contains(separator, literal=True))
         if chunks.is_empty():
             continue
         chunks = chunks.filter(documents_of(chunks, separator).is_in(known.implode()))
-        if len(chunks) > familiar / 10:
+        if len(chunks) > judged_count / 10:
             fact = f"{run} has the ids of chunks, but {qrels} judges whole documents"
             fix = Fix("Count each document once, at its best chunk", Option.CHUNK_SEPARATOR, separator)
             return with_ids(Doubt(f"{fact}, as with {quoted(chunks[0])}.", fix, plain=_AS_WRITTEN), f"{fact}.")
@@ -30,55 +33,66 @@ def _chunks(run: str, qrels: str, strange: pl.Series, known: pl.Series, familiar
 
 
 def _loosely(ids: pl.Series) -> pl.Series:
-    """Without what saving them may have changed: letter case, padding, zeros in front, and a final '.0'."""
+    """The ids without what saving them may have changed: letter case, padding, zeros in front, and a final '.0'."""
     return ids.str.strip_chars().str.to_lowercase().str.replace(r"^0+(\d)", "$1").str.replace(r"^(\d+)\.0$", "$1")
 
 
-def respelled(what: str, strange: pl.Series, known: pl.Series, familiar: int) -> list[Note]:
+def notes_on_spelling(what: str, unjudged: pl.Series, known: pl.Series, judged_count: int) -> list[Note]:
     """A doubt if many of the ids that are not judged are judged under another spelling, and a note if a few are.
 
     ``known`` has the judged ids that the run lacks. One that has both spellings means two things by them.
     """
-    if strange.is_empty():
+    if unjudged.is_empty():
         return []
     loose = _loosely(known)
-    alike = strange.filter(_loosely(strange).is_in(loose.implode()))
+    alike = unjudged.filter(_loosely(unjudged).is_in(loose.implode()))
     if alike.is_empty():
         return []
     judged = known.filter(loose == _loosely(alike.head(1))[0])[0]
     fact = f"{what} {quoted(judged)} is not {quoted(alike[0])}, since ids are text. If it is, write both alike."
-    note = Doubt(fact, plain=_AS_WRITTEN) if len(alike) > familiar / 10 else Note(fact)
+    note = Doubt(fact, plain=_AS_WRITTEN) if len(alike) > judged_count / 10 else Note(fact)
     return [with_ids(note, "The run and its judgments spell some ids differently.")]
 
 
 def _patterns(ids: pl.Series) -> set[str]:
-    """'doc_12' and 'doc_345' have the pattern 'doc_9'. Where the letters vary too, each word is an 'a'."""
+    """The ids' patterns: 'doc_12' and 'doc_345' have 'doc_9'. Where the letters vary too, each word is an 'a'."""
     patterns = ids.str.replace_all(r"\d+", "9").unique()
-    return set(patterns if len(patterns) <= 3 else ids.str.replace_all(r"[^\W_]+", "a").unique())
+    if len(patterns) <= 3:
+        return set(patterns)
+    return set(ids.str.replace_all(r"[^\W_]+", "a").unique())
+
+
+def _punctuation(ids: pl.Series) -> set[str]:
+    """The ids' patterns, with each run of words as one 'a'."""
+    return set(ids.str.replace_all(r"[^\W_]+( [^\W_]+)*", "a"))
 
 
 def _look_unalike(found: pl.Series, known: pl.Series) -> bool:
+    """Whether there are enough ids to tell, and the two sides have no pattern in common."""
     if len(found) < 5 or len(known) < 5:
         return False
-    ours, theirs = _patterns(found), _patterns(known)
+    ours = _patterns(found)
+    theirs = _patterns(known)
     is_numbered = all("9" in pattern for pattern in ours | theirs)
     if is_numbered:
-        return not ours & theirs
-    ours, theirs = (set(ids.str.replace_all(r"[^\W_]+( [^\W_]+)*", "a")) for ids in (found, known))
-    return not ours & theirs
+        return ours.isdisjoint(theirs)
+    return _punctuation(found).isdisjoint(_punctuation(known))
 
 
 def unlike_ids(run: str, qrels: str, retrieved: pl.Series, judged: pl.Series) -> list[Note]:
     """Doubts and notes on the documents' ids. A weak run may find nothing that is judged, but its ids look the same."""
     if retrieved.is_empty() or judged.is_empty():
         return []
-    found, known = retrieved.head(_SAMPLE).unique(maintain_order=True), judged.unique(maintain_order=True)
-    strange = found.filter(~found.is_in(known.implode()))
-    familiar = len(found) - len(strange)
-    if doubt := _chunks(run, qrels, strange, known, familiar):
+    found = retrieved.head(_SAMPLE).unique(maintain_order=True)
+    known = judged.unique(maintain_order=True)
+    unjudged = found.filter(~found.is_in(known.implode()))
+    judged_count = len(found) - len(unjudged)
+    doubt = _doubt_on_chunks(run, qrels, unjudged=unjudged, known=known, judged_count=judged_count)
+    if doubt:
         return [doubt]
-    notes = respelled("Document", strange, known.filter(~known.is_in(found.implode())), familiar)
-    if notes or familiar or known.is_in(retrieved.implode()).any():
+    unretrieved = known.filter(~known.is_in(found.implode()))
+    notes = notes_on_spelling("Document", unjudged=unjudged, known=unretrieved, judged_count=judged_count)
+    if notes or judged_count or known.is_in(retrieved.implode()).any():
         return notes
     fact = (
         f"No retrieved document is judged. {run} has ids like {quoted(found[0])}, and "

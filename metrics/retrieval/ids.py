@@ -16,7 +16,10 @@ REPEAT = r" \(again, at \d+\)$"
 
 
 def ranked_pairs(name: str, queries: pl.Series, retrieved: pl.Series) -> tuple[pl.DataFrame, list[str]]:
-    """Rows of query, doc and rank. An id that comes again keeps its place, and counts as a miss, as on Kaggle."""
+    """Rows of row, query, doc and rank, from a list of ids for each query; and a note on any repeats.
+
+    An id that comes again keeps its place, and counts as a miss, as on Kaggle.
+    """
     rows = pl.DataFrame({"query": queries, "doc": retrieved}).with_row_index("row").explode("doc").drop_nulls("doc")
     rows = rows.with_columns(rank=pl.int_range(1, pl.len() + 1).over("row"))
     again = ~rows.select(pl.struct("row", "doc").is_first_distinct()).to_series()
@@ -28,34 +31,30 @@ def ranked_pairs(name: str, queries: pl.Series, retrieved: pl.Series) -> tuple[p
         "A repeat counts as a miss."
     )
     renamed = pl.when(again).then(pl.format("{} (again, at {})", "doc", "rank")).otherwise("doc")
-    return rows.with_columns(doc=renamed), [
-        with_ids(Note(note), f"{name} repeats some ids. A repeat counts as a miss.")
-    ]
+    private_note = f"{name} repeats some ids. A repeat counts as a miss."
+    return rows.with_columns(doc=renamed), [with_ids(Note(note), private_note)]
 
 
 def id_lists(name: str, queries: list[str], retrieved: pl.Series, relevant: pl.Series) -> Run:
-    """Both series hold a list of text for each query."""
+    """A run from the ids retrieved and the relevant ids. Both series hold a list of text for each query."""
     rows, notes = ranked_pairs(name, pl.Series(queries), retrieved)
     ranked = rows.select(query="row", doc="doc", value=-pl.col("rank").cast(float))
     judged = (
         pl.DataFrame({"doc": relevant}).with_row_index("query").explode("doc").drop_nulls().unique(maintain_order=True)
     )
-    return Run(
-        name,
-        queries,
-        ranked,
-        judged.with_columns(value=1.0),
-        (*notes, *unlike_ids(name, name, ranked["doc"], judged["doc"])),
-    )
+    id_notes = unlike_ids(name, name, retrieved=ranked["doc"], judged=judged["doc"])
+    return Run(name, queries, ranked=ranked, qrels=judged.with_columns(value=1.0), notes=(*notes, *id_notes))
 
 
 def holds_sets(labels: Iterable[object]) -> bool:
+    """Whether any label is a collection of ids, rather than one class."""
     return any(isinstance(label, list | tuple | set | frozenset) or np.ndim(label) == 1 for label in labels)  # type: ignore[arg-type]
 
 
 def lists_of_ids(name: str, predictions: Json, relevant: Json) -> Run:
-    """From Python's or JSON's lists. A lone id is a list of one."""
-    rows, wanted = as_list(predictions, f"{name}: predictions"), as_list(relevant, f"{name}: labels")
+    """A run from Python's or JSON's lists of ids for each query. A lone id is a list of one."""
+    rows = as_list(predictions, f"{name}: predictions")
+    wanted = as_list(relevant, f"{name}: labels")
     if len(rows) != len(wanted) or not rows:
         raise InputError(
             f"{name}: there are {len(rows):,} lists of predictions and {len(wanted):,} of relevant ids. "
@@ -63,14 +62,14 @@ def lists_of_ids(name: str, predictions: Json, relevant: Json) -> Run:
         )
 
     def ids(lists: Iterable[Json], what: str) -> pl.Series:
-        found = [
-            as_list([one] if np.isscalar(one) else one, f"{name}: the {what} of query {n}")
-            for n, one in enumerate(lists, 1)
-        ]
+        found = []
+        for number, one in enumerate(lists, 1):
+            items = [one] if np.isscalar(one) else one
+            found.append(as_list(items, f"{name}: the {what} of query {number}"))
         for number, one in enumerate(found, 1):
-            if not all(np.isscalar(item) and item == item for item in one):
+            if not all(np.isscalar(item) and item == item for item in one):  # NaN differs from itself
                 raise InputError(f"{name}: the {what} of query {number} must be ids, each a text or a number.")
         return pl.Series([list(map(exact_key, one)) for one in found], dtype=pl.List(pl.String))
 
     queries = [str(number) for number in range(1, len(rows) + 1)]
-    return id_lists(name, queries, ids(rows, "predictions"), ids(wanted, "relevant ids"))
+    return id_lists(name, queries, retrieved=ids(rows, "predictions"), relevant=ids(wanted, "relevant ids"))

@@ -21,25 +21,29 @@ from .summary.overview import RetrievalSummary
 
 
 def is_ranked(content: Content | None) -> bool:
-    """A TREC run, or JSON with a list of predictions for each label."""
+    """Whether the content is a TREC run, or JSON with a list of predictions for each label."""
     if isinstance(content, Text):
         return bool(re.match(rb"\s*+\S++[ \t]++Q0[ \t]", content.content))
     return isinstance(content, Document) and lists_of_json(content) is not None
 
 
 def _recognises(source: Source, limits: Limits) -> bool:
-    """Or a table whose columns are named as a vector's."""
-    if (content := glimpse(source, limits)) is None:
+    """Whether the file starts as rankings do, or as a table whose columns are named as a vector's."""
+    content = glimpse(source, limits)
+    if content is None:
         return False
     return is_ranked(content) or names_vectors(as_table(content, limits))
 
 
 def _summarise(search: RetrievalData) -> Summary:
     settings = RetrievalSettings(explained=True)
-    return RunsSummary(search, settings) if len(search.runs) > 1 else RetrievalSummary(search.runs[0], settings)
+    if len(search.runs) > 1:
+        return RunsSummary(search, settings)
+    return RetrievalSummary(search.runs[0], settings)
 
 
 def _weigh(search: RetrievalData) -> float:
+    """An estimate in bytes, with room for each query's measures and top hits."""
     size = search.texts.nbytes + search.image_store.nbytes
     for run in search.runs:
         size += len(run.queries) * (1000 + 48 * min(run.depth, 100))
@@ -51,17 +55,17 @@ def _weigh(search: RetrievalData) -> float:
 
 
 RETRIEVAL = Kind(
-    "runs",
-    "search results",
-    "the rankings or vectors, with their ids, labels and judgments",
-    "retrieval",
-    "retrieval",
-    _recognises,
-    RetrievalFiles,
-    _summarise,
-    pack_search,
-    unpack_search,
-    _weigh,
+    key="runs",
+    holds="search results",
+    shares="the rankings or vectors, with their ids, labels and judgments",
+    page="retrieval",
+    command="retrieval",
+    recognises=_recognises,
+    files=RetrievalFiles,
+    summarise=_summarise,
+    pack=pack_search,
+    unpack=unpack_search,
+    weigh=_weigh,
     format_of=link_format,
     notes=lambda search: [note for run in search.runs for note in run.notes],
 )

@@ -1,4 +1,4 @@
-"""What a survey of the rankings gives on average, over the queries that count."""
+"""Means of the measures, over the queries that count."""
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,12 @@ from .hits import Rankings
 
 @memoize()
 def query_intervals(rankings: Rankings, settings: RetrievalSettings) -> dict[str, Interval]:
+    """A 95% interval for each measure's mean, from resampling the queries."""
     return mean_intervals(evaluate(rankings, settings).per_query)
 
 
 def query_mean(rankings: Rankings, settings: RetrievalSettings, values: Array) -> Amount:
-    """NaN if no query counts."""
+    """The mean of ``values``, shape (queries, ...), over the queries that count; or NaN if none does."""
     keep = kept_queries(rankings, query_metrics(rankings, settings).top.relevant, settings)
     return values[keep].sum(axis=0) / (np.count_nonzero(keep) or np.nan)
 
@@ -39,9 +40,13 @@ def ceilings(rankings: Rankings, settings: RetrievalSettings, k: int) -> dict[st
 @memoize()
 def against_k(rankings: Rankings, settings: RetrievalSettings) -> pd.DataFrame:
     """Mean mAP@k, recall@k and hit rate for cuts from 1 up."""
-    found, k = query_metrics(rankings, settings), settings.cuts[-1]
-    deepest, rows = max(min(rankings.depth, found.depth), k), {}
-    for cut in sorted({*range(1, min(deepest, 10) + 1), *np.geomspace(1, deepest, 24).round().astype(int).tolist(), k}):
+    found = query_metrics(rankings, settings)
+    k = settings.cuts[-1]
+    deepest = max(min(rankings.depth, found.depth), k)
+    first_cuts = range(1, min(deepest, 10) + 1)
+    spaced_cuts = np.geomspace(1, deepest, 24).round().astype(int).tolist()
+    rows = {}
+    for cut in sorted({*first_cuts, *spaced_cuts, k}):
         values = measures.at(found.top, cut, settings.convention)
         rows[cut] = {
             name: query_mean(rankings, settings, values[f"{name}@{cut}"]) for name in ("map", "recall", "hit_rate")
@@ -52,6 +57,6 @@ def against_k(rankings: Rankings, settings: RetrievalSettings) -> pd.DataFrame:
 
 
 def every_map(rankings: Rankings, settings: RetrievalSettings, k: int | None = None) -> dict[str, float]:
-    """Under each convention."""
+    """The mAP, or mAP@k, under each convention's key."""
     found = query_metrics(rankings, settings)
     return {key: float(query_mean(rankings, settings, found.ap(key, k))) for key in measures.CONVENTIONS}

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, listing, quoted
-from .hits import Hits
+from .hits import Gains, Hits
 
 LEVELS = np.linspace(0, 1, 11)
 
 
 def _ratio(part: Array, whole: Array) -> Array:
-    """0 where there is nothing to divide by, as in trec_eval. The evaluation notes such queries."""
+    """``part / whole``, or 0 with nothing to divide by, as in trec_eval. The evaluation notes such queries."""
     return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
 
 
@@ -31,72 +31,83 @@ class MapConvention:
     """Whether it divides by all the relevant items, so that a short cut cannot reach 1."""
 
     def ap(self, hits: Hits, k: int | None = None) -> Array:
+        """Each query's AP, of the whole ranking or of its top k. Its slow twin is in tests/retrieval/reference.py."""
         top = hits.cut(k)
         return _ratio(top.total(self.credit(top)), self.divisor(top, k))
 
 
 def _oxford(hits: Hits) -> Array:
+    """The mean of the precision at each hit and that one rank earlier, which is 1 before the first rank."""
     earlier = np.where(hits.rank > 1, (hits.found - 1) / np.maximum(hits.rank - 1, 1), 1)
     return (earlier + hits.precision) / 2
 
 
 def _levels(hits: Hits) -> Array:
-    """When rank 1 misses, recall 0 is a level too, and has the first hit's envelope."""
-    return hits.envelope * (1 + ((hits.found == 1) & (hits.rank > 1)))
+    """The envelope at each hit. When rank 1 misses, recall 0 is a level too, so the first hit's counts twice."""
+    counts_twice = (hits.found == 1) & (hits.rank > 1)
+    return hits.envelope * (1 + counts_twice)
+
+
+def _relevant_capped_at_k(hits: Hits, k: int | None) -> Array:
+    if k is None:
+        return hits.relevant
+    return np.minimum(hits.relevant, k)
 
 
 CONVENTIONS = {
     convention.key: convention
     for convention in (
         MapConvention(
-            "trec",
-            "TREC",
-            "the precision at each hit, summed and divided by all relevant items",
-            "trec_eval, ranx, torchreid",
-            lambda hits: hits.precision,
-            lambda hits, k: hits.relevant,
+            key="trec",
+            title="TREC",
+            formula="the precision at each hit, summed and divided by all relevant items",
+            used_by="trec_eval, ranx, torchreid",
+            credit=lambda hits: hits.precision,
+            divisor=lambda hits, k: hits.relevant,
         ),
         MapConvention(
-            "min",
-            "Capped at k",
-            "the precision at each hit, summed and divided by the relevant items or by k, whichever is fewer",
-            "Kaggle's MAP@K",
-            lambda hits: hits.precision,
-            lambda hits, k: hits.relevant if k is None else np.minimum(hits.relevant, k),
+            key="min",
+            title="Capped at k",
+            formula="the precision at each hit, summed and divided by the relevant items or by k, whichever is fewer",
+            used_by="Kaggle's MAP@K",
+            credit=lambda hits: hits.precision,
+            divisor=_relevant_capped_at_k,
             counts_all=False,
         ),
         MapConvention(
-            "hits",
-            "Hits only",
-            "the precision at each hit, summed and divided by the hits",
-            "torchmetrics' retrieval AP, hashing papers",
-            lambda hits: hits.precision,
-            lambda hits, k: hits.count,
+            key="hits",
+            title="Hits only",
+            formula="the precision at each hit, summed and divided by the hits",
+            used_by="torchmetrics' retrieval AP, hashing papers",
+            credit=lambda hits: hits.precision,
+            divisor=lambda hits, k: hits.count,
             counts_all=False,
         ),
         MapConvention(
-            "oxford",
-            "Oxford",
-            "as TREC, with each hit's precision averaged with that one rank earlier",
-            "the Oxford and Paris buildings benchmarks",
-            _oxford,
-            lambda hits, k: hits.relevant,
+            key="oxford",
+            title="Oxford",
+            formula="as TREC, with each hit's precision averaged with that one rank earlier",
+            used_by="the Oxford and Paris buildings benchmarks",
+            credit=_oxford,
+            divisor=lambda hits, k: hits.relevant,
         ),
         MapConvention(
-            "interpolated",
-            "Interpolated",
-            "as TREC, with the best precision at each hit or later",
-            "VOC 2010+, applied to a ranking",
-            lambda hits: hits.envelope,
-            lambda hits, k: hits.relevant,
+            key="interpolated",
+            title="Interpolated",
+            formula="as TREC, with the best precision at each hit or later",
+            used_by="VOC 2010+, applied to a ranking",
+            credit=lambda hits: hits.envelope,
+            divisor=lambda hits, k: hits.relevant,
         ),
         MapConvention(
-            "levels",
-            "Recall levels",
-            "the mean of the envelope over the distinct recall values in the list, 0 included when rank 1 misses",
-            "a snippet that circulates in image-retrieval tutorials",
-            _levels,
-            lambda hits, k: hits.count + (hits.first_rank > 1),
+            key="levels",
+            title="Recall levels",
+            formula=(
+                "the mean of the envelope over the distinct recall values in the list, 0 included when rank 1 misses"
+            ),
+            used_by="a snippet that circulates in image-retrieval tutorials",
+            credit=_levels,
+            divisor=lambda hits, k: hits.count + (hits.first_rank > 1),
             counts_all=False,
         ),
     )
@@ -113,6 +124,7 @@ _TITLES = {
 
 
 def title(measure: str) -> str:
+    """A measure's name for display, such as 'nDCG@10' for 'ndcg@10'."""
     name, at, cut = measure.partition("@")
     return _TITLES[name] + at + cut.upper()
 
@@ -121,12 +133,12 @@ KEYS = ("map", "map@k", "ndcg@k", "recall@k", "precision@k", "hit_rate@k", "mrr"
 
 
 def needs_count(measure: str) -> bool:
-    """Whether it is undefined without the number of relevant items."""
+    """Whether the measure is undefined without the number of relevant items."""
     return measure.startswith(("recall", "ndcg")) or measure in ("r_precision", "map@r")
 
 
 def cuts_of(measure: str) -> tuple[int, ...]:
-    """Its k, if it has one."""
+    """The measure's k as a tuple of one, or of none if it has no k. Raises an error for an unknown measure."""
     name, _, cut = measure.partition("@")
     if f"{name}@k" in KEYS and cut.isascii() and cut.isdecimal() and len(cut) < 10 and cut[0] != "0":
         return (int(cut),)
@@ -137,11 +149,12 @@ def cuts_of(measure: str) -> tuple[int, ...]:
 
 
 def ceiling(relevant: Array, k: int, convention: str) -> dict[str, Array]:
-    """The most that any ranking could reach at this cut."""
-    found, any_found = np.minimum(relevant, k), (relevant > 0) / 1
+    """For each query, the most that any ranking could reach at this cut, by measure."""
+    found = np.minimum(relevant, k)
+    any_found = (relevant > 0).astype(float)
     recall = _ratio(found, relevant)
-    best = {"map": recall if CONVENTIONS[convention].counts_all else any_found, "recall": recall}
-    best |= {"hit_rate": any_found, "precision": found / k}
+    best_ap = recall if CONVENTIONS[convention].counts_all else any_found
+    best = {"map": best_ap, "recall": recall, "hit_rate": any_found, "precision": found / k}
     return {f"{name}@{k}": values for name, values in best.items()}
 
 
@@ -156,6 +169,7 @@ def uncut(hits: Hits) -> dict[str, Array]:
 
 
 def at(hits: Hits, k: int, convention: str) -> dict[str, Array]:
+    """The measures of each query's top k, by name."""
     top = hits.cut(k)
     return {
         f"map@{k}": CONVENTIONS[convention].ap(top, k),
@@ -167,19 +181,25 @@ def at(hits: Hits, k: int, convention: str) -> dict[str, Array]:
 
 
 def _ndcg(top: Hits, k: int) -> Array:
+    """Each query's nDCG@k: the discounted gain of its top k, over that of the ideal order."""
     if top.graded is None:
         best = np.minimum(top.relevant, k)
         ideal = np.append(0, np.cumsum(1 / np.log2(np.arange(2, best.max() + 2))))
         return _ratio(top.total(1 / np.log2(top.rank + 1.0)), ideal[best])
-    found, ideal = (
-        np.bincount(side.query, (side.rank <= k) * side.gain / np.log2(side.rank + 1.0), len(top.relevant))
-        for side in top.graded
-    )
-    return _ratio(found, ideal)
+    retrieved, best_order = top.graded
+    queries = len(top.relevant)
+    return _ratio(_dcg(retrieved, k, queries), _dcg(best_order, k, queries))
+
+
+def _dcg(gains: Gains, k: int, queries: int) -> Array:
+    discounted = (gains.rank <= k) * gains.gain / np.log2(gains.rank + 1.0)
+    return np.bincount(gains.query, weights=discounted, minlength=queries)
 
 
 def interpolated_precision(hits: Hits) -> Array:
-    """The envelope as [query, recall level], at 0, 0.1, ..., 1."""
+    """The envelope at the recall levels 0, 0.1, ..., 1, shape (queries, 11)."""
+    # The hits that a level needs, rounded up. Floor division of the negative does that exactly, in whole numbers.
     needed = np.maximum(-(-np.arange(11) * hits.relevant[:, None] // 10), 1)
     reached = needed <= hits.count[:, None]
-    return np.append(hits.envelope, 0)[np.where(reached, hits.start[:, None] + needed - 1, -1)]
+    positions = np.where(reached, hits.start[:, None] + needed - 1, -1)
+    return np.append(hits.envelope, 0)[positions]  # a level that is never reached takes the 0 at the end

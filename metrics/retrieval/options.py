@@ -12,6 +12,8 @@ RANK_BY = ("score", "distance", "rank")
 
 @dataclass(frozen=True)
 class RunOptions:
+    """How one run's file is to be read, where its content does not settle that."""
+
     rank_by: str | None = None
     chunk_separator: str | None = None
     """What stands between a document's id and the number of its chunk."""

@@ -14,60 +14,93 @@ from .texts import SCHEMA, Texts
 
 
 def pack_search(writer: PayloadWriter, search: RetrievalData) -> Json:
-    """Any texts go with the first run. Pictures never go."""
-    first, *others = (_pack_rankings(writer, run) for run in search.runs)
-    sides = search.texts.queries, search.texts.documents
-    texts = {"texts": [list(map(writer.column, side.get_columns())) for side in sides]} if search.texts else {}
-    return [first | texts, *others]
+    """Writes the runs' columns, and returns each run's JSON part. Any texts go with the first; pictures never go."""
+    parts = [_pack_rankings(writer, run) for run in search.runs]
+    if search.texts:
+        parts[0]["texts"] = [_pack_texts(writer, search.texts.queries), _pack_texts(writer, search.texts.documents)]
+    return parts
 
 
 def link_format(search: RetrievalData) -> int:
-    """An earlier release would pass over cameras, or over a lack of counts, and so give another number."""
+    """The first version of a link's data that can hold this search.
+
+    An earlier release would pass over cameras, or over a lack of counts, and so give another number.
+    """
     if not all(run.is_counted for run in search.runs):
         return 3
     vectors = [run for run in search.runs if isinstance(run, Embeddings)]
-    return 2 if len(vectors) > 1 or any(run.cameras is not None for run in vectors) else 1
+    if len(vectors) > 1 or any(run.cameras is not None for run in vectors):
+        return 2
+    return 1
 
 
 def unpack_search(reader: PayloadReader, parts: Json) -> RetrievalData:
+    """The search that ``pack_search`` wrote, checked as any input is."""
     runs = tuple(_unpack_rankings(reader, part) for part in parts)
     require(len({run.name for run in runs}) == len(runs))
-    sides = (pl.DataFrame(dict(zip(SCHEMA, map(reader.text, side), strict=True))) for side in parts[0].get("texts", ()))
+    sides = [_unpack_texts(reader, positions) for positions in parts[0].get("texts", ())]
     return RetrievalData(runs, Texts(*sides))
 
 
+def _pack_texts(writer: PayloadWriter, rows: pl.DataFrame) -> Json:
+    return [writer.column(column) for column in rows.get_columns()]
+
+
 def _pack_vectors(writer: PayloadWriter, side: Vectors) -> Json:
-    return {
+    part = {
         "name": side.name,
         "values": writer.column(side.values),
         "labels": writer.column(list(map(str, side.labels))),
         "ids": writer.column(side.ids),
-    } | ({} if side.cameras is None else {"cameras": writer.column(list(map(str, side.cameras)))})
+    }
+    if side.cameras is not None:
+        part["cameras"] = writer.column(list(map(str, side.cameras)))
+    return part
+
+
+def _pack_pairs(writer: PayloadWriter, rows: pl.DataFrame) -> Json:
+    return [writer.column(rows[name]) for name in ("query", "doc", "value")]
 
 
 def _pack_rankings(writer: PayloadWriter, run: Rankings) -> Json:
-    common: Json = {"name": run.name, "notes": run.notes}
+    part: Json = {"name": run.name, "notes": run.notes}
     if isinstance(run, Embeddings):
-        return common | {"kind": "embeddings", "sides": [_pack_vectors(writer, s) for s in (run.own, run.other) if s]}
-    common["queries"] = writer.column(run.queries)
+        sides = [_pack_vectors(writer, side) for side in (run.own, run.other) if side]
+        return part | {"kind": "embeddings", "sides": sides}
+    part["queries"] = writer.column(run.queries)
     if isinstance(run, Run):
-        ranked, qrels = (
-            [writer.column(t[name]) for name in ("query", "doc", "value")] for t in (run.ranked, run.qrels)
-        )
-        return common | {"kind": "run", "ranked": ranked, "qrels": qrels}
+        return part | {
+            "kind": "run",
+            "ranked": _pack_pairs(writer, run.ranked),
+            "qrels": _pack_pairs(writer, run.qrels),
+        }
     assert isinstance(run, LabelLists)
-    parts = {name: writer.column(getattr(run, name)) for name in ("labels", "items", "lengths", "relevant")}
-    common |= {} if run.is_counted else {"uncounted": True}
-    return common | {"kind": "lists", "classes": writer.column(run.class_names), **parts}
+    arrays = {
+        "labels": writer.column(run.labels),
+        "items": writer.column(run.items),
+        "lengths": writer.column(run.lengths),
+        "relevant": writer.column(run.relevant),
+    }
+    if not run.is_counted:
+        part["uncounted"] = True
+    return part | {"kind": "lists", "classes": writer.column(run.class_names), **arrays}
+
+
+def _unpack_texts(reader: PayloadReader, positions: list[int]) -> pl.DataFrame:
+    return pl.DataFrame({name: reader.text(position) for name, position in zip(SCHEMA, positions, strict=True)})
 
 
 def _unpack_vectors(reader: PayloadReader, part: Json, notes: tuple[str, ...]) -> Vectors:
     labels = reader.text(part["labels"]).to_numpy()
-    ids = None if part["ids"] is None else reader.text(part["ids"]).to_list()
-    require(ids is None or len(set(ids)) == len(ids) == len(labels))
-    cameras = reader.text(part["cameras"]).to_numpy() if "cameras" in part else None
+    ids = None
+    if part["ids"] is not None:
+        ids = reader.text(part["ids"]).to_list()
+        require(len(set(ids)) == len(ids) == len(labels))
+    cameras = None
+    if "cameras" in part:
+        cameras = reader.text(part["cameras"]).to_numpy()
     values = reader.numbers(part["values"], *TYPES).reshape(len(labels), -1)
-    return Vectors(typed(part["name"], str), values, labels, ids, notes, cameras)
+    return Vectors(typed(part["name"], str), values, labels=labels, ids=ids, notes=notes, cameras=cameras)
 
 
 def _unpack_pairs(reader: PayloadReader, positions: list[int], queries: int) -> pl.DataFrame:
@@ -78,24 +111,37 @@ def _unpack_pairs(reader: PayloadReader, positions: list[int], queries: int) -> 
 
 
 def _unpack_rankings(reader: PayloadReader, part: Json) -> Rankings:
-    name, notes = typed(part["name"], str), unpack_notes(part)
+    name = typed(part["name"], str)
+    notes = unpack_notes(part)
     if part["kind"] == "embeddings":
         sides = [_unpack_vectors(reader, side, notes) for side in part["sides"]]
         reader.limits.check("pairs", len(sides[0].values) * len(sides[-1].values), "This link's data")
-        return Embeddings(name, sides[0], sides[1] if len(sides) > 1 else None, "dot", label_key)
+        gallery = sides[1] if len(sides) > 1 else None
+        return Embeddings(name, own=sides[0], other=gallery, distance="dot", key=label_key)
     queries = reader.text(part["queries"]).to_list()
     require(queries and len(set(queries)) == len(queries))
     if part["kind"] == "run":
         ranked = _unpack_pairs(reader, part["ranked"], len(queries))
-        require(len(ranked["query"].rle()) == ranked["query"].n_unique())
-        return Run(name, queries, ranked, _unpack_pairs(reader, part["qrels"], len(queries)), notes)
+        require(len(ranked["query"].rle()) == ranked["query"].n_unique())  # each query's rows are together
+        qrels = _unpack_pairs(reader, part["qrels"], len(queries))
+        return Run(name, queries, ranked=ranked, qrels=qrels, notes=notes)
     classes = reader.text(part["classes"]).to_list()
-    labels, items = (reader.numbers(part[key], "i", low=0, high=len(classes) - 1) for key in ("labels", "items"))
+    labels = reader.numbers(part["labels"], "i", low=0, high=len(classes) - 1)
+    items = reader.numbers(part["items"], "i", low=0, high=len(classes) - 1)
     lengths = reader.numbers(part["lengths"], "i", low=0, high=len(items))
     relevant = reader.numbers(part["relevant"], "i", low=0, high=2**53 / 10)
     require(len(labels) == len(lengths) == len(relevant) == len(queries) and lengths.sum() == len(items))
     lists = LabelLists(
-        name, queries, classes, labels, items, lengths, relevant, notes, is_counted="uncounted" not in part
+        name=name,
+        queries=queries,
+        class_names=classes,
+        labels=labels,
+        items=items,
+        lengths=lengths,
+        relevant=relevant,
+        notes=notes,
+        is_counted="uncounted" not in part,
     )
-    require((next(lists.blocks(RelevanceRules())).count <= relevant).all())
+    hits = next(lists.blocks(RelevanceRules()))
+    require((hits.count <= relevant).all())
     return lists

@@ -17,6 +17,7 @@ _FEWER = 0.1
 
 
 def _judged_share(run: Run, rules: RelevanceRules, k: int) -> float:
+    """The mean share of each query's top k that has a grade."""
     shares = run.judged(rules, k)
     return 0 if np.isnan(shares).all() else float(np.nanmean(shares))
 
@@ -46,8 +47,9 @@ def at_best(ahead: Run, behind: Run, rules: RelevanceRules, depth: int) -> tuple
 
 
 def unfairness(ahead: Run, behind: Run, rules: RelevanceRules, depth: int) -> str:
-    """In words that follow 'but'."""
-    most, least = (percent_text(_judged_share(run, rules, depth)) for run in (ahead, behind))
+    """Why the lead may be unfair, in words that follow 'but'."""
+    most = percent_text(_judged_share(ahead, rules, depth))
+    least = percent_text(_judged_share(behind, rules, depth))
     return (
         f"{most} of the top {depth} are judged for {ahead.name} and only {least} for {behind.name}, "
         "whose unjudged results could close that gap"

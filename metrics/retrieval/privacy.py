@@ -22,8 +22,16 @@ _PROSE = r"\p{L}\S*\s.*\p{L}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"
 
 
 def _are_texts(ids: pl.Series) -> bool:
+    """Whether any of an even sample of the ids is prose, other than a picture's file name."""
     some = ids.gather_every(len(ids) // 20_000 + 1).str.replace(REPEAT, "")
     return bool((some.str.contains(_PROSE) & ~some.str.contains(f"(?i){IMAGE_FILE.pattern}")).any())
+
+
+def _ids_to_number(ids: pl.Series) -> pl.Series:
+    """Every distinct id if any is a text, and else none."""
+    if _are_texts(ids):
+        return ids.unique(maintain_order=True)
+    return ids.clear()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,34 +44,40 @@ class Numbering:
 
     @classmethod
     def of(cls, runs: Sequence[Rankings]) -> Numbering:
-        asked = pl.Series([query for run in runs for query in run.queries], dtype=pl.String)
-        sides = asked, pl.concat([run.documents for run in runs])
-        queries, documents = (ids.unique(maintain_order=True) if _are_texts(ids) else ids.clear() for ids in sides)
+        """Numbers the runs' queries if any is a text, and likewise their documents."""
+        queries = _ids_to_number(pl.Series([query for run in runs for query in run.queries], dtype=pl.String))
+        documents = _ids_to_number(pl.concat([run.documents for run in runs]))
         every = pl.concat([queries, documents]).unique(maintain_order=True)
         numbers = {text: f"#{place}" for place, text in enumerate(every, 1)}
-        return cls(numbers, Texts(*(entries(ids.replace(numbers), None, ids) for ids in (queries, documents))))
+        query_texts = entries(queries.replace(numbers), title=None, text=queries)
+        document_texts = entries(documents.replace(numbers), title=None, text=documents)
+        return cls(numbers, Texts(query_texts, document_texts))
 
     def __bool__(self) -> bool:
         return bool(self.numbers)
 
     def id(self, text: str) -> str:
+        """The id's number, or the id itself if it has none."""
         return self.numbers.get(text, text)
 
     def _rows(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
         return rows.with_columns(rows[column].replace(self.numbers))
 
     def _vectors(self, side: Vectors) -> Vectors:
-        return replace(side, ids=side.ids and list(map(self.id, side.ids)))
+        if not side.ids:
+            return side
+        return replace(side, ids=list(map(self.id, side.ids)))
 
     def rankings(self, rankings: Rankings) -> Rankings:
         """The same rankings, under the numbers."""
         if not self:
             return rankings
         if isinstance(rankings, Run):
-            ranked, qrels = (self._rows(rows, "doc") for rows in (rankings.ranked, rankings.qrels))
+            ranked = self._rows(rankings.ranked, "doc")
+            qrels = self._rows(rankings.qrels, "doc")
             numbered: Rankings = replace(rankings, ranked=ranked, qrels=qrels, texts=Texts())
         elif isinstance(rankings, Embeddings):
-            other = rankings.other and self._vectors(rankings.other)
+            other = None if rankings.other is None else self._vectors(rankings.other)
             numbered = replace(rankings, own=self._vectors(rankings.own), other=other)
         else:
             numbered = copy(rankings)
@@ -78,12 +92,13 @@ class Numbering:
 
 
 def _without_ids(note: str) -> str:
-    """A doubt is put to the user before anything is passed on, so it stays as it is."""
+    """The note in words that quote no id. A doubt is put to the user before anything is passed on, so it stays."""
     if isinstance(note, Note) and note.without_ids and not isinstance(note, Doubt):
         return note.without_ids
     return note
 
 
 def numbered(search: RetrievalData) -> RetrievalData:
+    """The search with a number in place of each id that is a text."""
     numbering = Numbering.of(search.runs)
     return numbering.search(search) if numbering else search

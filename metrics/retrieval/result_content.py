@@ -1,8 +1,8 @@
 """A query and its results, with their texts and pictures."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,13 @@ from ..present.summary import ResultItem
 from .hits import Rankings, RelevanceRules
 from .texts import TextEntry, Texts
 
-_SIDE = 144
+_THUMBNAIL_SIDE = 144
+_Kind = Literal["hit", "miss", "unjudged"]
 
 
 @memoize(keep=12)
 def ranking_of(rankings: Rankings, query: int, rules: RelevanceRules) -> pd.DataFrame:
-    """With each row's ``rank``."""
+    """One query's items in order, with each row's ``rank``."""
     rows = rankings.ranking(query, rules)
     return rows.assign(rank=np.arange(1, len(rows) + 1))
 
@@ -29,30 +30,69 @@ def missed(rankings: Rankings, query: int, rules: RelevanceRules, k: int) -> pd.
     """The relevant items below the top k, and then those that were never retrieved, whose rank is 0."""
     below = ranking_of(rankings, query, rules).iloc[k:].query("hit")
     never = rankings.unretrieved(query, rules).assign(hit=True, rank=0)
-    return pd.concat([part for part in (below, never) if len(part)] or [below])
+    parts = [part for part in (below, never) if len(part)]
+    return pd.concat(parts or [below])
+
+
+def _verdict(rank: int, is_hit: bool, is_unjudged: bool, words: tuple[str, str]) -> tuple[_Kind, str]:
+    """A result's kind, and the words above it. ``words`` name a hit and a miss, and rank 0 is 'not retrieved'."""
+    place = f"{rank:,}." if rank else "Not retrieved"
+    if is_unjudged:
+        return "unjudged", f"{place} ? unjudged"
+    if not is_hit:
+        return "miss", f"{place} ✗ {words[1]}"
+    if not rank:
+        return "hit", place
+    return "hit", f"{place} ✓ {words[0]}"
+
+
+def _class_words(label: str | None) -> str:
+    if label is None:
+        return ""
+    name = distinct_names([label], 40)[0]
+    return f"class {name}" if name.isdigit() else name
+
+
+def _detail(grade: float | None, label: str | None, remarks: Sequence[str]) -> str:
+    """A result's grade, or in rankings without grades its class; and then any remarks."""
+    parts = []
+    if grade is None:
+        parts.append(_class_words(label))
+    elif not np.isnan(grade):
+        parts.append(f"grade {count_text(grade)}")
+    return " · ".join(part for part in (*parts, *remarks) if part)
 
 
 @dataclass(frozen=True)
 class ResultContent:
+    """The texts and pictures of a search, with which it makes queries and results ready to show."""
+
     texts: Texts = field(default_factory=Texts)
     image_store: ImageStore = field(default_factory=ImageStore)
 
     def _picture(self, name: str, label: str | None) -> str:
-        """Pictures are often kept in a folder for each class."""
-        name = f"{label}/{name}" if label and "/" not in name else name
-        with suppress(InputError):
-            return self.image_store.thumbnail(name, _SIDE) if name in self.image_store else ""
-        return ""
-
-    def _class(self, label: str | None) -> str:
-        name = "" if label is None else distinct_names([label], 40)[0]
-        return f"class {name}" if name.isdigit() else name
+        """The item's thumbnail, or "" if it has none that can be read."""
+        if label and "/" not in name:  # pictures are often kept in a folder for each class
+            name = f"{label}/{name}"
+        try:
+            return self.image_store.thumbnail(name, _THUMBNAIL_SIDE) if name in self.image_store else ""
+        except InputError:
+            return ""
 
     def query(self, rankings: Rankings, position: int, word: str = "Query") -> ResultItem:
-        name, label = rankings.queries[position], rankings.classes[position] if rankings.classes else None
+        """The query at this position, ready to show under the heading ``word``."""
+        name = rankings.queries[position]
+        label = rankings.classes[position] if rankings.classes else None
         (text,) = self.texts.of_queries([name])
         short = name if " " in name else distinct_names([name], 40)[0]
-        return ResultItem("query", word, short, self._class(label), text, picture=self._picture(name, label))
+        return ResultItem(
+            kind="query",
+            verdict=word,
+            name=short,
+            detail=_class_words(label),
+            title=text,
+            picture=self._picture(name, label),
+        )
 
     def items(
         self,
@@ -61,25 +101,30 @@ class ResultContent:
         remarks: Sequence[str] = (),
         words: tuple[str, str] = ("hit", "miss"),
     ) -> list[ResultItem]:
-        """Those after the top k are faint."""
-        names = rows["item"].tolist() if "item" in rows else [""] * len(rows)
-        entries = self.texts.of_documents(names) if "item" in rows else [TextEntry()] * len(rows)
+        """The rows of a ranking, ready to show, each with any remark. Those after the top k are faint."""
+        if "item" in rows:
+            names = rows["item"].tolist()
+            entries = self.texts.of_documents(names)
+        else:
+            names = [""] * len(rows)
+            entries = [TextEntry()] * len(rows)
+        short_names = distinct_names(names, 40)
         items = []
-        for place, (row, short) in enumerate(zip(rows.to_dict("records"), distinct_names(names, 40), strict=True)):
-            grade, label, rank = (
-                row.get("grade"),
-                row.get("class"),
-                f"{row['rank']:,}." if row["rank"] else "Not retrieved",
-            )
-            item = ResultItem(
-                "hit", f"{rank} ✓ {words[0]}" if row["rank"] else rank, short, self._class(label), *entries[place]
-            )
-            if grade is not None and np.isnan(grade):
-                item = item._replace(kind="unjudged", verdict=f"{rank} ? unjudged")
-            elif not row["hit"]:
-                item = item._replace(kind="miss", verdict=f"{rank} ✗ {words[1]}")
-            about = item.detail if grade is None else "" if np.isnan(grade) else f"grade {count_text(grade)}"
-            detail = " · ".join(filter(None, [about, *remarks[place : place + 1]]))
+        for place, row in enumerate(rows.to_dict("records")):
+            grade = row.get("grade")
+            label = row.get("class")
+            is_unjudged = grade is not None and np.isnan(grade)
+            kind, verdict = _verdict(row["rank"], is_hit=row["hit"], is_unjudged=is_unjudged, words=words)
             picture = self._picture(names[place], label) if names[place] else ""
-            items.append(item._replace(detail=detail, picture=picture, faint=k is not None and row["rank"] > k))
+            item = ResultItem(
+                kind=kind,
+                verdict=verdict,
+                name=short_names[place],
+                detail=_detail(grade, label, remarks[place : place + 1]),
+                title=entries[place].title,
+                text=entries[place].text,
+                picture=picture,
+                faint=k is not None and row["rank"] > k,
+            )
+            items.append(item)
         return items

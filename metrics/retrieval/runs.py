@@ -14,7 +14,7 @@ from ..core.doubts import Doubt, doubts_among
 from ..core.errors import Fix, InputError, Note, Option, counted, listing, quoted, with_ids
 from ..core.memo import memoize
 from .hits import Gains, Hits, Rankings, RelevanceRules
-from .id_checks import documents_of, respelled, unlike_ids
+from .id_checks import documents_of, notes_on_spelling, unlike_ids
 from .texts import Texts
 
 _FIRST_ROWS = 20_000
@@ -37,6 +37,8 @@ class Pairs:
 
 @dataclass(eq=False)
 class Run(Rankings):
+    """Ranked documents for each judged query. ``qrels`` has the columns of ``ranked``, with grades as the values."""
+
     name: str
     queries: list[str]
     ranked: pl.DataFrame
@@ -62,8 +64,9 @@ class Run(Rankings):
         """The ranking and the judgments without junk and self-matches."""
         qrels = self.qrels
         if rules.exclude_self:
-            other = pl.col("doc") != pl.lit(pl.Series(self.queries)).gather(pl.col("query"))
-            ranked, qrels = ranked.filter(other), qrels.filter(other)
+            is_other = pl.col("doc") != pl.lit(pl.Series(self.queries)).gather(pl.col("query"))
+            ranked = ranked.filter(is_other)
+            qrels = qrels.filter(is_other)
         if rules.junk_grade is not None:
             junk = pl.col("value") == rules.junk_grade
             ranked = ranked.join(qrels.filter(junk), on=["query", "doc"], how="anti", maintain_order="left")
@@ -71,25 +74,33 @@ class Run(Rankings):
         return ranked, qrels.rename({"value": "grade"})
 
     def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
+        """All the hits as one block. The slow twin is ``run_of`` in tests/retrieval/reference.py."""
         ranked, qrels = self._counting(self.ranked, rules)
         query = ranked["query"].to_numpy()
         ends = run_ends(query)
-        start = np.zeros(len(self.queries), np.int64)
-        start[query[ends]] = previous(ends + 1)
+        first_row = np.zeros(len(self.queries), np.int64)
+        first_row[query[ends]] = previous(ends + 1)
+
+        # The retrieved documents that are hits or have a gain, at their ranks.
         useful = qrels.filter((pl.col("grade") > 0) | (pl.col("grade") >= rules.min_grade))
         rows = _perhaps_among(ranked, useful)
         found = ranked[rows].with_columns(row=rows).join(useful, on=["query", "doc"]).sort("query", "row")
-        query, grade = found["query"].to_numpy().astype(np.int64), found["grade"].to_numpy()
-        rank = found["row"].to_numpy() - start[query] + 1
-        best = useful.sort(["query", "grade"], descending=[False, True])
-        best_query, best_grade = best["query"].to_numpy().astype(np.int64), best["grade"].to_numpy()
-        best_rank = np.arange(len(best)) - np.searchsorted(best_query, best_query) + 1
-        hit = grade >= rules.min_grade
+        query = found["query"].to_numpy().astype(np.int64)
+        grade = found["grade"].to_numpy()
+        rank = found["row"].to_numpy() - first_row[query] + 1
+
+        # The ideal order, in which each query's highest grades come first.
+        ideal = useful.sort(["query", "grade"], descending=[False, True])
+        ideal_query = ideal["query"].to_numpy().astype(np.int64)
+        ideal_grade = ideal["grade"].to_numpy()
+        ideal_rank = np.arange(len(ideal)) - np.searchsorted(ideal_query, ideal_query) + 1
+
+        is_hit = grade >= rules.min_grade
         yield Hits(
-            query[hit],
-            rank[hit],
-            np.bincount(best_query[best_grade >= rules.min_grade], minlength=len(self.queries)),
-            (Gains(query, rank, grade.clip(0)), Gains(best_query, best_rank, best_grade.clip(0))),
+            query=query[is_hit],
+            rank=rank[is_hit],
+            relevant=np.bincount(ideal_query[ideal_grade >= rules.min_grade], minlength=len(self.queries)),
+            graded=(Gains(query, rank, grade.clip(0)), Gains(ideal_query, ideal_rank, ideal_grade.clip(0))),
         )
 
     def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
@@ -117,15 +128,18 @@ class Run(Rankings):
         """For each query, the share of its top k that has a grade; NaN without any result."""
         ranked, qrels = self._counting(self.ranked, rules)
         query = ranked["query"].to_numpy()
-        ends = run_ends(query)
-        top = ranked.filter(np.arange(len(query)) - np.repeat(previous(ends + 1), ends + 1 - previous(ends + 1)) < k)
-        sides = top.join(qrels, on=["query", "doc"], how="semi"), top
-        known, every = (np.bincount(side["query"].to_numpy(), minlength=len(self.queries)) for side in sides)
-        return known / np.where(every, every, np.nan)
+        ends = run_ends(query) + 1
+        starts = previous(ends)
+        place = np.arange(len(query)) - np.repeat(starts, ends - starts)  # within its query, from 0
+        top = ranked.filter(place < k)
+        graded = top.join(qrels, on=["query", "doc"], how="semi")
+        graded_count = np.bincount(graded["query"].to_numpy(), minlength=len(self.queries))
+        top_count = np.bincount(top["query"].to_numpy(), minlength=len(self.queries))
+        return graded_count / np.where(top_count, top_count, np.nan)
 
 
 def _hashes(rows: pl.DataFrame) -> Array:
-    """One for each row's query and document."""
+    """A hash of each row's query and document."""
     return rows.select(pl.col("doc").hash(1) ^ pl.col("query").hash(2)).to_series().to_numpy()
 
 
@@ -139,6 +153,8 @@ def _repeats(rows: pl.DataFrame) -> Array:
 
 def _perhaps_among(rows: pl.DataFrame, wanted: pl.DataFrame) -> Array:
     """Every row whose query and document are wanted, and a few others. It spares a join most of its rows."""
+    # A table of flags by hash, over sixteen times the size of what is wanted. As its size is a power of two, the
+    # mask takes the remainder.
     size = 16 << len(wanted).bit_length()
     seen = np.zeros(size, bool)
     seen[_hashes(wanted).view(np.int64) & (size - 1)] = True
@@ -146,18 +162,23 @@ def _perhaps_among(rows: pl.DataFrame, wanted: pl.DataFrame) -> Array:
 
 
 def _numbered(rows: pl.DataFrame, queries: pl.Series) -> pl.DataFrame:
-    """With each query as its index, or null. A query's rows are usually together, and are then looked up once."""
+    """The rows with each query as its position in ``queries``, or null.
+
+    A query's rows are usually together, and are then looked up once.
+    """
     lengths, names = rows["query"].rle().struct.unnest()
     index = names.cast(pl.Enum(queries), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
     return rows.with_columns(query=pl.Series(index.to_numpy().repeat(lengths)).cast(pl.UInt32, strict=False))
 
 
 def _distinct_judgments(qrels: Pairs) -> pl.DataFrame:
+    """The judgments without repeats. Raises an error if a repeat has another grade."""
     rows = qrels.rows
     if not len(_repeats(rows)):
         return rows
     rows = rows.with_columns(first=pl.col("value").first().over("query", "doc"))
-    if (conflict := rows["value"] != rows["first"]).any():
+    conflict = rows["value"] != rows["first"]
+    if conflict.any():
         row = conflict.arg_true()[0]
         query, doc, grade, first = rows.row(row)
         raise InputError(
@@ -168,28 +189,39 @@ def _distinct_judgments(qrels: Pairs) -> pl.DataFrame:
 
 
 def _in_rank_order(rows: pl.DataFrame, by_id: bool) -> pl.DataFrame:
-    """Best score first, and equal scores by descending document id, as in trec_eval."""
-    query, score = rows["query"].to_numpy(), rows["value"].to_numpy()
-    same = query[1:] == query[:-1]
-    starts = query[np.append(True, ~same)]
-    if (same & (score[1:] > score[:-1])).any() or len(np.unique(starts)) < len(starts):
+    """The rows with each query's together and the best score first.
+
+    With ``by_id``, equal scores go by descending document id, as in trec_eval; otherwise they keep their order.
+    """
+    query = rows["query"].to_numpy()
+    score = rows["value"].to_numpy()
+    same_query = query[1:] == query[:-1]
+    starts = query[np.append(True, ~same_query)]
+    score_rises = (same_query & (score[1:] > score[:-1])).any()
+    if score_rises or len(np.unique(starts)) < len(starts):  # most files are in order already
         rows = rows.sort(["query", "value"], descending=[False, True], maintain_order=not by_id)
-        query, score = rows["query"].to_numpy(), rows["value"].to_numpy()
-        same = query[1:] == query[:-1]
-    follows = np.append(False, same & (score[1:] == score[:-1]))
-    if not by_id or not follows.any():
+        query = rows["query"].to_numpy()
+        score = rows["value"].to_numpy()
+        same_query = query[1:] == query[:-1]
+    ties_previous = np.append(False, same_query & (score[1:] == score[:-1]))
+    if not by_id or not ties_previous.any():
         return rows
-    tied = np.flatnonzero(follows | np.append(follows[1:], False))
-    ties = pl.DataFrame({"tie": np.cumsum(~follows[tied]), "doc": rows["doc"].gather(tied), "row": tied})
+    # Only the tied rows are sorted by id, and only their documents move, since their other columns are equal.
+    tied = np.flatnonzero(ties_previous | np.append(ties_previous[1:], False))
+    ties = pl.DataFrame({"tie": np.cumsum(~ties_previous[tied]), "doc": rows["doc"].gather(tied), "row": tied})
     order = np.arange(len(rows))
     order[tied] = ties.sort(["tie", "doc"], descending=[False, True])["row"].to_numpy()
     return rows.with_columns(rows["doc"].rechunk().gather(order))
 
 
 def judged_run(run: Pairs, qrels: Pairs) -> Run:
+    """The run in rank order, on the queries that are judged. Raises an error if a ranking repeats a document."""
     with ThreadPoolExecutor(1) as pool:  # neither holds the interpreter for long
-        repeats, result = pool.submit(_repeats, run.rows), _ranked(run, qrels)
-    for row in repeats.result()[:1].tolist():
+        finding_repeats = pool.submit(_repeats, run.rows)
+        result = _ranked(run, qrels)
+    repeats = finding_repeats.result()
+    if len(repeats):
+        row = int(repeats[0])
         query, doc, _ = run.rows.row(row)
         raise InputError(
             f"{run.where(row)}: document {quoted(doc)} appears a second time for query {quoted(query)}. "
@@ -201,7 +233,8 @@ def judged_run(run: Pairs, qrels: Pairs) -> Run:
 def _ranked(run: Pairs, qrels: Pairs) -> Run:
     judged = _distinct_judgments(qrels)
     queries = judged["query"].unique(maintain_order=True)
-    ranked, notes = _numbered(run.rows, queries), [*run.notes, *qrels.notes]
+    ranked = _numbered(run.rows, queries)
+    notes = [*run.notes, *qrels.notes]
     if ranked["query"].null_count():
         unjudged = run.rows["query"].filter(ranked["query"].is_null()).unique(maintain_order=True)
         ranked = ranked.drop_nulls("query")
@@ -215,14 +248,22 @@ def _ranked(run: Pairs, qrels: Pairs) -> Run:
         notes.append(with_ids(note, f"{count} without judgments. Left out of the means."))
         answered = ranked["query"].unique()
         unanswered = queries.filter(~np.isin(np.arange(len(queries)), answered.to_numpy()))
-        notes += respelled("Query", unjudged, unanswered, len(answered))
-    notes += unlike_ids(run.name, qrels.name, ranked["doc"], judged["doc"])
-    ranked, judged = _in_rank_order(ranked, run.has_ids), _numbered(judged, queries)
-    notes += _float32_ties(ranked, judged) if run.has_ids else []
+        notes += notes_on_spelling("Query", unjudged=unjudged, known=unanswered, judged_count=len(answered))
+    notes += unlike_ids(run.name, qrels.name, retrieved=ranked["doc"], judged=judged["doc"])
+    ranked = _in_rank_order(ranked, by_id=run.has_ids)
+    judged = _numbered(judged, queries)
+    if run.has_ids:
+        notes += _float32_ties(ranked, judged)
     if run.may_be_reversed and not doubts_among(notes):
         notes += seems_reversed(run.name, ranked, judged)
     return Run(
-        run.name, queries.to_list(), ranked, judged, tuple(dict.fromkeys(notes)), qrels.name, run.texts | qrels.texts
+        name=run.name,
+        queries=queries.to_list(),
+        ranked=ranked,
+        qrels=judged,
+        notes=tuple(dict.fromkeys(notes)),
+        judged_by=qrels.name,
+        texts=run.texts | qrels.texts,
     )
 
 
@@ -231,8 +272,10 @@ def seems_reversed(name: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> lis
     place = (pl.int_range(pl.len()) + 0.5) / pl.len()  # from 0 at the top to 1 at the bottom
     rows = ranked.head(_FIRST_ROWS).with_columns(place=place.over("query"))
     hits = rows.join(judged.filter(pl.col("value") > 0), on=["query", "doc"], how="semi")["place"].to_numpy()
-    error = math.sqrt(1 / 12 / max(len(hits), 1))  # of the mean of so many uniform places
-    if not len(hits) or hits.mean() < max(0.5 + 4.5 * error, 0.6) or rows["value"].n_unique() < len(rows) / 1000 + 3:
+    if not len(hits):
+        return []
+    error = math.sqrt(1 / 12 / len(hits))  # of the mean of so many uniform places
+    if hits.mean() < max(0.5 + 4.5 * error, 0.6) or rows["value"].n_unique() < len(rows) / 1000 + 3:
         return []
     return [
         Doubt(
@@ -252,8 +295,9 @@ def best_chunks(run: Pairs, separator: str) -> Pairs:
 
 
 def _float32_ties(ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:
-    """Says so if tools that keep scores as float32 would rank the judged documents otherwise."""
-    score, query = ranked["value"].to_numpy(), ranked["query"].to_numpy()
+    """A note if tools that keep scores as float32 would rank the judged documents otherwise."""
+    score = ranked["value"].to_numpy()
+    query = ranked["query"].to_numpy()
     with np.errstate(over="ignore"):
         rounded = score.astype(np.float32)
     merging = np.flatnonzero(rounded[1:] == rounded[:-1])
@@ -261,11 +305,13 @@ def _float32_ties(ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:
     if not len(merging):
         return []
     rows = ranked.with_columns(value=rounded).filter(np.isin(query, query[merging]))
-    ours, theirs = (
-        order.join(judged, on=["query", "doc"], how="left", maintain_order="left")["value_right"].fill_null(0)
-        for order in (rows, _in_rank_order(rows, by_id=True))
-    )
-    if not (count := rows["query"].filter(ours != theirs).n_unique()):
+
+    def grades(order: pl.DataFrame) -> pl.Series:
+        return order.join(judged, on=["query", "doc"], how="left", maintain_order="left")["value_right"].fill_null(0)
+
+    differs = grades(rows) != grades(_in_rank_order(rows, by_id=True))
+    count = rows["query"].filter(differs).n_unique()
+    if not count:
         return []
     return [
         f"In {counted(count, 'query', 'queries')}, some scores differ only beyond float32's 7 digits. pytrec_eval, and "

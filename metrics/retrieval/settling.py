@@ -19,13 +19,14 @@ _AS_IF_COUNTED = (
 
 
 def _by_document(run: Run, separator: str) -> Run:
-    """For lists of ids, which have no scores: a document's first chunk is its best."""
+    """Lists of chunks' ids, by document. They have no scores, so a document's first chunk is its best."""
     ranked = run.ranked.with_columns(doc=documents_of(run.ranked["doc"].str.replace(REPEAT, ""), separator))
     ranked = ranked.filter(pl.struct("query", "doc").is_first_distinct())
-    earlier = unlike_ids(run.name, run.name, run.ranked["doc"], run.qrels["doc"])
+    earlier = unlike_ids(run.name, run.name, retrieved=run.ranked["doc"], judged=run.qrels["doc"])
     notes = [note for note in run.notes if note not in earlier]
     notes.append(f"In {run.name}, each document counts once, at its best chunk.")
-    return replace(run, ranked=ranked, notes=(*notes, *unlike_ids(run.name, run.name, ranked["doc"], run.qrels["doc"])))
+    notes += unlike_ids(run.name, run.name, retrieved=ranked["doc"], judged=run.qrels["doc"])
+    return replace(run, ranked=ranked, notes=tuple(notes))
 
 
 def with_options(rankings: Rankings, options: RunOptions) -> Rankings:

@@ -14,16 +14,18 @@ SCHEMA = dict.fromkeys(("id", "title", "text"), pl.String)
 
 
 class TextEntry(NamedTuple):
+    """What one query or document says."""
+
     title: str = ""
     text: str = ""
 
 
-def _none() -> pl.DataFrame:
+def _no_entries() -> pl.DataFrame:
     return pl.DataFrame(schema=SCHEMA)
 
 
 def entries(ids: pl.Series, title: pl.Series | None, text: pl.Series | None) -> pl.DataFrame:
-    """The first for each id that has any."""
+    """Rows of id, title and text, cut to length: the first for each id that has any words."""
 
     def kept(texts: pl.Series | None) -> pl.Expr:
         words = pl.lit(texts, pl.String).fill_null("")
@@ -35,32 +37,37 @@ def entries(ids: pl.Series, title: pl.Series | None, text: pl.Series | None) -> 
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    queries: pl.DataFrame = field(default_factory=_none)
-    documents: pl.DataFrame = field(default_factory=_none)
+    """The texts of queries and of documents, each as rows of id, title and text."""
+
+    queries: pl.DataFrame = field(default_factory=_no_entries)
+    documents: pl.DataFrame = field(default_factory=_no_entries)
 
     def __bool__(self) -> bool:
         return bool(len(self.queries) or len(self.documents))
 
     def __or__(self, other: Texts) -> Texts:
-        """Where both have an id, this one's wins."""
+        """The texts of both. Where both have an id, this one's wins."""
         if not (self and other):
             return self or other
-        pairs = (self.queries, other.queries), (self.documents, other.documents)
-        return Texts(*(pl.concat(pair).unique("id", keep="first", maintain_order=True) for pair in pairs))
+        queries = pl.concat([self.queries, other.queries]).unique("id", keep="first", maintain_order=True)
+        documents = pl.concat([self.documents, other.documents]).unique("id", keep="first", maintain_order=True)
+        return Texts(queries, documents)
 
     @property
     def nbytes(self) -> float:
         return self.queries.estimated_size() + self.documents.estimated_size()
 
     def of_only(self, queries: Sequence[str], documents: pl.Series) -> Texts:
+        """The texts of just these ids."""
         asked = self.queries.filter(pl.col("id").is_in(list(queries)))
         return Texts(asked, self.documents.filter(pl.col("id").is_in(documents.implode())))
 
     def of_queries(self, ids: Sequence[str]) -> list[str]:
-        return [" ".join(filter(None, entry)) for entry in _looked_up(self.queries, ids)]
+        """Each query's title and text as one, which is empty if it has neither."""
+        return [" ".join(part for part in entry if part) for entry in _looked_up(self.queries, ids)]
 
     def of_documents(self, ids: Sequence[str]) -> list[TextEntry]:
-        """A passage that begins with its title loses that beginning."""
+        """Each document's title and text. A passage that begins with its title loses that beginning."""
         return [TextEntry(title, text.removeprefix(title).strip()) for title, text in _looked_up(self.documents, ids)]
 
 
