@@ -28,16 +28,22 @@ StoredImage = Path | bytes | Callable[[], bytes]
 
 
 def stem(file: str) -> str:
-    """Only a picture's extension goes, since a stem may have dots of its own."""
+    """A file's name without its folder. Only a picture's extension goes, since a stem may have dots of its own."""
     return IMAGE_FILE.sub("", file.replace("\\", "/").rpartition("/")[2])
 
 
 def bare(text: str) -> str:
-    """Ultralytics writes the stem 000139 as the number 139, and so does a spreadsheet."""
-    return (text.lstrip("0") or "0") if text.isdecimal() else text
+    """A number without zeros in front, or other text as it is.
+
+    Ultralytics writes the stem 000139 as the number 139, and so does a spreadsheet.
+    """
+    if not text.isdecimal():
+        return text
+    return text.lstrip("0") or "0"
 
 
 def is_decorated(name: str) -> bool:
+    """Whether a labelling tool has added a hash to the name."""
     return bool(_DECORATION.search(stem(name)))
 
 
@@ -56,6 +62,8 @@ def _keys(name: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class ImageStore:
+    """Pictures that can be found by any usual spelling of their names."""
+
     files: Mapping[str, StoredImage] = field(default_factory=dict)
     """By the file's name. A picture is found by its stem: within its folder if that is named, and else the last."""
 
@@ -71,11 +79,17 @@ class ImageStore:
 
     @cached_property
     def _stems(self) -> dict[str, str]:
+        """The file for each key. Stricter keys are written last, so that they win."""
         keys = {file: _keys(file) for file in self.files}
         return {own[place]: file for place in (3, 2, 1, 0) for file, own in keys.items()}
 
     def _file(self, name: str) -> str:
-        return next(filter(None, map(self._stems.get, _keys(name))), "")
+        """The file that the name's strictest key finds, or empty text."""
+        for key in _keys(name):
+            file = self._stems.get(key)
+            if file:
+                return file
+        return ""
 
     def __contains__(self, name: str) -> bool:
         return bool(self.files) and bool(self._file(name))
@@ -89,7 +103,8 @@ class ImageStore:
         stored = self.files[self._file(name)]
         try:
             content = stored() if callable(stored) else stored
-            with Image.open(io.BytesIO(content) if isinstance(content, bytes) else content, formats=_FORMATS) as image:
+            file = io.BytesIO(content) if isinstance(content, bytes) else content
+            with Image.open(file, formats=_FORMATS) as image:
                 yield image
         except InputError:
             raise
@@ -100,7 +115,7 @@ class ImageStore:
             ) from None
 
     def size(self, name: str) -> Size:
-        """As it is shown, since a photograph may be stored on its side."""
+        """The picture's width and height as it is shown, since a photograph may be stored on its side."""
         try:
             with self._opened(name) as image:
                 # PNG's own method would decode the image, and Pillow turns a TIFF as it opens it.
@@ -110,14 +125,15 @@ class ImageStore:
         except InputError:
             stored = self.files[self._file(name)]
             if re.search(r"(?i)\.tiff?$", self._file(name)) and not callable(stored):
-                size = _tiff_size(stored if isinstance(stored, bytes) else stored.read_bytes())
+                content = stored if isinstance(stored, bytes) else stored.read_bytes()
+                size = _tiff_size(content)
                 if size:
                     return size
             raise
 
     @memoize(keep=48)
     def thumbnail(self, name: str, side: int) -> str:
-        """As a data URL, upright, and without any of the file's metadata."""
+        """The picture, at most ``side`` pixels across, as a data URL: upright, and without the file's metadata."""
         with self._opened(name) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise InputError(f"{self._file(name)} is over the limit of {MOST_PIXELS:,} pixels. Shrink it.")
@@ -128,7 +144,8 @@ class ImageStore:
             small = small.convert("RGB")
             small.thumbnail((side, side))
             small.info.clear()
-            small.save(buffer := io.BytesIO(), "JPEG", quality=80)
+            buffer = io.BytesIO()
+            small.save(buffer, "JPEG", quality=80)
         return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 
@@ -142,9 +159,10 @@ def _stretched(image: Image.Image) -> Image.Image:
 
 
 def _tiff_size(content: bytes) -> Size | None:
-    """From its tags alone, for the TIFFs that Pillow cannot decode, such as floats in several bands."""
+    """A TIFF's size from its tags alone, for those that Pillow cannot decode, such as floats in several bands."""
     with suppress(SyntaxError, KeyError, ValueError, TypeError, OSError, struct.error):
-        tags = TiffImagePlugin.ImageFileDirectory_v2(content[:16] if content[2] == 43 else content[:8])  # 43: BigTIFF
+        header_size = 16 if content[2] == 43 else 8  # 43 marks a BigTIFF
+        tags = TiffImagePlugin.ImageFileDirectory_v2(content[:header_size])
         file = io.BytesIO(content)
         file.seek(tags.next)
         tags.load(file)

@@ -15,6 +15,8 @@ from .tables.source import Source
 
 
 class Named(Protocol):
+    """Any kind's data. All that is known of it is its name."""
+
     @property
     def name(self) -> str: ...
 
@@ -57,14 +59,22 @@ class Files(ABC, Generic[Data]):
         raise NotImplementedError
 
     def adding(self, role: str, new: Sequence[Source]) -> Self:
-        """A second file of a name is numbered, unless it is the very same file."""
-        added: list[Source] = []
+        """With more files in this role. A second file of a name is numbered, unless it is the very same file."""
+        held = {source.name: source for source in self.all}
+        added = []
         for source in new:
-            held, name, number = {one.name: one for one in (*self.all, *added)}, source.name, 1
+            start, dot, suffix = source.name.partition(".")
+            name = source.name
+            number = 1
             while name in held and held[name].data != source.data:
-                start, dot, suffix = source.name.partition(".")
-                name = f"{start} ({(number := number + 1)}){dot}{suffix}"
-            added += [] if name in held else [source if number == 1 else Source(name, source.data)]
+                number += 1
+                name = f"{start} ({number}){dot}{suffix}"
+            if name in held:
+                continue
+            if name != source.name:
+                source = Source(name, source.data)
+            held[name] = source
+            added.append(source)
         return type(self)({**self.sources, role: (*self.of(role), *added)}, self.encoding, answers=self.answers)
 
     def role(self, source: Source, data: Data | None) -> str:
@@ -72,11 +82,14 @@ class Files(ABC, Generic[Data]):
         return ""
 
     @abstractmethod
-    def read(self, limits: Limits, admit: Admit | None = None) -> Data: ...
+    def read(self, limits: Limits, admit: Admit | None = None) -> Data:
+        """The data that the files hold."""
 
 
 @dataclass(frozen=True)
 class Kind(Generic[Data]):
+    """One kind of data: its names, and the functions that recognise, read, summarise and share it."""
+
     key: str
     holds: str
     shares: str

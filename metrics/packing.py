@@ -17,13 +17,15 @@ _SHORT = 4000
 
 
 class PayloadWriter:
+    """Collects a link's columns: a JSON entry for each, and the raw bytes of the long ones."""
+
     def __init__(self) -> None:
         self.columns: list[Json] = []
         self.raw = bytearray()
         self._seen: dict[bytes, int] = {}
 
     def column(self, values: Array | pl.Series | list[str] | None) -> int | None:
-        """Its position. Equal columns, such as the labels of several models, are written once."""
+        """Writes a column, and returns its position. Equal ones, such as several models' labels, are written once."""
         if values is None:
             return None
         if isinstance(values, pl.Series):
@@ -35,21 +37,27 @@ class PayloadWriter:
             kind = "f4" if values.dtype == np.float32 else values.dtype.kind.replace("u", "i")
             values = values.astype(TYPES[kind], copy=False).ravel()
             content = values.tobytes()
-            place = {"start": len(self.raw), "count": len(values)}
-            entry = {"type": kind} | ({"values": values.tolist()} if len(values) <= _SHORT else place)
-        position = self._seen.setdefault(entry["type"].encode() + hashlib.sha256(content).digest(), len(self.columns))
-        if position == len(self.columns):
+            if len(values) <= _SHORT:
+                entry = {"type": kind, "values": values.tolist()}
+            else:
+                entry = {"type": kind, "start": len(self.raw), "count": len(values)}
+        fingerprint = entry["type"].encode() + hashlib.sha256(content).digest()
+        if fingerprint not in self._seen:
+            self._seen[fingerprint] = len(self.columns)
             self.columns.append(entry)
-            self.raw += content if "start" in entry else b""
-        return position
+            if "start" in entry:
+                self.raw += content
+        return self._seen[fingerprint]
 
 
 def require(condition: object) -> None:
+    """Raises a ``ValueError`` unless the condition holds. Whoever unpacks a link reports that as damage."""
     if not condition:
         raise ValueError
 
 
 def typed(value: Json, *kinds: type) -> Json:
+    """The value, which is required to be of exactly one of these types."""
     require(type(value) in kinds)
     if isinstance(value, str):
         value.encode()  # JSON can spell half of a character
@@ -57,11 +65,16 @@ def typed(value: Json, *kinds: type) -> Json:
 
 
 class PayloadReader:
+    """Gives back the columns that a ``PayloadWriter`` collected, checked, and at most ``most_values`` values in all."""
+
     def __init__(self, columns: list[Json], raw: memoryview, limits: Limits, most_values: float) -> None:
-        self._columns, self._raw, self.limits, self._left = columns, raw, limits, most_values
+        self.limits = limits
+        self._columns = columns
+        self._raw = raw
+        self._left = most_values
 
     def _entry(self, position: int) -> Json:
-        """A column can be referred to many times, so each use counts against the limit."""
+        """A column's JSON entry. It can be referred to many times, so each use counts against the limit."""
         entry = self._columns[position]
         count = len(entry["values"]) if "values" in entry else entry["count"]
         self._left -= count
@@ -69,6 +82,7 @@ class PayloadReader:
         return entry
 
     def numbers(self, position: int, *kinds: str, low: float = -np.inf, high: float = np.inf) -> Array:
+        """A column of one of these ``TYPES``, with every value from ``low`` to ``high``, shape (values,)."""
         entry = self._entry(position)
         require(entry["type"] in kinds)
         dtype = TYPES[entry["type"]]
@@ -80,16 +94,17 @@ class PayloadReader:
         return values
 
     def text(self, position: int, gaps: bool = False) -> pl.Series:
+        """A column of text, which may hold nulls only with ``gaps``."""
         values = pl.Series(typed(self._entry(position)["values"], list), dtype=pl.String)
         require(gaps or not values.null_count())
         return values
 
 
 def pack_notes(notes: Iterable[str]) -> list[str]:
-    """Whoever opens a link cannot undo what its reader did, so that is not offered."""
+    """The notes as a link carries them. Whoever opens it cannot undo what the reader did, so that is not offered."""
     return [note.fact if isinstance(note, AppliedNote) else note for note in notes]
 
 
 def unpack_notes(part: Json) -> tuple[str, ...]:
-    """The first release stored notes with the command's flags in them."""
+    """A packed part's notes, without the command's flags, which the first release stored in them."""
     return tuple(re.sub(r" \(-{2}[a-z -]{1,20}\)", "", typed(note, str)) for note in part["notes"])

@@ -6,7 +6,7 @@ column or one of text holds its values; a long one gives its place among the raw
 
 Format 2 is the same, and may hold boxes, cameras or several sets of vectors. Format 3 may also hold label lists
 whose number of relevant items is unknown.
-A parcel takes the earliest format that can hold it, so that an earlier release opens whatever it can, and refuses the
+A payload takes the earliest format that can hold it, so that an earlier release opens whatever it can, and refuses the
 rest by its number.
 """
 
@@ -49,6 +49,8 @@ _FORGED = (
 
 @dataclass(frozen=True)
 class SharePayload:
+    """The data that a link carries, with its kind. It may be empty."""
+
     kind: AnyKind | None = None
     data: Named | None = None
     edited: Series | None = None
@@ -59,35 +61,53 @@ class SharePayload:
 
     @property
     def identity(self) -> object:
-        """Equal for parcels of the very same data, without keeping that data alive."""
+        """A value that is equal for payloads of the very same data, without keeping that data alive."""
         return tuple(weakref.ref(part) for part in (self.data, self.edited) if part)
 
     @property
     def format(self) -> int:
+        """The earliest format that can hold it."""
         if not (self.kind and self.data):
             return 1
-        return self.kind.format_of(self.data) if self.kind.format_of else self.kind.format
+        if self.kind.format_of:
+            return self.kind.format_of(self.data)
+        return self.kind.format
 
     @property
     def size(self) -> float:
-        return self.kind.weigh(self.data) if self.kind and self.data else 0
+        """An estimate of its bytes in memory."""
+        if not (self.kind and self.data):
+            return 0
+        return self.kind.weigh(self.data)
 
 
 def pack(payload: SharePayload, limit_mb: float) -> bytes:
+    """The payload as compressed bytes. Raises an error if it is over the limit before compression."""
     writer = PayloadWriter()
-    kinds = (kind for kind in KINDS if kind.format <= payload.format)
-    head: Json = {k.key: k.pack(writer, payload.data) if k is payload.kind and payload.data else [] for k in kinds}
+    head: Json = {}
+    for kind in KINDS:
+        if kind.format > payload.format:
+            continue
+        if kind is payload.kind and payload.data:
+            head[kind.key] = kind.pack(writer, payload.data)
+        else:
+            head[kind.key] = []
     head |= {"edited": None, "columns": writer.columns}
     content = json.dumps(head, separators=(",", ":")).encode() + b"\n" + writer.raw
     if len(content) > limit_mb * MB:
         raise InputError(f"This data is over the limit of {limit_mb:,} MB for a link. Send the report instead.")
-    return zlib.compress(content, 9 if len(content) < MB else 1)
+    level = 9 if len(content) < MB else 1
+    return zlib.compress(content, level)
 
 
 def unpack(version: int, packed: bytes, limit_mb: float) -> SharePayload:
-    if not 1 <= version <= FORMAT:
-        raise InputError(NEWER if version > FORMAT else DAMAGED)
-    limits, stream = Limits.of_app(), zlib.decompressobj()
+    """The payload that ``pack`` wrote in this format. Raises an ``InputError`` if it is too new, large or damaged."""
+    if version > FORMAT:
+        raise InputError(NEWER)
+    if version < 1:
+        raise InputError(DAMAGED)
+    limits = Limits.of_app()
+    stream = zlib.decompressobj()
     try:
         content = stream.decompress(packed, int(limit_mb * MB) + 1)
         if len(content) > limit_mb * MB:
@@ -95,12 +115,12 @@ def unpack(version: int, packed: bytes, limit_mb: float) -> SharePayload:
         require(stream.eof and not stream.unused_data)
         end = content.index(b"\n")
         head = json.loads(content[:end])
-        reader = PayloadReader(
-            head["columns"], memoryview(content)[end + 1 :], limits, min(4 * limits.cells, 2 * limit_mb * MB)
-        )
+        raw = memoryview(content)[end + 1 :]
+        reader = PayloadReader(head["columns"], raw, limits, most_values=min(4 * limits.cells, 2 * limit_mb * MB))
         kind = next((kind for kind in KINDS if kind.format <= version and head.get(kind.key)), None)
         edited = unpack_series(reader, head["edited"]) if head["edited"] else None
-        return SharePayload(kind, kind.unpack(reader, head[kind.key]) if kind else None, edited)
+        data = kind.unpack(reader, head[kind.key]) if kind else None
+        return SharePayload(kind, data, edited)
     except InputError:
         raise
     except _FORGED:
@@ -113,22 +133,30 @@ def describe(start: bytes) -> str:
         head = zlib.decompressobj().decompress(start, 20_000)
         # The kinds without data come first as empty lists, and every kind's data starts with a name.
         found = re.search(rb'"(\w+)":\[?\{.*?"name":("(?:[^"\\]|\\.)*")', head)
-        kind = found and next((kind for kind in KINDS if kind.key.encode() == found[1]), None)
-        if found and kind:
-            return f"{quoted(json.loads(found[2]))} ({kind.holds})"
+        for kind in KINDS:
+            if found and kind.key.encode() == found[1]:
+                return f"{quoted(json.loads(found[2]))} ({kind.holds})"
     return "data without a name"
 
 
 def inline(payload: SharePayload) -> str | None:
-    """The parcel as text for an address, unless it is plainly too large."""
-    if payload.size <= 5 * _INLINE_MB * MB:
-        with suppress(InputError):
-            return f"{payload.format}.{base64.urlsafe_b64encode(pack(payload, _INLINE_MB)).decode().rstrip('=')}"
-    return None
+    """The payload as text for an address, or None if it is too large."""
+    if payload.size > 5 * _INLINE_MB * MB:  # plainly so, without packing it
+        return None
+    try:
+        packed = pack(payload, _INLINE_MB)
+    except InputError:
+        return None
+    encoded = base64.urlsafe_b64encode(packed).decode().rstrip("=")
+    return f"{payload.format}.{encoded}"
 
 
 def from_inline(text: str) -> SharePayload:
-    if not (match := re.fullmatch(r"([0-9]{1,6})\.([A-Za-z0-9_-]*)", text)):
+    """The payload in the text that ``inline`` gave."""
+    match = re.fullmatch(r"([0-9]{1,6})\.([A-Za-z0-9_-]*)", text)
+    if not match:
         raise InputError(DAMAGED)
-    packed = b"" if len(match[2]) % 4 == 1 else base64.urlsafe_b64decode(match[2] + "==")
-    return unpack(int(match[1]), packed, _INLINE_MB)
+    version, encoded = match.groups()
+    is_cut_short = len(encoded) % 4 == 1  # no base64 has that length
+    packed = b"" if is_cut_short else base64.urlsafe_b64decode(encoded + "==")
+    return unpack(int(version), packed, _INLINE_MB)

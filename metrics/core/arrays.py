@@ -26,19 +26,26 @@ def untracked(values: Any) -> Any:
     if not hasattr(values, "detach"):
         return values
     tensor = values.detach().cpu()
-    return np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor)
+    if "bfloat" in str(tensor.dtype):
+        tensor = tensor.float()
+    return np.asarray(tensor)
 
 
 def numbers(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
-    """Floats without NaN. float32 is kept: it orders exactly as its float64 copy would."""
-    _check_unmasked(values := untracked(values), name)
+    """The input as an array of floats without NaN, or an error about ``name``.
+
+    float32 is kept: it orders exactly as its float64 copy would.
+    """
+    values = untracked(values)
+    _check_unmasked(values, name)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"got {array.dtype}")
         if isinstance(values, list | tuple) and array.dtype == float and 2**53 <= np.abs(array).max(initial=0) < np.inf:
             array = np.array(values, object)  # NumPy has rounded any integers among them
-        array = array if array.dtype == np.float32 else in_order(array)
+        if array.dtype != np.float32:
+            array = in_order(array)
     except OverflowError:
         raise InputError(f"{name} holds a number beyond 1e308, the largest that a float can be. Rescale it.") from None
     except (TypeError, ValueError) as error:
@@ -51,18 +58,22 @@ def numbers(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
 
 
 def in_order(values: Array) -> Array:
-    """As float64. Integers beyond 2**53 that would round to one float are moved apart by the least step."""
+    """The values as float64. Integers beyond 2**53 that would round to one float are moved apart by the least step."""
     floats = values.astype(np.float64, copy=False)
     if values.dtype.kind not in "iuO" or not 2**53 <= np.abs(floats).max(initial=0) < np.inf:
         return floats
     distinct, places = np.unique(values, return_inverse=True)
-    bits = np.abs(distinct.astype(np.float64)).view(np.int64)  # which count the floats from 0 up
+    # Read as an integer, a float's bits count the floats from 0 up, so adding 1 gives the next float.
+    bits = np.abs(distinct.astype(np.float64)).view(np.int64)
+    signed_bits = np.where(distinct < 0, -bits, bits)
+    # A running maximum, with each position taken off and put back, leaves each at least 1 above the one before.
     steps = np.arange(len(distinct))
-    counted = np.maximum.accumulate(np.where(distinct < 0, -bits, bits) - steps) + steps
-    return (np.sign(counted) * np.abs(counted).view(np.float64))[places]
+    apart = np.maximum.accumulate(signed_bits - steps) + steps
+    return (np.sign(apart) * np.abs(apart).view(np.float64))[places]
 
 
 def as_float(value: float, name: str) -> float:
+    """The value as a float, or an error about ``name`` if it is too large for one."""
     try:
         return float(value)
     except OverflowError:
@@ -75,7 +86,9 @@ def _check_unmasked(values: object, name: str) -> None:
 
 
 def as_array(values: ArrayLike, name: str) -> Array:
-    _check_unmasked(values := untracked(values), name)
+    """The input as an array of any type. Raises an error about ``name`` if it is ragged or has masked values."""
+    values = untracked(values)
+    _check_unmasked(values, name)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -86,6 +99,7 @@ def as_array(values: ArrayLike, name: str) -> Array:
 
 
 def shaped(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
+    """The input as an array with this many dimensions. A single column, shape (rows, 1), counts as one."""
     array = as_array(values, name)
     if dimensions == 1 and array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
@@ -96,6 +110,7 @@ def shaped(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
 
 
 def check_lengths(**arrays: Array | None) -> None:
+    """Raises an error unless the arrays that are given have the same length, and are not empty."""
     lengths = {name: len(array) for name, array in arrays.items() if array is not None}
     if len(set(lengths.values())) > 1:
         found = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())

@@ -43,11 +43,15 @@ class Resampling:
 
 
 def too_few(evidence: int, unit: str) -> str:
-    return f"With under {FEW} {unit}, intervals are rough." if 0 < evidence < FEW else ""
+    """A warning if there are too few positives or queries for a good interval, and else empty text."""
+    if 0 < evidence < FEW:
+        return f"With under {FEW} {unit}, intervals are rough."
+    return ""
 
 
 @memoize()
 def intervals(series: Series, how: Resampling) -> dict[str, Interval]:
+    """A 95% interval for AP under each convention's key."""
     draws = resampled_ap([series], how)[:, 0]
     return {key: percentiles(draws[:, column]) for column, key in enumerate(how.conventions)}
 
@@ -55,31 +59,38 @@ def intervals(series: Series, how: Resampling) -> dict[str, Interval]:
 def percentiles(draws: Array) -> Interval:
     """The middle 95% of the draws in which the measure is defined."""
     defined = draws[~np.isnan(draws)]
-    low, high = np.percentile(defined, (2.5, 97.5)) if len(defined) else (math.nan, math.nan)
+    if not len(defined):
+        return math.nan, math.nan
+    low, high = np.percentile(defined, (2.5, 97.5))
     return float(low), float(high)
 
 
 def resampled_ap(models: Sequence[Series], how: Resampling) -> Array:
-    """AP as [resample, model, convention]. The models share their rows, and each draw of them."""
-    conventions, ties, grid = how.conventions, how.counting.ties, how.counting.grid
+    """Resampled AP, shape (resamples, models, conventions). The models share their rows, and each draw of them.
+
+    tests/core/test_bootstrap.py checks it against SciPy, and against the exact distribution.
+    """
+    ties = how.counting.ties
     for series in models:
         series.check_ties(ties)
-    _check_weights(first := models[0])
-    draws = np.full((how.resamples, len(models), len(conventions)), np.nan)
+    first = models[0]
+    _check_weights(first)
+    draws = np.full((how.resamples, len(models), len(how.conventions)), np.nan)
     if not first.positives:
         return draws
     cells = [cells_of(series, ties) for series in models]
     tallies = drawn_tallies(first, cells, how.seed)
-    step = max(1, IN_CACHE // max(size for _, size in cells))
+    step = max(1, IN_CACHE // max(size for _, size in cells))  # resamples that are scored at once
     for start in range(0, how.resamples, step):
         checkpoint()
         batch = draws[start : start + step]
-        for model, rows in enumerate(zip(*islice(tallies, len(batch)), strict=True)):
-            recall_steps = _Resamples.of(np.array(rows) if len(rows) > 1 else rows[0][None])
+        by_model = zip(*islice(tallies, len(batch)), strict=True)
+        for model, rows in enumerate(by_model):
+            stacked = np.array(rows) if len(rows) > 1 else rows[0][None]  # a single, long tally is not copied
+            recall_steps = _Resamples.of(stacked)
             with np.errstate(invalid="ignore"):  # 0 / 0 in a resample without positives
-                batch[:, model] = np.transpose(
-                    [CONVENTIONS[key].terms(recall_steps, grid).value for key in conventions]
-                )
+                aps = [CONVENTIONS[key].terms(recall_steps, how.counting.grid).value for key in how.conventions]
+            batch[:, model] = np.transpose(aps)
             batch[recall_steps.total == 0, model] = np.nan
     return draws
 
@@ -96,7 +107,8 @@ def precision_band(series: Series, counting: Counting) -> tuple[Array, Array]:
     draws = []
     for (tally,) in islice(tallies, 200):
         checkpoint()
-        if (recall_steps := _Resamples.of(tally[None])).total[0]:
+        recall_steps = _Resamples.of(tally[None])
+        if recall_steps.total[0]:
             reached = np.searchsorted(recall_steps.tp[0], BAND * recall_steps.total[0] * (1 - ROUNDING))
             draws.append(np.append(recall_steps.precision[0], 0)[reached])
     low, high = np.percentile(draws, (2.5, 97.5), axis=0)
@@ -112,15 +124,19 @@ def _check_weights(series: Series) -> None:
 
 
 def resampled_means(values: Array) -> Array:
-    """Column means as [resample, column], drawing the rows of ``values``: queries, in retrieval."""
-    rng, rows, sums = np.random.default_rng(0), len(values), []
+    """Column means of resampled rows, shape (resamples, columns). In retrieval, the rows of ``values`` are queries."""
+    rng = np.random.default_rng(0)
+    rows = len(values)
+    sums = []
     for _ in range(RESAMPLES):
         checkpoint()
-        sums.append(np.bincount(rng.integers(rows, size=rows), minlength=rows) @ values)
+        times_drawn = np.bincount(rng.integers(rows, size=rows), minlength=rows)
+        sums.append(times_drawn @ values)
     return np.array(sums) / rows
 
 
 def mean_intervals(per_query: pd.DataFrame) -> dict[str, Interval]:
+    """A 95% interval for each column's mean, from resampling the rows."""
     if per_query.empty:
         return dict.fromkeys(per_query.columns, (math.nan, math.nan))
     draws = resampled_means(per_query.to_numpy())
@@ -132,9 +148,15 @@ class _Resamples(RecallSteps):
 
     @classmethod
     def of(cls, tallies: Array) -> _Resamples:
-        above, tied, gain = (tallies[:, kind:-2:3] for kind in range(3))
-        tp, fp = gain.cumsum(axis=1), (above + tied).cumsum(axis=1)
-        return cls(tp, fp, fp - tied, tp[:, -1:].sum(axis=1) + tallies[:, -1])
+        """From tallies of shape (resamples, cells), in the cells that ``cells_of`` describes."""
+        negatives_above = tallies[:, 0:-2:3]
+        negatives_tied = tallies[:, 1:-2:3]
+        positives = tallies[:, 2:-2:3]
+        missed = tallies[:, -1]
+        tp = positives.cumsum(axis=1)
+        fp = (negatives_above + negatives_tied).cumsum(axis=1)
+        found = tp[:, -1:].sum(axis=1)  # the last column, or 0 if there is none
+        return cls(tp=tp, fp=fp, fp_before=fp - negatives_tied, total=found + missed)
 
     @cached_property
     def precision(self) -> Array:

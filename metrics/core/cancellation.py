@@ -4,19 +4,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_PACE: ContextVar[Callable[[], object] | None] = ContextVar("pace", default=None)
+_ON_CHECKPOINT: ContextVar[Callable[[], object] | None] = ContextVar("on_checkpoint", default=None)
 
 
 def checkpoint() -> None:
-    if pace := _PACE.get():
-        pace()
+    """Calls the function that ``with_checkpoints`` has set for this thread, if any."""
+    callback = _ON_CHECKPOINT.get()
+    if callback:
+        callback()
 
 
 @contextmanager
 def with_checkpoints(pace: Callable[[], object]) -> Iterator[None]:
-    """Call this at each checkpoint that this thread passes. It may wait, or raise."""
-    token = _PACE.set(pace)
+    """Calls ``pace`` at each checkpoint that this thread passes. It may wait, or raise."""
+    token = _ON_CHECKPOINT.set(pace)
     try:
         yield
     finally:
-        _PACE.reset(token)
+        _ON_CHECKPOINT.reset(token)

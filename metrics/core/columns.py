@@ -12,17 +12,19 @@ from .lazy_import import pl
 
 @dataclass(frozen=True, eq=False)
 class UserColumn:
+    """One whole column, with the forms of it that are worked out once and shared by every subset."""
+
     name: str
     values: pl.Series
 
     @cached_property
     def text(self) -> pl.Series:
-        """An empty cell is empty text."""
+        """The values as trimmed text. An empty cell is empty text."""
         return self.values.cast(pl.String).str.strip_chars().fill_null("")
 
     @cached_property
     def spellings(self) -> pl.Series:
-        """In the order of first appearance."""
+        """The distinct texts, in the order of first appearance."""
         return self.text.unique(maintain_order=True)
 
     @cached_property
@@ -33,6 +35,8 @@ class UserColumn:
 
 @dataclass(frozen=True, eq=False)
 class UserColumns:
+    """Some rows of several columns, by name."""
+
     whole: Mapping[str, UserColumn] = field(default_factory=dict)
     rows: Array | None = None
     """Which of the whole columns' rows these are, if not all."""
@@ -48,14 +52,21 @@ class UserColumns:
         return len(self.whole)
 
     def text(self, name: str) -> pl.Series:
-        return self.whole[name].text if self.rows is None else self.whole[name].text.gather(self.rows)
+        """These rows of a column, as text."""
+        text = self.whole[name].text
+        return text if self.rows is None else text.gather(self.rows)
 
     def own(self, whole: Array) -> Array:
         """These rows' part of something that was worked out for a whole column."""
         return whole if self.rows is None else whole[self.rows]
 
     def take(self, rows: Array) -> UserColumns:
-        return UserColumns(self.whole, rows if self.rows is None else self.rows[rows]) if self.whole else self
+        """The rows at these positions among this one's own."""
+        if not self.whole:
+            return self
+        if self.rows is None:
+            return UserColumns(self.whole, rows)
+        return UserColumns(self.whole, self.rows[rows])
 
     def only(self, names: Collection[str]) -> UserColumns:
         return UserColumns({name: column for name, column in self.whole.items() if name in names}, self.rows)

@@ -26,6 +26,8 @@ _NOISE = 1e-12
 
 @dataclass(frozen=True)
 class Difference:
+    """One model's measure minus its baseline's, with the range that the data supports."""
+
     name: str
     baseline: str
     value: float
@@ -40,23 +42,27 @@ class Difference:
 
     @property
     def clear(self) -> bool:
+        """Whether the range leaves out 0, and nothing else stands in the way of a verdict."""
         return not self.obstacle and (self.low > _NOISE or self.high < -_NOISE)
 
     @property
     def outcome(self) -> str:
+        """One of the keys of ``ANSWERS``."""
         if self.clear:
             return "better" if self.value > 0 else "worse"
         return "identical" if self.identical else "unclear"
 
     def entry(self, convention: str) -> dict[str, object]:
-        """As JSON has it."""
-        gap = {
+        """The difference as JSON has it."""
+        return {
+            "name": self.name,
+            "baseline": self.baseline,
+            "convention": convention,
             "difference": self.value,
             "interval": (self.low, self.high),
             "verdict": self.verdict,
             "outcome": self.outcome,
         }
-        return {"name": self.name, "baseline": self.baseline, "convention": convention, **gap}
 
     @property
     def verdict(self) -> str:
@@ -69,10 +75,16 @@ class Difference:
             return f"{both} cannot be compared, because {self.measure} is undefined."
         if self.identical:
             return f"{both} are identical on this data: no resample tells them apart by {self.measure}."
-        ahead, behind = (self.name, self.baseline) if self.value > 0 else (self.baseline, self.name)
-        low, high = (self.low, self.high) if self.value > 0 else (-self.high, -self.low)
+        if self.value > 0:
+            ahead = self.name
+            behind = self.baseline
+            lead = (self.low, self.high)
+        else:
+            ahead = self.baseline
+            behind = self.name
+            lead = (-self.high, -self.low)
         gap = f"{abs(self.value):.3f}" if abs(self.value) >= 0.0005 else "less than 0.001"
-        support = f"the data supports anything from {interval_text((low, high))}"
+        support = f"the data supports anything from {interval_text(lead)}"
         if self.clear:
             return f"{ahead} is ahead of {behind} by {gap} in {self.measure}, and {support}."
         reason = f"but {self.obstacle}" if self.obstacle else f"and {support}"
@@ -81,10 +93,12 @@ class Difference:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Several models' values of one measure, shape (models,), with resamples from which any pair is compared."""
+
     names: list[str]
     values: Array
     draws: Array
-    """[resample, model]"""
+    """Shape (resamples, models)."""
     evidence: int
     unit: str
     """What ``evidence`` counts: positives, queries or pictures."""
@@ -99,6 +113,7 @@ class Comparison:
 
     @property
     def ranked(self) -> list[str]:
+        """The names, the best first."""
         return [self.names[index] for index in np.argsort(-self.values, kind="stable")]
 
     def value(self, name: str) -> float:
@@ -106,21 +121,24 @@ class Comparison:
 
     @cached_property
     def _margins(self) -> Array:
-        """[model, model]: a multiple of the standard error of each difference.
+        """The margin of error of each difference, shape (models, models): a multiple of its standard error.
 
         The multiple is the one that covers the largest error among all pairs in 95% of resamples. So
         the baseline may be chosen after seeing the results.
         """
         defined = np.flatnonzero(~np.isnan(self.values))
         draws = self.draws[~np.isnan(self.draws[:, defined]).any(axis=1)]
-        errors, largest = np.full((len(self.names),) * 2, np.nan), np.zeros(len(draws))
+        errors = np.full((len(self.names), len(self.names)), np.nan)
+        largest = np.zeros(len(draws))
         if len(draws) < 2:
             return errors
         for a, b in combinations(defined, 2):
             gaps = draws[:, a] - draws[:, b]
-            errors[a, b] = errors[b, a] = gaps.std(ddof=1)
-            if errors[a, b] > _NOISE:
-                largest = np.maximum(largest, np.abs(gaps - gaps.mean()) / errors[a, b])
+            error = gaps.std(ddof=1)
+            errors[a, b] = error
+            errors[b, a] = error
+            if error > _NOISE:
+                largest = np.maximum(largest, np.abs(gaps - gaps.mean()) / error)
         return np.percentile(largest, 95) * errors
 
     def differences(self, baseline: str) -> list[Difference]:
@@ -138,34 +156,48 @@ class Comparison:
         obstacle = self.obstacles.get(frozenset((name, baseline)), "")
         if self.evidence < TOO_FEW:
             obstacle = f"a verdict needs at least {TOO_FEW} {self.unit}, and the data has {self.evidence}"
-        return Difference(name, baseline, gap, gap - margin, gap + margin, obstacle, identical, self.measure)
+        return Difference(
+            name=name,
+            baseline=baseline,
+            value=gap,
+            low=gap - margin,
+            high=gap + margin,
+            obstacle=obstacle,
+            identical=identical,
+            measure=self.measure,
+        )
 
     def short_answer(self, baseline: str) -> str:
         """Whether the best of the others is better than the baseline, in a word or two."""
         return ANSWERS[self.differences(baseline)[0].outcome]
 
     def answer(self, baseline: str) -> str:
-        """The same with its reason, and the verdict on the next whose outcome is of another kind."""
+        """The short answer with its reason, and the verdict on the next model whose outcome is of another kind."""
         best, *others = self.differences(baseline)
         unlike = [one.verdict for one in others if one.clear != best.clear]
         return " ".join([self.short_answer(baseline), best.verdict, *unlike[:1]])
 
     def _caveat(self, name: str, baseline: str) -> str:
+        """Sentences on the conventions under which this pair would have another outcome."""
         verdicts = {"better": f"{name} would be ahead", "worse": f"{baseline} would be ahead"}
-        own, others = verdicts.get(self.difference(name, baseline).outcome), dict[str | None, list[str]]()
+
+        def verdict_of(comparison: Comparison) -> str:
+            return verdicts.get(comparison.difference(name, baseline).outcome, "the data could not tell them apart")
+
+        own = verdict_of(self)
+        titles_by_verdict: dict[str, list[str]] = {}
         for title, comparison in self.alternatives.items():
-            others.setdefault(verdicts.get(comparison.difference(name, baseline).outcome), []).append(title)
-        return " ".join(
-            f"Under {' or '.join(titles)}, {verdict or 'the data could not tell them apart'}."
-            for verdict, titles in others.items()
-            if verdict != own
-        )
+            verdict = verdict_of(comparison)
+            if verdict != own:
+                titles_by_verdict.setdefault(verdict, []).append(title)
+        return " ".join(f"Under {' or '.join(titles)}, {verdict}." for verdict, titles in titles_by_verdict.items())
 
     def table(self, baseline: str, measure: str, ranges: Mapping[str, Interval]) -> pd.DataFrame:
+        """A row of text for each model, the best first, with its own interval and its gap to the baseline."""
         against = {baseline: ("Baseline", "", "")}
         for gap in self.differences(baseline):
             verdict = "Cannot tell" if gap.outcome == "unclear" else gap.outcome.title()
-            against[gap.name] = verdict, signed_text(gap.value), interval_text((gap.low, gap.high), True)
+            against[gap.name] = verdict, signed_text(gap.value), interval_text((gap.low, gap.high), signed=True)
         return pd.DataFrame(
             [(name, ap_text(self.value(name)), interval_text(ranges[name]), *against[name]) for name in self.ranked],
             columns=["Name", measure, "95% interval", "Against baseline", "Difference", "Supported range"],
@@ -173,13 +205,14 @@ class Comparison:
 
     @property
     def method(self) -> str:
+        """Sentences on how the ranges were worked out."""
         count = len(self.names)
-        same = "queries" if self.unit == "queries" else "rows"
-        how = (
-            f"the same {same} for every model"
-            if self.paired
-            else "each model's rows separately, as they are not paired"
-        )
+        if not self.paired:
+            how = "each model's rows separately, as they are not paired"
+        elif self.unit == "queries":
+            how = "the same queries for every model"
+        else:
+            how = "the same rows for every model"
         text = f"From {len(self.draws):,} bootstrap resamples, drawing {self.drawing or how}."
         if count > 2:
             text += (
@@ -190,7 +223,10 @@ class Comparison:
 
 
 def winner_remark(values: Mapping[str, Mapping[str, float]]) -> str | None:
-    """``values`` is {convention's title: {model: AP}}. Says so when no model leads under all of them."""
+    """A sentence on who leads where, if no model leads under every convention; and else None.
+
+    ``values`` is {convention's title: {model: AP}}.
+    """
     leaders = {
         title: [name for name, ap in aps.items() if ap >= np.nanmax([0, *aps.values()]) - _NOISE]
         for title, aps in values.items()

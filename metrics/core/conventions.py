@@ -36,16 +36,21 @@ Amount = Any
 
 @cache
 def _rounded_levels(steps: int, grid: str) -> Array:
-    """NumPy counts up from 0. MATLAB's colon counts from both ends, and meets in the middle."""
+    """The recall levels from 0 to 1, as that grid's floats have them.
+
+    NumPy counts up from 0. MATLAB's colon counts from both ends, and meets in the middle.
+    """
     rising = np.linspace(0, 1, steps + 1)
-    return rising if grid == "float" else np.where(rising <= 0.5, rising, 1 - rising[::-1])
+    if grid == "float":
+        return rising
+    return np.where(rising <= 0.5, rising, 1 - rising[::-1])
 
 
 @dataclass(frozen=True, eq=False)
 class RecallSteps:
     """The thresholds at which recall rises: all that AP needs of a curve.
 
-    The arrays may hold ``Fraction`` objects, and then every result is exact.
+    The arrays have shape (rises,). They may hold ``Fraction`` objects, and then every result is exact.
     """
 
     tp: Array
@@ -58,6 +63,7 @@ class RecallSteps:
 
     @cached_property
     def gain(self) -> Array:
+        """The true positives that each rise adds."""
         return self.tp - previous(self.tp)
 
     @cached_property
@@ -66,37 +72,50 @@ class RecallSteps:
 
     @cached_property
     def precision_before(self) -> Array:
+        """The precision one threshold before each rise."""
         tp = previous(self.tp)
         at_start = (tp + self.fp_before == 0).astype(tp.dtype)  # the curve starts at precision 1
         return (tp + at_start) / (tp + self.fp_before + at_start)
 
     @cached_property
     def envelope(self) -> Array:
+        """At each rise, the best precision there or at any higher recall."""
         return np.maximum.accumulate(self.precision[..., ::-1], axis=-1)[..., ::-1]
 
     def envelope_at(self, rise: Array) -> Array:
         """The envelope at these rises, and 0 beyond the last."""
-        return np.concatenate([self.envelope, [0 * self.total]])[rise]
+        zero = 0 * self.total  # of the total's type, which may be Fraction
+        return np.concatenate([self.envelope, [zero]])[rise]
 
     def reaching(self, steps: int, grid: str) -> Array:
         """For each recall level 0, 1/steps, ..., 1, the first rise that reaches it."""
         if grid != "exact":
             recall = self.tp.astype(float) / float(self.total) if self.recall is None else self.recall
             return np.searchsorted(recall, _rounded_levels(steps, grid))
+        # tp / total >= level / steps, multiplied out so that whole numbers compare exactly.
         slack = 1 - ROUNDING if self.tp.dtype.kind == "f" else 1
         return np.searchsorted(self.tp * steps, np.arange(steps + 1) * self.total * slack)
 
     def exact(self) -> RecallSteps:
-        tp, fp, fp_before = (
-            np.array([Fraction(count) for count in counts.tolist()], dtype=object)
-            for counts in (self.tp, self.fp, self.fp_before)
+        """The same steps in fractions."""
+
+        def fractions(counts: Array) -> Array:
+            return np.array([Fraction(count) for count in counts.tolist()], dtype=object)
+
+        return RecallSteps(
+            tp=fractions(self.tp),
+            fp=fractions(self.fp),
+            fp_before=fractions(self.fp_before),
+            total=Fraction(self.total),
         )
-        return RecallSteps(tp, fp, fp_before, Fraction(self.total))
 
     def ap(self, convention: str, grid: str = "exact") -> float:
+        """AP under one convention; NaN without positives."""
         check_choice(convention, CONVENTIONS, "convention")
         check_choice(grid, GRIDS, "grid")
-        return float(CONVENTIONS[convention].terms(self, grid).value) if self.total else float("nan")
+        if not self.total:
+            return float("nan")
+        return float(CONVENTIONS[convention].terms(self, grid).value)
 
     def every_ap(self, grid: str = "exact") -> dict[str, float]:
         return {key: self.ap(key, grid) for key in CONVENTIONS}
@@ -119,23 +138,26 @@ class Terms:
 
 def _sampled(steps: int, recall_steps: RecallSteps, grid: str) -> Terms:
     rise = recall_steps.reaching(steps, grid)
-    return Terms(np.ones(steps + 1, int), recall_steps.envelope_at(rise), steps + 1, rise)
+    return Terms(weight=np.ones(steps + 1, int), height=recall_steps.envelope_at(rise), divisor=steps + 1, rise=rise)
 
 
 def _all_point(recall_steps: RecallSteps, grid: str) -> Terms:
-    return Terms(recall_steps.gain, recall_steps.envelope, recall_steps.total)
+    return Terms(weight=recall_steps.gain, height=recall_steps.envelope, divisor=recall_steps.total)
 
 
 def _step(recall_steps: RecallSteps, grid: str) -> Terms:
-    return Terms(recall_steps.gain, recall_steps.precision, recall_steps.total)
+    return Terms(weight=recall_steps.gain, height=recall_steps.precision, divisor=recall_steps.total)
 
 
 def _trapezoid(recall_steps: RecallSteps, grid: str) -> Terms:
-    return Terms(recall_steps.gain, (recall_steps.precision_before + recall_steps.precision) / 2, recall_steps.total)
+    height = (recall_steps.precision_before + recall_steps.precision) / 2
+    return Terms(weight=recall_steps.gain, height=height, divisor=recall_steps.total)
 
 
 @dataclass(frozen=True)
 class Convention:
+    """One meaning of AP: its names, its formula in words, and the function that gives its terms on a grid."""
+
     key: str
     title: str
     short: str
@@ -150,46 +172,46 @@ CONVENTIONS = {
     convention.key: convention
     for convention in (
         Convention(
-            "voc07",
-            "VOC 2007, 11-point",
-            "VOC 2007",
-            "the mean of the envelope at recall 0, 0.1, …, 1",
-            "PASCAL VOC before 2010",
-            partial(_sampled, 10),
+            key="voc07",
+            title="VOC 2007, 11-point",
+            short="VOC 2007",
+            formula="the mean of the envelope at recall 0, 0.1, …, 1",
+            used_by="PASCAL VOC before 2010",
+            terms=partial(_sampled, 10),
             levels=11,
         ),
         Convention(
-            "voc10",
-            "VOC 2010+, all-point",
-            "VOC 2010+",
-            "the sum of recall gained × envelope",
-            "PASCAL VOC 2010 to 2012",
-            _all_point,
+            key="voc10",
+            title="VOC 2010+, all-point",
+            short="VOC 2010+",
+            formula="the sum of recall gained × envelope",
+            used_by="PASCAL VOC 2010 to 2012",
+            terms=_all_point,
         ),
         Convention(
-            "step",
-            "Non-interpolated",
-            "Non-interpolated",
-            "the sum of recall gained × precision",
-            "scikit-learn, and many tutorials that call it “VOC 2010+”",
-            _step,
+            key="step",
+            title="Non-interpolated",
+            short="Non-interpolated",
+            formula="the sum of recall gained × precision",
+            used_by="scikit-learn, and many tutorials that call it “VOC 2010+”",
+            terms=_step,
         ),
         Convention(
-            "coco101",
-            "COCO 101-point",
-            "COCO",
-            "the mean of the envelope at recall 0, 0.01, …, 1",
-            "the interpolation in pycocotools",
-            partial(_sampled, 100),
+            key="coco101",
+            title="COCO 101-point",
+            short="COCO",
+            formula="the mean of the envelope at recall 0, 0.01, …, 1",
+            used_by="the interpolation in pycocotools",
+            terms=partial(_sampled, 100),
             levels=101,
         ),
         Convention(
-            "trapezoid",
-            "Trapezoid area",
-            "Trapezoid",
-            "the area under straight lines between the points",
-            "auc(recall, precision); it can flatter a model with many ties",
-            _trapezoid,
+            key="trapezoid",
+            title="Trapezoid area",
+            short="Trapezoid",
+            formula="the area under straight lines between the points",
+            used_by="auc(recall, precision); it can flatter a model with many ties",
+            terms=_trapezoid,
         ),
     )
 }

@@ -22,8 +22,10 @@ _LARGE = 50_000
 
 
 def fold_count(series: Series) -> int:
+    """The number of folds: ten, or five for large data, and never more than there are rows or units."""
     samples = series.rows if series.units is None else int(series.units.max(initial=-1)) + 1
-    return min(samples, 5 if len(series.score) > _LARGE else 10)
+    folds = 5 if len(series.score) > _LARGE else 10
+    return min(samples, folds)
 
 
 def _dealt(has_positives: Array, folds: int, rng: np.random.Generator) -> Array:
@@ -37,7 +39,8 @@ def _dealt(has_positives: Array, folds: int, rng: np.random.Generator) -> Array:
 
 def _held_out(series: Series, order: Array, weight: Array, folds: int) -> Iterator[Array]:
     """For each fold: how much of each row's weight is in it. A unit's rows stay together."""
-    rng, positive = np.random.default_rng(0), series.positive[order]
+    rng = np.random.default_rng(0)
+    positive = series.positive[order]
     if series.counted:  # each of these rows stands for many, which fall into different folds
         left = weight
         for folds_left in range(folds, 0, -1):
@@ -62,9 +65,11 @@ def cross_validated(series: Series, rule: Rule) -> Series | None:
     if folds < 2:
         return None
     order = series.ranked("worst")
-    positive, merit = series.positive[order], series.merit[order].astype(float)
+    positive = series.positive[order]
+    merit = series.merit[order].astype(float)
     weight = np.ones(len(order), np.int64) if series.weight is None else series.weight[order]
-    ends, unscored = run_ends(merit), series.positives - series.found
+    ends = run_ends(merit)
+    unscored = series.positives - series.found
     flagged = np.zeros_like(weight)
     for held in _held_out(series, order, weight, folds):
         checkpoint()
@@ -72,16 +77,26 @@ def cross_validated(series: Series, rule: Rule) -> Series | None:
         share = rest.sum() / weight.sum()
         if not share:
             continue
-        tp, fp = np.cumsum(rest * positive)[ends], np.cumsum(rest * ~positive)[ends]
+        tp = np.cumsum(rest * positive)[ends]
+        fp = np.cumsum(rest * ~positive)[ends]
         seen = tp + fp > previous(tp + fp)  # a score that only this fold has is no candidate
-        curve = CountCurve(merit[ends][seen], tp[seen], fp[seen], tp[-1] + unscored * share)
-        targets = (rule.targets[0] * share,) if rule.key == "budget" else rule.targets
+        curve = CountCurve(merit[ends][seen], tp=tp[seen], fp=fp[seen], total_positives=tp[-1] + unscored * share)
+        targets = rule.targets
+        if rule.key == "budget":  # fewer rows get a smaller budget
+            targets = (targets[0] * share,)
         threshold = RULES[rule.key].choose(curve, *targets).point.threshold
         flagged += held * (merit >= threshold)
-    if series.counted:
+    if series.counted:  # each row is split into its flagged part and the rest
         weights = np.concatenate([flagged, weight - flagged])
         scores = np.repeat([FLAGGED, 0], len(order))
-        return Series(series.name, np.tile(positive, 2), scores, weights, series.total_positives, counted=True)
+        return Series(
+            series.name,
+            positive=np.tile(positive, 2),
+            score=scores,
+            weight=weights,
+            total_positives=series.total_positives,
+            counted=True,
+        )
     scores = np.zeros(len(series.score))
     scores[order[flagged > 0]] = FLAGGED
     return replace(series, score=scores, lower_is_better=False)

@@ -45,7 +45,7 @@ class OperatingPoint:
 
 @dataclass(frozen=True, eq=False)
 class CountCurve:
-    """Thresholds from strictest to loosest, with the true and false positives let in so far."""
+    """Thresholds from strictest to loosest, with the true and false positives let in so far, shape (thresholds,)."""
 
     thresholds: Array
     tp: Array
@@ -76,13 +76,20 @@ class CountCurve:
 
     @cached_property
     def rise_rows(self) -> Array:
+        """The rows at which recall rises."""
         return np.flatnonzero(self.tp > previous(self.tp))
 
     @cached_property
     def recall_steps(self) -> RecallSteps:
         rows = self.rise_rows
         recall = None if self.unscaled_recall is None else self.unscaled_recall[rows]
-        return RecallSteps(self.tp[rows], self.fp[rows], previous(self.fp)[rows], self.total_positives, recall)
+        return RecallSteps(
+            tp=self.tp[rows],
+            fp=self.fp[rows],
+            fp_before=previous(self.fp)[rows],
+            total=self.total_positives,
+            recall=recall,
+        )
 
     @cached_property
     def stops(self) -> Array:
@@ -95,9 +102,11 @@ class CountCurve:
 
     @property
     def start(self) -> float:
+        """The strictest threshold that there can be."""
         return -math.inf if self.lower_is_better else math.inf
 
     def rows_within(self, threshold: float) -> int:
+        """How many of the curve's rows this threshold lets in."""
         if self.lower_is_better:
             return int(np.searchsorted(self.thresholds, threshold, "right"))
         # NumPy searches only upwards, and would copy the whole of a reversed view.
@@ -107,5 +116,10 @@ class CountCurve:
         """The outcomes once the first ``rows`` thresholds are let in."""
         if threshold is None:
             threshold = float(self.thresholds[rows - 1]) if rows else self.start
-        tp, fp = (self.tp[rows - 1].item(), self.fp[rows - 1].item()) if rows else (0, 0)
-        return OperatingPoint(threshold, tp, fp, self.total_positives - tp, self.negatives - fp)
+        if rows:
+            tp = self.tp[rows - 1].item()
+            fp = self.fp[rows - 1].item()
+        else:
+            tp = 0
+            fp = 0
+        return OperatingPoint(threshold, tp=tp, fp=fp, fn=self.total_positives - tp, tn=self.negatives - fp)

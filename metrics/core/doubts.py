@@ -1,6 +1,6 @@
 """What happens when there is evidence against the plain reading of some input.
 
-- The file says what is meant. The reader does that, and adds an ``AppliedNote`` note, whose cure undoes it.
+- The file says what is meant. The reader does that, and adds an ``AppliedNote``, whose cure undoes it.
 - The plain reading is wrong, but another would be a guess. The reader keeps the plain one, and adds a ``Doubt`` to its
   notes. No number is given while a doubt is open: the command and Python call ``ask``, and the app shows the choices.
 - The number is right, and something about it is worth knowing. That is a plain ``Note``.
@@ -40,9 +40,12 @@ class Doubt(Note):
     @property
     def choices(self) -> tuple[Fix, ...]:
         """Every reading. Choosing the plain one settles this doubt and no other."""
-        return (*self.fixes, Fix(self.plain, Option.AS_IS, self.fact)) if self.plain else self.fixes
+        if not self.plain:
+            return self.fixes
+        return (*self.fixes, Fix(self.plain, Option.AS_IS, self.fact))
 
     def as_note(self) -> Note:
+        """The same words as a plain note, which stops nothing."""
         return about(self.file, with_ids(Note(self.fact, *self.fixes), self.without_ids))
 
 
@@ -74,14 +77,22 @@ class AsIs:
 
     def also(self, topic: str) -> AsIs:
         """With one more topic; or, given none, with everything."""
-        return replace(self, topics=self.topics | {topic}) if topic else AsIs(everything=True)
+        if not topic:
+            return AsIs(everything=True)
+        return replace(self, topics=self.topics | {topic})
 
     def waive(self, notes: Iterable[str]) -> tuple[str, ...]:
         """The notes, with each doubt that this covers as a plain note."""
-        return tuple(note.as_note() if isinstance(note, Doubt) and self.covers(note.fact) else note for note in notes)
+        waived = []
+        for note in notes:
+            if isinstance(note, Doubt) and self.covers(note.fact):
+                note = note.as_note()
+            waived.append(note)
+        return tuple(waived)
 
 
 def doubts_among(notes: Iterable[str]) -> list[Doubt]:
+    """The distinct notes that are open doubts, in order."""
     return [note for note in dict.fromkeys(notes) if isinstance(note, Doubt)]
 
 
@@ -98,8 +109,12 @@ class DoubtError(InputError):
         lines = [f"{first.fact} Choose one:"]
         for choice, headline in self.headlines.items():
             options = spell(choice)
-            words = f"{choice.words} ({options})" if options else choice.words
-            lines.append(f"- {words}: {headline}" if headline else f"- {words}")
+            line = f"- {choice.words}"
+            if options:
+                line += f" ({options})"
+            if headline:
+                line += f": {headline}"
+            lines.append(line)
         return lines + [f"Also: {spelled(doubt, spell)}" for doubt in others[:MOST_CHOICES]]
 
     def __reduce__(self) -> tuple[type[InputError], tuple[str]]:

@@ -1,6 +1,9 @@
-"""Drawing rows or units with replacement, and tallying each draw in the cells that AP depends on."""
+"""Drawing rows or units with replacement, and tallying each draw in the cells that AP depends on.
 
-from collections.abc import Iterator
+tests/core/test_bootstrap.py checks the draws against plain resampling of rows, and against their exact distribution.
+"""
+
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -24,18 +27,22 @@ def cells_of(series: Series, ties: str) -> Cells:
     order = series.ranked(ties)
     positive = series.positive[order]
     ends = run_ends(series.score[order]) if ties == "group" else np.arange(len(order))
+    # Each run of tied rows is one threshold.
     found = positive.cumsum()[ends]
-    rising = found > previous(found)
+    is_rise = found > previous(found)
     sizes = ends + 1 - previous(ends + 1)
-    count = int(rising.sum())
+    count = int(is_rise.sum())
+    # Rise r has the cells 3r, 3r + 1 and 3r + 2. Being at the rise adds one to 3r, and being positive another.
+    rises_before = previous(is_rise.cumsum())
     cells = np.full(len(series.score), 3 * count)
-    cells[order] = np.repeat(3 * previous(rising.cumsum()) + rising, sizes) + positive
+    cells[order] = np.repeat(3 * rises_before + is_rise, sizes) + positive
     return cells, 3 * count + 2
 
 
 def drawn_tallies(first: Series, cells: list[Cells], seed: int) -> Iterator[list[Array]]:
-    """Resamples without end. Each gives, for each model, how much of the draw falls in each cell."""
-    rng, (cell, count) = np.random.default_rng(seed), cells[0]
+    """Yields resamples without end. Each gives, for each model, how much of the draw falls in each cell."""
+    rng = np.random.default_rng(seed)
+    cell, count = cells[0]
     if first.unit:
         return _unit_tallies(first, cells, rng)
     missed = round(first.positives - first.found)
@@ -47,10 +54,11 @@ def drawn_tallies(first: Series, cells: list[Cells], seed: int) -> Iterator[list
             return _few_cells(sizes, rows, rng)
         if rows > IN_CACHE:
             return _many_cells(sizes.astype(np.int64), rng)
-    return _row_tallies(first, cells, missed, rng)
+    return _row_tallies(first, cells, missed=missed, rng=rng)
 
 
 def _few_cells(sizes: Array, rows: int, rng: np.random.Generator) -> Iterator[list[Array]]:
+    """One model's tallies, each as one multinomial draw over the cells."""
     used = np.flatnonzero(sizes)
     while True:
         tally = np.zeros(len(sizes), np.int64)
@@ -60,39 +68,52 @@ def _few_cells(sizes: Array, rows: int, rng: np.random.Generator) -> Iterator[li
 
 def _poisson_table(mean: float) -> Array:
     """The count that each of 65,536 equally likely numbers stands for."""
-    chances = np.cumprod(np.append(np.exp(-mean), mean / np.arange(1, 128)))
-    return np.repeat(np.arange(128, dtype=np.uint8), np.diff(np.rint(chances.cumsum() * 2**16).astype(int), prepend=0))
+    chances = np.cumprod(np.append(np.exp(-mean), mean / np.arange(1, 128)))  # P(n) = P(n - 1) * mean / n
+    edges = np.rint(chances.cumsum() * 2**16).astype(int)
+    return np.repeat(np.arange(128, dtype=np.uint8), np.diff(edges, prepend=0))
 
 
 def _many_cells(sizes: Array, rng: np.random.Generator) -> Iterator[list[Array]]:
-    """Independent Poisson counts are multinomial, given their total. So draw slightly too few, and then the rest.
+    """One model's tallies, with the distribution of ``_few_cells``, but quicker where most cells are small.
 
+    Independent Poisson counts are multinomial, given their total. So draw slightly too few, and then the rest.
     Small cells look their counts up, which is ten times as quick, and rounds each chance to a 65,536th.
     """
-    rows, owner = int(sizes.sum()), np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    rate, large = 1 - 3 / np.sqrt(rows), np.flatnonzero(sizes > _LOOKED_UP)
+    rows = int(sizes.sum())
+    cell_of_row = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    rate = 1 - 3 / np.sqrt(rows)  # three standard deviations too few
+    large = np.flatnonzero(sizes > _LOOKED_UP)
     table = np.concatenate([_poisson_table(rate * size) for size in range(_LOOKED_UP + 1)])
     small = np.flatnonzero((sizes > 0) & (sizes <= _LOOKED_UP))
     small = small[np.argsort(sizes[small], kind="stable")]  # so that one table at a time is in cache
-    starts, means = sizes[small] << 16, rate * sizes[large]
+    table_starts = sizes[small] << 16  # each size has 2**16 entries
+    means = rate * sizes[large]
     while True:
-        numbers = rng.bit_generator.random_raw(len(small) // 4 + 1).view(np.uint16)[: len(small)]
+        numbers = _random_uint16(len(small), rng)
         tally = np.zeros(len(sizes), np.int64)
-        tally[small] = table.take(starts + numbers).astype(np.int64)
+        tally[small] = table.take(table_starts + numbers).astype(np.int64)
         tally[large] = rng.poisson(means)
-        if (rest := rows - int(tally.sum())) >= 0:
-            np.add.at(tally, owner[rng.integers(rows, size=rest)], 1)
+        rest = rows - int(tally.sum())
+        if rest >= 0:  # a draw of too many is thrown away
+            np.add.at(tally, cell_of_row[rng.integers(rows, size=rest)], 1)
             yield [tally]
 
 
+def _random_uint16(count: int, rng: np.random.Generator) -> Array:
+    """Uniform numbers below 2**16, cut four at a time from the generator's raw 64 bits."""
+    return rng.bit_generator.random_raw(count // 4 + 1).view(np.uint16)[:count]
+
+
 def _row_tallies(first: Series, cells: list[Cells], missed: int, rng: np.random.Generator) -> Iterator[list[Array]]:
+    """Every model's tallies, from drawing the rows themselves, among which are ``missed`` positives with no score."""
     rows = first.rows + missed
     order = np.argsort(cells[0][0], kind="stable")  # neighbouring rows then fall in neighbouring cells
     cells = [(cell[order], size) for cell, size in cells]
     weight = None if first.weight is None else first.weight[order]
+    dtype = np.int64 if weight is None else float
     while True:
         lost = rng.binomial(rows, missed / rows) if missed else 0
-        tallies = [np.zeros(size, np.int64 if weight is None else float) for _, size in cells]
+        tallies = [np.zeros(size, dtype) for _, size in cells]
         for stretch, times in _draw(first.rows, rows - lost, rng):
             amounts = times if weight is None else times * weight[stretch]
             for tally, (cell, _) in zip(tallies, cells, strict=True):
@@ -103,7 +124,7 @@ def _row_tallies(first: Series, cells: list[Cells], missed: int, rng: np.random.
 
 
 def _unit_tallies(first: Series, cells: list[Cells], rng: np.random.Generator) -> Iterator[list[Array]]:
-    """The same, where a unit that is drawn brings all its rows."""
+    """Every model's tallies, where a unit that is drawn brings all its rows."""
     assert first.units is not None
     count = int(first.units.max()) + 1
     while True:
@@ -115,10 +136,13 @@ def _unit_tallies(first: Series, cells: list[Cells], rng: np.random.Generator) -
 def _draw(rows: int, count: int, rng: np.random.Generator) -> Iterator[tuple[slice, Array]]:
     """How often each row comes up in ``count`` draws, for one stretch of rows at a time so as to stay in cache."""
     edges = [*range(0, rows, IN_CACHE), rows]
-    shares = rng.multinomial(count, np.diff(edges) / rows) if rows > IN_CACHE else [count for _ in edges[1:]]
+    if rows > IN_CACHE:
+        shares: Iterable[int] = rng.multinomial(count, np.diff(edges) / rows)
+    else:
+        shares = [count] * (len(edges) - 1)  # one stretch, or none without rows
     for (start, stop), share in zip(pairwise(edges), shares, strict=True):
         if stop - start == IN_CACHE:  # a power of two, so raw bits will do, and are five times quicker
-            drawn = rng.bit_generator.random_raw(share // 4 + 1).view(np.uint16)[:share] & (IN_CACHE - 1)
+            drawn = _random_uint16(share, rng) & (IN_CACHE - 1)
         else:
             drawn = rng.integers(stop - start, size=share)
         yield slice(start, stop), np.bincount(drawn, minlength=stop - start)

@@ -149,7 +149,8 @@ class Note(str):
 
     def __new__(cls, fact: str, *fixes: Fix) -> Self:
         note = super().__new__(cls, " ".join([fact, *(f"{fix.words}." for fix in fixes)]))
-        note.fact, note.fixes = fact, fixes
+        note.fact = fact
+        note.fixes = fixes
         return note
 
     def __getnewargs__(self) -> tuple[Any, ...]:
@@ -178,6 +179,7 @@ def with_their_owners(notes: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def _prefixed(note: str, start: str) -> str:
+    """The note with ``start`` before its fact, and its type, cures and other attributes kept."""
     if not isinstance(note, Note):
         return start + note
     renamed = type(note)(start + note.fact, *note.fixes)
@@ -186,6 +188,7 @@ def _prefixed(note: str, start: str) -> str:
 
 
 def _python_value(option: Option, values: list[str]) -> str:
+    """The option's values as Python source; or empty text, where the user has to fill them in."""
     if option in SWITCHES:
         return "True"
     if option is Option.CLASS_MAP and "=" in values[0]:
@@ -197,7 +200,9 @@ def _python_value(option: Option, values: list[str]) -> str:
     if len(values[0]) > 60 and option not in (Option.COLUMNS, Option.TRUTH_COLUMNS):
         return ""
     is_number = values[0].lstrip("-").isdecimal()
-    return values[0] if is_number or not values[0] else repr(values[0])
+    if is_number or not values[0]:
+        return values[0]
+    return repr(values[0])
 
 
 def as_arguments(fix: Fix, arguments: Mapping[Option, str] = _ARGUMENTS) -> str | None:
@@ -212,8 +217,14 @@ def spelled(note: str, spell: Spelling = as_arguments) -> str:
     """The note with each cure's option in brackets: by default, as the argument of a Python function."""
     if not isinstance(note, Note):
         return note
-    fixes = (f"{fix.words} ({name})." if (name := spell(fix)) else f"{fix.words}." for fix in note.fixes)
-    return " ".join([note.fact, *fixes])
+    sentences = [note.fact]
+    for fix in note.fixes:
+        options = spell(fix)
+        if options:
+            sentences.append(f"{fix.words} ({options}).")
+        else:
+            sentences.append(f"{fix.words}.")
+    return " ".join(sentences)
 
 
 class InputError(ValueError):
@@ -223,8 +234,13 @@ class InputError(ValueError):
     """
 
     def __init__(self, message: str, option: str | Fix | None = None, *others: Fix) -> None:
-        self.note = Note(message, option, *others) if isinstance(option, Fix) else message
-        self.option = option.option if isinstance(option, Fix) else option
+        self.note = message
+        self.option: str | None
+        if isinstance(option, Fix):
+            self.note = Note(message, option, *others)
+            self.option = option.option
+        else:
+            self.option = option
         super().__init__("\n".join(self.lines(as_arguments)))
 
     def lines(self, spell: Spelling) -> list[str]:
@@ -242,28 +258,42 @@ class MetricWarning(UserWarning):
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = "a huge number" if isinstance(value, int) and value.bit_length() > 1024 else str(value)
-    return f"'{text if len(text) <= 60 else text[:57] + '...'}'"
+    if isinstance(value, int) and value.bit_length() > 1024:
+        return "'a huge number'"
+    text = str(value)
+    if len(text) > 60:
+        text = text[:57] + "..."
+    return f"'{text}'"
 
 
 def listing(values: Iterable[object], total: int | None = None, most: int = 8) -> str:
-    """The first few of a user's values, and how many more there are."""
-    items = list(values if total is None else islice(values, most))
-    rest = (len(items) if total is None else total) - min(most, len(items))
-    return ", ".join(map(quoted, items[:most])) + (f" and {rest:,} more" if rest > 0 else "")
+    """The first few of a user's values, and how many more there are. Given their ``total``, only those few are read."""
+    if total is None:
+        values = list(values)
+        total = len(values)
+    shown = [quoted(value) for value in islice(values, most)]
+    text = ", ".join(shown)
+    if total > len(shown):
+        text += f" and {total - len(shown):,} more"
+    return text
 
 
 def counted(count: float, singular: str, plural: str | None = None) -> str:
-    """'1 row', '2 rows'."""
-    return f"{count:,.0f} {singular if count == 1 else plural or singular + 's'}"
+    """The count with its noun: '1 row', '2 rows'."""
+    if count == 1:
+        return f"1 {singular}"
+    noun = plural or f"{singular}s"
+    return f"{count:,.0f} {noun}"
 
 
 def check_choice(value: str, choices: Iterable[str], what: str) -> None:
+    """Raises an error that lists the choices, unless the value is one of them."""
     if value not in choices:
         raise InputError(f"There is no {what} {quoted(value)}. Choose one of {listing(choices)}.")
 
 
 def check_whole(value: object, name: str, least: int, most: int | None = None) -> None:
+    """Raises an error unless the value is a whole number from ``least`` to ``most``, both included."""
     if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
         span = "up" if most is None else f"to {most:,}"
         raise InputError(f"{name} must be a whole number from {least} {span}; got {quoted(value)}.")

@@ -14,7 +14,7 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 @cache
 def memory_bytes() -> float:
-    """The machine's, or its container's if that is less. Infinite where the system does not say."""
+    """The machine's memory, or its container's if that is less. Infinite where the system does not say."""
     sizes = [math.inf]
     with suppress(AttributeError, ValueError, OSError):
         sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
@@ -25,7 +25,10 @@ def memory_bytes() -> float:
 
 
 def give_back() -> None:
-    """The C library keeps freed memory for each thread, and Streamlit starts a thread for every run."""
+    """Returns freed memory to the system.
+
+    The C library keeps freed memory for each thread, and Streamlit starts a thread for every run.
+    """
     import pyarrow as pa
 
     gc.collect()

@@ -44,6 +44,7 @@ def check_indexes(inputs: Mapping[str, Any], as_is: bool, headline: Callable[...
         if choice.option is Option.AS_IS:
             return headline(**inputs)
         index = inputs[first].index
-        return headline(**{**inputs, **{name: inputs[name].loc[index] for name in others}})
+        aligned_inputs = {name: inputs[name].loc[index] for name in others}
+        return headline(**{**inputs, **aligned_inputs})
 
     ask([Doubt(fact, by_index, plain="Pair their rows by position")], headline_with)

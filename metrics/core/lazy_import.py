@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 __all__ = ["go", "msgspec", "nw", "pd", "pl"]
 
 
-class _Later:
+class _LazyModule:
+    """Stands for a module, and imports it when one of its attributes is first read."""
+
     def __init__(self, module: str) -> None:
         self._module = module
 
@@ -21,4 +23,8 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
     import polars as pl
 else:
-    go, msgspec, nw, pd, pl = map(_Later, ("plotly.graph_objects", "msgspec", "narwhals", "pandas", "polars"))
+    go = _LazyModule("plotly.graph_objects")
+    msgspec = _LazyModule("msgspec")
+    nw = _LazyModule("narwhals")
+    pd = _LazyModule("pandas")
+    pl = _LazyModule("polars")

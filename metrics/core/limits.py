@@ -22,7 +22,8 @@ MOST_SCORES = 10_000_000
 """Different scores in a counts table that the command makes."""
 MOST_PAIRS_IN_A_PICTURE = 100_000_000
 """Detections times objects."""
-MOST_OVERLAPS, MOST_OVERLAPS_IN_A_PICTURE = 20_000_000, 250_000
+MOST_OVERLAPS = 20_000_000
+MOST_OVERLAPS_IN_A_PICTURE = 250_000
 """Pairs of a detection and an object of its class that reach the lowest IoU."""
 MOST_PIXELS = 60_000_000
 """In a picture that is shown."""
@@ -61,18 +62,29 @@ _FOR_EACH_MB = {
 
 
 def _host_settings() -> dict[str, int]:
-    return {field.name: value for field in fields(Limits) if (value := whole_setting(field.name.upper()))}
+    """The limits that the environment sets, by name."""
+    settings = {}
+    for field in fields(Limits):
+        value = whole_setting(field.name.upper())
+        if value:
+            settings[field.name] = value
+    return settings
 
 
 def whole_setting(name: str, least: int = 1) -> int | None:
+    """The whole number in the environment variable ``AP_EXPLORER_<name>``, or None if that is unset or empty."""
     text = os.environ.get(f"AP_EXPLORER_{name}")
-    if text and (not text.isdecimal() or int(text) < least):
+    if not text:
+        return None
+    if not text.isdecimal() or int(text) < least:
         raise InputError(f"The setting AP_EXPLORER_{name} is '{text}'. It must be a whole number, {least} or more.")
-    return int(text) if text else None
+    return int(text)
 
 
 @dataclass(frozen=True)
 class Limits:
+    """The limits that a host can set on what is read."""
+
     upload_mb: int = 200
     unpacked_mb: int = 1000
     files: int = 500_000
@@ -90,10 +102,12 @@ class Limits:
     @classmethod
     def of_app(cls) -> Limits:
         """The defaults, lowered to fit a small host; and over those, whatever the host has set."""
-        room = max((whole_setting("HOST_MB") or host.memory_bytes() / MB) - _APP_MB, 100)
-        fitted = {
-            name: int(float(f"{min(each * room, getattr(cls, name)):.2g}")) for name, each in _FOR_EACH_MB.items()
-        }
+        host_mb = whole_setting("HOST_MB") or host.memory_bytes() / MB
+        room = max(host_mb - _APP_MB, 100)
+        fitted = {}
+        for name, for_each_mb in _FOR_EACH_MB.items():
+            limit = min(for_each_mb * room, getattr(cls, name))
+            fitted[name] = int(float(f"{limit:.2g}"))  # rounded to two digits
         return cls(**fitted | _host_settings())
 
     @classmethod
@@ -104,12 +118,12 @@ class Limits:
         )
 
     def check(self, limit: str, found: float, place: str) -> None:
+        """Raises an error about ``place`` if ``found`` is over the limit of this name. It is a checkpoint too."""
         checkpoint()
         allowed = getattr(self, limit)
         if found > allowed:
-            fix = (
-                "The ap-explorer command has no such limit."
-                if limit in ("upload_mb", "rows", "cells", "pairs")
-                else f"Make it smaller, or run the ap-explorer command with AP_EXPLORER_{limit.upper()} set higher."
-            )
+            if limit in ("upload_mb", "rows", "cells", "pairs"):
+                fix = "The ap-explorer command has no such limit."
+            else:
+                fix = f"Make it smaller, or run the ap-explorer command with AP_EXPLORER_{limit.upper()} set higher."
             raise InputError(f"{place} is over the limit of {allowed:,} {_UNITS[limit]}. {fix}")

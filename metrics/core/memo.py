@@ -20,12 +20,12 @@ def memoize(keep: int = 6) -> Callable[[Callable[Concatenate[Owner, P], T]], Cal
 
     def decorate(make: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
         @wraps(make)
-        def recall(owner: Owner, /, *args: P.args, **named: P.kwargs) -> T:
+        def memoized(owner: Owner, /, *args: P.args, **named: P.kwargs) -> T:
             key = args, tuple(pair for pair in named.items() if pair[0] != "progress")
             with _lock:
                 results = vars(owner).setdefault("_memoized", {}).setdefault(make, {})
                 if key in results:
-                    results[key] = results.pop(key)
+                    results[key] = results.pop(key)  # to the end, so that the least recently used is first
                     return results[key]
             result = make(owner, *args, **named)
             with _lock:
@@ -34,6 +34,6 @@ def memoize(keep: int = 6) -> Callable[[Callable[Concatenate[Owner, P], T]], Cal
                     del results[next(iter(results))]
             return result
 
-        return recall
+        return memoized
 
     return decorate

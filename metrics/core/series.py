@@ -21,6 +21,8 @@ _LARGE = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One ranking's rows. ``positive`` (boolean), ``score`` and any ``weight`` have shape (rows,)."""
+
     name: str
     positive: Array
     score: Array
@@ -42,7 +44,8 @@ class Series:
         with np.errstate(over="ignore"):
             if self.weight is not None and self.weight.sum() > 1e300:
                 raise InputError(f"The weights of {quoted(self.name)} are too large to add up. Scale them down.")
-        if (total := self.total_positives) is None:
+        total = self.total_positives
+        if total is None:
             return
         if not total < 2**53:
             raise InputError(
@@ -64,23 +67,28 @@ class Series:
 
     @property
     def positives(self) -> float:
+        """All positives, by weight, found or missed."""
         return self.found if self.total_positives is None else self.total_positives
 
     @cached_property
     def rows(self) -> int:
-        return int(self.weight.sum()) if self.counted and self.weight is not None else len(self.score)
+        """The number of rows, or of those that a counts table stands for."""
+        if self.counted and self.weight is not None:
+            return int(self.weight.sum())
+        return len(self.score)
 
     @cached_property
     def negatives(self) -> float:
-        return self.rows - self.found if self.weight is None else self.weight[~self.positive].sum().item()
+        if self.weight is None:
+            return self.rows - self.found
+        return self.weight[~self.positive].sum().item()
 
     @cached_property
     def positive_rows(self) -> int:
         """How much evidence there is about positives, which weights and a unit's further rows do not add to."""
         if self.units is not None:
-            return len(
-                np.unique(self.units[self.positive if self.weight is None else self.positive & (self.weight > 0)])
-            )
+            counts = self.positive if self.weight is None else self.positive & (self.weight > 0)
+            return len(np.unique(self.units[counts]))
         if self.weight is None or self.counted:
             return int(self.positives)
         return int(np.count_nonzero(self.positive & (self.weight > 0)))
@@ -97,9 +105,11 @@ class Series:
             return None
         column = self.columns.whole[self.unit]
         codes = self.columns.own(column.codes)
-        if (empty := column.spellings.index_of("")) is not None:
+        empty = column.spellings.index_of("")
+        if empty is not None:
             codes = np.where(codes == empty, len(column.spellings) + np.arange(len(codes)), codes)
-        return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+        is_used = np.bincount(codes) > 0
+        return (np.cumsum(is_used) - 1)[codes]
 
     @property
     def drawn(self) -> str:
@@ -111,7 +121,10 @@ class Series:
         """The non-interpolated AP of giving every row the same score."""
         if not self.positives:
             return float("nan")
-        return self.found and self.found / (self.found + self.negatives) * self.found / self.positives
+        if not self.found:
+            return self.found
+        precision = self.found / (self.found + self.negatives)
+        return precision * self.found / self.positives
 
     @property
     def merit(self) -> Array:
@@ -120,51 +133,65 @@ class Series:
 
     def take(self, rows: Array, name: str | None = None, total_positives: float | None = None) -> Series:
         """The rows at these indices."""
+        if name is None:
+            name = self.name
+        weight = None if self.weight is None else self.weight[rows]
+        ids = None if self.ids is None else self.ids.gather(rows)
         return replace(
             self,
-            name=self.name if name is None else name,
+            name=name,
             positive=self.positive[rows],
             score=self.score[rows],
-            weight=None if self.weight is None else self.weight[rows],
+            weight=weight,
             total_positives=total_positives,
-            ids=None if self.ids is None else self.ids.gather(rows),
+            ids=ids,
             columns=self.columns.take(rows),
             table_rows=None,
         )
 
     def flagged(self, threshold: float) -> Array:
+        """Which rows are predicted positive at this threshold."""
         level = np.float64(threshold)  # a plain float would be rounded to the scores' own type
         return self.score <= level if self.lower_is_better else self.score >= level
 
     @memoize(keep=2)
     def outcomes(self, threshold: float) -> OperatingPoint:
-        """As the curve has them, but without a sort."""
+        """The four outcomes at this threshold, as the curve has them, but without a sort."""
         flagged = self.flagged(threshold)
-        tp, fp, tn = (
-            self.amount(rows)
-            for rows in (flagged & self.positive, flagged & ~self.positive, ~(flagged | self.positive))
-        )
-        return OperatingPoint(threshold, tp, fp, self.positives - tp, tn)
+        tp = self.amount(flagged & self.positive)
+        fp = self.amount(flagged & ~self.positive)
+        tn = self.amount(~(flagged | self.positive))
+        return OperatingPoint(threshold, tp=tp, fp=fp, fn=self.positives - tp, tn=tn)
 
     def amount(self, rows: Array) -> float:
-        """Of the rows that are marked, by weight."""
-        return int(np.count_nonzero(rows)) if self.weight is None else self.weight[rows].sum().item()
+        """The number of rows that the mask marks, or their weight."""
+        if self.weight is None:
+            return int(np.count_nonzero(rows))
+        return self.weight[rows].sum().item()
 
     def row_names(self, rows: Array) -> list[str]:
-        return [str(name) for name in (rows + 1 if self.ids is None else self.ids.gather(rows))]
+        """The ids of the rows at these indices, or else their numbers from 1."""
+        if self.ids is None:
+            return [str(number) for number in rows + 1]
+        return [str(name) for name in self.ids.gather(rows)]
 
     def ranked(self, ties: str = "group") -> Array:
         """The indices of the rows that carry weight, best score first."""
         order = np.argsort(self.merit)[::-1]
         if ties != "group":  # a second sort, of plain numbers, is quicker than one stable sort of the rows
             score = self.score[order]
-            place = np.append(0, np.cumsum(score[1:] != score[:-1]))[: len(order)]
+            place = np.append(0, np.cumsum(score[1:] != score[:-1]))[: len(order)]  # among the distinct scores
             if ties != "order":
-                place = 2 * place + (self.positive[order] ^ (ties == "best"))
+                comes_second = self.positive[order] ^ (ties == "best")
+                place = 2 * place + comes_second
+            # Each key sorts by place and then by row, and the remainder gives the row back.
             order = np.sort(place * len(order) + order) % max(len(order), 1)
-        return order if self.weight is None else order[self.weight[order] > 0]
+        if self.weight is None:
+            return order
+        return order[self.weight[order] > 0]
 
     def curve(self, counting: Counting = USUAL) -> CountCurve:
+        """The cumulative counts at each threshold. It is cached, whether or not ``counting`` is given."""
         return self._curve(counting)
 
     @memoize(keep=3)
@@ -183,10 +210,13 @@ class Series:
             return tied
         if ties == "order" and (tied.fp > tied.fp_before).any():  # a positive and a negative share a score
             return self._count(ties).recall_steps
-        fp = (tied.fp if ties == "worst" else tied.fp_before).repeat(tied.gain)
-        return RecallSteps(np.arange(1, len(fp) + 1), fp, fp, tied.total)
+        # Each positive is a rise of its own, after all the negatives that are tied with it or before them all.
+        fp_of_group = tied.fp if ties == "worst" else tied.fp_before
+        fp = fp_of_group.repeat(tied.gain)
+        return RecallSteps(tp=np.arange(1, len(fp) + 1), fp=fp, fp_before=fp, total=tied.total)
 
     def every_ap(self, counting: Counting = USUAL) -> dict[str, float]:
+        """AP under each convention's key."""
         return self._aps_by_grid(counting.ties)[counting.grid]
 
     @memoize()
@@ -195,6 +225,7 @@ class Series:
         return {grid: recall_steps.every_ap(grid) for grid in GRIDS}
 
     def check_ties(self, ties: str) -> None:
+        """Raises an error unless this tie rule exists, and can be applied to these rows."""
         check_choice(ties, TIES, "tie rule")
         if self.counted and ties != "group":
             raise InputError(
@@ -202,40 +233,54 @@ class Series:
             )
 
     def _grouped_rises(self) -> RecallSteps:
-        merit, positive = self.merit, self.positive
-        hits = np.sort(merit.compress(positive))
-        first = previous(run_ends(hits) + 1)
+        """The rises of unweighted rows, with tied scores as one threshold.
+
+        The distinct scores of the positives are the thresholds, and the negatives are counted above each. The slow
+        twin is ``points`` in tests/reference.py.
+        """
+        merit = self.merit
+        hits = np.sort(merit.compress(self.positive))
+        first = previous(run_ends(hits) + 1)  # where each distinct score starts
         count = partial(_false_positives, hits[first])
         if len(merit) < _LARGE:
-            fp, fp_before = count(merit, positive)
+            fp, fp_before = count(merit, self.positive)
         else:  # counts add up, so each half of the rows can be sorted by a thread of its own
             with ThreadPoolExecutor(2) as pool:
-                one, other = pool.map(count, np.array_split(merit, 2), np.array_split(positive, 2))
-            fp, fp_before = one[0] + other[0], one[1] + other[1]
-        return RecallSteps(len(hits) - first[::-1], fp[::-1], fp_before[::-1], self.positives)
+                one, other = pool.map(count, np.array_split(merit, 2), np.array_split(self.positive, 2))
+            fp = one[0] + other[0]
+            fp_before = one[1] + other[1]
+        # The scores were sorted upwards, and a curve runs from the highest down.
+        return RecallSteps(tp=len(hits) - first[::-1], fp=fp[::-1], fp_before=fp_before[::-1], total=self.positives)
 
     def _count(self, ties: str) -> CountCurve:
         self.check_ties(ties)
-        thresholds, tp, fp = self._count_values() if ties == "group" and self.weight is None else self._count_rows(ties)
-        # With none missed, the total is the running sum's own end, so that recall reaches exactly 1.
-        total = self.positives if self.positives > self.found * (1 + ROUNDING) or not len(tp) else tp[-1].item()
-        return CountCurve(
-            thresholds.astype(np.float64, copy=False), tp, fp, total, lower_is_better=self.lower_is_better
-        )
+        if ties == "group" and self.weight is None:
+            thresholds, tp, fp = self._count_values()
+        else:
+            thresholds, tp, fp = self._count_rows(ties)
+        total = self.positives
+        has_missed = total > self.found * (1 + ROUNDING)
+        if len(tp) and not has_missed:
+            total = tp[-1].item()  # the running sum's own end, so that recall reaches exactly 1
+        thresholds = thresholds.astype(np.float64, copy=False)
+        return CountCurve(thresholds, tp=tp, fp=fp, total_positives=total, lower_is_better=self.lower_is_better)
 
     def _count_values(self) -> tuple[Array, Array, Array]:
-        """Sorting values is several times quicker than sorting rows."""
+        """What ``_count_rows`` gives for grouped ties and no weights. Sorting values is several times quicker."""
         merit = self.merit
         ordered = np.sort(merit)[::-1]
         ends = run_ends(ordered)
         levels = ordered[ends]
         places = np.searchsorted(levels[::-1], np.sort(merit.compress(self.positive)))
         tp = np.bincount(places, minlength=len(levels))[::-1].cumsum()
-        return -levels if self.lower_is_better else levels, tp, ends + 1 - tp
+        thresholds = -levels if self.lower_is_better else levels
+        return thresholds, tp, ends + 1 - tp
 
     def _count_rows(self, ties: str) -> tuple[Array, Array, Array]:
+        """The thresholds, and the true and false positives so far at each."""
         order = self.ranked(ties)
-        score, positive = self.score[order], self.positive[order]
+        score = self.score[order]
+        positive = self.positive[order]
         weight = 1 if self.weight is None else self.weight[order]
         ends = run_ends(score) if ties == "group" else slice(None)
         return score[ends], np.cumsum(weight * positive)[ends], np.cumsum(weight * ~positive)[ends]
@@ -243,12 +288,17 @@ class Series:
 
 def _false_positives(levels: Array, merit: Array, positive: Array) -> tuple[Array, Array]:
     """How many negatives are at or above each of the rising levels, and how many strictly above."""
-    misses = merit[~positive]
-    misses.sort()
-    below = np.searchsorted(misses, levels)
-    tied = np.flatnonzero(misses.take(below, mode="clip") == levels) if len(misses) else below[:0]
-    above = at_or_above = np.subtract(len(misses), below, out=below)
-    if len(tied):
-        above = at_or_above.copy()
-        above[tied] = len(misses) - np.searchsorted(misses, levels[tied], "right")
+    negatives = merit[~positive]
+    if not len(negatives):
+        none = np.zeros(len(levels), np.intp)
+        return none, none
+    negatives.sort()
+    below = np.searchsorted(negatives, levels)
+    tied = np.flatnonzero(negatives.take(below, mode="clip") == levels)
+    at_or_above = np.subtract(len(negatives), below, out=below)
+    if not len(tied):
+        return at_or_above, at_or_above
+    # Only the levels that a negative shares need a second search.
+    above = at_or_above.copy()
+    above[tied] = len(negatives) - np.searchsorted(negatives, levels[tied], "right")
     return at_or_above, above

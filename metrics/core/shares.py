@@ -18,7 +18,8 @@ def _by_unit(parts: Array, sizes: Array, least: float) -> float:
 
     It is the variance that resampling the units would show, over that of independent rows (Kish's design effect).
     """
-    total, count = sizes.sum(), np.count_nonzero(sizes)
+    total = sizes.sum()
+    count = np.count_nonzero(sizes)
     share = parts.sum() / total
     if count < 2 or not 0 < share < 1:  # nothing shows how alike a unit's rows are, so they count as one
         return float(sizes / total @ sizes)
@@ -27,8 +28,10 @@ def _by_unit(parts: Array, sizes: Array, least: float) -> float:
 
 
 def dispersion(series: Series, part: Array, whole: Array) -> float:
-    """The design effect, by weight, for ``part``'s share of ``whole``."""
-    if not (total := series.amount(whole)) or (not series.unit and (series.weight is None or series.counted)):
+    """The design effect, by weight, for ``part``'s share of ``whole``. Both are masks of shape (rows,)."""
+    total = series.amount(whole)
+    are_independent = not series.unit and (series.weight is None or series.counted)
+    if not total or are_independent:
         return 1
     weight = np.ones(whole.sum()) if series.weight is None else series.weight[whole] / 1.0
     units = np.arange(len(weight)) if series.units is None else series.units[whole]
@@ -37,14 +40,16 @@ def dispersion(series: Series, part: Array, whole: Array) -> float:
 
 
 def wilson(part: float, whole: float) -> Interval:
+    """Wilson's 95% score interval for the share ``part / whole``."""
     if not whole:
         return math.nan, math.nan
-    middle, reach = part + Z**2 / 2, Z * math.sqrt(max(part * (1 - part / whole), 0) + Z**2 / 4)
+    middle = part + Z**2 / 2
+    reach = Z * math.sqrt(max(part * (1 - part / whole), 0) + Z**2 / 4)
     return max((middle - reach) / (whole + Z**2), 0), min((middle + reach) / (whole + Z**2), 1)
 
 
 def share_interval(parts: Array, sizes: Array) -> Interval:
-    """From each unit's counts."""
+    """A 95% interval for a share, from each unit's part and size, shape (units,)."""
     each = _by_unit(parts, sizes, 1) if sizes.any() else 1
     return wilson(parts.sum() / each, sizes.sum() / each)
 
@@ -52,10 +57,11 @@ def share_interval(parts: Array, sizes: Array) -> Interval:
 @memoize(keep=2)
 def outcome_intervals(series: Series, threshold: float) -> dict[str, Interval]:
     """95% intervals for precision, recall and F1."""
-    flagged, point = series.flagged(threshold), series.outcomes(threshold)
+    flagged = series.flagged(threshold)
+    point = series.outcomes(threshold)
 
     def interval(rows: Array, whole: float) -> Interval:
-        each = dispersion(series, flagged & series.positive, rows)
+        each = dispersion(series, part=flagged & series.positive, whole=rows)
         return wilson(point.tp / each, whole / each)
 
     low, high = interval(flagged | series.positive, point.tp + point.fp + point.fn)  # Jaccard's index, which fixes F1

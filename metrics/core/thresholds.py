@@ -1,4 +1,7 @@
-"""Rules for choosing a threshold, and what a curve becomes at another prevalence."""
+"""Rules for choosing a threshold, and what a curve becomes at another prevalence.
+
+tests/core/test_thresholds.py checks each rule against a search of every threshold.
+"""
 
 import decimal
 from collections.abc import Callable, Sequence
@@ -16,6 +19,8 @@ from .text import amount, threshold_text
 
 @dataclass(frozen=True)
 class Choice:
+    """The threshold that a rule chose, with its outcomes."""
+
     point: OperatingPoint
     shortfall: str | None = None
     """Set when the target cannot be reached; ``point`` is then the nearest that can."""
@@ -35,10 +40,12 @@ def _choose(curve: CountCurve, merit: Array, shortfall: str | None = None) -> Ch
     first = int(curve.rows_within(curve.start) > 0)  # no threshold keeps out an infinite score
     best = merit[first:].max()
     index = first + int(np.argmax(merit[first:] >= best - abs(best) * 1e-13))
-    return Choice(curve.point(int(curve.stops[index - 1]) + 1 if index else 0), shortfall)
+    rows = int(curve.stops[index - 1]) + 1 if index else 0
+    return Choice(curve.point(rows), shortfall)
 
 
 def _unreached(measure: str, wanted: float, most: float, reason: str = "") -> str | None:
+    """A sentence that says so if the most that any threshold gives is less than is wanted."""
     if most >= wanted - ROUNDING:
         return None
     places = next((n for n in range(1, 10) if f"{most:.{n}%}" != f"{wanted:.{n}%}"), 10)
@@ -57,7 +64,8 @@ def at_precision(curve: CountCurve, wanted: float) -> Choice:
     tp, fp = _counts(curve)
     precision = _ratio(tp, tp + fp, -1)
     allowed = precision >= min(wanted, precision.max()) - ROUNDING
-    return _choose(curve, np.where(allowed, tp, -1), _unreached("precision", wanted, precision.max()))
+    shortfall = _unreached("precision", wanted=wanted, most=precision.max())
+    return _choose(curve, np.where(allowed, tp, -1), shortfall)
 
 
 def at_recall(curve: CountCurve, wanted: float) -> Choice:
@@ -67,7 +75,7 @@ def at_recall(curve: CountCurve, wanted: float) -> Choice:
         return _choose(curve, tp, "Recall is undefined, because there are no positives.")
     recall = tp / curve.total_positives
     precision = np.where(recall >= min(wanted, recall[-1]) - ROUNDING, _ratio(tp, tp + fp, -1), -1)
-    shortfall = _unreached("recall", wanted, recall[-1], ", because some positives have no score")
+    shortfall = _unreached("recall", wanted=wanted, most=recall[-1], reason=", because some positives have no score")
     return _choose(curve, np.where(precision >= precision.max() - 1e-13, recall, -1), shortfall)
 
 
@@ -84,18 +92,21 @@ def within_budget(curve: CountCurve, alerts: float) -> Choice:
 
 
 def lowest_cost(curve: CountCurve, false_alarm: float, miss: float) -> Choice:
+    """The lowest total cost, given that of one false alarm and that of one miss."""
     tp, fp = _counts(curve)
     return _choose(curve, -(false_alarm * fp + miss * (curve.total_positives - tp)))
 
 
 def f_score(point: OperatingPoint, beta: float) -> float:
+    """F-beta at this point; NaN with neither positives nor alerts."""
     whole = beta**2 * (point.tp + point.fn) + point.tp + point.fp
     return (1 + beta**2) * point.tp / whole if whole else float("nan")
 
 
 def brief_threshold(curve: CountCurve, threshold: float) -> str:
-    """As it is, if that is short. Else a looser one with the fewest digits that selects the same rows."""
-    if len(exact := threshold_text(threshold)) > 8:
+    """The threshold as text, if that is short; or else a looser one with the fewest digits that selects the same."""
+    exact = threshold_text(threshold)
+    if len(exact) > 8:
         looser = decimal.ROUND_CEILING if curve.lower_is_better else decimal.ROUND_FLOOR
         for digits in range(4, 17):
             short = float(decimal.Context(digits, looser).create_decimal(repr(float(threshold))))
@@ -105,15 +116,25 @@ def brief_threshold(curve: CountCurve, threshold: float) -> str:
 
 
 def per_thousand(point: OperatingPoint) -> OperatingPoint:
-    outcomes = point.tp, point.fp, point.fn, point.tn
-    return OperatingPoint(point.threshold, *(1000 * count / (sum(outcomes) or 1) for count in outcomes))
+    """The same outcomes, scaled to add up to 1,000."""
+    total = sum((point.tp, point.fp, point.fn, point.tn)) or 1
+    return OperatingPoint(
+        point.threshold,
+        tp=1000 * point.tp / total,
+        fp=1000 * point.fp / total,
+        fn=1000 * point.fn / total,
+        tn=1000 * point.tn / total,
+    )
 
 
 def cost(point: OperatingPoint, false_alarm: float, miss: float) -> float:
+    """The total cost at this point, given that of one false alarm and that of one miss."""
     return false_alarm * point.fp + miss * point.fn
 
 
 class _Way(NamedTuple):
+    """A way to choose a threshold. Its description has a place for each target."""
+
     title: str
     choose: Callable[..., Choice]
     description: str
@@ -129,6 +150,8 @@ RULES = {
 
 
 class Rule(NamedTuple):
+    """A key of ``RULES``, with the user's targets."""
+
     key: str = "f"
     targets: tuple[float, ...] = (1,)
     """The arguments of the rule's function, after the curve."""
@@ -141,15 +164,18 @@ def rule_of(
     alerts: float | None = None,
     costs: Sequence[float] | None = None,
 ) -> Rule:
-    """From at most one target. Without any, the best F1."""
+    """The rule for the one target that is given, which is checked. Without any, the best F1."""
     targets = {"f": beta, "precision": precision, "recall": recall, "budget": alerts, "cost": costs}
     given = {key: target for key, target in targets.items() if target is not None}
     if len(given) > 1:
         raise InputError(f"Give one rule, not {' and '.join(RULES[key].title.lower() for key in given)}.")
-    key, target = next(iter(given.items()), ("f", 1))
+    if not given:
+        given = {"f": 1}
+    ((key, target),) = given.items()
     values = tuple(as_float(value, RULES[key].title) for value in np.ravel(target))
     low, high, wanted = _RANGES[key]
-    if len(values) != 1 + (key == "cost") or not all(low <= value <= high for value in values):
+    expected = 2 if key == "cost" else 1
+    if len(values) != expected or not all(low <= value <= high for value in values):
         raise InputError(f"{wanted}; got {quoted(target)}.")
     return Rule(key, values)
 
@@ -165,6 +191,7 @@ _RANGES = {
 
 @memoize()
 def choose(curve: CountCurve, rule: Rule) -> Choice:
+    """The threshold that the rule chooses on this curve."""
     return RULES[rule.key].choose(curve, *rule.targets)
 
 
@@ -175,6 +202,8 @@ def at_prevalence(curve: CountCurve, share: float, cases: float = 1000) -> Count
         raise InputError("The share of positives must be above 0 and below 100%.")
     if not curve.total_positives or not curve.negatives:
         raise InputError("Another prevalence needs both positives and negatives in the data.")
-    positives, negatives = share * cases, (1 - share) * cases
-    tp, fp = curve.recall * positives, curve.fp / curve.negatives * negatives
+    positives = share * cases
+    negatives = (1 - share) * cases
+    tp = curve.recall * positives
+    fp = curve.fp / curve.negatives * negatives
     return replace(curve, tp=tp, fp=fp, total_positives=positives, unscaled_recall=curve.recall)

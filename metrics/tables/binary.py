@@ -17,11 +17,14 @@ from .table import RowOrigin, Table, check_size, make_table, trimmed
 def read_arrays(name: str, data: bytes, limits: Limits) -> dict[str, Array]:
     """The arrays of a .npy (under the name "") or .npz file. Nothing is ever unpickled."""
     if data.startswith(b"PK"):
-        for _ in zip_members(name, data, limits):
+        for _ in zip_members(name, data, limits):  # reading it through checks its unpacked size
             pass
     try:
         loaded = np.load(io.BytesIO(data), allow_pickle=False)
-        arrays = {"": loaded} if isinstance(loaded, np.ndarray) else {key: np.asarray(loaded[key]) for key in loaded}
+        if isinstance(loaded, np.ndarray):
+            arrays = {"": loaded}
+        else:
+            arrays = {key: np.asarray(loaded[key]) for key in loaded}
     except (
         ValueError,
         EOFError,
@@ -42,20 +45,26 @@ def read_arrays(name: str, data: bytes, limits: Limits) -> dict[str, Array]:
     for array in arrays.values():
         if array.ndim > 2 or not array.size:
             raise InputError(f"{name} holds an array of shape {array.shape}. Save one with a row for each sample.")
-        rows, columns = len(array), array.size // len(array)
-        check_size(name, *((columns, rows) if rows <= sideways.MOST_ROWS < columns else (rows, columns)), limits)
+        rows = len(array)
+        columns = array.size // rows
+        if rows <= sideways.MOST_ROWS < columns:  # it may have been saved with a row for each column
+            check_size(name, rows=columns, columns=rows, limits=limits)
+        else:
+            check_size(name, rows=rows, columns=columns, limits=limits)
     if not arrays:
         raise InputError(f"{name} holds no array with rows. Save one with a row for each sample.")
     return arrays
 
 
 def series_of_array(name: str, values: Array) -> pl.Series:
+    """An array of shape (rows,) as a column of numbers or of trimmed text."""
     if values.ndim != 1 or values.dtype.kind not in "biufUS":
         raise InputError(f"{name} holds values of type {values.dtype}. Save real numbers or text.")
     if values.dtype.kind in "US":
         try:
             encoded = values.astype(values.dtype.newbyteorder("<"))
-            encoded.tobytes().decode("utf-32-le" if values.dtype.kind == "U" else "utf-8")
+            codec = "utf-32-le" if values.dtype.kind == "U" else "utf-8"
+            encoded.tobytes().decode(codec)  # raises unless it is all text
             return trimmed(pl.Series(encoded.tolist()).cast(pl.String))
         except (ValueError, pl.exceptions.PolarsError):
             raise InputError(f"{name} holds bytes that are not text. Save them with array.astype(str).") from None
@@ -64,17 +73,23 @@ def series_of_array(name: str, values: Array) -> pl.Series:
 
 
 def _with_class_order(arrays: dict[str, Array]) -> dict[str, Array]:
-    """One array may name the columns of another. Each row then gets a copy of it."""
-    orders = [key for key, array in arrays.items() if names.is_class_order(key) and array.ndim == 1]
-    rows = [len(array) for array in arrays.values() if orders and array.shape[1:] == arrays[orders[0]].shape]
-    return arrays | {orders[0]: np.tile(arrays[orders[0]], (rows[0], 1))} if rows else arrays
+    """The arrays, with one that names the columns of another copied into every row."""
+    key = next((key for key, array in arrays.items() if names.is_class_order(key) and array.ndim == 1), None)
+    if key is None:
+        return arrays
+    for array in arrays.values():
+        if array.shape[1:] == arrays[key].shape:
+            return arrays | {key: np.tile(arrays[key], (len(array), 1))}
+    return arrays
 
 
 def table_of_arrays(name: str, arrays: dict[str, Array], limits: Limits) -> Table:
+    """Arrays of one length as a table. A matrix, or an array of records, gives a column for each of its own."""
     arrays = _with_class_order(arrays)
-    only = next(iter(arrays.values())) if len(arrays) == 1 else np.empty(0)
-    if only.ndim == 2 and len(only) <= sideways.MOST_ROWS and sideways.upright(only[:, :200].astype(str).tolist()):
-        return table_of_arrays(name, {"": only.T}, limits).noting(sideways.NOTE.format(name))
+    if len(arrays) == 1:
+        (only,) = arrays.values()
+        if only.ndim == 2 and len(only) <= sideways.MOST_ROWS and sideways.upright(only[:, :200].astype(str).tolist()):
+            return table_of_arrays(name, {"": only.T}, limits).noting(sideways.NOTE.format(name))
     if len({len(array) for array in arrays.values()}) > 1:
         lengths = ", ".join(f"{quoted(key)} has {len(array):,}" for key, array in arrays.items())
         raise InputError(f"The arrays in {name} differ in length: {lengths}. Save one row of each for every sample.")
@@ -84,8 +99,10 @@ def table_of_arrays(name: str, arrays: dict[str, Array], limits: Limits) -> Tabl
             columns += [(field, array[field]) for field in array.dtype.names]
         elif array.ndim == 1:
             columns.append((key, array))
+        elif key:
+            columns += [(f"{key}_{index}", column) for index, column in enumerate(array.T)]
         else:
-            columns += [(key and f"{key}_{index}", column) for index, column in enumerate(array.T)]
+            columns += [("", column) for column in array.T]
     limits.check("columns", len(columns), name)
     origin = RowOrigin(name, "row", np.arange(1, len(columns[0][1]) + 1))
     return make_table(origin, [key for key, _ in columns], [series_of_array(name, values) for _, values in columns])

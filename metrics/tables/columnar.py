@@ -15,9 +15,22 @@ from .table import RowOrigin, Table, check_size, make_table, trimmed
 _FRAME_MARKS = (0x184D2204, 0xFD2FB528)
 """How a buffer starts that was compressed with LZ4, or with Zstandard."""
 _DAMAGE = (OSError, UnicodeError, pa.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+_PLAIN_TYPE_TESTS = (
+    pa.types.is_integer,
+    pa.types.is_floating,
+    pa.types.is_decimal128,
+    pa.types.is_boolean,
+    pa.types.is_string,
+    pa.types.is_large_string,
+    pa.types.is_string_view,
+    pa.types.is_date,
+    pa.types.is_time,
+    pa.types.is_null,
+)
 
 
 def read_parquet(name: str, data: bytes, limits: Limits) -> Table:
+    """A Parquet file as a table. Its metadata is checked against the limits before any values are read."""
     try:
         meta = pq.read_metadata(pa.BufferReader(data))
         check_size(name, meta.num_rows, meta.num_columns, limits)
@@ -35,6 +48,7 @@ def read_parquet(name: str, data: bytes, limits: Limits) -> Table:
 
 
 def read_feather(name: str, data: bytes, limits: Limits) -> Table:
+    """A Feather file as a table. The sizes that its buffers state are checked before any is decompressed."""
     words = np.frombuffer(data, "<i8", len(data) // 8)
     sizes = words[:-1][np.isin(words[1:] & 0xFFFFFFFF, _FRAME_MARKS)]  # each buffer's size stands just before it
     limits.check("unpacked_mb", sizes[sizes < 2**48].clip(0).sum(dtype=float) / MB, name)
@@ -49,15 +63,17 @@ def read_feather(name: str, data: bytes, limits: Limits) -> Table:
 
 
 def _table(name: str, parts: list[pa.Table], limits: Limits) -> Table:
-    if not (parts := [part for part in parts if len(part)]):
+    parts = [part for part in parts if len(part)]
+    if not parts:
         raise InputError(f"{name} has no rows of data. Write it again, with at least one.")
     table = pa.concat_tables(parts)
     check_size(name, len(table), table.num_columns, limits)
     table.validate(full=True)
     columns: list[pl.Series] = []
     for title, values in zip(table.column_names, table.columns, strict=True):
-        if (plain := _plain(values.type)) is not None:
-            columns += _flat(name, pl.Series(title, _as(values, plain)), limits)
+        plain = _plain(values.type)
+        if plain is not None:
+            columns += _flat(name, pl.Series(title, _cast(values, plain)), limits)
             check_size(name, len(table), len(columns), limits)
     limits.check("unpacked_mb", sum(map(_text_bytes, columns)) / MB, name)
     return make_table(
@@ -68,43 +84,37 @@ def _table(name: str, parts: list[pa.Table], limits: Limits) -> Table:
 def _plain(kind: pa.DataType) -> pa.DataType | None:
     """The type as one that any reader knows; or None for pictures, maps and the like, which can have no role."""
     if isinstance(kind, pa.BaseExtensionType):
-        return _plain(kind.storage_type) if isinstance(kind, pa.FixedShapeTensorType | pa.Bool8Type) else None
+        if isinstance(kind, pa.FixedShapeTensorType | pa.Bool8Type):
+            return _plain(kind.storage_type)
+        return None
     if pa.types.is_struct(kind):
-        fields = [(field.name, plain) for field in kind if (plain := _plain(field.type)) is not None]
+        fields = [(field.name, _plain(field.type)) for field in kind]
+        fields = [(name, plain) for name, plain in fields if plain is not None]
         return pa.struct(fields) if fields else None
     if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
-        return None if (inner := _plain(kind.value_type)) is None else pa.large_list(inner)
+        inner = _plain(kind.value_type)
+        return None if inner is None else pa.large_list(inner)
     if pa.types.is_dictionary(kind):
         is_flat = not isinstance(kind.value_type, pa.BaseExtensionType) and not pa.types.is_nested(kind.value_type)
         return kind if is_flat and _plain(kind.value_type) is not None else None
     if pa.types.is_timestamp(kind):
         return pa.timestamp(kind.unit)  # in UTC, since not every reader knows every zone
-    known = (
-        "integer",
-        "floating",
-        "decimal128",
-        "boolean",
-        "string",
-        "large_string",
-        "string_view",
-        "date",
-        "time",
-        "null",
-    )
-    return kind if any(getattr(pa.types, f"is_{word}")(kind) for word in known) else None
+    return kind if any(test(kind) for test in _PLAIN_TYPE_TESTS) else None
 
 
-def _as(values: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+def _cast(values: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
     if isinstance(values.type, pa.BaseExtensionType):
         values = values.cast(values.type.storage_type)
     return values.cast(kind)
 
 
 def _text_bytes(column: pl.Series) -> int:
-    """Such files store a repeated text once, so their size does not tell."""
+    """The bytes of text in a column. Such files store a repeated text once, so their size does not tell."""
     if isinstance(column.dtype, pl.List):
         return _text_bytes(column.explode())
-    return int(column.str.len_bytes().cast(pl.Int64).sum()) if column.dtype == pl.String else 0
+    if column.dtype != pl.String:
+        return 0
+    return int(column.str.len_bytes().cast(pl.Int64).sum())
 
 
 def _flat(name: str, column: pl.Series, limits: Limits) -> Iterator[pl.Series]:

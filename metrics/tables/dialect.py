@@ -18,6 +18,8 @@ _BLOCK = 1 << 18
 
 @dataclass(frozen=True)
 class Dialect:
+    """A text table's separator, and the widths of its first lines."""
+
     separator: str
     fields: dict[int, int]
     """How many each of the first lines has, by its number."""
@@ -29,11 +31,14 @@ class Dialect:
 
 def first_lines(text: bytes) -> dict[int, str]:
     """The first lines that are not blank, by their number. A quoted cell is one word, whatever it holds."""
-    lines, number, end = {}, 1, 0
+    lines = {}
+    number = 1
+    counted_to = 0
     for match in islice(_RECORD.finditer(text), PREAMBLE):
-        number += text.count(b"\n", end, match.start())
-        end = match.start()
-        lines[number] = re.sub(_QUOTED, b"_", text[text.rfind(b"\n", 0, end) + 1 : match.end()]).decode()
+        number += text.count(b"\n", counted_to, match.start())
+        counted_to = match.start()
+        line_start = text.rfind(b"\n", 0, match.start()) + 1
+        lines[number] = re.sub(_QUOTED, b"_", text[line_start : match.end()]).decode()
     return lines
 
 
@@ -54,27 +59,34 @@ def choose_separator(lines: list[str]) -> str:
 
     possible = [mark for mark in "\t;,| " if splits_most(mark) and not (mark == "," and commas_are_decimal())]
     even = [mark for mark in possible if mark != " " and len({line.count(mark) for line in lines}) == 1]
-    return (even or possible or [ONE_COLUMN])[0]
+    if even:
+        return even[0]
+    return possible[0] if possible else ONE_COLUMN
 
 
 def find_dialect(text: bytes, separator: str | None = None) -> Dialect:
+    """The text's dialect, with the separator that is given, or else that it states, or else that fits best."""
     lines = first_lines(text)
     stated = re.match(rb"sep=([\t;,|])", text)  # as Excel reads it
-    separator = separator or (stated[1].decode() if stated else choose_separator(list(lines.values())))
+    if not separator:
+        separator = stated[1].decode() if stated else choose_separator(list(lines.values()))
     if separator == " ":
         lines = {number: " ".join(re.findall(r"[^ \t]+", line)) for number, line in lines.items()}
     return Dialect(separator, {number: line.count(separator) + 1 for number, line in lines.items()})
 
 
 def without_fences(text: bytes) -> bytes:
-    """Without the code fence that is often copied with a table. Lines keep their numbers."""
-    return re.sub(rb"(?m)^```\w*$", b"", text) if b"`" in text else text
+    """The text without the code fence that is often copied with a table. Lines keep their numbers."""
+    if b"`" not in text:
+        return text
+    return re.sub(rb"(?m)^```\w*$", b"", text)
 
 
 def single_spaced(text: bytes) -> bytes:
-    """Runs of spaces and tabs become one space, and none is left at either end of a line."""
+    """The text with each run of spaces and tabs as one space, and none at either end of a line."""
     if b"\t" in text:
         text = text.replace(b"\t", b" ")
+    # Most files need no change, which shows in having no two blanks side by side. The blocks overlap by a byte.
     codes = np.frombuffer(text, np.uint8)
     blanks = (codes[start : start + _BLOCK + 1] <= ord(" ") for start in range(0, len(codes), _BLOCK))
     if not text.startswith(b" ") and not any((blank[:-1] & blank[1:]).any() for blank in blanks):

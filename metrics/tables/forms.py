@@ -17,6 +17,8 @@ from .wrapped import unwrapped
 
 @dataclass(frozen=True)
 class Text:
+    """A file of text, as UTF-8, that is not yet split into cells."""
+
     name: str
     content: bytes
     notes: tuple[str, ...]
@@ -26,6 +28,8 @@ class Text:
 
 @dataclass(frozen=True)
 class Arrays:
+    """The arrays of a NumPy file, by name."""
+
     name: str
     arrays: dict[str, Array]
 
@@ -46,12 +50,14 @@ _GLIMPSE = 1 << 16
 
 def read_content(source: Source, limits: Limits, sheet: str | None = None, encoding: str | None = None) -> Content:
     """The file, parsed only as far as every use of it has in common."""
-    name, data = source.name, unpack(source, limits)
+    name = source.name
+    data = unpack(source, limits)
     members = zip_names(name, data) if data.startswith(b"PK\x03\x04") else []
     if data.startswith((b"PAR1", b"ARROW1", b"FEA1")):
         from .columnar import read_feather, read_parquet  # PyArrow is slow to import
 
-        return (read_parquet if data.startswith(b"PAR1") else read_feather)(name, data, limits)
+        read = read_parquet if data.startswith(b"PAR1") else read_feather
+        return read(name, data, limits)
     if data.startswith(b"\x93NUMPY") or (members and all(member.endswith(".npy") for member in members)):
         return Arrays(name, read_arrays(name, data, limits))
     for mark, what in _UNREADABLE.items():
@@ -66,29 +72,31 @@ def read_content(source: Source, limits: Limits, sheet: str | None = None, encod
         raise InputError(f"{name} holds binary data of a kind that cannot be read. Save it as CSV, xlsx or Parquet.")
     if looks_like_json(text):
         return replace(parse_json(name, text, limits), notes=notes)
-    return Text(name, text, notes, data is source.data and not notes and encoding is None)
+    return Text(name, text, notes, as_saved=data is source.data and not notes and encoding is None)
 
 
 def as_table(content: Content, limits: Limits) -> Table:
+    """Any form of content as a table."""
     if isinstance(content, Text):
         table = unwrapped(read_delimited(content.name, content.content, limits), limits).noting(*content.notes)
         return table if content.as_saved else replace(table, plain_separator=None)
     if isinstance(content, Document):
         return table_of_json(content, limits)
-    return (
-        table_of_arrays(content.name, content.arrays, limits)
-        if isinstance(content, Arrays)
-        else unwrapped(content, limits)
-    )
+    if isinstance(content, Arrays):
+        return table_of_arrays(content.name, content.arrays, limits)
+    return unwrapped(content, limits)
 
 
 def read_table(source: Source, limits: Limits, sheet: str | None = None, encoding: str | None = None) -> Table:
-    return as_table(read_content(source, limits, sheet, encoding), limits)
+    """A file in any form as a table."""
+    return as_table(read_content(source, limits, sheet=sheet, encoding=encoding), limits)
 
 
 def glimpse(source: Source, limits: Limits) -> Content | None:
     """A small file, or the first lines of a large one, if they can be read by themselves."""
-    start = source.data if len(source.data) <= _GLIMPSE else source.data[:_GLIMPSE].rpartition(b"\n")[0]
+    start = source.data
+    if len(start) > _GLIMPSE:
+        start = start[:_GLIMPSE].rpartition(b"\n")[0]
     with suppress(InputError):
         return read_content(Source(source.name, start), replace(limits, unpacked_mb=1))
     return None

@@ -40,13 +40,16 @@ def id_columns(table: Table) -> list[Column]:
     """The columns that name rows, the likeliest first."""
     if table.ids is not None:
         return list(table.ids)
-    columns, headed = table.columns if len(table.columns) > 1 else (), table.headed
-    signs = {column: _id_sign(column, place == 0, headed) for place, column in enumerate(columns)}
-    return sorted((column for column in columns if signs[column]), key=lambda column: -signs[column])
+    if len(table.columns) <= 1:
+        return []
+    headed = table.headed
+    signs = {column: _id_sign(column, first=place == 0, headed=headed) for place, column in enumerate(table.columns)}
+    return sorted((column for column in table.columns if signs[column]), key=lambda column: -signs[column])
 
 
 def _id_sign(column: Column, first: bool, headed: bool) -> _IdSign:
-    header, words = column.header, names.words(column.header)
+    header = column.header
+    words = names.words(header)
     if (names.says(header, _OTHER_ROLES) and "sample" not in words) or (column.is_numeric and not column.is_whole):
         return _IdSign.NONE
     if not header:
@@ -64,16 +67,18 @@ def _id_sign(column: Column, first: bool, headed: bool) -> _IdSign:
 
 
 def _distinct(column: Column) -> bool:
+    """Whether nearly all of the first values differ."""
     sample = column.values.head(1000)
     return sample.n_unique() > 0.9 * len(sample)
 
 
 def _padded(column: Column) -> bool:
+    """Whether it has numbers with zeros in front, such as 007."""
     return bool(column.text.head(100).str.contains(r"^0\d+$").any())
 
 
 def is_counter(column: Column) -> bool:
-    """Row numbers that pandas or R added, which say nothing that position does not."""
+    """Whether the column is row numbers that pandas or R added, which say nothing that position does not."""
     if not (names.is_index(column.header) and column.is_whole) or _padded(column):
         return False
     return column.numbers[0] in (0, 1) and bool((np.diff(column.numbers) == 1).all())
@@ -99,7 +104,7 @@ def _unnamed_key(left: Table, right: Table) -> tuple[Column, Column] | None:
     """A key whose name does not say so, such as whole numbers called 'customer', or those with a month."""
     ours = [column for column in left.columns[:_MOST_KEYS] if _could_be_a_key(column)]
     theirs = [column for column in right.columns[:_MOST_KEYS] if _could_be_a_key(column)]
-    namesakes = [(a, b) for a in ours for b in theirs if names.words(a.header) == names.words(b.header)]
+    namesakes = [(a, b) for a in ours for b in theirs if _same_header(a, b)]
     candidates = list(namesakes)
     if len(namesakes) > 1:
         with suppress(InputError):  # a column with empty cells is no part of a key
@@ -115,25 +120,36 @@ def _could_name_rows(column: Column) -> bool:
 
 def shared_ids(left: Table, right: Table, as_is: bool = False) -> tuple[Column, Column] | None:
     """The columns by which two tables' rows are matched. With ``as_is``, only those that pass for ids on their own."""
-    ours, theirs = id_columns(left), id_columns(right)
-    pairs = [(a, b) for a in ours for b in theirs if a.header and names.words(a.header) == names.words(b.header)]
-    pairs.sort(key=lambda pair: not (_distinct(pair[0]) and _distinct(pair[1])))
-    has_named_ids = bool(pairs) and not names.is_index(pairs[0][0].header)
-    key = None if has_named_ids or as_is else _unnamed_key(left, right)
-    if key:
-        return key
-    if not pairs and ours and theirs:
-        pairs = [(ours[0], theirs[0])]
-    if not pairs:
+    our_ids = id_columns(left)
+    their_ids = id_columns(right)
+    namesakes = [(a, b) for a in our_ids for b in their_ids if a.header and _same_header(a, b)]
+    namesakes.sort(key=lambda pair: not (_distinct(pair[0]) and _distinct(pair[1])))  # the distinct ones first
+    has_named_ids = bool(namesakes) and not names.is_index(namesakes[0][0].header)
+    if not (has_named_ids or as_is):
+        key = _unnamed_key(left, right)
+        if key:
+            return key
+    if namesakes:
+        ours, theirs = namesakes[0]
+    elif our_ids and their_ids:
+        ours = our_ids[0]
+        theirs = their_ids[0]
+    else:
         return None
-    a, b = pairs[0]
-    if (is_counter(a) or is_counter(b)) and len(left) == len(right) and not a.text.sort().equals(b.text.sort()):
-        return None
-    return (a, b) if a.text.is_unique().all() else _with_other_keys(left, right, a, b)
+    has_counter = is_counter(ours) or is_counter(theirs)
+    if has_counter and len(left) == len(right) and not ours.text.sort().equals(theirs.text.sort()):
+        return None  # one only counts its rows, and the other holds something else
+    if ours.text.is_unique().all():
+        return ours, theirs
+    return _with_other_keys(left, right, ours, theirs)
+
+
+def _same_header(one: Column, other: Column) -> bool:
+    return names.words(one.header) == names.words(other.header)
 
 
 def _with_other_keys(left: Table, right: Table, ours: Column, theirs: Column) -> tuple[Column, Column]:
-    """Where an id repeats, the other columns that both files have complete it, as with a user and an item."""
+    """Two id columns that repeat, each completed by the other columns that both files have, as a user is by an item."""
 
     def keys(table: Table, first: Column) -> dict[tuple[str, ...], Column]:
         return {
@@ -144,21 +160,29 @@ def _with_other_keys(left: Table, right: Table, ours: Column, theirs: Column) ->
 
     def joined(first: Column, others: list[Column]) -> Column:
         parts = [column.complete_text() for column in (first, *others)]
-        return replace(first, values=pl.select(pl.concat_str(parts, separator=" / ")).to_series()) if others else first
+        if not others:
+            return first
+        return replace(first, values=pl.select(pl.concat_str(parts, separator=" / ")).to_series())
 
-    a, b = keys(left, ours), keys(right, theirs)
-    shared = [key for key in a if key in b]
-    return joined(ours, [a[key] for key in shared]), joined(theirs, [b[key] for key in shared])
+    our_keys = keys(left, ours)
+    their_keys = keys(right, theirs)
+    shared = [key for key in our_keys if key in their_keys]
+    return joined(ours, [our_keys[key] for key in shared]), joined(theirs, [their_keys[key] for key in shared])
 
 
 def _as_ids(column: Column) -> Column:
-    """pandas writes the id 7 as 7.0 once a column has held a missing value."""
+    """The column as text with no gaps. pandas writes the id 7 as 7.0 once a column has held a missing value."""
     text = column.complete_text()
-    return replace(column, values=text.str.replace(r"^(\d+)\.0$", "$1") if text[0].endswith(".0") else text)
+    if text[0].endswith(".0"):
+        text = text.str.replace(r"^(\d+)\.0$", "$1")
+    return replace(column, values=text)
 
 
 def without_numbering(table: Table, rows: int) -> Table:
-    """pandas heads a bare array with 0, 1, ... Among whole numbers, only one row too many gives that away."""
+    """The table without its first row, if that only numbers the columns, and leaves exactly ``rows`` rows.
+
+    pandas heads a bare array with 0, 1, ... Among whole numbers, only one row too many gives that away.
+    """
     if len(table) != rows + 1 or table.headed:
         return table
     origin = table.columns[0].origin
@@ -168,48 +192,62 @@ def without_numbering(table: Table, rows: int) -> Table:
     return table.take(np.arange(1, len(table))).noting(note)
 
 
+def _check_each_id_once(column: Column) -> None:
+    is_first = column.text.is_first_distinct()
+    if not is_first.all():
+        row = (~is_first).arg_true()[0]
+        raise InputError(
+            f"{column.where(row)}: the id {quoted(column.text[row])} appears a second time. "
+            "Joining files needs each id once."
+        )
+
+
+def _notes_on_unmatched(column: Column, other: Column, drop: bool) -> list[str]:
+    """A note on the column's ids that the other lacks. They are an error unless they may be dropped, and some match."""
+    alone = column.text.filter(~column.text.is_in(other.text.implode()))
+    if alone.is_empty():
+        return []
+    examples = listing(alone, len(alone))
+    fact = f"{column.origin.file} has {counted(len(alone), 'id')} that {other.origin.file} lacks: {examples}."
+    if len(alone) == len(column.text):
+        raise InputError(f"{fact} Its own look like {listing(other.text.head(3))}. Write ids the same way in both.")
+    if not drop:
+        raise InputError(fact, Fix("Add them, or leave those rows out", Option.DROP_MISSING))
+    return [f"{fact} Those rows are left out."]
+
+
 def match_rows(ours: Column, theirs: Column, drop: bool = False) -> tuple[Array, Array, list[str]]:
     """The rows of each column that hold the same ids, in our order, and notes on any that were left out."""
-    ours, theirs = _as_ids(ours), _as_ids(theirs)
+    ours = _as_ids(ours)
+    theirs = _as_ids(theirs)
     if ours.text.equals(theirs.text):
         return np.arange(len(ours.text)), np.arange(len(ours.text)), []
-    for column in (ours, theirs):
-        if not (first := column.text.is_first_distinct()).all():
-            row = (~first).arg_true()[0]
-            raise InputError(
-                f"{column.where(row)}: the id {quoted(column.text[row])} appears a second time. "
-                "Joining files needs each id once."
-            )
-    notes = []
-    for column, other in ((theirs, ours), (ours, theirs)):
-        alone = column.text.filter(~column.text.is_in(other.text.implode()))
-        if len(alone):
-            count, examples = counted(len(alone), "id"), listing(alone, len(alone))
-            fact = f"{column.origin.file} has {count} that {other.origin.file} lacks: {examples}."
-            if len(alone) == len(column.text):
-                raise InputError(
-                    f"{fact} Its own look like {listing(other.text.head(3))}. Write ids the same way in both."
-                )
-            if not drop:
-                raise InputError(fact, Fix("Add them, or leave those rows out", Option.DROP_MISSING))
-            notes.append(f"{fact} Those rows are left out.")
-    left, right = (
-        pl.DataFrame({"id": column.text}).with_row_index(side) for column, side in ((ours, "a"), (theirs, "b"))
-    )
+    _check_each_id_once(ours)
+    _check_each_id_once(theirs)
+    notes = _notes_on_unmatched(theirs, other=ours, drop=drop)
+    notes += _notes_on_unmatched(ours, other=theirs, drop=drop)
+    left = pl.DataFrame({"id": ours.text}).with_row_index("our_row")
+    right = pl.DataFrame({"id": theirs.text}).with_row_index("their_row")
     both = left.join(right, on="id", maintain_order="left")
-    return both["a"].to_numpy(), both["b"].to_numpy(), notes
+    return both["our_row"].to_numpy(), both["their_row"].to_numpy(), notes
 
 
 def _check_gaps(one: Table, other: Table) -> None:
-    """In a single column, an empty line may be a missing value. One in each file would shift the rows unseen."""
-    if len(one.columns) == len(other.columns) == 1:
-        ours, theirs = (np.diff(table.columns[0].origin.lines) > 1 for table in (one, other))
-        if ours.any() and theirs.any() and (ours != theirs).any():
-            origin = one.columns[0].origin
-            raise InputError(
-                f"{one.name} and {other.name} have empty {origin.unit}s in different places, so their rows cannot be "
-                f"matched after {origin.unit} {origin.lines[(ours != theirs).argmax()]}. Fill them in, or add ids."
-            )
+    """Raises an error if two single columns have empty lines in different places.
+
+    There, an empty line may be a missing value, and one in each file would shift the rows unseen.
+    """
+    if len(one.columns) != 1 or len(other.columns) != 1:
+        return
+    origin = one.columns[0].origin
+    our_gaps = np.diff(origin.lines) > 1
+    their_gaps = np.diff(other.columns[0].origin.lines) > 1
+    differs = our_gaps != their_gaps
+    if our_gaps.any() and their_gaps.any() and differs.any():
+        raise InputError(
+            f"{one.name} and {other.name} have empty {origin.unit}s in different places, so their rows cannot be "
+            f"matched after {origin.unit} {origin.lines[differs.argmax()]}. Fill them in, or add ids."
+        )
 
 
 def _by_position(table: Table, labels: Table, how: str | None) -> list[str]:
@@ -225,7 +263,7 @@ def _by_position(table: Table, labels: Table, how: str | None) -> list[str]:
     if how == "id":
         raise InputError(f"{table.name} and {labels.name} share no id column. Give both one, or join by position.")
     for ours, theirs in product(table.columns[:_MOST_KEYS], labels.columns[:_MOST_KEYS]):
-        is_shared = _could_be_a_key(ours) and names.words(ours.header) == names.words(theirs.header)
+        is_shared = _could_be_a_key(ours) and _same_header(ours, theirs)
         if is_shared and not ours.text.equals(theirs.text) and ours.text.sort().equals(theirs.text.sort()):
             fact = (
                 f"{table.name} and {labels.name} have {quoted(ours.name)} in different orders, and no id to join on. "
@@ -238,14 +276,16 @@ def _by_position(table: Table, labels: Table, how: str | None) -> list[str]:
 def _notes_on_ids(table: Table, labels: Table, ids: tuple[Column, Column], how: str | None) -> list[str]:
     """Notes on joining two tables whose ids are not in the same order."""
     both = f"{table.name} and {labels.name}"
-    if not (names.is_index(ids[0].header) and labels.headed):
-        if any(column.name == ids[0].name for column in id_columns(labels)):
+    label_ids, score_ids = ids
+    if not (names.is_index(label_ids.header) and labels.headed):
+        if any(column.name == label_ids.name for column in id_columns(labels)):
             return []
         undo = Fix("To match their rows by position, say so", Option.JOIN, "position")
-        return [AppliedNote(f"{both} are joined on {quoted(ids[0].name)}.", undo)]
+        return [AppliedNote(f"{both} are joined on {quoted(label_ids.name)}.", undo)]
     # Saving a bare array numbers its rows from 0, whichever rows they are.
-    if how is None and is_counter(ids[0]) != is_counter(ids[1]):
-        counting, shuffled = ids if is_counter(ids[0]) else ids[::-1]
+    if how is None and is_counter(label_ids) != is_counter(score_ids):
+        counting = label_ids if is_counter(label_ids) else score_ids
+        shuffled = score_ids if counting is label_ids else label_ids
         return [
             Doubt(
                 f"The index of {shuffled.origin.file} is shuffled, but that of {counting.origin.file} only counts its "
@@ -257,6 +297,28 @@ def _notes_on_ids(table: Table, labels: Table, ids: tuple[Column, Column], how: 
     return [f"{both} were joined by their index columns, not by position."]
 
 
+def _renamed(table: Table, name: str) -> Table:
+    origin = replace(table.columns[0].origin, file=name)
+    return replace(table, name=name, columns=tuple(replace(column, origin=origin) for column in table.columns))
+
+
+def _with_unique_names(labels: Table, parts: Sequence[Table]) -> dict[Column, Column]:
+    """Every column of these tables, in order, mapped to its copy in the joined table.
+
+    A name that repeats gains its file's, except in a lone file of scores.
+    """
+    columns = [column for table in (labels, *parts) for column in table.columns]
+    repeats = Counter(column.name for column in columns)
+    titles = []
+    for place, column in enumerate(columns):
+        is_of_labels = place < len(labels.columns)
+        if repeats[column.name] > 1 and (len(parts) > 1 or is_of_labels):
+            titles.append(f"{column.name} ({stem(column.origin.file)})")
+        else:
+            titles.append(column.name)
+    return {column: replace(column, name=title) for column, title in zip(columns, unique_names(titles), strict=True)}
+
+
 def join(
     labels: Table,
     score_tables: Sequence[Table],
@@ -265,45 +327,40 @@ def join(
     as_is: bool = False,
 ) -> Table:
     """One table of the labels and every score file, in the order of the labels. ``how`` is one of ``JOINS``."""
-    parts: list[Table] = []
     if labels.name in (table.name for table in score_tables):  # from two folders
-        name = f"{labels.name} (labels)"
-        origin = replace(labels.columns[0].origin, file=name)
-        labels = replace(labels, name=name, columns=tuple(replace(c, origin=origin) for c in labels.columns))
+        labels = _renamed(labels, f"{labels.name} (labels)")
     if counts_up(score_tables[0].names):
         labels = without_numbering(labels, len(score_tables[0]))
     notes = [note for table in (labels, *score_tables) for note in table.notes]
-    id_names = {(t.name, column.name) for t in (labels, *score_tables) for column in id_columns(t)}
+    id_names = {(table.name, column.name) for table in (labels, *score_tables) for column in id_columns(table)}
+
+    parts: list[Table] = []  # the score tables so far, row for row with the labels
     for table in score_tables:
-        ids = shared_ids(labels, table, as_is and how != "id")
+        ids = shared_ids(labels, table, as_is=as_is and how != "id")
         if ids:
             id_names.add((labels.name, ids[0].name))
             id_names.add((table.name, ids[1].name))
-        if ids and how != "position":
-            ours, theirs, dropped = match_rows(*ids, drop_missing)
-            notes += dropped
-            if (ours != theirs).any():
-                notes += _notes_on_ids(table, labels, ids, how)
-            if len(ours) < len(labels):
-                labels, parts = labels.take(ours), [part.take(ours) for part in parts]
-            table = replace(table, columns=tuple(c for c in table.columns if c.name != ids[1].name)).take(theirs)
-        else:
+        if not ids or how == "position":
             notes += _by_position(table, labels, how)
-        parts.append(table)
-    columns = [column for table in (labels, *parts) for column in table.columns]
-    repeats = Counter(column.name for column in columns)
-    titles = unique_names(
-        f"{column.name} ({stem(column.origin.file)})"
-        if repeats[column.name] > 1 and (len(parts) > 1 or place < len(labels.columns))
-        else column.name
-        for place, column in enumerate(columns)
-    )
-    named = {column: replace(column, name=title) for column, title in zip(columns, titles, strict=True)}
-    ids_first = dict.fromkeys([*id_columns(labels), *columns])
+            parts.append(table)
+            continue
+        label_ids, score_ids = ids
+        label_rows, score_rows, dropped = match_rows(label_ids, score_ids, drop=drop_missing)
+        notes += dropped
+        if (label_rows != score_rows).any():
+            notes += _notes_on_ids(table, labels, ids, how)
+        if len(label_rows) < len(labels):
+            labels = labels.take(label_rows)
+            parts = [part.take(label_rows) for part in parts]
+        without_id = tuple(column for column in table.columns if column.name != score_ids.name)
+        parts.append(replace(table, columns=without_id).take(score_rows))
+
+    named = _with_unique_names(labels, parts)
+    ids_first = dict.fromkeys([*id_columns(labels), *named])
     return Table(
-        " and ".join(table.name for table in (*score_tables, labels)),
-        tuple(named.values()),
-        tuple(notes),
+        name=" and ".join(table.name for table in (*score_tables, labels)),
+        columns=tuple(named.values()),
+        notes=tuple(notes),
         sheets=next((table.sheets for table in (*score_tables, labels) if len(table.sheets) > 1), ()),
         label_file=labels.name,
         ids=tuple(named[column] for column in ids_first if (column.origin.file, column.name) in id_names),

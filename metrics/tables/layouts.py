@@ -10,6 +10,8 @@ Roles = TypeVar("Roles")
 
 @dataclass(frozen=True)
 class Layout(Generic[Given, Roles]):
+    """A named way to give a file's columns their roles."""
+
     name: str
     roles: Callable[[Given], Roles | None]
     """The test and its outcome in one: None for a file that is laid out otherwise."""
@@ -19,4 +21,9 @@ class Layout(Generic[Given, Roles]):
 
 
 def first_fit(layouts: Iterable[Layout[Given, Roles]], given: Given) -> Roles | None:
-    return next((roles for layout in layouts if (roles := layout.fit(given)) is not None), None)
+    """The roles that the first layout to fit gives, or None if none does."""
+    for layout in layouts:
+        roles = layout.fit(given)
+        if roles is not None:
+            return roles
+    return None

@@ -13,15 +13,17 @@ def families(columns: Iterable[Column]) -> dict[str, list[Column]]:
     """Columns whose names differ only in their last number, in its order, under their name without it."""
     found: dict[str, list[tuple[int, Column]]] = {}
     for column in columns:
-        *start, number, end = ["", "", *re.split(r"([0-9]{1,9})", column.header)]
-        if number:
-            found.setdefault("".join(start).rstrip("_ ") + end, []).append((int(number), column))
+        parts = re.split(r"([0-9]{1,9})", column.header)  # text and numbers by turns, with text at both ends
+        if len(parts) > 1:
+            *start, number, end = parts
+            name = "".join(start).rstrip("_ ") + end
+            found.setdefault(name, []).append((int(number), column))
     ordered = {name: [column for _, column in sorted(pairs, key=lambda pair: pair[0])] for name, pairs in found.items()}
     return {name: members for name, members in ordered.items() if len(members) > 1}
 
 
 def _whole_text(column: Column) -> pl.Series:
-    """pandas writes 7 as 7.0 once a column has an empty cell, and NumPy as 7.000e+00."""
+    """The text, with whole numbers bare. pandas writes 7 as 7.0 in a column with gaps, and NumPy as 7.000e+00."""
     if column.values.dtype != pl.String or not column.is_whole or not column.text.str.contains(r"[.eE]").any():
         return column.text
     return replace(column, values=pl.Series(column.numbers)).text

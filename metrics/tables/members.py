@@ -17,11 +17,15 @@ REPEATED = "files of the same name"
 
 
 class Member(NamedTuple):
+    """A file in a folder or a zip: its path within that, and its bytes or its place on disk."""
+
     path: PurePosixPath
     content: Path | bytes
 
     def read(self) -> bytes:
-        return self.content if isinstance(self.content, bytes) else Source.of_path(self.content).data
+        if isinstance(self.content, bytes):
+            return self.content
+        return Source.of_path(self.content).data
 
     def start(self, size: int) -> bytes:
         """Its first bytes."""
@@ -35,7 +39,10 @@ class Member(NamedTuple):
 
 
 def _is_incidental(member: Member) -> bool:
-    """A file such as license_plate_07.txt has the name of documentation, and only its numbers tell it from that."""
+    """Whether the file is hidden, a list of a split's images, or documentation.
+
+    A file such as license_plate_07.txt has the name of documentation, and only its numbers tell it from that.
+    """
     path = str(member.path)
     if HIDDEN.search(path) or "ImageSets" in member.path.parts:
         return True
@@ -49,9 +56,8 @@ def check_file_count(sources: Sequence[Source], limits: Limits) -> None:
     """Refuse zips of too many files at once, since even reading their directories takes time and memory."""
     for source in sources:
         if source.data.startswith(b"PK"):
-            limits.check(
-                "files", source.data.count(b"PK\x01\x02"), source.name
-            )  # each entry of the directory starts so
+            entries = source.data.count(b"PK\x01\x02")  # each entry of the directory starts so
+            limits.check("files", entries, source.name)
 
 
 def limited(name: str, members: Iterable[Member]) -> list[Member]:
@@ -63,11 +69,13 @@ def limited(name: str, members: Iterable[Member]) -> list[Member]:
 
 
 def of_folder(folder: Path) -> list[Member]:
+    """The files in a folder and all below it, none of them read yet."""
     files = (Path(parent, file) for parent, _, files in os.walk(folder) for file in files)
     return limited(folder.name, (Member(PurePosixPath(file.relative_to(folder).as_posix()), file) for file in files))
 
 
 def of_zip(source: Source, limits: Limits) -> list[Member]:
+    """The files in a zip, unpacked into memory within the limits."""
     check_file_count([source], limits)
     chunks: defaultdict[str, list[bytes]] = defaultdict(list)
     for name, chunk in zip_members(source.name, source.data, limits):
@@ -78,7 +86,7 @@ def of_zip(source: Source, limits: Limits) -> list[Member]:
 
 
 def _as_written(name: str) -> str:
-    """A Mac writes names in UTF-8 without saying so, and zipfile then reads them as DOS's code page."""
+    """The name decoded as UTF-8 if it can be. A Mac writes that without saying so, and zipfile assumes DOS's code."""
     try:
         return name.encode("cp437").decode()
     except UnicodeError:
@@ -86,22 +94,28 @@ def _as_written(name: str) -> str:
 
 
 def is_archive(source: Source) -> bool:
+    """Whether the file is a zip of files, rather than a format that is itself zipped, such as xlsx."""
     return source.data.startswith(b"PK\x03\x04") and not is_package(zip_names(source.name, source.data))
 
 
 def members_of(source: Source, limits: Limits) -> list[Member]:
-    return of_zip(source, limits) if is_archive(source) else [Member(PurePosixPath(source.name), source.data)]
+    """The files in an archive; or any other file as the only member."""
+    if is_archive(source):
+        return of_zip(source, limits)
+    return [Member(PurePosixPath(source.name), source.data)]
 
 
 def zipped(members: Iterable[Member]) -> bytes:
-    """The same files always give the same bytes. A second file of a name goes in a folder of its own."""
+    """A zip of the members, which is always the same bytes. A second file of a name goes in a folder of its own."""
     seen: set[str] = set()
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for member in members:
-            content, path = member.read(), str(member.path)
-            if path in seen and content.strip():
-                archive.writestr(zipfile.ZipInfo(f"{REPEATED}/{len(archive.filelist)}/{path}"), content)
-            elif path not in seen:
+            content = member.read()
+            path = str(member.path)
+            if path not in seen:
                 archive.writestr(zipfile.ZipInfo(path), content)
+            elif content.strip():
+                archive.writestr(zipfile.ZipInfo(f"{REPEATED}/{len(archive.filelist)}/{path}"), content)
             seen.add(path)
     return buffer.getvalue()

@@ -7,6 +7,7 @@ from ..core.labels import normalised
 
 
 def vocabulary(text: str) -> frozenset[str]:
+    """The set of words in the text."""
     return frozenset(text.split())
 
 
@@ -39,11 +40,12 @@ _FILLER = LABEL | CLASS | SCORE | PREDICTION | vocabulary("is has ground test of
 
 
 def folded(name: str) -> str:
+    """The name without padding, letter case or Unicode's variants."""
     return normalised(name).strip().casefold()
 
 
 def words(name: str) -> tuple[str, ...]:
-    """'yTrue', 'y_true' and 'Y True' are the same two words."""
+    """The words of a name, in lower case. 'yTrue', 'y_true' and 'Y True' are the same two."""
     return _words(name[:500])
 
 
@@ -54,12 +56,16 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def says(name: str, known: frozenset[str]) -> bool:
+    """Whether any word of the name is a known one, with or without a number at its end."""
     return any(word in known or word.rstrip(_DIGITS) in known for word in words(name))
 
 
 def subject(name: str) -> tuple[str, ...]:
     """What is left of a name without its role: 'cat' of 'cat_true' and 'prob_cat', and '0' of 'y0'."""
-    parts = (part for word in words(name) for part in (word.rstrip(_DIGITS), word[len(word.rstrip(_DIGITS)) :]))
+    parts = []
+    for word in words(name):
+        letters = word.rstrip(_DIGITS)
+        parts += [letters, word.removeprefix(letters)]
     return tuple(part for part in parts if part and part not in _FILLER)
 
 
@@ -89,5 +95,5 @@ def is_class_order(name: str) -> bool:
 
 
 def is_index(name: str) -> bool:
-    """The names under which pandas and R save row numbers."""
+    """Whether it is a name under which pandas or R saves row numbers, the empty one included."""
     return bool(re.fullmatch(r"|#|unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1|index", folded(name)))

@@ -17,11 +17,14 @@ def _text(value: object) -> str:
 
 
 def _filled_rows(sheet: CalamineSheet) -> dict[int, list[str]] | int:
-    """By their number, from column A; or the number of a row with a time too large to be one."""
-    rows, number = {}, 0
-    margin = [""] * (sheet.start[1] if sheet.start else 0)
+    """The rows that hold anything, by their number, from column A; or the number of a row with an impossible time."""
+    if not sheet.start:
+        return {}
+    rows = {}
+    number = 0
+    margin = [""] * sheet.start[1]
     try:
-        for number, row in enumerate(sheet.iter_rows() if sheet.start else (), 1):
+        for number, row in enumerate(sheet.iter_rows(), 1):
             if row.count("") < len(row):
                 rows[number] = [*margin, *map(_text, row)]
     except OverflowError:
@@ -30,6 +33,7 @@ def _filled_rows(sheet: CalamineSheet) -> dict[int, list[str]] | int:
 
 
 def main() -> None:
+    """Caps this process's memory, parses the workbook, and writes its sheets' rows by title, marshalled."""
     if sys.platform == "linux":
         import resource
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from ..core.labels import known_positive, label_key
 from .header import counts_up, is_value, known_names
 
-MOST_ROWS, MOST_LINES = 7, 12
+MOST_ROWS = 7
+MOST_LINES = 12
 NOTE = "{} has a row of labels beside rows of scores, so its rows were read as columns."
 _LOOK = 200
 
 
 def upright(rows: Sequence[Sequence[str]]) -> list[Sequence[str]] | None:
-    """The rows that hold data, if they are the table's columns."""
+    """The rows that hold data, if they are the table's columns; and else None."""
     if len(rows) > MOST_LINES:
         return None
     width = max((place + 1 for row in rows for place, cell in enumerate(row) if cell), default=0)
@@ -27,6 +28,10 @@ def upright(rows: Sequence[Sequence[str]]) -> list[Sequence[str]] | None:
     )
     firsts = [label_key(row[0]) for row in rows]
     is_named = all(known_names([name]) for name in firsts)
-    if not is_named and (not all(map(is_value, firsts)) or (len(rows[0]) < 12 and all(map(str.isdigit, firsts)))):
-        return None  # as where each row is a class and its probabilities
-    return list(rows) if has_scores and (has_labels or is_named) else None
+    if not is_named:
+        starts_with_classes = len(rows[0]) < 12 and all(map(str.isdigit, firsts))
+        if starts_with_classes or not all(map(is_value, firsts)):
+            return None  # as where each row is a class and its probabilities
+    if has_scores and (has_labels or is_named):
+        return list(rows)
+    return None

@@ -31,6 +31,8 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """A file's name and bytes."""
+
     name: str
     data: bytes = field(repr=False)
     serial: int = field(default_factory=itertools.count().__next__)
@@ -52,10 +54,12 @@ class LocalSource(Source):
 
 
 def stem(name: str) -> str:
+    """A file's name without its extension, or that of its compression."""
     return Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", name[:255])).stem
 
 
-_COMPRESSED: dict[bytes, tuple[str, Callable[[BinaryIO], io.BufferedIOBase]]] = {
+_Opener = Callable[[BinaryIO], io.BufferedIOBase]
+_COMPRESSED: dict[bytes, tuple[str, _Opener]] = {
     rb"\x1f\x8b": ("gzip", gzip.open),
     rb"BZh[1-9](1AY&SY|\x17rE8P)": ("bz2", bz2.open),
     rb"\xfd7zXZ\0": ("xz", lzma.open),
@@ -65,44 +69,56 @@ HIDDEN = re.compile(r"(^|/)(__MACOSX/|\.(?!\.?/))|/$")
 DOCUMENTATION = re.compile(r"(?i)(^|/)(readme|licen[cs]e)([^/.]*+|[^/]*\.(txt|md|rst|pdf|html))$")
 
 
+def _decompressor(start: bytes) -> _Opener | None:
+    """The function that opens a file which starts so, if it is compressed."""
+    for mark, (_, opener) in _COMPRESSED.items():
+        if re.match(mark, start):
+            return opener
+    return None
+
+
 @contextmanager
 def streamed(path: Path) -> Iterator[io.BufferedIOBase]:
     """A file of any size, decompressed as it is read."""
     try:
         with path.open("rb") as file:
-            opened = next((entry[1] for mark, entry in _COMPRESSED.items() if re.match(mark, file.peek(16))), None)
-            yield file if opened is None else opened(file)
+            opener = _decompressor(file.peek(16))
+            yield file if opener is None else opener(file)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise InputError(
-            f"{path} cannot be read: {getattr(error, 'strerror', None) or error}. Check the file."
-        ) from None
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read: {reason}. Check the file.") from None
 
 
 def opening(source: Source) -> Source:
-    """Its first 64 kB, decompressed. A damaged file's are left as they are, for its reader to refuse."""
-    opened = next((entry[1] for mark, entry in _COMPRESSED.items() if re.match(mark, source.data)), None)
+    """The file's first 64 kB, decompressed. A damaged file's are left as they are, for its reader to refuse."""
+    opener = _decompressor(source.data)
     with suppress(OSError, EOFError, zlib.error, lzma.LZMAError):
-        if opened:
-            return Source(source.name, opened(io.BytesIO(source.data)).read(1 << 16))
+        if opener:
+            return Source(source.name, opener(io.BytesIO(source.data)).read(1 << 16))
     return Source(source.name, source.data[: 1 << 16])
 
 
 def unpack(source: Source, limits: Limits) -> bytes:
     """The file's content, decompressed if need be. It is measured first, so that a refusal costs no memory."""
-    name, data = source.name, source.data
+    name = source.name
+    data = source.data
     limits.check("upload_mb", len(data) / MB, name)
-    if data.startswith(b"PK\x03\x04") and not is_package(members := zip_names(name, data)):
-        members = [member for member in members if not HIDDEN.search(member)]
-        members = [member for member in members if not DOCUMENTATION.search(member)] or members
-        data = _only_member(name, data, members, limits)
-    for form, opened in (entry for mark, entry in _COMPRESSED.items() if re.match(mark, data)):
+    if data.startswith(b"PK\x03\x04"):
+        members = zip_names(name, data)
+        if not is_package(members):
+            members = [member for member in members if not HIDDEN.search(member)]
+            members = [member for member in members if not DOCUMENTATION.search(member)] or members
+            data = _only_member(name, data, members, limits)
+    for mark, (form, opener) in _COMPRESSED.items():
+        if not re.match(mark, data):
+            continue
         try:
             size = 0
-            with opened(io.BytesIO(data)) as stream:
+            with opener(io.BytesIO(data)) as stream:
                 while chunk := stream.read(_CHUNK):
                     size += len(chunk)
                     limits.check("unpacked_mb", size / MB, name)
-            with opened(io.BytesIO(data)) as stream:
+            with opener(io.BytesIO(data)) as stream:
                 data = stream.read(size)
         except (OSError, EOFError, zlib.error, lzma.LZMAError):
             raise InputError(f"{name} is a damaged or incomplete {form} file. Compress or download it again.") from None
@@ -123,6 +139,7 @@ def _archive(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
 
 
 def zip_names(name: str, data: bytes) -> list[str]:
+    """The names of an archive's members."""
     with _archive(name, data) as archive:
         return archive.namelist()
 
@@ -145,7 +162,7 @@ def _only_member(name: str, data: bytes, members: list[str], limits: Limits) -> 
             f"{name} is a zip archive of {counted(len(members), 'file')}: {listing(members)}. "
             "Unpack it, and give the files themselves."
         )
-    for _ in zip_members(name, data, limits):
+    for _ in zip_members(name, data, limits):  # measured first, so that a refusal costs no memory
         pass
     return b"".join(chunk for member, chunk in zip_members(name, data, limits) if member == members[0])
 
@@ -182,12 +199,8 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
             )
         encoding = match.encoding
         if encoding not in ("ascii", "utf_8"):
-            notes = (
-                Note(
-                    f"{name} was read as {encoding} text.",
-                    Fix("If names look wrong, name another encoding", Option.ENCODING),
-                ),
-            )
+            fix = Fix("If names look wrong, name another encoding", Option.ENCODING)
+            notes = (Note(f"{name} was read as {encoding} text.", fix),)
     try:
         text = data if encoding == "ascii" and is_ascii else data.decode(encoding).encode()
     except (LookupError, ValueError):
@@ -195,4 +208,6 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
             f"{name} cannot be read as {quoted(encoding)} text.", Fix("Try utf-8, cp1252 or utf-16", Option.ENCODING)
         ) from None
     text = text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")  # DOS's end-of-file mark
-    return (text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text), notes
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text, notes

@@ -26,6 +26,8 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]++(\.[0-9]*+)?(e[-+]?[0-9]++)?")
 
 @dataclass(frozen=True, eq=False)
 class RowOrigin:
+    """Where a table's rows came from: the file, and each row's number there, shape (rows,)."""
+
     file: str
     unit: str
     """What the user's editor calls a row: line, row or record."""
@@ -35,6 +37,8 @@ class RowOrigin:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One column's values as they were read, with their readings as text and as numbers."""
+
     name: str
     """Unique in its table."""
     header: str
@@ -47,6 +51,7 @@ class Column:
     """Whether 'NA' and its like are values here, rather than ways of writing 'missing'."""
 
     def where(self, row: int) -> str:
+        """A cell's file, line and column, for a message."""
         return f"{self.origin.file}, {self.origin.unit} {self.origin.lines[row]}, column {quoted(self.name)}"
 
     @property
@@ -70,13 +75,17 @@ class Column:
         """The values as floats, with NaN for whatever is not a number."""
         checkpoint()
         try:
-            is_text = self.values.dtype == pl.String
-            floats = parse_numbers(self.values, self.origin.decimal_comma) if is_text else self.values.cast(pl.Float64)
+            if self.values.dtype == pl.String:
+                floats = parse_numbers(self.values, self.origin.decimal_comma)
+            else:
+                floats = self.values.cast(pl.Float64)
         except AmbiguousNumber as error:
             raise InputError(f"{self.where(error.row)}: {quoted(self.values[error.row])} {error}") from None
         if self.values.dtype.is_float() or not (floats.abs() >= 2**53).any():
             return floats.to_numpy()
-        whole, numbers = self.values.cast(pl.Int128, strict=False), floats.to_numpy(writable=True)
+        # Large whole numbers could round to one float, and so lose their order.
+        whole = self.values.cast(pl.Int128, strict=False)
+        numbers = floats.to_numpy(writable=True)
         numbers[whole.is_not_null().to_numpy()] = in_order(np.array(whole.drop_nulls().to_list(), object))
         return numbers
 
@@ -95,13 +104,16 @@ class Column:
         return missing
 
     def complete_numbers(self) -> Array:
-        if (missing := self.missing_numbers()).any():
+        """The numbers, or an error if any is missing."""
+        missing = self.missing_numbers()
+        if missing.any():
             raise InputError(
                 f"{self.where(int(missing.argmax()))}: the number is missing. Fill it in, or delete the row."
             )
         return self.numbers
 
     def complete_text(self) -> pl.Series:
+        """The text, or an error if any cell is empty."""
         if self.text.null_count():
             row = self.text.is_null().arg_true()[0]
             raise InputError(f"{self.where(row)}: the value is missing. Fill it in, or delete the row.")
@@ -121,12 +133,16 @@ class Column:
 
     @property
     def missing_text(self) -> Array:
+        """Which rows are empty, or spell out that their value is missing."""
         return self._codes[1] < 0
 
     def among(self, spellings: Iterable[str]) -> Array:
+        """Which rows have one of these spellings."""
         numbering, codes = self._codes
         wanted = [numbering[spelling] for spelling in spellings]
-        return codes == wanted[0] if len(wanted) == 1 else np.isin(codes, wanted)
+        if len(wanted) == 1:
+            return codes == wanted[0]
+        return np.isin(codes, wanted)
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -137,10 +153,13 @@ class Column:
             return len(self.values) > 0
         sample = self.values.drop_nulls().head(200)
         sample = sample.filter(~sample.str.to_lowercase().is_in(NO_NUMBER))
-        return len(sample) > 0 and 2 * parse_numbers(sample, True, strict=False).null_count() <= len(sample)
+        if sample.is_empty():
+            return False
+        return 2 * parse_numbers(sample, decimal_comma=True, strict=False).null_count() <= len(sample)
 
     @cached_property
     def is_whole(self) -> bool:
+        """Whether it is numeric, and every number in it is whole."""
         if not self.is_numeric:
             return False
         if self.values.dtype == pl.String:  # the usual scores and labels show without being parsed
@@ -148,6 +167,7 @@ class Column:
                 return False
             if set(self.values.head(200).to_list()) <= WITH_DIFFICULT and set(self.spellings) <= WITH_DIFFICULT:
                 return True
+        # The first rows go first, since they usually settle it.
         return all(np.all((part == np.floor(part)) | np.isnan(part)) for part in (self.numbers[:200], self.numbers))
 
     @cached_property
@@ -165,6 +185,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A file's columns, all of one length, with the reader's notes."""
+
     name: str
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
@@ -185,6 +207,7 @@ class Table:
 
     @property
     def headed(self) -> bool:
+        """Whether the file names any column."""
         return any(column.header for column in self.columns)
 
     @property
@@ -196,6 +219,7 @@ class Table:
         return {column.name: column for column in self.columns}
 
     def column(self, name: str) -> Column:
+        """The column of this name, or the only one with a looser spelling of it. Raises an error if there is none."""
         if name in self._named:
             return self._named[name]
         found = [column for column in self.columns if folded(column.name) in (folded(name), f"column {name}")]
@@ -207,24 +231,29 @@ class Table:
         return found[0]
 
     def take(self, rows: Array) -> Table:
+        """The rows at these indices, which keep their line numbers."""
         origins = {column.origin for column in self.columns}
         taken = {origin: replace(origin, lines=origin.lines[rows]) for origin in origins}
         columns = tuple(column.take(rows, taken[column.origin]) for column in self.columns)
-        ids = self.ids and tuple(columns[self.columns.index(column)] for column in self.ids)
+        ids = None
+        if self.ids is not None:
+            ids = tuple(columns[self.columns.index(column)] for column in self.ids)
         return replace(self, columns=columns, ids=ids, plain_separator=None)
 
     def noting(self, *notes: str) -> Table:
+        """The same table with more notes."""
         return replace(self, notes=(*self.notes, *notes))
 
 
 def check_size(name: str, rows: int, columns: int, limits: Limits) -> None:
+    """Raises an error if a table of this shape is over a limit."""
     limits.check("rows", rows, name)
     limits.check("columns", columns, name)
     limits.check("cells", rows * columns, name)
 
 
 def make_table(origin: RowOrigin, headers: Sequence[str], columns: Sequence[pl.Series]) -> Table:
-    """Name the columns. Those with neither a name nor a value are padding, and go."""
+    """A table of these columns, uniquely named. Those with neither a header nor a value are padding, and go."""
     headers = [header.strip() for header in headers]
     kept = [(h, values) for h, values in zip(headers, columns, strict=True) if h or values.null_count() < len(values)]
     if not kept or not len(origin.lines):
@@ -235,7 +264,9 @@ def make_table(origin: RowOrigin, headers: Sequence[str], columns: Sequence[pl.S
 
 def _column(name: str, header: str, values: pl.Series, origin: RowOrigin) -> Column:
     column = Column(name, header, values, origin)
-    return with_items(column, values) if isinstance(values.dtype, pl.List) else column
+    if isinstance(values.dtype, pl.List):
+        return with_items(column, values)
+    return column
 
 
 def with_items(column: Column, items: pl.Series) -> Column:
@@ -245,16 +276,18 @@ def with_items(column: Column, items: pl.Series) -> Column:
 
 @contextmanager
 def explained(tables: Iterable[Table]) -> Iterator[None]:
-    """A refusal inside begins with any damage that these tables have."""
+    """A context in which any refusal is made to begin with the damage that these tables have."""
     try:
         yield
     except InputError as error:
-        if not (damage := " ".join(text for table in tables for text in table.damage)):
+        damage = " ".join(text for table in tables for text in table.damage)
+        if not damage:
             raise
         raise InputError(f"{damage} {error.note}") from None
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
+    """The names, with ' (2)', ' (3)' and so on after each repeat."""
     seen: Counter[str] = Counter()
     result = []
     for name in names:
@@ -267,4 +300,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 def trimmed(values: pl.Series) -> pl.Series:
-    return values.str.strip_chars().replace("", None) if values.dtype == pl.String else values
+    """Text without its padding, and with null for an empty cell. Other types are left as they are."""
+    if values.dtype != pl.String:
+        return values
+    return values.str.strip_chars().replace("", None)

@@ -11,7 +11,6 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
 from pathlib import Path
 from subprocess import PIPE
 from typing import NamedTuple
@@ -48,37 +47,55 @@ class _Scan(NamedTuple):
 
 
 def _scan(name: str, data: bytes, limits: Limits) -> _Scan:
-    """Refuses what the parser would need too much memory for, and can say why."""
-    extents: dict[str, tuple[int, int]] = {}
+    """Finds an xlsx file's unpacked size and uncalculated formulas, without parsing it.
+
+    It refuses what the parser would need too much memory for, and can say why.
+    """
+    extents: dict[str, tuple[int, int]] = {}  # each sheet's last row and column
     formulas: dict[bytes, bytes] = {}
-    size, filled, tail, stale = 0, 0, b"", False
+    size = 0
+    filled = 0
+    tail = b""  # of the chunk before, since a cell may lie across two
+    is_stale = False
     for member, chunk in zip_members(name, data, limits):
-        size, text, tail = size + len(chunk), tail + chunk, chunk[-400:]
-        stale |= b'fullCalcOnLoad="1"' in chunk
-        formulas.update(_FORMULA.findall(text) if b"<f" in text else ())
-        if chunk and (cells := _FILLED_CELL.findall(text)):
+        size += len(chunk)
+        text = tail + chunk
+        tail = chunk[-400:]
+        is_stale |= b'fullCalcOnLoad="1"' in chunk
+        if b"<f" in text:
+            formulas.update(_FORMULA.findall(text))
+        cells = _FILLED_CELL.findall(text) if chunk else []
+        if cells:
             letters, numbers = map(set, zip(*cells, strict=True))
             rows, columns = extents.get(member, (0, 0))
-            rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
+            rows = max(rows, *map(int, numbers))
+            columns = max(columns, *map(_column_number, letters))
             check_size(name, rows - 1, columns, limits)
             limits.check("unpacked_mb", rows * columns * _BYTES_A_CELL / MB, name)
-            extents[member], filled = (rows, columns), filled + len(cells)
+            extents[member] = (rows, columns)
+            filled += len(cells)
     if sum(map(math.prod, extents.values())) > _SPARE_CELLS + 20 * filled:
         rows, columns = max(extents.values(), key=math.prod)
         raise InputError(
             f"{name} has only {counted(filled, 'cell')}, but a sheet reaches row {rows:,} and column {columns:,}. "
             "Delete the stray cells there (Ctrl+End finds the last), or save the sheet with the data as CSV."
         )
-    placeholders = (b"", b"0") if stale and set(formulas.values()) <= {b"", b"0"} else (b"",)  # XlsxWriter puts 0
+    placeholders = {b""}
+    if is_stale and set(formulas.values()) <= {b"", b"0"}:
+        placeholders.add(b"0")  # which XlsxWriter puts in every formula's cell
     return _Scan(size, [cell.decode() for cell, value in formulas.items() if value in placeholders])
 
 
 def _column_number(letters: bytes) -> int:
-    return reduce(lambda number, code: 26 * number + code - 64, letters.upper(), 0)
+    """1 for column A, 27 for AA."""
+    number = 0
+    for letter in letters.upper():
+        number = 26 * number + letter - ord("A") + 1
+    return number
 
 
 def _check_shared_text(name: str, data: bytes, limits: Limits) -> None:
-    """A workbook stores a repeated text once, and the parser copies it into every cell."""
+    """Checks the size of the cells' texts. A workbook stores a repeated one once, and the parser copies it to each."""
     shared = bytearray()
     uses: Counter[int] = Counter()
     for member, chunk in zip_members(name, data, limits):
@@ -100,6 +117,7 @@ def _has_scores(table: Table) -> bool:
 
 
 def _parse(name: str, data: bytes, size: int, limits: Limits) -> dict[str, Rows | int]:
+    """Each sheet's rows by its title, from sheets.py, which runs in a process of its own with capped memory."""
     cap = 200 * MB + min(100 * size, 4 * limits.unpacked_mb * MB)
     command = [sys.executable, "-P", str(Path(__file__).with_name("sheets.py")), str(cap)]
     paths = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
@@ -116,7 +134,7 @@ def _parse(name: str, data: bytes, size: int, limits: Limits) -> dict[str, Rows 
     rows, complaint = exchange.result()
     if not parser.returncode:
         return marshal.loads(rows)
-    if b"emory" in complaint:
+    if b"emory" in complaint:  # Python's 'MemoryError', or Rust's 'memory allocation failed'
         raise InputError(
             f"{name} needs far more memory than its size suggests. Delete any stray cells far from the data "
             "(Ctrl+End finds the last), or save the sheet with the data as CSV."
@@ -133,7 +151,8 @@ def _read_sheet(name: str, title: str, rows: Rows | int, limits: Limits) -> Tabl
     if not rows:
         raise InputError(f"{name} is empty.", Fix("Choose a sheet with data", Option.SHEET))
     cells = list(rows.values())
-    if turned := sideways.upright(cells):
+    turned = sideways.upright(cells)
+    if turned:
         origin = RowOrigin(name, "column", np.arange(1, len(turned[0]) + 1))
         return table_of_cells(cells_of(turned), origin).noting(sideways.NOTE.format(name))
     check_size(name, len(cells) - 1, len(cells[0]), limits)
@@ -141,6 +160,7 @@ def _read_sheet(name: str, title: str, rows: Rows | int, limits: Limits) -> Tabl
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None, limits: Limits) -> Table:
+    """The table on the sheet that is named, or else on the one that looks most like data."""
     scan = _Scan(len(data), [])
     if data.startswith(b"PK"):
         scan = _scan(name, data, limits)
@@ -156,20 +176,25 @@ def read_workbook(name: str, data: bytes, sheet: str | None, limits: Limits) -> 
 
 
 def _chosen_sheet(name: str, sheets: Mapping[str, Rows | int], sheet: str | None, limits: Limits) -> Table:
+    """The named sheet; or else the first with scores, or with any numbers. Several with scores are a doubt."""
     chosen = [title for title in sheets if sheet is None or folded(title) == folded(sheet)]
     if not chosen:
         raise InputError(f"{name} has no sheet {quoted(sheet)}.", Fix(f"Choose one of {listing(sheets)}", Option.SHEET))
     tables = {}
-    for title in chosen if len(chosen) > 1 else ():
-        with suppress(InputError):
-            tables[title] = _read_sheet(name, title, sheets[title], limits)
+    if len(chosen) > 1:
+        for title in chosen:
+            with suppress(InputError):
+                tables[title] = _read_sheet(name, title, sheets[title], limits)
     with_numbers = [title for title, table in tables.items() if len(table) > 1 and _has_numbers(table)]
     with_numbers.sort(key=lambda title: not _has_scores(tables[title]))
     title = (with_numbers or chosen)[0]
     table = tables[title] if title in tables else _read_sheet(name, title, sheets[title], limits)
     table = replace(table, sheets=(title, *(other for other in sheets if other != title)))
-    if len(rivals := [other for other in with_numbers if _has_scores(tables[other])]) > 1:
+    rivals = [other for other in with_numbers if _has_scores(tables[other])]
+    if len(rivals) > 1:
         choices = [Fix(f"Read the sheet {quoted(rival)}", Option.SHEET, rival) for rival in rivals[:MOST_CHOICES]]
         doubt = Doubt(f"{name} has data on the sheets {listing(rivals)}.", *choices)
         return replace(table, doubts=(doubt,))
-    return table.noting(f"{name}: sheet {quoted(title)} was read.") if len(chosen) > 1 else table
+    if len(chosen) > 1:
+        return table.noting(f"{name}: sheet {quoted(title)} was read.")
+    return table

@@ -35,22 +35,45 @@ _SHOWN = 10
 
 
 def _by_query(search: RetrievalData, values: Callable[[Rankings], pd.Series]) -> pd.DataFrame:
+    """A column of ``values`` for each run, on the queries that all of them have."""
     return pd.concat({run.name: values(run) for run in search.runs}, axis=1, join="inner")
 
 
 def _check_classes(search: RetrievalData) -> None:
-    """Without ids, queries pair by position."""
-    if all(run.classes for run in search.runs):
-        classes = _by_query(search, lambda run: pd.Series(run.classes, run.queries).str.casefold())
-        for query in classes.index[classes.ne(classes.iloc[:, 0], axis=0).any(axis=1)][:1]:
-            raise InputError(
-                f"The query {quoted(query)} has the classes {listing(classes.loc[query])} in {search.name}. "
-                "To be compared, they must hold the same queries, with ids or in the same order."
-            )
+    """Raises an error if a query's class differs between runs, as it may without ids, when they pair by position."""
+    if not all(run.classes for run in search.runs):
+        return
+    classes = _by_query(search, lambda run: pd.Series(run.classes, run.queries).str.casefold())
+    differs = classes.ne(classes.iloc[:, 0], axis=0).any(axis=1)
+    if differs.any():
+        query = classes.index[differs][0]
+        raise InputError(
+            f"The query {quoted(query)} has the classes {listing(classes.loc[query])} in {search.name}. "
+            "To be compared, they must hold the same queries, with ids or in the same order."
+        )
+
+
+def _tables_by_convention(
+    search: RetrievalData, settings: RetrievalSettings, measure: str, table: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    """``table`` under its convention's key; and for a page's mAP, the same queries under every other convention."""
+    if not (settings.explained and _has_conventions(measure)):
+        return {settings.convention: table}
+    cuts = measures.cuts_of(measure)
+    cut = cuts[0] if cuts else None
+    tables = {}
+    for key in CONVENTIONS:
+        if key == settings.convention:
+            tables[key] = table
+        else:
+            aps = partial(_aps, settings=settings, convention=key, cut=cut)
+            tables[key] = _by_query(search, aps).loc[table.index]
+    return tables
 
 
 @memoize(keep=2)
 def _compared(search: RetrievalData, settings: RetrievalSettings, measure: str) -> tuple[pd.DataFrame, Comparison]:
+    """The measure for each query and run, and the paired comparison of the runs' means."""
     _check_classes(search)
     if measures.needs_count(measure) and not all(run.is_counted for run in search.runs):
         raise InputError(
@@ -60,21 +83,18 @@ def _compared(search: RetrievalData, settings: RetrievalSettings, measure: str) 
     table = _by_query(search, lambda run: evaluate(run, settings).per_query[measure])
     if table.empty:
         raise InputError("The runs have no query in common that counts, so they cannot be compared.")
-    tables, title = {settings.convention: table}, measures.title(measure)
-    if has_conventions := _has_conventions(measure):
-        cut = next(iter(measures.cuts_of(measure)), None)
-        for key in CONVENTIONS.keys() - tables.keys() if settings.explained else ():
-            aps = partial(_aps, settings=settings, convention=key, cut=cut)
-            tables[key] = _by_query(search, aps).loc[table.index]
-    keys = [key for key in CONVENTIONS if key in tables]
-    draws = np.split(resampled_means(np.hstack([tables[key].to_numpy() for key in keys])), len(keys), axis=1)
-    each = {
-        CONVENTIONS[key].title: Comparison(list(table), tables[key].to_numpy().mean(axis=0), own, len(table), "queries")
-        for key, own in zip(keys, draws, strict=True)
-    }
-    title = f"{title} ({convention_title(search.runs[0], settings)})" if has_conventions else title
+    tables = _tables_by_convention(search, settings, measure, table)
+    # Resampling the tables side by side gives every convention the same draws of queries.
+    every_draw = resampled_means(np.hstack([own.to_numpy() for own in tables.values()]))
+    each = {}
+    for key, draws in zip(tables, np.split(every_draw, len(tables), axis=1), strict=True):
+        means = tables[key].to_numpy().mean(axis=0)
+        each[CONVENTIONS[key].title] = Comparison(list(table), means, draws, len(table), "queries")
+    title = measures.title(measure)
+    if _has_conventions(measure):
+        title = f"{title} ({convention_title(search.runs[0], settings)})"
     chosen = each[CONVENTIONS[settings.convention].title]
-    obstacles = dict(_unjudged(search, settings, measure, chosen, table.index))
+    obstacles = dict(_unjudged(search, settings, measure=measure, comparison=chosen, queries=table.index))
     each = {key: replace(comparison, obstacles=obstacles) for key, comparison in each.items()}
     return table, replace(chosen, measure=title, alternatives=each, obstacles=obstacles)
 
@@ -83,10 +103,14 @@ def _unjudged(
     search: RetrievalData, settings: RetrievalSettings, measure: str, comparison: Comparison, queries: pd.Index
 ) -> Iterator[tuple[frozenset[str], str]]:
     """The pairs of runs of which one is ahead, but might not be if the other's results had been judged too."""
-    runs, rules = {run.name: run for run in search.runs if isinstance(run, Run)}, settings.rules
+    runs = {run.name: run for run in search.runs if isinstance(run, Run)}
+    rules = settings.rules
     for first, second in combinations([name for name in comparison.ranked if name in runs], 2):
-        ahead, behind = runs[first], runs[second]
-        depth = unfair_depth(ahead, behind, rules) if comparison.difference(first, second).clear else None
+        if not comparison.difference(first, second).clear:
+            continue
+        ahead = runs[first]
+        behind = runs[second]
+        depth = unfair_depth(ahead, behind, rules)
         if depth is None or ahead.queries != behind.queries:
             continue
         lenient = replace(settings, explained=False, skip_empty=False)
@@ -109,17 +133,29 @@ def _rank_words(rank: int) -> str:
 
 
 def _was(rank: int, before: int) -> str:
-    return (
-        "new" if not before else "as before" if before == rank else f"{'↑' if rank < before else '↓'} from {before:,}"
-    )
+    """Where the baseline had a result that the rival has at ``rank``. 0 stands for not retrieved."""
+    if not before:
+        return "new"
+    if before == rank:
+        return "as before"
+    arrow = "↑" if rank < before else "↓"
+    return f"{arrow} from {before:,}"
 
 
 def _goes(rank: int, after: int) -> str:
-    return "dropped" if not after else "stays" if after == rank else f"{'↑' if after < rank else '↓'} to {after:,}"
+    """Where the rival has a result that the baseline has at ``rank``. 0 stands for not retrieved."""
+    if not after:
+        return "dropped"
+    if after == rank:
+        return "stays"
+    arrow = "↑" if after < rank else "↓"
+    return f"{arrow} to {after:,}"
 
 
 @dataclass(frozen=True)
 class RunsSummary(Summary):
+    """Several runs compared with a baseline on one measure, overall and query by query."""
+
     search: RetrievalData
     settings: RetrievalSettings
     """Its cuts include the measure's."""
@@ -159,14 +195,17 @@ class RunsSummary(Summary):
 
     @property
     def others(self) -> list[str]:
+        """Every run but the baseline, the best first."""
         return [name for name in self.comparison.ranked if name != self.baseline]
 
     @property
     def rival(self) -> str:
+        """The run that is set beside the baseline: the one named, or else the best of the others."""
         return self.named_rival if self.named_rival in self.others else self.others[0]
 
     @property
     def remark(self) -> str | None:
+        """What to say about whether the winner depends on the convention, if anything."""
         each = self.comparison.alternatives.items()
         return winner_remark({title: dict(zip(one.names, one.values, strict=True)) for title, one in each})
 
@@ -179,8 +218,10 @@ class RunsSummary(Summary):
         return mean_curve_figure(curves, all(run.is_counted for run in self.search.runs))
 
     def without_texts(self) -> Summary:
-        numbering = Numbering.of(self.search.runs)
-        search = numbering.search(self.search) if numbering else self.search
+        search = self.search
+        numbering = Numbering.of(search.runs)
+        if numbering:
+            search = numbering.search(search)
         result_content = replace(self.result_content, texts=Texts())
         return replace(self, search=search, named_query=numbering.id(self.named_query), result_content=result_content)
 
@@ -189,9 +230,12 @@ class RunsSummary(Summary):
         return {f"{title} of {quoted(name)}": self.comparison.value(name) for name in self.others}
 
     def standalone(self, band: bool = False) -> go.Figure:
-        figure, comparison = self.figure(), self.comparison
+        figure = self.figure()
+        comparison = self.comparison
         for trace, value, draws in zip(figure.data, comparison.values, comparison.draws.T, strict=True):
-            trace.name = f"{trace.name}: {ap_text(value)}" + (f" ({interval_text(percentiles(draws))})" if band else "")
+            trace.name = f"{trace.name}: {ap_text(value)}"
+            if band:
+                trace.name += f" ({interval_text(percentiles(draws))})"
         title = self.title or "Precision and recall, by run"
         return standalone.titled(figure, title, f"Each run's {comparison.measure} · {self.heading()[1]}")
 
@@ -212,11 +256,13 @@ class RunsSummary(Summary):
         return {"wins": int((change > 0).sum()), "ties": int((change == 0).sum()), "losses": int((change < 0).sum())}
 
     def record(self, name: str) -> str:
+        """A sentence with the run's wins, ties and losses against the baseline."""
         wins, ties, losses = self.tally(name).values()
         won = counted(wins, "query", "queries")
         return f"Against {self.baseline}, {name} wins {won}, ties {ties:,} and loses {losses:,}."
 
     def changed_queries(self, name: str) -> pd.DataFrame:
+        """A table of the ten queries that differ most from the baseline."""
         change = self.changes(name).head(10)
         values = self.per_query.loc[change.index, [self.baseline, name]].map(ap_text)
         table = values.add_prefix(f"{self.query_measure}, ").assign(Change=change.map(signed_text))
@@ -228,10 +274,12 @@ class RunsSummary(Summary):
 
     @cached_property
     def query(self) -> str:
-        """Unless one is named, that which the better of the two harms most."""
+        """The query to show side by side: the one named, or else that which the better of the two harms most."""
         if self.named_query in self.per_query.index:
             return self.named_query
-        return str(self.losses_first.index[0 if self._leader_first[0] == self.rival else -1])
+        is_rival_ahead = self._leader_first[0] == self.rival
+        position = 0 if is_rival_ahead else -1
+        return str(self.losses_first.index[position])
 
     @property
     def query_words(self) -> str:
@@ -249,31 +297,37 @@ class RunsSummary(Summary):
         return {run.name: ranking_of(run, run.queries.index(self.query), self.settings.rules) for run in pair}
 
     def side_by_side(self) -> RankedResults:
-        """Each result says where the other run has it."""
-        lists, (old, new) = {}, self._rankings.values()
-        for name, own, other in ((self.baseline, old, new), (self.rival, new, old)):
-            top, remarks = own.head(_SHOWN), []
+        """The top results of both runs for one query. Each result says where the other run has it."""
+        old, new = self._rankings.values()
+        lists = {}
+        for name, own, other, describe in ((self.baseline, old, new, _goes), (self.rival, new, old, _was)):
+            top = own.head(_SHOWN)
+            remarks = []
             if "item" in own:
-                there = other.set_index("item")["rank"].reindex(top["item"], fill_value=0)
-                remarks = list(map(_was if own is new else _goes, top["rank"], there))
+                other_ranks = other.set_index("item")["rank"].reindex(top["item"], fill_value=0)
+                remarks = list(map(describe, top["rank"], other_ranks))
             lists[name] = self.result_content.items(top, remarks=remarks)
         first = self.search.runs[0]
         return RankedResults(self.result_content.query(first, first.queries.index(self.query)), lists)
 
     def moved(self) -> pd.DataFrame | None:
-        """The right answers whose ranks differ most."""
+        """A table of the right answers whose ranks differ most; None if none differs, or items have no ids."""
         if not all("item" in rows for rows in self._rankings.values()):
             return None
         hits = {name: rows[rows["hit"]].set_index("item")["rank"] for name, rows in self._rankings.items()}
         ranks = pd.DataFrame(hits).fillna(0).astype(int)
-        gain = (1 / ranks.replace(0, np.inf)).diff(axis=1).iloc[:, 1]
+        gain = (1 / ranks.replace(0, np.inf)).diff(axis=1).iloc[:, 1]  # in reciprocal rank
         gain = gain[gain != 0].sort_values(key=abs, ascending=False, kind="stable").head(_SHOWN)
+        if gain.empty:
+            return None
         titles = [(title or text)[:120] for title, text in self.result_content.texts.of_documents(gain.index.tolist())]
-        table = pd.DataFrame({"Item": gain.index} | ({"Title": titles} if any(titles) else {}))
-        table = table.assign(
-            **{f"Rank in {name}": ranks[name][gain.index].map(_rank_words).to_numpy() for name in hits}
-        )
-        return table.assign(Moved=np.where(gain > 0, "↑ up", "↓ down")) if len(table) else None
+        table = pd.DataFrame({"Item": gain.index})
+        if any(titles):
+            table["Title"] = titles
+        for name in hits:
+            table[f"Rank in {name}"] = ranks[name][gain.index].map(_rank_words).to_numpy()
+        table["Moved"] = np.where(gain > 0, "↑ up", "↓ down")
+        return table
 
     def heading(self) -> tuple[str, str]:
         return self.title or "Runs compared", f"{len(self.search.runs)} runs, paired on {len(self.per_query):,} queries"
@@ -288,14 +342,20 @@ class RunsSummary(Summary):
         return self.comparison.differences(self.baseline)
 
     def numbers(self) -> dict[str, Json]:
-        gaps, measure = self.comparison.differences(self.baseline), {"measure": self.measure}
-        return {"comparison": [gap.entry(self.settings.convention) | measure | self.tally(gap.name) for gap in gaps]}
+        entries = [
+            gap.entry(self.settings.convention) | {"measure": self.measure} | self.tally(gap.name)
+            for gap in self.differences()
+        ]
+        return {"comparison": entries}
 
     def brief(self) -> Iterator[Block]:
-        yield from (Paragraph(gap.verdict, "lead") for gap in self.comparison.differences(self.baseline))
+        for gap in self.differences():
+            yield Paragraph(gap.verdict, "lead")
         table = self.comparison_table(measures.title(self.measure))
-        yield from (Paragraph(self.remark), TableBlock("comparison", table, 0, self.convention))
-        yield from (Paragraph(self.record(name)) for name in self.others)
+        yield Paragraph(self.remark)
+        yield TableBlock("comparison", table, 0, self.convention)
+        for name in self.others:
+            yield Paragraph(self.record(name))
 
     def full(self) -> Iterator[Block]:
         yield Paragraph(self.comparison.short_answer(self.baseline), "lead")

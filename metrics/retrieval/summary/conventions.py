@@ -15,18 +15,22 @@ _HITS_ONLY = "over the hits only"
 
 
 def convention_title(rankings: Rankings, settings: RetrievalSettings) -> str:
+    """The convention's title, which says so if the relevant items are not counted."""
     title = CONVENTIONS[settings.convention].title
     return title if rankings.is_counted else f"{title}, {_HITS_ONLY}"
 
 
 def measure_title(rankings: Rankings, measure: str) -> str:
-    """Without the number of relevant items, mAP leaves out all that were never retrieved, and is named so."""
+    """The measure's title. Without counts of relevant items, mAP leaves out all never retrieved, and is named so."""
     is_partial = not rankings.is_counted and measure.startswith("map") and not measures.needs_count(measure)
-    return f"{measures.title(measure)} {_HITS_ONLY}" if is_partial else measures.title(measure)
+    title = measures.title(measure)
+    return f"{title} {_HITS_ONLY}" if is_partial else title
 
 
 def settings_used(rankings: Rankings, settings: RetrievalSettings) -> dict[str, str]:
-    rules, used = settings.rules, {"Convention": convention_title(rankings, settings)}
+    """The settings that bear on these rankings, in words, by title."""
+    rules = settings.rules
+    used = {"Convention": convention_title(rankings, settings)}
     if isinstance(rankings, Run):
         used["Minimum grade"] = count_text(rules.min_grade)
         used["Junk grade"] = "none" if rules.junk_grade is None else count_text(rules.junk_grade)
@@ -34,12 +38,15 @@ def settings_used(rankings: Rankings, settings: RetrievalSettings) -> dict[str, 
         used["Queries missing from the run"] = "skipped" if settings.skip_missing else "score 0"
     if isinstance(rankings, Embeddings):
         used["Similarity"] = DISTANCES[rankings.distance]
-    return used | {"Queries with nothing relevant": "skipped" if settings.skip_empty else "score 0"}
+    used["Queries with nothing relevant"] = "skipped" if settings.skip_empty else "score 0"
+    return used
 
 
 def convention_table(rankings: Rankings, settings: RetrievalSettings) -> pd.DataFrame:
+    """A row for each convention, with its mAP, its mAP@k, who uses it and its formula."""
     k = settings.cuts[-1]
-    whole, cut = every_map(rankings, settings), every_map(rankings, settings, k)
+    whole = every_map(rankings, settings)
+    cut = every_map(rankings, settings, k)
     return pd.DataFrame(
         {
             "Convention": convention.title,
@@ -53,15 +60,19 @@ def convention_table(rankings: Rankings, settings: RetrievalSettings) -> pd.Data
 
 
 def _span(maps: dict[str, float]) -> str:
-    low, high = min(maps, key=maps.__getitem__), max(maps, key=maps.__getitem__)
+    """The range of the conventions' values, in words that follow a measure's name."""
+    low = min(maps, key=lambda key: maps[key])
+    high = max(maps, key=lambda key: maps[key])
     if maps[high] - maps[low] < 5e-5:
         return f"is {ap_text(maps[low])} under all six"
     return "runs from " + " to ".join(f"{ap_text(maps[key])} ({CONVENTIONS[key].title})" for key in (low, high))
 
 
 def gap_words(rankings: Rankings, settings: RetrievalSettings) -> str:
+    """Sentences on how far the conventions differ on these rankings."""
     k = settings.cuts[-1]
-    whole, cut = _span(every_map(rankings, settings)), _span(every_map(rankings, settings, k))
+    whole = _span(every_map(rankings, settings))
+    cut = _span(every_map(rankings, settings, k))
     return (
         f"On the same rankings, mAP {whole}, and mAP@{k} {cut}. After a cut, tools differ most in what they divide by."
     )

@@ -16,11 +16,17 @@ from ...present.summary import Block, Paging, Paragraph, TableBlock
 from ..evaluation import query_metrics
 from .overview import RetrievalSummary
 
-_QUERIES, _BARS = 3, 15
+_QUERIES_PER_PAGE = 3
+_BARS = 15
 
 
 def _cell_words(actual: str, said: str, count: int) -> str:
-    first = "of that class" if said == actual else f"of the class {quoted(said)}" if said else "lacking"
+    if said == actual:
+        first = "of that class"
+    elif said:
+        first = f"of the class {quoted(said)}"
+    else:
+        first = "lacking"
     return f"{counted(count, 'query', 'queries')} of the class {quoted(actual)}, whose first result is {first}"
 
 
@@ -31,8 +37,9 @@ class _ByClass(RetrievalSummary):
 
     @cached_property
     def _classes(self) -> pd.DataFrame | None:
-        """For each query that counts, the worst first: ``actual`` and ``said``."""
-        if (first := query_metrics(self.rankings, self.settings).first_class) is None:
+        """The query's class (``actual``) and its first result's (``said``), for each that counts, the worst first."""
+        first = query_metrics(self.rankings, self.settings).first_class
+        if first is None:
             return None
         table = pd.DataFrame({"actual": self.rankings.labels, "said": first}, self.rankings.queries)
         return table.loc[self.worst_first.index]
@@ -40,35 +47,51 @@ class _ByClass(RetrievalSummary):
 
 @dataclass(frozen=True)
 class WorstQueries(_ByClass):
+    """The queries with the lowest AP, a page at a time, each with its results."""
+
     page: int = 1
 
     @cached_property
     def queries(self) -> pd.Index:
-        if (table := self._classes) is None:
+        """The queries in the chosen cell, the worst first."""
+        table = self._classes
+        if table is None:
             return self.worst_first.index
-        names = np.array([*self.rankings.class_names, ""], object)
-        fits = [names[table[side]] == name for side, name in zip(table, self.cell, strict=True) if name]
-        return table.index[np.all(fits, axis=0)] if fits else table.index
+        names = np.array([*self.rankings.class_names, ""], object)  # -1, for no result, takes the empty name
+        fits = np.ones(len(table), bool)
+        for side, name in zip(("actual", "said"), self.cell, strict=True):
+            if name:
+                fits &= names[table[side]] == name
+        return table.index[fits]
 
     @property
     def paging(self) -> Paging:
-        return Paging(len(self.queries), _QUERIES, self.page)
+        return Paging(len(self.queries), _QUERIES_PER_PAGE, self.page)
 
     @property
     def lead(self) -> str:
         hits = self.result.per_query[f"hit_rate@{self.k}"][self.queries]
-        count, (actual, said) = int((hits == 0).sum()), self.cell if self._classes is not None else ("", "")
-        among = counted(len(hits), "query", "queries") + (f" of the class {quoted(actual)}" if actual else "")
-        among += f" whose first result is of the class {quoted(said)}" if said else ""
-        failing = f"{count:,} {'has' if count == 1 else 'have'} no right answer" if count else "each has a right answer"
+        among = counted(len(hits), "query", "queries")
+        if self._classes is not None:
+            actual, said = self.cell
+            if actual:
+                among += f" of the class {quoted(actual)}"
+            if said:
+                among += f" whose first result is of the class {quoted(said)}"
+        count = int((hits == 0).sum())
+        if count == 0:
+            failing = "each has a right answer"
+        elif count == 1:
+            failing = "1 has no right answer"
+        else:
+            failing = f"{count:,} have no right answer"
         return f"Of {among}, {failing} in the top {self.k:,}. Those with the lowest AP come first."
 
     def cases(self) -> Iterator[tuple[str, list[Block]]]:
+        """Each query on this page, with a sentence on it and its results."""
+        most = 5 if self.result_content.texts else 10
         for query in self.queries[self.paging.part]:
-            yield (
-                query,
-                [Paragraph(self.query_words(query)), self.results(query, 5 if self.result_content.texts else 10, 5)],
-            )
+            yield query, [Paragraph(self.query_words(query)), self.results(query, most=most, most_missed=5)]
 
     def full(self) -> Iterator[Block]:
         yield from (Paragraph(self.lead, "lead"), Paragraph(self.judged_words, "small"))
@@ -77,15 +100,19 @@ class WorstQueries(_ByClass):
 
 @dataclass(frozen=True)
 class RetrievalClasses(_ByClass):
+    """Each class's mAP, and which classes are confused in the first result."""
+
     @property
     def has_pictures(self) -> bool:
         return False
 
     @cached_property
     def maps(self) -> pd.Series:
-        """The worst first."""
+        """Each class's mAP, the worst first."""
         per_class = self.result.per_class
-        return pd.Series(dtype=float) if per_class is None else per_class["map"].sort_values(kind="stable")
+        if per_class is None:
+            return pd.Series(dtype=float)
+        return per_class["map"].sort_values(kind="stable")
 
     @cached_property
     def confusion(self) -> ConfusionChart:
@@ -95,11 +122,15 @@ class RetrievalClasses(_ByClass):
 
     @property
     def lead(self) -> str:
-        maps, first = self.maps, self.confusion.cells.iloc[0]
-        low, high = (f"{ap_text(maps.iloc[end])} for {quoted(maps.index[end])}" for end in (0, -1))
+        maps = self.maps
+        low = f"{ap_text(maps.iloc[0])} for {quoted(maps.index[0])}"
+        high = f"{ap_text(maps.iloc[-1])} for {quoted(maps.index[-1])}"
         mean = f"its mean over {counted(len(maps), 'class', 'classes')} is {ap_text(maps.mean())}"
-        wrong = f" The commonest mistake is {first['words']}." if first["actual"] != first["said"] else ""
-        return f"mAP runs from {low} to {high}, and {mean}.{wrong}"
+        lead = f"mAP runs from {low} to {high}, and {mean}."
+        first_cell = self.confusion.cells.iloc[0]
+        if first_cell["actual"] != first_cell["said"]:
+            lead += f" The commonest mistake is {first_cell['words']}."
+        return lead
 
     def figure(self) -> go.Figure:
         title = "mAP" if len(self.maps) <= _BARS else f"mAP of the {_BARS} hardest"

@@ -31,6 +31,8 @@ from .conventions import convention_table, convention_title, measure_title, sett
 
 @dataclass(frozen=True)
 class RetrievalSummary(Summary):
+    """One search's measures, with their intervals and the working of one query."""
+
     rankings: Rankings
     settings: RetrievalSettings
     interval: bool = False
@@ -43,7 +45,7 @@ class RetrievalSummary(Summary):
     """Further systems from the same file, whose means the bare numbers add."""
     result_content: ResultContent = field(default_factory=ResultContent)
     measure: str = "map"
-    """The headline's."""
+    """The headline's measure."""
 
     @property
     def has_pictures(self) -> bool:
@@ -63,10 +65,12 @@ class RetrievalSummary(Summary):
 
     @cached_property
     def worst_first(self) -> pd.Series:
+        """Each query's AP, the lowest first."""
         return self.result.per_query["map"].sort_values(kind="stable")
 
     @cached_property
     def query(self) -> str:
+        """The query to work out. See ``asked``."""
         if self.asked is None or self.asked in self.worst_first.index:
             return self.asked or self.worst_first.index[0]
         best_first = self.result.per_query.sort_values("map", ascending=False, kind="stable")
@@ -82,16 +86,20 @@ class RetrievalSummary(Summary):
 
     @property
     def relevant(self) -> int:
+        """The query's number of relevant items."""
         return int(query_metrics(self.rankings, self.settings).top.relevant[self.position])
 
     @property
     def working(self) -> tuple[pd.DataFrame, str]:
         k = self.k if self.stop_at_k else None
-        return query_working(self.ranking, self.relevant, self.settings.convention, k, self.rankings.is_counted)
+        return query_working(
+            self.ranking, self.relevant, self.settings.convention, k=k, is_counted=self.rankings.is_counted
+        )
 
     @property
     def lead(self) -> str:
-        mean, k = self.result.mean, self.k
+        mean = self.result.mean
+        k = self.k
         if math.isnan(mean["map"]):
             return "The measures are undefined, because every query was skipped."
         hit_rate = f"{percent_text(mean[f'hit_rate@{k}'])} of searches have a right answer in their top {k} (hit rate)"
@@ -99,7 +107,9 @@ class RetrievalSummary(Summary):
             precision = percent_text(mean[f"precision@{k}"])
             return f"{hit_rate}, and {precision} of the top {k} are right (precision)."
         best = self.ceilings[f"recall@{k}"]
-        limit = f", where no ranking could fit in more than {percent_text(best)}" if best < 0.95 else ""
+        limit = ""
+        if best < 0.95:
+            limit = f", where no ranking could fit in more than {percent_text(best)}"
         return (
             f"{hit_rate}, and the top {k} hold {percent_text(mean[f'recall@{k}'])} of all the right answers "
             f"(recall){limit}. mAP is 1 when every right answer comes first."
@@ -107,13 +117,15 @@ class RetrievalSummary(Summary):
 
     @cached_property
     def ceilings(self) -> dict[str, float]:
+        """The most that any ranking could reach, by measure."""
         cuts = self.settings.cuts
         return {name: best for k in cuts for name, best in ceilings(self.rankings, self.settings, k).items()}
 
     @cached_property
     def judged(self) -> dict[int, float]:
         """For each cut, the mean share of the results that have a grade."""
-        if not isinstance(run := self.rankings, Run):
+        run = self.rankings
+        if not isinstance(run, Run):
             return {}
         keep = kept_queries(run, query_metrics(run, self.settings).top.relevant, self.settings)
         return {k: float(pd.Series(run.judged(self.settings.rules, k)[keep]).mean()) for k in self.settings.cuts}
@@ -121,48 +133,59 @@ class RetrievalSummary(Summary):
     @property
     def judged_words(self) -> str:
         share = self.judged.get(self.k, 1)
-        return (
-            f"{percent_text(share)} of the top {self.k} are judged. The unjudged count as wrong." if share < 1 else ""
-        )
+        if share < 1:
+            return f"{percent_text(share)} of the top {self.k} are judged. The unjudged count as wrong."
+        return ""
 
     def stats(self, ranges: Mapping[str, Interval]) -> list[Stat]:
+        """The four headline numbers, each with its interval in ``ranges``."""
+
         def stat(name: str) -> Stat:
             best = self.ceilings.get(name, 1)
-            title = measure_title(self.rankings, name) + (f", of at most {ap_text(best)}" if best < 0.99995 else "")
+            title = measure_title(self.rankings, name)
+            if best < 0.99995:
+                title += f", of at most {ap_text(best)}"
             return ap_stat(title, self.result.mean[name], ranges.get(name), name == "map")
 
         return list(map(stat, ("map", f"map@{self.k}", self._found_measure, f"hit_rate@{self.k}")))
 
     @property
     def _found_measure(self) -> str:
-        return f"{'recall' if self.rankings.is_counted else 'precision'}@{self.k}"
+        """Recall@k, or precision@k where that is undefined."""
+        name = "recall" if self.rankings.is_counted else "precision"
+        return f"{name}@{self.k}"
 
     def results(self, query: str, most: int = 20, most_missed: int = 10) -> RankedResults:
-        """Its top results, and the relevant items that are not among them."""
-        rankings, rules, k, result_content = self.rankings, self.settings.rules, self.k, self.result_content
-        position = rankings.queries.index(query)
-        top = ranking_of(rankings, position, rules).head(min(max(k, 5), most))
-        lists = {f"The top {len(top):,}" if len(result_content.texts.documents) else "": result_content.items(top, k)}
-        if "item" in top and len(rest := missed(rankings, position, rules, max(k, len(top)))) and most_missed:
+        """The query's top results, and the relevant items that are not among them."""
+        content = self.result_content
+        position = self.rankings.queries.index(query)
+        top = ranking_of(self.rankings, position, self.settings.rules).head(min(max(self.k, 5), most))
+        top_title = f"The top {len(top):,}" if len(content.texts.documents) else ""
+        lists = {top_title: content.items(top, self.k)}
+        if "item" in top and most_missed:
+            depth = max(self.k, len(top))
+            rest = missed(self.rankings, position, self.settings.rules, depth)
             some = f"The first {most_missed} of {len(rest):,} right" if len(rest) > most_missed else "The right"
-            title = f"{some} answers that the top {max(k, len(top)):,} missed"
-            lists[title] = result_content.items(rest.head(most_missed))
-        return RankedResults(result_content.query(rankings, position), lists)
+            if len(rest):
+                lists[f"{some} answers that the top {depth:,} missed"] = content.items(rest.head(most_missed))
+        return RankedResults(content.query(self.rankings, position), lists)
 
     def query_words(self, query: str) -> str:
-        position, k = self.rankings.queries.index(query), self.k
+        """Sentences on how many right answers the query has in its top k, and its AP."""
+        position = self.rankings.queries.index(query)
         ranking = ranking_of(self.rankings, position, self.settings.rules)
-        relevant, hits = (
-            query_metrics(self.rankings, self.settings).top.relevant[position],
-            ranking["hit"].head(k).sum(),
-        )
-        later = ranking["rank"][ranking["hit"]].head(1).tolist() if not hits else []
-        first = f" The first comes at rank {later[0]:,}." if later else ""
-        found = amount(hits, "right answers")
+        hits = ranking["hit"].head(self.k).sum()
         if self.rankings.is_counted:
+            relevant = query_metrics(self.rankings, self.settings).top.relevant[position]
             found = f"{hits:,} of its {amount(relevant, 'right answers')}"
-        name, ap = distinct_names([query], 80)[0], ap_text(self.worst_first[query])
-        return f"Query {name} has {found} in the top {k:,}.{first} Its AP is {ap}."
+        else:
+            found = amount(hits, "right answers")
+        name = distinct_names([query], 80)[0]
+        words = f"Query {name} has {found} in the top {self.k:,}."
+        if not hits and ranking["hit"].any():
+            first_rank = ranking["rank"][ranking["hit"]].iloc[0]
+            words += f" The first comes at rank {first_rank:,}."
+        return f"{words} Its AP is {ap_text(self.worst_first[query])}."
 
     def k_figure(self) -> go.Figure:
         return against_k_figure(against_k(self.rankings, self.settings), self.k)
@@ -172,26 +195,30 @@ class RetrievalSummary(Summary):
 
     def without_texts(self) -> Summary:
         numbering = Numbering.of([self.rankings, *self.others])
+        asked = numbering.id(self.asked) if self.asked else self.asked
         return replace(
             self,
             rankings=numbering.rankings(self.rankings),
             others=tuple(map(numbering.rankings, self.others)),
-            asked=self.asked and numbering.id(self.asked),
+            asked=asked,
             result_content=replace(self.result_content, texts=Texts()),
         )
 
     def headline(self) -> dict[str, float]:
-        title, systems = measure_title(self.rankings, self.measure), self.systems
-        return {f"{title} of {quoted(name)}" if self.others else title: systems[name][self.measure] for name in systems}
+        title = measure_title(self.rankings, self.measure)
+        if not self.others:
+            return {title: self.result.mean[self.measure]}
+        return {f"{title} of {quoted(name)}": means[self.measure] for name, means in self.systems.items()}
 
     def standalone(self, band: bool = False) -> go.Figure:
-        rankings, found = self.rankings, query_metrics(self.rankings, self.settings)
-        figure, value = self.curve_figure(), ap_text(self.result.mean["map"])
+        rankings = self.rankings
+        found = query_metrics(rankings, self.settings)
+        figure = self.curve_figure()
+        value = ap_text(self.result.mean["map"])
         if band and len(self.worst_first):
             curves = found.columns["curve"][kept_queries(rankings, found.top.relevant, self.settings)]
-            figure.add_trace(
-                standalone.band(measures.LEVELS, *np.percentile(resampled_means(curves), (2.5, 97.5), axis=0))
-            )
+            low, high = np.percentile(resampled_means(curves), (2.5, 97.5), axis=0)
+            figure.add_trace(standalone.band(measures.LEVELS, low, high))
             value += f" (95% interval {interval_text(query_intervals(rankings, self.settings)['map'])})"
         if isinstance(rankings, Embeddings):  # other rankings do not say how many items there are
             chance = float(query_mean(rankings, self.settings, found.top.relevant / max(rankings.depth, 1)))
@@ -200,35 +227,46 @@ class RetrievalSummary(Summary):
         return standalone.titled(figure, title, f"mAP {value} · {self.convention} · {self.heading()[1]}")
 
     def measure_table(self, ranges: Mapping[str, Interval]) -> pd.DataFrame:
-        mean, class_mean = self.result.mean, self.result.class_mean
-        return pd.DataFrame(
-            {"Measure": measure_title(self.rankings, name), "Mean over queries": ap_text(mean[name])}
-            | ({"95% interval": interval_text(ranges[name])} if ranges else {})
-            | ({"At most": ap_text(self.ceilings[name]) if name in self.ceilings else ""} if self.ceilings else {})
-            | ({"Mean over classes": ap_text(class_mean[name])} if class_mean else {})
-            for name in mean
-        )
+        """A row for each measure: its mean, and any interval, ceiling and mean over classes."""
+        class_mean = self.result.class_mean
+        rows = []
+        for name, mean in self.result.mean.items():
+            row = {"Measure": measure_title(self.rankings, name), "Mean over queries": ap_text(mean)}
+            if ranges:
+                row["95% interval"] = interval_text(ranges[name])
+            if self.ceilings:
+                row["At most"] = ap_text(self.ceilings[name]) if name in self.ceilings else ""
+            if class_mean:
+                row["Mean over classes"] = ap_text(class_mean[name])
+            rows.append(row)
+        return pd.DataFrame(rows)
 
     def class_table(self) -> pd.DataFrame | None:
         """The headline measures for each class of query, worst first."""
         if self.result.per_class is None:
             return None
-        table = (
-            self.result.per_class[["map", self._found_measure, f"hit_rate@{self.k}"]].sort_values("map").map(ap_text)
-        )
+        shown = ["map", self._found_measure, f"hit_rate@{self.k}"]
+        table = self.result.per_class[shown].sort_values("map").map(ap_text)
         return table.rename(columns=measures.title).rename_axis("Class").reset_index()
 
     def heading(self) -> tuple[str, str]:
-        queries, depth = counted(len(self.rankings.queries), "query", "queries"), counted(self.rankings.depth, "result")
+        queries = counted(len(self.rankings.queries), "query", "queries")
+        depth = counted(self.rankings.depth, "result")
         return self.title or "Retrieval", f"{self.rankings.name} · {queries} · up to {depth} each"
 
     def notes(self) -> list[str]:
-        rough = too_few(len(self.result.per_query), "queries") if self.interval else ""
-        several = f"The file holds {len(self.systems)} systems. The details are those of {quoted(self.rankings.name)}."
-        return [*self.result.notes, *filter(None, [rough, several if self.others else ""])]
+        notes = list(self.result.notes)
+        warning = too_few(len(self.result.per_query), "queries")
+        if self.interval and warning:
+            notes.append(warning)
+        if self.others:
+            name = quoted(self.rankings.name)
+            notes.append(f"The file holds {len(self.systems)} systems. The details are those of {name}.")
+        return notes
 
     @property
     def systems(self) -> dict[str, dict[str, float]]:
+        """Each system's means, by its name."""
         return {run.name: evaluate(run, self.settings).mean for run in (self.rankings, *self.others)}
 
     def used(self) -> dict[str, str]:
@@ -250,15 +288,16 @@ class RetrievalSummary(Summary):
 
     def brief(self) -> Iterator[Block]:
         yield Paragraph(f"Queries: {len(self.worst_first):,}. Convention: {self.convention}.")
-        yield TableBlock(
-            "measures", self.measure_table(query_intervals(self.rankings, self.settings) if self.interval else {})
-        )
-        yield from (Paragraph(self.judged_words), *self._every_system())
+        ranges = query_intervals(self.rankings, self.settings) if self.interval else {}
+        yield TableBlock("measures", self.measure_table(ranges))
+        yield Paragraph(self.judged_words)
+        yield from self._every_system()
         if self.result_content.texts and len(self.worst_first):
-            shown = self.results(self.query, 5, 0)
+            shown = self.results(self.query, most=5, most_missed=0)
             yield Paragraph(f"The worst: {self.query_words(self.query)} {shown.query.title}".strip())
-            for item in (item for items in shown.lists.values() for item in items):
-                yield Paragraph(f"  {item.verdict}  {item.name}  {(item.title or item.text)[:100]}")
+            for items in shown.lists.values():
+                for item in items:
+                    yield Paragraph(f"  {item.verdict}  {item.name}  {(item.title or item.text)[:100]}")
 
     def _every_system(self) -> Iterator[Block]:
         if self.others:
