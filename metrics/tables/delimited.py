@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
+from typing import Final, Literal
 
 import numpy as np
 import polars as pl
@@ -159,7 +159,7 @@ def _read_slowly(name: str, text: bytes, dialect: Dialect, first: int) -> pl.Dat
     rows = []
     line = first
     plain_tabs = dialect.separator == "\t" and not _is_well_quoted(text, "\t")  # such files often escape nothing
-    quoting = csv.QUOTE_NONE if plain_tabs else csv.QUOTE_MINIMAL
+    quoting: Final = csv.QUOTE_NONE if plain_tabs else csv.QUOTE_MINIMAL
     csv.field_size_limit(2**31 - 1)  # its own limit is 131,072 characters
     reader = csv.reader(
         io.StringIO(text.decode(), newline="\n"),
