@@ -13,29 +13,36 @@ from ..detection.data import DetectionData, Detections, Detectors, GroundTruth
 from ..image_store import ImageStore
 from . import pictures
 
-WIDTH, HEIGHT = 420, 315
+WIDTH = 420
+HEIGHT = 315
 BOX = ["left", "top", "width", "height"]
-TRUTH_FILE, FOUND_FILE = (Path(__file__).with_name(f"handwriting_{side}.csv") for side in ("truth", "found"))
+TRUTH_FILE = Path(__file__).with_name("handwriting_truth.csv")
+FOUND_FILE = Path(__file__).with_name("handwriting_found.csv")
 
 
 def ink(digits: pl.DataFrame) -> Image.Image:
-    """One page, 255 where it is darkest. Each row names a digit's picture, and its box."""
+    """Draws one page in grey, with 255 where the ink is darkest. Each row names a digit's picture, and its box."""
     page = Image.new("L", (WIDTH, HEIGHT))
     for picture, left, top, width, height in digits.select("picture", *BOX).rows():
         cells = np.pad(pictures().values[picture].reshape(8, 8), 1).astype(np.float32)
-        smooth = Image.fromarray(cells).resize((width, height), Image.Resampling.BICUBIC, (1.8, 0.7, 8.2, 9.3))
+        smooth = Image.fromarray(cells).resize((width, height), Image.Resampling.BICUBIC, box=(1.8, 0.7, 8.2, 9.3))
+        strokes = ((np.asarray(smooth) - 4) * 36).clip(0, 255).astype(np.uint8)  # more contrast, for sharp edges
         layer = Image.new("L", page.size)
-        layer.paste(Image.fromarray(((np.asarray(smooth) - 4) * 36).clip(0, 255).astype(np.uint8)), (left, top))
+        layer.paste(Image.fromarray(strokes), (left, top))
         page = ImageChops.lighter(page, layer)
     return page
 
 
 def _drawn(digits: pl.DataFrame) -> bytes:
-    ImageOps.colorize(ink(digits), "#f4f1e8", "#3d4a63").save(buffer := io.BytesIO(), "BMP")
+    """One page as a BMP file, in the colours of paper and ink."""
+    page = ImageOps.colorize(ink(digits), "#f4f1e8", "#3d4a63")
+    buffer = io.BytesIO()
+    page.save(buffer, "BMP")
     return buffer.getvalue()
 
 
 def _columns(table: pl.DataFrame) -> tuple[Array, Array, Array]:
+    """Each row's page and digit, shape (boxes,), and its box, shape (4, boxes)."""
     return table["page"].to_numpy(), table["digit"].to_numpy(), table[BOX].to_numpy().T.astype(float)
 
 
@@ -61,4 +68,7 @@ def _detectors() -> tuple[DetectionData, ...]:
 
 @cache
 def handwriting(with_baseline: bool) -> Detectors:
-    return Detectors(_detectors() if with_baseline else _detectors()[1:])
+    """The sample's detector; or with ``with_baseline`` both detectors, the baseline first."""
+    if with_baseline:
+        return Detectors(_detectors())
+    return Detectors(_detectors()[1:])
