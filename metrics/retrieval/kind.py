@@ -5,13 +5,13 @@ import re
 from ..core.limits import Limits
 from ..kind import Kind
 from ..present.summary import Summary
-from ..tables.forms import Content, Text, as_table, glimpse
+from ..tables.forms import Content, TextContent, as_table, glimpse
 from ..tables.json_files import Document
 from ..tables.source import Source
 from .embeddings import Embeddings
 from .evaluation import RetrievalSettings
 from .hits import RetrievalData
-from .packing import link_format, pack_search, unpack_search
+from .packing import link_format, pack_retrieval, unpack_retrieval
 from .read.files import RetrievalFiles
 from .read.lists import lists_of_json
 from .read.vectors import names_vectors
@@ -22,7 +22,7 @@ from .summary.overview import RetrievalSummary
 
 def is_ranked(content: Content | None) -> bool:
     """Whether the content is a TREC run, or JSON with a list of predictions for each label."""
-    if isinstance(content, Text):
+    if isinstance(content, TextContent):
         return bool(re.match(rb"\s*+\S++[ \t]++Q0[ \t]", content.content))
     return isinstance(content, Document) and lists_of_json(content) is not None
 
@@ -35,17 +35,17 @@ def _recognises(source: Source, limits: Limits) -> bool:
     return is_ranked(content) or names_vectors(as_table(content, limits))
 
 
-def _summarise(search: RetrievalData) -> Summary:
+def _summarise(data: RetrievalData) -> Summary:
     settings = RetrievalSettings(explained=True)
-    if len(search.runs) > 1:
-        return RunsSummary(search, settings)
-    return RetrievalSummary(search.runs[0], settings)
+    if len(data.runs) > 1:
+        return RunsSummary(data, settings)
+    return RetrievalSummary(data.runs[0], settings)
 
 
-def _weigh(search: RetrievalData) -> float:
+def _weigh(data: RetrievalData) -> float:
     """An estimate in bytes, with room for each query's measures and top hits."""
-    size = search.texts.nbytes + search.image_store.nbytes
-    for run in search.runs:
+    size = data.texts.nbytes + data.image_store.nbytes
+    for run in data.runs:
         size += len(run.queries) * (1000 + 48 * min(run.depth, 100))
         if isinstance(run, Embeddings):
             size += sum(side.values.nbytes for side in (run.own, run.other) if side)
@@ -55,7 +55,7 @@ def _weigh(search: RetrievalData) -> float:
 
 
 RETRIEVAL = Kind(
-    key="runs",
+    key="runs",  # stored in links, so it cannot change
     holds="search results",
     shares="the rankings or vectors, with their ids, labels and judgments",
     page="retrieval",
@@ -63,9 +63,9 @@ RETRIEVAL = Kind(
     recognises=_recognises,
     files=RetrievalFiles,
     summarise=_summarise,
-    pack=pack_search,
-    unpack=unpack_search,
+    pack=pack_retrieval,
+    unpack=unpack_retrieval,
     weigh=_weigh,
     format_of=link_format,
-    notes=lambda search: [note for run in search.runs for note in run.notes],
+    notes=lambda data: [note for run in data.runs for note in run.notes],
 )

@@ -10,32 +10,35 @@ from .embeddings import Embeddings, Vectors
 from .hits import Rankings, RelevanceRules, RetrievalData
 from .lists import LabelLists
 from .runs import Run
-from .texts import SCHEMA, Texts
+from .texts import Texts
+
+_TEXT_COLUMNS = ("id", "title", "text")
+"""In the order in which a link stores them."""
 
 
-def pack_search(writer: PayloadWriter, search: RetrievalData) -> Json:
+def pack_retrieval(writer: PayloadWriter, data: RetrievalData) -> Json:
     """Writes the runs' columns, and returns each run's JSON part. Any texts go with the first; pictures never go."""
-    parts = [_pack_rankings(writer, run) for run in search.runs]
-    if search.texts:
-        parts[0]["texts"] = [_pack_texts(writer, search.texts.queries), _pack_texts(writer, search.texts.documents)]
+    parts = [_pack_rankings(writer, run) for run in data.runs]
+    if data.texts:
+        parts[0]["texts"] = [_pack_texts(writer, data.texts.queries), _pack_texts(writer, data.texts.documents)]
     return parts
 
 
-def link_format(search: RetrievalData) -> int:
-    """The first version of a link's data that can hold this search.
+def link_format(data: RetrievalData) -> int:
+    """The first version of a link's data that can hold these rankings.
 
     An earlier release would pass over cameras, or over a lack of counts, and so give another number.
     """
-    if not all(run.is_counted for run in search.runs):
+    if not all(run.is_counted for run in data.runs):
         return 3
-    vectors = [run for run in search.runs if isinstance(run, Embeddings)]
+    vectors = [run for run in data.runs if isinstance(run, Embeddings)]
     if len(vectors) > 1 or any(run.cameras is not None for run in vectors):
         return 2
     return 1
 
 
-def unpack_search(reader: PayloadReader, parts: Json) -> RetrievalData:
-    """The search that ``pack_search`` wrote, checked as any input is."""
+def unpack_retrieval(reader: PayloadReader, parts: Json) -> RetrievalData:
+    """The data that ``pack_retrieval`` wrote, checked as any input is."""
     runs = tuple(_unpack_rankings(reader, part) for part in parts)
     require(len({run.name for run in runs}) == len(runs))
     sides = [_unpack_texts(reader, positions) for positions in parts[0].get("texts", ())]
@@ -43,7 +46,7 @@ def unpack_search(reader: PayloadReader, parts: Json) -> RetrievalData:
 
 
 def _pack_texts(writer: PayloadWriter, rows: pl.DataFrame) -> Json:
-    return [writer.column(column) for column in rows.get_columns()]
+    return [writer.column(rows[name]) for name in _TEXT_COLUMNS]
 
 
 def _pack_vectors(writer: PayloadWriter, side: Vectors) -> Json:
@@ -87,7 +90,7 @@ def _pack_rankings(writer: PayloadWriter, run: Rankings) -> Json:
 
 
 def _unpack_texts(reader: PayloadReader, positions: list[int]) -> pl.DataFrame:
-    return pl.DataFrame({name: reader.text(position) for name, position in zip(SCHEMA, positions, strict=True)})
+    return pl.DataFrame({name: reader.text(position) for name, position in zip(_TEXT_COLUMNS, positions, strict=True)})
 
 
 def _unpack_vectors(reader: PayloadReader, part: Json, notes: tuple[str, ...]) -> Vectors:

@@ -85,10 +85,10 @@ class Numbering:
         numbered.notes = tuple(map(_without_ids, rankings.notes))
         return numbered
 
-    def search(self, search: RetrievalData) -> RetrievalData:
-        """The same search under the numbers, with the ids as the texts of any that had none."""
-        given = Texts(self._rows(search.texts.queries, "id"), self._rows(search.texts.documents, "id"))
-        return replace(search, runs=tuple(map(self.rankings, search.runs)), texts=given | self.texts)
+    def retrieval_data(self, data: RetrievalData) -> RetrievalData:
+        """The same data under the numbers, with the ids as the texts of any that had none."""
+        given = Texts(self._rows(data.texts.queries, "id"), self._rows(data.texts.documents, "id"))
+        return replace(data, runs=tuple(map(self.rankings, data.runs)), texts=given | self.texts)
 
 
 def _without_ids(note: str) -> str:
@@ -98,7 +98,7 @@ def _without_ids(note: str) -> str:
     return note
 
 
-def numbered(search: RetrievalData) -> RetrievalData:
-    """The search with a number in place of each id that is a text."""
-    numbering = Numbering.of(search.runs)
-    return numbering.search(search) if numbering else search
+def numbered(data: RetrievalData) -> RetrievalData:
+    """The data with a number in place of each id that is a text."""
+    numbering = Numbering.of(data.runs)
+    return numbering.retrieval_data(data) if numbering else data

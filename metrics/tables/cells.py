@@ -9,7 +9,7 @@ import polars as pl
 from ..core.arrays import Array
 from ..core.doubts import Doubt
 from ..core.errors import InputError, quoted
-from .header import Grid, Row, counts_up, is_value, known_names
+from .header import FirstRows, Row, counts_up, is_value, known_names
 from .numerals import NO_NUMBER
 from .table import RowOrigin, Table, make_table, trimmed
 
@@ -40,7 +40,7 @@ def table_of_cells(cells: pl.DataFrame, origin: RowOrigin, fields: Mapping[int, 
     if cells.is_empty():
         raise InputError(f"{origin.file} is empty. Save or export it again, with at least one row.")
     rows = [[cell or "" for cell in row] for row in cells.head(_LOOK).rows()]
-    grid = Grid(rows)
+    grid = FirstRows(rows)
     if len(rows) == 1 and not any(map(is_value, rows[0])):
         header: int | None = 0
         start = 1
@@ -122,7 +122,7 @@ def _lacks_row_names(rows: Sequence[Row], widths: list[int]) -> bool:
     return widths[0] + 1 == widths[-1] and (named or counts_up(row_names))
 
 
-def _repeats_of_header(cells: pl.DataFrame, headers: Row, grid: Grid) -> Array:
+def _repeats_of_header(cells: pl.DataFrame, headers: Row, grid: FirstRows) -> Array:
     """The rows that repeat the header, as appending to a file does, or joining files end to end."""
     telling = next((j for j in sorted(grid.typed) if headers[j] and not is_value(headers[j])), None)
     if telling is None:
@@ -134,7 +134,7 @@ def _repeats_of_header(cells: pl.DataFrame, headers: Row, grid: Grid) -> Array:
     return rows[is_repeat]
 
 
-def _footer(cells: pl.DataFrame, grid: Grid) -> str | None:
+def _footer(cells: pl.DataFrame, grid: FirstRows) -> str | None:
     """The first words of the last row, if it holds totals, or a remark where a value belongs and nothing else."""
     if len(cells) <= 1:
         return None

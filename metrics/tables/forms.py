@@ -16,7 +16,7 @@ from .wrapped import unwrapped
 
 
 @dataclass(frozen=True)
-class Text:
+class TextContent:
     """A file of text, as UTF-8, that is not yet split into cells."""
 
     name: str
@@ -27,14 +27,14 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Arrays:
+class ArrayContent:
     """The arrays of a NumPy file, by name."""
 
     name: str
     arrays: dict[str, Array]
 
 
-Content = Table | Document | Text | Arrays
+Content = Table | Document | TextContent | ArrayContent
 _UNREADABLE = {
     rb"^%PDF-": "a PDF",
     rb"^(\x89PNG|\xff\xd8\xff|GIF8[79]a)": "a picture",
@@ -59,7 +59,7 @@ def read_content(source: Source, limits: Limits, sheet: str | None = None, encod
         read = read_parquet if data.startswith(b"PAR1") else read_feather
         return read(name, data, limits)
     if data.startswith(b"\x93NUMPY") or (members and all(member.endswith(".npy") for member in members)):
-        return Arrays(name, read_arrays(name, data, limits))
+        return ArrayContent(name, read_arrays(name, data, limits))
     for mark, what in _UNREADABLE.items():
         if re.match(mark, data[:32]) or any(re.search(mark, member.encode(errors="replace")) for member in members):
             raise InputError(f"{name} is {what}, and cannot be read as a table. Export the rows as CSV or Parquet.")
@@ -72,17 +72,17 @@ def read_content(source: Source, limits: Limits, sheet: str | None = None, encod
         raise InputError(f"{name} holds binary data of a kind that cannot be read. Save it as CSV, xlsx or Parquet.")
     if looks_like_json(text):
         return replace(parse_json(name, text, limits), notes=notes)
-    return Text(name, text, notes, as_saved=data is source.data and not notes and encoding is None)
+    return TextContent(name, text, notes, as_saved=data is source.data and not notes and encoding is None)
 
 
 def as_table(content: Content, limits: Limits) -> Table:
     """Any form of content as a table."""
-    if isinstance(content, Text):
+    if isinstance(content, TextContent):
         table = unwrapped(read_delimited(content.name, content.content, limits), limits).noting(*content.notes)
         return table if content.as_saved else replace(table, plain_separator=None)
     if isinstance(content, Document):
         return table_of_json(content, limits)
-    if isinstance(content, Arrays):
+    if isinstance(content, ArrayContent):
         return table_of_arrays(content.name, content.arrays, limits)
     return unwrapped(content, limits)
 

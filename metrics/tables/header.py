@@ -38,7 +38,7 @@ def counts_up(cells: Row) -> bool:
     return any(list(cells) == [str(first + i) for i in range(len(cells))] for first in (0, 1))
 
 
-class Grid:
+class FirstRows:
     """The first rows of a file. Their lower half is taken as data, and shows what each column holds."""
 
     def __init__(self, rows: Sequence[Row]) -> None:

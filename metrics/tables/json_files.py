@@ -27,7 +27,7 @@ _UNNAMED = "\0"
 """Starts the key of a column that the file gives no name."""
 
 
-class Repeated(dict[str, Json]):
+class ObjectWithRepeatedKey(dict[str, Json]):
     """An object in which a key appears twice, which a plain dict would hide."""
 
     def __init__(self, pairs: list[tuple[str, Json]]) -> None:
@@ -53,7 +53,7 @@ def looks_like_json(text: bytes) -> bool:
 
 def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     value = dict(pairs)
-    return value if len(value) == len(pairs) else Repeated(pairs)
+    return value if len(value) == len(pairs) else ObjectWithRepeatedKey(pairs)
 
 
 def _flat_lines(name: str, text: bytes, limits: Limits) -> Document | None:
@@ -120,7 +120,7 @@ def parse_json(name: str, text: bytes, limits: Limits) -> Document:
         raise InputError(f"{name} holds a number with thousands of digits. Correct it.") from None
 
 
-def _repeated_key(name: str, value: Repeated) -> InputError:
+def _repeated_key(name: str, value: ObjectWithRepeatedKey) -> InputError:
     """The error that names the first key to come a second time."""
     keys = [key for key, _ in value.pairs]
     twice = next(key for key, kept in zip(keys, [*value, None], strict=False) if key != kept)
@@ -129,7 +129,7 @@ def _repeated_key(name: str, value: Repeated) -> InputError:
 
 def _flat(name: str, value: Json, path: str = "") -> Iterator[tuple[str, Json]]:
     """A record's cells. Lists and objects inside it become columns such as scores_0 and prob.cat."""
-    if isinstance(value, Repeated):
+    if isinstance(value, ObjectWithRepeatedKey):
         raise _repeated_key(name, value)
     if isinstance(value, dict):
         prefix = f"{path}." if path else ""
@@ -151,7 +151,7 @@ def _records(name: str, value: Json) -> list[Json]:
         return value
     if not isinstance(value, dict) or not value:
         raise InputError(f"{name} holds no table. Give a list of records, or an object with a list for each column.")
-    if isinstance(value, Repeated):
+    if isinstance(value, ObjectWithRepeatedKey):
         raise _repeated_key(name, value)
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):  # pandas, orient="split"
         header = list(map(str, value["columns"]))

@@ -33,7 +33,7 @@ from ..settling import with_options
 from .content import TextSource, with_result_content
 from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
-from .pairs import Likeness, as_pairs, by_system, run_of
+from .pairs import RunLikeness, as_pairs, by_system, run_of
 from .rows import retrieved_and_relevant
 from .vectors import VectorFiles, may_be_vectors, names_vectors, read_embeddings
 
@@ -113,7 +113,7 @@ class RetrievalFiles(Files[RetrievalData]):
         runs = [self._with_own_answers(run) for run in self._runs(limits)]
         pictures = self._pictures(limits)
         run_names = unique_names(run.name for run in runs)
-        search = with_result_content(
+        data = with_result_content(
             [_renamed(run, name) for run, name in zip(runs, run_names, strict=True)],
             queries=self._text_sources(RetrievalRole.QUERIES, limits),
             corpus=self._text_sources(RetrievalRole.CORPUS, limits),
@@ -121,7 +121,7 @@ class RetrievalFiles(Files[RetrievalData]):
             limits=limits,
             encoding=self.encoding,
         )
-        return numbered(search) if self.numbers_texts else search
+        return numbered(data) if self.numbers_texts else data
 
     def _text_sources(self, role: RetrievalRole, limits: Limits) -> list[TextSource]:
         path = self.on_disk.get(role)
@@ -226,10 +226,10 @@ def _read_together(
     if qrels is None:
         found = list(map(pair_columns, (*runs, judgments)))
         likeliest, runner_up = sorted(found, key=lambda columns: columns.likeness)[:2]
-        if likeliest.likeness >= Likeness.RUN:
+        if likeliest.likeness >= RunLikeness.RUN:
             fact = f"{listing(source.name for source in files)} all look like runs, which need their judgments."
             raise InputError(fact, Fix("Add that file", Option.QRELS))
-        if likeliest.likeness == runner_up.likeness or likeliest.likeness > Likeness.UNCLEAR:
+        if likeliest.likeness == runner_up.likeness or likeliest.likeness > RunLikeness.UNCLEAR:
             raise InputError(
                 f"It is not clear which of {listing(source.name for source in files)} holds the judgments.",
                 Fix("Give that file separately", Option.QRELS),
@@ -300,7 +300,7 @@ def _judged_alone(content: Content, limits: Limits, options: RunOptions) -> tupl
             return (rankings,)
     columns = replace(pair_columns(table), options=options)
     if columns.grade is None or not (columns.score or columns.rank):
-        if columns.likeness < Likeness.UNCLEAR and not is_bare_ranking(columns.table):
+        if columns.likeness < RunLikeness.UNCLEAR and not is_bare_ranking(columns.table):
             raise InputError(f"{content.name} looks like judgments, which need a run. Add that file.")
         raise InputError(
             f"{content.name} looks like a run, which needs its judgments.", Fix("Add that file", Option.QRELS)

@@ -12,7 +12,7 @@ from ...core.limits import Limits
 from ...tables import names
 from ...tables.delimited import read_delimited
 from ...tables.dialect import ONE_COLUMN, choose_separator, first_lines
-from ...tables.forms import Content, Text, as_table, read_content
+from ...tables.forms import Content, TextContent, as_table, read_content
 from ...tables.header import counts_up, is_value, known_names
 from ...tables.join import id_columns, is_counter, match_rows, shared_ids, without_numbering
 from ...tables.source import Source
@@ -69,7 +69,7 @@ def _label_table(content: Content, limits: Limits) -> Table:
 
     Lines that repeat, with no header to split them, are whole class names, spaces and commas included.
     """
-    if isinstance(content, Text):
+    if isinstance(content, TextContent):
         lines = list(first_lines(content.content).values())
         separator = choose_separator(lines)
         fields = [field.strip() for line in lines[:1] for field in line.split(separator)]

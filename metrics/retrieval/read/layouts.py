@@ -16,15 +16,15 @@ from ...tables import names
 from ...tables.binary import table_of_arrays
 from ...tables.delimited import read_delimited
 from ...tables.dialect import first_lines
-from ...tables.forms import Content, Text, as_table, read_content
-from ...tables.json_files import Document, Repeated, series_of, table_of_json
+from ...tables.forms import Content, TextContent, as_table, read_content
+from ...tables.json_files import Document, ObjectWithRepeatedKey, series_of, table_of_json
 from ...tables.layouts import Layout, first_fit
 from ...tables.source import Source
 from ...tables.table import Column, RowOrigin, Table, explained, make_table, trimmed
 from ...tables.wrapped import unwrapped
 from ..options import RunOptions
 from ..runs import Run
-from .pairs import Likeness, PairColumns, are_ranks, by_system, run_with_judgments
+from .pairs import PairColumns, RunLikeness, are_ranks, by_system, run_with_judgments
 from .rows import list_for_each_query, matrix_beside, neighbour_matrix
 from .trec import read_trec
 
@@ -90,7 +90,7 @@ def _nested(name: str, value: Mapping[Json, Json], limits: Limits) -> Table:
 
 def _every_item(mapping: Mapping[Json, Json]) -> Sequence[tuple[Json, Json]]:
     """The keys and values, with every occurrence of a key that the JSON repeats."""
-    if isinstance(mapping, Repeated):
+    if isinstance(mapping, ObjectWithRepeatedKey):
         return mapping.pairs
     return list(mapping.items())
 
@@ -106,7 +106,7 @@ def _trec_roles(table: Table) -> PairColumns:
 
 def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
     """The table in a file of a run or judgments; with its columns' roles, where the format fixes them."""
-    if isinstance(content, Text):
+    if isinstance(content, TextContent):
         table = read_trec(content, limits)
         if table is not None:
             return _trec_roles(table)
@@ -137,7 +137,7 @@ def _padded_with_zeros(table: Table) -> PairColumns | None:
     query, doc, *padding = table.columns
     if not all(column.is_numeric and not column.numbers.any() for column in padding) or doc.text.n_unique() < 2:
         return None
-    return PairColumns(table, query, doc, known=Likeness.JUDGMENTS)
+    return PairColumns(table, query, doc, known=RunLikeness.JUDGMENTS)
 
 
 def _short(table: Table) -> PairColumns | None:

@@ -33,7 +33,7 @@ _RANK_OR_SCORE = (
 )
 
 
-class Likeness(IntEnum):
+class RunLikeness(IntEnum):
     """What a file looks like, from judgments to a run."""
 
     JUDGMENTS = auto()
@@ -58,31 +58,31 @@ class PairColumns:
     """A number that could be any of the three above."""
     system: Column | None = None
     """Which of several systems each row is from."""
-    known: Likeness | None = None
+    known: RunLikeness | None = None
     """What the format says it is, where the columns do not."""
     matrix: int = 0
     """The number of rows, if it was a matrix with a row for each query."""
     options: RunOptions = field(default_factory=RunOptions)
 
     @property
-    def likeness(self) -> Likeness:
+    def likeness(self) -> RunLikeness:
         """How much the columns look like a run, rather than judgments."""
         if self.known:
             return self.known
         if self.rank and self.score and not self.grade:
-            return Likeness.SURELY_RUN
+            return RunLikeness.SURELY_RUN
         if self.grade and not (self.rank and self.score):
-            return Likeness.UNCLEAR if self.rank or self.score else Likeness.JUDGMENTS
+            return RunLikeness.UNCLEAR if self.rank or self.score else RunLikeness.JUDGMENTS
         if self.rank:
-            return Likeness.RUN
+            return RunLikeness.RUN
         number = self.score or self.value
         if number is None:
-            return Likeness.PERHAPS_JUDGMENTS
+            return RunLikeness.PERHAPS_JUDGMENTS
         if not number.is_whole:
-            return Likeness.RUN if number.is_numeric else Likeness.UNCLEAR
+            return RunLikeness.RUN if number.is_numeric else RunLikeness.UNCLEAR
         if are_ranks(self.query, number) and np.nanmax(number.numbers) >= 10:
-            return Likeness.PERHAPS_RUN
-        return Likeness.PERHAPS_JUDGMENTS if number.values.n_unique() <= 6 else Likeness.UNCLEAR
+            return RunLikeness.PERHAPS_RUN
+        return RunLikeness.PERHAPS_JUDGMENTS if number.values.n_unique() <= 6 else RunLikeness.UNCLEAR
 
 
 def are_ranks(query: Column, number: Column) -> bool:
@@ -240,11 +240,11 @@ def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
     if run.grade and not (run.score or run.rank) and run.grade.is_numeric and not run.grade.is_whole:
         run = replace(run, score=run.grade, grade=None)  # a score that is named 'relevance'
     only_grades = run.grade is not None and not (run.score or run.rank)
-    if qrels.grade is None and qrels.likeness > Likeness.UNCLEAR >= run.likeness:
+    if qrels.grade is None and qrels.likeness > RunLikeness.UNCLEAR >= run.likeness:
         raise InputError(
             f"{first} looks like judgments, and {second} like a run: they are the wrong way round. Swap them."
         )
-    if qrels.grade is None and qrels.likeness >= Likeness.RUN:
+    if qrels.grade is None and qrels.likeness >= RunLikeness.RUN:
         raise InputError(f"{second} looks like a run, not judgments: it has scores or ranks. Give whole-number grades.")
     if only_grades:
         raise InputError(

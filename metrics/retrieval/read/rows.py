@@ -16,7 +16,7 @@ from ...tables.table import Column, Table, make_table, unique_names
 from ...tables.wrapped import cut_short
 from ..ids import id_lists, ranked_pairs
 from ..runs import Run
-from .pairs import Likeness, PairColumns
+from .pairs import PairColumns, RunLikeness
 from .texts import texts_beside
 
 _RETRIEVED = names.PREDICTION | names.vocabulary(
@@ -153,7 +153,7 @@ def list_for_each_query(table: Table) -> PairColumns | None:
     if not is_list or query in columns or query.text.is_duplicated().any():
         return None
     long = _long(table, query.complete_text(), lists)
-    likeness = Likeness.PERHAPS_RUN if names.says(name, _RETRIEVED) else Likeness.UNCLEAR
+    likeness = RunLikeness.PERHAPS_RUN if names.says(name, _RETRIEVED) else RunLikeness.UNCLEAR
     return PairColumns(long, long.columns[0], long.columns[1], known=likeness)
 
 
@@ -210,4 +210,4 @@ def _matrix(table: Table, values: Array) -> PairColumns:
     lists = across([replace(column, values=pl.Series(column.numbers)) for column in columns])
     lists = lists.list.filter(pl.element() != "-1")  # which FAISS gives where it found too few
     long = _long(table, pl.Series(np.arange(len(table)).astype(str)), lists).noting(note)
-    return PairColumns(long, long.columns[0], long.columns[1], known=Likeness.UNCLEAR, matrix=len(table))
+    return PairColumns(long, long.columns[0], long.columns[1], known=RunLikeness.UNCLEAR, matrix=len(table))

@@ -11,7 +11,7 @@ from ...core.errors import InputError, quoted
 from ...core.limits import Limits
 from ...tables.delimited import line_count, read_cells
 from ...tables.dialect import choose_separator, first_lines, single_spaced
-from ...tables.forms import Text
+from ...tables.forms import TextContent
 from ...tables.table import RowOrigin, Table, make_table, trimmed
 
 _NUMBER = re.compile(r"(?i)[-+−]?(\.?\d|inf|nan)")
@@ -19,7 +19,7 @@ _PLAIN_SCORE = re.compile(r"-?\d++\.(\d\d?|\d{4,}+)")
 """Its point cannot be a thousands mark."""
 
 
-def read_trec(content: Text, limits: Limits) -> Table | None:
+def read_trec(content: TextContent, limits: Limits) -> Table | None:
     """Reads TREC's text into a table, or returns None for text in another format.
 
     The columns are query, document, and either grade, or rank and score, with the tags if there are several.

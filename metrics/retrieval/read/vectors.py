@@ -13,7 +13,7 @@ from ...core.labels import label_key
 from ...core.limits import Limits
 from ...tables import names
 from ...tables.binary import table_of_arrays
-from ...tables.forms import Arrays, Content, as_table, read_content
+from ...tables.forms import ArrayContent, Content, as_table, read_content
 from ...tables.lists import families
 from ...tables.source import Source
 from ...tables.table import Column, Table, explained
@@ -63,7 +63,7 @@ def may_be_vectors(content: Content | None, limits: Limits) -> bool:
     """Whether the content could be vectors: a matrix of floats, columns named so, or two columns of fractions."""
     if content is None:
         return False
-    if isinstance(content, Arrays):
+    if isinstance(content, ArrayContent):
         return any(array.ndim == 2 and array.dtype.kind == "f" for array in content.arrays.values())
     with suppress(InputError):
         table = as_table(content, limits)
@@ -103,7 +103,7 @@ def _read_vectors(files: VectorFiles, limits: Limits, encoding: str | None) -> V
     content = read_content(files.vectors, limits, encoding=encoding)
     table: Table | None
     label = None
-    if isinstance(content, Arrays):
+    if isinstance(content, ArrayContent):
         values, table = _split_arrays(content, limits)
         if table is not None:
             label = label_column(table) or only_repeating(table)
@@ -134,7 +134,7 @@ def _read_vectors(files: VectorFiles, limits: Limits, encoding: str | None) -> V
     return Vectors(name, values, labels=classes.to_numpy(), ids=ids, notes=tuple(notes), cameras=cameras)
 
 
-def _split_arrays(content: Arrays, limits: Limits) -> tuple[Array, Table | None]:
+def _split_arrays(content: ArrayContent, limits: Limits) -> tuple[Array, Table | None]:
     """The vectors, and whatever else the file holds."""
     matrices = {key: a for key, a in content.arrays.items() if a.ndim == 2 and a.dtype.kind in "biuf"}
     matrices = {key: a for key, a in matrices.items() if not names.says(key, names.LABEL | names.CLASS)}

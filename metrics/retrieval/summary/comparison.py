@@ -221,7 +221,7 @@ class RunsSummary(Summary):
         search = self.search
         numbering = Numbering.of(search.runs)
         if numbering:
-            search = numbering.search(search)
+            search = numbering.retrieval_data(search)
         result_content = replace(self.result_content, texts=Texts())
         return replace(self, search=search, named_query=numbering.id(self.named_query), result_content=result_content)
 
