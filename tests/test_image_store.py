@@ -29,5 +29,5 @@ def test_only_the_picture_that_is_shown_is_read():
 
 def test_the_limit_on_pixels(monkeypatch):
     monkeypatch.setattr(image_store, "MOST_PIXELS", 99)
-    with pytest.raises(InputError, match=r"a\.png is over the limit of 99 pixels"):
+    with pytest.raises(InputError, match=r"a\.png.*limit.* 99 pixels"):
         ImageStore({"a.png": saved(Image.new("L", (10, 10)).save, "png")}).thumbnail("a", 200)

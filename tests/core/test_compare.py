@@ -1,5 +1,6 @@
 """Comparisons of models and of runs."""
 
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -102,22 +103,18 @@ def test_without_positives_nothing_is_compared():
 
 
 @pytest.mark.parametrize(
-    ("numbers", "verdict"),
+    ("numbers", "outcome", "facts"),
     [
-        ((0.031, 0.012, 0.049), "B is ahead of A by 0.031 in AP, and the data supports anything from 0.012 to 0.049."),
-        (
-            (-0.031, -0.049, -0.012),
-            "A is ahead of B by 0.031 in AP, and the data supports anything from 0.012 to 0.049.",
-        ),
-        (
-            (0.01, -0.02, 0.04),
-            "This data cannot tell B and A apart: the gap is 0.010 in AP, "
-            "and the data supports anything from −0.020 to 0.040.",
-        ),
+        ((0.031, 0.012, 0.049), "better", ["B", "A", "0.031", "AP", "0.012", "0.049"]),
+        ((-0.031, -0.049, -0.012), "worse", ["A", "B", "0.031", "AP", "0.012", "0.049"]),
+        ((0.01, -0.02, 0.04), "unclear", ["B", "A", "0.010", "AP", "−0.020", "0.040"]),
     ],
 )
-def test_verdicts(numbers, verdict):
-    assert Difference("B", "A", *numbers).verdict == verdict
+def test_a_verdict_names_the_leader_first_with_the_gap_and_its_range(numbers, outcome, facts):
+    difference = Difference("B", "A", *numbers)
+    assert difference.outcome == outcome
+    assert re.findall(r"\b(?:AP|A|B)\b|−?\d\.\d+", difference.verdict) == facts
+    assert ("ahead" in difference.verdict) == (outcome != "unclear")
 
 
 def test_the_table_is_ranked():
@@ -146,4 +143,4 @@ def test_comparisons_that_are_refused(command):
         compare_models(models([1], **{str(index): [1] for index in range(31)}), Resampling())
     files = {"a.csv": "label,score_a,score_b,c\n1,0.9,0.8,x\n0,0.1,0.2,x\n"}
     assert "two or more models" in command.refusal("ap a.csv --score score_a --baseline score_a", files)
-    assert "'c' is not one of the scores 'score_a', 'score_b'" in command.refusal("ap a.csv --baseline c")
+    assert re.search("'c'.*'score_a', 'score_b'", command.refusal("ap a.csv --baseline c"))

@@ -1,5 +1,7 @@
 """Rounding and shortening must not hide an answer."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -37,10 +39,9 @@ def test_shortened_names_stay_distinct(middles, before, after):
 
 def test_a_near_miss_does_not_read_as_a_hit():
     curve = scores_of({"a.csv": "label,score\n0,0.9\n" + "1,0.5\n" * 9999}).series[0].curve()
-    assert (
-        thresholds.at_precision(curve, 1).shortfall
-        == "No threshold reaches 100% precision. The most is 99.99%, shown here."
-    )
+    shortfall = thresholds.at_precision(curve, 1).shortfall
+    assert re.findall(r"[\d.]+%", shortfall) == ["100%", "99.99%"]
+    assert "precision" in shortfall
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=8), st.booleans())

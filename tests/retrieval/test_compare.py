@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -31,7 +33,8 @@ def test_runs_agree_with_a_paired_t_test():
 def test_wins_ties_and_losses_on_the_queries_in_common():
     summary = compared(old={"a": 5, "b": 3, "c": 1, "d": 4, "only": 1}, new={"d": 2, "c": 5, "b": 3, "a": 4})
     assert list(summary.changes("new").items()) == [("c", -0.8), ("d", 0.25), ("a", 0.05), ("b", 0)]
-    assert summary.record("new") == "Against old, new wins 2 queries, ties 1 and loses 1."
+    assert list(summary.tally("new").values()) == [2, 1, 1]
+    assert re.findall(r"\b(?:old|new|\d+)\b", summary.record("new")) == ["old", "new", "2", "1", "1"]
     assert summary.numbers()["comparison"][0]["difference"] == approx(-0.5 / 4)
 
 

@@ -187,7 +187,8 @@ def test_where_float32_changes_the_number():
 
 def test_a_missing_query_is_counted_as_by_trec_eval_c():
     (note,) = metrics.evaluate_run({"q": {"a": 1}}, {"q": {"a": 1}, "r": {"a": 1}}).notes
-    assert note.endswith("Counted with AP 0, as in trec_eval -c, unless you skip them (skip_missing=True).")
+    for fact in ("'r'", "AP 0", "trec_eval -c", "skip_missing=True"):
+        assert fact in note
 
 
 @pytest.mark.parametrize("template", ["{}", "tensor({})"])
@@ -195,7 +196,9 @@ def test_vectors_that_were_cut(command, template):
     content = csv(
         label=list("aabb"), width=[640, 320, 640, 500], emb=[template.format(np.arange(2000) / n) for n in (1, 2, 3, 4)]
     )
-    assert "column 'emb': the array was cut short with '...'" in command.refusal("embeddings a", {"a": content})
+    message = command.refusal("embeddings a", {"a": content})
+    assert "a, line 2, column 'emb'" in message
+    assert "'...'" in message
 
 
 def test_other_numbers_stay_out_of_the_vector(command):

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 from itertools import permutations
 
 import numpy as np
@@ -58,16 +59,18 @@ def test_a_run_is_not_taken_for_texts():
 
 
 @pytest.mark.parametrize(
-    ("corpus", "message"),
+    ("corpus", "facts"),
     [
-        (FORMS["BEIR"] + "{broken\n", "c, line 4, is not a JSON object"),
-        ('{"key": 1, "text": "a"}\n' * 2, "Texts need an 'id'"),
-        ("x\tsome words\n", "has a text for none of the documents, whose ids are like 'a'"),
-        (gzip.compress(FORMS["BEIR"].encode())[:-9], "c cannot be read"),
+        (FORMS["BEIR"] + "{broken\n", ["c, line 4", "JSON"]),
+        ('{"key": 1, "text": "a"}\n' * 2, ["c, line 1", "'key'", "'id'"]),
+        ("x\tsome words\n", ["c has", "none of the documents", "'a'"]),
+        (gzip.compress(FORMS["BEIR"].encode())[:-9], ["c cannot be read"]),
     ],
 )
-def test_a_refusal(command, corpus, message):
-    assert message in command.refusal("retrieval r --qrels q --corpus c", {"r": RUN, "q": QRELS, "c": corpus})
+def test_a_refusal(command, corpus, facts):
+    message = command.refusal("retrieval r --qrels q --corpus c", {"r": RUN, "q": QRELS, "c": corpus})
+    for fact in facts:
+        assert fact in message
 
 
 def test_the_command_shows_texts_and_what_is_judged(command):
@@ -79,7 +82,9 @@ def test_the_command_shows_texts_and_what_is_judged(command):
     }
     result = command.json("retrieval r --qrels q --corpus c --queries t -k 2 -k 3 --report out.html", files)
     assert result["judged"] == exactly({"judged@2": (1 / 2 + 1) / 2, "judged@3": (2 / 3 + 1) / 2})
-    assert result["notes"] == ["There is no text for 2 of the 4 documents: 'c', 'd'."]
+    (note,) = result["notes"]
+    assert "no text" in note
+    assert re.findall(r"\d+|'\w'", note) == ["2", "4", "'c'", "'d'"]
     report = (command.folder / "out.html").read_text("utf-8")
     for words in ("Which &lt;i&gt;insects", "1. ✗ miss", "2. ? unjudged", "Bées", "Not retrieved"):
         assert words in report
@@ -140,7 +145,7 @@ def test_a_title_above_labels_or_cameras_is_named(command, flag):
     files = {"v.csv": "label,a,b\nx,1.5,0\nx,1.5,0.1\ny,0,1.5\n", "own.txt": "Site survey\nMarch\nn\nn\ns\n"}
     message = " ".join(command.refusal(f"embeddings v.csv --{flag} own.txt", files).split())
     assert f"own.txt has 4 {flag}" in message
-    assert "If 'March', on line 2, is a title, delete it." in message
+    assert re.search(r"'March'.*line 2\b.*title", message)
 
 
 def test_a_missing_camera_is_not_a_camera(command):

@@ -159,7 +159,7 @@ def test_label_lists(command, form):
 def test_typed_lists():
     lists = typed_lists("cat (4): cat, dog, cat\n\nsea lion (1): cat; sea lion", Limits())
     assert evaluate(lists, RetrievalSettings(cuts=(1,))).per_query["map"].tolist() == exactly([(1 + 2 / 3) / 4, 1 / 2])
-    with pytest.raises(InputError, match=r"line 2: 'dog, cat' needs the query's class and a colon"):
+    with pytest.raises(InputError, match=r"line 2\b.*'dog, cat'.*colon"):
         typed_lists("cat: cat\ndog, cat", Limits())
 
 

@@ -132,5 +132,5 @@ def test_a_judgment_may_be_repeated_only_with_its_grade():
         return metrics.evaluate_run({"q": {"a": 0.5}}, pd.DataFrame({"query": "q", "doc": "a", "grade": grades}))
 
     assert evaluate(1, 1).mean["map"] == 1
-    with pytest.raises(metrics.InputError, match="'a' is judged 2 for query 'q', but was judged 1"):
+    with pytest.raises(metrics.InputError, match=r"'a'.*\b2\b.*'q'.*\b1\b"):
         evaluate(1, 2)

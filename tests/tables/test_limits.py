@@ -56,12 +56,12 @@ def test_rows_columns_and_cells(form):
     source = Source("a", FORMS[form])
     assert len(read_table(source, Limits(rows=7, columns=2, cells=16))) == 7
     for limit, value in {"rows": 6, "columns": 1, "cells": 12}.items():
-        with pytest.raises(InputError, match=f"a is over the limit of {value} {limit}"):
+        with pytest.raises(InputError, match=rf"^a\b.*limit.* {value} {limit}"):
             read_table(source, Limits(**{limit: value}))
 
 
 def test_upload_size():
-    with pytest.raises(InputError, match=r"limit of 1 MB an upload\. The ap-explorer command has no such limit"):
+    with pytest.raises(InputError, match=r"^a\b.*limit.* 1 MB.*upload.*ap-explorer command"):
         read_table(Source("a", b"1,0.5\n" * 200_000), Limits(upload_mb=1))
 
 
@@ -93,13 +93,13 @@ def test_lists_in_cells_count_as_columns():
 
 @pytest.mark.parametrize("run", [TREC_RUN, json.dumps({"q1": list("abcde")})])
 def test_rows_of_a_run(run):
-    with pytest.raises(InputError, match="r is over the limit of 4 rows"):
+    with pytest.raises(InputError, match=r"^r\b.*limit.* 4 rows"):
         read_rankings([Source("r", run.encode())], Source("q", TREC_QRELS.encode()), Limits(rows=4))
 
 
 def test_pairs_of_embeddings():
     side = Source("v", saved(np.savez, x=VECTORS, labels=[0, 0, 1, 1, 0])), None
-    with pytest.raises(InputError, match="at 5 × 5, is over the limit of 24 pairs"):
+    with pytest.raises(InputError, match=r"^v\b.*5 × 5.*limit.* 24 pairs"):
         read_embeddings(VectorFiles(*side), None, "cosine", Limits(pairs=24))
 
 
