@@ -29,12 +29,18 @@ class PayloadWriter:
         if values is None:
             return None
         if isinstance(values, pl.Series):
-            values = values.to_numpy() if values.dtype.is_numeric() else values.cast(pl.String).to_list()
+            if values.dtype.is_numeric():
+                values = values.to_numpy()
+            else:
+                values = values.cast(pl.String).to_list()
         if isinstance(values, list):
             entry: Json = {"type": "text", "values": values}
             content = json.dumps(values).encode()
         else:
-            kind = "f4" if values.dtype == np.float32 else values.dtype.kind.replace("u", "i")
+            if values.dtype == np.float32:
+                kind = "f4"
+            else:
+                kind = values.dtype.kind.replace("u", "i")
             values = values.astype(TYPES[kind], copy=False).ravel()
             content = values.tobytes()
             if len(values) <= _SHORT:

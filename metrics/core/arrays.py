@@ -104,7 +104,10 @@ def shaped(values: ArrayLike, name: str, dimensions: int = 1) -> Array:
     if dimensions == 1 and array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != dimensions:
-        wanted = "one value for each row" if dimensions == 1 else "a table with one row for each sample"
+        if dimensions == 1:
+            wanted = "one value for each row"
+        else:
+            wanted = "a table with one row for each sample"
         raise InputError(f"{name} must be {wanted}, but its shape is {array.shape}.")
     return array
 

@@ -83,7 +83,10 @@ class Difference:
             ahead = self.baseline
             behind = self.name
             lead = (-self.high, -self.low)
-        gap = f"{abs(self.value):.3f}" if abs(self.value) >= 0.0005 else "less than 0.001"
+        if abs(self.value) >= 0.0005:
+            gap = f"{abs(self.value):.3f}"
+        else:
+            gap = "less than 0.001"
         support = f"the data supports anything from {interval_text(lead)}"
         if self.clear:
             return f"{ahead} is ahead of {behind} by {gap} in {self.measure}, and {support}."

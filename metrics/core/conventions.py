@@ -90,7 +90,10 @@ class RecallSteps:
     def reaching(self, steps: int, grid: str) -> Array:
         """For each recall level 0, 1/steps, ..., 1, the first rise that reaches it."""
         if grid != "exact":
-            recall = self.tp.astype(float) / float(self.total) if self.recall is None else self.recall
+            if self.recall is None:
+                recall = self.tp.astype(float) / float(self.total)
+            else:
+                recall = self.recall
             return np.searchsorted(recall, _rounded_levels(steps, grid))
         # tp / total >= level / steps, multiplied out so that whole numbers compare exactly.
         slack = 1 - ROUNDING if self.tp.dtype.kind == "f" else 1

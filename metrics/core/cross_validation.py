@@ -23,7 +23,10 @@ _LARGE = 50_000
 
 def fold_count(series: Series) -> int:
     """The number of folds: ten, or five for large data, and never more than there are rows or units."""
-    samples = series.rows if series.units is None else int(series.units.max(initial=-1)) + 1
+    if series.units is None:
+        samples = series.rows
+    else:
+        samples = int(series.units.max(initial=-1)) + 1
     folds = 5 if len(series.score) > _LARGE else 10
     return min(samples, folds)
 
@@ -67,7 +70,10 @@ def cross_validated(series: Series, rule: Rule) -> Series | None:
     order = series.ranked("worst")
     positive = series.positive[order]
     merit = series.merit[order].astype(float)
-    weight = np.ones(len(order), np.int64) if series.weight is None else series.weight[order]
+    if series.weight is None:
+        weight = np.ones(len(order), np.int64)
+    else:
+        weight = series.weight[order]
     ends = run_ends(merit)
     unscored = series.positives - series.found
     flagged = np.zeros_like(weight)

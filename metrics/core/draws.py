@@ -26,7 +26,10 @@ def cells_of(series: Series, ties: str) -> Cells:
     """
     order = series.ranked(ties)
     positive = series.positive[order]
-    ends = run_ends(series.score[order]) if ties == "group" else np.arange(len(order))
+    if ties == "group":
+        ends = run_ends(series.score[order])
+    else:
+        ends = np.arange(len(order))
     # Each run of tied rows is one threshold.
     found = positive.cumsum()[ends]
     is_rise = found > previous(found)

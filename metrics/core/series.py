@@ -68,7 +68,9 @@ class Series:
     @property
     def positives(self) -> float:
         """All positives, by weight, found or missed."""
-        return self.found if self.total_positives is None else self.total_positives
+        if self.total_positives is None:
+            return self.found
+        return self.total_positives
 
     @cached_property
     def rows(self) -> int:
@@ -87,7 +89,10 @@ class Series:
     def positive_rows(self) -> int:
         """How much evidence there is about positives, which weights and a unit's further rows do not add to."""
         if self.units is not None:
-            counts = self.positive if self.weight is None else self.positive & (self.weight > 0)
+            if self.weight is None:
+                counts = self.positive
+            else:
+                counts = self.positive & (self.weight > 0)
             return len(np.unique(self.units[counts]))
         if self.weight is None or self.counted:
             return int(self.positives)
@@ -152,7 +157,9 @@ class Series:
     def flagged(self, threshold: float) -> Array:
         """Which rows are predicted positive at this threshold."""
         level = np.float64(threshold)  # a plain float would be rounded to the scores' own type
-        return self.score <= level if self.lower_is_better else self.score >= level
+        if self.lower_is_better:
+            return self.score <= level
+        return self.score >= level
 
     @memoize(keep=2)
     def outcomes(self, threshold: float) -> OperatingPoint:

@@ -33,7 +33,10 @@ def dispersion(series: Series, part: Array, whole: Array) -> float:
     are_independent = not series.unit and (series.weight is None or series.counted)
     if not total or are_independent:
         return 1
-    weight = np.ones(whole.sum()) if series.weight is None else series.weight[whole] / 1.0
+    if series.weight is None:
+        weight = np.ones(whole.sum())
+    else:
+        weight = series.weight[whole] / 1.0
     units = np.arange(len(weight)) if series.units is None else series.units[whole]
     least = 1 if series.counted else float(weight / total @ weight)
     return _by_unit(np.bincount(units, weight * part[whole]), np.bincount(units, weight), least)

@@ -107,7 +107,10 @@ def brief_threshold(curve: CountCurve, threshold: float) -> str:
     """The threshold as text, if that is short; or else a looser one with the fewest digits that selects the same."""
     exact = threshold_text(threshold)
     if len(exact) > 8:
-        looser = decimal.ROUND_CEILING if curve.lower_is_better else decimal.ROUND_FLOOR
+        if curve.lower_is_better:
+            looser = decimal.ROUND_CEILING
+        else:
+            looser = decimal.ROUND_FLOOR
         for digits in range(4, 17):
             short = float(decimal.Context(digits, looser).create_decimal(repr(float(threshold))))
             if curve.rows_within(short) == curve.rows_within(threshold):

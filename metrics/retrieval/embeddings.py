@@ -80,7 +80,10 @@ class Embeddings(Rankings):
         self.gallery_labels = codes[-len(self.gallery.values) :]
         self.queries = own.ids or [str(row) for row in range(1, count + 1)]
         self.classes = [self.class_names[label] for label in self.labels]
-        self.selves = np.arange(count) if self.other is None else _selves(own, self.other)
+        if self.other is None:
+            self.selves = np.arange(count)
+        else:
+            self.selves = _selves(own, self.other)
         self.cameras = _cameras(sides, self.key)
         if self.cameras is not None:
             notes.append("As in Market-1501, a result with the query's class and camera is taken out before counting.")

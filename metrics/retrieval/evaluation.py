@@ -103,7 +103,9 @@ class QueryMetrics:
 
     def ap(self, convention: str, k: int | None = None) -> Array:
         """Each query's AP, of the whole ranking or of its top k."""
-        return self.columns[convention] if k is None else CONVENTIONS[convention].ap(self.top, k)
+        if k is None:
+            return self.columns[convention]
+        return CONVENTIONS[convention].ap(self.top, k)
 
 
 def query_metrics(rankings: Rankings, settings: RetrievalSettings, progress: Progress | None = None) -> QueryMetrics:

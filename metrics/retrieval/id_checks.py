@@ -50,7 +50,10 @@ def notes_on_spelling(what: str, unjudged: pl.Series, known: pl.Series, judged_c
         return []
     judged = known.filter(loose == _loosely(alike.head(1))[0])[0]
     fact = f"{what} {quoted(judged)} is not {quoted(alike[0])}, since ids are text. If it is, write both alike."
-    note = Doubt(fact, plain=_AS_WRITTEN) if len(alike) > judged_count / 10 else Note(fact)
+    if len(alike) > judged_count / 10:
+        note: Note = Doubt(fact, plain=_AS_WRITTEN)
+    else:
+        note = Note(fact)
     return [with_ids(note, "The run and its judgments spell some ids differently.")]
 
 
@@ -98,5 +101,8 @@ def unlike_ids(run: str, qrels: str, retrieved: pl.Series, judged: pl.Series) ->
         f"No retrieved document is judged. {run} has ids like {quoted(found[0])}, and "
         f"{qrels} like {quoted(known[0])}: check that they are written alike."
     )
-    note = Doubt(fact, plain=_AS_WRITTEN) if _look_unalike(found, known.head(_SAMPLE)) else Note(fact)
+    if _look_unalike(found, known.head(_SAMPLE)):
+        note: Note = Doubt(fact, plain=_AS_WRITTEN)
+    else:
+        note = Note(fact)
     return [with_ids(note, "No retrieved document is judged.")]

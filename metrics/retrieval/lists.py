@@ -27,7 +27,10 @@ def encode(
     values: Iterable[object], place: Callable[[int], str], key: Callable[[object], str]
 ) -> tuple[Array, list[str], list[str]]:
     """A number for each value's class, the classes' names, and a note on any spellings that were joined."""
-    items = values if isinstance(values, np.ndarray) else np.fromiter(values, object)
+    if isinstance(values, np.ndarray):
+        items = values
+    else:
+        items = np.fromiter(values, object)
     try:
         codes, distinct = pd.factorize(items)
     except TypeError:

@@ -75,7 +75,9 @@ class ResultContent:
         if label and "/" not in name:  # pictures are often kept in a folder for each class
             name = f"{label}/{name}"
         try:
-            return self.image_store.thumbnail(name, _THUMBNAIL_SIDE) if name in self.image_store else ""
+            if name in self.image_store:
+                return self.image_store.thumbnail(name, _THUMBNAIL_SIDE)
+            return ""
         except InputError:
             return ""
 

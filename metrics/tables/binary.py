@@ -68,7 +68,10 @@ def series_of_array(name: str, values: Array) -> pl.Series:
             return trimmed(pl.Series(encoded.tolist()).cast(pl.String))
         except (ValueError, pl.exceptions.PolarsError):
             raise InputError(f"{name} holds bytes that are not text. Save them with array.astype(str).") from None
-    kind = np.float64 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
+    if values.dtype.kind == "f":
+        kind = np.dtype(np.float64)
+    else:
+        kind = values.dtype.newbyteorder("=")
     return pl.Series(np.ascontiguousarray(values, kind))
 
 

@@ -96,10 +96,14 @@ def _plain(kind: pa.DataType) -> pa.DataType | None:
         return None if inner is None else pa.large_list(inner)
     if pa.types.is_dictionary(kind):
         is_flat = not isinstance(kind.value_type, pa.BaseExtensionType) and not pa.types.is_nested(kind.value_type)
-        return kind if is_flat and _plain(kind.value_type) is not None else None
+        if is_flat and _plain(kind.value_type) is not None:
+            return kind
+        return None
     if pa.types.is_timestamp(kind):
         return pa.timestamp(kind.unit)  # in UTC, since not every reader knows every zone
-    return kind if any(test(kind) for test in _PLAIN_TYPE_TESTS) else None
+    if any(test(kind) for test in _PLAIN_TYPE_TESTS):
+        return kind
+    return None
 
 
 def _cast(values: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:

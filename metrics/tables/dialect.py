@@ -69,7 +69,10 @@ def find_dialect(text: bytes, separator: str | None = None) -> Dialect:
     lines = first_lines(text)
     stated = re.match(rb"sep=([\t;,|])", text)  # as Excel reads it
     if not separator:
-        separator = stated[1].decode() if stated else choose_separator(list(lines.values()))
+        if stated:
+            separator = stated[1].decode()
+        else:
+            separator = choose_separator(list(lines.values()))
     if separator == " ":
         lines = {number: " ".join(re.findall(r"[^ \t]+", line)) for number, line in lines.items()}
     return Dialect(separator, {number: line.count(separator) + 1 for number, line in lines.items()})

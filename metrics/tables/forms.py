@@ -79,7 +79,9 @@ def as_table(content: Content, limits: Limits) -> Table:
     """Any form of content as a table."""
     if isinstance(content, TextContent):
         table = unwrapped(read_delimited(content.name, content.content, limits), limits).noting(*content.notes)
-        return table if content.as_saved else replace(table, plain_separator=None)
+        if content.as_saved:
+            return table
+        return replace(table, plain_separator=None)
     if isinstance(content, Document):
         return table_of_json(content, limits)
     if isinstance(content, ArrayContent):

@@ -58,11 +58,15 @@ def _id_sign(column: Column, first: bool, headed: bool) -> _IdSign:
     if names.is_index(header):
         return _IdSign.INDEX
     if words and (words[-1] in names.ID or words[0] in names.ID):
-        return _IdSign.NAMED_AND_DISTINCT if _distinct(column) else _IdSign.NAMED
+        if _distinct(column):
+            return _IdSign.NAMED_AND_DISTINCT
+        return _IdSign.NAMED
     if words and set(words) <= names.ITEM:
         return _IdSign.DISTINCT if _distinct(column) else _IdSign.NAMED
     if _distinct(column) and not column.is_binary and (not column.is_numeric or header.casefold().endswith("id")):
-        return _IdSign.DISTINCT if first or column.is_numeric else _IdSign.DISTINCT_TEXT
+        if first or column.is_numeric:
+            return _IdSign.DISTINCT
+        return _IdSign.DISTINCT_TEXT
     return _IdSign.NONE
 
 

@@ -53,7 +53,9 @@ def looks_like_json(text: bytes) -> bool:
 
 def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     value = dict(pairs)
-    return value if len(value) == len(pairs) else ObjectWithRepeatedKey(pairs)
+    if len(value) == len(pairs):
+        return value
+    return ObjectWithRepeatedKey(pairs)
 
 
 def _flat_lines(name: str, text: bytes, limits: Limits) -> Document | None:

@@ -13,7 +13,9 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 
 def _text(value: object) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value)
 
 
 def _filled_rows(sheet: CalamineSheet) -> dict[int, list[str]] | int:

@@ -202,7 +202,10 @@ def utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, tuple[str
             fix = Fix("If names look wrong, name another encoding", Option.ENCODING)
             notes = (Note(f"{name} was read as {encoding} text.", fix),)
     try:
-        text = data if encoding == "ascii" and is_ascii else data.decode(encoding).encode()
+        if encoding == "ascii" and is_ascii:
+            text = data
+        else:
+            text = data.decode(encoding).encode()
     except (LookupError, ValueError):
         raise InputError(
             f"{name} cannot be read as {quoted(encoding)} text.", Fix("Try utf-8, cp1252 or utf-16", Option.ENCODING)

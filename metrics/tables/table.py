@@ -96,7 +96,10 @@ class Column:
             rows = np.flatnonzero(missing)
             wrong = rows[~self.values.gather(rows).fill_null("").str.to_lowercase().is_in(NO_NUMBER).to_numpy()]
             if len(wrong):
-                more = f" ({len(wrong) - 1:,} more cells are like it)" if len(wrong) > 1 else ""
+                if len(wrong) > 1:
+                    more = f" ({len(wrong) - 1:,} more cells are like it)"
+                else:
+                    more = ""
                 raise InputError(
                     f"{self.where(wrong[0])}: {quoted(self.values[int(wrong[0])])} is not a number{more}. "
                     "Correct it, or delete the row."

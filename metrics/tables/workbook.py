@@ -188,7 +188,10 @@ def _chosen_sheet(name: str, sheets: Mapping[str, Rows | int], sheet: str | None
     with_numbers = [title for title, table in tables.items() if len(table) > 1 and _has_numbers(table)]
     with_numbers.sort(key=lambda title: not _has_scores(tables[title]))
     title = (with_numbers or chosen)[0]
-    table = tables[title] if title in tables else _read_sheet(name, title, sheets[title], limits)
+    if title in tables:
+        table = tables[title]
+    else:
+        table = _read_sheet(name, title, sheets[title], limits)
     table = replace(table, sheets=(title, *(other for other in sheets if other != title)))
     rivals = [other for other in with_numbers if _has_scores(tables[other])]
     if len(rivals) > 1:

@@ -32,7 +32,10 @@ def _read_wanted_texts(
         with file.opened() as stream:
             part = read_texts(file.name, stream, wanted=wanted, limits=limits, encoding=encoding)
         if part.is_empty():
-            like = f", whose ids are like {quoted(min(wanted))}" if wanted else ", since they have no ids"
+            if wanted:
+                like = f", whose ids are like {quoted(min(wanted))}"
+            else:
+                like = ", since they have no ids"
             raise InputError(f"{file.name} has a text for none of the {what}{like}. Check that the files go together.")
         parts.append(part)
     rows = pl.concat(parts).unique("id", keep="first", maintain_order=True)

@@ -96,7 +96,9 @@ class RetrievalFiles(Files[RetrievalData]):
     def role(self, source: Source, data: RetrievalData | None) -> str:
         if source not in self.of(MAIN):
             role = next(role for role, sources in self.sources.items() if source in sources)
-            return "judgments" if role == RetrievalRole.QRELS else role.replace("_", " ")
+            if role == RetrievalRole.QRELS:
+                return "judgments"
+            return role.replace("_", " ")
         if data is None:
             return ""
         run = data.runs[0]

@@ -267,7 +267,9 @@ def judged_runs(
 def _numbers_or_text(column: pd.Series | pl.Series) -> pl.Series:
     """A frame's column as Polars holds it: numbers as they are, and anything else as text."""
     if isinstance(column, pl.Series):
-        return column if column.dtype.is_numeric() else column.cast(pl.String)
+        if column.dtype.is_numeric():
+            return column
+        return column.cast(pl.String)
     if column.dtype.kind in "biuf":
         return pl.Series(column)
     return pl.Series(column.astype("string"))

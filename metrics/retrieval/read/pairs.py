@@ -72,7 +72,9 @@ class PairColumns:
         if self.rank and self.score and not self.grade:
             return RunLikeness.SURELY_RUN
         if self.grade and not (self.rank and self.score):
-            return RunLikeness.UNCLEAR if self.rank or self.score else RunLikeness.JUDGMENTS
+            if self.rank or self.score:
+                return RunLikeness.UNCLEAR
+            return RunLikeness.JUDGMENTS
         if self.rank:
             return RunLikeness.RUN
         number = self.score or self.value
@@ -82,7 +84,9 @@ class PairColumns:
             return RunLikeness.RUN if number.is_numeric else RunLikeness.UNCLEAR
         if are_ranks(self.query, number) and np.nanmax(number.numbers) >= 10:
             return RunLikeness.PERHAPS_RUN
-        return RunLikeness.PERHAPS_JUDGMENTS if number.values.n_unique() <= 6 else RunLikeness.UNCLEAR
+        if number.values.n_unique() <= 6:
+            return RunLikeness.PERHAPS_JUDGMENTS
+        return RunLikeness.UNCLEAR
 
 
 def are_ranks(query: Column, number: Column) -> bool:

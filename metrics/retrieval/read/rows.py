@@ -48,7 +48,9 @@ def _items(columns: list[Column]) -> pl.Series:
     damage = cut_short(columns[0])
     if damage:
         raise InputError(damage)
-    return across(columns) if len(columns) > 1 else split_cells(columns[0])
+    if len(columns) > 1:
+        return across(columns)
+    return split_cells(columns[0])
 
 
 def _only_one(table: Table, found: dict[str, list[Column]]) -> list[Column]:
@@ -153,7 +155,10 @@ def list_for_each_query(table: Table) -> PairColumns | None:
     if not is_list or query in columns or query.text.is_duplicated().any():
         return None
     long = _long(table, query.complete_text(), lists)
-    likeness = RunLikeness.PERHAPS_RUN if names.says(name, _RETRIEVED) else RunLikeness.UNCLEAR
+    if names.says(name, _RETRIEVED):
+        likeness = RunLikeness.PERHAPS_RUN
+    else:
+        likeness = RunLikeness.UNCLEAR
     return PairColumns(long, long.columns[0], long.columns[1], known=likeness)
 
 

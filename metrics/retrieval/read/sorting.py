@@ -34,7 +34,9 @@ def _text_role(source: Source, start: Source, others: Sequence[Source]) -> Retri
     """
     name = PurePosixPath(source.name).name
     if names.says(name, QUERIES) != names.says(name, CORPUS):
-        return RetrievalRole.QUERIES if names.says(name, QUERIES) else RetrievalRole.CORPUS
+        if names.says(name, QUERIES):
+            return RetrievalRole.QUERIES
+        return RetrievalRole.CORPUS
     first = start.data[:2000].partition(b"\n")[0]
     if re.search(rb'(?i)(^|["\t,;])(qid|query|question)(_id)?(["\t,;]|$)', first):
         return RetrievalRole.QUERIES
@@ -83,7 +85,10 @@ def as_vectors(sources: Sequence[Source], limits: Limits) -> dict[str, list[Sour
         if source in vectors and is_gallery:
             role = RetrievalRole.GALLERY
         elif source in vectors:
-            role = RetrievalRole.BASELINE if RetrievalRole.VECTORS in roles else RetrievalRole.VECTORS
+            if RetrievalRole.VECTORS in roles:
+                role = RetrievalRole.BASELINE
+            else:
+                role = RetrievalRole.VECTORS
         elif any(word.startswith("cam") for word in words):
             role = RetrievalRole.GALLERY_CAMERAS if is_gallery else RetrievalRole.CAMERAS
         else:

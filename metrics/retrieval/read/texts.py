@@ -109,7 +109,9 @@ def _text_at(values: Sequence[object], place: int | None) -> str:
 def _cell(text: str) -> str:
     """The text without the quotation marks that a spreadsheet puts around it. A passage's own are left alone."""
     text = text.strip()
-    return text[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]++|"")*+"', text) else text
+    if re.fullmatch(r'"(?:[^"]++|"")*+"', text):
+        return text[1:-1].replace('""', '"')
+    return text
 
 
 def _tab_rows(name: str, lines: Iterable[tuple[int, str]], wanted: Collection[str]) -> Iterator[Row]:

@@ -191,7 +191,9 @@ class RunsSummary(Summary):
 
     @property
     def baseline(self) -> str:
-        return self.asked if self.asked in self.comparison.names else self.comparison.names[0]
+        if self.asked in self.comparison.names:
+            return self.asked
+        return self.comparison.names[0]
 
     @property
     def others(self) -> list[str]:
@@ -201,7 +203,9 @@ class RunsSummary(Summary):
     @property
     def rival(self) -> str:
         """The run that is set beside the baseline: the one named, or else the best of the others."""
-        return self.named_rival if self.named_rival in self.others else self.others[0]
+        if self.named_rival in self.others:
+            return self.named_rival
+        return self.others[0]
 
     @property
     def remark(self) -> str | None:

@@ -33,12 +33,21 @@ def settings_used(rankings: Rankings, settings: RetrievalSettings) -> dict[str, 
     used = {"Convention": convention_title(rankings, settings)}
     if isinstance(rankings, Run):
         used["Minimum grade"] = count_text(rules.min_grade)
-        used["Junk grade"] = "none" if rules.junk_grade is None else count_text(rules.junk_grade)
+        if rules.junk_grade is None:
+            used["Junk grade"] = "none"
+        else:
+            used["Junk grade"] = count_text(rules.junk_grade)
         used["A query's own id"] = "taken out" if rules.exclude_self else "kept"
-        used["Queries missing from the run"] = "skipped" if settings.skip_missing else "score 0"
+        if settings.skip_missing:
+            used["Queries missing from the run"] = "skipped"
+        else:
+            used["Queries missing from the run"] = "score 0"
     if isinstance(rankings, Embeddings):
         used["Similarity"] = DISTANCES[rankings.distance]
-    used["Queries with nothing relevant"] = "skipped" if settings.skip_empty else "score 0"
+    if settings.skip_empty:
+        used["Queries with nothing relevant"] = "skipped"
+    else:
+        used["Queries with nothing relevant"] = "score 0"
     return used
 
 

@@ -165,7 +165,10 @@ class RetrievalSummary(Summary):
         if "item" in top and most_missed:
             depth = max(self.k, len(top))
             rest = missed(self.rankings, position, self.settings.rules, depth)
-            some = f"The first {most_missed} of {len(rest):,} right" if len(rest) > most_missed else "The right"
+            if len(rest) > most_missed:
+                some = f"The first {most_missed} of {len(rest):,} right"
+            else:
+                some = "The right"
             if len(rest):
                 lists[f"{some} answers that the top {depth:,} missed"] = content.items(rest.head(most_missed))
         return RankedResults(content.query(self.rankings, position), lists)
