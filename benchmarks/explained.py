@@ -35,8 +35,8 @@ def _detector(pictures: int, seed: int, luck: int, kinds: int) -> DetectionData:
     boxes, shares = simulate(pictures, seed, Faults(), str(luck), luck), 1 / np.arange(1, kinds + 1)
     kind = np.random.default_rng([seed, kinds, 1]).choice(kinds, pictures, p=shares / shares.sum())
     truth = replace(boxes.truth, label=boxes.truth.label + 5 * kind[boxes.truth.image])
-    found = replace(boxes.found, label=boxes.found.label + 5 * kind[boxes.found.image])
-    return replace(boxes, truth=truth, found=found, classes=list(map(str, range(5 * kinds))))
+    found = replace(boxes.detections, label=boxes.detections.label + 5 * kind[boxes.detections.image])
+    return replace(boxes, truth=truth, detections=found, classes=list(map(str, range(5 * kinds))))
 
 
 def _trial(kinds: int, seed: int) -> tuple[float, float, float, bool]:

@@ -1,4 +1,4 @@
-"""Signs that mAP is low because of the files and not the detector, each with what would mend it."""
+"""Signs that mAP is low because of the files and not the detector, each with what would fix it."""
 
 import math
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from .evaluation import map_of
 from .protocols import Protocol
 from .ranking import ranking
 
-_ENOUGH = 20
+_ENOUGH_DETECTIONS = 20
 """Detections, for their lowest score to tell anything."""
 _LOWEST = 10
 """How many of the lowest scores show whether they were cut."""
@@ -24,76 +24,96 @@ _USUAL_CAPS = (100, 200, 300, 500, 1000)
 
 
 class Advice(NamedTuple):
+    """What is worth saying about a detector's files, the most pressing first."""
+
     corrections: list[str]
     """Each says what mAP would become."""
     warnings: list[str]
-    """Only running the detector again can mend these."""
+    """Only running the detector again can fix these."""
     remarks: list[str]
 
 
 @memoize()
-def advice(boxes: DetectionData, protocol: Protocol) -> Advice:
-    corrections: list[str] = [_promising(mend.note, map_of(mend.boxes, protocol)) for mend in boxes.corrections]
-    found = Advice(corrections, [*_own_cap(boxes), *_cut_scores(boxes)], [])
-    _cap(boxes, protocol, found)
-    return found
+def advice(data: DetectionData, protocol: Protocol) -> Advice:
+    """Return the signs that the files or the protocol's cap hold this detector's mAP down."""
+    corrections: list[str] = [_with_map(note, map_of(corrected, protocol)) for note, corrected in data.corrections]
+    on_cap = _advice_on_cap(data, protocol)
+    return Advice(
+        corrections=[*corrections, *on_cap.corrections],
+        warnings=[*_detectors_own_cap(data), *_cut_scores(data)],
+        remarks=on_cap.remarks,
+    )
 
 
-def ask_about(boxes: DetectionData, protocol: Protocol) -> None:
-    """Raise a ``DoubtError`` if the reader had a doubt about these boxes."""
-    mended = dict(boxes.corrections)
+def ask_about(data: DetectionData, protocol: Protocol) -> None:
+    """Raise a ``DoubtError`` if the reader had a doubt about this data."""
+    corrected = dict(data.corrections)
 
     def headline_with(doubt: Doubt, choice: Fix) -> str:
-        return f"mAP {ap_text(map_of(boxes if choice.option is Option.AS_IS else mended[doubt], protocol))}"
+        chosen = data if choice.option is Option.AS_IS else corrected[doubt]
+        return f"mAP {ap_text(map_of(chosen, protocol))}"
 
-    ask(boxes.findings, headline_with)
-
-
-def _promising(note: str, value: float) -> Note:
-    fact, fixes = (note.fact, note.fixes) if isinstance(note, Note) else (note, ())
-    return about(getattr(note, "file", ""), Note(f"{fact} Mended, mAP would be {ap_text(value)}.", *fixes))
+    ask(data.findings, headline_with)
 
 
-def _cap(boxes: DetectionData, protocol: Protocol, found: Advice) -> None:
-    cut = len(boxes.found.score) - len(ranking(boxes, protocol.kept).rows)
-    if not cut or protocol.kept is None:
-        return
-    fact = f"Only the best {protocol.kept:,} detections of a picture and class count, which leaves out {cut:,}."
-    truth = boxes.truth
-    groups = (truth.image * len(boxes.classes) + truth.label)[~truth.crowd]
-    most = int(np.unique(groups, return_counts=True)[1].max(initial=0))
-    if most <= protocol.kept:
-        found.remarks.append(Note(fact, Fix("You can keep more", Option.MAX_DETECTIONS)))
-        return
-    enough = ranking(boxes, None).deepest
-    fact += f" One picture has {most:,} objects of a class, so no detector could find them all."
+def _with_map(note: str, corrected_map: float) -> Note:
+    """Return the note, saying also what mAP would be after its fix."""
+    if not isinstance(note, Note):
+        note = Note(note)
+    longer = Note(f"{note.fact} Mended, mAP would be {ap_text(corrected_map)}.", *note.fixes)
+    return about(getattr(note, "file", ""), longer)
+
+
+def _advice_on_cap(data: DetectionData, protocol: Protocol) -> Advice:
+    """Return a remark if the protocol's cap drops detections, or a correction if an image has more objects than it."""
+    cap = protocol.max_detections
+    dropped = len(data.detections) - len(ranking(data, cap).rows)
+    if not dropped or cap is None:
+        return Advice(corrections=[], warnings=[], remarks=[])
+    fact = f"Only the best {cap:,} detections of a picture and class count, which leaves out {dropped:,}."
+    groups = data.group(data.truth.image, data.truth.label)[~data.truth.crowd]
+    _, group_sizes = np.unique(groups, return_counts=True)
+    most_objects = int(group_sizes.max(initial=0))
+    if most_objects <= cap:
+        remark = Note(fact, Fix("You can keep more", Option.MAX_DETECTIONS))
+        return Advice(corrections=[], warnings=[], remarks=[remark])
+    enough = ranking(data, None).most_in_an_image
+    fact += f" One picture has {most_objects:,} objects of a class, so no detector could find them all."
     note = Note(fact, Fix("Keep more", Option.MAX_DETECTIONS, str(enough)))
-    found.corrections.append(_promising(note, map_of(boxes, replace(protocol, kept=enough))))
+    uncapped_map = map_of(data, replace(protocol, max_detections=enough))
+    return Advice(corrections=[_with_map(note, uncapped_map)], warnings=[], remarks=[])
 
 
-def _own_cap(boxes: DetectionData) -> Iterator[str]:
-    found, true = (np.bincount(side.image, minlength=len(boxes.images)) for side in (boxes.found, boxes.truth))
-    if (most := found.max(initial=0)) in _USUAL_CAPS:
-        for image in np.flatnonzero((found == most) & (true > most))[:1]:
-            yield (
-                f"No picture has more than {most:,} detections, but {quoted(boxes.images[image])} has "
-                f"{counted(true[image], 'object')}. Run the detector again with a higher limit, such as max_det."
-            )
+def _detectors_own_cap(data: DetectionData) -> Iterator[str]:
+    """Yield a warning if the detector stopped at a usual limit, on an image that has more objects than that."""
+    detections = np.bincount(data.detections.image, minlength=len(data.images))
+    objects = np.bincount(data.truth.image, minlength=len(data.images))
+    most = detections.max(initial=0)
+    is_capped = (detections == most) & (objects > most)
+    if most in _USUAL_CAPS and is_capped.any():
+        image = is_capped.argmax()
+        yield (
+            f"No picture has more than {most:,} detections, but {quoted(data.images[image])} has "
+            f"{counted(objects[image], 'object')}. Run the detector again with a higher limit, such as max_det."
+        )
 
 
-def _cut_scores(boxes: DetectionData) -> Iterator[str]:
-    """The lowest scores of a cut list crowd against a round number. Those of an uncut list thin out."""
-    score = boxes.found.score
-    if len(score) < _ENOUGH or not 0.1 <= score.min() < score.max() <= 1:
+def _cut_scores(data: DetectionData) -> Iterator[str]:
+    """Yield a warning if the scores seem to have been cut at a threshold.
+
+    The lowest scores of a cut list crowd against a round number. Those of an uncut list thin out.
+    """
+    score = data.detections.score
+    if len(score) < _ENOUGH_DETECTIONS or not 0.1 <= score.min() < score.max() <= 1:
         return
     lowest = np.sort(np.partition(score, _LOWEST)[: _LOWEST + 1])
     spacing = (lowest[-1] - lowest[0]) / _LOWEST
-    cut = math.floor(round(lowest[0] * 20, 4)) / 20
+    cut = math.floor(round(lowest[0] * 20, 4)) / 20  # the multiple of 0.05 at or below the lowest
     is_crowded = spacing <= 0.005 and lowest[0] - cut <= 4 * spacing
     is_right_at_it = lowest[0] - cut <= 0.001 and (lowest != lowest.round(2)).any()  # by chance, one time in fifty
     if is_crowded or is_right_at_it:
         yield (
-            f"No score in {boxes.name} is below {cut:g}, so they seem to have been cut there. That ends each curve "
+            f"No score in {data.name} is below {cut:g}, so they seem to have been cut there. That ends each curve "
             "early, and usually lowers mAP, by an amount that these files cannot show. "
             "To score the whole curve, run the detector again with a confidence threshold of 0.001."
         )

@@ -1,4 +1,8 @@
-"""The ways in which protocols measure the area under one class's curve."""
+"""The ways in which protocols measure the area under one class's precision-recall curve.
+
+The envelope is the best precision at a recall or beyond it. ``area``, in tests/detection/reference.py, is the slow twin
+of all of these.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,87 +16,108 @@ from ..core.conventions import CONVENTIONS, RecallSteps
 _RECALLS = np.linspace(0, 1, 101)
 
 
+def steps_of_hits(fp_ahead: Array, objects: int) -> RecallSteps:
+    """Return a class's recall steps, given the number of false positives ahead of each true positive."""
+    return RecallSteps(tp=np.arange(1, len(fp_ahead) + 1), fp=fp_ahead, fp_before=fp_ahead, total=objects)
+
+
 class WeightedCurves(NamedTuple):
-    """One class under many weightings of the pictures: a row for each right detection, and a column for each."""
+    """One class's curve under many weightings of the images."""
 
     tp: Array
+    """(true positives, weightings): the weight of the true positives up to and including each."""
     fp: Array
-    total: Array
-    false_alarms: Array
+    """(true positives, weightings): the weight of the false positives ahead of each."""
+    objects: Array
+    """(weightings,): the weight of all the objects."""
+    total_fp: Array
+    """(weightings,): the weight of all the false positives."""
 
     @property
     def envelope(self) -> Array:
-        return np.maximum.accumulate((self.tp / (self.tp + self.fp))[::-1])[::-1]
+        precision = self.tp / (self.tp + self.fp)
+        return np.maximum.accumulate(precision[::-1])[::-1]
 
 
-def _gains(values: Array) -> Array:
-    gains = values.copy()
-    gains[1:] -= values[:-1]
-    return gains
+def _increments(values: Array) -> Array:
+    """Return each row less the row before it. The first stays as it is."""
+    increments = values.copy()
+    increments[1:] -= values[:-1]
+    return increments
 
 
 @dataclass(frozen=True)
 class Area(ABC):
+    """A way to turn a class's curve into its AP. ``steps`` are where recall rises, one for each true positive."""
+
     words: str
 
     @abstractmethod
-    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
-        """From where a class's recall rises, and from all its false alarms."""
+    def ap(self, steps: RecallSteps, total_fp: int) -> float:
+        """Return the class's AP."""
 
     @abstractmethod
-    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
-        """The top of the shape whose area, from recall 0 to 1, is AP."""
+    def heights(self, steps: RecallSteps, total_fp: int, recalls: Array) -> Array:
+        """Return, at each of ``recalls``, the top of the shape whose area from recall 0 to 1 is AP."""
 
     @abstractmethod
-    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
-        """What each right detection adds to AP; and last, what is credited beyond the last recall. They sum to AP."""
+    def shares(self, steps: RecallSteps, total_fp: int) -> Array:
+        """Return what each true positive adds to AP, and last the credit beyond the last recall. They sum to AP."""
 
     @abstractmethod
-    def weighed(self, curves: WeightedCurves) -> Array:
-        """AP under each weighting, for a class with at least one right detection."""
+    def weighted_ap(self, curves: WeightedCurves) -> Array:
+        """Return AP under each weighting, for a class with at least one true positive."""
 
 
 @dataclass(frozen=True)
 class AllPointArea(Area):
-    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
-        return recall_steps.ap("voc10")
+    """The whole area under the envelope."""
 
-    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
-        return recall_steps.envelope_at(np.searchsorted(recall_steps.tp / recall_steps.total, recalls))
+    def ap(self, steps: RecallSteps, total_fp: int) -> float:
+        return steps.ap("voc10")
 
-    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
-        return np.append(recall_steps.envelope / recall_steps.total, 0)
+    def heights(self, steps: RecallSteps, total_fp: int, recalls: Array) -> Array:
+        return steps.envelope_at(np.searchsorted(steps.tp / steps.total, recalls))
 
-    def weighed(self, curves: WeightedCurves) -> Array:
-        return (_gains(curves.tp) * curves.envelope).sum(axis=0) / curves.total
+    def shares(self, steps: RecallSteps, total_fp: int) -> Array:
+        return np.append(steps.envelope / steps.total, 0)
+
+    def weighted_ap(self, curves: WeightedCurves) -> Array:
+        return (_increments(curves.tp) * curves.envelope).sum(axis=0) / curves.objects
 
 
 @dataclass(frozen=True)
 class SampledArea(Area):
+    """The mean of the envelope at evenly spaced recalls."""
+
     convention: str
     grid: str
 
     @property
     def levels(self) -> int:
+        """How many recalls are sampled."""
         return CONVENTIONS[self.convention].levels
 
-    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
-        return recall_steps.ap(self.convention, self.grid)
+    def ap(self, steps: RecallSteps, total_fp: int) -> float:
+        return steps.ap(self.convention, self.grid)
 
-    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
-        """Each sample is a bar, and all are equally wide."""
-        samples = CONVENTIONS[self.convention].terms(recall_steps, self.grid).height
-        return samples[np.minimum(recalls * self.levels, self.levels - 1).astype(int)]
+    def heights(self, steps: RecallSteps, total_fp: int, recalls: Array) -> Array:
+        # Each sample is a bar, and all are equally wide.
+        samples = CONVENTIONS[self.convention].terms(steps, self.grid).height
+        bar = np.minimum(recalls * self.levels, self.levels - 1).astype(int)
+        return samples[bar]
 
-    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
-        """Each sample belongs to the first detection that reaches its recall."""
-        terms = CONVENTIONS[self.convention].terms(recall_steps, self.grid)
+    def shares(self, steps: RecallSteps, total_fp: int) -> Array:
+        # Each sample belongs to the first detection that reaches its recall.
+        terms = CONVENTIONS[self.convention].terms(steps, self.grid)
         assert terms.rise is not None
-        return np.bincount(terms.rise, terms.height, len(recall_steps.tp) + 1) / self.levels
+        return np.bincount(terms.rise, weights=terms.height, minlength=len(steps.tp) + 1) / self.levels
 
-    def weighed(self, curves: WeightedCurves) -> Array:
-        reached = np.floor(curves.tp * ((self.levels - 1) * (1 + ROUNDING) / curves.total)) + 1
-        return (_gains(reached) * curves.envelope).sum(axis=0) / self.levels
+    def weighted_ap(self, curves: WeightedCurves) -> Array:
+        # A true positive's envelope counts once for each sampled recall that it is the first to reach.
+        levels_per_tp = (self.levels - 1) * (1 + ROUNDING) / curves.objects
+        levels_reached = np.floor(curves.tp * levels_per_tp) + 1
+        return (_increments(levels_reached) * curves.envelope).sum(axis=0) / self.levels
 
 
 @dataclass(frozen=True)
@@ -102,41 +127,61 @@ class TrapezoidArea(Area):
     drops: bool
     """Whether it falls to 0 at the last recall, or slopes on to recall 1."""
 
-    def _samples(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
-        if not (found := len(recall_steps.tp)):
-            return 0 * _RECALLS
-        recall = recall_steps.tp / recall_steps.total
-        before = np.maximum(recall_steps.precision_before, recall_steps.envelope)
-        x = np.column_stack([np.append(0, recall[:-1]), recall]).ravel()
-        y = np.column_stack([before, recall_steps.envelope]).ravel()
-        x = np.append(x, [recall[-1], recall[-1] if self.drops else 1, 1])
-        y = np.append(y, [found / (found + false_alarms), 0, 0])
+    def _samples(self, steps: RecallSteps, total_fp: int) -> Array:
+        """Return the height of the joined points at each of the 101 recalls."""
+        total_tp = len(steps.tp)
+        if not total_tp:
+            return np.zeros(len(_RECALLS))
+        # Each true positive gives a straight piece, from the point just before it to its own.
+        end_recall = steps.tp / steps.total
+        start_recall = np.append(0, end_recall[:-1])
+        start_height = np.maximum(steps.precision_before, steps.envelope)
+        x = np.column_stack([start_recall, end_recall]).ravel()
+        y = np.column_stack([start_height, steps.envelope]).ravel()
+
+        last_recall = end_recall[-1]
+        last_precision = total_tp / (total_tp + total_fp)
+        reaches_zero_at = last_recall if self.drops else 1
+        x = np.append(x, [last_recall, reaches_zero_at, 1])
+        y = np.append(y, [last_precision, 0, 0])
         return np.interp(_RECALLS, x, y)
 
-    def ap(self, recall_steps: RecallSteps, false_alarms: int) -> float:
-        return float(np.trapezoid(self._samples(recall_steps, false_alarms), _RECALLS))
+    def ap(self, steps: RecallSteps, total_fp: int) -> float:
+        return float(np.trapezoid(self._samples(steps, total_fp), _RECALLS))
 
-    def heights(self, recall_steps: RecallSteps, false_alarms: int, recalls: Array) -> Array:
-        return np.interp(recalls, _RECALLS, self._samples(recall_steps, false_alarms))
+    def heights(self, steps: RecallSteps, total_fp: int, recalls: Array) -> Array:
+        return np.interp(recalls, _RECALLS, self._samples(steps, total_fp))
 
-    def shares(self, recall_steps: RecallSteps, false_alarms: int) -> Array:
-        """Each sample belongs to the first detection that reaches its recall. The two at the ends count half."""
-        weights = np.full(len(_RECALLS), 0.01)
-        weights[[0, -1]] /= 2
-        owners = np.searchsorted(recall_steps.tp / recall_steps.total, _RECALLS - ROUNDING)
-        return np.bincount(owners, weights * self._samples(recall_steps, false_alarms), len(recall_steps.tp) + 1)
+    def shares(self, steps: RecallSteps, total_fp: int) -> Array:
+        # Each sample belongs to the first detection that reaches its recall. The two at the ends count half.
+        widths = np.full(len(_RECALLS), 0.01)
+        widths[[0, -1]] /= 2
+        owners = np.searchsorted(steps.tp / steps.total, _RECALLS - ROUNDING)
+        return np.bincount(owners, weights=widths * self._samples(steps, total_fp), minlength=len(steps.tp) + 1)
 
-    def weighed(self, curves: WeightedCurves) -> Array:
-        """The samples on one straight piece add up to their count times the one in the middle."""
-        tp, fp, total, false_alarms = curves
-        ends = curves.envelope
-        earlier = tp - _gains(tp)
-        starts = np.maximum(np.divide(earlier, earlier + fp, out=np.zeros_like(tp), where=earlier > 0), ends)
+    def weighted_ap(self, curves: WeightedCurves) -> Array:
+        # The straight pieces are those of _samples: one for each true positive, and perhaps one that slopes on to 1.
+        tp = curves.tp
+        tp_before = tp - _increments(tp)
+        precision_before = np.divide(tp_before, tp_before + curves.fp, out=np.zeros_like(tp), where=tp_before > 0)
+        end_height = curves.envelope
+        start_height = np.maximum(precision_before, end_height)
         if not self.drops:
-            last = tp[-1] / (tp[-1] + false_alarms)
-            tp, starts, ends = np.vstack([tp, total]), np.vstack([starts, last]), np.vstack([ends, 0 * last])
-        right = tp * (100 / total)
-        below = np.ceil(right * (1 - ROUNDING))
-        count, width = _gains(below), _gains(right)
-        along = np.divide(below - (count + 1) / 2 - (right - width), width, out=np.zeros_like(tp), where=count > 0)
-        return ((count * (starts + along * (ends - starts))).sum(axis=0) - starts[0] / 2) / 100
+            last_precision = tp[-1] / (tp[-1] + curves.total_fp)
+            tp = np.vstack([tp, curves.objects])
+            start_height = np.vstack([start_height, last_precision])
+            end_height = np.vstack([end_height, np.zeros_like(last_precision)])
+
+        # With recall in hundredths, the samples lie at whole numbers.
+        end = tp * (100 / curves.objects)
+        width = _increments(end)
+        start = end - width
+        samples_before_end = np.ceil(end * (1 - ROUNDING))
+        sample_count = _increments(samples_before_end)
+
+        # The samples on one straight piece add up to their count times the one in the middle.
+        middle = samples_before_end - (sample_count + 1) / 2
+        fraction_along = np.divide(middle - start, width, out=np.zeros_like(tp), where=sample_count > 0)
+        middle_height = start_height + fraction_along * (end_height - start_height)
+        sum_of_samples = (sample_count * middle_height).sum(axis=0)
+        return (sum_of_samples - start_height[0] / 2) / 100  # the first sample counts half, and the last is 0

@@ -20,7 +20,8 @@ def to_xywh(numbers: Array, box_format: str) -> Array:
     """Left, top, width and height, from four numbers in any format."""
     if box_format in _Y_FIRST:
         return to_xywh(numbers[_SWAP_AXES], _Y_FIRST[box_format])
-    first, second = numbers[:2], numbers[2:]
+    first = numbers[:2]
+    second = numbers[2:]
     if box_format == "xyxy":
         return np.concatenate([first, second - first])
     if box_format == "cxcywh":
@@ -32,7 +33,8 @@ def from_xywh(box: Array, box_format: str) -> Array:
     """The inverse of ``to_xywh``."""
     if box_format in _Y_FIRST:
         return from_xywh(box, _Y_FIRST[box_format])[_SWAP_AXES]
-    top_left, size = box[:2], box[2:]
+    top_left = box[:2]
+    size = box[2:]
     if box_format == "xyxy":
         return np.concatenate([top_left, top_left + size])
     if box_format == "cxcywh":

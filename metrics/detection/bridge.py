@@ -22,144 +22,200 @@ _CROWDS = {
 
 
 class ProtocolRule(NamedTuple):
+    """One rule in which protocols differ: its title, and the sentence that says what a protocol does about it."""
+
     title: str
     words: Callable[[Protocol], str]
 
 
+def _iou_words(protocol: Protocol) -> str:
+    if len(protocol.ious) == 1:
+        return f"A detection needs an IoU of {protocol.iou_words}."
+    return "AP is averaged over ten IoUs, from 0.50 to 0.95."
+
+
+def _cap_words(protocol: Protocol) -> str:
+    if protocol.max_detections:
+        return f"The best {protocol.max_detections:,} detections of a picture and class count."
+    return "Every detection counts."
+
+
+def _switch(field: str, title: str, *, on: str, off: str) -> ProtocolRule:
+    """Return the rule for a field of ``Protocol`` that is either on or off."""
+    return ProtocolRule(title, lambda protocol: on if getattr(protocol, field) else off)
+
+
 RULES = {
-    "ious": ProtocolRule(
-        "IoU needed",
-        lambda p: (
-            f"A detection needs an IoU of {p.iou_words}."
-            if len(p.ious) == 1
-            else "AP is averaged over ten IoUs, from 0.50 to 0.95."
-        ),
-    ),
-    "plus_one": ProtocolRule(
+    "ious": ProtocolRule("IoU needed", _iou_words),
+    "plus_one": _switch(
+        "plus_one",
         "Pixels in a side",
-        lambda p: "A side counts the pixels at both of its ends." if p.plus_one else "A side is plain x2 − x1 long.",
+        on="A side counts the pixels at both of its ends.",
+        off="A side is plain x2 − x1 long.",
     ),
-    "best_only": ProtocolRule(
+    "best_only": _switch(
+        "best_only",
         "Second choices",
-        lambda p: f"A detection whose best object is taken {'is false' if p.best_only else 'tries the next best'}.",
+        on="A detection whose best object is taken is false.",
+        off="A detection whose best object is taken tries the next best.",
     ),
-    "last_of_equals": ProtocolRule(
+    "last_of_equals": _switch(
+        "last_of_equals",
         "Equal overlaps",
-        lambda p: (
-            f"Of objects that overlap it equally, a detection takes the {'last' if p.last_of_equals else 'first'}."
-        ),
+        on="Of objects that overlap it equally, a detection takes the last.",
+        off="Of objects that overlap it equally, a detection takes the first.",
     ),
-    "ignores_difficult": ProtocolRule(
+    "ignores_difficult": _switch(
+        "ignores_difficult",
         "Difficult objects",
-        lambda p: f"Difficult objects {'are ignored, as is a detection on one' if p.ignores_difficult else 'count'}.",
+        on="Difficult objects are ignored, as is a detection on one.",
+        off="Difficult objects count.",
     ),
-    "crowds": ProtocolRule("Crowds", lambda p: _CROWDS[p.crowds]),
-    "drops_repeats": ProtocolRule(
+    "crowds": ProtocolRule("Crowds", lambda protocol: _CROWDS[protocol.crowds]),
+    "drops_repeats": _switch(
+        "drops_repeats",
         "Repeated labels",
-        lambda p: f"A label that repeats another exactly {'is dropped' if p.drops_repeats else 'is an object'}.",
+        on="A label that repeats another exactly is dropped.",
+        off="A label that repeats another exactly is an object.",
     ),
-    "kept": ProtocolRule(
-        "Detections kept",
-        lambda p: (
-            f"The best {p.kept:,} detections of a picture and class count." if p.kept else "Every detection counts."
-        ),
-    ),
-    "area": ProtocolRule("Area", lambda p: f"AP is {p.area.words}."),
+    "max_detections": ProtocolRule("Detections kept", _cap_words),
+    "area": ProtocolRule("Area", lambda protocol: f"AP is {protocol.area.words}."),
 }
 """By the protocol's fields, in the order in which a bridge changes them."""
 
 
 class BridgeStep(NamedTuple):
+    """A rule that has just been changed, and mAP after the change."""
+
     title: str
     words: str
     map: float
 
 
-def bridge(boxes: DetectionData, start: Protocol, end: Protocol) -> list[BridgeStep]:
-    """The start, and then a step for each rule in which the two differ."""
-    steps, now = [BridgeStep(start.title, f"Under the {start.title} protocol.", map_of(boxes, start))], start
-    if not boxes.truth.repeats().any():  # the rule then makes no difference, and is no step
-        now = replace(now, drops_repeats=end.drops_repeats)
+def bridge(data: DetectionData, start: Protocol, end: Protocol) -> list[BridgeStep]:
+    """Return mAP under ``start``, and then after each rule in which the two differ is changed to that of ``end``."""
+    steps = [BridgeStep(start.title, f"Under the {start.title} protocol.", map_of(data, start))]
+    current = start
+    if not data.truth.repeats().any():  # the rule then makes no difference, and is no step
+        current = replace(current, drops_repeats=end.drops_repeats)
     for field, rule in RULES.items():
-        if getattr(now, field) != getattr(end, field):
-            now = replace(now, **{field: getattr(end, field)})
-            steps.append(BridgeStep(rule.title, rule.words(now), map_of(boxes, now)))
+        if getattr(current, field) != getattr(end, field):
+            current = replace(current, **{field: getattr(end, field)})
+            steps.append(BridgeStep(rule.title, rule.words(current), map_of(data, current)))
     return steps
 
 
-_CUTS = (0.25, 0.5)
+_USUAL_CUTS = (0.25, 0.5)
 """Confidences that tools keep by default when they predict, and that people forget to lower when they validate."""
+_HIGHER_CAPS = (300, 1000)
 
 
 @memoize(keep=1)
-def candidates(boxes: DetectionData, iou: float) -> list[Candidate]:
-    """Every protocol at the usual IoUs and at ``iou``, with the usual settings and slips."""
-    return list(_candidates(boxes, iou))
+def candidates(data: DetectionData, iou: float) -> list[Candidate]:
+    """Return the mAP of every protocol at the usual IoUs and at ``iou``, with the usual settings and slips."""
+    ten_ious = PROTOCOLS["coco"].ious
+    cut_data = _with_scores_cut(data)
+    found: list[Candidate] = []
+    for usual in PROTOCOLS.values():
+        protocol = replace(usual, ious=ten_ious)
+        found += _candidates_under(data, protocol, iou)
+        for departure, variant in _variants(data, protocol).items():
+            found += _candidates_under(data, variant, iou, departures=(departure,))
+        for slip, cut in cut_data.items():
+            found += _candidates_under(cut, protocol, iou, departures=(slip,), slips=1)
+    return found
 
 
 def other_candidates(models: Sequence[DetectionData], shown: DetectionData, iou: float) -> Iterator[Candidate]:
-    """The AP of each of one detector's classes, and then all that the other detectors could have been given."""
+    """Yield the AP of each of one detector's classes, and then all that the other detectors could have been given."""
     for protocol in PROTOCOLS.values():
-        table = evaluate(shown, protocol).per_class
-        columns = {"ap_50": "at IoU 0.5"} | ({"ap": "over IoU 0.50 to 0.95"} if len(protocol.ious) > 1 else {})
-        for column, ious in columns.items():
-            title = f"{protocol.title} AP {ious}"
-            for name, value in table[column].items():
-                one = Candidate(title, (), value, protocol.used_by, 0, (None, protocol))
-                yield from of_another(f"the class {quoted(name)}", [one])
-    for boxes in models:
-        if boxes is not shown:
-            own = (replace(one, how=one.how and (one.how[0] or boxes, one.how[1])) for one in candidates(boxes, iou))
-            yield from of_another(f"the detector {quoted(boxes.name)}", own)
+        yield from _class_candidates(shown, protocol)
+    for data in models:
+        if data is not shown:
+            own = [_tied_to(data, candidate) for candidate in candidates(data, iou)]
+            yield from of_another(f"the detector {quoted(data.name)}", own)
 
 
-def _candidates(boxes: DetectionData, iou: float) -> Iterator[Candidate]:
-    score, deepest = boxes.found.score, ranking(boxes, None).deepest
-    sets = {(): boxes} | {
-        (f"scores cut at {cut:g}",): replace(boxes, found=boxes.found.take(np.flatnonzero(score >= cut)))
-        for cut in _CUTS
-        if (score < cut).any() and (score >= cut).any()
-    }
-    ten, ultralytics = PROTOCOLS["coco"].ious, PROTOCOLS["ultralytics"]
-    between = replace(ultralytics, best_only=True, used_by="Ultralytics after 8.4.36 and before 8.4.176")
-    for protocol in PROTOCOLS.values():
-        variants: dict[tuple[str, ...], Protocol] = {(): protocol}
-        if protocol is ultralytics:
-            variants["YOLOv5's matching",] = between
-        if protocol.plus_one:
-            variants["no extra pixel in a side",] = replace(protocol, plus_one=False, used_by="")
-        if boxes.truth.difficult.any():
-            change = "difficult objects counted" if protocol.ignores_difficult else "difficult objects ignored"
-            variants[change,] = replace(protocol, ignores_difficult=not protocol.ignores_difficult, used_by="")
-        for kept in (300, 1000) if protocol.kept and deepest > protocol.kept else ():
-            variants[f"{kept:,} detections kept",] = replace(protocol, kept=kept)
-        for slips, data in sets.items():
-            for departures, variant in variants.items():
-                if not (slips and departures):
-                    yield from _numbers(data, replace(variant, ious=ten), iou, departures + slips, len(slips))
+def _class_candidates(data: DetectionData, protocol: Protocol) -> Iterator[Candidate]:
+    per_class = evaluate(data, protocol).per_class
+    titles = {"ap_50": f"{protocol.title} AP at IoU 0.5"}
+    if len(protocol.ious) > 1:
+        titles["ap"] = f"{protocol.title} AP over IoU 0.50 to 0.95"
+    for column, title in titles.items():
+        for name, value in per_class[column].items():
+            candidate = Candidate(title, departures=(), value=value, used_by=protocol.used_by, how=(None, protocol))
+            yield from of_another(f"the class {quoted(name)}", [candidate])
 
 
-def _numbers(
-    boxes: DetectionData, protocol: Protocol, iou: float, departures: tuple[str, ...], slips: int
+def _tied_to(data: DetectionData, candidate: Candidate) -> Candidate:
+    """Return the candidate with its own detector in ``how``, where None would mean the one on screen."""
+    if candidate.how is None:
+        return candidate
+    cut, protocol = candidate.how
+    return replace(candidate, how=(cut or data, protocol))
+
+
+def _with_scores_cut(data: DetectionData) -> dict[str, DetectionData]:
+    """Return the data after each usual cut that drops some detections but not all, by the words for that slip."""
+    score = data.detections.score
+    cut_data = {}
+    for cut in _USUAL_CUTS:
+        kept = np.flatnonzero(score >= cut)
+        if 0 < len(kept) < len(score):
+            cut_data[f"scores cut at {cut:g}"] = replace(data, detections=data.detections.take(kept))
+    return cut_data
+
+
+def _variants(data: DetectionData, protocol: Protocol) -> dict[str, Protocol]:
+    """Return the protocol with each common change that could matter for this data, by the words for the change."""
+    variants = {}
+    if protocol.key == "ultralytics":
+        used_by = "Ultralytics after 8.4.36 and before 8.4.176"
+        variants["YOLOv5's matching"] = replace(protocol, best_only=True, used_by=used_by)
+    if protocol.plus_one:
+        variants["no extra pixel in a side"] = replace(protocol, plus_one=False, used_by="")
+    if data.truth.difficult.any():
+        change = "difficult objects counted" if protocol.ignores_difficult else "difficult objects ignored"
+        variants[change] = replace(protocol, ignores_difficult=not protocol.ignores_difficult, used_by="")
+    if protocol.max_detections and ranking(data, None).most_in_an_image > protocol.max_detections:
+        for cap in _HIGHER_CAPS:
+            variants[f"{cap:,} detections kept"] = replace(protocol, max_detections=cap)
+    return variants
+
+
+def _candidates_under(
+    data: DetectionData, protocol: Protocol, iou: float, *, departures: tuple[str, ...] = (), slips: int = 0
 ) -> Iterator[Candidate]:
-    result = evaluate(boxes, protocol)
-    values = {0.5: result.mean["map_50"], None: result.mean["map"], 0.75: result.mean["map_75"]}
-    if iou not in values:
-        values[iou] = map_of(boxes, protocol.at(iou))
-    defined, usual = result.per_class["ap"].count() / max(len(result.per_class), 1), PROTOCOLS[protocol.key]
+    """Yield each number that might be called mAP under a protocol that has ten IoU thresholds."""
+    result = evaluate(data, protocol)
+    by_iou = {0.5: result.mean["map_50"], None: result.mean["map"], 0.75: result.mean["map_75"]}
+    if iou not in by_iou:
+        by_iou[iou] = map_of(data, protocol.at(iou))
+    share_with_objects = result.per_class["ap"].count() / max(len(result.per_class), 1)
+    cut_data = data if slips else None
 
-    def how(at: float | None) -> tuple[DetectionData | None, Protocol] | None:
-        """Where the options of the command can say it."""
-        asked = protocol if at is None else protocol.at(at)
-        is_sayable = replace(asked, ious=usual.ious, kept=usual.kept, sizes=usual.sizes) == usual
-        return (boxes if slips else None, asked) if is_sayable and (at or asked.ious == usual.ious) else None
+    def candidate(title: str, value: float, at_iou: float | None) -> Candidate:
+        asked = _as_options(protocol, at_iou)
+        how = None if asked is None else (cut_data, asked)
+        return Candidate(title, departures=departures, value=value, used_by=protocol.used_by, slips=slips, how=how)
 
-    for at, value in values.items():
-        title = f"{protocol.title} mAP {f'at IoU {at:g}' if at else 'over IoU 0.50 to 0.95'}"
-        yield Candidate(title, departures, value, protocol.used_by, slips, how(at))
-        if defined < 1:
-            zeros = (*departures, "classes without objects counted as 0")
-            yield Candidate(title, zeros, value * defined, "", slips + 1)
-    for size in ("small", "medium", "large") if protocol.sizes else ():
-        title = f"{protocol.title} mAP for {size} objects"
-        yield Candidate(title, departures, result.mean[f"map_{size}"], protocol.used_by, slips, how(None))
+    for at_iou, value in by_iou.items():
+        scope = f"at IoU {at_iou:g}" if at_iou else "over IoU 0.50 to 0.95"
+        title = f"{protocol.title} mAP {scope}"
+        yield candidate(title, value, at_iou)
+        if share_with_objects < 1:
+            with_zeros = (*departures, "classes without objects counted as 0")
+            yield Candidate(title, departures=with_zeros, value=value * share_with_objects, used_by="", slips=slips + 1)
+    if protocol.sizes:
+        for size in protocol.size_ranges:
+            yield candidate(f"{protocol.title} mAP for {size.name} objects", result.mean[f"map_{size.name}"], None)
+
+
+def _as_options(protocol: Protocol, iou: float | None) -> Protocol | None:
+    """Return the protocol at ``iou``, or at all of its own, if the command's options can ask for that; or else None."""
+    usual = PROTOCOLS[protocol.key]
+    if iou is None and protocol.ious != usual.ious:
+        return None
+    asked = protocol if iou is None else protocol.at(iou)
+    without_options = replace(asked, ious=usual.ious, max_detections=usual.max_detections, sizes=usual.sizes)
+    return asked if without_options == usual else None

@@ -1,4 +1,4 @@
-"""From each detection's verdict to AP for each class, and their means."""
+"""From the matches to AP for each class, and their means."""
 
 import math
 from collections.abc import Iterator
@@ -10,19 +10,23 @@ import pandas as pd
 
 from ..core.arrays import Array
 from ..core.cancellation import checkpoint
-from ..core.conventions import RecallSteps
 from ..core.errors import Fix, Note, Option, counted, listing
 from ..core.memo import memoize
 from ..core.text import ap_text
 from ..present.result import Result
 from ..present.summary import Block, TableBlock
+from .areas import steps_of_hits
 from .data import DetectionData
-from .matching import SIZES, Matches, match
+from .matching import Matches, match
 from .protocols import PROTOCOLS, Protocol
+
+_NAMED_IOUS = {"map_50": 0.5, "map_75": 0.75}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DetectionResult(Result):
+    """A detector's mAP under one protocol, with each class's AP and any notes."""
+
     mean: dict[str, float]
     """``map``, and whichever others the protocol gives. One that is undefined is NaN."""
     per_class: pd.DataFrame
@@ -40,100 +44,157 @@ class DetectionResult(Result):
 
 
 @memoize(keep=40)
-def evaluate(boxes: DetectionData, protocol: Protocol) -> DetectionResult:
-    matches, classes = match(boxes, protocol), len(boxes.classes)
-    totals = np.array([np.bincount(boxes.truth.label[counts], minlength=classes) for counts in matches.counted])
-    aps = _aps(boxes, protocol, matches, totals)
-    at = {name: aps[0, protocol.ious.index(iou)] for name, iou in (("50", 0.5), ("75", 0.75)) if iou in protocol.ious}
-    mean = {"map": _mean(aps[0])} | {f"map_{name}": _mean(values) for name, values in at.items()}
+def evaluate(data: DetectionData, protocol: Protocol) -> DetectionResult:
+    """Score a detector under a protocol, and return every number that the protocol gives."""
+    matches = match(data, protocol)
+    objects = _count_objects(data, matches.is_counted)
+    aps = _aps(protocol, matches, objects)
+
+    mean = {"map": _mean(aps[0])}
+    for key, iou in _NAMED_IOUS.items():
+        if iou in protocol.ious:
+            mean[key] = _mean(aps[0, protocol.ious.index(iou)])
     if protocol.sizes:
-        sizes = list(enumerate(SIZES))[1:]
-        mean |= {f"map_{name}": _mean(aps[size]) if size < len(aps) else math.nan for size, name in sizes}
-        label, kept = matches.ranked.label, protocol.kept or math.inf
+        mean |= _sizes_and_recalls(protocol, matches, aps=aps, objects=objects)
 
-        def recall(size: int, most: float) -> float:
-            if size >= len(totals):
-                return math.nan
-            rows, ious = np.flatnonzero((matches.right != 0) & (matches.ranked.place < most)), len(protocol.ious)
-            hits = np.bitwise_count(matches.right[rows] >> (size * ious) & ((1 << ious) - 1))
-            found = np.bincount(label[rows], hits, classes) / ious
-            return _mean(found / np.where(totals[size], totals[size], np.nan))
-
-        mean |= {f"mar_{most}": recall(0, most) for most in (1, 10, kept) if most <= kept}
-        mean |= {f"mar_{name}": recall(size, kept) for size, name in sizes}
-    columns = {"objects": totals[0], "detections": np.bincount(boxes.found.label, minlength=classes)}
-    columns |= {"ap": aps[0].mean(axis=0)} | ({"ap_50": at["50"]} if "50" in at else {})
-    table = pd.DataFrame(columns, pd.Index(boxes.classes, name="class"))
-    table = table[(table["objects"] > 0) | (table["detections"] > 0)]
-    return DetectionResult(mean, table, [*boxes.notes, *_notes(boxes, protocol, matches, table, totals)], protocol.key)
+    per_class = _class_table(data, protocol, aps=aps[0], objects=objects[0])
+    notes = [
+        *data.notes,
+        *_notes_on_empty_sides(data, per_class),
+        *_notes_on_uncounted(data, protocol, matches.is_counted[0]),
+        *_notes_on_sizes(data, protocol, objects),
+    ]
+    return DetectionResult(mean=mean, per_class=per_class, notes=notes, protocol=protocol.key)
 
 
 @memoize(keep=2)
-def aps_by_iou(boxes: DetectionData, protocol: Protocol) -> Array:
-    """Each class's AP at each IoU, with the shape (IoUs, classes)."""
-    matches = match(boxes, protocol)
-    totals = np.bincount(boxes.truth.label[matches.counted[0]], minlength=len(boxes.classes))
-    return _aps(boxes, protocol, replace(matches, sized=matches.sized[:1]), totals[None])[0]
+def aps_by_iou(data: DetectionData, protocol: Protocol) -> Array:
+    """Return each class's AP at each IoU threshold, with the shape (IoUs, classes)."""
+    matches = match(data, protocol)
+    return _aps(protocol, matches, _count_objects(data, matches.is_counted[:1]))[0]
 
 
-def map_of(boxes: DetectionData, protocol: Protocol) -> float:
-    return evaluate(boxes, replace(protocol, sizes=False)).mean["map"]
+def map_of(data: DetectionData, protocol: Protocol) -> float:
+    """Return mAP alone, which spares the work of the numbers by size."""
+    return evaluate(data, replace(protocol, sizes=False)).mean["map"]
 
 
 def _mean(values: Array) -> float:
+    """Return the mean of the values that are not NaN; or NaN if there are none."""
     defined = values[~np.isnan(values)]
     return float(defined.mean()) if len(defined) else math.nan
 
 
-def _aps(boxes: DetectionData, protocol: Protocol, matches: Matches, totals: Array) -> Array:
-    """By size, IoU and class. Only the detections that took a box need a running sum for each IoU."""
-    aps = np.full((len(totals), len(protocol.ious), len(boxes.classes)), np.nan)
-    edges, takers = matches.ranked.edges, np.flatnonzero(matches.right | matches.excused)
-    right, took = matches.right[takers], matches.right[takers] | matches.excused[takers]
-    taker_edges = np.searchsorted(takers, edges)
-    for size, sized in enumerate(matches.sized):
-        all_before, takers_sized = np.append(0, np.cumsum(sized)), sized[takers]
-        for iou in range(len(protocol.ious)):
+def _count_objects(data: DetectionData, is_counted: Array) -> Array:
+    """From which objects count, as (sizes, objects), return how many do, as (sizes, classes)."""
+    return np.array([np.bincount(data.truth.label[row], minlength=len(data.classes)) for row in is_counted])
+
+
+def _aps(protocol: Protocol, matches: Matches, objects: Array) -> Array:
+    """Return AP as (sizes, IoUs, classes), given the ``objects`` as (sizes, classes). It is NaN where there are none.
+
+    AP needs the number of false positives ahead of each true positive. That is the detections ahead of it, less the
+    matched ones. Most detections match at no threshold, so only the few that ever do need a running sum for each.
+    The slow twin is ``mean_ap`` in tests/detection/reference.py.
+    """
+    size_count, class_count = objects.shape
+    iou_count = len(protocol.ious)
+    aps = np.full((size_count, iou_count, class_count), np.nan)
+
+    matched = np.flatnonzero(matches.is_tp | matches.is_ignored)
+    tp_bits = matches.is_tp[matched]
+    matched_bits = tp_bits | matches.is_ignored[matched]
+    class_edges = matches.ranked.class_edges
+    matched_edges = np.searchsorted(matched, class_edges)
+    for size in range(size_count):
+        detections_ahead = np.append(0, np.cumsum(matches.is_in_range[size]))
+        is_in_range = matches.is_in_range[size][matched]
+        for iou in range(iou_count):
             checkpoint()
-            bit = 1 << (size * len(protocol.ious) + iou)
-            takers_before = np.append(0, np.cumsum((took & bit != 0) & takers_sized))
-            hits = np.flatnonzero(right & bit)
-            false = all_before[takers[hits]] - takers_before[hits]
-            false_at_edges = (all_before[edges] - takers_before[taker_edges]).tolist()
-            for label, (start, end) in enumerate(pairwise(np.searchsorted(hits, taker_edges).tolist())):
-                if total := totals[size, label]:
-                    earlier, later = false_at_edges[label : label + 2]
-                    fp = false[start:end] - earlier
-                    recall_steps = RecallSteps(np.arange(1, end - start + 1), fp, fp, total)
-                    aps[size, iou, label] = protocol.area.ap(recall_steps, later - earlier)
+            bit = 1 << (size * iou_count + iou)
+            matched_ahead = np.append(0, np.cumsum(((matched_bits & bit) != 0) & is_in_range))
+            hits = np.flatnonzero(tp_bits & bit)
+            # These sums run on through all the classes, so each class subtracts their value at its own start.
+            fp_at_hits = detections_ahead[matched[hits]] - matched_ahead[hits]
+            fp_at_edges = (detections_ahead[class_edges] - matched_ahead[matched_edges]).tolist()
+            hit_edges = np.searchsorted(hits, matched_edges).tolist()
+            for label, (start, end) in enumerate(pairwise(hit_edges)):
+                if objects[size, label]:
+                    steps = steps_of_hits(fp_at_hits[start:end] - fp_at_edges[label], objects[size, label])
+                    total_fp = fp_at_edges[label + 1] - fp_at_edges[label]
+                    aps[size, iou, label] = protocol.area.ap(steps, total_fp)
     return aps
 
 
-def _notes(boxes: DetectionData, protocol: Protocol, matches: Matches, table: pd.DataFrame, totals: Array) -> list[str]:
-    notes: list[str] = []
-    if not len(boxes.found.score):
-        notes.append(f"{boxes.name} holds no detections, so every object is missed.")
-    if not totals[0].any():
-        notes.append("The truth has no object that counts, so mAP is undefined.")
-    elif absent := table.index[table["objects"] == 0].tolist():
-        notes.append(
-            f"AP is undefined for {counted(len(absent), 'class', 'classes')} with detections but no objects, "
-            f"which mAP leaves out: {listing(absent)}."
+def _sizes_and_recalls(protocol: Protocol, matches: Matches, *, aps: Array, objects: Array) -> dict[str, float]:
+    """Return mAP by size, mean recall at each cap, and mean recall by size. Where areas are unknown, sizes are NaN."""
+    by_cap = {}
+    for cap in protocol.recall_caps:
+        by_cap[f"mar_{cap}"] = _mean_recall(protocol, matches, objects, size=0, cap=cap)
+    map_by_size = {f"map_{size_range.name}": math.nan for size_range in protocol.size_ranges}
+    mar_by_size = {f"mar_{size_range.name}": math.nan for size_range in protocol.size_ranges}
+    for size in range(1, len(objects)):
+        name = protocol.size_ranges[size - 1].name
+        map_by_size[f"map_{name}"] = _mean(aps[size])
+        mar_by_size[f"mar_{name}"] = _mean_recall(protocol, matches, objects, size=size, cap=math.inf)
+    return map_by_size | by_cap | mar_by_size
+
+
+def _mean_recall(protocol: Protocol, matches: Matches, objects: Array, *, size: int, cap: float) -> float:
+    """Return the mean, over IoUs and classes, of the recall of the best ``cap`` detections of each image and class."""
+    iou_count = len(protocol.ious)
+    rows = np.flatnonzero((matches.is_tp != 0) & (matches.ranked.rank_in_image < cap))
+    bits_of_size = (matches.is_tp[rows] >> (size * iou_count)) & ((1 << iou_count) - 1)
+    ious_passed = np.bitwise_count(bits_of_size)
+    mean_tp = np.bincount(matches.ranked.label[rows], weights=ious_passed, minlength=objects.shape[1]) / iou_count
+    return _mean(mean_tp / np.where(objects[size], objects[size], np.nan))
+
+
+def _class_table(data: DetectionData, protocol: Protocol, *, aps: Array, objects: Array) -> pd.DataFrame:
+    """Return a row for each class that has objects or detections. ``aps`` has the shape (IoUs, classes)."""
+    detections = np.bincount(data.detections.label, minlength=len(data.classes))
+    columns = {"objects": objects, "detections": detections, "ap": aps.mean(axis=0)}
+    if 0.5 in protocol.ious:
+        columns["ap_50"] = aps[protocol.ious.index(0.5)]
+    table = pd.DataFrame(columns, index=pd.Index(data.classes, name="class"))
+    return table[(objects > 0) | (detections > 0)]
+
+
+def _notes_on_empty_sides(data: DetectionData, per_class: pd.DataFrame) -> Iterator[str]:
+    if not len(data.detections):
+        yield f"{data.name} holds no detections, so every object is missed."
+    without_objects = per_class.index[per_class["objects"] == 0].tolist()
+    if not per_class["objects"].any():
+        yield "The truth has no object that counts, so mAP is undefined."
+    elif without_objects:
+        yield (
+            f"AP is undefined for {counted(len(without_objects), 'class', 'classes')} with detections but no objects, "
+            f"which mAP leaves out: {listing(without_objects)}."
         )
-    truth = boxes.truth
-    is_repeat = truth.repeats() if protocol.drops_repeats else np.zeros(len(truth.image), bool)
-    if is_repeat.any():
-        notes.append(f"As {protocol.title} does, this drops {counted(is_repeat.sum(), 'repeated label')}.")
-    is_marked = ~matches.counted[0] & ~is_repeat
+
+
+def _notes_on_uncounted(data: DetectionData, protocol: Protocol, is_counted: Array) -> Iterator[str]:
+    truth = data.truth
+    is_marked = ~is_counted
+    if protocol.drops_repeats:
+        is_repeat = truth.repeats()
+        is_marked &= ~is_repeat
+        if is_repeat.any():
+            yield f"As {protocol.title} does, this drops {counted(is_repeat.sum(), 'repeated label')}."
     if is_marked.any():
         # A region to ignore is held once for each class, and is counted once here.
-        uncounted = np.unique(np.vstack([truth.image, truth.box])[:, is_marked], axis=1).shape[1]
+        marked = truth.take(np.flatnonzero(is_marked))
+        distinct = np.unique(np.vstack([marked.image, marked.shapes.identity()]), axis=1)
         what = "difficult or a crowd" if protocol.ignores_difficult else "a crowd"
-        notes.append(f"The count of objects leaves out {counted(uncounted, 'box', 'boxes')} marked as {what}.")
-    if (protocol.sizes and not boxes.measured) or (protocol.plus_one and not boxes.in_pixels):
+        yield f"The count of objects leaves out {counted(distinct.shape[1], 'box', 'boxes')} marked as {what}."
+
+
+def _notes_on_sizes(data: DetectionData, protocol: Protocol, objects: Array) -> Iterator[str]:
+    if (protocol.sizes and not data.measured) or (protocol.plus_one and not data.in_pixels):
         lacking = "AP and recall by size are undefined" if protocol.sizes else "a side's length lacks VOC's + 1"
         fact = f"Boxes are given as fractions of pictures of unknown size, so {lacking}."
-        notes.append(Note(fact, Fix("Give the pictures", Option.IMAGES), Fix("Or their size", Option.IMAGE_SIZE)))
-    elif empty := [name for name, total in zip(SIZES, totals, strict=False) if name and not total.any()]:
-        notes.append(f"No object is {' or '.join(empty)}, so AP and recall at that size are undefined.")
-    return notes
+        yield Note(fact, Fix("Give the pictures", Option.IMAGES), Fix("Or their size", Option.IMAGE_SIZE))
+        return
+    empty = [size.name for size, counts in zip(protocol.size_ranges, objects[1:], strict=False) if not counts.any()]
+    if empty:
+        yield f"No object is {' or '.join(empty)}, so AP and recall at that size are undefined."

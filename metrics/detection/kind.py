@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from pycocotools.coco import COCO
-
 from ..core.arrays import spread
 from ..core.errors import InputError
 from ..core.limits import Limits
@@ -18,7 +16,7 @@ from ..tables.source import Source, zip_names, zip_starts
 from .data import DetectionData, Detectors
 from .packing import pack_detectors, unpack_detectors
 from .read.formats import format_of
-from .read.formats.coco import COCO_RESULTS
+from .read.formats.coco import COCO, COCO_RESULTS
 from .read.formats.headerless import MOT, RETINANET, VISDRONE
 from .read.formats.table import TABLE
 from .read.formats.text import TEXT, VOC_KIT
@@ -29,16 +27,21 @@ from .summary.overview import Overview
 from .uploads import DetectionFiles
 
 _START = 50_000
+"""Bytes of a file that are looked at to recognise it."""
+_BYTES_AN_INSTANCE = 368
+"""Apart from its shape."""
 
 
 def _is_boxes(source: Source, limits: Limits) -> bool:
-    """Where a format has no sure sign, as bare numbers have none, the file must look like a table of boxes."""
+    """Return whether a file surely holds boxes.
+
+    Where a format has no sure sign, as bare numbers have none, the file must look like a table of boxes.
+    """
     start = source.data[:_START]
     file_format = format_of([Member(PurePosixPath(source.name), start)])
     if file_format in (COCO, COCO_RESULTS):
-        return bool(
-            re.search(rb'"(image_id|file_name)"', start) and re.search(rb'"(category_id|categories|height)"', start)
-        )
+        names_images = re.search(rb'"(image_id|file_name)"', start)
+        return bool(names_images and re.search(rb'"(category_id|categories|height)"', start))
     if file_format is VOC:
         return bool(re.search(rb"<annotation[\s>]", start[:1000]))
     if file_format not in (TABLE, TEXT, VOC_KIT, MOT, VISDRONE, RETINANET, UNKNOWN_JSON):
@@ -50,35 +53,40 @@ def _is_boxes(source: Source, limits: Limits) -> bool:
 
 
 def _recognises(source: Source, limits: Limits) -> bool:
-    """A file of boxes, or a zip of those."""
+    """Return whether a source is a file of boxes, or a zip of those."""
     if not is_archive(source):
         return _is_boxes(source, limits)
-    names = [name for name in zip_names(source.name, source.data) if not IMAGE_FILE.search(name) and name[-1:] != "/"]
-    starts = zip_starts(source.name, source.data, [names[place] for place in spread(len(names), 8)], _START)
+    names = zip_names(source.name, source.data)
+    files = [name for name in names if not IMAGE_FILE.search(name) and not name.endswith("/")]
+    sample = [files[position] for position in spread(len(files), 8)]
+    starts = zip_starts(source.name, source.data, sample, _START)
     return any(_is_boxes(start, limits) for start in starts)
 
 
-def _weight(boxes: DetectionData) -> float:
-    own = 400 * len(boxes.found.score) + 400 * len(boxes.truth.image) + 200 * len(boxes.images)
-    return own + sum(_weight(mend.boxes) / 2 for mend in boxes.corrections)
+def _bytes_needed(data: DetectionData) -> float:
+    """Return roughly the memory that one detector takes, with the results that will be kept on it."""
+    own = 200 * len(data.images)
+    for instances in (data.detections, data.truth):
+        own += _BYTES_AN_INSTANCE * len(instances) + instances.shapes.nbytes
+    return own + sum(_bytes_needed(correction.data) / 2 for correction in data.corrections)
 
 
 def _weigh(detectors: Detectors) -> float:
-    return sum(map(_weight, detectors.models)) + detectors.models[0].image_store.nbytes
+    return sum(map(_bytes_needed, detectors.models)) + detectors.models[0].image_store.nbytes
 
 
 DETECTION = Kind(
-    "boxes",
-    "boxes",
-    "the boxes, with their classes and scores and the pictures' names, but no pictures",
-    "detection",
-    "detection",
-    _recognises,
-    DetectionFiles,
-    lambda detectors: Overview(detectors.models[-1], DetectionSettings()),
-    pack_detectors,
-    unpack_detectors,
-    _weigh,
+    key="boxes",
+    holds="boxes",
+    shares="the boxes, with their classes and scores and the pictures' names, but no pictures",
+    page="detection",
+    command="detection",
+    recognises=_recognises,
+    files=DetectionFiles,
+    summarise=lambda detectors: Overview(detectors.models[-1], DetectionSettings()),
+    pack=pack_detectors,
+    unpack=unpack_detectors,
+    weigh=_weigh,
     format=2,
-    notes=lambda detectors: [note for boxes in detectors.models for note in boxes.findings],
+    notes=lambda detectors: [note for data in detectors.models for note in data.findings],
 )

@@ -1,4 +1,4 @@
-"""From whatever a program or the command gives as its two sides, to joined boxes."""
+"""From whatever a program or the command gives as its two sides, to one ``DetectionData``."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -7,17 +7,16 @@ from pathlib import Path, PurePosixPath
 
 from ..core.errors import InputError, counted, listing, quoted
 from ..core.limits import Limits
-from ..image_store import IMAGE_FILE, ImageStore, StoredImage
+from ..image_store import IMAGE_FILE, StoredImage
 from ..tables.members import Member, of_folder
 from .data import DetectionData
-from .join.assembly import JoinResult, Sides, join
 from .options import DetectionOptions
 from .read import arrays
 from .read.data_yaml import class_names
 from .read.groups import Group
 from .read.project import Project
-from .read.reader import GroupReader, LoadedGroup
-from .splits import best_truth, detections_group, truth_candidates
+from .read.reader import GroupReader, LoadedGroup, SideFiles
+from .splits import UnjoinedDetector, best_truth, detections_group, truth_candidates
 
 Names = str | os.PathLike[str] | Sequence[str] | Mapping[object, object] | None
 _DETECTIONS = "The detector's output"
@@ -40,34 +39,36 @@ def read_boxes(
     if arrays.is_per_image(detections):
         detected = LoadedGroup([arrays.of_images(_DETECTIONS, detections)], {})
     else:
-        ours = _reader(detections, _DETECTIONS, encoding, options.columns)
-        detected = _read(ours, detections_group(ours), is_truth=False)
-
-    def join_with(true: LoadedGroup) -> JoinResult:
-        image_store = ImageStore.of(detected.images, true.images, given_images)
-        return join(Sides(detected.readings, true.readings, image_store, numbered), options)
+        detections_reader = _reader(detections, _DETECTIONS, encoding, options.columns)
+        detected = _side_files(detections_reader, detections_group(detections_reader), is_truth=False).read()
+    detector = UnjoinedDetector(
+        detections=detected, options=options, images=detected.images, given_images=given_images, given_names=numbered
+    )
 
     if arrays.is_per_image(truth):
         _check_positions(detected, truth)
-        return join_with(LoadedGroup([arrays.of_images(_TRUTH, truth)], {})).boxes
+        return detector.join_to(LoadedGroup([arrays.of_images(_TRUTH, truth)], {})).data
     reader = _reader(truth, _TRUTH, encoding, options.truth_columns)
-    group, _, joined = best_truth(
-        detected.readings[0], truth_candidates(reader), lambda one: _read(reader, one, is_truth=True), join_with
-    )
+    candidates = (_side_files(reader, group, is_truth=True) for group in truth_candidates(reader))
+    group, _, joined = best_truth(detector, candidates)
     if group.split in ("test", "train"):
         note = f"The detections are on the {quoted(group.split)} split of {reader.project.name}, so that was read."
-        return replace(joined.boxes, notes=(*joined.boxes.notes, note))
-    return joined.boxes
+        return replace(joined.data, notes=(*joined.data.notes, note))
+    return joined.data
 
 
 def images_in(folder: Path) -> dict[str, StoredImage]:
+    """Return the images in a folder, by their paths within it."""
     return {str(member.path): member.content for member in of_folder(folder) if IMAGE_FILE.search(member.path.name)}
 
 
 def _class_names(names: Names, encoding: str | None) -> dict[str, str]:
+    """Return the classes' names by their numbers, from a file, a list or a dict."""
     if isinstance(names, str | os.PathLike):
         return class_names(Member(PurePosixPath(Path(names).name), Path(names)), encoding)
-    pairs = names.items() if isinstance(names, Mapping) else enumerate([] if names is None else names)
+    if names is None:
+        return {}
+    pairs = names.items() if isinstance(names, Mapping) else enumerate(names)
     numbered = {str(number): str(name) for number, name in pairs}
     if not all(number.lstrip("-").isdecimal() for number in numbered):
         raise InputError(
@@ -77,6 +78,7 @@ def _class_names(names: Names, encoding: str | None) -> dict[str, str]:
 
 
 def _check_positions(detected: LoadedGroup, truth: Sequence[object]) -> None:
+    """Refuse two sides that pair by position, but have different numbers of images."""
     first = detected.readings[0]
     if first.lists_every_image and len(first.images) != len(truth):
         raise InputError(
@@ -92,13 +94,12 @@ def _reader(given: object, name: str, encoding: str | None, columns: str | None)
     return GroupReader(Project.of_source(arrays.as_source(name, given), limits, None), limits, columns)
 
 
-def _read(reader: GroupReader, group: Group, is_truth: bool) -> LoadedGroup:
-    """Under the name that the user gave, if it is all that there is; and otherwise with a note on what was left."""
+def _side_files(reader: GroupReader, group: Group, is_truth: bool) -> SideFiles:
+    """Return a group under the name that the user gave, if it is all that there is; or else noting what is left."""
     project = reader.project
     paths = {member.path for member in group.members}
     others = [other.name for other in project.heap.groups if other.members[0].path not in paths]
     if not others:
-        return reader.read(group, is_truth, project.name)
-    side = reader.read(group, is_truth)
+        return SideFiles(reader, group, is_truth, name=project.name)
     note = f"Of the files in {project.name}, {quoted(group.name)} was read, and not {listing(others, most=3)}."
-    return side._replace(readings=[one.noting(note) for one in side.readings])
+    return SideFiles(reader, group, is_truth, notes=(note,))

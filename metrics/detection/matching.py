@@ -1,4 +1,12 @@
-"""The one matcher. Each combination of size and IoU is a bit of one integer, so all are matched at once."""
+"""The one matcher, which decides which detections are true positives.
+
+The rule: the most confident detection goes first, and takes the free object of its image and class that it overlaps
+most, if the IoU reaches the threshold. An object that counts is preferred to one that is ignored. ``verdicts``, in
+tests/detection/reference.py, is the slow twin.
+
+A protocol asks for this at several IoU thresholds and in several size ranges. Each combination is one bit of an
+integer, so all are matched at once: bit ``size * len(ious) + iou``, where size 0 is objects of any size.
+"""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -12,122 +20,190 @@ from ..core.limits import MOST_OVERLAPS_IN_A_PICTURE, MOST_PAIRS_IN_A_PICTURE
 from ..core.memo import memoize
 from .data import DetectionData
 from .overlaps import Overlaps, overlaps
-from .protocols import PROTOCOLS, Protocol
-from .ranking import Ranking, places, ranking
+from .protocols import PROTOCOLS, Protocol, SizeRange
+from .ranking import Ranking, positions_in_runs, ranking
 
-SIZES = {"": (0, np.inf), "small": (0, 32**2), "medium": (32**2, 96**2), "large": (96**2, np.inf)}
-"""Ranges of area. As in pycocotools, an area on a boundary is in both."""
-_ONE_MORE = np.array([[0], [0], [1], [1]])
-_FLOORS = (0.5, 0.25, 0.05)
-"""Overlaps are measured down to one of these, so that they serve again when the IoU moves."""
+_IOU_FLOORS = (0.5, 0.25, 0.05)
+"""Overlaps are measured down to one of these, so that they serve again when the IoU threshold moves."""
+_BITS = 63
+"""Those of an int64, without its sign."""
 
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """Bit ``size * len(ious) + iou`` of a verdict holds for that size and that IoU."""
+    """What became of each ranked detection, at every IoU threshold and in every size range."""
 
     ranked: Ranking
-    right: Array
-    """For each ranked detection: it took an object that counts."""
-    excused: Array
-    """It took an object that does not count, and so is ignored."""
-    sized: Array
-    """For each size, whether its own area is of that size. If not, it is no false alarm there."""
-    counted: Array
-    """For each size, which true boxes count."""
-    taken: Overlaps
-    """Which ranked detection took which true box, at the first IoU and at any size."""
+    is_tp: Array
+    """(detections,) of bits: it took an object that counts."""
+    is_ignored: Array
+    """(detections,) of bits: it took an object that does not count."""
+    is_in_range: Array
+    """(sizes, detections): whether its own area is of that size. If not, it is no false positive there."""
+    is_counted: Array
+    """(sizes, objects): which objects count."""
+    pairs: Overlaps
+    """Which ranked detection took which object, at the first IoU threshold and at any size."""
 
 
-def match(boxes: DetectionData, protocol: Protocol) -> Matches:
-    """Protocols that differ only in their area share their matches."""
-    return _match(boxes, replace(protocol, key="", title="", used_by="", area=PROTOCOLS["coco"].area))
+def match(data: DetectionData, protocol: Protocol) -> Matches:
+    """Match the detections to the ground truth under a protocol.
+
+    Protocols that differ only in their names, or in how they measure the area under the curve, share their matches.
+    """
+    return _match(data, replace(protocol, key="", title="", used_by="", area=PROTOCOLS["coco"].area))
 
 
 @memoize(keep=3)
-def _match(boxes: DetectionData, protocol: Protocol) -> Matches:
-    truth, ranked = boxes.truth, ranking(boxes, protocol.kept)
-    bands = list(SIZES.values())[: None if protocol.sizes and boxes.measured else 1]
-    uncounted = truth.crowd | (truth.difficult & protocol.ignores_difficult)
-    is_out = uncounted | _removed(boxes, protocol)
-    counted = np.array([~is_out & (low <= truth.area) & (truth.area <= high) for low, high in bands])
-    sized = np.ones((len(bands), len(ranked.rows)), bool)
-    if len(bands) > 1:
-        area = (boxes.found.box[2] * boxes.found.box[3])[ranked.rows]
-        sized[1:] = [(low <= area) & (area <= high) for low, high in bands[1:]]
+def _match(data: DetectionData, protocol: Protocol) -> Matches:
+    truth = data.truth
+    ranked = ranking(data, protocol.max_detections)
+    size_ranges = protocol.size_ranges if protocol.sizes and data.measured else ()
 
-    ious = np.minimum(protocol.ious, 1 - 1e-10)  # so that a box matches itself at 1, whatever the rounding
-    floor = next((floor for floor in _FLOORS if floor <= ious[0]), ious[0])
-    pairs = _candidates(boxes, protocol.at(floor))
-    band = (1 << len(ious)) - 1
-    shifts = len(ious) * np.arange(len(bands))
-    reached = ((1 << np.searchsorted(ious, pairs.iou, "right")) - 1) * (1 << shifts).sum()
-    counts = ((band << shifts) @ counted)[pairs.true]
-    right, excused, taken = _walk(boxes, ranked, pairs, (reached & counts, reached & ~counts), uncounted)
-    return Matches(ranked, right, excused, sized, counted, taken)
+    is_ignored_object = truth.crowd | (truth.difficult & protocol.ignores_difficult)
+    is_scored = ~(is_ignored_object | _is_removed(data, protocol))
+    is_counted = np.array([is_scored, *(is_scored & size.holds(truth.area) for size in size_ranges)])
 
-
-def _removed(boxes: DetectionData, protocol: Protocol) -> Array:
-    """The true boxes that the protocol takes out before it matches, so that a detection on one is false."""
-    removed = boxes.truth.crowd & (protocol.crowds == "removed")
-    return removed | boxes.truth.repeats() if protocol.drops_repeats else removed
+    thresholds = np.minimum(protocol.ious, 1 - 1e-10)  # so that a shape matches itself at 1, whatever the rounding
+    floor = max((floor for floor in _IOU_FLOORS if floor <= thresholds[0]), default=thresholds[0])
+    candidates = _candidates(data, protocol.at(floor))
+    tp_bits, ignored_bits = _possible_bits(candidates, thresholds, is_counted)
+    is_tp, is_ignored, pairs = _assign(
+        data, ranked, candidates, tp_bits=tp_bits, ignored_bits=ignored_bits, is_reusable=is_ignored_object
+    )
+    return Matches(
+        ranked=ranked,
+        is_tp=is_tp,
+        is_ignored=is_ignored,
+        is_in_range=_is_in_range(data, ranked, size_ranges),
+        is_counted=is_counted,
+        pairs=pairs,
+    )
 
 
-def as_measured(boxes: DetectionData, protocol: Protocol, box: Array) -> Array:
-    return box + _ONE_MORE if protocol.plus_one and boxes.in_pixels else box
+def _is_in_range(data: DetectionData, ranked: Ranking, size_ranges: tuple[SizeRange, ...]) -> Array:
+    """Return (sizes, detections): whether each ranked detection's area is in each range, after a row for any size."""
+    is_in_range = np.ones((1 + len(size_ranges), len(ranked.rows)), bool)
+    if size_ranges:
+        area = data.detections.shapes.area()[ranked.rows]
+        is_in_range[1:] = [size.holds(area) for size in size_ranges]
+    return is_in_range
+
+
+def _is_removed(data: DetectionData, protocol: Protocol) -> Array:
+    """Return which objects the protocol takes out before it matches, so that a detection on one is a false positive."""
+    is_removed = data.truth.crowd & (protocol.crowds == "removed")
+    if protocol.drops_repeats:
+        is_removed |= data.truth.repeats()
+    return is_removed
 
 
 @memoize()
-def _candidates(boxes: DetectionData, protocol: Protocol) -> Overlaps:
-    """Each ranked detection's true boxes, in the order in which it tries them."""
-    truth, ranked, classes = boxes.truth, ranking(boxes, protocol.kept), len(boxes.classes)
-    _check_pairs(boxes, ranked.image)
-    true_group = truth.image * classes + truth.label
+def _candidates(data: DetectionData, protocol: Protocol) -> Overlaps:
+    """Return the objects that each ranked detection could take, in the order in which it tries them."""
+    truth = data.truth
+    ranked = ranking(data, protocol.max_detections)
+    _check_pairs(data, ranked)
+    truth_group = data.group(truth.image, truth.label)
     pairs = overlaps(
-        as_measured(boxes, protocol, boxes.found.box.take(ranked.rows, 1)),
-        ranked.image * classes + ranked.label,
-        as_measured(boxes, protocol, truth.box),
-        np.where(_removed(boxes, protocol), -1, true_group),
-        protocol.ious[0],
-        truth.crowd if protocol.crowds == "regions" else None,
+        data.geometry,
+        detections=data.detections.shapes.take(ranked.rows),
+        detection_group=data.group(ranked.image, ranked.label),
+        truth=truth.shapes,
+        truth_group=np.where(_is_removed(data, protocol), -1, truth_group),  # no detection is in the group -1
+        min_iou=protocol.ious[0],
+        truth_area=truth.area,
+        is_crowd=truth.crowd & (protocol.crowds == "regions"),
+        plus_one=protocol.plus_one and data.in_pixels,
     )
-    pairs = pairs.take(np.lexsort((-pairs.true if protocol.last_of_equals else pairs.true, -pairs.iou, pairs.found)))
-    return pairs.take(places(pairs.found) == 0) if protocol.best_only else pairs
+    tie_break = -pairs.truth if protocol.last_of_equals else pairs.truth
+    pairs = pairs.take(np.lexsort((tie_break, -pairs.iou, pairs.detection)))
+    if protocol.best_only:
+        return pairs.take(positions_in_runs(pairs.detection) == 0)
+    return pairs
 
 
-def _check_pairs(boxes: DetectionData, images: Array) -> None:
-    ours, theirs = (np.bincount(side, minlength=len(boxes.images)) for side in (images, boxes.truth.image))
-    for image in np.flatnonzero(ours * theirs > MOST_PAIRS_IN_A_PICTURE)[:1]:
+def _check_pairs(data: DetectionData, ranked: Ranking) -> None:
+    """Refuse an image that has too many pairs of a detection and an object to measure."""
+    detections = np.bincount(ranked.image, minlength=len(data.images))
+    objects = np.bincount(data.truth.image, minlength=len(data.images))
+    has_too_many = detections * objects > MOST_PAIRS_IN_A_PICTURE
+    if has_too_many.any():
+        image = has_too_many.argmax()
         raise InputError(
-            f"The picture {quoted(boxes.images[image])} has {ours[image]:,} detections and {theirs[image]:,} objects. "
-            f"The limit is {MOST_PAIRS_IN_A_PICTURE:,} pairs of the two. Cut it into tiles."
+            f"The picture {quoted(data.images[image])} has {detections[image]:,} detections and {objects[image]:,} "
+            f"objects. The limit is {MOST_PAIRS_IN_A_PICTURE:,} pairs of the two. Cut it into tiles."
         )
 
 
-def _walk(
-    boxes: DetectionData, ranked: Ranking, pairs: Overlaps, offers: tuple[Array, Array], reusable: Array
+def _possible_bits(candidates: Overlaps, thresholds: Array, is_counted: Array) -> tuple[Array, Array]:
+    """Return each pair's bits at which it would make a true positive, and those at which it would be ignored."""
+    assert len(is_counted) * len(thresholds) <= _BITS, "too many size ranges and IoU thresholds for one integer"
+    size_shifts = len(thresholds) * np.arange(len(is_counted))
+    # The thresholds rise, so a pair that reaches k of them sets the k lowest bits. Multiplying by a number with one
+    # bit at the start of each size copies those to every size.
+    thresholds_reached = np.searchsorted(thresholds, candidates.iou, "right")
+    reached_bits = ((1 << thresholds_reached) - 1) * (1 << size_shifts).sum()
+    # No two sizes share a bit, so this product, which adds, gives each object all the bits of the sizes it counts in.
+    size_bits = ((1 << len(thresholds)) - 1) << size_shifts
+    counted_bits = (size_bits @ is_counted)[candidates.truth]
+    return reached_bits & counted_bits, reached_bits & ~counted_bits
+
+
+def _assign(
+    data: DetectionData,
+    ranked: Ranking,
+    candidates: Overlaps,
+    *,
+    tp_bits: Array,
+    ignored_bits: Array,
+    is_reusable: Array,
 ) -> tuple[Array, Array, Overlaps]:
-    """A detection tries the boxes that count, and then the rest. All pictures and classes take a turn together."""
-    offer = np.concatenate(offers)
-    tries = np.flatnonzero(offer)
-    found = np.tile(pairs.found, 2)[tries]
-    group = ranked.image[found] * len(boxes.classes) + ranked.label[found]
-    order = np.lexsort((found, group))
-    tries, turn = tries[order], places(group[order])
+    """Give each detection its first free candidate. Return ``is_tp``, ``is_ignored`` and ``pairs`` of ``Matches``.
+
+    An attempt is one detection trying one object. Each candidate is listed twice, so that a detection tries all the
+    objects that count before any that is ignored. Any number of detections can take an object that ``is_reusable``.
+    """
+    candidate_count = len(candidates.detection)
+    bits = np.concatenate([tp_bits, ignored_bits])
+    attempts = np.flatnonzero(bits)
+    order, turn_ends = _schedule(data, ranked, np.tile(candidates.detection, 2)[attempts])
+    attempts = attempts[order]
+    tried = candidates.take(attempts % max(candidate_count, 1))
+    won_bits = bits[attempts]  # what each attempt could win, until its turn narrows that to what it does win
+
+    matched_bits = np.zeros(len(ranked.rows), np.int64)
+    taken_bits = np.zeros(len(is_reusable), np.int64)
+    can_be_taken = is_reusable - 1  # 0 for a reusable object; for any other -1, which has every bit set
+    for start, end in pairwise([0, *turn_ends]):
+        checkpoint()
+        detection = tried.detection[start:end]
+        truth = tried.truth[start:end]
+        won = won_bits[start:end]  # a view, so the next line writes to won_bits
+        won &= ~(matched_bits[detection] | taken_bits[truth])
+        matched_bits[detection] |= won
+        taken_bits[truth] |= won & can_be_taken[truth]
+
+    is_tp = np.zeros_like(matched_bits)
+    is_on_counted = attempts < candidate_count
+    np.bitwise_or.at(is_tp, tried.detection[is_on_counted], won_bits[is_on_counted])
+    is_ignored = matched_bits ^ is_tp
+    return is_tp, is_ignored, tried.take((won_bits & 1) != 0)
+
+
+def _schedule(data: DetectionData, ranked: Ranking, detection: Array) -> tuple[Array, Array]:
+    """Put attempts into turns, given each one's ranked detection. Return their order, and where each turn ends.
+
+    Turn k holds the k-th attempt of every image and class. These share no detection and no object, so a whole turn
+    can be made at once.
+    """
+    group = data.group(ranked.image[detection], ranked.label[detection])
+    by_group = np.lexsort((detection, group))
+    turn = positions_in_runs(group[by_group])
     if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_A_PICTURE:
+        image = ranked.image[detection[by_group[turn.argmax()]]]
         raise InputError(
-            f"In the picture {quoted(boxes.images[ranked.image[found[order[turn.argmax()]]]])}, the boxes of one class "
+            f"In the picture {quoted(data.images[image])}, the boxes of one class "
             f"overlap in more than {MOST_OVERLAPS_IN_A_PICTURE:,} pairs, which is the limit. Remove the duplicates."
         )
-    tries = tries[np.argsort(turn, kind="stable")]
-    tried, offer = pairs.take(tries % max(len(pairs.found), 1)), offer[tries]
-    matched, taken, lasting = np.zeros(len(ranked.rows), np.int64), np.zeros(len(reusable), np.int64), reusable - 1
-    for start, end in pairwise([0, *np.cumsum(np.bincount(turn))]):
-        checkpoint()
-        detection, box, won = tried.found[start:end], tried.true[start:end], offer[start:end]
-        won &= ~(matched[detection] | taken[box])
-        matched[detection] |= won
-        taken[box] |= won & lasting[box]
-    right, counts = np.zeros_like(matched), tries < len(pairs.found)
-    np.bitwise_or.at(right, tried.found[counts], offer[counts])
-    return right, matched ^ right, tried.take(offer & 1 != 0)
+    return by_group[np.argsort(turn, kind="stable")], np.cumsum(np.bincount(turn))

@@ -18,11 +18,13 @@ FITS = {
     "letterboxed": "shrunk to fit, and centred in",
     "padded": "shrunk to fit, in the top left corner of",
 }
-"""How a picture is made the size of a network's input."""
+"""How an image is made the size of a network's input."""
 
 
 def size_of(text: str) -> Size:
-    if not (found := re.fullmatch(r"([1-9]\d{0,8}) ?[xX×] ?([1-9]\d{0,8})", text.strip())):
+    """Return the width and height in a text such as 640x480."""
+    found = re.fullmatch(r"([1-9]\d{0,8}) ?[xX×] ?([1-9]\d{0,8})", text.strip())
+    if not found:
         raise InputError(f"{quoted(text)} is not a size. Give a width and a height, as in 640x480.")
     return int(found[1]), int(found[2])
 
@@ -32,7 +34,7 @@ IN_ORDER = "in-order"
 
 
 def class_map_of(entries: Sequence[str]) -> Mapping[str, str] | str | None:
-    """From entries such as 'pedestrian=Person'."""
+    """Return the map of classes in entries such as 'pedestrian=Person'; or ``IN_ORDER``, or None if there are none."""
     if list(entries) == [IN_ORDER]:
         return IN_ORDER
     pairs: dict[str, str] = {}
@@ -46,11 +48,14 @@ def class_map_of(entries: Sequence[str]) -> Mapping[str, str] | str | None:
 
 
 class Rescale(NamedTuple):
+    """How each image was made the size of a network's input: one of ``FITS``, and that size."""
+
     fit: str
     size: Size
 
     @classmethod
     def of(cls, text: str) -> "Rescale":
+        """Return the scale in a text such as letterboxed:640x640."""
         fit, _, size = text.partition(":")
         if fit not in FITS:
             raise InputError(
@@ -62,11 +67,13 @@ class Rescale(NamedTuple):
     def __str__(self) -> str:
         return f"{self.fit}:{self.size[0]:g}x{self.size[1]:g}"
 
-    def undone(self, box: Array, pictures: Array) -> Array:
-        """From the network's pixels to those of each box's picture, whose width and height are given."""
+    def undone(self, box: Array, image_sizes: Array) -> Array:
+        """Return boxes (4, n) moved from the network's pixels to those of their images, whose sizes are (2, n)."""
         network = np.array(self.size)[:, None]
-        gain = network / pictures if self.fit == "stretched" else (network / pictures).min(axis=0)
-        margin = (network - pictures * gain) / 2 if self.fit == "letterboxed" else 0
+        gain = network / image_sizes
+        if self.fit != "stretched":
+            gain = gain.min(axis=0)
+        margin = (network - image_sizes * gain) / 2 if self.fit == "letterboxed" else 0
         return np.concatenate([(box[:2] - margin) / gain, box[2:] / gain]).round(8)  # so that IoUs still tie
 
 
@@ -76,6 +83,8 @@ SHARED_OPTIONS = ("truth_boxes", "image_size", "skip_missing")
 
 @dataclass(frozen=True)
 class DetectionOptions:
+    """What a user has said about how the files are to be read and joined."""
+
     image_size: Size | None = None
     boxes: str | None = None
     truth_boxes: str | None = None
@@ -94,9 +103,11 @@ class DetectionOptions:
     """Which columns of a table have which role, as in ``image=1,class=2``."""
 
     def __post_init__(self) -> None:
-        for layout in filter(None, (self.boxes, self.truth_boxes)):
-            check_choice(layout, BOX_FORMATS, "box format")
-        if (size := self.image_size) is not None and not (len(size) == 2 and all(0 < side < 1e9 for side in size)):
+        for box_format in (self.boxes, self.truth_boxes):
+            if box_format:
+                check_choice(box_format, BOX_FORMATS, "box format")
+        size = self.image_size
+        if size is not None and not (len(size) == 2 and all(0 < side < 1e9 for side in size)):
             raise InputError(f"A picture's size is its width and height, both above 0; got {quoted(size)}.")
         if self.join_images:
             check_choice(self.join_images, ("id", "name"), "way of joining images called")
@@ -115,10 +126,11 @@ class DetectionOptions:
             Option.SKIP_MISSING: lambda values: True,
             Option.IMAGE_SIZE: lambda values: size_of(values[0]),
         }
-        return {
-            option.name.lower(): parsers[option](values) if option in parsers else values[0]
-            for option, values in choice.settings.items()
-        }
+        changes = {}
+        for option, values in choice.settings.items():
+            changes[option.name.lower()] = parsers[option](values) if option in parsers else values[0]
+        return changes
 
     def answered(self, choice: Fix) -> "DetectionOptions":
+        """Return the options with one of a doubt's choices made."""
         return replace(self, **self.changes_for(choice))

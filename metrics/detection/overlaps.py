@@ -1,5 +1,6 @@
-"""Which detections overlap which true boxes, and by how much."""
+"""Which detections overlap which true shapes, and by how much."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,63 +10,135 @@ from ..core.arrays import Array
 from ..core.cancellation import checkpoint
 from ..core.errors import InputError
 from ..core.limits import MOST_OVERLAPS
+from .geometry.declaration import AnyGeometry, Pairs, Shapes
 
 _BLOCK = 1 << 17
 """Pairs that are measured at once."""
 
 
 class Overlaps(NamedTuple):
-    found: Array
-    true: Array
+    """Pairs of a detection and a true shape, as their positions, with each pair's IoU."""
+
+    detection: Array
+    truth: Array
     iou: Array
 
     def take(self, rows: Array) -> "Overlaps":
-        return Overlaps(self.found[rows], self.true[rows], self.iou[rows])
+        """Return the pairs that ``rows`` picks, by position or as a mask."""
+        return Overlaps(self.detection[rows], self.truth[rows], self.iou[rows])
 
     def best(self, count: int) -> tuple[Array, Array]:
-        """For each of ``count`` detections, the first true box with its highest IoU, and that IoU; or -1 and 0."""
-        true, iou = np.full(count, -1), np.zeros(count)
-        np.maximum.at(iou, self.found, self.iou)
-        highest = np.flatnonzero(self.iou == iou[self.found])
-        highest = highest[np.diff(self.found[highest], prepend=-1) != 0]
-        true[self.found[highest]] = self.true[highest]
-        return true, iou
+        """Return, for each of ``count`` detections, the first true shape with its highest IoU, and that IoU.
+
+        A detection that is in no pair gets -1 and 0. The pairs must be in the order of their detections.
+        """
+        best_iou = np.zeros(count)
+        np.maximum.at(best_iou, self.detection, self.iou)
+        highest = np.flatnonzero(self.iou == best_iou[self.detection])
+        is_first = np.diff(self.detection[highest], prepend=-1) != 0
+        chosen = highest[is_first]
+        best_truth = np.full(count, -1)
+        best_truth[self.detection[chosen]] = self.truth[chosen]
+        return best_truth, best_iou
 
 
 def overlaps(
-    found: Array, found_group: Array, true: Array, true_group: Array, least: float, regions: Array | None = None
+    geometry: AnyGeometry,
+    *,
+    detections: Shapes,
+    detection_group: Array,
+    truth: Shapes,
+    truth_group: Array,
+    min_iou: float,
+    truth_area: Array | None = None,
+    is_crowd: Array | None = None,
+    plus_one: bool = False,
 ) -> Overlaps:
-    """Pairs in the same group whose IoU is at least ``least``, in the order of ``found`` and then of ``true``.
+    """Return the pairs in the same group whose IoU is at least ``min_iou``, ordered by detection and then by truth.
 
-    For a true box that is one of ``regions``, the overlap is divided by the detection's own area.
+    Each side's ``group`` has a number for each shape, and a group never spans two images. ``truth_area`` and
+    ``is_crowd`` have a value for each true shape; without them, it has its own area and is no crowd. They and
+    ``plus_one`` are for ``Geometry.overlap``. The slow twin is the loop of ``verdicts``, in
+    tests/detection/reference.py.
     """
-    order = np.argsort(true_group, kind="stable")
-    groups, firsts, sizes = np.unique(true_group[order], return_index=True, return_counts=True)
-    rows = np.flatnonzero(np.isin(found_group, groups))
-    place = np.searchsorted(groups, found_group[rows])
-    first, count = firsts[place], sizes[place]
-    left, right = true[0, order], (true[0] + true[2])[order]
-    cuts = np.flatnonzero(np.diff(np.cumsum(count) // _BLOCK)) + 1
-    parts, kept = [], 0
-    for start, end in pairwise([0, *cuts, len(rows)]):
+    if truth_area is None:
+        truth_area = truth.area()
+    if is_crowd is None:
+        is_crowd = np.zeros(len(truth), bool)
+    # With the true shapes sorted by group, those that one detection must try lie side by side.
+    by_group = np.argsort(truth_group, kind="stable")
+    bounds = None
+    if not geometry.can_overlap_apart:
+        bounds = _Bounds(detections.bounds(), truth.bounds().take(by_group, axis=1), plus_one)
+
+    parts = []
+    total = 0
+    for block in _blocks(detection_group, truth_group[by_group]):
         checkpoint()
-        block, many = rows[start:end], count[start:end]
-        theirs = np.arange(many.sum()) + np.repeat(first[start:end] - (np.cumsum(many) - many), many)
-        x = found[0, block]
-        width = np.minimum(np.repeat(x + found[2, block], many), right[theirs])
-        width -= np.maximum(np.repeat(x, many), left[theirs])
-        near = np.flatnonzero(width > 0)  # in a crowded picture, most pairs end here
-        ours, theirs = np.repeat(block, many)[near], order[theirs[near]]
-        (top, wide, tall), (true_top, true_wide, true_tall) = found[1:].take(ours, 1), true[1:].take(theirs, 1)
-        shared = width[near] * (np.minimum(top + tall, true_top + true_tall) - np.maximum(top, true_top)).clip(0)
-        union = wide * tall + true_wide * true_tall - shared
-        union = union if regions is None else np.where(regions[theirs], wide * tall, union)
-        iou = np.divide(shared, union, out=np.zeros(len(near)), where=shared > 0)
-        enough = iou >= least
-        parts.append((ours[enough], theirs[enough], iou[enough]))
-        if (kept := kept + int(enough.sum())) > MOST_OVERLAPS:
+        detection_rows, sorted_rows = block.pairs() if bounds is None else bounds.meeting(block)
+        truth_rows = by_group[sorted_rows]
+        pairs = Pairs(detection_rows, truth_rows, truth_area=truth_area[truth_rows], is_crowd=is_crowd[truth_rows])
+        iou = geometry.overlap(detections, truth, pairs, plus_one=plus_one)
+        enough = np.flatnonzero(iou >= min_iou)
+        parts.append(Overlaps(detection_rows[enough], truth_rows[enough], iou[enough]))
+        total += len(enough)
+        if total > MOST_OVERLAPS:
             raise InputError(
                 f"The boxes overlap in more than {MOST_OVERLAPS:,} pairs, which is the limit. "
                 "Suppress duplicate detections, or keep fewer for each picture."
             )
     return Overlaps(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class _Block(NamedTuple):
+    """Some detections, each paired with every true shape of its group."""
+
+    detections: Array
+    counts: Array
+    """How many pairs each detection has."""
+    truths: Array
+    """The true shape of each pair: those of the first detection, then those of the second, and so on."""
+
+    def pairs(self) -> tuple[Array, Array]:
+        """Return the detection and the true shape of each pair."""
+        return np.repeat(self.detections, self.counts), self.truths
+
+
+def _blocks(detection_group: Array, sorted_truth_group: Array) -> Iterator[_Block]:
+    """Yield every pair within a group, about ``_BLOCK`` at a time. There is always a block, though it may be empty."""
+    groups, group_starts, group_sizes = np.unique(sorted_truth_group, return_index=True, return_counts=True)
+    detections = np.flatnonzero(np.isin(detection_group, groups))
+    group = np.searchsorted(groups, detection_group[detections])
+    first_truths = group_starts[group]
+    all_counts = group_sizes[group]
+    cuts = np.flatnonzero(np.diff(np.cumsum(all_counts) // _BLOCK)) + 1
+    for start, end in pairwise([0, *cuts, len(detections)]):
+        counts = all_counts[start:end]
+        # Number the pairs from 0, and then shift each detection's run of numbers to start at its first true shape.
+        first_pairs = np.cumsum(counts) - counts
+        truths = np.arange(counts.sum()) + np.repeat(first_truths[start:end] - first_pairs, counts)
+        yield _Block(detections[start:end], counts, truths)
+
+
+class _Bounds:
+    """Both sides' bounds, each as (4, n). In a crowded image they rule out most pairs before any is measured."""
+
+    def __init__(self, detections: Array, truth: Array, plus_one: bool) -> None:
+        self.left, self.top, self.right, self.bottom = detections
+        # VOC's extra pixel lets shapes meet across a gap of one. Widening one side's bounds all round allows for it.
+        margin = 1 if plus_one else 0
+        self.true_left, self.true_top = truth[:2] - margin
+        self.true_right, self.true_bottom = truth[2:] + margin
+
+    def meeting(self, block: _Block) -> tuple[Array, Array]:
+        """Return the detection and the true shape of each of the block's pairs whose bounds meet."""
+        detection, truth = block.pairs()
+        # Repeating a value is quicker than looking it up for each pair.
+        meets = np.repeat(self.left[block.detections], block.counts) <= self.true_right[truth]
+        meets &= np.repeat(self.right[block.detections], block.counts) >= self.true_left[truth]
+        across = np.flatnonzero(meets)
+        detection = detection[across]
+        truth = truth[across]
+        meets = (self.top[detection] <= self.true_bottom[truth]) & (self.bottom[detection] >= self.true_top[truth])
+        both_ways = np.flatnonzero(meets)
+        return detection[both_ways], truth[both_ways]

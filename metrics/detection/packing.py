@@ -1,4 +1,7 @@
-"""Boxes inside a link. Pictures never are: only their names and sizes."""
+"""Detections and their ground truth inside a link. Images never are: only their names and sizes.
+
+Stored links must go on opening, so each key is spelled out here, and none follows the name of a field.
+"""
 
 import numpy as np
 
@@ -6,67 +9,121 @@ from ..core.arrays import Json
 from ..core.limits import MOST_CLASSES, MOST_MODELS
 from ..packing import PayloadReader, PayloadWriter, pack_notes, require, typed
 from .data import Correction, DetectionData, Detections, Detectors, GroundTruth, Instances
+from .geometry import GEOMETRIES
+from .geometry.declaration import AnyGeometry
 
-_FAR = 1e30
-
-
-def _pack(writer: PayloadWriter, boxes: DetectionData) -> Json:
-    sizes = np.array([boxes.size(image) or (0, 0) for image in range(len(boxes.images))], float).T
-    return {
-        "name": boxes.name,
-        "images": writer.column(boxes.images),
-        "classes": writer.column(boxes.classes),
-        "sizes": writer.column(sizes),
-        "truth": {name: writer.column(column) for name, column in vars(boxes.truth).items()},
-        "found": {name: writer.column(column) for name, column in vars(boxes.found).items()},
-        "in_pixels": boxes.in_pixels,
-        "measured": boxes.measured,
-        "notes": pack_notes(boxes.notes),
-        "mends": [
-            {"note": getattr(note, "fact", note), "boxes": _pack(writer, mended)} for note, mended in boxes.corrections
-        ],
-    }
+_UNSTATED_GEOMETRY = "box"
+"""That of a link which names none."""
+_LARGEST_SIDE = 1e30
+_MOST_CORRECTIONS = 3
 
 
 def pack_detectors(writer: PayloadWriter, detectors: Detectors) -> Json:
-    return [_pack(writer, boxes) for boxes in detectors.models]
+    """Write the detectors' columns into a link, and return the entries that point at them."""
+    return [_pack(writer, data) for data in detectors.models]
 
 
-def _side(reader: PayloadReader, part: Json, images: int, classes: int) -> Instances:
-    image = reader.numbers(part["image"], "i", low=0, high=images - 1)
-    label = reader.numbers(part["label"], "i", low=0, high=classes - 1)
-    box = reader.numbers(part["box"], "f", low=-_FAR, high=_FAR).reshape(4, len(image))
-    require(len(label) == len(image) and (box[2:] >= 0).all())
-    reader.limits.check("rows", len(image), "This link's data")
-    return Instances(image, label, box)
+def _pack(writer: PayloadWriter, data: DetectionData) -> Json:
+    sizes = np.array([data.size(image) or (0, 0) for image in range(len(data.images))], float).T
+    entries = {
+        "name": data.name,
+        "images": writer.column(data.images),
+        "classes": writer.column(data.classes),
+        "sizes": writer.column(sizes),
+        "truth": {
+            **_pack_instances(writer, data.geometry, data.truth),
+            "area": writer.column(data.truth.area),
+            "crowd": writer.column(data.truth.crowd),
+            "difficult": writer.column(data.truth.difficult),
+        },
+        "found": {
+            **_pack_instances(writer, data.geometry, data.detections),
+            "score": writer.column(data.detections.score),
+        },
+        "in_pixels": data.in_pixels,
+        "measured": data.measured,
+        "notes": pack_notes(data.notes),
+        "mends": [
+            {"note": getattr(note, "fact", note), "boxes": _pack(writer, corrected)}
+            for note, corrected in data.corrections
+        ],
+    }
+    if data.geometry.key != _UNSTATED_GEOMETRY:
+        entries["shape"] = {"key": data.geometry.key, **data.geometry.pack_constants(writer)}
+    return entries
 
 
-def _unpack(reader: PayloadReader, part: Json, is_mended: bool = False) -> DetectionData:
-    images, classes = reader.text(part["images"]).to_list(), reader.text(part["classes"]).to_list()
-    true, ours = (_side(reader, part[side], len(images), len(classes)) for side in ("truth", "found"))
-    area, score = reader.numbers(part["truth"]["area"], "f", low=0), reader.numbers(part["found"]["score"], "f")
-    crowd, difficult = (reader.numbers(part["truth"][flag], "b") > 0 for flag in ("crowd", "difficult"))
-    sizes = reader.numbers(part["sizes"], "f", low=0, high=_FAR).reshape(2, len(images))
-    require(len(area) == len(crowd) == len(difficult) == len(true.image) and len(score) == len(ours.image))
-    require(len(set(classes)) == len(classes) <= 2 * MOST_CLASSES and len(part["mends"]) <= (0 if is_mended else 3))
-    return DetectionData(
-        typed(part["name"], str),
-        images,
-        classes,
-        GroundTruth(true.image, true.label, true.box, area, crowd, difficult),
-        Detections(ours.image, ours.label, ours.box, score),
-        typed(part["in_pixels"], bool),
-        tuple(typed(note, str) for note in part["notes"]),
-        typed(part["measured"], bool),
-        np.where(sizes.all(axis=0), sizes, np.nan),
-        corrections=tuple(
-            Correction(typed(mend["note"], str), _unpack(reader, mend["boxes"], True)) for mend in part["mends"]
-        ),
-    )
+def _pack_instances(writer: PayloadWriter, geometry: AnyGeometry, instances: Instances) -> dict[str, Json]:
+    return {
+        "image": writer.column(instances.image),
+        "label": writer.column(instances.label),
+        **geometry.pack(writer, instances.shapes),
+    }
 
 
 def unpack_detectors(reader: PayloadReader, part: Json) -> Detectors:
+    """Return the detectors that ``pack_detectors`` wrote, having checked every value."""
     require(len(typed(part, list)) <= MOST_MODELS)
-    detectors = Detectors(tuple(_unpack(reader, one) for one in part))
+    detectors = Detectors(tuple(_unpack(reader, entries, _MOST_CORRECTIONS) for entries in part))
     require(len(detectors.named) == len(part))
     return detectors
+
+
+def _unpack(reader: PayloadReader, entries: Json, most_corrections: int) -> DetectionData:
+    images = reader.text(entries["images"]).to_list()
+    classes = reader.text(entries["classes"]).to_list()
+    require(len(set(classes)) == len(classes) <= 2 * MOST_CLASSES)
+    shape = entries.get("shape", {"key": _UNSTATED_GEOMETRY})
+    geometry = GEOMETRIES[shape["key"]].unpack_constants(reader, shape)
+
+    def instances(side: Json) -> Instances:
+        image = reader.numbers(side["image"], "i", low=0, high=len(images) - 1)
+        label = reader.numbers(side["label"], "i", low=0, high=len(classes) - 1)
+        require(len(label) == len(image))
+        shapes = geometry.unpack(reader, side, len(image))
+        require(len(shapes) == len(image))
+        reader.limits.check("rows", len(image), "This link's data")
+        return Instances(image=image, label=label, shapes=shapes)
+
+    truth = _unpack_truth(reader, entries["truth"], instances(entries["truth"]))
+    detections = _unpack_detections(reader, entries["found"], instances(entries["found"]))
+    sizes = reader.numbers(entries["sizes"], "f", low=0, high=_LARGEST_SIDE).reshape(2, len(images))
+    require(len(entries["mends"]) <= most_corrections)
+    corrections = [
+        Correction(typed(correction["note"], str), _unpack(reader, correction["boxes"], most_corrections=0))
+        for correction in entries["mends"]
+    ]
+    return DetectionData(
+        name=typed(entries["name"], str),
+        images=images,
+        classes=classes,
+        geometry=geometry,
+        truth=truth,
+        detections=detections,
+        in_pixels=typed(entries["in_pixels"], bool),
+        notes=tuple(typed(note, str) for note in entries["notes"]),
+        measured=typed(entries["measured"], bool),
+        sizes=np.where(sizes.all(axis=0), sizes, np.nan),  # an unknown size is packed as 0
+        corrections=tuple(corrections),
+    )
+
+
+def _unpack_truth(reader: PayloadReader, side: Json, instances: Instances) -> GroundTruth:
+    area = reader.numbers(side["area"], "f", low=0)
+    crowd = reader.numbers(side["crowd"], "b") > 0
+    difficult = reader.numbers(side["difficult"], "b") > 0
+    require(len(area) == len(crowd) == len(difficult) == len(instances))
+    return GroundTruth(
+        image=instances.image,
+        label=instances.label,
+        shapes=instances.shapes,
+        area=area,
+        crowd=crowd,
+        difficult=difficult,
+    )
+
+
+def _unpack_detections(reader: PayloadReader, side: Json, instances: Instances) -> Detections:
+    score = reader.numbers(side["score"], "f")
+    require(len(score) == len(instances))
+    return Detections(image=instances.image, label=instances.label, shapes=instances.shapes, score=score)

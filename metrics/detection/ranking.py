@@ -13,63 +13,95 @@ from .data import DetectionData
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
+    """The detections that are kept, by class and then by falling score. A "ranked detection" is a position here."""
+
     rows: Array
-    """The detections that are kept, by class and then by rank. The next four are in this order."""
-    place: Array
-    """Its rank among those of its picture and class, from 0."""
+    """Each one's position among the data's detections."""
+    rank_in_image: Array
+    """Its rank among those of its image and class, from 0."""
     image: Array
     label: Array
     score: Array
-    edges: Array
-    """Where each class starts, and where the last ends."""
+    class_edges: Array
+    """(classes + 1,): where each class starts, and where the last ends."""
+
+    def of_class(self, label: int) -> slice:
+        """Return where one class's detections lie."""
+        return slice(self.class_edges[label], self.class_edges[label + 1])
 
     @cached_property
     def by_score(self) -> Array:
-        """Positions, with the classes pooled."""
+        """Positions by falling score, with the classes pooled."""
         return by_falling_score(self.score)
 
     @cached_property
-    def deepest(self) -> int:
-        return int(self.place.max(initial=-1)) + 1
+    def most_in_an_image(self) -> int:
+        """The most detections that any image has of one class."""
+        return int(self.rank_in_image.max(initial=-1)) + 1
 
 
-def ranking(boxes: DetectionData, kept: int | None) -> Ranking:
-    whole = _whole(boxes)
-    return whole if kept is None or whole.deepest <= kept else _cut(whole, kept)
+def ranking(data: DetectionData, max_detections: int | None) -> Ranking:
+    """Rank the detections, keeping the best ``max_detections`` of each image and class, or all of them."""
+    whole = _rank_all(data)
+    if max_detections is None or whole.most_in_an_image <= max_detections:
+        return whole
+    return _capped(whole, max_detections)
 
 
 @memoize()
-def _whole(boxes: DetectionData) -> Ranking:
-    found, pictures, classes = boxes.found, len(boxes.images), len(boxes.classes)
-    rows = stable_order(found.image, pictures)
-    rows = rows[by_falling_score(found.score[rows])]
-    rows = rows[stable_order(found.label[rows], classes)]
-    image, label = found.image[rows], found.label[rows]
-    by_image, place = stable_order(image, pictures), np.empty(len(rows), np.intp)
-    place[by_image] = places((image * classes + label)[by_image])
-    return Ranking(rows, place, image, label, found.score[rows], np.searchsorted(label, np.arange(classes + 1)))
+def _rank_all(data: DetectionData) -> Ranking:
+    detections = data.detections
+    # Stable sorts, the least important key first: equal scores stay in the order of their images.
+    rows = stable_order(detections.image, len(data.images))
+    rows = rows[by_falling_score(detections.score[rows])]
+    rows = rows[stable_order(detections.label[rows], len(data.classes))]
+    image = detections.image[rows]
+    label = detections.label[rows]
+
+    by_image = stable_order(image, len(data.images))
+    rank_in_image = np.empty(len(rows), np.intp)
+    rank_in_image[by_image] = positions_in_runs(data.group(image, label)[by_image])
+    return Ranking(
+        rows=rows,
+        rank_in_image=rank_in_image,
+        image=image,
+        label=label,
+        score=detections.score[rows],
+        class_edges=np.searchsorted(label, np.arange(len(data.classes) + 1)),
+    )
 
 
 @memoize(keep=2)
-def _cut(whole: Ranking, kept: int) -> Ranking:
-    stay = np.flatnonzero(whole.place < kept)
-    columns = (whole.rows, whole.place, whole.image, whole.label, whole.score)
-    rows, place, image, label, score = (column[stay] for column in columns)
-    return Ranking(rows, place, image, label, score, np.searchsorted(stay, whole.edges))
+def _capped(whole: Ranking, max_detections: int) -> Ranking:
+    kept = np.flatnonzero(whole.rank_in_image < max_detections)
+    return Ranking(
+        rows=whole.rows[kept],
+        rank_in_image=whole.rank_in_image[kept],
+        image=whole.image[kept],
+        label=whole.label[kept],
+        score=whole.score[kept],
+        class_edges=np.searchsorted(kept, whole.class_edges),
+    )
 
 
 def stable_order(codes: Array, count: int) -> Array:
-    """NumPy sorts integers of up to 16 bits in linear time."""
+    """Return the order that sorts whole numbers below ``count``, with ties left as they are.
+
+    They are made as narrow as can be, since NumPy sorts integers of up to 16 bits in linear time.
+    """
     return np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
 
 
 def by_falling_score(score: Array) -> Array:
-    """Ties stay in order. Polars sorts on every core."""
-    rows = pl.DataFrame({"score": score + 0.0}).with_row_index().sort("score", descending=True, maintain_order=True)
-    return rows["index"].to_numpy().astype(np.intp)
+    """Return the order from the highest score to the lowest, with ties left as they are. Polars sorts on every core."""
+    table = pl.DataFrame({"score": score + 0.0}).with_row_index()  # adding 0 turns -0.0 into 0.0, so that they tie
+    ordered = table.sort("score", descending=True, maintain_order=True)
+    return ordered["index"].to_numpy().astype(np.intp)
 
 
-def places(runs: Array) -> Array:
-    """Each value's position in its run of equal values."""
-    index = np.arange(len(runs))
-    return index - np.maximum.accumulate(np.where(np.diff(runs, prepend=-1) != 0, index, 0))
+def positions_in_runs(values: Array) -> Array:
+    """Return each value's position in its run of equal values: [4, 4, 7, 7, 7] gives [0, 1, 0, 1, 2]."""
+    index = np.arange(len(values))
+    starts_a_run = np.diff(values, prepend=-1) != 0
+    run_start = np.maximum.accumulate(np.where(starts_a_run, index, 0))
+    return index - run_start

@@ -1,7 +1,7 @@
-"""How much mAP would move with other pictures. Nothing is matched again: only the pictures' weights change.
+"""How much mAP would move with other images. Nothing is matched again: only the images' weights change.
 
-A plain bootstrap leaves a third of the pictures out of each resample, and with them whole rare classes, so that its
-mAP is a mean over other classes. Here every picture stays in, with a random weight: Rubin's Bayesian bootstrap.
+A plain bootstrap leaves a third of the images out of each resample, and with them whole rare classes, so that its
+mAP is a mean over other classes. Here every image stays in, with a random weight: Rubin's Bayesian bootstrap.
 """
 
 from collections import Counter
@@ -22,136 +22,222 @@ from .evaluation import map_of
 from .matching import match
 from .protocols import Protocol
 
-_AT_ONCE = 1 << 19
-"""Weights of one class's detections."""
+_WEIGHTS_AT_ONCE = 1 << 19
+"""The most weights of one class's detections that are held together."""
 
 AT_THIS_SIZE = "for test sets of this size"
 LARGER_SETS = "A far larger set can score lower, since a class with few objects flatters mAP."
 """What an interval covers and what it does not, to be said wherever one is shown."""
 
 
-class _Class(NamedTuple):
-    """Which pictures one class's objects and detections are on."""
+class _AtIou(NamedTuple):
+    """One class's matches at one IoU threshold."""
 
-    objects: Array
-    detections: Array
-    takers: Array
-    """The detections that take a box at some IoU."""
-    verdicts: list[tuple[Array, Array]]
-    """For each IoU: the takers that take one there, and which of those are right."""
+    matched: Array
+    """Positions in ``ever_matched`` of the detections that take an object here."""
+    tp: Array
+    """Positions in ``matched`` of the true positives. The rest are ignored."""
 
 
-def _classes(boxes: DetectionData, protocol: Protocol, place: Array) -> Iterator[_Class]:
-    matches = match(boxes, protocol)
-    objects = np.flatnonzero(matches.counted[0])
-    objects = objects[np.argsort(boxes.truth.label[objects], kind="stable")]
-    labels, starts = np.unique(boxes.truth.label[objects], return_index=True)
-    for label, rows in zip(labels, np.split(objects, starts[1:]), strict=False):
-        part = slice(*matches.ranked.edges[label : label + 2])
-        right, took = matches.right[part], matches.right[part] | matches.excused[part]
-        takers = np.flatnonzero(took)
-        takes = [np.flatnonzero(took[takers] >> bit & 1) for bit in range(len(protocol.ious))]
-        verdicts = [(some, np.flatnonzero(right[takers[some]] >> bit & 1)) for bit, some in enumerate(takes)]
-        yield _Class(place[boxes.truth.image[rows]], place[matches.ranked.image[part]], takers, verdicts)
+class _ClassMatches(NamedTuple):
+    """One class's matches, and the images that its objects and its ranked detections are on."""
+
+    object_images: Array
+    detection_images: Array
+    ever_matched: Array
+    """Positions of the detections that take an object at some IoU threshold."""
+    by_iou: list[_AtIou]
 
 
-def _summed_ap(one: _Class, protocol: Protocol, weights: Array) -> Array:
-    """Over the IoUs, for each column of weights."""
+def _class_matches(data: DetectionData, protocol: Protocol, image_positions: Array) -> Iterator[_ClassMatches]:
+    """Yield each class that has objects. ``image_positions`` says where the data's images are among the weights."""
+    matches = match(data, protocol)
+    objects = np.flatnonzero(matches.is_counted[0])
+    objects = objects[np.argsort(data.truth.label[objects], kind="stable")]
+    labels, starts = np.unique(data.truth.label[objects], return_index=True)
+    for label, own_objects in zip(labels, np.split(objects, starts[1:]), strict=False):
+        part = matches.ranked.of_class(label)
+        tp_bits = matches.is_tp[part]
+        matched_bits = tp_bits | matches.is_ignored[part]
+        ever_matched = np.flatnonzero(matched_bits)
+        by_iou = []
+        for iou in range(len(protocol.ious)):
+            bit = 1 << iou
+            matched = np.flatnonzero(matched_bits[ever_matched] & bit)
+            tp = np.flatnonzero(tp_bits[ever_matched[matched]] & bit)
+            by_iou.append(_AtIou(matched, tp))
+        yield _ClassMatches(
+            object_images=image_positions[data.truth.image[own_objects]],
+            detection_images=image_positions[matches.ranked.image[part]],
+            ever_matched=ever_matched,
+            by_iou=by_iou,
+        )
+
+
+def _summed_ap(matches: _ClassMatches, protocol: Protocol, weights: Array) -> Array:
+    """Return a class's AP summed over the IoU thresholds, for each column of ``weights`` (images, weightings).
+
+    The false positives ahead of a detection weigh as much as all the detections ahead of it, less the matched ones.
+    The first of those sums serves every threshold. The slow twin repeats each image, in
+    ``test_a_whole_weight_is_that_many_copies_of_a_picture``.
+    """
     checkpoint()
     summed = np.zeros(weights.shape[1])
-    if not len(one.takers):
+    ever_matched = matches.ever_matched
+    if not len(ever_matched):
         return summed
-    each, total = weights[one.detections], weights[one.objects].sum(axis=0)
-    own, before = each[one.takers], each[: one.takers[0]].sum(axis=0)
-    after = np.cumsum(np.add.reduceat(each, one.takers), axis=0) + before
-    so_far = np.vstack([before, after[:-1]]) + own
-    for takes, right in one.verdicts:
-        if len(right):
-            took = np.cumsum(own[takes], axis=0)
-            tp = took if len(right) == len(takes) else np.cumsum(own[takes[right]], axis=0)
-            summed += protocol.area.weighed(
-                WeightedCurves(tp, so_far[takes[right]] - took[right], total, after[-1] - took[-1])
-            )
+    object_weight = weights[matches.object_images].sum(axis=0)
+    detection_weights = weights[matches.detection_images]
+    own_weights = detection_weights[ever_matched]
+
+    # The running sum is needed only at the matched detections, so the stretches between them are added up first.
+    before_first = detection_weights[: ever_matched[0]].sum(axis=0)
+    before_next = np.cumsum(np.add.reduceat(detection_weights, ever_matched), axis=0) + before_first
+    all_so_far = np.vstack([before_first, before_next[:-1]]) + own_weights
+    all_detections = before_next[-1]
+
+    for matched, tp in matches.by_iou:
+        if not len(tp):
+            continue
+        matched_so_far = np.cumsum(own_weights[matched], axis=0)
+        if len(tp) == len(matched):
+            tp_so_far = matched_so_far
+        else:
+            tp_so_far = np.cumsum(own_weights[matched[tp]], axis=0)
+        curves = WeightedCurves(
+            tp=tp_so_far,
+            fp=all_so_far[matched[tp]] - matched_so_far[tp],
+            objects=object_weight,
+            total_fp=all_detections - matched_so_far[-1],
+        )
+        summed += protocol.area.weighted_ap(curves)
     return summed
 
 
-def shared_pictures(models: Sequence[DetectionData]) -> tuple[list[Array], int]:
-    """Each model's pictures as places in one list, and its length. A detector can add pictures that the truth lacks."""
+def shared_images(models: Sequence[DetectionData]) -> tuple[list[Array], int]:
+    """Return each model's images as positions in one list of them all, and the length of that list.
+
+    A detector can add images that the ground truth lacks. Images of the same name pair up in their order.
+    """
     known: dict[tuple[str, int], int] = {}
-    places = []
-    for boxes in models:
-        seen = Counter[str]()
-        keys = [(name, seen.update([name]) or seen[name]) for name in boxes.images]
-        places.append(np.array([known.setdefault(key, len(known)) for key in keys], np.intp))
-    return places, len(known)
+    by_model = []
+    for data in models:
+        times_seen = Counter[str]()
+        positions = []
+        for name in data.images:
+            times_seen[name] += 1
+            positions.append(known.setdefault((name, times_seen[name]), len(known)))
+        by_model.append(np.array(positions, np.intp))
+    return by_model, len(known)
 
 
 class WeightedMap:
-    """mAP for several detectors, under the same weights."""
+    """Each class's AP for several detectors, under the same weights on the images."""
 
     def __init__(self, models: Sequence[DetectionData], protocol: Protocol) -> None:
-        places, self.pictures = shared_pictures(models)
+        image_positions, self.image_count = shared_images(models)
         self.protocol = protocol
-        self.models = [list(_classes(boxes, protocol, place)) for boxes, place in zip(models, places, strict=True)]
+        self.models = [
+            list(_class_matches(data, protocol, positions))
+            for data, positions in zip(models, image_positions, strict=True)
+        ]
 
     @property
-    def batch(self) -> int:
-        sizes = [max(len(one.detections), len(one.objects)) for classes in self.models for one in classes]
-        return max(1, _AT_ONCE // max(1, self.pictures, *sizes))
+    def batch_size(self) -> int:
+        """How many weightings to work out at once."""
+        rows = max(1, self.image_count)
+        for classes in self.models:
+            for matches in classes:
+                rows = max(rows, len(matches.detection_images), len(matches.object_images))
+        return max(1, _WEIGHTS_AT_ONCE // rows)
 
     def aps(self, weights: Array) -> list[Array]:
-        """From [picture, weighting] to each model's [class, weighting]."""
-        shape, ious = (-1, weights.shape[1]), len(self.protocol.ious)
-        return [
-            np.reshape([_summed_ap(one, self.protocol, weights) for one in classes], shape) / ious
-            for classes in self.models
-        ]
+        """From weights of the shape (images, weightings), return each model's AP as (classes, weightings)."""
+        by_model = []
+        for classes in self.models:
+            sums = [_summed_ap(matches, self.protocol, weights) for matches in classes]
+            by_model.append(np.reshape(sums, (-1, weights.shape[1])) / len(self.protocol.ious))
+        return by_model
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Resamples(Comparison):
+    """Several detectors' mAP under the same random weightings."""
+
     optimism: Array
     """How far each detector's resamples lay above its mAP, before they were moved back."""
 
     @property
     def intervals(self) -> dict[str, Interval]:
-        """A small test set flatters mAP too, so the lower end allows for that.
+        """Each detector's 95% interval. A small test set flatters mAP too, so the lower end allows for that.
 
-        The weights halve the effective number of pictures, and the flattery grows as one over its square root.
+        The weights halve the effective number of images, and the flattery grows as one over its square root.
         """
         flattery = self.optimism.clip(0) / (np.sqrt(2) - 1)
-        ends = np.array([percentiles(column) for column in self.draws.T]) - np.outer(flattery, (1, 0))
+        ends = np.array([percentiles(column) for column in self.draws.T])
+        ends[:, 0] -= flattery
         return {name: (low, high) for name, (low, high) in zip(self.names, ends.clip(0, 1).tolist(), strict=True)}
 
 
-def _stretched(weigher: WeightedMap, weightings: Iterable[Array]) -> Array:
-    """mAP as [weighting, model], with each class's AP moving as far as it would between test sets.
+def _random_weights(weighted_map: WeightedMap, resamples: int) -> Iterator[Array]:
+    """Yield batches of the shape (images, weightings), which are the same on every run."""
+    rng = np.random.default_rng(0)
+    batch_size = weighted_map.batch_size
+    for start in range(0, resamples, batch_size):
+        count = min(batch_size, resamples - start)
+        # Drawn a weighting at a time, so that the numbers do not depend on the size of a batch.
+        yield rng.standard_exponential((count, weighted_map.image_count)).T.copy()
 
-    Weights on n pictures show only (n - 1) / (n + 1) of its variance. On one picture they show none, so such a class
+
+def _stretched_maps(weighted_map: WeightedMap, batches: Iterable[Array]) -> Array:
+    """Return mAP as (weightings, models), with each class's AP moving as far as it would between test sets.
+
+    Weights on n images show only (n - 1) / (n + 1) of its variance. On one image they show none, so such a class
     moves by its distance from mAP.
     """
-    pictures = [np.unique(one.objects) for one in weigher.models[0]]
-    counts, firsts = np.array(list(map(len, pictures))), np.array([some[0] for some in pictures])
-    alone, stretch = counts == 1, np.sqrt((counts + 1) / np.maximum(counts - 1, 1))
-    measured, draws = [aps[:, 0] for aps in weigher.aps(np.ones((weigher.pictures, 1)))], []
-    for weights in weightings:
-        each = zip(weigher.aps(weights), measured, strict=True)
-        luck = weights[firsts[alone]] - 1
-        moves = [stretch @ (aps - own[:, None]) + (own[alone] - own.mean()) @ luck for aps, own in each]
-        draws.append(np.transpose(moves) / len(counts))
-    return np.concatenate(draws) + np.mean(measured, axis=1)
+    class_images = [np.unique(matches.object_images) for matches in weighted_map.models[0]]
+    image_counts = np.array([len(images) for images in class_images])
+    stretch = np.sqrt((image_counts + 1) / np.maximum(image_counts - 1, 1))
+    is_on_one_image = image_counts == 1
+    lone_images = np.array([images[0] for images in class_images])[is_on_one_image]
+    measured_aps = [aps[:, 0] for aps in weighted_map.aps(np.ones((weighted_map.image_count, 1)))]
+
+    map_changes = []
+    for weights in batches:
+        extra_weight = weights[lone_images] - 1
+        by_model = []
+        for aps, measured in zip(weighted_map.aps(weights), measured_aps, strict=True):
+            stretched_change = stretch @ (aps - measured[:, None])
+            lone_change = (measured[is_on_one_image] - measured.mean()) @ extra_weight
+            by_model.append(stretched_change + lone_change)
+        map_changes.append(np.transpose(by_model) / len(class_images))
+    return np.concatenate(map_changes) + np.mean(measured_aps, axis=1)
 
 
 @memoize(keep=3)
 def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPLES) -> Resamples:
-    """The envelope keeps the luckiest precision, so resamples run high. They are moved back, onto the measured mAP."""
-    weigher, rng, first = WeightedMap(detectors.models, protocol), np.random.default_rng(0), detectors.models[0]
-    values = np.array([map_of(boxes, protocol) for boxes in detectors.models])
-    evidence = len(np.unique(first.truth.image[match(first, protocol).counted[0]]))
-    counts = np.diff([*range(0, resamples, weigher.batch), resamples])
-    weights = (rng.standard_exponential((count, weigher.pictures)).T.copy() for count in counts)
-    draws = _stretched(weigher, weights) if evidence else np.full((resamples, len(values)), np.nan)
-    optimism = draws.mean(axis=0) - values
-    drawing = "one weight for each picture, the same for every detector, so that no rare class drops out"
-    names, measure = list(detectors.named), f"{protocol.title} mAP"
-    return Resamples(names, values, draws - optimism, evidence, "pictures", True, drawing, measure, optimism=optimism)
+    """Return every detector's mAP under the same ``resamples`` random weightings of the images.
+
+    The envelope keeps the luckiest precision, so resamples run high. They are moved back, onto the measured mAP.
+    """
+    weighted_map = WeightedMap(detectors.models, protocol)
+    maps = np.array([map_of(data, protocol) for data in detectors.models])
+    first = detectors.models[0]
+    is_counted = match(first, protocol).is_counted[0]
+    images_with_objects = len(np.unique(first.truth.image[is_counted]))
+    if images_with_objects:
+        draws = _stretched_maps(weighted_map, _random_weights(weighted_map, resamples))
+    else:
+        draws = np.full((resamples, len(maps)), np.nan)
+    optimism = draws.mean(axis=0) - maps
+    return Resamples(
+        names=list(detectors.named),
+        values=maps,
+        draws=draws - optimism,
+        evidence=images_with_objects,
+        unit="pictures",
+        paired=True,
+        drawing="one weight for each picture, the same for every detector, so that no rare class drops out",
+        measure=f"{protocol.title} mAP",
+        optimism=optimism,
+    )

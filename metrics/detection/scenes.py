@@ -1,4 +1,4 @@
-"""A picture with its boxes judged, and each verdict's reason in words."""
+"""An image with its detections judged, and each verdict's reason in words."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -11,139 +11,244 @@ from ..core.memo import memoize
 from ..core.thresholds import Rule, choose
 from ..present.summary import Mark, Scene
 from .data import DetectionData
+from .errors import BACKGROUND
 from .protocols import PROTOCOLS, Protocol
-from .verdicts import judge, nearest
+from .verdicts import Nearest, judge, nearest
 
-_MOST = 100
-"""Detections, and objects, that are drawn on one picture."""
+_MOST_DRAWN = 100
+"""Detections, and objects, that are drawn on one image."""
 SIGNS = {"right": "✓", "false": "✗", "ignored": "–"}
 
 
 class Reason(NamedTuple):
+    """A detection's verdict, and why it got it."""
+
     verdict: Literal["right", "false", "ignored"]
     iou: float
     """With the object that it took, or else with the nearest of its class."""
     why: str
-    true: int
-    """The true box that the reason speaks of, or -1."""
+    truth: int
+    """The object that the reason speaks of, or -1."""
 
 
 def score_text(score: float) -> str:
+    """Return a confidence with two decimals, or with three digits if it is very small or very large."""
     return f"{score:.2f}" if 0.01 <= abs(score) < 100 else f"{score:.3g}"
 
 
 def iou_text(iou: float) -> str:
-    """Rounded down, so that one which falls short of a threshold never looks equal to it."""
+    """Return an IoU with two decimals, rounded down so that one short of a threshold never looks equal to it."""
     return f"{np.floor(iou * 100 + 1e-9) / 100:.2f}"
 
 
-def reasons(boxes: DetectionData, protocol: Protocol, rows: Array) -> Iterator[Reason]:
-    """For these ranked detections."""
-    verdicts, (enough,) = judge(boxes, protocol), protocol.ious
-    for row, own, own_iou, other, other_iou, _ in zip(rows, *nearest(boxes, protocol, rows), strict=True):
-        name, took = quoted(boxes.classes[verdicts.ranked.label[row]]), verdicts.took[row]
-        another = quoted(boxes.classes[boxes.truth.label[other]]) if other >= 0 else ""
-        if verdicts.right[row]:
-            yield Reason("right", verdicts.iou[row], f"It finds an object of the class {name}.", took)
-        elif took >= 0:
-            what = "a crowd" if boxes.truth.crowd[took] else "a difficult object"
-            yield Reason("ignored", verdicts.iou[row], f"It lies on {what}, so it counts neither way.", took)
-        elif own_iou >= enough:
-            also = f" It also lies on {another}." if other_iou >= enough else ""
-            yield Reason("false", own_iou, f"An earlier detection had found its object.{also}", own)
-        elif other_iou >= enough and own_iou < 0.1:
-            yield Reason("false", own_iou, f"It lies on {another}, with an IoU of {iou_text(other_iou)}.", other)
-        elif own_iou >= 0.1 or own_iou > other_iou:
-            yield Reason("false", own_iou, f"It overlaps the nearest {name} by less than {enough:g}.", own)
-        elif other_iou > 0.1:
-            yield Reason("false", own_iou, f"It partly covers {another}, with an IoU of {iou_text(other_iou)}.", other)
+def reasons(data: DetectionData, protocol: Protocol, rows: Array) -> Iterator[Reason]:
+    """Yield the verdict of each of the ranked detections ``rows``, under a protocol that has one IoU threshold."""
+    verdicts = judge(data, protocol)
+    (threshold,) = protocol.ious
+    near = nearest(data, protocol, rows)
+    for position, row in enumerate(rows):
+        name = quoted(data.classes[verdicts.ranked.label[row]])
+        matched = verdicts.matched_truth[row]
+        if verdicts.is_tp[row]:
+            yield Reason("right", verdicts.iou[row], f"It finds an object of the class {name}.", matched)
+        elif matched >= 0:
+            what = "a crowd" if data.truth.crowd[matched] else "a difficult object"
+            yield Reason("ignored", verdicts.iou[row], f"It lies on {what}, so it counts neither way.", matched)
         else:
-            yield Reason("false", own_iou, "There is no object under it.", -1)
+            why, truth = _why_false(data, near, position, name=name, threshold=threshold)
+            yield Reason("false", near.own_iou[position], why, truth)
+
+
+def _why_false(data: DetectionData, near: Nearest, position: int, *, name: str, threshold: float) -> tuple[str, int]:
+    """Return why the detection at ``position`` of ``near`` is a false positive, and the object concerned or -1."""
+    own = near.own[position]
+    own_iou = near.own_iou[position]
+    other = near.other[position]
+    other_iou = near.other_iou[position]
+    other_name = quoted(data.classes[data.truth.label[other]]) if other >= 0 else ""
+    if own_iou >= threshold:
+        also = f" It also lies on {other_name}." if other_iou >= threshold else ""
+        return f"An earlier detection had found its object.{also}", own
+    if other_iou >= threshold and own_iou < BACKGROUND:
+        return f"It lies on {other_name}, with an IoU of {iou_text(other_iou)}.", other
+    if own_iou >= BACKGROUND or own_iou > other_iou:
+        return f"It overlaps the nearest {name} by less than {threshold:g}.", own
+    if other_iou > BACKGROUND:
+        return f"It partly covers {other_name}, with an IoU of {iou_text(other_iou)}.", other
+    return "There is no object under it.", -1
 
 
 class Highlight(NamedTuple):
-    """A picture, and what stands out on it: a ranked detection, a true box, or a class."""
+    """An image, and what stands out on it: a ranked detection, an object, or a class."""
 
     image: int
-    found: int = -1
-    true: int = -1
+    detection: int = -1
+    truth: int = -1
     label: int | None = None
 
-
-def _frame(boxes: DetectionData, image: int, box: Array) -> tuple[Array, float]:
-    """What the boxes' numbers run to, and the picture's aspect. Without a size, the frame just holds every box."""
-    size = boxes.size(image)
-    reach = size or 1.04 * (box[:2] + box[2:]).max(axis=1, initial=1)
-    aspect = reach[0] / reach[1] if size or boxes.in_pixels else 4 / 3
-    return np.tile(reach if boxes.in_pixels else (1, 1), 2), float(np.clip(aspect, 0.1, 10))
+    def fades(self, label: int, is_subject: bool) -> bool:
+        """Return whether an instance of this class is drawn faintly. ``is_subject`` if it is one that stands out."""
+        if self.detection >= 0 or self.truth >= 0:
+            return not is_subject
+        return self.label is not None and self.label != label
 
 
-def scene(boxes: DetectionData, protocol: Protocol, confidence: float, spot: Highlight, side: int = 720) -> Scene:
-    """The detections of at least this confidence, and any that the spot is about."""
-    verdicts, truth, name = judge(boxes, protocol), boxes.truth, boxes.images[spot.image]
-    ranked, is_found = verdicts.ranked, verdicts.found_at(confidence)
-    every, objects = np.flatnonzero(ranked.image == spot.image), np.flatnonzero(truth.image == spot.image)
-    scale, aspect = _frame(
-        boxes, spot.image, np.hstack([boxes.found.box[:, ranked.rows[every]], truth.box[:, objects]])
-    )
-    kept = every[(ranked.score[every] >= confidence) | (every == spot.found)]
-    rows = kept[np.lexsort((-ranked.score[kept], kept != spot.found))][:_MOST]
-    told = dict(zip(rows.tolist(), reasons(boxes, protocol, rows), strict=True))
-    subject = spot.true if spot.true >= 0 or spot.found < 0 else told[spot.found].true
+def scene(data: DetectionData, protocol: Protocol, confidence: float, highlight: Highlight, side: int = 720) -> Scene:
+    """Return an image with its objects, its detections of at least this confidence, and any that is highlighted.
 
-    def is_faint(is_subject: bool, label: int) -> bool:
-        return not is_subject if max(spot.found, spot.true) >= 0 else spot.label not in (None, label)
+    ``side`` is the size of its thumbnail, in pixels.
+    """
+    painter = _Painter(data, protocol, confidence, highlight)
+    detection_marks = painter.detection_marks()
+    object_marks = painter.object_marks()
+    marks = [*detection_marks.values(), *object_marks.values()]
 
-    marks, caption = [], ""
-    for row, (verdict, iou, why, _) in told.items():
-        label, is_subject = ranked.label[row], row == spot.found
-        tag = f"{SIGNS[verdict]} {boxes.classes[label]} {score_text(ranked.score[row])}"
-        words = f"{tag}, IoU {iou_text(iou)}: {verdict}. {why}"
-        place = tuple(boxes.found.box[:, ranked.rows[row]] / scale)
-        marks.append(Mark(place, verdict, tag, words, is_faint(is_subject, label)))
-        caption = words if is_subject else caption
-    for true in objects[np.argsort(objects != subject, kind="stable")][:_MOST].tolist():
-        label, place = truth.label[true], tuple(truth.box[:, true] / scale)
-        faint, called = is_faint(true == subject, label), boxes.classes[label]
-        if not verdicts.counted[true]:
-            what = "crowd" if truth.crowd[true] else "difficult"
-            marks.append(Mark(place, "ignored", f"– {called}, {what}", f"– {called}: {what}, so not counted.", faint))
-        elif is_found[true] or verdicts.finder[true] in told:
-            marks.append(Mark(place, "object", "", f"{called}: an object, found.", faint))
-        else:
-            weak = ranked.score[verdicts.finder[true]] if verdicts.finder[true] >= 0 else None
-            how = "missed" if weak is None else f"missed here, but found at a confidence of {score_text(weak)}"
-            marks.append(Mark(place, "missed", f"? missed {called}", f"? {called}: an object, {how}.", faint))
-            caption = caption or (marks[-1].words if true == subject else "")
+    subject = object_marks.get(painter.subject)
+    if highlight.detection in detection_marks:
+        caption = detection_marks[highlight.detection].words
+    elif subject is not None and subject.kind == "missed":
+        caption = subject.words
+    else:
+        caption = painter.tally()
+    if max(len(painter.kept), len(painter.objects)) > _MOST_DRAWN:
+        caption += f" Only {_MOST_DRAWN} of each side's boxes are drawn."
 
-    right, false = (int(flags[kept].sum()) for flags in (verdicts.right, verdicts.false))
-    caption = caption or f"{right:,} right, {false:,} false, {verdicts.counted[objects].sum() - right:,} missed."
-    caption += f" Only {_MOST} of each side's boxes are drawn." if max(len(kept), len(objects)) > _MOST else ""
+    name = data.images[highlight.image]
+    thumbnail = ""
     try:
-        return Scene(
-            name, caption, aspect, marks, boxes.image_store.thumbnail(name, side) if name in boxes.image_store else ""
-        )
+        if name in data.image_store:
+            thumbnail = data.image_store.thumbnail(name, side)
     except InputError as error:
-        return Scene(name, f"{caption} {error.note}", aspect, marks)
+        caption += f" {error.note}"
+    return Scene(title=name, caption=caption, aspect=painter.aspect, marks=marks, picture=thumbnail)
 
 
-def mistakes_by_picture(boxes: DetectionData, protocol: Protocol, confidence: float) -> tuple[Array, Array, Array]:
-    """How many are right, false and missed on each."""
-    verdicts = judge(boxes, protocol)
-    false = verdicts.ranked.image[verdicts.false & (verdicts.ranked.score >= confidence)]
-    images = boxes.truth.image[verdicts.found_at(confidence)], false, boxes.truth.image[verdicts.counted]
-    right, false, objects = (np.bincount(some, minlength=len(boxes.images)) for some in images)
-    return right, false, objects - right
+class _Painter:
+    """Makes the marks of one image. Where there are too many, those that are highlighted come first."""
+
+    def __init__(self, data: DetectionData, protocol: Protocol, confidence: float, highlight: Highlight) -> None:
+        self.data = data
+        self.highlight = highlight
+        self.verdicts = judge(data, protocol)
+        self.is_found = self.verdicts.is_found_at(confidence)
+        ranked = self.verdicts.ranked
+        detections = np.flatnonzero(ranked.image == highlight.image)
+        self.objects = np.flatnonzero(data.truth.image == highlight.image)
+        self.frame, self.aspect = _frame(
+            data, highlight.image, detection_rows=ranked.rows[detections], truth_rows=self.objects
+        )
+
+        self.kept = detections[(ranked.score[detections] >= confidence) | (detections == highlight.detection)]
+        order = np.lexsort((-ranked.score[self.kept], self.kept != highlight.detection))
+        drawn = self.kept[order][:_MOST_DRAWN]
+        self.reasons = dict(zip(drawn.tolist(), reasons(data, protocol, drawn), strict=True))
+
+    @property
+    def subject(self) -> int:
+        """The object that stands out, or -1: the highlighted one, or that of the highlighted detection's reason."""
+        if self.highlight.truth < 0 and self.highlight.detection >= 0:
+            return self.reasons[self.highlight.detection].truth
+        return self.highlight.truth
+
+    def detection_marks(self) -> dict[int, Mark]:
+        """Return the mark of each ranked detection that is drawn."""
+        ranked = self.verdicts.ranked
+        marks = {}
+        for row, reason in self.reasons.items():
+            label = ranked.label[row]
+            tag = f"{SIGNS[reason.verdict]} {self.data.classes[label]} {score_text(ranked.score[row])}"
+            words = f"{tag}, IoU {iou_text(reason.iou)}: {reason.verdict}. {reason.why}"
+            is_faint = self.highlight.fades(label, is_subject=row == self.highlight.detection)
+            box, strokes = self.data.detections.shapes.drawing(ranked.rows[row]).in_shares_of(*self.frame)
+            marks[row] = Mark(box=box, strokes=strokes, kind=reason.verdict, tag=tag, words=words, faint=is_faint)
+        return marks
+
+    def object_marks(self) -> dict[int, Mark]:
+        """Return the mark of each object that is drawn."""
+        truth = self.data.truth
+        subject_first = self.objects[np.argsort(self.objects != self.subject, kind="stable")]
+        marks = {}
+        for row in subject_first[:_MOST_DRAWN].tolist():
+            kind, tag, words = self._describe_object(row)
+            is_faint = self.highlight.fades(truth.label[row], is_subject=row == self.subject)
+            box, strokes = truth.shapes.drawing(row).in_shares_of(*self.frame)
+            marks[row] = Mark(box=box, strokes=strokes, kind=kind, tag=tag, words=words, faint=is_faint)
+        return marks
+
+    def _describe_object(self, row: int) -> tuple[Literal["ignored", "object", "missed"], str, str]:
+        """Return an object's kind of mark, its tag and its words."""
+        name = self.data.classes[self.data.truth.label[row]]
+        detection = self.verdicts.matched_detection[row]
+        if not self.verdicts.is_counted[row]:
+            what = "crowd" if self.data.truth.crowd[row] else "difficult"
+            return "ignored", f"– {name}, {what}", f"– {name}: {what}, so not counted."
+        if self.is_found[row] or detection in self.reasons:
+            return "object", "", f"{name}: an object, found."
+        how = "missed"
+        if detection >= 0:
+            how = f"missed here, but found at a confidence of {score_text(self.verdicts.ranked.score[detection])}"
+        return "missed", f"? missed {name}", f"? {name}: an object, {how}."
+
+    def tally(self) -> str:
+        """Return the image's counts, as a caption."""
+        tp = int(self.verdicts.is_tp[self.kept].sum())
+        fp = int(self.verdicts.is_fp[self.kept].sum())
+        fn = self.verdicts.is_counted[self.objects].sum() - tp
+        return f"{tp:,} right, {fp:,} false, {fn:,} missed."
+
+
+def _frame(
+    data: DetectionData, image: int, *, detection_rows: Array, truth_rows: Array
+) -> tuple[tuple[float, float], float]:
+    """Return an image's width and height in the units of its shapes, and the aspect at which it is drawn.
+
+    Where its size is unknown, the frame just holds the given shapes.
+    """
+    size = data.size(image)
+    if size is None and not data.in_pixels:
+        return (1, 1), 4 / 3
+    if size is None:
+        detection_bounds = data.detections.shapes.take(detection_rows).bounds()
+        true_bounds = data.truth.shapes.take(truth_rows).bounds()
+        far_corners = np.hstack([detection_bounds, true_bounds])[2:]
+        width, height = 1.04 * far_corners.max(axis=1, initial=1)
+    else:
+        width, height = size
+    frame = (width, height) if data.in_pixels else (1, 1)
+    return frame, float(np.clip(width / height, 0.1, 10))
+
+
+class ImageCounts(NamedTuple):
+    """The true positives, false positives and missed objects of each image."""
+
+    tp: Array
+    fp: Array
+    fn: Array
+
+
+def counts_by_image(data: DetectionData, protocol: Protocol, confidence: float) -> ImageCounts:
+    """Return each image's counts, among the detections of at least this confidence."""
+    verdicts = judge(data, protocol)
+    ranked = verdicts.ranked
+    image_count = len(data.images)
+    tp = np.bincount(data.truth.image[verdicts.is_found_at(confidence)], minlength=image_count)
+    fp = np.bincount(ranked.image[verdicts.is_fp & (ranked.score >= confidence)], minlength=image_count)
+    objects = np.bincount(data.truth.image[verdicts.is_counted], minlength=image_count)
+    return ImageCounts(tp=tp, fp=fp, fn=objects - tp)
 
 
 @memoize(keep=1)
-def telling_order(boxes: DetectionData) -> Array:
-    """Pictures, those first that show every verdict among few boxes. No setting changes it, so a picture stays put."""
+def telling_order(data: DetectionData) -> Array:
+    """Return the images, with those first that show every verdict among few shapes.
+
+    No setting changes the order, so the image on screen stays put.
+    """
     protocol = PROTOCOLS["coco"].at(0.5)
-    confidence = choose(judge(boxes, protocol).curve(None), Rule()).point.threshold
-    counts = np.array(mistakes_by_picture(boxes, protocol, confidence))
-    shown = np.array(
-        [name in boxes.image_store for name in boxes.images] if boxes.image_store.files else [False] * counts.shape[1]
-    )
-    clutter = np.abs(counts[0] - 3) + 2 * counts[1] + 2 * counts[2]
-    return np.lexsort((clutter, -(counts > 0).sum(axis=0), ~shown.astype(bool)))
+    confidence = choose(judge(data, protocol).curve(None), Rule()).point.threshold
+    counts = counts_by_image(data, protocol, confidence)
+    has_file = np.zeros(len(data.images), bool)
+    if data.image_store.files:
+        has_file[:] = [name in data.image_store for name in data.images]
+    verdicts_shown = np.count_nonzero(counts, axis=0)
+    clutter = np.abs(counts.tp - 3) + 2 * counts.fp + 2 * counts.fn
+    return np.lexsort((clutter, -verdicts_shown, ~has_file))

@@ -10,10 +10,12 @@ from PIL import Image, ImageDraw
 from ..core.arrays import Array
 from ..image_store import ImageStore
 from .data import DetectionData, Detections, GroundTruth
+from .geometry.boxes import BOX, Boxes
 
-WIDTH, HEIGHT = 640, 480
+WIDTH = 640
+HEIGHT = 480
 _CELLS = np.array([(x, y) for x in (115, 320, 525) for y in (125, 355)])
-"""Each object has a cell of the picture to itself."""
+"""Each object has a cell of the image to itself."""
 _STAR = [(0.5, 0), (0.63, 0.36), (1, 0.38), (0.7, 0.62), (0.81, 1), (0.5, 0.78), (0.19, 1), (0.3, 0.62), (0, 0.38)]
 _SHAPES = {
     "circle": [((1 + np.cos(turn)) / 2, (1 + np.sin(turn)) / 2) for turn in np.linspace(0, 2 * np.pi, 65)],
@@ -25,13 +27,13 @@ _SHAPES = {
 _SHARES = (0.3, 0.25, 0.2, 0.15, 0.1)
 _HARDNESS = np.array([0.6, 0.8, 1.0, 1.3, 1.6])
 _INKS = ("#7fa6c9", "#a79bd0", "#8fbfc4", "#c9a9bd", "#9aa7b8")
-_ALARMS = 4
-"""In each picture, at the most."""
+_MOST_FALSE_ALARMS = 4
+"""In each image."""
 
 
 @dataclass(frozen=True)
 class Faults:
-    """Each from 0, for none of it, to 1."""
+    """How much of each fault the detector has, from 0, for none of it, to 1."""
 
     loose: float = 0.3
     confused: float = 0.1
@@ -40,81 +42,124 @@ class Faults:
     misses: float = 0.1
 
 
-def _drawn(label: Array, box: Array, tall: int = HEIGHT) -> bytes:
-    picture = Image.new("RGB", (2 * WIDTH, 2 * tall), "#eef2f6")
-    for shape, (left, top, width, height) in zip(label, 2 * box.T, strict=True):
-        outline = [(left + x * width, top + y * height) for x, y in list(_SHAPES.values())[shape]]
-        ImageDraw.Draw(picture).polygon(outline, _INKS[shape])
-    picture.reduce(2).save(buffer := io.BytesIO(), "BMP")
+def _draw_scene(label: Array, boxes: Array, image_height: int = HEIGHT) -> bytes:
+    """Return an image of the shapes. It is drawn at twice its size and then reduced, which smooths their edges."""
+    image = Image.new("RGB", (2 * WIDTH, 2 * image_height), "#eef2f6")
+    outlines = list(_SHAPES.values())
+    for shape, (left, top, width, height) in zip(label, 2 * boxes.T, strict=True):
+        outline = [(left + x * width, top + y * height) for x, y in outlines[shape]]
+        ImageDraw.Draw(image).polygon(outline, _INKS[shape])
+    buffer = io.BytesIO()
+    image.reduce(2).save(buffer, "BMP")
     return buffer.getvalue()
 
 
-def _boxes(rng: np.random.Generator, centres: Array) -> Array:
+def _random_squares(rng: np.random.Generator, centres: Array) -> Array:
+    """Return boxes (4, n) of random sizes, each somewhere within 100 pixels of one of the ``centres`` (n, 2)."""
     side = np.exp(rng.uniform(np.log(26), np.log(190), len(centres)))
     corner = centres.T - side / 2 + rng.uniform(-0.5, 0.5, (2, len(side))) * (200 - side)
     return np.vstack([corner, side, side]).round()
 
 
-def _shaken(rng: np.random.Generator, box: Array, amount: Array) -> Array:
-    noise = rng.normal(size=box.shape) * amount
-    size = box[2:] * np.exp(noise[2:])
-    return np.vstack([box[:2] + box[2:] * (0.5 + noise[:2]) - size / 2, size])
+def _jittered(rng: np.random.Generator, boxes: Array, amount: Array) -> Array:
+    """Return the boxes moved and resized at random, each by about ``amount`` of its size."""
+    noise = rng.normal(size=boxes.shape) * amount
+    size = boxes[2:] * np.exp(noise[2:])
+    centre = boxes[:2] + boxes[2:] * (0.5 + noise[:2])
+    return np.vstack([centre - size / 2, size])
+
+
+def _random_truth(rng: np.random.Generator, scenes: int) -> GroundTruth:
+    """Return from two to six objects for each scene, in cells chosen at random."""
+    object_counts = rng.integers(2, 7, (scenes, 1))
+    is_filled = rng.permuted(np.arange(len(_CELLS)) < object_counts, axis=1)
+    image, cell = np.nonzero(is_filled)
+    label = rng.choice(len(_SHAPES), len(image), p=_SHARES)
+    return GroundTruth.unmarked(image=image, label=label, shapes=Boxes(_random_squares(rng, _CELLS[cell])))
+
+
+def _random_detections(rng: np.random.Generator, truth: GroundTruth, scenes: int, faults: Faults) -> Detections:
+    """Return what a detector with these faults reports.
+
+    Every detection that it could make is drawn, whatever the faults, and those only decide which are kept.
+    """
+    count = len(truth)
+    true_boxes = Boxes.around(truth.shapes).xywh
+    class_count = len(_SHAPES)
+    hardness = _HARDNESS[truth.label] * (70 / true_boxes[2]) ** 0.3  # small objects are harder
+    looseness = rng.exponential(size=count)
+    is_seen = rng.random(count) ** hardness >= faults.misses
+    is_confused = rng.random(count) ** hardness < faults.confused
+    wrong_label = (truth.label + rng.integers(1, class_count, count)) % class_count
+    label = np.where(is_confused, wrong_label, truth.label)
+    logit = rng.normal(2, 1, count) - faults.loose * looseness * 2 - is_confused
+    boxes = _jittered(rng, true_boxes, faults.loose * hardness * (0.1 + 0.15 * looseness))
+
+    duplicate_boxes = _jittered(rng, boxes, np.full(count, 0.07))
+    is_duplicated = is_seen & (rng.random(count) < faults.duplicates)
+    duplicate_logit = logit - rng.exponential(1.2, count)
+
+    alarm_count = scenes * _MOST_FALSE_ALARMS
+    alarm_boxes = _random_squares(rng, rng.uniform((100, 100), (WIDTH - 100, HEIGHT - 100), (alarm_count, 2)))
+    alarm_label = rng.integers(class_count, size=alarm_count)
+    alarm_logit = rng.normal(-1.5, 1.5, alarm_count)
+    is_alarm_raised = rng.random(alarm_count) < faults.false_alarms
+    alarm_image = np.arange(alarm_count) // _MOST_FALSE_ALARMS
+
+    parts = [
+        _detections(image=truth.image, label=label, boxes=boxes, logit=logit),
+        _detections(image=truth.image, label=label, boxes=duplicate_boxes, logit=duplicate_logit),
+        _detections(image=alarm_image, label=alarm_label, boxes=alarm_boxes, logit=alarm_logit),
+    ]
+    is_kept = np.concatenate([is_seen, is_duplicated, is_alarm_raised])
+    return Detections.concatenate(parts).take(np.flatnonzero(is_kept))
+
+
+def _detections(*, image: Array, label: Array, boxes: Array, logit: Array) -> Detections:
+    """Return detections with their boxes and scores rounded, as a detector's file has them."""
+    score = 1 / (1 + np.exp(-logit))
+    return Detections(image=image, label=label, shapes=Boxes(boxes.round(1)), score=score.round(3))
 
 
 def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated detector", luck: int = 0) -> DetectionData:
-    """The seed fixes the scenes, and with ``luck`` every draw, so that more of a fault only adds to it."""
-    rng = np.random.default_rng(seed)
-    image, cell = np.nonzero(rng.permuted(np.arange(6) < rng.integers(2, 7, (scenes, 1)), axis=1))
-    label, box, unmarked = rng.choice(5, len(image), p=_SHARES), _boxes(rng, _CELLS[cell]), np.zeros(len(image), bool)
-    truth = GroundTruth(image, label, box, box[2] * box[3], unmarked, unmarked)
+    """Return made-up scenes, and what a detector with these faults finds in them.
 
-    rng, count = np.random.default_rng([seed, luck]), len(image)
-    hard, shake = _HARDNESS[label] * (70 / box[2]) ** 0.3, rng.exponential(size=count)
-    seen = rng.random(count) ** hard >= faults.misses
-    said = np.where(rng.random(count) ** hard < faults.confused, (label + rng.integers(1, 5, count)) % 5, label)
-    certainty = rng.normal(2, 1, count) - faults.loose * shake * 2 - (said != label)
-    first = _shaken(rng, box, faults.loose * hard * (0.1 + 0.15 * shake))
-    second, repeated = _shaken(rng, first, np.full(count, 0.07)), seen & (rng.random(count) < faults.duplicates)
-    doubt, alarms = certainty - rng.exponential(1.2, count), scenes * _ALARMS
-    stray = _boxes(rng, rng.uniform((100, 100), (WIDTH - 100, HEIGHT - 100), (alarms, 2)))
-    every = Detections(
-        np.concatenate([image, image, np.arange(alarms) // _ALARMS]),
-        np.concatenate([said, said, rng.integers(5, size=alarms)]),
-        np.hstack([first, second, stray]).round(1),
-        (1 / (1 + np.exp(-np.concatenate([certainty, doubt, rng.normal(-1.5, 1.5, alarms)])))).round(3),
-    )
-    found = every.take(np.flatnonzero(np.concatenate([seen, repeated, rng.random(alarms) < faults.false_alarms])))
-
-    names, starts = [f"scene {number + 1}" for number in range(scenes)], np.searchsorted(image, np.arange(1, scenes))
-    parts = zip(names, np.split(label, starts), np.split(box, starts, axis=1), strict=True)
-    image_store = ImageStore({scene: partial(_drawn, shapes, places) for scene, shapes, places in parts})
+    The seed fixes the scenes, and with ``luck`` every draw, so that more of a fault only adds to it.
+    """
+    truth = _random_truth(np.random.default_rng(seed), scenes)
+    detections = _random_detections(np.random.default_rng([seed, luck]), truth, scenes, faults)
+    names = [f"scene {number + 1}" for number in range(scenes)]
+    starts = np.searchsorted(truth.image, np.arange(1, scenes))
+    true_boxes = Boxes.around(truth.shapes).xywh
+    by_scene = zip(names, np.split(truth.label, starts), np.split(true_boxes, starts, axis=1), strict=True)
     return DetectionData(
-        name,
-        names,
-        list(_SHAPES),
-        truth,
-        found,
-        sizes=np.tile([[WIDTH], [HEIGHT]], scenes) * 1.0,
-        image_store=image_store,
+        name=name,
+        images=names,
+        classes=list(_SHAPES),
+        geometry=BOX,
+        truth=truth,
+        detections=detections,
+        sizes=np.tile([[WIDTH], [HEIGHT]], scenes).astype(float),
+        image_store=ImageStore({scene: partial(_draw_scene, label, boxes) for scene, label, boxes in by_scene}),
     )
 
 
 def one_scene(left: float, top: float) -> DetectionData:
-    """Two circles and a star. The most confident of three detections is a circle's, and is wherever it is put."""
-    label, box = (
-        np.array([0, 0, 4]),
-        np.array([[330, 130, 150, 150], [40, 50, 140, 140], [195, 200, 110, 110]], float).T,
-    )
-    image, unmarked, tall = np.zeros(3, int), np.zeros(3, bool), 340
-    guessed = np.array([[left, top, 150, 150], [48, 58, 140, 138], [190, 206, 108, 110]], float).T
-    truth, found = (
-        GroundTruth(image, label, box, box[2] * box[3], unmarked, unmarked),
-        Detections(image, label, guessed, np.array([0.9, 0.8, 0.7])),
-    )
-    sizes, image_store = (
-        np.array([[WIDTH], [tall]], float),
-        ImageStore({"A made-up picture:": partial(_drawn, label, box, tall)}),
-    )
+    """Return two circles and a star, with three detections. The most confident, a circle's, is where it is put."""
+    name = "A made-up picture:"
+    height = 340
+    image = np.zeros(3, int)
+    label = np.array([0, 0, 4])
+    true_boxes = np.array([[330, 130, 150, 150], [40, 50, 140, 140], [195, 200, 110, 110]], float).T
+    detected_boxes = np.array([[left, top, 150, 150], [48, 58, 140, 138], [190, 206, 108, 110]], float).T
+    score = np.array([0.9, 0.8, 0.7])
     return DetectionData(
-        "One scene", list(image_store.files), list(_SHAPES), truth, found, sizes=sizes, image_store=image_store
+        name="One scene",
+        images=[name],
+        classes=list(_SHAPES),
+        geometry=BOX,
+        truth=GroundTruth.unmarked(image=image, label=label, shapes=Boxes(true_boxes)),
+        detections=Detections(image=image, label=label, shapes=Boxes(detected_boxes), score=score),
+        sizes=np.array([[WIDTH], [height]], float),
+        image_store=ImageStore({name: partial(_draw_scene, label, true_boxes, height)}),
     )

@@ -8,6 +8,7 @@ from html import escape
 from pathlib import Path
 
 from ..core.lazy_import import pd
+from .drawing import Stroke
 from .summary import Gallery, Mark, RankedResults, ResultItem, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
@@ -15,118 +16,185 @@ _NUMBER = re.compile(r"[-−+]?[\d∞][\d,./e+−…-]*%?( to \S+)?|undefined|un
 
 
 def element(tag: str, text: str, kind: str = "") -> str:
+    """Return an element that holds this text. Its class is ``ap-`` and then ``kind``, or else the tag."""
     return f'<{tag} class="ap-{kind or tag}">{escape(text)}</{tag}>'
 
 
+def _classes(always: str, **when: bool) -> str:
+    """Return the value of a class attribute: ``always``, and then ``ap-NAME`` for each keyword that is true."""
+    return " ".join([always, *(f"ap-{name}" for name, applies in when.items() if applies)])
+
+
 def callout(texts: Iterable[str], kind: str = "note") -> str:
-    """``kind`` is note, warning or error."""
+    """Return a box with a paragraph for each text. ``kind`` is note, warning or error."""
     role = "alert" if kind == "error" else "note"
-    return f'<div class="ap-callout ap-{kind}" role="{role}">{"".join(element("p", text) for text in texts)}</div>'
+    paragraphs = "".join(element("p", text) for text in texts)
+    return f'<div class="ap-callout ap-{kind}" role="{role}">{paragraphs}</div>'
 
 
 def stats(items: Iterable[Stat]) -> str:
-    cards = (
-        f'<div class="ap-stat{" ap-chosen" if item.chosen else ""}">{element("div", item.label, "label")}'
-        f"{element('div', item.value, 'value')}{element('div', item.detail, 'detail')}</div>"
-        for item in items
-    )
+    """Return a row of cards, each with one number."""
+    cards = []
+    for item in items:
+        label = element("div", item.label, "label")
+        value = element("div", item.value, "value")
+        detail = element("div", item.detail, "detail")
+        cards.append(f'<div class="{_classes("ap-stat", chosen=item.chosen)}">{label}{value}{detail}</div>')
     return f'<div class="ap-stats">{"".join(cards)}</div>'
 
 
 def table(frame: pd.DataFrame, current: int | None = None, tall: bool = False) -> str:
-    """The row at position ``current`` stands out, and those after it fade. A tall table scrolls."""
+    """Return a table. The row at position ``current`` stands out, and those after it fade. A tall table scrolls."""
     rows = [list(map(str, row)) for row in frame.itertuples(index=False)]
-    kinds = [
-        "number"
-        if all(_NUMBER.fullmatch(row[j]) for row in rows)
-        else "prose"
-        if any(len(row[j]) > 32 for row in rows)
-        else "word"
-        for j in range(frame.shape[1])
-    ]
+    kinds = [_column_kind([row[column] for row in rows]) for column in range(frame.shape[1])]
 
-    def line(tag: str, cells: Iterable[str], state: str = "") -> str:
-        return f'<tr class="{state}">{"".join(element(tag, *pair) for pair in zip(cells, kinds, strict=True))}</tr>'
+    def line(tag: str, texts: Iterable[str], state: str = "") -> str:
+        cells = "".join(element(tag, text, kind) for text, kind in zip(texts, kinds, strict=True))
+        return f'<tr class="{state}">{cells}</tr>'
 
-    body = "".join(
-        line("td", row, "" if current is None or index < current else "ap-now" if index == current else "ap-later")
-        for index, row in enumerate(rows)
-    )
+    head = line("th", map(str, frame.columns))
+    body = "".join(line("td", row, _row_state(position, current)) for position, row in enumerate(rows))
     return (
-        f'<div class="ap-table{" ap-tall" if tall else ""}" tabindex="0"><table>'
-        f"<thead>{line('th', map(str, frame.columns))}</thead><tbody>{body}</tbody></table></div>"
+        f'<div class="{_classes("ap-table", tall=tall)}" tabindex="0"><table>'
+        f"<thead>{head}</thead><tbody>{body}</tbody></table></div>"
     )
+
+
+def _column_kind(cells: list[str]) -> str:
+    """Return the class that decides how a column is aligned and wrapped."""
+    if all(_NUMBER.fullmatch(cell) for cell in cells):
+        return "number"
+    if any(len(cell) > 32 for cell in cells):
+        return "prose"
+    return "word"
+
+
+def _row_state(position: int, current: int | None) -> str:
+    if current is None or position < current:
+        return ""
+    return "ap-now" if position == current else "ap-later"
+
+
+def _image(url: str, title: str | None = None) -> str:
+    """Return an image, or nothing if there is no URL."""
+    if not url:
+        return ""
+    if title is None:
+        return f'<img src="{escape(url)}" alt="">'
+    return f'<img src="{escape(url)}" alt="" title="{escape(title)}">'
+
+
+def _optional(tag: str, text: str, kind: str) -> str:
+    """Return an element, or nothing if there is no text."""
+    return element(tag, text, kind) if text else ""
 
 
 def _mark(mark: Mark) -> str:
+    """Return a mark's box, with its tag, over any strokes. Near an edge of the image, the tag moves inwards."""
     left, top, width, height = mark.box
     place = f"left:{left:.2%};top:{top:.2%};width:{width:.2%};height:{height:.2%}"
-    states = {"ap-faint": mark.faint, "ap-high": top < 0.07, "ap-low": top + height > 0.93, "ap-far": left > 0.7}
-    classes = " ".join([f"ap-mark ap-is-{mark.kind}", *filter(states.get, states)])
-    tag = element("span", mark.tag[:1] if mark.faint else mark.tag, "tag") if mark.tag else ""
-    return f'<div class="{classes}" style="{place}" title="{escape(mark.words)}">{tag}</div>'
+    classes = _classes(
+        f"ap-mark ap-is-{mark.kind}",
+        faint=mark.faint,
+        high=top < 0.07,
+        low=top + height > 0.93,
+        far=left > 0.7,
+        stroked=bool(mark.strokes),
+    )
+    tag_text = mark.tag[:1] if mark.faint else mark.tag
+    tag = _optional("span", tag_text, "tag")
+    return f'{_strokes(mark)}<div class="{classes}" style="{place}" title="{escape(mark.words)}">{tag}</div>'
+
+
+def _strokes(mark: Mark) -> str:
+    """Return a mark's strokes on a layer that covers the image, or nothing if it has none."""
+    if not mark.strokes:
+        return ""
+    classes = _classes(f"ap-strokes ap-is-{mark.kind}", faint=mark.faint)
+    paths = "".join(map(_path, mark.strokes))
+    return f'<svg class="{classes}" viewBox="0 0 1 1" preserveAspectRatio="none">{paths}</svg>'
+
+
+def _path(stroke: Stroke) -> str:
+    points = [f"{x:.4f} {y:.4f}" for x, y in stroke.points]
+    if stroke.kind == "dots":
+        steps = "".join(f"M{point}h0" for point in points)  # a line of no length shows only its round cap
+    else:
+        steps = "M" + "L".join(points)
+    if stroke.kind == "outline":
+        steps += "Z"
+    return f'<path class="ap-{stroke.kind}" d="{steps}"/>'
 
 
 def _scene(scene: Scene) -> str:
-    picture = f'<img src="{escape(scene.picture)}" alt="">' if scene.picture else ""
-    largest_first = sorted(scene.marks, key=lambda mark: (not mark.faint, -mark.box[2] * mark.box[3]))
+    # Later marks lie on top, so the faint and the large go first, and the small can still be pointed at.
+    bottom_first = sorted(scene.marks, key=lambda mark: (not mark.faint, -mark.box[2] * mark.box[3]))
+    marks = "".join(map(_mark, bottom_first))
     lines = "".join(element("li", mark.words) for mark in scene.marks)
     return (
         f'<figure class="ap-scene"><div class="ap-frame" role="img" aria-label="{escape(scene.title)}" '
-        f'style="--aspect:{scene.aspect:.4f}">{picture}{"".join(map(_mark, largest_first))}</div>'
+        f'style="--aspect:{scene.aspect:.4f}">{_image(scene.picture)}{marks}</div>'
         f"<figcaption>{element('b', scene.title)} {escape(scene.caption)}</figcaption>"
         f"<details><summary>Every box, with its IoU and verdict</summary><ul>{lines}</ul></details></figure>"
     )
 
 
 def gallery(shown: Gallery) -> str:
+    """Return the scenes under a key to their colours, or nothing if there are none."""
+    if not shown.scenes:
+        return ""
     names = {"right": "✓ right", "false": "✗ false", "object": "object", "missed": "? missed object"}
     key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
-    scenes = "".join(map(_scene, shown.scenes))
     if not any(scene.picture for scene in shown.scenes):
-        key += element(
-            "span",
-            "The frames are blank because the images were not uploaded, or were left out of this link or report.",
-            "small",
-        )
-    return f'<div class="ap-keys">{key}</div><div class="ap-gallery">{scenes}</div>' if scenes else ""
+        why = "The frames are blank because the images were not uploaded, or were left out of this link or report."
+        key += element("span", why, "small")
+    scenes = "".join(map(_scene, shown.scenes))
+    return f'<div class="ap-keys">{key}</div><div class="ap-gallery">{scenes}</div>'
 
 
 def _card(item: ResultItem) -> str:
-    picture = f'<img src="{escape(item.picture)}" alt="" title="{escape(item.name)}">' if item.picture else ""
-    name = "" if item.picture and item.name.isdigit() else element("div", item.name, "name")
+    image = _image(item.picture, title=item.name)
+    name = element("div", item.name, "name")
+    if item.picture and item.name.isdigit():
+        name = ""
     details = "".join(element("div", part, "item") for part in item.detail.split(" · "))
-    state = f"ap-result ap-{item.kind}{' ap-beyond' if item.faint else ''}"
-    return f'<div class="{state}">{element("b", item.verdict)}{picture}{name}{details}</div>'
+    classes = _classes(f"ap-result ap-{item.kind}", beyond=item.faint)
+    return f'<div class="{classes}">{element("b", item.verdict)}{image}{name}{details}</div>'
 
 
 def _passage(item: ResultItem) -> str:
-    picture = f'<img src="{escape(item.picture)}" alt="">' if item.picture else ""
-    about = element("span", " · ".join(filter(None, [item.name, item.detail])), "item")
-    title = element("div", item.title, "title") if item.title else ""
-    text = f'<p class="ap-text" tabindex="0">{escape(item.text)}</p>' if item.text else ""
-    state = f"ap-passage ap-{item.kind}{' ap-beyond' if item.faint else ''}"
-    return f'<div class="{state}">{picture}<div>{element("b", item.verdict)} {about}{title}{text}</div></div>'
+    verdict = element("b", item.verdict)
+    about = element("span", " · ".join(part for part in (item.name, item.detail) if part), "item")
+    title = _optional("div", item.title, "title")
+    text = ""
+    if item.text:
+        text = f'<p class="ap-text" tabindex="0">{escape(item.text)}</p>'
+    classes = _classes(f"ap-passage ap-{item.kind}", beyond=item.faint)
+    return f'<div class="{classes}">{_image(item.picture)}<div>{verdict} {about}{title}{text}</div></div>'
 
 
 def results(shown: RankedResults) -> str:
-    """As passages to read if any result has a text, and else as a row of cards."""
-    query, items = shown.query, [item for some in shown.lists.values() for item in some]
-    draw, kind = (_passage, "passages") if any(item.title or item.text for item in items) else (_card, "results")
-    leads = draw is _card and not query.title and "" in shown.lists  # the query is then the first card
-    lists = "".join(
-        f'<div>{element("p", title, "caption") if title else ""}<div class="ap-{kind}">'
-        f"{_card(query) if leads and not title else ''}{''.join(map(draw, some))}</div></div>"
-        for title, some in shown.lists.items()
-    )
-    above = "" if leads else _passage(query)
-    return f'<div class="ap-search">{above}<div class="ap-lists ap-of-{kind}">{lists}</div></div>'
+    """Return a query and its results: as passages to read if any result has a text, and else as rows of cards."""
+    has_texts = any(item.title or item.text for items in shown.lists.values() for item in items)
+    kind = "passages" if has_texts else "results"
+    draw = _passage if has_texts else _card
+    query_is_first_card = not has_texts and not shown.query.title and "" in shown.lists
+    lists = []
+    for title, items in shown.lists.items():
+        if query_is_first_card and not title:
+            items = [shown.query, *items]
+        drawn = "".join(map(draw, items))
+        lists.append(f'<div>{_optional("p", title, "caption")}<div class="ap-{kind}">{drawn}</div></div>')
+    above = "" if query_is_first_card else _passage(shown.query)
+    return f'<div class="ap-search">{above}<div class="ap-lists ap-of-{kind}">{"".join(lists)}</div></div>'
 
 
 def overlap(iou: float) -> str:
-    """Two equal squares that overlap by this IoU."""
-    shared = (2 * iou / (1 + iou)) ** 0.5
-    side, shift = 1 / (2 - shared), (1 - shared) / (2 - shared)
+    """Return two equal squares that overlap by this IoU, with a sentence on what IoU is."""
+    # Unit squares that share an area s cover 2 - s, so s = 2 IoU / (1 + IoU). They are offset along the diagonal.
+    shared_side = (2 * iou / (1 + iou)) ** 0.5
+    side = 1 / (2 - shared_side)
+    shift = (1 - shared_side) / (2 - shared_side)
     squares = (
         ("ap-shared", shift, side - shift),
         ("ap-mark ap-is-object", 0, side),

@@ -12,6 +12,7 @@ from ..core.compare import Difference
 from ..core.errors import InputError
 from ..core.lazy_import import go, pd
 from ..core.text import ap_text, interval_text
+from .drawing import Stroke
 
 
 class Paragraph(NamedTuple):
@@ -77,6 +78,8 @@ class Mark(NamedTuple):
     tag: str
     words: str
     faint: bool = False
+    strokes: tuple[Stroke, ...] = ()
+    """Drawn instead of the box, if there are any. They are in shares of the picture too."""
 
 
 class Scene(NamedTuple):

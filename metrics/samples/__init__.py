@@ -25,48 +25,57 @@ DIGITS_CREDIT = f"Optical Recognition of Handwritten Digits, by Alpaydin and Kay
 
 @cache
 def tumours() -> Scores:
+    """Return several models' scores for the same tumours, with each tumour's size as a column to group by."""
     table = pl.read_csv(_FOLDER / "tumours.csv")
     label, size, *models = table.get_columns()
     positive = label.to_numpy() == 1
     columns = UserColumns.of({size.name: size})
-    return Scores("Tumour sample", tuple(Series(m.name, positive, m.to_numpy(), columns=columns) for m in models))
+    series = tuple(Series(model.name, positive, model.to_numpy(), columns=columns) for model in models)
+    return Scores("Tumour sample", series)
 
 
 @cache
 def digits() -> Scores:
+    """Return one classifier's scores for each of the ten digits."""
     label, *classes = pl.read_csv(_FOLDER / "digits.csv").get_columns()
-    series = tuple(Series(c.name, label.to_numpy() == digit, c.to_numpy()) for digit, c in enumerate(classes))
+    series = tuple(
+        Series(column.name, label.to_numpy() == digit, column.to_numpy()) for digit, column in enumerate(classes)
+    )
     return Scores("Digit sample", series, "classes")
 
 
 @cache
 def pictures() -> Vectors:
+    """Return images of digits, each as a vector of 8 by 8 pixels from 0 to 16, with its label."""
     with np.load(_FOLDER / "pictures.npz") as file:
         return Vectors(
             "Digit pictures", file["pixels"].astype(float), np.char.add("digit ", file["labels"].astype(str))
         )
 
 
-def _drawn(row: int) -> bytes:
+def _draw_digit(row: int) -> bytes:
     ink = np.pad(pictures().values[row].reshape(8, 8), 1)
-    picture = Image.fromarray((255 - ink * 255 / 16).astype(np.uint8)).resize((80, 80), Image.Resampling.NEAREST)
-    picture.save(buffer := io.BytesIO(), "BMP")
+    image = Image.fromarray((255 - ink * 255 / 16).astype(np.uint8)).resize((80, 80), Image.Resampling.NEAREST)
+    buffer = io.BytesIO()
+    image.save(buffer, "BMP")
     return buffer.getvalue()
 
 
 @cache
 def image_store() -> ImageStore:
-    return ImageStore({str(row + 1): partial(_drawn, row) for row in range(len(pictures().values))})
+    """Return the images of ``pictures``, named by their row from 1, and drawn only when shown."""
+    return ImageStore({str(row + 1): partial(_draw_digit, row) for row in range(len(pictures().values))})
 
 
 @cache
 def image_search(distance: str) -> Embeddings:
-    """Each picture searches for the others by its raw pixels."""
+    """Return a search in which each image looks for the others by its raw pixels."""
     return Embeddings("Digit pictures", pictures(), distance=distance)
 
 
 @cache
 def image_runs() -> RetrievalData:
+    """Return the image search under every distance, as runs to compare."""
     return RetrievalData(
         tuple(replace(image_search(key), name=title) for key, title in DISTANCES.items()), image_store=image_store()
     )
@@ -74,12 +83,12 @@ def image_runs() -> RetrievalData:
 
 @cache
 def worked_lists() -> LabelLists:
-    """Each list holds all of its query's relevant items."""
+    """Return three short ranked lists, each of which holds all of its query's relevant items."""
     return label_lists([[1, 0, 1, 2, 6], [7, 4, 3, 2, 1], [4, 3, 6, 5, 2]], [1, 2, 3], [2, 1, 1], "Worked example")
 
 
 @cache
 def fraud_story() -> Series:
-    """Twenty made-up card payments, five of them fraud, in an order that shows every idea of the tour."""
+    """Return twenty made-up card payments, five of them fraud, in an order that shows every idea of the tour."""
     scores = [95, 90, 84, 78, 72, 66, 58, 44, 40, 36, 33, 29, 26, 22, 19, 15, 12, 8, 5, 1]
     return Series("Fraud score", np.isin(scores, (95, 90, 72, 66, 33)), np.array(scores) / 100)

@@ -8,57 +8,77 @@ import numpy as np
 import polars as pl
 from PIL import Image, ImageChops, ImageOps
 
-from ..core.arrays import Array
 from ..detection.data import DetectionData, Detections, Detectors, GroundTruth
+from ..detection.geometry.boxes import Boxes, BoxGeometry
 from ..image_store import ImageStore
 from . import pictures
 
-WIDTH, HEIGHT = 420, 315
+WIDTH = 420
+HEIGHT = 315
 BOX = ["left", "top", "width", "height"]
-TRUTH_FILE, FOUND_FILE = (Path(__file__).with_name(f"handwriting_{side}.csv") for side in ("truth", "found"))
+TRUTH_FILE = Path(__file__).with_name("handwriting_truth.csv")
+FOUND_FILE = Path(__file__).with_name("handwriting_found.csv")
+_CLASSES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
 def ink(digits: pl.DataFrame) -> Image.Image:
-    """One page, 255 where it is darkest. Each row names a digit's picture, and its box."""
+    """Return one page, 255 where it is darkest. Each row names a digit's image, and its box."""
     page = Image.new("L", (WIDTH, HEIGHT))
-    for picture, left, top, width, height in digits.select("picture", *BOX).rows():
-        cells = np.pad(pictures().values[picture].reshape(8, 8), 1).astype(np.float32)
-        smooth = Image.fromarray(cells).resize((width, height), Image.Resampling.BICUBIC, (1.8, 0.7, 8.2, 9.3))
+    for row, left, top, width, height in digits.select("picture", *BOX).rows():
+        cells = np.pad(pictures().values[row].reshape(8, 8), 1).astype(np.float32)
+        smooth = Image.fromarray(cells).resize((width, height), Image.Resampling.BICUBIC, box=(1.8, 0.7, 8.2, 9.3))
+        sharpened = ((np.asarray(smooth) - 4) * 36).clip(0, 255).astype(np.uint8)
         layer = Image.new("L", page.size)
-        layer.paste(Image.fromarray(((np.asarray(smooth) - 4) * 36).clip(0, 255).astype(np.uint8)), (left, top))
+        layer.paste(Image.fromarray(sharpened), (left, top))
         page = ImageChops.lighter(page, layer)
     return page
 
 
-def _drawn(digits: pl.DataFrame) -> bytes:
-    ImageOps.colorize(ink(digits), "#f4f1e8", "#3d4a63").save(buffer := io.BytesIO(), "BMP")
+def _draw_page(digits: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    ImageOps.colorize(ink(digits), "#f4f1e8", "#3d4a63").save(buffer, "BMP")
     return buffer.getvalue()
 
 
-def _columns(table: pl.DataFrame) -> tuple[Array, Array, Array]:
-    return table["page"].to_numpy(), table["digit"].to_numpy(), table[BOX].to_numpy().T.astype(float)
+def _boxes(table: pl.DataFrame) -> Boxes:
+    return Boxes(table[BOX].to_numpy().T.astype(float))
 
 
 @cache
 def _detectors() -> tuple[DetectionData, ...]:
-    table = pl.read_csv(TRUTH_FILE)
-    pages = {f"page {page['page'][0] + 1}": page for page in table.partition_by("page")}
-    page, digit, box = _columns(table)
-    unmarked = np.zeros(len(page), bool)
-    on_pages = partial(
-        DetectionData,
-        images=list(pages),
-        classes=["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"],
-        truth=GroundTruth(page, digit, box, box[2] * box[3], unmarked, unmarked),
-        sizes=np.tile([[WIDTH], [HEIGHT]], len(pages)) * 1.0,
-        image_store=ImageStore({name: partial(_drawn, digits) for name, digits in pages.items()}),
+    """Return the baseline, and then the newer detector."""
+    objects = pl.read_csv(TRUTH_FILE)
+    truth = GroundTruth.unmarked(
+        image=objects["page"].to_numpy(), label=objects["digit"].to_numpy(), shapes=_boxes(objects)
     )
-    return tuple(
-        on_pages(found["detector"][0], found=Detections(*_columns(found), found["score"].to_numpy()))
-        for found in pl.read_csv(FOUND_FILE).partition_by("detector")
-    )
+    pages = {f"page {page['page'][0] + 1}": page for page in objects.partition_by("page")}
+    image_store = ImageStore({name: partial(_draw_page, digits) for name, digits in pages.items()})
+    sizes = np.tile([[WIDTH], [HEIGHT]], len(pages)).astype(float)
+
+    models = []
+    for table in pl.read_csv(FOUND_FILE).partition_by("detector"):
+        detections = Detections(
+            image=table["page"].to_numpy(),
+            label=table["digit"].to_numpy(),
+            shapes=_boxes(table),
+            score=table["score"].to_numpy(),
+        )
+        data = DetectionData(
+            name=table["detector"][0],
+            images=list(pages),
+            classes=_CLASSES,
+            geometry=BoxGeometry(),
+            truth=truth,
+            detections=detections,
+            sizes=sizes,
+            image_store=image_store,
+        )
+        models.append(data)
+    return tuple(models)
 
 
 @cache
 def handwriting(with_baseline: bool) -> Detectors:
-    return Detectors(_detectors() if with_baseline else _detectors()[1:])
+    """Return the sample's detector, after its baseline if that is wanted."""
+    models = _detectors()
+    return Detectors(models) if with_baseline else Detectors(models[1:])

@@ -22,29 +22,37 @@ SETS = {
 
 @cache
 def public(shared, name):
-    found, truth, images, names = (part and shared / "public" / name / part for part in SETS[name])
-    return read_boxes(found, truth, DetectionOptions(), images, names)
+    detections, truth, images, names = (part and shared / "public" / name / part for part in SETS[name])
+    return read_boxes(detections, truth, DetectionOptions(), images, names)
 
 
-def as_coco(boxes, spoil):
-    found, truth = boxes.found, boxes.truth
-    sizes = np.array([boxes.size(image) or (200, 200) for image in range(len(boxes.images))])
-    label, box, rows = spoil(found, sizes.T[:, found.image])
+def as_coco(data, spoil):
+    detections, truth = data.detections, data.truth
+    sizes = np.array([data.size(image) or (200, 200) for image in range(len(data.images))])
+    label, box, rows = spoil(detections, sizes.T[:, detections.image])
     results = [
         {"image_id": i, "category_id": c, "bbox": b, "score": s}
-        for i, c, b, s in zip(*(part[rows].tolist() for part in (found.image, label, box.T, found.score)), strict=True)
+        for i, c, b, s in zip(
+            *(part[rows].tolist() for part in (detections.image, label, box.T, detections.score)), strict=True
+        )
     ]
-    objects = zip(*(part.tolist() for part in (truth.image, truth.label, truth.box.T, truth.crowd)), strict=True)
+    objects = zip(
+        *(part.tolist() for part in (truth.image, truth.label, truth.shapes.xywh.T, truth.crowd)), strict=True
+    )
     data_set = {
         "images": [{"id": id, "width": w, "height": h} for id, (w, h) in enumerate(sizes.tolist())],
-        "categories": [{"id": id, "name": name} for id, name in enumerate(boxes.classes)],
+        "categories": [{"id": id, "name": name} for id, name in enumerate(data.classes)],
         "annotations": [{"image_id": i, "category_id": c, "bbox": b, "iscrowd": int(k)} for i, c, b, k in objects],
     }
     return {"d.json": json.dumps(results), "t.json": json.dumps(data_set)}
 
 
 def moved(move):
-    return lambda found, size: (found.label, np.vstack(move(found.box[:2], found.box[2:], size)), slice(None))
+    return lambda detections, size: (
+        detections.label,
+        np.vstack(move(detections.shapes.xywh[:2], detections.shapes.xywh[2:], size)),
+        slice(None),
+    )
 
 
 def letterboxed(corner, sides, size):
@@ -54,13 +62,17 @@ def letterboxed(corner, sides, size):
 
 SOUND = moved(lambda corner, sides, size: (corner, sides))
 SPOILED = {
-    "--class-shift -1": lambda found, size: (found.label + 1, found.box, slice(None)),
-    "--class-shift 1": lambda found, size: (found.label - 1, found.box, slice(None)),
+    "--class-shift -1": lambda detections, size: (detections.label + 1, detections.shapes.xywh, slice(None)),
+    "--class-shift 1": lambda detections, size: (detections.label - 1, detections.shapes.xywh, slice(None)),
     "--boxes xyxy": moved(lambda corner, sides, size: (corner, corner + sides)),
     "--boxes cxcywh": moved(lambda corner, sides, size: (corner + sides / 2, sides)),
     "--rescale letterboxed:1024x1024": moved(letterboxed),
     "--rescale stretched:320x320": moved(lambda corner, sides, size: (corner * 320 / size, sides * 320 / size)),
-    "--drop-repeats": lambda found, size: (found.label, found.box, np.tile(np.arange(len(found.score)), 2)),
+    "--drop-repeats": lambda detections, size: (
+        detections.label,
+        detections.shapes.xywh,
+        np.tile(np.arange(len(detections.score)), 2),
+    ),
 }
 
 
@@ -91,7 +103,10 @@ def test_a_spoiled_set_is_told_its_cure_and_its_sound_map(shared, command, name,
 
 @pytest.mark.parametrize("name", ["coco100", "voc100", "cartucho"])
 def test_scores_that_were_cut(shared, command, name):
-    files = as_coco(public(shared, name), lambda found, size: (found.label, found.box, found.score >= 0.5))
+    files = as_coco(
+        public(shared, name),
+        lambda detections, size: (detections.label, detections.shapes.xywh, detections.score >= 0.5),
+    )
     assert "is below 0.5, so they seem" in " ".join(command.json("detection d.json --truth t.json", files)["notes"])
 
 
@@ -112,8 +127,8 @@ def test_detections_at_random_get_no_advice():
     rng = np.random.default_rng(0)
     for count in (2, 4, 8, 16, 64) * 4:
         corners = rng.uniform(0, 400, (2, count, 3, 2))
-        found, truth = np.concatenate([corners, corners + rng.uniform(40, 240, corners.shape)], axis=-1)
-        pictures = [{"boxes": boxes, "labels": [0] * 3, "scores": rng.random(3)} for boxes in found]
+        detections, truth = np.concatenate([corners, corners + rng.uniform(40, 240, corners.shape)], axis=-1)
+        pictures = [{"boxes": boxes, "labels": [0] * 3, "scores": rng.random(3)} for boxes in detections]
         assert (
             read_boxes(
                 pictures, [{"boxes": boxes, "labels": [0] * 3} for boxes in truth], DetectionOptions()

@@ -84,7 +84,7 @@ def test_weights_of_one_give_map(key):
     for results, truth in (scattered(0), scenes(1), scenes(2), scenes(5)):
         weigher = WeightedMap([boxes_of(results, truth)], replace(PROTOCOLS[key], sizes=False))
         expected = evaluate_detections(results, truth, protocol=key).mean["map"]
-        assert np.mean(weigher.aps(np.ones((weigher.pictures, 1)))) == pytest.approx(expected, abs=1e-9)
+        assert np.mean(weigher.aps(np.ones((weigher.image_count, 1)))) == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_whole_weight_is_that_many_copies_of_a_picture():

@@ -12,7 +12,7 @@ from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.detection.data import Detectors
 from metrics.detection.kind import DETECTION
-from metrics.detection.summary.base import RetrievalSettings as BoxSettings
+from metrics.detection.summary.base import DetectionSettings
 from metrics.detection.summary.overview import Overview
 from metrics.retrieval.evaluation import RetrievalSettings, evaluate
 from metrics.retrieval.kind import RETRIEVAL
@@ -79,7 +79,7 @@ def contents(payload):
             run.ranking(0, RetrievalSettings().rules).to_csv(),
         ]
     for boxes in payload.data.models if payload.kind is DETECTION else ():
-        summary = Overview(boxes, BoxSettings())
+        summary = Overview(boxes, DetectionSettings())
         found += [summary.heading(), repr(summary.numbers()), summary.notes(), summary.judged_picture()]
     return found
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from metrics.core.text import ap_text
+from metrics.detection.geometry.boxes import Boxes
 from metrics.detection.scenes import Highlight, iou_text, reasons
 from metrics.detection.simulated import one_scene
 from metrics.detection.summary.base import DetectionSettings
@@ -18,7 +19,7 @@ def drag_a_box(page: Page) -> None:
     boxes = one_scene(page.view.tour_x, page.view.tour_y)
     summary = Overview(boxes, DetectionSettings(only_that_iou=True, confidence=0))
     width, height = boxes.size(0) or (1, 1)
-    circles = boxes.truth.box[:, boxes.truth.label == 0].T / (width, height, width, height)
+    circles = Boxes.around(boxes.truth.shapes).xywh[:, boxes.truth.label == 0].T / (width, height, width, height)
 
     def move(left: float, top: float) -> None:
         x, y = min(round(left * width), bounds("tour_x")[1]), min(round(top * height), bounds("tour_y")[1])

@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics.core.series import Series
 from metrics.detection.data import DetectionData, Instances
+from metrics.detection.geometry.boxes import Boxes
 from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS, Protocol
 from metrics.detection.read.groups import LOOSE_NAMES
@@ -27,13 +28,13 @@ _SCALE = 1e9
 
 
 def _records(boxes: DetectionData, side: Instances, **columns: np.ndarray) -> list[dict[str, object]]:
-    box = side.box.T * (1 if boxes.in_pixels else _SCALE)
+    box = Boxes.around(side.shapes).xywh.T * (1 if boxes.in_pixels else _SCALE)
     columns = {"image_id": side.image, "category_id": side.label, "bbox": box, **columns}
     return [dict(zip(columns, row, strict=True)) for row in zip(*(c.tolist() for c in columns.values()), strict=True)]
 
 
 def _results(boxes: DetectionData) -> bytes:
-    return json.dumps(_records(boxes, boxes.found, score=boxes.found.score)).encode()
+    return json.dumps(_records(boxes, boxes.detections, score=boxes.detections.score)).encode()
 
 
 def _truth(boxes: DetectionData) -> bytes:
@@ -97,7 +98,7 @@ def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[
         options: dict[str, object] = {
             "protocol": protocol.key,
             "iou": None if protocol.ious == usual.ious else protocol.ious[0],
-            "max_detections": unless(protocol.kept, usual.kept),
+            "max_detections": unless(protocol.max_detections, usual.max_detections),
             **reading,
         }
         flags = {"truth": truth} | {name.replace("_", "-"): value for name, value in options.items()}
@@ -118,8 +119,8 @@ def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[
 def _confidence(summary: Threshold) -> Recipe:
     """The confidence, and its outcomes on these pictures, from the detections as they were judged."""
     verdicts, by_hand = summary.verdicts, summary.settings.confidence
-    judged, total = np.flatnonzero(verdicts.right | verdicts.false), int(verdicts.totals.sum())
-    rows = Series("score", verdicts.right[judged], verdicts.ranked.score[judged])
+    judged, total = np.flatnonzero(verdicts.is_tp | verdicts.is_fp), int(verdicts.totals.sum())
+    rows = Series("score", verdicts.is_tp[judged], verdicts.ranked.score[judged])
     rule = rule_flags(summary.settings.rule) if by_hand is None else {"at": by_hand}
     columns = "rows['label']", "rows['score']"
     point = call("choose_threshold", *columns, **rule, total_positives=total, as_is=True)

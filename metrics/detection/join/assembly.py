@@ -12,6 +12,7 @@ from ...core.errors import Fix, InputError, Note, Option, counted
 from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
 from ..data import Correction, DetectionData, Detections, GroundTruth
+from ..geometry.boxes import BOX, Boxes
 from ..options import DetectionOptions
 from . import box_doubts
 from .class_choice import joined_classes, with_one_class
@@ -23,7 +24,9 @@ from .regions import as_crowds, with_regions_marked
 
 
 class JoinResult(NamedTuple):
-    boxes: DetectionData
+    """Both sides joined, and how their boxes were placed on the images."""
+
+    data: DetectionData
     placement: Placement
 
     @property
@@ -44,10 +47,10 @@ class Sides:
 
 
 def join(sides: Sides, options: DetectionOptions) -> JoinResult:
-    """The boxes as the files and the options have them; and, for each doubt, as its answer would have them."""
+    """Join the two sides as the files and the options have them; and, for each doubt, as its answer would."""
     _require_scores(sides.detections[0], sides.truth[0])
     plain = _assemble(sides, options)
-    notes = [note for note in plain.boxes.notes if not isinstance(note, Doubt)]
+    notes = [note for note in plain.data.notes if not isinstance(note, Doubt)]
     corrections = []
     for finding in _findings(sides, options, plain):
         if not isinstance(finding, Doubt) or not finding.fixes:
@@ -55,35 +58,46 @@ def join(sides: Sides, options: DetectionOptions) -> JoinResult:
             continue
         with suppress(InputError):  # what suits the sample may not suit every box
             answered = _assemble(sides, options.answered(finding.fixes[0]))
-            corrections.append(Correction(options.as_is.waive([finding])[0], answered.boxes))
-    if not corrections and len(plain.boxes.found.score) >= 10 and plain.hardly_fits:
-        fact = f"Hardly any of the best detections in {plain.boxes.name} lies on an object. Were the images resized?"
+            corrections.append(Correction(options.as_is.waive([finding])[0], answered.data))
+    if not corrections and len(plain.data.detections) >= 10 and plain.hardly_fits:
+        fact = f"Hardly any of the best detections in {plain.data.name} lies on an object. Were the images resized?"
         notes.append(Note(fact, Fix("Or the box format may be another", Option.BOXES)))
-    return plain._replace(boxes=replace(plain.boxes, notes=options.as_is.waive(notes), corrections=tuple(corrections)))
+    return plain._replace(data=replace(plain.data, notes=options.as_is.waive(notes), corrections=tuple(corrections)))
 
 
 def _require_scores(detections: RawAnnotations, truth: RawAnnotations) -> None:
     if detections.score is not None or not len(detections):
         return
     sentences = [f"{detections.name} has no scores, and AP needs them to rank the boxes.", *detections.notes]
-    sentences.append("Ultralytics saves them with save_conf=True." if detections.fractions else "Give each a score.")
+    if detections.fractions:
+        sentences.append("Ultralytics saves them with save_conf=True.")
+    else:
+        sentences.append("Give each a score.")
     if truth.has_scores:
         sentences.append(f"{truth.name} has scores: are the two given the wrong way round?")
     raise InputError(" ".join(sentences))
 
 
 def _findings(sides: Sides, options: DetectionOptions, plain: JoinResult) -> Iterator[str]:
-    """Doubts, and notes of the same checks. Classes are judged only once the images and the boxes are in place."""
-    boxes, placement = plain
-    misjoined = _other_way_of_joining(sides, options, placement) or box_doubts.misplaced(boxes, placement, options)
-    yield from [misjoined] if misjoined else [note for note in boxes.notes if isinstance(note, Doubt)]
-    yield from filter(None, [box_doubts.repeated(boxes), box_doubts.copied_from_truth(boxes, placement.truth.name)])
+    """Yield doubts, and notes of the same checks. Classes are judged only once images and boxes are in place."""
+    data, placement = plain
+    misjoined = _other_way_of_joining(sides, options, placement) or box_doubts.misplaced(data, placement, options)
+    if misjoined:
+        yield misjoined
+    else:
+        yield from (note for note in data.notes if isinstance(note, Doubt))
+    for doubt in (box_doubts.repeated(data), box_doubts.copied_from_truth(data, placement.truth.name)):
+        if doubt:
+            yield doubt
     if not options.skip_missing and not misjoined:
-        yield from unseen_images(boxes, placement.images.seen, placement.truth.name)
+        yield from unseen_images(data, placement.images.seen, placement.truth.name)
 
 
 def _other_way_of_joining(sides: Sides, options: DetectionOptions, placement: Placement) -> Doubt | None:
-    """Numbers that were taken as COCO's ids may be the stems of files such as 1.jpg, or the other way round."""
+    """Return a doubt if the boxes fit far better when the images are joined the other way.
+
+    Numbers that were taken as COCO's ids may be the stems of files such as 1.jpg, or the other way round.
+    """
     other_way = placement.images.other_way
     if not other_way or 2 * placement.fit > placement.best_possible_fit:
         return None
@@ -101,7 +115,7 @@ def _other_way_of_joining(sides: Sides, options: DetectionOptions, placement: Pl
 
 
 def _assemble(sides: Sides, options: DetectionOptions) -> JoinResult:
-    """Images, then boxes, then classes."""
+    """Join the images, then place the boxes, then join the classes."""
     truths = [with_regions_marked(truth, options.as_is) for truth in sides.truth]
     images = join_images(sides.detections[0], truths[0], options.join_images or "")
     placement = best_placement(sides.detections, truths, images, options, sides.image_store)
@@ -109,56 +123,65 @@ def _assemble(sides: Sides, options: DetectionOptions) -> JoinResult:
     classes, class_notes = joined_classes(placement, options, sides.class_names)
     notes = [*placement.detections.notes, *placement.truth.notes, *images.notes, *class_notes]
 
-    found = _detections(placement, classes)
+    detections = _detections(placement, classes)
     if options.drop_repeats:
-        distinct = box_doubts.without_repeats(found)
-        repeats = len(found.score) - len(distinct.score)
+        distinct = box_doubts.without_repeats(detections)
+        repeats = len(detections) - len(distinct)
         notes.append(f"Counting each detection once leaves out {counted(repeats, 'repeat')}.")
-        found = distinct
+        detections = distinct
     truth = _truth(placement, classes)
     if placement.truth.region is not None and placement.truth.region.any():
-        truth = as_crowds(truth, placement.truth.region, found, len(classes.names))
+        truth = as_crowds(truth, placement.truth.region, detections, len(classes.names))
     skipped = int(np.count_nonzero(~images.seen)) if options.skip_missing else 0
     if skipped:
         notes.append(f"Skipped: {counted(skipped, 'image')} that {placement.detections.name} has no detections for.")
-    boxes = DetectionData(
+    data = DetectionData(
         name=placement.detections.name,
         images=images.names,
         classes=classes.names,
+        geometry=BOX,
         truth=truth,
-        found=found,
+        detections=detections,
         in_pixels=placement.in_pixels,
         notes=tuple(notes),
         measured=placement.measured,
         sizes=placement.sizes,
         image_store=sides.image_store,
     )
-    return JoinResult(only_images(boxes, images.seen) if skipped else boxes, placement)
+    if skipped:
+        data = only_images(data, images.seen)
+    return JoinResult(data, placement)
 
 
 def _detections(placement: Placement, classes: JoinedClasses) -> Detections:
-    detections = placement.detections
-    found = Detections(
+    """Return the detections that are on one of the joined images."""
+    raw = placement.detections
+    score = np.zeros(0) if raw.score is None else raw.score
+    detections = Detections(
         image=placement.images.of_detections,
-        label=codes(detections.label, classes.of_found),
-        box=placement.detected_box,
-        score=np.zeros(0) if detections.score is None else detections.score,
+        label=codes(raw.label, classes.of_detections),
+        shapes=Boxes(placement.detected_box),
+        score=score,
     )
-    is_kept = found.image >= 0
-    return found if is_kept.all() else found.take(np.flatnonzero(is_kept))
+    is_kept = detections.image >= 0
+    return detections if is_kept.all() else detections.take(np.flatnonzero(is_kept))
 
 
 def _truth(placement: Placement, classes: JoinedClasses) -> GroundTruth:
-    truth, box = placement.truth, placement.true_box
-    area = box[2] * box[3]
+    """Return the objects on the joined images and classes. An area that the file states in pixels is kept."""
+    truth = placement.truth
+    boxes = Boxes(placement.true_box)
+    area = boxes.area()
     if truth.area is not None and not truth.fractions:
         area = np.where(truth.area >= 0, truth.area, area)
     unmarked = np.zeros(len(truth), bool)
+    crowd = unmarked if truth.crowd is None else truth.crowd
+    difficult = unmarked if truth.difficult is None else truth.difficult
     return GroundTruth(
         image=placement.images.of_truth,
         label=codes(truth.label, classes.of_truth),
-        box=box,
+        shapes=boxes,
         area=area,
-        crowd=unmarked if truth.crowd is None else truth.crowd,
-        difficult=unmarked if truth.difficult is None else truth.difficult,
+        crowd=crowd,
+        difficult=difficult,
     )

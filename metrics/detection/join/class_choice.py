@@ -23,7 +23,8 @@ def _objects(truth: RawAnnotations) -> RawAnnotations:
 
 def with_one_class(placement: Placement, options: DetectionOptions) -> Placement:
     """A side that has no classes takes the one class of the other."""
-    detections, truth = placement.detections, placement.truth
+    detections = placement.detections
+    truth = placement.truth
     if detections.has_classes == truth.has_classes or options.class_map:
         return placement
     bare, other = (truth, detections) if detections.has_classes else (detections, truth)
@@ -43,12 +44,12 @@ def with_one_class(placement: Placement, options: DetectionOptions) -> Placement
 
 def _on_objects(placement: Placement, pairs: Overlaps, classes: JoinedClasses) -> OnObjects:
     """Each object once, with the most confident detection on it. One of its own class comes first."""
-    both = OnObjects(placement.detections.label.gather(pairs.found), placement.truth.label.gather(pairs.true))
+    both = OnObjects(placement.detections.label.gather(pairs.detection), placement.truth.label.gather(pairs.truth))
     agrees = np.equal(*both.sides(classes))
-    agrees_elsewhere = np.isin(pairs.found, pairs.found[agrees])
+    agrees_elsewhere = np.isin(pairs.detection, pairs.detection[agrees])
     usable = np.flatnonzero(agrees | ~agrees_elsewhere)
-    firsts = usable[np.unique(pairs.true[usable], return_index=True)[1]]  # pairs are in the order of confidence
-    return OnObjects(both.found.gather(firsts), both.true.gather(firsts))
+    firsts = usable[np.unique(pairs.truth[usable], return_index=True)[1]]  # pairs are in the order of confidence
+    return OnObjects(both.detections.gather(firsts), both.truth.gather(firsts))
 
 
 def _doubt(placement: Placement, vocabulary: Vocabulary, plain: JoinedClasses, on_objects: OnObjects) -> Doubt | None:
@@ -80,7 +81,9 @@ def _counted_from_one(
     ):
         return False
     lowered = vocabulary.joined(-1)
-    fits_better = fits_clearly_better(on_objects.agreeing(lowered), on_objects.agreeing(plain), len(on_objects.found))
+    fits_better = fits_clearly_better(
+        on_objects.agreeing(lowered), on_objects.agreeing(plain), len(on_objects.detections)
+    )
     return fits_better or bool(plain.unnamed and not lowered.unnamed)
 
 
@@ -88,9 +91,10 @@ def joined_classes(
     placement: Placement, options: DetectionOptions, names: Mapping[str, str]
 ) -> tuple[JoinedClasses, list[str]]:
     """One list of classes, with notes and any doubt."""
-    detections, truth = placement.detections, _objects(placement.truth)
+    detections = placement.detections
+    truth = _objects(placement.truth)
     vocabulary = Vocabulary(detections, truth, names, is_mapped=bool(options.class_map))
-    if (options.class_shift or options.class_map == IN_ORDER) and not vocabulary.ours.numbers and len(detections):
+    if (options.class_shift or options.class_map == IN_ORDER) and not vocabulary.detections.numbers and len(detections):
         raise InputError(f"The classes of {detections.name} are names, so they cannot be shifted or counted.")
     classes = vocabulary.joined(options.class_shift or 0, options.class_map)
     on_objects = _on_objects(placement, placement.sample, classes)
@@ -102,11 +106,14 @@ def joined_classes(
             classes = vocabulary.joined(-1)
         else:
             note = _doubt(placement, vocabulary, classes, on_objects)
-    count, agreeing = len(on_objects.found), on_objects.agreeing(classes)
+    count = len(on_objects.detections)
+    agreeing = on_objects.agreeing(classes)
     if not note and count >= 10 and agreeing < count / 4:
         note = (
             f"Of {count:,} objects that the best detections in {detections.name} lie on, {agreeing:,} get their class."
         )
     if not note and classes.unnamed and (names or detections.class_names):
         note = f"The list of names does not reach the class {quoted(classes.unnamed[0])} of {detections.name}."
-    return classes, [*([note] if note else []), *vocabulary.notes]
+    if note:
+        return classes, [note, *vocabulary.notes]
+    return classes, vocabulary.notes

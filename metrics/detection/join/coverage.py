@@ -13,18 +13,19 @@ from ..data import DetectionData
 _SKIP = Fix("Score only the pictures that it has detections for", Option.SKIP_MISSING)
 
 
-def unseen_images(boxes: DetectionData, seen: Array, truth_name: str) -> Iterator[Note]:
+def unseen_images(data: DetectionData, seen: Array, truth_name: str) -> Iterator[Note]:
     """A doubt if the images without detections are not what misses would leave, and a note if they are just many."""
-    has_objects = np.bincount(boxes.truth.image, minlength=len(seen)) > 0
+    has_objects = np.bincount(data.truth.image, minlength=len(seen)) > 0
     is_blank = ~seen[has_objects]
-    blank, total = int(is_blank.sum()), len(is_blank)
+    blank = int(is_blank.sum())
+    total = len(is_blank)
     if blank < max(5, total / 10) or blank == total:
         return
-    fact = f"{boxes.name} has no detection on {blank:,} of the {total:,} images that have objects in {truth_name}."
+    fact = f"{data.name} has no detection on {blank:,} of the {total:,} images that have objects in {truth_name}."
     # Misses would be scattered through the list, and would leave many images with just a detection or two as well.
     stretches = 1 + np.count_nonzero(np.diff(is_blank))
     is_in_one_piece = stretches <= 3 and min(blank, total - blank) >= 5 and total >= 20
-    counts = np.bincount(boxes.found.image, minlength=len(seen))[has_objects & seen]
+    counts = np.bincount(data.detections.image, minlength=len(seen))[has_objects & seen]
     is_all_or_nothing = blank >= 5 * (np.count_nonzero(counts <= 2) + 2)
     if is_in_one_piece or is_all_or_nothing:
         yield Doubt(f"{fact} It seems not to have been run on them.", _SKIP, plain="Count their objects as missed")
@@ -34,26 +35,29 @@ def unseen_images(boxes: DetectionData, seen: Array, truth_name: str) -> Iterato
         )
 
 
-def only_images(boxes: DetectionData, keep: Array) -> DetectionData:
-    """With only the images that are marked in ``keep``."""
+def only_images(data: DetectionData, keep: Array) -> DetectionData:
+    """Return the data with only the images that are marked in ``keep``."""
     new_place = np.cumsum(keep) - 1
-    truth = boxes.truth.take(np.flatnonzero(keep[boxes.truth.image]))
-    found = boxes.found.take(np.flatnonzero(keep[boxes.found.image]))
+    truth = data.truth.take(np.flatnonzero(keep[data.truth.image]))
+    detections = data.detections.take(np.flatnonzero(keep[data.detections.image]))
     return replace(
-        boxes,
-        images=[name for name, is_kept in zip(boxes.images, keep, strict=True) if is_kept],
+        data,
+        images=[name for name, is_kept in zip(data.images, keep, strict=True) if is_kept],
         truth=replace(truth, image=new_place[truth.image]),
-        found=replace(found, image=new_place[found.image]),
-        sizes=None if boxes.sizes is None else boxes.sizes[:, keep],
+        detections=replace(detections, image=new_place[detections.image]),
+        sizes=None if data.sizes is None else data.sizes[:, keep],
     )
 
 
 def on_shared_images(models: Sequence[DetectionData]) -> list[DetectionData]:
     """Once each has skipped the images that it was not run on, detectors are compared on those that are left to all."""
-    shared = set.intersection(*(set(boxes.images) for boxes in models))
+    shared = set.intersection(*(set(data.images) for data in models))
     results = []
-    for boxes in models:
-        keep = np.array([name in shared for name in boxes.images], bool)
+    for data in models:
+        keep = np.array([name in shared for name in data.images], bool)
         note = f"Only the {len(shared):,} images that every detector was run on are scored."
-        results.append(boxes if keep.all() else replace(only_images(boxes, keep), notes=(*boxes.notes, note)))
+        if keep.all():
+            results.append(data)
+        else:
+            results.append(replace(only_images(data, keep), notes=(*data.notes, note)))
     return results

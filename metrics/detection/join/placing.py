@@ -11,6 +11,7 @@ from ...core.errors import Fix, InputError, Option, listing
 from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
 from ..box_formats import within_unit_square
+from ..geometry.boxes import BOX, Boxes
 from ..options import DetectionOptions, Rescale
 from ..overlaps import Overlaps, overlaps
 from .checking import checked
@@ -67,8 +68,15 @@ class Placement:
         true_image = self.images.of_truth
         if self.truth.region is not None:
             true_image = np.where(self.truth.region, -2, true_image)  # an image that no detection has
-        pairs = overlaps(self.detected_box[:, rows], self.images.of_detections[rows], self.true_box, true_image, 0.5)
-        return pairs._replace(found=rows[pairs.found])
+        pairs = overlaps(
+            BOX,
+            detections=Boxes(self.detected_box).take(rows),
+            detection_group=self.images.of_detections[rows],
+            truth=Boxes(self.true_box),
+            truth_group=true_image,
+            min_iou=0.5,
+        )
+        return pairs._replace(detection=rows[pairs.detection])
 
     @cached_property
     def sample(self) -> Overlaps:
@@ -77,7 +85,7 @@ class Placement:
     @cached_property
     def fit(self) -> int:
         """How many of the best detections lie on an object."""
-        return len(np.unique(self.sample.found))
+        return len(np.unique(self.sample.detection))
 
     @property
     def best_possible_fit(self) -> int:

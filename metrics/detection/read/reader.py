@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -11,7 +12,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ...core.arrays import spread
+from ...core.doubts import about
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.memo import memoize
 from ...image_store import StoredImage
 from ...tables.members import Member
 from ..annotations import ImageInfo, RawAnnotations, Readings
@@ -37,21 +41,25 @@ class LoadedGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class GroupReader:
+    """Reads the groups of one project."""
+
     project: Project
     limits: Limits
     columns: str | None = None
     """What the user says that a table's columns hold."""
 
     def read(self, group: Group, is_truth: bool, name: str = "") -> LoadedGroup:
-        """The group as ground truth or as detections. ``name`` replaces its own."""
+        """Read the group as ground truth or as detections. ``name`` replaces its own."""
         images = self.project.images_of(group) if group.format.many_files else {}
         folder = common_folder([path.parent for path in (*(one.path for one in group.members), *images)])
         members = [
             member._replace(path=PurePosixPath(*member.path.parts[len(folder.parts) :])) for member in group.members
         ]
         images = {PurePosixPath(*path.parts[len(folder.parts) :]): image for path, image in images.items()}
+        if group.is_one_file:
+            name = members[0].path.name
         batch = FileBatch(
-            name=members[0].path.name if group.is_one_file else name or group.name,
+            name=name or group.name,
             members=members,
             is_truth=is_truth,
             limits=self.limits,
@@ -60,14 +68,17 @@ class GroupReader:
             keypoint_shape=self._keypoint_shape(group),
         )
         is_pointed_at = self.columns and len(members) == 1 and group.format is not UNKNOWN_JSON
-        readings = (TABLE if is_pointed_at else group.format).read(batch)
+        file_format = TABLE if is_pointed_at else group.format
+        readings = file_format.read(batch)
         self.limits.check("rows", len(readings[0]), batch.name)
         readings = [replace(one, notes=(*batch.notes, *one.notes)) for one in readings]
         if is_truth:
             context = self._context(group, readings[0], list(images))
             readings = [replace(one, **context) for one in readings]
-        stored = {str(path): image.content for path, image in images.items()}
-        return LoadedGroup(readings, stored | (_embedded_images(members) if group.format is LABELME else {}))
+        stored: dict[str, StoredImage] = {str(path): image.content for path, image in images.items()}
+        if group.format is LABELME:
+            stored |= _embedded_images(members)
+        return LoadedGroup(readings, stored)
 
     def has_scores(self, group: Group) -> bool:
         """Whether the group holds detections, judged by a few of its files."""
@@ -92,6 +103,39 @@ class GroupReader:
             context["images"] = dict.fromkeys(map(image_named_by, images), ImageInfo()) | truth.images
             context["lists_every_image"] = True
         return context
+
+
+@contextmanager
+def faults_of(file: str) -> Iterator[None]:
+    """Tie any ``InputError`` to this file of an upload, so that its fixes are offered for that file alone."""
+    try:
+        yield
+    except InputError as error:
+        if file:
+            error.note = about(file, error.note)
+        raise
+
+
+@dataclass(frozen=True, eq=False)
+class SideFiles:
+    """A group that is to be read as one side: at most once, and not before it is needed."""
+
+    reader: GroupReader
+    group: Group
+    is_truth: bool
+    name: str = ""
+    """Replaces the group's own."""
+    notes: tuple[str, ...] = ()
+    """Added to those of its format."""
+    file: str = ""
+    """Which file of an upload it is."""
+
+    @memoize()
+    def read(self) -> LoadedGroup:
+        """Return what the files hold."""
+        with faults_of(self.file):
+            loaded = self.reader.read(self.group, self.is_truth, self.name)
+        return loaded._replace(readings=[reading.noting(*self.notes) for reading in loaded.readings])
 
 
 class _Embedded(msgspec.Struct, rename="camel"):

@@ -28,9 +28,11 @@ from ..verdicts import Verdicts, judge
 
 @dataclass(frozen=True)
 class DetectionSettings:
+    """What a user has chosen about how a detector is scored and shown."""
+
     protocol: str = "coco"
     iou: float = 0.5
-    """At which boxes are judged. A protocol with one IoU takes this one."""
+    """At which detections are judged. A protocol with one IoU takes this one."""
     only_that_iou: bool = False
     """Whether a protocol with ten takes it too."""
     max_detections: int | None = None
@@ -43,16 +45,23 @@ class DetectionSettings:
     """Whether a confidence that a rule chose is judged by cross-validation."""
 
     def of(self, key: str) -> Protocol:
-        keeps_ten = len(protocol_of(key).ious) > 1 and not self.only_that_iou
-        return protocol_of(key, None if keeps_ten else self.iou, self.max_detections)
+        """Return the protocol of this key, under these settings."""
+        keeps_its_ious = len(protocol_of(key).ious) > 1 and not self.only_that_iou
+        iou = None if keeps_its_ious else self.iou
+        return protocol_of(key, iou, self.max_detections)
 
 
 def iou_detail(protocol: Protocol) -> str:
-    return f"at IoU {protocol.iou_words}" if len(protocol.ious) == 1 else "over IoU 0.50 to 0.95"
+    """Return the words that say at which IoU thresholds a protocol's mAP is measured."""
+    if len(protocol.ious) == 1:
+        return f"at IoU {protocol.iou_words}"
+    return "over IoU 0.50 to 0.95"
 
 
 @dataclass(frozen=True)
 class DetectionSummary(Summary):
+    """The answer to one question about one detector."""
+
     boxes: DetectionData
     settings: DetectionSettings
     asks: ClassVar[str]
@@ -63,7 +72,7 @@ class DetectionSummary(Summary):
 
     @property
     def single(self) -> Protocol:
-        """The protocol, at the one IoU at which boxes are judged."""
+        """The protocol, at the one IoU at which detections are judged."""
         return self.protocol.at(self.settings.iou)
 
     @property
@@ -76,32 +85,43 @@ class DetectionSummary(Summary):
 
     @property
     def class_names(self) -> list[str]:
-        """Of those with objects or detections."""
+        """The classes with objects or detections, in alphabetical order."""
         return sorted(evaluate(self.boxes, self.single).per_class.index, key=str.casefold)
 
     @property
     def label(self) -> int | None:
+        """The class that is chosen, or None for all of them."""
         name = self.settings.label
-        return self.boxes.classes.index(name) if name and name in self.class_names else None
+        if name and name in self.class_names:
+            return self.boxes.classes.index(name)
+        return None
 
     @property
     def class_aps(self) -> pd.Series:
-        """At the one IoU, best first, without those that are undefined."""
+        """Each class's AP at the one IoU, best first, without those that are undefined."""
         return evaluate(self.boxes, self.single).per_class["ap"].dropna().sort_values(ascending=False, kind="stable")
 
     @property
     def choice(self) -> Choice:
-        curve, given = self.verdicts.curve(None), self.settings.confidence
-        return choose(curve, self.settings.rule) if given is None else Choice(curve.at(given))
+        """The confidence threshold that was set by hand, or else the one that the rule chooses."""
+        curve = self.verdicts.curve(None)
+        if self.settings.confidence is None:
+            return choose(curve, self.settings.rule)
+        return Choice(curve.at(self.settings.confidence))
 
     @property
     def score_range(self) -> tuple[float, float]:
-        finite = (score := self.verdicts.curve(None).thresholds)[np.isfinite(score)]
+        """Whole numbers between which every finite score lies. They take in at least 0 to 1."""
+        scores = self.verdicts.curve(None).thresholds
+        finite = scores[np.isfinite(scores)]
         return float(math.floor(finite.min(initial=0))), float(math.ceil(finite.max(initial=1)))
 
     @property
     def confidence(self) -> float:
-        """For pictures. Where nothing is right, a rule keeps nothing, and yet those boxes are the ones to look at."""
+        """The confidence at which images are drawn.
+
+        Where there is no true positive, a rule keeps nothing, and yet those detections are the ones to look at.
+        """
         if self.settings.confidence is None and not self.choice.point.tp:
             return self.score_range[0]
         return self.choice.point.threshold
@@ -110,9 +130,10 @@ class DetectionSummary(Summary):
     def confidence_text(self) -> str:
         return brief_threshold(self.verdicts.curve(None), self.confidence)
 
-    def gallery(self, spots: list[Highlight]) -> Gallery:
-        side = 720 if len(spots) == 1 else 480
-        return Gallery([scene(self.boxes, self.single, self.confidence, spot, side) for spot in spots])
+    def gallery(self, highlights: list[Highlight]) -> Gallery:
+        """Return a scene for each highlight."""
+        side = 720 if len(highlights) == 1 else 480
+        return Gallery([scene(self.boxes, self.single, self.confidence, highlight, side) for highlight in highlights])
 
     @property
     def has_pictures(self) -> bool:
@@ -121,40 +142,42 @@ class DetectionSummary(Summary):
     @property
     def counts(self) -> dict[str, int]:
         objects = int(self.result.per_class["objects"].sum())
-        return {"images": len(self.boxes.images), "objects": objects, "detections": len(self.boxes.found.score)}
+        return {"images": len(self.boxes.images), "objects": objects, "detections": len(self.boxes.detections.score)}
 
     def heading(self) -> tuple[str, str]:
         sizes = map(counted, self.counts.values(), ("picture", "object", "detection"))
         return self.settings.title or self.asks, " · ".join([self.boxes.name, *sizes])
 
     def class_table(self) -> pd.DataFrame:
+        """Return each class's counts and AP as text, best first."""
         table = self.result.per_class.sort_values("ap", ascending=False, kind="stable")
-        columns = {"Class": table.index} | {name.title(): table[name].map("{:,}".format) for name in table.columns[:2]}
-        columns["AP"] = table["ap"].map(ap_text)
+        columns = {
+            "Class": table.index,
+            "Objects": table["objects"].map("{:,}".format),
+            "Detections": table["detections"].map("{:,}".format),
+            "AP": table["ap"].map(ap_text),
+        }
         if len(self.protocol.ious) > 1:
-            at_one = evaluate(self.boxes, self.single).per_class["ap"]
-            columns[f"AP at IoU {self.settings.iou:g}"] = at_one[table.index].map(ap_text)
+            at_one_iou = evaluate(self.boxes, self.single).per_class["ap"]
+            columns[f"AP at IoU {self.settings.iou:g}"] = at_one_iou[table.index].map(ap_text)
         return pd.DataFrame(columns).reset_index(drop=True)
 
     def curve_figure(self) -> go.Figure:
-        label, aps = self.label, self.class_aps
-        name = (
-            f"mAP {ap_text(aps.mean())}"
-            if label is None
-            else f"AP {ap_text(aps.get(self.boxes.classes[label], math.nan))}"
-        )
-        heights, curve = (
-            self.verdicts.heights(self.protocol.area, label),
-            None if label is None else self.verdicts.curve(label),
-        )
-        return figures.curve_figure(heights, f"Area: {name}", curve)
+        """Return the chart of the chosen class's curve and area, or of the mean area over all classes."""
+        label = self.label
+        heights = self.verdicts.heights(self.protocol.area, label)
+        if label is None:
+            return figures.curve_figure(heights, f"Area: mAP {ap_text(self.class_aps.mean())}", None)
+        ap = self.class_aps.get(self.boxes.classes[label], math.nan)
+        return figures.curve_figure(heights, f"Area: AP {ap_text(ap)}", self.verdicts.curve(label))
 
     def headline(self) -> dict[str, float]:
         return {f"mAP ({self.protocol.title})": self.result.mean["map"]}
 
     def standalone(self, band: bool = False) -> go.Figure:
-        """Resampling keeps no curves, so the interval is given in words."""
-        protocol, value = self.protocol, ap_text(self.result.mean["map"])
+        """Return the curve with its titles. Resampling keeps no curves, so any interval is given in words."""
+        protocol = self.protocol
+        value = ap_text(self.result.mean["map"])
         if band:
             (ends,) = resampled(Detectors((self.boxes,)), replace(protocol, sizes=False)).intervals.values()
             value += f" (95% interval {interval_text(ends)}, {AT_THIS_SIZE})"
@@ -179,9 +202,12 @@ class DetectionSummary(Summary):
 
     def used(self) -> dict[str, str]:
         protocol = self.protocol
+        kept = "all"
+        if protocol.max_detections is not None:
+            kept = f"{protocol.max_detections:,} for each picture and class"
         return {
             "Protocol": protocol.title,
             "IoU": protocol.iou_words,
-            "Detections kept": "all" if protocol.kept is None else f"{protocol.kept:,} for each picture and class",
+            "Detections kept": kept,
             "Boxes are judged at": f"an IoU of {self.settings.iou:g} and a confidence of {self.confidence_text}",
         }

@@ -1,6 +1,5 @@
 """Which classes and sizes are hard?"""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -12,15 +11,16 @@ from ...core.text import ap_text
 from ...present.summary import Block, Paragraph, Stat, TableBlock
 from .. import figures
 from ..evaluation import evaluate
-from ..matching import SIZES, match
+from ..matching import match
 from .base import DetectionSummary, iou_detail
 
-_SIDES = {"small": "up to 32 × 32 pixels", "medium": "up to 96 × 96", "large": "beyond 96 × 96"}
 _FEW = 10
 
 
 @dataclass(frozen=True)
 class ClassBreakdown(DetectionSummary):
+    """AP for each class, and mAP for each size of object."""
+
     asks = "Which classes and sizes are hard?"
 
     @property
@@ -29,35 +29,39 @@ class ClassBreakdown(DetectionSummary):
 
     @property
     def aps(self) -> pd.Series:
+        """Each class's AP, best first, without those that are undefined."""
         return self.result.per_class["ap"].dropna().sort_values(ascending=False, kind="stable")
 
     @property
     def lead(self) -> str:
-        aps, objects = self.aps, self.result.per_class["objects"]
+        aps = self.aps
         if len(aps) < 2:
             return f"The truth has objects of {counted(len(aps), 'class', 'classes')}, so there are none to compare."
-        zeros, few = int((aps == 0).sum()), int((objects[aps.index] < _FEW).sum())
+        zeros = int((aps == 0).sum())
         worst = f"{zeros:,} classes" if zeros > 1 else quoted(aps.index[-1])
-        caution = f" With under {_FEW} objects, the AP of {counted(few, 'class', 'classes')} is rough." if few else ""
-        return (
+        lead = (
             f"Under {self.protocol.title}, AP runs from {ap_text(aps.iloc[0])} for {quoted(aps.index[0])} down to "
-            f"{ap_text(aps.iloc[-1])} for {worst}. Each class counts equally in mAP, however rare it is.{caution}"
+            f"{ap_text(aps.iloc[-1])} for {worst}. Each class counts equally in mAP, however rare it is."
         )
+        objects = self.result.per_class["objects"]
+        rare = int((objects[aps.index] < _FEW).sum())
+        if rare:
+            lead += f" With under {_FEW} objects, the AP of {counted(rare, 'class', 'classes')} is rough."
+        return lead
 
     @property
     def stats(self) -> list[Stat]:
-        """COCO's sizes, under any protocol."""
-        sized = replace(self.protocol, sizes=True)
-        mean, objects = (
-            evaluate(self.boxes, sized).mean,
-            dict(zip(SIZES, match(self.boxes, sized).counted, strict=False)),
-        )
-        stats = [Stat(f"mAP, {sized.title}", ap_text(mean["map"]), iou_detail(sized), True)]
-        for size, sides in _SIDES.items():
-            count = (
-                f"{objects[size].sum():,} objects, {sides}" if size in objects else "The pictures' sizes are unknown"
-            )
-            stats.append(Stat(f"{size.title()} objects", ap_text(mean.get(f"map_{size}", math.nan)), count))
+        """Overall mAP, and mAP in each size range, even under a protocol that does not usually give those."""
+        protocol = replace(self.protocol, sizes=True)
+        mean = evaluate(self.boxes, protocol).mean
+        is_counted = match(self.boxes, protocol).is_counted
+        stats = [Stat(f"mAP, {protocol.title}", ap_text(mean["map"]), iou_detail(protocol), chosen=True)]
+        for row, size in enumerate(protocol.size_ranges, start=1):
+            if self.boxes.measured:
+                detail = f"{is_counted[row].sum():,} objects, {size.words}"
+            else:
+                detail = "The pictures' sizes are unknown"
+            stats.append(Stat(f"{size.name.title()} objects", ap_text(mean[f"map_{size.name}"]), detail))
         return stats
 
     def figure(self) -> go.Figure:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...core.arrays import Array, Json
+from ...core.arrays import Json
 from ...core.bootstrap import too_few
 from ...core.compare import Difference
 from ...core.errors import counted, quoted, with_their_owners
@@ -17,16 +17,17 @@ from ...core.text import ap_text, interval_text
 from ...present import standalone
 from ...present.bars import value_figure
 from ...present.differences import difference_figure
-from ...present.summary import Block, Gallery, Paragraph, Scene, Summary, TableBlock
+from ...present.summary import Block, Gallery, Paragraph, Summary, TableBlock
 from .. import figures
 from ..data import Detectors
 from ..protocols import Protocol
-from ..resampling import AT_THIS_SIZE, LARGER_SETS, Resamples, resampled, shared_pictures
-from ..scenes import Highlight, mistakes_by_picture, scene
+from ..resampling import AT_THIS_SIZE, LARGER_SETS, Resamples, resampled, shared_images
+from ..scenes import Highlight, counts_by_image, scene
 from .base import DetectionSettings, iou_detail
 from .overview import Overview
 
-_MOVED, _PICTURES = 12, 3
+_CLASSES_SHOWN = 12
+_IMAGES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class DetectorComparison(Summary):
 
     @cached_property
     def each(self) -> dict[str, Overview]:
-        return {name: Overview(boxes, self.settings) for name, boxes in self.detectors.named.items()}
+        """Each detector's overview, by its name."""
+        return {name: Overview(data, self.settings) for name, data in self.detectors.named.items()}
 
     @property
     def baseline(self) -> str:
@@ -53,10 +55,14 @@ class DetectorComparison(Summary):
 
     @property
     def rival(self) -> str:
-        return self.named_rival if self.named_rival in self.others else (self.others or [self.baseline])[-1]
+        """The detector that is set against the baseline in detail: the one that was named, or else the last."""
+        if self.named_rival in self.others:
+            return self.named_rival
+        return self.others[-1] if self.others else self.baseline
 
     @property
     def resampling(self) -> Protocol:
+        """The protocol under which the images are resampled."""
         return replace(self.each[self.baseline].protocol, sizes=False)
 
     @property
@@ -69,9 +75,9 @@ class DetectorComparison(Summary):
 
     @property
     def sureness(self) -> str:
-        """Of the one detector's mAP."""
-        low, high = ends = self.comparison.intervals[self.rival]
-        if math.isnan(low + high):
+        """The sentences on the interval of the one detector's mAP."""
+        ends = self.comparison.intervals[self.rival]
+        if math.isnan(sum(ends)):
             return ""
         rough = too_few(self.comparison.evidence, "pictures")
         support = f"test sets of this size have a mean {self.comparison.measure} of {interval_text(ends)}"
@@ -87,13 +93,16 @@ class DetectorComparison(Summary):
 
     @cached_property
     def changes(self) -> pd.Series:
-        """In each class's AP, from the baseline to the rival, the largest gain first."""
-        old, new = (self.each[name].result.per_class["ap"] for name in (self.baseline, self.rival))
+        """The change in each class's AP from the baseline to the rival, the largest gain first."""
+        old = self.each[self.baseline].result.per_class["ap"]
+        new = self.each[self.rival].result.per_class["ap"]
         return (new - old).dropna().sort_values(ascending=False, kind="stable")
 
     @property
     def moved(self) -> str:
-        up, down = int((self.changes > 1e-12).sum()), int((self.changes < -1e-12).sum())
+        """The sentences on how many classes rose and fell."""
+        up = int((self.changes > 1e-12).sum())
+        down = int((self.changes < -1e-12).sum())
         return (
             f"Against {quoted(self.baseline)}, {quoted(self.rival)} is up in {counted(up, 'class', 'classes')}, down "
             f"in {down:,}, and level in {len(self.changes) - up - down:,}. A single class's change is less "
@@ -101,30 +110,36 @@ class DetectorComparison(Summary):
         )
 
     def moved_figure(self) -> go.Figure:
-        most = self.changes[self.changes.index.isin(self.changes.abs().nlargest(_MOVED).index)]
-        return value_figure(most.to_dict(), "Change in AP", signed=True)
+        """Return a chart of the classes whose AP changed most."""
+        largest = self.changes.abs().nlargest(_CLASSES_SHOWN).index
+        shown = self.changes[self.changes.index.isin(largest)]
+        return value_figure(shown.to_dict(), "Change in AP", signed=True)
 
     def differing(self) -> list[Gallery]:
-        """The pictures on which the two make the most different numbers of mistakes, each at its own confidence."""
+        """Return the images on which the two differ most in their number of mistakes, each at its own confidence."""
         pair = [self.each[self.baseline], self.each[self.rival]]
-        places, count = shared_pictures([one.boxes for one in pair])
-        wrong = np.full((2, count), math.nan)
-        for row, one, place in zip(wrong, pair, places, strict=True):
-            row[place] = sum(mistakes_by_picture(one.boxes, one.single, one.confidence)[1:])
-        gap = np.nan_to_num(np.abs(wrong[1] - wrong[0]))
-        most = [picture for picture in np.argsort(-gap, kind="stable")[:_PICTURES] if gap[picture]]
+        image_positions, image_count = shared_images([overview.boxes for overview in pair])
+        mistakes = np.full((2, image_count), math.nan)
+        for row, overview in enumerate(pair):
+            counts = counts_by_image(overview.boxes, overview.single, overview.confidence)
+            mistakes[row, image_positions[row]] = counts.fp + counts.fn
+        gap = np.nan_to_num(np.abs(mistakes[1] - mistakes[0]))
+        widest = np.argsort(-gap, kind="stable")[:_IMAGES_SHOWN]
 
-        def judged(one: Overview, place: Array, picture: int) -> Scene:
-            drawn = scene(one.boxes, one.single, one.confidence, Highlight(int(np.argmax(place == picture))), 560)
-            return drawn._replace(title=f"{one.boxes.name}, on {drawn.title}:")
-
-        return [
-            Gallery([judged(one, place, picture) for one, place in zip(pair, places, strict=True)]) for picture in most
-        ]
+        galleries = []
+        for shared_image in widest[gap[widest] > 0]:
+            scenes = []
+            for overview, positions in zip(pair, image_positions, strict=True):
+                highlight = Highlight(int(np.argmax(positions == shared_image)))
+                drawn = scene(overview.boxes, overview.single, overview.confidence, highlight, side=560)
+                scenes.append(drawn._replace(title=f"{overview.boxes.name}, on {drawn.title}:"))
+            galleries.append(Gallery(scenes))
+        return galleries
 
     @property
     def differing_words(self) -> str:
-        old, new = (self.each[name].confidence_text for name in (self.baseline, self.rival))
+        old = self.each[self.baseline].confidence_text
+        new = self.each[self.rival].confidence_text
         return f"At an IoU of {self.settings.iou:g}, and with confidences of {old} and {new}."
 
     @property
@@ -132,12 +147,14 @@ class DetectorComparison(Summary):
         return self.each[self.rival].has_pictures
 
     def heading(self) -> tuple[str, str]:
-        protocol, pictures = self.resampling, counted(len(self.each[self.baseline].boxes.images), "picture")
-        subject = f"{counted(len(self.each), 'detector')} · {pictures} · {protocol.title} mAP {iou_detail(protocol)}"
+        protocol = self.resampling
+        images = counted(len(self.each[self.baseline].boxes.images), "picture")
+        subject = f"{counted(len(self.each), 'detector')} · {images} · {protocol.title} mAP {iou_detail(protocol)}"
         return self.settings.title or "Is it better than the baseline?", subject
 
     def standalone(self, band: bool = False) -> go.Figure:
-        figure, protocol = self.figure(), self.resampling
+        figure = self.figure()
+        protocol = self.resampling
         for trace, (name, one) in zip(figure.data, self.each.items(), strict=True):
             ends = f" ({interval_text(self.comparison.intervals[name])})" if band else ""
             trace.name = f"{trace.name}: {ap_text(one.result.mean['map'])}{ends}"
@@ -153,11 +170,15 @@ class DetectorComparison(Summary):
     def numbers(self) -> dict[str, Json]:
         gaps = [gap.entry(self.resampling.key) for gap in self.comparison.differences(self.baseline)]
         interval = {"map": self.comparison.intervals[self.rival], "covers": f"the mean mAP {AT_THIS_SIZE}"}
-        return {"interval": interval} | ({"comparison": gaps} if gaps else {})
+        numbers: dict[str, Json] = {"interval": interval}
+        if gaps:
+            numbers["comparison"] = gaps
+        return numbers
 
     def brief(self) -> Iterator[Block]:
         if self.others:
-            yield from (Paragraph(gap.verdict) for gap in self.comparison.differences(self.baseline))
+            for gap in self.differences():
+                yield Paragraph(gap.verdict)
             yield TableBlock("comparison", self.comparison_table("mAP"), convention=self.convention)
         else:
             ends = interval_text(self.comparison.intervals[self.rival])
@@ -186,4 +207,7 @@ class DetectorComparison(Summary):
         return with_their_owners({name: one.notes() for name, one in self.each.items()})
 
     def used(self) -> dict[str, str]:
-        return self.each[self.rival].used() | ({"Baseline": self.baseline} if self.others else {})
+        used = self.each[self.rival].used()
+        if self.others:
+            used["Baseline"] = self.baseline
+        return used

@@ -1,4 +1,4 @@
-"""What does the detector get wrong? The kinds of error and the confusion between classes, each with its pictures."""
+"""What does the detector get wrong? The kinds of error and the confusion between classes, each with its images."""
 
 import math
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ from ..scenes import Highlight
 from .base import DetectionSummary
 
 SHOWN = 4
-"""Pictures at a time."""
+"""Images at a time."""
 EVERY = "all"
 COUNTING = (
     "The gains overlap, so they do not add up. The counts take in every detection, however low its confidence. "
@@ -32,38 +32,46 @@ COUNTING = (
 )
 
 
-def _cell_words(actual: str, said: str, count: int) -> str:
+def _cell_words(actual: str, predicted: str, count: int) -> str:
+    """Return what a cell of the confusion matrix holds. An empty name is the background."""
     if not actual:
-        return f"{counted(count, 'detection')} of {quoted(said)} on no free object"
-    outcome = "missed" if not said else "found" if said == actual else f"taken for {quoted(said)}"
-    return f"{counted(count, 'object')} of the class {quoted(actual)} {outcome}"
+        return f"{counted(count, 'detection')} of {quoted(predicted)} on no free object"
+    objects = f"{counted(count, 'object')} of the class {quoted(actual)}"
+    if not predicted:
+        return f"{objects} missed"
+    if predicted == actual:
+        return f"{objects} found"
+    return f"{objects} taken for {quoted(predicted)}"
 
 
 class Cases(NamedTuple):
-    """Ranked detections and true boxes, in pairs of which either may be -1."""
+    """Ranked detections and objects, in pairs of which either may be -1."""
 
     words: str
-    found: Array
-    true: Array
+    detections: Array
+    objects: Array
     page: int
 
     @property
     def paging(self) -> Paging:
-        return Paging(len(self.found), SHOWN, self.page)
+        return Paging(len(self.detections), SHOWN, self.page)
 
 
 @dataclass(frozen=True)
 class DetectionMistakes(DetectionSummary):
+    """A detector's kinds of error and its confusion matrix, with the cases of one kind and of one cell."""
+
     error: str = ""
     """A kind, or ``EVERY``. Without one, the largest."""
     error_page: int = 1
     cell: tuple[str, str] = ("", "")
-    """The true class and the one that was said, where nothing means the background."""
+    """The true class and the one that was predicted, where nothing means the background."""
     cell_page: int = 1
     asks = "What does the detector get wrong?"
 
     @property
     def single(self) -> Protocol:
+        """COCO's rules at the one IoU, whichever protocol is chosen."""
         return self.settings.of("coco").at(self.settings.iou)
 
     @property
@@ -72,86 +80,134 @@ class DetectionMistakes(DetectionSummary):
 
     @property
     def kind(self) -> str:
+        """The kind of error whose cases are shown."""
         return self.error or self.errors.largest_first[0]
 
     @property
     def lead(self) -> str:
-        value, largest = map_of(self.boxes, self.single), self.errors.largest_first[0]
+        value = map_of(self.boxes, self.single)
+        largest = self.errors.largest_first[0]
+        count = len(self.errors.rows[largest])
         start = f"Under COCO at an IoU of {self.settings.iou:g}, mAP is {ap_text(value)}"
-        if math.isnan(value) or not (count := len(self.errors.rows[largest])):
+        if math.isnan(value) or not count:
             return f"{start}, and there is no error to cure."
-        if not len(self.boxes.found.score):
+        if not len(self.boxes.detections.score):
             return f"{start}: there are no detections, so every object is missed."
-        if ap_text(value + self.errors.gains[largest]) == ap_text(value):
+        fixed = ap_text(value + self.errors.gains[largest])
+        if fixed == ap_text(value):
             return f"{start}. Fixing any one kind of error alone would not raise it."
-        every, cured = "the one" if count == 1 else f"all {count:,}", ap_text(value + self.errors.gains[largest])
+        every = "the one" if count == 1 else f"all {count:,}"
         title = KINDS[largest].title.lower()
-        return f"{start}. The costliest kind of error is “{title}”: curing {every} would raise it to {cured}."
+        return f"{start}. The costliest kind of error is “{title}”: curing {every} would raise it to {fixed}."
 
     def table(self) -> pd.DataFrame:
-        found = self.errors
-        rows = [
-            (KINDS[kind].title, f"{len(found.rows[kind]):,}", signed_text(found.gains[kind]), KINDS[kind].meaning)
-            for kind in found.largest_first
-        ]
+        rows = []
+        for kind in self.errors.largest_first:
+            count = len(self.errors.rows[kind])
+            rows.append((KINDS[kind].title, f"{count:,}", signed_text(self.errors.gains[kind]), KINDS[kind].meaning))
         return pd.DataFrame(rows, columns=["Error", "Count", "mAP gained", "Meaning"])
 
     def figure(self) -> go.Figure:
-        found, order = self.errors, self.errors.largest_first
-        gains = {f"{KINDS[kind].title} ({len(found.rows[kind]):,})": found.gains[kind] for kind in order}
+        order = self.errors.largest_first
+        gains = {f"{KINDS[kind].title} ({len(self.errors.rows[kind]):,})": self.errors.gains[kind] for kind in order}
         chosen = order.index(self.kind) if self.kind in order else None
         return value_figure(gains, "mAP gained by curing it alone", chosen, signed=True)
 
-    def _in_order(self, words: str, found: Array, true: Array, page: int) -> Cases:
-        """The most confident first; then the objects that nothing lies on, the largest first."""
-        score = np.append(self.verdicts.ranked.score, -np.inf)[found]
-        order = np.lexsort((-np.append(self.boxes.truth.area, 0)[np.where(found < 0, true, -1)], -score))
-        return Cases(words, found[order], true[order], page)
+    def _in_order(self, words: str, *, detections: Array, objects: Array, page: int) -> Cases:
+        """Return the cases, the most confident first; then the objects that nothing lies on, the largest first."""
+        # The position -1 picks the value that is appended.
+        score = np.append(self.verdicts.ranked.score, -np.inf)[detections]
+        lone_objects = np.where(detections < 0, objects, -1)
+        area = np.append(self.boxes.truth.area, 0)[lone_objects]
+        order = np.lexsort((-area, -score))
+        return Cases(words, detections=detections[order], objects=objects[order], page=page)
 
     @cached_property
     def error_cases(self) -> Cases:
-        kinds, rows, label = list(KINDS) if self.kind == EVERY else [self.kind], self.errors.rows, self.label
-        found = np.concatenate([np.zeros(0, int), *(rows[kind] for kind in kinds if kind != "missed")])
-        true = rows["missed"] if "missed" in kinds else found[:0]
+        """The cases of the chosen kind of error, in the chosen class."""
+        kinds = list(KINDS) if self.kind == EVERY else [self.kind]
+        false_positives = np.zeros(0, int)
+        missed = np.zeros(0, int)
+        for kind in kinds:
+            if kind == "missed":
+                missed = self.errors.rows[kind]
+            else:
+                false_positives = np.append(false_positives, self.errors.rows[kind])
+        label = self.label
         if label is not None:
-            found, true = found[self.verdicts.ranked.label[found] == label], true[self.boxes.truth.label[true] == label]
-        among = "" if label is None else f" in the class {quoted(self.settings.label)}"
-        meaning = "" if self.kind == EVERY else f"{KINDS[self.kind].meaning} "
-        first = "largest" if self.kind == "missed" else "most confident"
-        count = len(found) + len(true)
-        words = f"{meaning}{counted(count, 'case')}{among}{f', the {first} first' if count > 1 else ''}."
-        return self._in_order(words, np.append(found, 0 * true - 1), np.append(0 * found - 1, true), self.error_page)
+            false_positives = false_positives[self.verdicts.ranked.label[false_positives] == label]
+            missed = missed[self.boxes.truth.label[missed] == label]
+        return self._in_order(
+            self._error_words(len(false_positives) + len(missed)),
+            detections=np.append(false_positives, np.full(len(missed), -1)),
+            objects=np.append(np.full(len(false_positives), -1), missed),
+            page=self.error_page,
+        )
+
+    def _error_words(self, count: int) -> str:
+        words = counted(count, "case")
+        if self.label is not None:
+            words += f" in the class {quoted(self.settings.label)}"
+        if count > 1:
+            first = "largest" if self.kind == "missed" else "most confident"
+            words += f", the {first} first"
+        if self.kind == EVERY:
+            return f"{words}."
+        return f"{KINDS[self.kind].meaning} {words}."
 
     @cached_property
     def confusion(self) -> ConfusionChart:
         counts = confusion(self.boxes, self.single, self.confidence).cells
-        return ConfusionChart(counts, self.boxes.classes, self.cell, _cell_words, "The detector said", "(background)")
+        return ConfusionChart(
+            counts,
+            classes=self.boxes.classes,
+            cell=self.cell,
+            describe=_cell_words,
+            said_title="The detector said",
+            none_title="(background)",
+        )
 
     @cached_property
     def cell_cases(self) -> Cases:
-        if (cells := self.confusion.cells).empty:
-            return Cases("There is no object, and no detection is kept.", np.zeros(0, int), np.zeros(0, int), 1)
-        entries, cell = confusion(self.boxes, self.single, self.confidence), cells.iloc[self.confusion.chosen]
-        rows = (entries.actual == cell["actual"]) & (entries.said == cell["said"])
-        return self._in_order(f"{cell['words']}.", entries.found[rows], entries.true[rows], self.cell_page)
+        """The cases in the chosen cell of the confusion matrix."""
+        cells = self.confusion.cells
+        if cells.empty:
+            nothing = np.zeros(0, int)
+            return Cases("There is no object, and no detection is kept.", detections=nothing, objects=nothing, page=1)
+        cell = cells.iloc[self.confusion.chosen]
+        entries = confusion(self.boxes, self.single, self.confidence)
+        is_in_cell = (entries.actual == cell["actual"]) & (entries.predicted == cell["said"])
+        return self._in_order(
+            f"{cell['words']}.",
+            detections=entries.detection[is_in_cell],
+            objects=entries.truth[is_in_cell],
+            page=self.cell_page,
+        )
 
     @property
     def confusion_words(self) -> str:
         return f"At a confidence of {self.confidence_text} or more. {self.confusion.words}"
 
     def pictures(self, cases: Cases) -> Gallery:
-        pairs = zip(cases.found[cases.paging.part].tolist(), cases.true[cases.paging.part].tolist(), strict=True)
-        on = self.verdicts.ranked.image, self.boxes.truth.image
-        return self.gallery(
-            [Highlight(int(on[0][found] if found >= 0 else on[1][true]), found, true) for found, true in pairs]
-        )
+        """Return a scene for each case on the current page."""
+        part = cases.paging.part
+        highlights = []
+        for detection, truth in zip(cases.detections[part].tolist(), cases.objects[part].tolist(), strict=True):
+            if detection >= 0:
+                image = self.verdicts.ranked.image[detection]
+            else:
+                image = self.boxes.truth.image[truth]
+            highlights.append(Highlight(int(image), detection=detection, truth=truth))
+        return self.gallery(highlights)
 
     def numbers(self) -> dict[str, Json]:
-        found = self.errors
-        return {"errors": {kind: {"count": len(found.rows[kind]), "gain": found.gains[kind]} for kind in KINDS}}
+        return {
+            "errors": {kind: {"count": len(self.errors.rows[kind]), "gain": self.errors.gains[kind]} for kind in KINDS}
+        }
 
     def brief(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead), TableBlock("errors", self.table()))
+        yield Paragraph(self.lead)
+        yield TableBlock("errors", self.table())
 
     def full(self) -> Iterator[Block]:
         yield from (Paragraph("Kinds of error", "h2"), Paragraph(self.lead, "lead"), self.figure())

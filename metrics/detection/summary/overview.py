@@ -19,27 +19,33 @@ from .base import DetectionSummary, iou_detail
 
 
 def _title(key: str) -> str:
+    """Return the title of one of a result's means, from a key such as map, map_50, map_small or mar_100."""
     measure, _, part = key.partition("_")
     if measure == "mar":
         return f"Mean recall, best {part} of a picture and class" if part.isdigit() else f"Mean recall, {part} objects"
-    return f"mAP at IoU 0.{part}" if part.isdigit() else f"mAP, {part} objects" if part else "mAP"
+    if not part:
+        return "mAP"
+    return f"mAP at IoU 0.{part}" if part.isdigit() else f"mAP, {part} objects"
 
 
 @dataclass(frozen=True)
 class Overview(DetectionSummary):
+    """A detector's mAP, with its curve, its classes and one of its images."""
+
     picture: str = ""
+    """The name of the image to show. Without one, the most telling."""
     asks = "How good is the detector?"
 
     @property
     def lead(self) -> str:
-        protocol, value = self.protocol, self.result.mean["map"]
+        protocol = self.protocol
+        value = self.result.mean["map"]
         if math.isnan(value):
             return "mAP is undefined, because the truth has no object that counts."
-        demand = (
-            f"by an IoU of at least {protocol.iou_words}"
-            if len(protocol.ious) == 1
-            else "enough, averaged over ten levels of strictness"
-        )
+        if len(protocol.ious) == 1:
+            demand = f"by an IoU of at least {protocol.iou_words}"
+        else:
+            demand = "enough, averaged over ten levels of strictness"
         return (
             f"Under the {protocol.title} protocol, mAP is {ap_text(value)}: the mean of each class's average "
             f"precision, where 1 is perfect. A box is right if it overlaps an object of its class {demand}."
@@ -58,16 +64,19 @@ class Overview(DetectionSummary):
 
     @property
     def stats(self) -> list[Stat]:
-        protocol, beside = self.protocol, [self.single] if len(self.protocol.ious) > 1 else []
-        beside += [self.settings.of(key) for key in ("voc07", "voc10") if key != protocol.key]
-        titles = [f"mAP, {one.title}{' at one IoU' if one.key == protocol.key else ''}" for one in beside]
-        return [
-            Stat(f"mAP, {protocol.title}", ap_text(self.result.mean["map"]), iou_detail(protocol), chosen=True),
-            *(
-                Stat(title, ap_text(map_of(self.boxes, one)), iou_detail(one))
-                for title, one in zip(titles, beside, strict=True)
-            ),
-        ]
+        """The protocol's mAP; and beside it, its mAP at the one IoU, and VOC's."""
+        protocol = self.protocol
+        beside = {}
+        if len(protocol.ious) > 1:
+            beside[f"mAP, {protocol.title} at one IoU"] = self.single
+        for key in ("voc07", "voc10"):
+            if key != protocol.key:
+                voc = self.settings.of(key)
+                beside[f"mAP, {voc.title}"] = voc
+        stats = [Stat(f"mAP, {protocol.title}", ap_text(self.result.mean["map"]), iou_detail(protocol), chosen=True)]
+        for title, other in beside.items():
+            stats.append(Stat(title, ap_text(map_of(self.boxes, other)), iou_detail(other)))
+        return stats
 
     @property
     def advice(self) -> list[str]:
@@ -75,8 +84,10 @@ class Overview(DetectionSummary):
 
     @property
     def pictures(self) -> Array:
-        """Those with an object or a detection of the class, the most telling first."""
-        order, label, truth = telling_order(self.boxes), self.label, self.boxes.truth
+        """The images with an object or a detection of the class, the most telling first."""
+        order = telling_order(self.boxes)
+        label = self.label
+        truth = self.boxes.truth
         if label is None:
             return order
         with_objects = np.isin(order, truth.image[truth.label == label])
@@ -85,12 +96,18 @@ class Overview(DetectionSummary):
 
     @property
     def image(self) -> int | None:
+        """The image to show, or None if there is none."""
         if self.picture in self.boxes.images:
             return self.boxes.images.index(self.picture)
-        return next(iter(self.pictures.tolist()), None)
+        images = self.pictures
+        return int(images[0]) if len(images) else None
 
     def judged_picture(self) -> Gallery:
-        return self.gallery([] if (image := self.image) is None else [Highlight(image, label=self.label)])
+        """Return the image to show, with its verdicts drawn on it."""
+        image = self.image
+        if image is None:
+            return self.gallery([])
+        return self.gallery([Highlight(image, label=self.label)])
 
     def class_figure(self) -> go.Figure:
         return figures.class_figure(self.class_aps, self.settings.label, f"AP at IoU {self.settings.iou:g}")

@@ -21,20 +21,32 @@ from .base import DetectionSummary, iou_detail
 
 @dataclass(frozen=True)
 class SideBySide(DetectionSummary):
+    """A detector's mAP under every protocol."""
+
     asks = "Why do two tools disagree?"
 
     def _means(self, key: str) -> dict[str, float]:
+        """Return a protocol's ``map``, and its ``map_50`` if it has one."""
         protocol = self.settings.of(key)
-        mean = evaluate(self.boxes, replace(protocol, sizes=protocol == self.protocol and protocol.sizes)).mean
+        if protocol != self.protocol:  # the chosen protocol's whole result is known already
+            protocol = replace(protocol, sizes=False)
+        mean = evaluate(self.boxes, protocol).mean
         return {name: mean[name] for name in ("map", "map_50") if name in mean}
 
     def table(self) -> pd.DataFrame:
         rows = []
         for key in PROTOCOLS:
-            one, means = self.settings.of(key), self._means(key)
-            row = {"Protocol": one.title, "mAP": ap_text(means["map"]), "IoU": one.iou_words}
-            at_half = {"mAP at IoU 0.5": ap_text(means["map_50"]) if "map_50" in means else ""}
-            rows.append(row | at_half | {"As in": one.used_by})
+            protocol = self.settings.of(key)
+            means = self._means(key)
+            at_half = ap_text(means["map_50"]) if "map_50" in means else ""
+            row = {
+                "Protocol": protocol.title,
+                "mAP": ap_text(means["map"]),
+                "IoU": protocol.iou_words,
+                "mAP at IoU 0.5": at_half,
+                "As in": protocol.used_by,
+            }
+            rows.append(row)
         return pd.DataFrame(rows)
 
     def numbers(self) -> dict[str, Json]:
@@ -46,6 +58,8 @@ class SideBySide(DetectionSummary):
 
 @dataclass(frozen=True)
 class Bridge(DetectionSummary):
+    """The way from the chosen protocol's mAP to that of the protocol ``to``, a rule at a time."""
+
     to: str = ""
     asks = SideBySide.asks
 
@@ -55,8 +69,9 @@ class Bridge(DetectionSummary):
 
     @property
     def end(self) -> Protocol:
-        start = self.protocol.key
-        return self.settings.of(self.to or ("coco" if start == "yolov5" else "yolov5"))
+        """The protocol at which the bridge ends."""
+        default = "coco" if self.protocol.key == "yolov5" else "yolov5"
+        return self.settings.of(self.to or default)
 
     @property
     def steps(self) -> list[BridgeStep]:
@@ -70,14 +85,20 @@ class Bridge(DetectionSummary):
 
     @property
     def lead(self) -> str:
-        steps, start, end = self.steps, self.protocol.title, self.end.title
-        if math.isnan(gap := steps[-1].map - steps[0].map):
+        steps = self.steps
+        start = self.protocol.title
+        end = self.end.title
+        gap = steps[-1].map - steps[0].map
+        if math.isnan(gap):
             return "mAP is undefined under one of the two, because the truth has no object that counts there."
         both = f"On the same boxes, {start} gives {ap_text(steps[0].map)} and {end} gives {ap_text(steps[-1].map)}."
         if len(steps) == 1 or abs(gap) < 1e-12:
             return both
-        change, step = max(((b.map - a.map, b) for a, b in pairwise(steps)), key=lambda pair: abs(pair[0]))
-        words = step.words if step.words.startswith("AP") else step.words[0].lower() + step.words[1:]
+        changes = [after.map - before.map for before, after in pairwise(steps)]
+        change = max(changes, key=abs)
+        words = steps[1 + changes.index(change)].words
+        if not words.startswith("AP"):
+            words = words[0].lower() + words[1:]
         if signed_text(change) == signed_text(gap):
             cause = f"One rule makes all of that gap of {signed_text(gap)}"
         elif 0 < change / gap < 1:
@@ -97,10 +118,10 @@ class Bridge(DetectionSummary):
         return figures.bridge_figure(self.steps, self.end.title)
 
     def credit_figure(self) -> go.Figure:
-        first, last = (
-            judge(self.boxes, one.at(self.settings.iou)).heights(one.area, None) for one in (self.protocol, self.end)
-        )
-        return figures.credit_figure([self.protocol.title, self.end.title], [first, last])
+        """Return a chart of the area that both protocols credit, and of what only one does."""
+        protocols = [self.protocol, self.end]
+        heights = [judge(self.boxes, one.at(self.settings.iou)).heights(one.area, None) for one in protocols]
+        return figures.credit_figure([one.title for one in protocols], heights)
 
     @property
     def credit_words(self) -> str:
@@ -115,4 +136,5 @@ class Bridge(DetectionSummary):
         yield from (Paragraph(self.credit_words, "small"), self.credit_figure())
 
     def brief(self) -> Iterator[Block]:
-        yield from (Paragraph(self.lead), TableBlock("bridge", self.table()))
+        yield Paragraph(self.lead)
+        yield TableBlock("bridge", self.table())

@@ -23,7 +23,7 @@ from ...core.thresholds import RULES, Rule, brief_threshold
 from ...present import standalone
 from ...present.summary import Block, Paragraph, Stat, TableBlock
 from ...scores.figures.threshold import measures_figure
-from ..scenes import mistakes_by_picture
+from ..scenes import ImageCounts, counts_by_image
 from ..verdicts import Verdicts
 from .base import DetectionSummary
 
@@ -31,13 +31,17 @@ SCOPE = "It holds for all classes, and the pictures on every page follow it. mAP
 
 
 @memoize(keep=2)
-def _held_out(verdicts: Verdicts, rule: Rule, pictures: int) -> tuple[Array, Array] | None:
-    """Each picture's right and false detections, at the confidence that the rule chooses on other pictures."""
-    rows = np.flatnonzero(verdicts.right | verdicts.false)
-    image, right = verdicts.ranked.image[rows], verdicts.right[rows]
+def _held_out(verdicts: Verdicts, rule: Rule, image_count: int) -> tuple[Array, Array] | None:
+    """Return each image's true and false positives, at the confidence that the rule chooses on other images.
+
+    Return None where there is too little to cross-validate.
+    """
+    rows = np.flatnonzero(verdicts.is_tp | verdicts.is_fp)
+    image = verdicts.ranked.image[rows]
+    is_tp = verdicts.is_tp[rows]
     series = Series(
         "",
-        right,
+        is_tp,
         verdicts.ranked.score[rows],
         total_positives=int(verdicts.totals.sum()),
         columns=UserColumns.of({"image": pl.Series(image)}),
@@ -46,12 +50,24 @@ def _held_out(verdicts: Verdicts, rule: Rule, pictures: int) -> tuple[Array, Arr
     held_out = cross_validated(series, rule) if len(rows) else None
     if held_out is None:
         return None
-    kept = held_out.flagged(FLAGGED)
-    return np.bincount(image[kept & right], minlength=pictures), np.bincount(image[kept & ~right], minlength=pictures)
+    is_kept = held_out.flagged(FLAGGED)
+    tp = np.bincount(image[is_kept & is_tp], minlength=image_count)
+    fp = np.bincount(image[is_kept & ~is_tp], minlength=image_count)
+    return tp, fp
+
+
+def _aim(rule: Rule) -> str:
+    """Return what a rule aims at, in the words of detection."""
+    aim = RULES[rule.key].description.format(*rule.targets).replace("positives", "objects")
+    if rule.key == "f":
+        return f"the best balance of the two ({aim.removeprefix('the best ')})"
+    return aim
 
 
 @dataclass(frozen=True)
 class Threshold(DetectionSummary):
+    """One confidence threshold for all classes, and the precision and recall that it gives."""
+
     asks = "Which confidence should be kept?"
 
     @property
@@ -64,10 +80,10 @@ class Threshold(DetectionSummary):
 
     @property
     def lead(self) -> str:
-        point, rule = self.choice.point, self.settings.rule
-        reason = RULES[rule.key].description.format(*rule.targets).replace("positives", "objects")
-        reason = f"the best balance of the two ({reason.removeprefix('the best ')})" if rule.key == "f" else reason
-        how = f" That gives {reason}." if self.settings.confidence is None and not self.choice.shortfall else ""
+        point = self.choice.point
+        how = ""
+        if self.settings.confidence is None and not self.choice.shortfall:
+            how = f" That gives {_aim(self.settings.rule)}."
         if not point.tp + point.fp:
             return f"No detection is kept, so all {counted(point.fn, 'object')} are missed.{how}"
         return (
@@ -82,21 +98,24 @@ class Threshold(DetectionSummary):
         return _held_out(self.verdicts, self.settings.rule, len(self.boxes.images))
 
     @cached_property
-    def _by_picture(self) -> tuple[Array, Array, Array]:
-        """Right, false and missed, cross-validated if a rule chose the confidence."""
-        right, false, missed = mistakes_by_picture(self.boxes, self.single, self.confidence)
-        objects = right + missed
-        right, false = self._cross_validated or (right, false)
-        return right, false, objects - right
+    def _by_image(self) -> ImageCounts:
+        """Each image's counts, cross-validated if a rule chose the confidence."""
+        counts = counts_by_image(self.boxes, self.single, self.confidence)
+        if self._cross_validated is None:
+            return counts
+        tp, fp = self._cross_validated
+        objects = counts.tp + counts.fn
+        return ImageCounts(tp=tp, fp=fp, fn=objects - tp)
 
     @property
     def expected(self) -> OperatingPoint:
-        """What the confidence can be expected to do on new pictures."""
-        tp, fp, fn = (int(counts.sum()) for counts in self._by_picture)
+        """What the confidence can be expected to do on new images."""
+        tp, fp, fn = (int(counts.sum()) for counts in self._by_image)
         return OperatingPoint(self.confidence, tp, fp, fn, 0)
 
     @property
     def basis(self) -> str:
+        """The sentence on whether the numbers come from the images that chose the confidence."""
         if self._cross_validated is not None:
             return "These are cross-validated: each picture is judged at the confidence that other pictures choose."
         is_chosen = self.settings.confidence is None
@@ -104,66 +123,84 @@ class Threshold(DetectionSummary):
 
     @property
     def _ranges(self) -> list[str]:
-        """Of precision and recall, if both are defined. They allow for the boxes of one picture being alike."""
-        right, false, missed = self._by_picture
-        if not (right + false).any() or not (right + missed).any():
+        """The intervals of precision and recall, if both are defined. Verdicts on one image may be alike."""
+        tp, fp, fn = self._by_image
+        if not (tp + fp).any() or not (tp + fn).any():
             return []
-        return [percent_range(share_interval(right, right + wrong)) for wrong in (false, missed)]
+        return [percent_range(share_interval(tp, tp + fp)), percent_range(share_interval(tp, tp + fn))]
 
     @property
     def sureness(self) -> str:
-        if not (ranges := self._ranges):
+        """The sentences on how far precision and recall can be trusted."""
+        ranges = self._ranges
+        if not ranges:
             return self.basis
-        (precision, recall), point = ranges, self.choice.point
-        kept, every = point.tp + point.fp, (self.verdicts.right | self.verdicts.false).sum()
-        lowest = self.verdicts.curve(None).thresholds[-1]
-        is_cut = self.settings.confidence is None and kept >= 0.95 * every and 0.05 <= lowest < 1
-        lower = f" It keeps {kept:,} of {every:,} detections, so a confidence below any in the files might do better."
-        return (
+        precision, recall = ranges
+        words = (
             f"{self.basis} How sure is it? With 95% confidence, {precision} of the boxes kept are right, and "
-            f"{recall} of the objects are found.{lower if is_cut else ''}"
-        ).strip()
+            f"{recall} of the objects are found."
+        )
+        point = self.choice.point
+        kept = point.tp + point.fp
+        every = (self.verdicts.is_tp | self.verdicts.is_fp).sum()
+        lowest_score = self.verdicts.curve(None).thresholds[-1]
+        if self.settings.confidence is None and kept >= 0.95 * every and 0.05 <= lowest_score < 1:
+            words += (
+                f" It keeps {kept:,} of {every:,} detections, so a confidence below any in the files might do better."
+            )
+        return words.strip()
 
     @property
     def stats(self) -> list[Stat]:
         point = self.expected
         confidence = brief_threshold(self.verdicts.curve(None), point.threshold)
         return [
-            Stat("Confidence", confidence, f"at IoU {self.settings.iou:g}", True),
+            Stat("Confidence", confidence, f"at IoU {self.settings.iou:g}", chosen=True),
             Stat("Precision", percent_text(point.precision), "of the boxes kept are right"),
             Stat("Recall", percent_text(point.recall), "of the objects are found"),
             Stat("False alarms", f"{point.fp / max(len(self.boxes.images), 1):.2f}", "in a picture, on average"),
         ]
 
     def figure(self) -> go.Figure:
-        rule, curve = self.settings.rule, self.verdicts.curve(None)
-        figure = measures_figure(curve, self.choice.point, rule.targets[0] if rule.key == "f" else 1)
+        rule = self.settings.rule
+        beta = rule.targets[0] if rule.key == "f" else 1
+        figure = measures_figure(self.verdicts.curve(None), self.choice.point, beta)
         return figure.update_xaxes(title_text="Confidence")
 
     def standalone(self, band: bool = False) -> go.Figure:
-        point, ranges = self.expected, " and ".join(self._ranges)
+        point = self.expected
+        ranges = " and ".join(self._ranges)
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
         how = "" if self._cross_validated is None else ", cross-validated"
-        parts = [f"At {self.confidence_text}{how}: {shares}", *([f"95% intervals {ranges}"] if band and ranges else [])]
+        parts = [f"At {self.confidence_text}{how}: {shares}"]
+        if band and ranges:
+            parts.append(f"95% intervals {ranges}")
         parts += [f"{self.protocol.title} at IoU {self.settings.iou:g}", self.heading()[1]]
         return standalone.titled(self.figure(), self.settings.title or "Against the confidence", " · ".join(parts))
 
     def table(self) -> pd.DataFrame:
-        """Each class at the one confidence, the lowest recall first."""
-        verdicts, classes = self.verdicts, self.boxes.classes
-        kept, label, totals = verdicts.ranked.score >= self.confidence, verdicts.ranked.label, verdicts.totals
-        tp, fp = (
-            np.bincount(label[kept & flags], minlength=len(classes)) for flags in (verdicts.right, verdicts.false)
-        )
-        precision, recall = tp / np.where(tp + fp, tp + fp, math.nan), tp / np.where(totals, totals, math.nan)
-        counts = {"Objects": totals, "Found": tp, "False alarms": fp}
+        """Return each class at the one confidence, the lowest recall first."""
+        verdicts = self.verdicts
+        classes = self.boxes.classes
+        objects = verdicts.totals
+        is_kept = verdicts.ranked.score >= self.confidence
+        tp = np.bincount(verdicts.ranked.label[is_kept & verdicts.is_tp], minlength=len(classes))
+        fp = np.bincount(verdicts.ranked.label[is_kept & verdicts.is_fp], minlength=len(classes))
+        precision = tp / np.where(tp + fp, tp + fp, math.nan)
+        recall = tp / np.where(objects, objects, math.nan)
         table = pd.DataFrame(
-            {"Class": classes}
-            | {title: list(map("{:,}".format, values)) for title, values in counts.items()}
-            | {"Precision": list(map(percent_text, precision)), "Recall": list(map(percent_text, recall))}
+            {
+                "Class": classes,
+                "Objects": [f"{count:,}" for count in objects],
+                "Found": [f"{count:,}" for count in tp],
+                "False alarms": [f"{count:,}" for count in fp],
+                "Precision": [percent_text(share) for share in precision],
+                "Recall": [percent_text(share) for share in recall],
+            }
         )
         order = np.argsort(recall, kind="stable")
-        return table.iloc[order[(totals + fp)[order] > 0]]
+        is_present = objects + fp > 0
+        return table.iloc[order[is_present[order]]]
 
     def full(self) -> Iterator[Block]:
         yield from (Paragraph(self.lead, "lead"), Paragraph(self.choice.shortfall), self.stats)

@@ -1,4 +1,4 @@
-"""How is one class's AP worked out? Box by box."""
+"""How is one class's AP worked out? Detection by detection."""
 
 import math
 from collections.abc import Iterator
@@ -19,10 +19,21 @@ from ..scenes import SIGNS, Highlight, iou_text, reasons
 from .base import DetectionSummary
 
 SHOWN = 10
+"""Rows of the table at a time."""
+
+
+def _score_text(score: float) -> str:
+    return f"{score:.4f}" if 0.01 <= abs(score) < 100 else f"{score:.4g}"
+
+
+def _fraction_text(part: int, whole: int) -> str:
+    return f"{part}/{whole}" if whole else "undefined"
 
 
 @dataclass(frozen=True)
 class Working(DetectionSummary):
+    """One class's detections in their turn, with what each adds to its AP."""
+
     box: int = 1
     """The rank of the detection to look at, from 1."""
     asks = "How is a class's AP worked out?"
@@ -31,18 +42,24 @@ class Working(DetectionSummary):
     def label(self) -> int | None:
         """Unless one is chosen, the class with the most objects."""
         chosen = super().label
-        return int(self.verdicts.totals.argmax()) if chosen is None and self.class_names else chosen
+        if chosen is None and self.class_names:
+            return int(self.verdicts.totals.argmax())
+        return chosen
 
     @property
     def name(self) -> str:
-        return "" if (label := self.label) is None else self.boxes.classes[label]
+        """The name of the class."""
+        label = self.label
+        return "" if label is None else self.boxes.classes[label]
 
     @property
     def rows(self) -> Array:
+        """The class's ranked detections, the most confident first."""
         return self.verdicts.of(self.label)
 
     @property
     def position(self) -> int:
+        """Where in ``rows`` the detection to look at is."""
         return max(min(self.box, len(self.rows)), 1) - 1
 
     @property
@@ -51,7 +68,9 @@ class Working(DetectionSummary):
 
     @property
     def total(self) -> int:
-        return 0 if (label := self.label) is None else int(self.verdicts.totals[label])
+        """The number of its objects that count."""
+        label = self.label
+        return 0 if label is None else int(self.verdicts.totals[label])
 
     @property
     def lead(self) -> str:
@@ -60,21 +79,22 @@ class Working(DetectionSummary):
         return (
             f"For {quoted(self.name)}, AP is {ap_text(self.ap)} at an IoU of {self.settings.iou:g}. Its "
             f"{counted(len(self.rows), 'detection')} take turns, the most confident first, and find "
-            f"{self.verdicts.right[self.rows].sum():,} of its {counted(self.total, 'object')}. Each turn gives a "
+            f"{self.verdicts.is_tp[self.rows].sum():,} of its {counted(self.total, 'object')}. Each turn gives a "
             f"precision and a recall, and AP is {self.protocol.area.words}."
         )
 
     @property
     def method(self) -> str:
-        ten = f"{self.protocol.title} does this at ten IoUs, and averages the results. "
-        return (
-            f"{ten if len(self.protocol.ious) > 1 else ''}The envelope is the best precision at a recall or beyond it."
-        )
+        envelope = "The envelope is the best precision at a recall or beyond it."
+        if len(self.protocol.ious) == 1:
+            return envelope
+        return f"{self.protocol.title} does this at ten IoUs, and averages the results. {envelope}"
 
     def _running(self) -> tuple[Array, Array]:
-        """The right detections so far, and those that are right or false."""
-        right = self.verdicts.right[self.rows]
-        return np.cumsum(right), np.cumsum(right | self.verdicts.false[self.rows])
+        """Return, at each detection, the true positives so far, and the true and false positives together."""
+        is_tp = self.verdicts.is_tp[self.rows]
+        is_fp = self.verdicts.is_fp[self.rows]
+        return np.cumsum(is_tp), np.cumsum(is_tp | is_fp)
 
     @cached_property
     def _shares(self) -> tuple[Array, float]:
@@ -82,12 +102,13 @@ class Working(DetectionSummary):
         shares = np.zeros(len(self.rows))
         if not self.total or self.label is None:
             return shares, 0
-        of_right = self.protocol.area.shares(*self.verdicts.recall_steps(self.label))
-        shares[self.verdicts.right[self.rows]] = of_right[:-1]
-        return shares, float(of_right[-1])
+        tp_shares = self.protocol.area.shares(*self.verdicts.recall_steps(self.label))
+        shares[self.verdicts.is_tp[self.rows]] = tp_shares[:-1]
+        return shares, float(tp_shares[-1])
 
     @property
     def sum_words(self) -> str:
+        """The sentence that adds the shares up to the AP."""
         shares, beyond = self._shares
         if not self.total:
             return ""
@@ -98,7 +119,7 @@ class Working(DetectionSummary):
         return f"{words}. {credit}, which makes the AP {ap_text(self.ap)}."
 
     def by_iou(self) -> pd.DataFrame | None:
-        """The class's AP at each of the protocol's IoUs, and their mean, if it has several."""
+        """Return the class's AP at each of the protocol's IoUs, and their mean, if it has several."""
         if len(self.protocol.ious) == 1 or not self.total:
             return None
         aps = aps_by_iou(self.boxes, self.protocol)[:, self.label]
@@ -106,52 +127,64 @@ class Working(DetectionSummary):
         return pd.DataFrame([{"IoU": "AP"} | columns | {"Mean": ap_text(aps.mean())}])
 
     def table(self, part: slice = slice(None), digits: int = 4) -> pd.DataFrame:
-        """A row for each detection. The last row of the whole table is any credit beyond them."""
+        """Return a row for each detection in ``part``. The last row of the whole table is any credit beyond them."""
         shares, beyond = self._shares
-        every_tp, every_judged = self._running()
-        envelope = np.maximum.accumulate((every_tp / every_judged.clip(1))[::-1])[::-1]
-        sums = {"Envelope": envelope, "Share of AP": shares, "AP so far": np.cumsum(shares)}
-        table = self._verdicts(part).assign(
-            **{title: [f"{value:.{digits}f}" for value in values[part]] for title, values in sums.items()}
-        )
-        if beyond and (part.stop is None or part.stop >= len(shares)):
-            credit = {"Share of AP": f"{beyond:.{digits}f}", "AP so far": f"{self.ap:.{digits}f}"}
-            last = pd.DataFrame([{"Why": "Credit for recall that was never reached."} | credit])
-            table = pd.concat([table.astype(str), last]).fillna("")
+        tp, judged = self._running()
+        precision = tp / judged.clip(1)
+        envelope = np.maximum.accumulate(precision[::-1])[::-1]
+        table = self._verdicts(part)
+        for title, values in {"Envelope": envelope, "Share of AP": shares, "AP so far": np.cumsum(shares)}.items():
+            table[title] = [f"{value:.{digits}f}" for value in values[part]]
+        reaches_the_end = part.stop is None or part.stop >= len(shares)
+        if beyond and reaches_the_end:
+            credit = {
+                "Why": "Credit for recall that was never reached.",
+                "Share of AP": f"{beyond:.{digits}f}",
+                "AP so far": f"{self.ap:.{digits}f}",
+            }
+            table = pd.concat([table.astype(str), pd.DataFrame([credit])]).fillna("")
         return table
 
     def _verdicts(self, part: slice) -> pd.DataFrame:
-        ranked, places = self.verdicts.ranked, np.arange(len(self.rows))[part]
-        rows, (tp, judged) = self.rows[part], (counts[part] for counts in self._running())
-        told = list(reasons(self.boxes, self.single, rows))
+        """Return the table's columns up to precision and recall."""
+        ranked = self.verdicts.ranked
+        rows = self.rows[part]
+        tp, judged = self._running()
+        objects = self.total
+        explained = list(reasons(self.boxes, self.single, rows))
         return pd.DataFrame(
             {
-                "Box": places + 1,
+                "Box": np.arange(len(self.rows))[part] + 1,
                 "Picture": [self.boxes.images[image] for image in ranked.image[rows]],
-                "Score": [
-                    f"{score:.4f}" if 0.01 <= abs(score) < 100 else f"{score:.4g}" for score in ranked.score[rows]
-                ],
-                "IoU": [iou_text(reason.iou) for reason in told],
-                "Verdict": [f"{SIGNS[reason.verdict]} {reason.verdict}" for reason in told],
-                "Why": [reason.why for reason in told],
-                "Precision": [f"{a}/{b}" if b else "undefined" for a, b in zip(tp, judged, strict=True)],
-                "Recall": [f"{a}/{self.total}" if self.total else "undefined" for a in tp],
+                "Score": [_score_text(score) for score in ranked.score[rows]],
+                "IoU": [iou_text(reason.iou) for reason in explained],
+                "Verdict": [f"{SIGNS[reason.verdict]} {reason.verdict}" for reason in explained],
+                "Why": [reason.why for reason in explained],
+                "Precision": list(map(_fraction_text, tp[part], judged[part])),
+                "Recall": [_fraction_text(count, objects) for count in tp[part]],
             }
         )
 
     def page(self) -> tuple[pd.DataFrame, int]:
-        """The rows around the box, and its place among them."""
+        """Return the rows around the detection to look at, and its position among them."""
         start = self.position // SHOWN * SHOWN
         return self.table(slice(start, start + SHOWN)), self.position - start
 
     def judged_picture(self) -> Gallery:
-        rows = self.rows[self.position : self.position + 1].tolist()
-        return self.gallery([Highlight(int(self.verdicts.ranked.image[row]), row) for row in rows])
+        """Return the image of the detection to look at, with that detection standing out."""
+        if not len(self.rows):
+            return self.gallery([])
+        row = int(self.rows[self.position])
+        return self.gallery([Highlight(int(self.verdicts.ranked.image[row]), detection=row)])
 
     def figure(self) -> go.Figure:
-        tp, judged = (counts[self.position : self.position + 1].sum() for counts in self._running())
-        point = (tp / self.total, tp / judged) if self.total and judged else None
-        heights, curve = self.verdicts.heights(self.protocol.area, self.label), self.verdicts.curve(self.label)
+        tp, judged = self._running()
+        position = self.position
+        point = None
+        if self.total and len(judged) and judged[position]:
+            point = (tp[position] / self.total, tp[position] / judged[position])
+        heights = self.verdicts.heights(self.protocol.area, self.label)
+        curve = self.verdicts.curve(self.label)
         return figures.curve_figure(heights, f"Area: AP {ap_text(self.ap)}", curve, point)
 
     def full(self) -> Iterator[Block]:
