@@ -79,7 +79,10 @@ class RawAnnotations:
 
     @property
     def has_scores(self) -> bool:
-        """Open Images gives each true box a confidence of 1, and other tools write a flag in the score's place."""
+        """Whether most rows have scores, and not all of those are 0 or 1.
+
+        Open Images gives each true box a confidence of 1, and other tools write a flag in the score's place.
+        """
         if self.score is None:
             return False
         stated = self.score[~np.isnan(self.score)]
@@ -105,6 +108,7 @@ class RawAnnotations:
         )
 
     def noting(self, *notes: str) -> "RawAnnotations":
+        """Return the annotations with these notes too."""
         return replace(self, notes=(*self.notes, *notes))
 
     def with_class_names(self, names: pl.Series) -> "RawAnnotations":
@@ -126,8 +130,10 @@ def open_readings(annotations: RawAnnotations, box_formats: Sequence[str], more_
     unit = " in fractions of the image" if annotations.fractions else ""
     readings = []
     for box_format in box_formats:
-        guess = f"The boxes of {annotations.name} were read as {BOX_FORMATS[box_format]}{unit}{more_words}."
-        readings.append(replace(annotations, box_format=box_format, guess=guess if len(annotations) else ""))
+        guess = ""
+        if len(annotations):
+            guess = f"The boxes of {annotations.name} were read as {BOX_FORMATS[box_format]}{unit}{more_words}."
+        readings.append(replace(annotations, box_format=box_format, guess=guess))
     return readings
 
 
@@ -144,6 +150,11 @@ def likeliest_for_bbox(annotations: RawAnnotations) -> list[str]:
     return ["xywh", "xyxy", "cxcywh"]
 
 
+def unless_all_nan(score: Array) -> Array | None:
+    """Return the scores, or None if no row has one."""
+    return None if np.isnan(score).all() else score
+
+
 class FilePlace(NamedTuple):
     """Where a box is written: for 'a.txt, line 3', the words and the number. Many boxes share the words."""
 
@@ -156,7 +167,8 @@ class FilePlace(NamedTuple):
 
 def bounds(points: Sequence[float]) -> list[float]:
     """The corners of the upright box around x1, y1, x2, y2 and so on."""
-    xs, ys = points[0::2], points[1::2]
+    xs = points[0::2]
+    ys = points[1::2]
     return [min(xs), min(ys), max(xs), max(ys)]
 
 
@@ -189,6 +201,7 @@ class Collector:
         difficult: bool = False,
         region: bool = False,
     ) -> None:
+        """Add one box. Refuse it if it has no class."""
         label = (label or "").strip()
         if not label:
             raise InputError(f"{place} has no class. Give it one, or delete it.")
@@ -211,7 +224,10 @@ class Collector:
             notes = (f"Points, lines and painted masks have no box. That leaves out {left_out} of {self.name}.",)
         numbers = np.array(self._numbers).reshape(-1, 4).T
         score = np.array(self._score)
-        place_words, place_number = self._place_words, self._place_number
+        region = np.array(self._region, bool) if any(self._region) else None
+        # ``where`` holds on to just these two, so that the other lists can be freed.
+        place_words = self._place_words
+        place_number = self._place_number
         return RawAnnotations(
             name=self.name,
             image=pl.Series(self._image, dtype=pl.String),
@@ -219,9 +235,9 @@ class Collector:
             numbers=numbers,
             box_format=box_format,
             where=lambda row: str(FilePlace(place_words[row], place_number[row])),
-            score=None if np.isnan(score).all() else score,
+            score=unless_all_nan(score),
             difficult=np.array(self._difficult, bool),
-            region=np.array(self._region, bool) if any(self._region) else None,
+            region=region,
             fractions=are_fractions(numbers),
             images=self.images,
             lists_every_image=lists_every_image,

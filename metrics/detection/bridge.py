@@ -115,15 +115,15 @@ def candidates(data: DetectionData, iou: float) -> list[Candidate]:
     """Return the mAP of every protocol at the usual IoUs and at ``iou``, with the usual settings and slips."""
     ten_ious = PROTOCOLS["coco"].ious
     cut_data = _with_scores_cut(data)
-    found: list[Candidate] = []
+    possible: list[Candidate] = []
     for usual in PROTOCOLS.values():
         protocol = replace(usual, ious=ten_ious)
-        found += _candidates_under(data, protocol, iou)
+        possible += _candidates_under(data, protocol, iou)
         for departure, variant in _variants(data, protocol).items():
-            found += _candidates_under(data, variant, iou, departures=(departure,))
+            possible += _candidates_under(data, variant, iou, departures=(departure,))
         for slip, cut in cut_data.items():
-            found += _candidates_under(cut, protocol, iou, departures=(slip,), slips=1)
-    return found
+            possible += _candidates_under(cut, protocol, iou, departures=(slip,), slips=1)
+    return possible
 
 
 def other_candidates(models: Sequence[DetectionData], shown: DetectionData, iou: float) -> Iterator[Candidate]:

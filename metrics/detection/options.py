@@ -23,10 +23,10 @@ FITS = {
 
 def size_of(text: str) -> Size:
     """Return the width and height in a text such as 640x480."""
-    found = re.fullmatch(r"([1-9]\d{0,8}) ?[xX×] ?([1-9]\d{0,8})", text.strip())
-    if not found:
+    match = re.fullmatch(r"([1-9]\d{0,8}) ?[xX×] ?([1-9]\d{0,8})", text.strip())
+    if not match:
         raise InputError(f"{quoted(text)} is not a size. Give a width and a height, as in 640x480.")
-    return int(found[1]), int(found[2])
+    return int(match[1]), int(match[2])
 
 
 IN_ORDER = "in-order"

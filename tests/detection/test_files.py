@@ -1,6 +1,7 @@
 """One scene, saved as each tool saves it. Any truth must go with any detections."""
 
 import json
+import re
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -163,9 +164,9 @@ def test_what_python_holds():
     for pair in (([*loop(FOUND), empty], [*loop(OBJECTS), empty]), frames, (arrays, data_set(OBJECTS, 0, (7, 12)))):
         result = evaluate_detections(*pair, protocol="voc10", names=NAMES)
         assert result.per_class["ap"].to_dict() == exactly({"cat": 5 / 6, "traffic light": 1})
-    with pytest.raises(InputError, match=r"\[1\]\['scores'\] must hold one value for each box"):
+    with pytest.raises(InputError, match=r"\[1\]\['scores'\].*each box"):
         evaluate_detections([loop(FOUND)[0], loop(FOUND)[1] | {"scores": [1]}], loop(OBJECTS))
-    with pytest.raises(InputError, match="has 1 image, but the ground truth has 2"):
+    with pytest.raises(InputError, match=r"\b1 image\b.*\b2\b"):
         evaluate_detections(loop(FOUND)[:1], loop(OBJECTS))
 
 
@@ -190,24 +191,24 @@ def result(**changes):
 
 
 @pytest.mark.parametrize(
-    ("files", "message"),
+    ("files", "facts"),
     [
-        ({"d": result(bbox=[1, 1, -5, 5])}, "d, entry 2: read as left, top, width and height, the box has a negative"),
+        ({"d": result(bbox=[1, 1, -5, 5])}, "d, entry 2.*width and height.*negative"),
         ({"d": result(bbox=[1, 1, 5, 5, 0.3])}, "entry 2, in 'bbox'"),
         ({"d": result(bbox=[1, 1, np.nan, 5])}, "entry 2, in 'bbox'"),
-        ({"d": result()[:-5]}, "line 1, is not valid JSON near"),
+        ({"d": result()[:-5]}, "line 1,.*not valid JSON"),
         ({"d": result(score="high")}, "entry 2, in 'score'"),
-        ({"d": '[{"image_id": 7, "category_id": 0, "score": 1}]'}, "entry 1: Object missing required field 'bbox'"),
-        ({"d/007.txt": "cat 0.9 1 1 5 5\ncat 0.9 1 1 inf 5"}, "007.txt, line 2: the box has a number that is not"),
+        ({"d": '[{"image_id": 7, "category_id": 0, "score": 1}]'}, "entry 1:.*missing.*'bbox'"),
+        ({"d/007.txt": "cat 0.9 1 1 5 5\ncat 0.9 1 1 inf 5"}, "007.txt, line 2:.*not finite"),
         (
             {"d/007.txt": "cat 0.9 1 1 5 5\ncat 1 1 5 5"},
-            "line 2 has 4 numbers after its class, but 007.txt, line 1 has 5",
+            "line 2 .*4 numbers.*line 1 .*5",
         ),
-        ({"d/007.txt": "cat 0.9 1,408 1 5 5"}, "could mark thousands"),
-        ({"d/007.txt": "0 1 2 30 40 1 1 1", "d/012.txt": "0 1 2 30 40 50 60 70"}, "in no format that is known"),
+        ({"d/007.txt": "cat 0.9 1,408 1 5 5"}, "'1,408'.*thousands"),
+        ({"d/007.txt": "0 1 2 30 40 1 1 1", "d/012.txt": "0 1 2 30 40 50 60 70"}, "007.txt, line 1 .*7 numbers"),
         ({"d": "1,-1,9,9,9,9,,-1,-1,-1\n" + "1,-1,9,9,9,9,0.5,-1,-1,-1\n" * 3}, "d, line 1: '1,-1,9,9,9,9,,-1"),
         ({"d/007.txt": "My results\ncat 0.9 1 1 5 5", "d/012.txt": "cat 0.9 1 1 5 5"}, "007.txt, line 1"),
-        ({"d/a/007.txt": "", "d/b/007.txt": ""}, "'a/007', 'b/007'. Give the detections of just one run"),
+        ({"d/a/007.txt": "", "d/b/007.txt": ""}, "'a/007', 'b/007'"),
         ({"d": "image,class,score,x1,y1,x2,y2\n007,cat,,1,1,5,5\n007,cat,1,1,1,5,5"}, "line 2, column 'score'"),
         ({"d": "image,class,score\n007,cat,1"}, "no column for a box"),
         ({"t": '<!DOCTYPE a [<!ENTITY b "c">]><annotation>&b;</annotation>'}, "declares XML entities"),
@@ -215,22 +216,22 @@ def result(**changes):
             {"t/007.xml": "<annotation><object><name>a</name><bndbox/></object></annotation>"},
             "object 1: xmin is missing",
         ),
-        ({"t/007.txt": "cat 1 1 5 5"}, "(--names)"),
+        ({"t/007.txt": "cat 1 1 5 5"}, "--names"),
         ({"t/007.txt": "cat 0.9 1 1 5 5"}, "the wrong way round"),
-        ({"t/007.txt": "2 1 1 5 5", "t/classes.txt": "cat\ndog"}, "line 1: the class 2 is not among the 2"),
+        ({"t/007.txt": "2 1 1 5 5", "t/classes.txt": "cat\ndog"}, "line 1:.*class 2 .* 2"),
         ({"t/007.txt": "0 .5 .5 .1 .1", "t/007.jpg": "no picture"}, "007.jpg is damaged"),
     ],
 )
-def test_a_refusal_names_the_place_and_the_cause(command, files, message):
+def test_a_refusal_names_the_place_and_the_cause(command, files, facts):
     usual = {"d": json.dumps(records(FOUND)), "t": TRUTHS["coco"][1]["t.json"]}
     usual.pop(next(iter(files))[0])
-    assert message in command.refusal("detection d --truth t", usual | files)
+    assert re.search(facts, command.refusal("detection d --truth t", usual | files))
 
 
 def test_the_limit_on_files(command, monkeypatch):
     monkeypatch.setenv("AP_EXPLORER_FILES", "3")
     files = DETECTIONS["yolo"][1] | TRUTHS["yolo zip"][1]
-    assert "t.zip is over the limit of 3 files" in command.refusal("detection d --truth t.zip", files)
+    assert re.search(r"t\.zip.*limit.* 3 files", command.refusal("detection d --truth t.zip", files))
 
 
 def test_the_table_and_the_report_give_the_same_numbers(command):

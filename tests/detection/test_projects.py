@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import unicodedata
@@ -131,7 +132,7 @@ def test_altered_copies_from_roboflow_are_not_their_original(command):
     files = {"t.csv": table([name("a", "1"), name("b", "2")]), "d.csv": table([name("a", "1"), name("b", "3")], True)}
     assert result(command, "t.csv", files, found="d.csv")["images"] == 3
     files = {"t.csv": table([name("a", "1"), name("a", "2")]), "d.csv": table(["a.jpg,ant,0,0,9,9"], True)}
-    assert "Several images in t.csv could be the 'a.jpg'" in command.refusal("detection d.csv --truth t.csv", files)
+    assert re.search(r"t\.csv.*'a\.jpg'.*d\.csv", command.refusal("detection d.csv --truth t.csv", files))
 
 
 def test_a_file_name_is_never_an_id(command):
@@ -140,7 +141,7 @@ def test_a_file_name_is_never_an_id(command):
         "annotations": [{"image_id": 1, "category_id": 0, "bbox": [0, 0, 9, 9]}],
     }
     files = {"t.json": json.dumps(truth), "d.csv": table(["1.jpg,0,0,0,9,9"], True)}
-    assert "No image has the same name" in command.refusal("detection d.csv --truth t.json", files)
+    assert re.search(r"d\.csv.*'1\.jpg'.*t\.json.*'a\.jpg'", command.refusal("detection d.csv --truth t.json", files))
 
 
 def test_a_region_excuses_a_detection_of_any_class(command, guest):
@@ -208,7 +209,7 @@ def test_what_python_gives_for_only_some_images():
     truth = [{"boxes": [[0, 0, 9, 9]], "labels": [3]}, {"boxes": [[0, 0, 9, 9]], "labels": [3], "iscrowd": [1]}]
     found = [{"boxes": [[0, 0, 9, 9]], "labels": [3], "scores": [0.5]}, {"boxes": [], "labels": [], "scores": []}]
     assert evaluate_detections(found, truth, names={3: "ant"}).per_class["ap"].to_dict() == pytest.approx({"ant": 1})
-    with pytest.raises(InputError, match="keys of names must be class numbers"):
+    with pytest.raises(InputError, match=r"class numbers.*'ant'"):
         evaluate_detections(found, truth, names={"ant": 3})
 
 
@@ -217,7 +218,9 @@ def test_a_table_without_a_header_is_pointed_at(command, guest):
         "t.csv": table(["a.jpg,ant,0,0,9,9", "b.jpg,ant,0,0,9,9"]),
         "d.csv": "0.9,0,0,9,9,ant,a.jpg\n0.1,50,50,9,9,ant,b.jpg",
     }
-    assert "has no header, and its 7 columns" in command.refusal("detection d.csv --truth t.csv", files)
+    assert re.search(
+        r"d\.csv.*no header.*7 columns.*--columns", command.refusal("detection d.csv --truth t.csv", files)
+    )
     columns = {"Image": 7, "Class": 6, "Score": 1, "Left": 2, "Top": 3, "Width": 4, "Height": 5}
     option = ",".join(f"{role.lower()}={number}" for role, number in columns.items())
     assert mean_ap(command, "t.csv", {}, found="d.csv", options=f"--columns {option}") == 0.5

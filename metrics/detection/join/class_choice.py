@@ -27,7 +27,8 @@ def with_one_class(placement: Placement, options: DetectionOptions) -> Placement
     truth = placement.truth
     if detections.has_classes == truth.has_classes or options.class_map:
         return placement
-    bare, other = (truth, detections) if detections.has_classes else (detections, truth)
+    bare = truth if detections.has_classes else detections
+    other = detections if detections.has_classes else truth
     labels = _objects(other).label.unique(maintain_order=True)
     if len(labels) > 1:
         first = other.class_names.get(labels[0], labels[0])

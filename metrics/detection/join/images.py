@@ -15,7 +15,7 @@ from ...core.errors import InputError, counted, listing, quoted
 from ...image_store import IMAGE_FILE, ImageStore, Size, bare, is_decorated, stem, undecorated
 from ..annotations import ImageInfo, RawAnnotations
 
-Pairs = dict[str, str]
+ImagePairs = dict[str, str]
 """The ground truth's key for each of the detections' keys that has one."""
 
 
@@ -24,13 +24,14 @@ class ImagesDiffer(InputError):
 
 
 def codes(values: pl.Series, numbering: Mapping[str, int]) -> Array:
-    """Each value's number, or -1."""
+    """Return each value's number in ``numbering``, or -1."""
+    # Casting to an Enum looks every value up at once. One that is missing gets -1, and so picks the -1 at the end.
     places = values.cast(pl.Enum(list(numbering)), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
     return np.array([*numbering.values(), -1], np.intp).take(places.to_numpy())
 
 
 def every_image(side: RawAnnotations) -> dict[str, ImageInfo]:
-    """Those with boxes, and those that are only listed."""
+    """Return a side's images by their keys: those with boxes, and those that are only listed."""
     return dict.fromkeys(side.image.unique(maintain_order=True), ImageInfo()) | side.images
 
 
@@ -59,34 +60,42 @@ def _most_alike(name: str, keys: list[str], names: dict[str, str]) -> list[str]:
 class _ByName:
     """Joins images by their stems, from the strictest spelling to the loosest. Folders tell namesakes apart."""
 
-    def __init__(self, detections: RawAnnotations, truth: RawAnnotations, ours: dict[str, str], theirs: dict[str, str]):
+    def __init__(
+        self,
+        detections: RawAnnotations,
+        truth: RawAnnotations,
+        detected_images: dict[str, str],
+        true_images: dict[str, str],
+    ):
         self.detections_name = detections.name
         self.truth_name = truth.name
-        self.ours = ours
-        self.theirs = theirs
-        self.pairs: Pairs = {}
+        self.detected_images = detected_images
+        self.true_images = true_images
+        self.pairs: ImagePairs = {}
 
-    def joined(self) -> Pairs:
-        self._join(stem, self.theirs)
-        self._join(lambda name: bare(stem(name)).casefold(), self.theirs)
+    def joined(self) -> ImagePairs:
+        self._join(stem, self.true_images)
+        self._join(lambda name: bare(stem(name)).casefold(), self.true_images)
         self._keep_folders_apart()
         self._join_decorated()
         return self.pairs
 
-    def _join(self, spelling: Callable[[str], str], theirs: dict[str, str]) -> None:
-        if len(self.pairs) == len(self.ours):
+    def _join(self, spelling: Callable[[str], str], true_images: dict[str, str]) -> None:
+        if len(self.pairs) == len(self.detected_images):
             return
         namesakes: defaultdict[str, list[str]] = defaultdict(list)
-        for key, name in theirs.items():
+        for key, name in true_images.items():
             namesakes[spelling(name)].append(key)
-        for key, name in self.ours.items():
-            candidates = None if key in self.pairs else namesakes.get(spelling(name))
+        for key, name in self.detected_images.items():
+            if key in self.pairs:
+                continue
+            candidates = namesakes.get(spelling(name))
             if candidates:
-                best = _most_alike(name, candidates, theirs)
+                best = _most_alike(name, candidates, true_images)
                 if len(best) > 1:
                     raise ImagesDiffer(
                         f"Several images in {self.truth_name} could be the {quoted(name)} of {self.detections_name}: "
-                        f"{listing((theirs[one] for one in best), most=3)}. Give each image a name of its own."
+                        f"{listing((true_images[one] for one in best), most=3)}. Give each image a name of its own."
                     )
                 self.pairs[key] = best[0]
 
@@ -100,8 +109,8 @@ class _ByName:
     def _keep_folders_apart(self) -> None:
         """Two spellings of a name are one image, but the same name in two folders is not."""
         for true, keys in self._claims().items():
-            if len({self.ours[key].rpartition("/")[0] for key in keys}) > 1:
-                best = _most_alike(self.theirs[true], keys, self.ours)
+            if len({self.detected_images[key].rpartition("/")[0] for key in keys}) > 1:
+                best = _most_alike(self.true_images[true], keys, self.detected_images)
                 if len(best) > 1:
                     raise self._several_for(true, best)
                 for key in set(keys) - set(best):
@@ -110,46 +119,53 @@ class _ByName:
     def _join_decorated(self) -> None:
         """Roboflow's altered copies of one image differ only in their decoration, so those are never joined."""
         taken = set(self.pairs.values())
-        if any(is_decorated(self.ours[key]) for key in self.pairs):
+        if any(is_decorated(self.detected_images[key]) for key in self.pairs):
             return
-        self._join(undecorated, {key: name for key, name in self.theirs.items() if key not in taken})
+        self._join(undecorated, {key: name for key, name in self.true_images.items() if key not in taken})
         for true, keys in self._claims().items():
             if true not in taken:
                 raise self._several_for(true, keys)
 
     def _several_for(self, true: str, keys: list[str]) -> ImagesDiffer:
+        names = listing((self.detected_images[key] for key in keys), most=3)
         return ImagesDiffer(
-            f"Several images in {self.detections_name} could be the {quoted(self.theirs[true])} of {self.truth_name}: "
-            f"{listing((self.ours[key] for key in keys), most=3)}. Give the detections of just one run."
+            f"Several images in {self.detections_name} could be the {quoted(self.true_images[true])} "
+            f"of {self.truth_name}: {names}. Give the detections of just one run."
         )
 
 
-def _by_id(ours: dict[str, ImageInfo], theirs: dict[str, ImageInfo]) -> Pairs:
-    """A file's name, such as 1.jpg, is never taken for an id."""
-    true_keys = {bare(key): key for key in theirs} | {key: key for key in theirs}
-    ids = {key: info.id or key for key, info in ours.items() if info.id or not IMAGE_FILE.search(key)}
+def _by_id(detected_images: dict[str, ImageInfo], true_images: dict[str, ImageInfo]) -> ImagePairs:
+    """Return the pairs that have the same id. A file's name, such as 1.jpg, is never taken for an id."""
+    true_keys = {bare(key): key for key in true_images} | {key: key for key in true_images}
+    ids = {key: info.id or key for key, info in detected_images.items() if info.id or not IMAGE_FILE.search(key)}
     pairs = {key: true_keys.get(image_id) or true_keys.get(bare(image_id)) for key, image_id in ids.items()}
     return {key: true for key, true in pairs.items() if true is not None}
 
 
 def _pairs(
-    detections: RawAnnotations, truth: RawAnnotations, ours: dict[str, ImageInfo], theirs: dict[str, ImageInfo], by: str
-) -> tuple[Pairs, str]:
+    detections: RawAnnotations,
+    truth: RawAnnotations,
+    detected_images: dict[str, ImageInfo],
+    true_images: dict[str, ImageInfo],
+    by: str,
+) -> tuple[ImagePairs, str]:
     """The pairs; and "id" or "name", if joining by that instead would pair the images differently."""
 
-    def by_name() -> Pairs:
-        return _ByName(detections, truth, _names(ours), _names(theirs)).joined()
+    def by_name() -> ImagePairs:
+        return _ByName(detections, truth, _names(detected_images), _names(true_images)).joined()
 
-    by_id = _by_id(ours, theirs) if truth.has_image_ids else {}
+    by_id = _by_id(detected_images, true_images) if truth.has_image_ids else {}
+    if by == "id":
+        return by_id, ""
     if by:
-        return by_id if by == "id" else by_name(), ""
-    truth_has_names = any(info.file for info in theirs.values()) or not truth.has_image_ids
+        return by_name(), ""
+    truth_has_names = any(info.file for info in true_images.values()) or not truth.has_image_ids
     if not truth_has_names:
         return by_id or by_name(), ""
-    if any(info.file for info in ours.values()) and detections.has_image_ids:
+    if any(info.file for info in detected_images.values()) and detections.has_image_ids:
         return by_name(), ""
-    has_every_id = detections.has_image_ids and len(by_id) == len(ours)
-    if has_every_id and not any(stem(info.file).isdecimal() for info in theirs.values()):
+    has_every_id = detections.has_image_ids and len(by_id) == len(detected_images)
+    if has_every_id and not any(stem(info.file).isdecimal() for info in true_images.values()):
         return by_id, ""
     try:
         named = by_name()
@@ -159,13 +175,21 @@ def _pairs(
         raise
     # Bare numbers could be ids or stems, and Ultralytics writes the stem of 000139.jpg as the id 139.
     prefers_ids = len(by_id) >= len(named) if detections.has_image_ids else not named
-    chosen, other = (by_id, named) if prefers_ids else (named, by_id)
+    if prefers_ids:
+        return by_id, _if_open("name", chosen=by_id, other=named)
+    return named, _if_open("id", chosen=named, other=by_id)
+
+
+def _if_open(other_way: str, *, chosen: ImagePairs, other: ImagePairs) -> str:
+    """Return ``other_way`` if it gives other pairs, and at least half as many; or else nothing."""
     is_open = other != chosen and 2 * len(other) >= len(chosen) > 0
-    return chosen, ("name" if prefers_ids else "id") if is_open else ""
+    return other_way if is_open else ""
 
 
 @dataclass(frozen=True, eq=False)
 class JoinedImages:
+    """One list of images for both sides, and where each box lies in it."""
+
     names: list[str]
     known_sizes: list[Size | None]
     of_truth: Array
@@ -188,9 +212,9 @@ class JoinedImages:
             if sizes[image] is None and self.names[image] in image_store:
                 sizes[image] = image_store.size(self.names[image])
         if usual:
-            sizes = [
-                size or (None if name in image_store else usual) for name, size in zip(self.names, sizes, strict=True)
-            ]
+            for image, name in enumerate(self.names):
+                if not sizes[image] and name not in image_store:
+                    sizes[image] = usual
         return np.array([size or (np.nan, np.nan) for size in sizes], float).reshape(-1, 2).T
 
 
@@ -199,17 +223,18 @@ def _shown(images: dict[str, ImageInfo]) -> str:
 
 
 def join_images(detections: RawAnnotations, truth: RawAnnotations, by: str = "") -> JoinedImages:
-    """One list of images for both sides. ``by`` is "id" or "name", if the user has said which joins them."""
-    ours, theirs = every_image(detections), every_image(truth)
-    pairs, other_way = _pairs(detections, truth, ours, theirs, by)
-    if ours and theirs and not pairs:
+    """Return one list of images for both sides. ``by`` is "id" or "name", if the user has said which joins them."""
+    detected_images = every_image(detections)
+    true_images = every_image(truth)
+    pairs, other_way = _pairs(detections, truth, detected_images=detected_images, true_images=true_images, by=by)
+    if detected_images and true_images and not pairs:
         raise ImagesDiffer(
-            f"No image has the same name in {detections.name} ({_shown(ours)}) and in {truth.name} "
-            f"({_shown(theirs)}). Name the images alike, or give the ground truth that goes with these detections."
+            f"No image has the same name in {detections.name} ({_shown(detected_images)}) and in {truth.name} "
+            f"({_shown(true_images)}). Name the images alike, or give the ground truth that goes with these detections."
         )
     shared = len(set(pairs.values()))
-    counts = dict(detections.image.value_counts().iter_rows()) if len(pairs) < len(ours) else {}
-    strays = {key: info for key, info in ours.items() if key not in pairs and key in counts}
+    counts = dict(detections.image.value_counts().iter_rows()) if len(pairs) < len(detected_images) else {}
+    strays = {key: info for key, info in detected_images.items() if key not in pairs and key in counts}
     # A label file is often missing because its image has no objects.
     empty = {key: info for key, info in strays.items() if not _is_elsewhere(info.file or key, truth)}
     left_out = {key: info for key, info in strays.items() if key not in empty}
@@ -221,23 +246,23 @@ def join_images(detections: RawAnnotations, truth: RawAnnotations, by: str = "")
                 f"{truth.name} lacks: {_shown(images)}. They {outcome}."
             )
     for key, info in empty.items():
-        pairs[key] = f"{key} (no truth)" if key in theirs else key
-        theirs[pairs[key]] = info
-    alike = [key for key, count in Counter(map(str.casefold, theirs)).items() if count > 1]
+        pairs[key] = f"{key} (no truth)" if key in true_images else key
+        true_images[pairs[key]] = info
+    alike = [key for key, count in Counter(map(str.casefold, true_images)).items() if count > 1]
     if alike:
         notes.append(f"Images whose names differ only in letter case are kept apart, as with {quoted(alike[0])}.")
 
-    order = sorted(theirs)
+    order = sorted(true_images)
     if all(re.fullmatch(r"-?\d{1,18}", key) for key in order):
         order.sort(key=int)
     place = {key: index for index, key in enumerate(order)}
-    our_sizes = {true: ours[key].size for key, true in pairs.items()}
+    detected_sizes = {true: detected_images[key].size for key, true in pairs.items()}
     return JoinedImages(
-        names=[theirs[key].file or key for key in order],
-        known_sizes=[theirs[key].size or our_sizes.get(key) for key in order],
+        names=[true_images[key].file or key for key in order],
+        known_sizes=[true_images[key].size or detected_sizes.get(key) for key in order],
         of_truth=codes(truth.image, place),
         of_detections=codes(detections.image, {key: place[true] for key, true in pairs.items()}),
-        seen=np.array([key in our_sizes for key in order], bool),
+        seen=np.array([key in detected_sizes for key in order], bool),
         shared=shared,
         has_strays=bool(strays),
         other_way=other_way,

@@ -26,8 +26,11 @@ _SIZE_FIXES = (
 
 
 def best_rows(score: Array, most: int) -> Array:
-    """The most confident detections, best first."""
-    rows = np.argpartition(-score, most)[:most] if len(score) > most else np.arange(len(score))
+    """Return the positions of the ``most`` highest scores, the highest first."""
+    if len(score) > most:
+        rows = np.argpartition(-score, most)[:most]
+    else:
+        rows = np.arange(len(score))
     return rows[np.argsort(-score[rows], kind="stable")]
 
 
@@ -56,7 +59,9 @@ class Placement:
     def detected_box(self) -> Array:
         image = self.images.of_detections
         box = self._scaled(self.detections, image)
-        return self.rescale.undone(box, np.nan_to_num(self.sizes, nan=1)[:, image]) if self.rescale else box
+        if self.rescale:
+            return self.rescale.undone(box, np.nan_to_num(self.sizes, nan=1)[:, image])
+        return box
 
     @cached_property
     def true_box(self) -> Array:
@@ -64,7 +69,8 @@ class Placement:
 
     def on_objects(self, most: int) -> Overlaps:
         """Where the best detections lie on an object of any class, in the order of their confidence."""
-        rows = best_rows(np.zeros(0) if self.detections.score is None else self.detections.score, most)
+        score = np.zeros(0) if self.detections.score is None else self.detections.score
+        rows = best_rows(score, most)
         true_image = self.images.of_truth
         if self.truth.region is not None:
             true_image = np.where(self.truth.region, -2, true_image)  # an image that no detection has
@@ -99,9 +105,11 @@ def place(
     options: DetectionOptions,
     image_store: ImageStore,
 ) -> Placement:
-    """Find the sizes that these two readings need."""
+    """Put these two readings on one scale, having found the sizes of the images that need one."""
     if detections.fractions != truth.fractions and all(within_unit_square(one.numbers) for one in (detections, truth)):
-        detections, truth = replace(detections, fractions=True), replace(truth, fractions=True)  # one has only 0 and 1
+        # One side has only 0 and 1, which looked like pixels.
+        detections = replace(detections, fractions=True)
+        truth = replace(truth, fractions=True)
     rescale = Rescale.of(options.rescale) if options.rescale else None
     if rescale and detections.fractions:
         raise InputError(f"The boxes of {detections.name} are fractions, and only pixels can be scaled back.")
@@ -139,7 +147,7 @@ def fits_clearly_better(other: int, usual: int, tried: int) -> bool:
 
 
 def _in_format(readings: Readings, box_format: str | None) -> Readings:
-    """Those that the user's word on the box format leaves."""
+    """Return the readings that the user's word on the box format leaves."""
     if not box_format:
         return readings
     fitting = [one for one in readings if one.box_format == box_format]
@@ -151,7 +159,7 @@ def _in_format(readings: Readings, box_format: str | None) -> Readings:
 def best_placement(
     detections: Readings, truths: Readings, images: JoinedImages, options: DetectionOptions, image_store: ImageStore
 ) -> Placement:
-    """The likeliest reading of each side, unless another reading of one of them fits clearly better."""
+    """Place the likeliest reading of each side, unless another reading of one of them fits clearly better."""
     detected, *other_detections = _in_format(detections, options.boxes)
     true, *other_truths = _in_format(truths, options.truth_boxes)
     true = checked(true, Option.TRUTH_BOXES)
@@ -165,4 +173,6 @@ def best_placement(
         with suppress(InputError):
             others.append(place(detected, checked(reading, Option.TRUTH_BOXES), images, options, image_store))
     best = max(others, key=lambda one: one.fit, default=usual)  # the first of equals changes the detections
-    return best if best is not usual and fits_clearly_better(best.fit, usual.fit, len(detected)) else usual
+    if best is not usual and fits_clearly_better(best.fit, usual.fit, len(detected)):
+        return best
+    return usual

@@ -19,6 +19,7 @@ SPLITS = ("val", "test", "train")
 
 
 def is_yaml(path: PurePosixPath | Path) -> bool:
+    """Return whether a path has the suffix of YAML."""
     return path.suffix.lower() in (".yaml", ".yml")
 
 
@@ -28,9 +29,11 @@ def labels_folder(images: PurePosixPath) -> PurePosixPath:
 
 
 def swapped(folder: PurePosixPath, old: str, new: str) -> PurePosixPath:
+    """Return the folder with the last part that is called ``old``, if any, called ``new`` instead."""
     parts = list(folder.parts)
     if old in parts:
-        parts[len(parts) - 1 - parts[::-1].index(old)] = new
+        last = max(position for position, part in enumerate(parts) if part == old)
+        parts[last] = new
     return PurePosixPath(*parts)
 
 
@@ -67,12 +70,16 @@ class UploadedFiles:
 
 
 class YamlSplit(NamedTuple):
+    """The files of one split that a data.yaml points at."""
+
     key: str
     labels: list[Member]
     images: list[Member]
 
 
 class DataYaml:
+    """A data.yaml, which is parsed when it is first needed."""
+
     def __init__(self, member: Member, encoding: str | None = None) -> None:
         self.member = member
         self.name = member.path.name
@@ -124,14 +131,16 @@ class DataYaml:
         for key in SPLITS:
             parts = [self._find(entry, tree) for entry in self.entries(key)]
             if parts and all(labels for labels, _ in parts):
-                labels = {member.path: member for found, _ in parts for member in found}
+                labels = {member.path: member for own, _ in parts for member in own}
                 yield YamlSplit(key, list(labels.values()), [member for _, images in parts for member in images])
 
     def _places(self, entry: str) -> Iterator[PurePosixPath]:
         """Where a path may lead: first as Ultralytics reads it, and then as if the project had been moved."""
         here = self.member.path.parent
         root = str(self.settings.get("path") or "").replace("\\", "/")
-        bases = [here, here.parent / "datasets", here / "datasets", here.parent] if root else [here]
+        bases = [here]
+        if root:
+            bases += [here.parent / "datasets", here / "datasets", here.parent]
         places = [base / root / entry for base in bases]
         # Roboflow writes ../valid/images for a folder beside the file, and others leave the paths of another machine.
         parts = [part for part in PurePosixPath(entry).parts if part not in ("/", "..")]
@@ -147,30 +156,40 @@ class DataYaml:
             if listing:
                 labels, images = self._listed_in(listing, tree)
             else:
-                labels = [one for one in tree.under(labels_folder(place)) if one.path.suffix == ".txt"]
-                labels = [one for one in labels if one.path.name != "classes.txt"]
-                images = [one for one in tree.under(place) if IMAGE_FILE.search(one.path.name)] if labels else []
+                labels, images = _in_folder(place, tree)
             if labels:
                 return labels, images
         return [], []
 
     def _listed_in(self, listing: Member, tree: Tree) -> tuple[list[Member], list[Member]]:
         """The labels and images of a text file that has an image's path on each line."""
-        labels, images = [], []
+        labels = []
+        images = []
         text = utf8(listing.path.name, listing.read(), self.encoding)[0].decode()
         for line in filter(IMAGE_FILE.search, map(str.strip, text.replace("\\", "/").split("\n"))):
             for image in (PurePosixPath(posixpath.normpath(listing.path.parent / line)), *self._places(line)):
                 label = tree.at(labels_folder(image.parent) / f"{stem(image.name)}.txt")
-                found = tree.at(image)
-                if label or found:
-                    labels += [label] if label else []
-                    images += [found] if found else []
+                image_file = tree.at(image)
+                if label:
+                    labels.append(label)
+                if image_file:
+                    images.append(image_file)
+                if label or image_file:
                     break
         return labels, images
 
 
+def _in_folder(folder: PurePosixPath, tree: Tree) -> tuple[list[Member], list[Member]]:
+    """Return the labels and the images of a folder of images. Without labels, the images are not looked for."""
+    texts = [one for one in tree.under(labels_folder(folder)) if one.path.suffix == ".txt"]
+    labels = [one for one in texts if one.path.name != "classes.txt"]
+    if not labels:
+        return [], []
+    return labels, [one for one in tree.under(folder) if IMAGE_FILE.search(one.path.name)]
+
+
 def class_names(member: Member, encoding: str | None) -> dict[str, str]:
-    """By number, from a data.yaml or from a file with a name on each line."""
+    """Return class names by their numbers, from a data.yaml or from a file with a name on each line."""
     if is_yaml(member.path):
         return DataYaml(member, encoding).class_names
     text = utf8(member.path.name, member.read(), encoding)[0]

@@ -50,12 +50,15 @@ class Group:
 
 @dataclass
 class SortedFiles:
+    """A project's files, by what they hold."""
+
     groups: list[Group] = field(default_factory=list)
     images: list[Member] = field(default_factory=list)
     class_names: list[Member] = field(default_factory=list)
 
 
 def may_hold_boxes(member: Member) -> bool:
+    """Return whether a file's name allows that it holds boxes, and not class names or a list of images."""
     name = member.path.name.lower()
     if member.path.suffix.lower() not in _MAY_HOLD_BOXES or _CLASS_NAMES.fullmatch(name):
         return False
@@ -80,7 +83,10 @@ def _names_classes(member: Member) -> bool:
 
 
 def sorted_out(members: Sequence[Member], loose_name: str = "", encoding: str | None = None) -> SortedFiles:
-    """Files of one format in one folder go together. ``loose_name`` is for those that have no folder."""
+    """Sort files by what they hold. Those of one format in one folder go together.
+
+    ``loose_name`` is for a group that has no folder.
+    """
     heap = SortedFiles()
     by_place: defaultdict[tuple[PurePosixPath, str], list[Member]] = defaultdict(list)
     for member in members:
@@ -128,11 +134,14 @@ def _text_by_format(files: list[Member], encoding: str | None) -> dict[Format, l
             rest.append(member)
     if rest:
         shared = format_of(rest, encoding)
-        by_format[shared if shared.many_files else TEXT] += rest
+        if not shared.many_files:
+            shared = TEXT
+        by_format[shared] += rest
     return by_format
 
 
 def _groups(folder: PurePosixPath, file_format: Format, files: list[Member], loose_name: str) -> Iterator[Group]:
+    """Yield the groups that the files of one folder and format make: one of them all, or one for each."""
     is_whole = not file_format.many_files or (file_format.whole_data_sets and len(files) <= 3)
     if is_whole or (len(files) == 1 and not folder.name):
         yield from (Group(str(file.path), file_format, [file]) for file in files)
@@ -142,12 +151,14 @@ def _groups(folder: PurePosixPath, file_format: Format, files: list[Member], loo
             same = [one for one in files if not one.read().strip() or (_numbers_in_first_line(one) > 4) == has_scores]
             if same:
                 yield Group(name, TEXT, same)
+    elif folder.name:
+        yield Group(str(folder), file_format, files)
     else:
-        yield Group(str(folder) if folder.name else loose_name or f"{file_format.name} files", file_format, files)
+        yield Group(loose_name or f"{file_format.name} files", file_format, files)
 
 
 def bundled(sources: Sequence[Source]) -> list[Source]:
-    """Each group as one zip, so that a folder of thousands is one line in the list of files."""
+    """Return the sources with each group as one zip, so that a folder of thousands is one line in the list."""
     if len(sources) == 1:
         return list(sources)
     archives = [source for source in sources if source.name.lower().endswith((".zip", ".gz", ".bz2", ".xz"))]
@@ -164,8 +175,17 @@ def bundled(sources: Sequence[Source]) -> list[Source]:
     for image in heap.images:
         by_folder[image.path.parent].append(image)
     for folder, images in by_folder.items():
-        loose_name = str(images[0].path) if len(images) == 1 else IMAGES
-        bundles.append((str(folder) if folder.name else loose_name, images))
-    return archives + [
-        Source(name, files[0].read() if name == str(files[0].path) else zipped(files)) for name, files in bundles
-    ]
+        if folder.name:
+            bundles.append((str(folder), images))
+        elif len(images) == 1:
+            bundles.append((str(images[0].path), images))
+        else:
+            bundles.append((IMAGES, images))
+    return archives + [_as_source(name, files) for name, files in bundles]
+
+
+def _as_source(name: str, files: list[Member]) -> Source:
+    """Return a lone file that has this very name as it is, and any other files as a zip."""
+    if name == str(files[0].path):
+        return Source(name, files[0].read())
+    return Source(name, zipped(files))

@@ -29,9 +29,9 @@ _NAMES_NEARBY = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.na
 def split_of(path: PurePosixPath) -> tuple[str, PurePosixPath]:
     """The split that a path names, and the path as far as that name: 'val' and 'labels/val2017', for one inside it."""
     for folder in (path, *path.parents):
-        found = _SPLIT_NAME.search(folder.name.partition(".")[0])
-        if found:
-            return found[1].lower(), folder
+        match = _SPLIT_NAME.search(folder.name.partition(".")[0])
+        if match:
+            return match[1].lower(), folder
     return "", PurePosixPath()
 
 
@@ -42,7 +42,7 @@ def _place(group: Group) -> PurePosixPath:
 
 
 def split_rank(group: Group) -> int:
-    """Its place in ``SPLIT_ORDER``."""
+    """Return the place of a group's split in ``SPLIT_ORDER``."""
     split = group.split or split_of(_place(group))[0]
     return SPLIT_ORDER.index(split)
 
@@ -66,7 +66,8 @@ def merged(groups: Sequence[Group], name: str) -> list[Group]:
         members = [member for group in same for member in group.members]
         if len(same) > 1 and len({member.path for member in members}) == len(members):
             folder = common_folder([member.path.parent for member in members])
-            wholes.append(Group(str(folder) if folder.name else name, file_format, members))
+            group_name = str(folder) if folder.name else name
+            wholes.append(Group(group_name, file_format, members))
     return wholes
 
 
@@ -98,7 +99,8 @@ class Project:
     @classmethod
     def of_path(cls, path: Path, limits: Limits, encoding: str | None) -> "Project":
         """A file, a zip, a folder, or a data.yaml, whose paths are then followed."""
-        path = Path(os.path.abspath(path)) if path.exists() else path
+        if path.exists():
+            path = Path(os.path.abspath(path))
         whole = PurePosixPath(path.as_posix())
         if path.is_dir():
             project = cls.of_members(path.name, of_folder(path), encoding)
@@ -123,8 +125,11 @@ class Project:
                     folder = common_folder([one.path.parent for one in split.labels])
                     name = member.path.name if isinstance(self.tree, Disk) or not folder.name else str(folder)
                     file_format = format_of(split.labels, self.encoding)
-                    file_format = file_format if file_format.many_files else TEXT
-                    yield Group(name, file_format, split.labels, split.images, member, split.key)
+                    if not file_format.many_files:
+                        file_format = TEXT
+                    yield Group(
+                        name, file_format, split.labels, images=split.images, class_names=member, split=split.key
+                    )
 
     def candidates(self) -> Iterator[Group]:
         """Every group that could be one side, the likeliest first."""
@@ -133,6 +138,7 @@ class Project:
         yield from sorted(groups, key=lambda group: (split_rank(group), -len(group.members), group.format is TABLE))
 
     def without_boxes(self) -> InputError:
+        """Return the error for a project in which no boxes were found."""
         if not isinstance(self.tree, Disk):
             return InputError(f"{self.name} has no XML, JSON, text or table of boxes. Give the folder that holds them.")
         settings = DataYaml(self.heap.class_names[0], self.encoding)
@@ -147,31 +153,39 @@ class Project:
     def images_of(self, group: Group) -> dict[PurePosixPath, Member]:
         """A group's images, each by the path that its label file would have, apart from the extension."""
         folders = {member.path.parent for member in group.members}
-        found = {}
-        for image in [*self.heap.images, *self.images_beside] if group.images is None else group.images:
+        by_path = {}
+        images = group.images
+        if images is None:
+            images = [*self.heap.images, *self.images_beside]
+        for image in images:
             folder = image.path.parent
-            folder = folder if folder in folders else labels_folder(folder)
+            if folder not in folders:
+                folder = labels_folder(folder)
             if folder in folders or group.images is not None:
-                found[folder / image.path.name] = image
-        return found
+                by_path[folder / image.path.name] = image
+        return by_path
 
     def class_names_of(self, group: Group) -> Member | None:
-        """The file of class names that lies nearest above the group's files."""
+        """Return the group's own file of class names; or else the nearest above its files; or else any."""
+        if group.class_names or not self.heap.class_names:
+            return group.class_names
         folder = group.members[0].path.parent
         above = [one for one in self.heap.class_names if folder.is_relative_to(one.path.parent)]
-        nearest = max(above, key=lambda one: len(one.path.parts), default=None)
-        return group.class_names or nearest or next(iter(self.heap.class_names), None)
+        return max(above, key=lambda one: len(one.path.parts), default=self.heap.class_names[0])
 
     def other_splits(self, group: Group) -> frozenset[str]:
         """The stems of the images that have labels in the project's other splits."""
-        rank = split_rank(group)
-        others = [one for one in self.heap.groups if one.format is group.format and split_rank(one) not in (rank, 1)]
+        same_or_unnamed = (split_rank(group), SPLIT_ORDER.index(""))
+        others = [
+            one for one in self.heap.groups if one.format is group.format and split_rank(one) not in same_or_unnamed
+        ]
         return frozenset(stem(member.path.stem) for other in others for member in other.members)
 
 
 def _names_above(path: Path) -> Iterator[Member]:
     """Files of class names in the folders above a path, the nearest first."""
-    for folder in path.parents[: 3 if path.is_dir() else 1]:
+    levels = 3 if path.is_dir() else 1
+    for folder in path.parents[:levels]:
         for name in _NAMES_NEARBY:
             if (folder / name).is_file():
                 yield Member(PurePosixPath("..", name), folder / name)

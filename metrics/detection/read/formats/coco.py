@@ -12,7 +12,7 @@ import polars as pl
 from ....core.arrays import Array
 from ....core.cancellation import checkpoint
 from ....core.errors import InputError, counted, listing
-from ...annotations import ImageInfo, RawAnnotations, Readings, known_size
+from ...annotations import ImageInfo, RawAnnotations, Readings, known_size, unless_all_nan
 from ...box_formats import are_fractions
 from .declaration import FileBatch, Format, Sample
 from .json_text import decode, is_json_lines
@@ -74,7 +74,7 @@ Result = TypeVar("Result", bound=_Result)
 
 
 def _ids(ids: list[int | str]) -> pl.Series:
-    """As integers if they all are, which become text far more quickly at the end than one at a time."""
+    """Return the ids as integers if they all are, which become text far more quickly at the end than one at a time."""
     try:
         return pl.Series(ids, dtype=pl.Int64)
     except (TypeError, OverflowError):
@@ -82,23 +82,29 @@ def _ids(ids: list[int | str]) -> pl.Series:
 
 
 def _as_text(blocks: list[pl.Series]) -> pl.Series:
+    """Return the blocks of ``_ids`` as one column of text."""
     if any(block.dtype == pl.String for block in blocks):
         blocks = [block.cast(pl.String) for block in blocks]
     return pl.concat(blocks, rechunk=True).cast(pl.String)
 
 
 def _box_array(boxes: list[_Box]) -> Array:
-    """The boxes with the shape (4, n), without a loop in Python.
+    """Return the boxes as (4, n), without a loop in Python.
 
     MessagePack writes each box as one marker byte and four floats, each of which is a marker byte and eight big-endian
-    bytes. So the floats lie at fixed strides, and NumPy can read them in place.
+    bytes. So every float lies a fixed number of bytes after the last, and NumPy can read them where they are::
+
+        list's header | box, float, LEFT, float, TOP, float, WIDTH, float, HEIGHT | box, float, LEFT, ...
+        1 to 5 bytes    1    1      8     1      8    1      8      1      8
+
+    The slow twin is ``np.array([[box.left, box.top, box.width, box.height] for box in boxes]).T``.
     """
     packed = msgspec.msgpack.encode(boxes)
     float_bytes = 1 + 8
     box_bytes = 1 + 4 * float_bytes
-    first_box = len(packed) - box_bytes * len(boxes)  # after the list's header, whose length varies
-    first_float = first_box + 2  # after the box's marker and its own
-    return np.ndarray((4, len(boxes)), ">f8", buffer=packed, offset=first_float, strides=(float_bytes, box_bytes))
+    header_bytes = len(packed) - box_bytes * len(boxes)
+    first_left = header_bytes + 2  # after the box's marker and the float's
+    return np.ndarray((4, len(boxes)), ">f8", buffer=packed, offset=first_left, strides=(float_bytes, box_bytes))
 
 
 class _Columns:
@@ -122,6 +128,7 @@ class _Columns:
         score = np.concatenate(self.scores)
         numbers = np.concatenate(self.boxes, axis=1, out=np.empty((4, len(score))))
         fractions = are_fractions(numbers)
+        guess = f"The boxes of {name} were read as fractions of the image." if fractions else ""
         return RawAnnotations(
             name=name,
             image=_as_text(self.images),
@@ -129,10 +136,10 @@ class _Columns:
             numbers=numbers,
             box_format="xywh",
             where=lambda row: f"{name}, entry {row + 1:,}{within}",
-            score=None if np.isnan(score).all() else score,
+            score=unless_all_nan(score),
             fractions=fractions,
             has_image_ids=True,
-            guess=f"The boxes of {name} were read as fractions of the image." if fractions else "",
+            guess=guess,
         )
 
 
@@ -146,7 +153,10 @@ def _blocks(name: str, text: bytes, form: type[Result]) -> Iterator[list[Result]
     done = 0
     while True:
         cut = _BETWEEN_RESULTS.search(text, start + _BLOCK)
-        part = b"[%s]" % text[start : cut.start() + 1] if cut else b"[" + text[start:]
+        if cut:
+            part = b"[%s]" % text[start : cut.start() + 1]
+        else:
+            part = b"[" + text[start:]
         try:
             block = msgspec.json.decode(part, type=list_of_results, strict=False)
         except (ValueError, RecursionError):  # the whole file tells a bad cut from a fault, and where that is
@@ -160,6 +170,7 @@ def _blocks(name: str, text: bytes, form: type[Result]) -> Iterator[list[Result]
 
 
 def _read_results(batch: FileBatch) -> Readings:
+    """Read a list of results. Names of files and classes are used only if every result has one."""
     (file,) = batch.files()
     columns = _Columns()
     if not re.search(rb'"(file|category)_name"', file.text[:100_000]):
@@ -184,6 +195,7 @@ def _read_results(batch: FileBatch) -> Readings:
 
 
 def _read_data_set(batch: FileBatch) -> Readings:
+    """Read a data set's annotations, with its images and categories."""
     (file,) = batch.files()
     name = batch.name
     data_set = decode(name, file.text, _DataSet)
@@ -229,6 +241,7 @@ def _only_listed(annotations: RawAnnotations, ids: pl.Series, listed: list[str],
 
 
 def _without_placeholder_areas(annotations: RawAnnotations) -> RawAnnotations:
+    """Drop the stated areas if they are all 0 or all 1, which some tools write instead of working them out."""
     area = annotations.area
     if area is None or not len(area) or area[0] not in (0, 1) or (area != area[0]).any():
         return annotations
@@ -242,6 +255,7 @@ def _without_placeholder_areas(annotations: RawAnnotations) -> RawAnnotations:
 
 
 def _where_pycocotools_differs(name: str, rows: list[_Annotation]) -> Iterator[str]:
+    """Yield a note on each thing in the file that pycocotools treats in a way that its user may not expect."""
     ids = [row.id for row in rows if row.id is not None]
     distinct = set(ids)
     if 0 in distinct:
@@ -260,7 +274,7 @@ def _where_pycocotools_differs(name: str, rows: list[_Annotation]) -> Iterator[s
 
 
 def _is_data_set(sample: Sample) -> bool:
-    """Its annotations may start only after megabytes of images."""
+    """Return whether it has any key of a data set. Its annotations may start only after megabytes of images."""
     if not re.match(rb"\s*+\{", sample.text) or is_json_lines(sample.text):
         return False
     return any(sample.has_keys(key) for key in ("annotations", "images", "categories", "licenses"))

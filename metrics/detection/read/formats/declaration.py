@@ -52,6 +52,8 @@ class Sample:
 
 
 class TextFile(NamedTuple):
+    """A file, decoded to UTF-8."""
+
     name: str
     """Its path among the files that are read together."""
     text: bytes
@@ -63,6 +65,7 @@ class TextFile(NamedTuple):
 
 
 def image_named_by(path: PurePosixPath) -> str:
+    """Return an image's key: its path without the suffix of an image."""
     return str(path.parent / stem(path.name))
 
 
@@ -83,13 +86,15 @@ class FileBatch:
     notes: list[str] = field(default_factory=list)
 
     def decoded(self, member: Member, encoding: str | None = None) -> TextFile:
-        """``encoding`` is one that the file itself declares."""
+        """Return a file as UTF-8. ``encoding`` is one that the file itself declares."""
         checkpoint()
         name = str(member.path)
         text, notes = utf8(name, member.read(), self.encoding or encoding)
         if not self.notes:  # one note on the encoding serves for a whole folder
             self.notes += notes
-        return TextFile(name, without_fences(text) if b"```" in text[:20] else text)
+        if b"```" in text[:20]:
+            text = without_fences(text)
+        return TextFile(name, text)
 
     def files(self) -> Iterator[TextFile]:
         """One at a time, so that they are never all in memory."""

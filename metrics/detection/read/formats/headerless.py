@@ -40,7 +40,9 @@ def _are_whole(values: Array, low: float, high: float = np.inf) -> bool:
 
 def _under_our_protocol(annotations: RawAnnotations, benchmark: str, is_truth: bool) -> Readings:
     note = f"{benchmark}'s benchmark has rules of its own. This number follows the chosen protocol instead."
-    return [annotations.noting(note) if is_truth else annotations]
+    if is_truth:
+        annotations = annotations.noting(note)
+    return [annotations]
 
 
 # KITTI: class, truncation, occlusion, angle, the corners, seven numbers in 3D, and a detection's score.
@@ -125,7 +127,8 @@ def _read_mot(batch: FileBatch) -> Readings:
             frame, _, *box, confidence = line.numbers(0, 7)
             label = f"{float(line.fields[7]):g}" if len(line.fields) == 9 else "-1"
             is_ignored = batch.is_truth and confidence == 0
-            classes |= set() if is_ignored else {label}
+            if not is_ignored:
+                classes.add(label)
             collector.add(line.place, f"{folder}{frame:06.0f}", label, box, score=confidence, region=is_ignored)
     annotations = collector.annotations("xywh")
     if len(classes) <= 1:
@@ -151,7 +154,8 @@ def _is_retinanet(sample: Sample) -> bool:
 
 def _class_and_score(line: Line) -> tuple[str | None, float | None]:
     """From the fields after the box, of which a score is the one with decimals."""
-    label, score = None, None
+    label = None
+    score = None
     for field, letter in zip(line.fields[5:], line.shape[5:], strict=True):
         is_class = letter == "W" or (label is None and "W" not in line.shape and field.isdecimal())
         if is_class:
@@ -174,12 +178,14 @@ def _read_retinanet(batch: FileBatch) -> Readings:
         if not has_classes:
             if line.shape not in ("INNNN", "INNNNN"):
                 raise line.unlike("like the lines that have no class")
-            label, score = ONLY_CLASS, next(iter(line.numbers(5)), None)
+            label = ONLY_CLASS
+            score = float(line.fields[5]) if len(line.fields) > 5 else None
         collector.add(line.place, line.fields[0], label, line.numbers(1, 5), score=score)
     annotations = replace(collector.annotations("xyxy"), has_classes=has_classes)
     likeliest, *others = open_readings(annotations, ["xyxy", "xywh", "cxcywh"])
-    is_retinanets_own = has_classes and likeliest.box_format == "xyxy"
-    return [replace(likeliest, guess="") if is_retinanets_own else likeliest, *others]
+    if has_classes and likeliest.box_format == "xyxy":  # RetinaNet's own form, and so no guess
+        likeliest = replace(likeliest, guess="")
+    return [likeliest, *others]
 
 
 # YOLO for Keras: an image, and then "left,top,right,bottom,class" for each of its boxes, between spaces.

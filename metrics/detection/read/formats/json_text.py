@@ -19,7 +19,8 @@ def decode(name: str, text: bytes, form: type[T]) -> T:
         except msgspec.ValidationError:
             raise
         except msgspec.DecodeError:
-            text = _STRING_OR_NAN.sub(lambda found: found[1] or b"null", text)
+            # Strings are matched too, and kept, so that a NaN inside one is left alone.
+            text = _STRING_OR_NAN.sub(lambda match: match[1] or b"null", text)
             return msgspec.json.decode(text, type=form, strict=False)
     except msgspec.ValidationError as error:
         raise _wrong_value(name, text, str(error)) from None
@@ -39,13 +40,16 @@ def _wrong_value(name: str, text: bytes, message: str) -> InputError:
     if entry:
         list_name, index, key = entry.groups()
         place += f", entry {int(index) + 1:,}"
-        place += f" of {list_name!r}" if list_name else ""
-        place += f", in {key!r}" if key else ""
+        if list_name:
+            place += f" of {list_name!r}"
+        if key:
+            place += f", in {key!r}"
     hint = " A box is four numbers: left, top, width and height." if "bbox" in path + fault else ""
     return InputError(f"{place}: {fault}. Correct it.{hint}")
 
 
 def _invalid(name: str, text: bytes, message: str) -> InputError:
+    """Return the error for text that is not JSON, with the line of the byte that msgspec's message names."""
     byte = re.search(r"byte (\d+)", message)
     at = int(byte[1]) if byte else len(text)
     line = text.count(b"\n", 0, at) + 1
@@ -57,4 +61,5 @@ def _invalid(name: str, text: bytes, message: str) -> InputError:
 
 
 def is_json_lines(text: bytes) -> bool:
+    """Return whether the text starts with an object on one line, and then another."""
     return bool(re.match(rb"\s*+\{[^\n]*\}[ \t]*+\n\s*+\{", text[:100_000]))

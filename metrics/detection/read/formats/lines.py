@@ -12,6 +12,8 @@ _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(\.\d*+)?")
 
 
 class Line(NamedTuple):
+    """One line of a text file, split into fields."""
+
     place: FilePlace
     text: str
     fields: list[str]

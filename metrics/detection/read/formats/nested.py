@@ -11,6 +11,7 @@ import polars as pl
 from ....core.arrays import Json
 from ....core.cancellation import checkpoint
 from ....core.errors import InputError, quoted
+from ....image_store import Size
 from ...annotations import (
     Collector,
     FilePlace,
@@ -73,14 +74,19 @@ class Nested:
     """Several, if the format leaves it open."""
 
     def read(self, batch: FileBatch) -> Readings:
+        """Read the files, and return each way in which their boxes can be understood."""
         collector = Collector(batch.name)
         numbers: list[str | None] = []
         for file in batch.files():
             records = self.records(file)
             for number, record in enumerate(records, 1):
                 checkpoint()
-                place = f"{file.name}, record {number:,}" if len(records) > 1 else file.name
-                image = self._image(record, place, file.image if len(records) == 1 else None)
+                if len(records) == 1:
+                    place = file.name
+                    image = self._image(record, place, by_file=file.image)
+                else:
+                    place = f"{file.name}, record {number:,}"
+                    image = self._image(record, place, by_file=None)
                 if batch.is_truth and image in collector.images:
                     raise InputError(f"{place} is for {quoted(image)}, as an earlier record is. Keep one of the two.")
                 try:
@@ -99,6 +105,7 @@ class Nested:
         return open_readings(annotations, likeliest_for_bbox(annotations))
 
     def _image(self, record: Json, place: str, by_file: str | None) -> str:
+        """Return the image that a record names, or else ``by_file``. Refuse a record that has neither."""
         name = value_at(record, self.image) if isinstance(self.image, str) else self.image(record)
         if isinstance(name, str | int) and name != "":
             return str(name)
@@ -110,14 +117,15 @@ class Nested:
         self, collector: Collector, record: Record, image: str, place: str, is_truth: bool
     ) -> list[str | None]:
         """Add one image's objects, and give the number of each one's class."""
-        objects = value_at(record, self.objects) if isinstance(self.objects, str) else self.objects(record, is_truth)
-        if objects is None:
-            if isinstance(self.objects, str):
+        if isinstance(self.objects, str):
+            objects = value_at(record, self.objects)
+            if objects is None:
                 raise InputError(f"{place} has no {quoted(self.objects.split()[0])}. Export it again.")
-            return []
-        # Label Studio states the size with each object.
-        width, height = (value_at(record, path) or value_at(next(iter(objects), None), path) for path in self.size)
-        collector.images[image] = ImageInfo(image, known_size(width and float(width), height and float(height)))
+        else:
+            objects = self.objects(record, is_truth)
+            if objects is None:
+                return []
+        collector.images[image] = ImageInfo(image, self._size(record, objects))
         words = f"{place}, object"
         class_numbers = []
         for number, item in enumerate(objects, 1):
@@ -126,13 +134,24 @@ class Nested:
             if box is None:
                 collector.shapes_without_a_box += 1
                 continue
-            label, class_number = value_at(item, self.label), value_at(item, self.class_number)
-            label = class_number if label is None else label
+            class_number = _text(value_at(item, self.class_number))
+            label = _text(value_at(item, self.label))
+            if label is None:
+                label = class_number
             score = value_at(item, self.score)
-            score = None if score is None else _number(score, where, "score")
-            collector.add(where, image, None if label is None else str(label), box, score=score)
-            class_numbers.append(None if class_number is None else str(class_number))
+            if score is not None:
+                score = _number(score, where, "score")
+            collector.add(where, image, label, box, score=score)
+            class_numbers.append(class_number)
         return class_numbers
+
+    def _size(self, record: Record, objects: list[Record]) -> Size | None:
+        """Return the image's size, from its record; or else from its first object, where Label Studio states it."""
+        sides = []
+        for path in self.size:
+            side = value_at(record, path) or value_at(next(iter(objects), None), path)
+            sides.append(float(side or 0))
+        return known_size(*sides)
 
     def _box(self, item: Record, place: FilePlace) -> list[float] | None:
         """Its four numbers; or None, for a shape that has no box."""
@@ -147,12 +166,16 @@ class Nested:
         return [_number(value, place, "box") for value in numbers]
 
 
+def _text(value: Json) -> str | None:
+    return None if value is None else str(value)
+
+
 def _number(value: Json, place: FilePlace, what: str) -> float:
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):
-        found = "is missing" if value is None else f"is {quoted(value)}, which is not a number"
-        raise InputError(f"{place}: {quoted(what)} {found}. Correct it.") from None
+        fault = "is missing" if value is None else f"is {quoted(value)}, which is not a number"
+        raise InputError(f"{place}: {quoted(what)} {fault}. Correct it.") from None
 
 
 def _declare(name: str, recognises: Callable[[Sample], bool], nested: Nested, **traits: bool) -> Format:
@@ -167,8 +190,9 @@ def _labelme_objects(record: Record, is_truth: bool) -> list[Record]:
         if kind == "circle":  # its centre, and a point on it
             radius = math.dist(points[:2], points[2:4])
             points = [points[0] - radius, points[1] - radius, points[0] + radius, points[1] + radius]
-        has_area = kind in ("rectangle", "polygon", "rotation", "circle", "mask")
-        objects.append(shape | {"points": points if has_area else None})
+        if kind not in ("rectangle", "polygon", "rotation", "circle", "mask"):  # it has no area
+            points = []
+        objects.append(shape | {"points": points})
     return objects
 
 
@@ -254,7 +278,12 @@ ULTRALYTICS = _declare(
 
 def _roboflow_records(file: TextFile) -> list[Json]:
     """A workflow wraps the model's reply in another 'predictions'."""
-    return [one["predictions"] if isinstance(value_at(one, "predictions"), dict) else one for one in _records(file)]
+    records = []
+    for record in _records(file):
+        if isinstance(value_at(record, "predictions"), dict):
+            record = record["predictions"]
+        records.append(record)
+    return records
 
 
 ROBOFLOW = _declare(

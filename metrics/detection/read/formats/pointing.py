@@ -25,6 +25,7 @@ class ColumnsNeeded(Note):
 
 
 def as_option(roles: Mapping[str, int]) -> str:
+    """Return the text that gives these columns their roles, as ``pointed_at`` takes it."""
     return ",".join(f"{role}={number}" for role, number in roles.items())
 
 
@@ -38,7 +39,7 @@ def _title(column: Column) -> str:
 def columns_needed(table: Table, guess: Mapping[str, Column], lacking: str, is_truth: bool) -> InputError:
     """The refusal of a table, which says what was found and what would be read. ``lacking`` may be empty."""
     titles = [_title(column) for column in table.columns]
-    found = ", ".join(f"{number}. {title}" for number, title in enumerate(titles[:_MOST_LISTED], 1))
+    listed = ", ".join(f"{number}. {title}" for number, title in enumerate(titles[:_MOST_LISTED], 1))
     if not table.headed:
         fact = f"{table.name} has no header, and its {counted(len(titles), 'column')} are in no order that is known"
     elif lacking:
@@ -52,7 +53,9 @@ def columns_needed(table: Table, guess: Mapping[str, Column], lacking: str, is_t
         fix = Fix("Their names suggest these roles, which you can confirm or correct", option, as_option(numbers))
     else:
         fix = Fix("If it has a row for each box, point at its columns, as in image=1,class=2,xmin=3,…", option)
-    note = ColumnsNeeded(f"{fact}: {found}{', …' if len(titles) > _MOST_LISTED else ''}.", fix)
+    if len(titles) > _MOST_LISTED:
+        listed += ", …"
+    note = ColumnsNeeded(f"{fact}: {listed}.", fix)
     note.titles = titles
     note.guess = numbers
     return InputError(note, option)

@@ -49,11 +49,14 @@ _BOX_COLUMNS = (
 def _all_named(table: Table, choices: str) -> Iterator[Column]:
     """The columns that have one of these names, in the order of the names. 'box.x1' is also called 'x1'."""
     for choice in choices.split():
-        found = [column for column in table.columns if _key(column.header) == choice]
-        if len(found) > 1:
-            raise InputError(f"{table.name} has the columns {listing(c.name for c in found)}. Keep just one of them.")
+        exact = [column for column in table.columns if _key(column.header) == choice]
+        if len(exact) > 1:
+            raise InputError(f"{table.name} has the columns {listing(c.name for c in exact)}. Keep just one of them.")
         inner = [column for column in table.columns if _key(column.header.rpartition(".")[2]) == choice]
-        yield from found or (inner if len(inner) == 1 and choice != "name" else [])
+        if exact:
+            yield exact[0]
+        elif len(inner) == 1 and choice != "name":
+            yield inner[0]
 
 
 def _key(header: str) -> str:
@@ -81,6 +84,7 @@ def _with_box_spread(table: Table) -> Table:
 
 
 def _box_columns(table: Table) -> tuple[list[Column], list[str]] | None:
+    """Return a box's four columns and the box formats that their names allow, or None."""
     for choices, box_formats in _BOX_COLUMNS:
         columns = [column for column in (_named(table, one) for one in choices) if column]
         if len(columns) == 4:
@@ -89,6 +93,7 @@ def _box_columns(table: Table) -> tuple[list[Column], list[str]] | None:
 
 
 def _flags(column: Column | None) -> Array | None:
+    """Return a column of yes and no as booleans. Refuse any other value."""
     if column is None:
         return None
     meanings = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False, "-1": False}
@@ -128,30 +133,35 @@ def _could_have_classes(table: Table, used: list[Column]) -> bool:
 
 
 def _images(table: Table, image: pl.Series, box: list[Column]) -> dict[str, ImageInfo]:
+    """Return each image, with the size that its first row states."""
     first_rows = image.arg_unique().to_list()
     sides = []
     for side in ("width", "height"):
         column = _named(table, f"image{side} img{side} {side}")
-        sides.append(np.zeros(len(first_rows)) if column is None or column in box else column.numbers[first_rows])
+        if column is None or column in box:
+            sides.append(np.zeros(len(first_rows)))
+        else:
+            sides.append(column.numbers[first_rows])
     rows = zip(image.gather(first_rows), *sides, strict=True)
     return {name: ImageInfo(name, known_size(width, height)) for name, width, height in rows}
 
 
 def read_table(whole: Table, batch: FileBatch) -> Readings:
     """The boxes of a table whose columns have known names, or have been pointed at."""
-    found_as = whole
+    original = whole
     if batch.columns:
         whole = pointed_at(whole, batch.columns)
     whole = _with_box_spread(whole)
-    box, image_column = _box_columns(whole), _image_column(whole)
+    box = _box_columns(whole)
+    image_column = _image_column(whole)
     if box is None:
-        raise columns_needed(found_as, guessed_roles(found_as), "a box", batch.is_truth)
+        raise columns_needed(original, guessed_roles(original), "a box", batch.is_truth)
     if image_column is None:
-        raise columns_needed(found_as, guessed_roles(found_as), "the image", batch.is_truth)
+        raise columns_needed(original, guessed_roles(original), "the image", batch.is_truth)
     box_columns, box_formats = box
     has_classes = next(_class_columns(whole), None) is not None
     if not has_classes and not batch.columns and _could_have_classes(whole, [*box_columns, image_column]):
-        raise columns_needed(found_as, guessed_roles(found_as), "the class", batch.is_truth)
+        raise columns_needed(original, guessed_roles(original), "the class", batch.is_truth)
 
     # A row without a box names an image that has no objects.
     is_bare = np.all([column.missing_numbers() for column in box_columns], axis=0)
@@ -168,26 +178,34 @@ def read_table(whole: Table, batch: FileBatch) -> Readings:
         )
     if len(box_formats) == 1:
         return [annotations]
-    return open_readings(annotations, likeliest_for_bbox(annotations) if "xyxy" in box_formats else box_formats)
+    if "xyxy" in box_formats:
+        box_formats = likeliest_for_bbox(annotations)
+    return open_readings(annotations, box_formats)
 
 
 def _rows(table: Table, image: pl.Series, box_format: str, is_truth: bool) -> RawAnnotations:
+    """Return the annotations of a table in which every row has a box."""
     box = _box_columns(table)
     assert box is not None
     numbers = np.array([column.complete_numbers() for column in box[0]])
     origin = table.columns[0].origin
-    score = None if is_truth else _named(table, _SCORE)
-    area = _named(table, "area")
+    score_column = None if is_truth else _named(table, _SCORE)
+    area_column = _named(table, "area")
     classes = list(_class_columns(table))
+    label = classes[0].complete_text() if classes else pl.repeat(ONLY_CLASS, len(image), eager=True)
+    score = None
+    if score_column is not None and not score_column.missing_numbers().all():
+        score = score_column.complete_numbers()
+    area = area_column.numbers if area_column and area_column.is_numeric else None
     annotations = RawAnnotations(
         name=table.name,
         image=image,
-        label=classes[0].complete_text() if classes else pl.repeat(ONLY_CLASS, len(image), eager=True),
+        label=label,
         numbers=numbers,
         box_format=box_format,
         where=lambda row: f"{table.name}, {origin.unit} {origin.lines[row]}",
-        score=None if score is None or score.missing_numbers().all() else score.complete_numbers(),
-        area=area.numbers if area and area.is_numeric else None,
+        score=score,
+        area=area,
         crowd=_flags(_named(table, _CROWD)),
         difficult=_flags(_named(table, _DIFFICULT)),
         fractions=are_fractions(numbers),

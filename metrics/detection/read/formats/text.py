@@ -75,7 +75,8 @@ def _keypoint_numbers(rows: list[list[float]], declared: tuple[int, int] | None)
 
 def _lie_in_their_boxes(points: Array, cxcywh: Array) -> bool:
     """Whether points of the shape (n, k, 2) lie in boxes that lie in the image, as a polygon's vertices would not."""
-    centre, size = cxcywh[:, None, :2], cxcywh[:, None, 2:]
+    centre = cxcywh[:, None, :2]
+    size = cxcywh[:, None, 2:]
     is_in_image = (np.abs(centre - 0.5) + size / 2 <= 0.52).all()
     is_in_box = (np.abs(points - centre) <= 0.6 * size).all(axis=-1) | (points == 0).all(axis=-1)
     # Read as a box, a polygon's first two vertices give a size that is nearly the centre.
@@ -159,7 +160,9 @@ def _readings(annotations: RawAnnotations, more_words: str = "", is_yolos_order:
     if not annotations.fractions:
         return open_readings(annotations, ["xyxy", "xywh", "cxcywh"], more_words)
     likeliest, *others = open_readings(annotations, ["cxcywh", "xywh", "xyxy"], more_words)
-    return [replace(likeliest, guess="") if is_yolos_order else likeliest, *others]
+    if is_yolos_order:
+        likeliest = replace(likeliest, guess="")
+    return [likeliest, *others]
 
 
 def _readings_with_scores(annotations: RawAnnotations, fifth: Array) -> Readings:
@@ -198,8 +201,8 @@ def _are_vertices(numbers: list[float]) -> bool:
 
 
 def _class_of(file: str) -> str | None:
-    found = _KIT_FILE.fullmatch(PurePosixPath(file).stem)
-    return found[1] if found else None
+    match = _KIT_FILE.fullmatch(PurePosixPath(file).stem)
+    return match[1] if match else None
 
 
 def _read_kit(batch: FileBatch) -> Readings:

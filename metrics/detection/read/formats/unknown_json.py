@@ -14,11 +14,15 @@ from .pointing import columns_needed
 from .table import guessed_roles, read_table
 
 
+def _dotted(path: str, key: str) -> str:
+    return f"{path}.{key}" if path else key
+
+
 def _cells(value: Json, path: str = "") -> Iterator[tuple[str, Json]]:
     """The plain values inside, by dotted path. A list of four numbers is four of them, and other lists are skipped."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _cells(inner, f"{path}.{key}" if path else key)
+            yield from _cells(inner, _dotted(path, key))
     elif not isinstance(value, list):
         yield path, value
     elif len(value) == 4 and all(isinstance(number, int | float) for number in value):
@@ -45,7 +49,7 @@ def _rows(value: Json, path: str = "") -> list[Record]:
     if not isinstance(value, dict):
         return []
     for key, inner in value.items():
-        rows = _rows(inner, f"{path}.{key}" if path else key)
+        rows = _rows(inner, _dotted(path, key))
         if rows:
             around = dict(_cells({other: value[other] for other in value if other != key}, path))
             return [around | row for row in rows]
@@ -61,14 +65,16 @@ def _read(batch: FileBatch) -> Readings:
     for file in batch.files():
         value = parsed(file)
         try:
-            found = _rows(value)
+            own_rows = _rows(value)
         except RecursionError:
-            found = []
-        if not found and len(batch.members) == 1:
+            own_rows = []
+        if not own_rows and len(batch.members) == 1:
             first = value[0] if isinstance(value, list) and value else value
             keys = f" Its keys are {listing(first, most=12)}." if isinstance(first, dict) else ""
             raise InputError(f"{file.name} is JSON, but has no list of objects with a box's four numbers.{keys}")
-        rows += [{"file": file.image} | row for row in found] if len(batch.members) > 1 else found
+        if len(batch.members) > 1:
+            own_rows = [{"file": file.image} | row for row in own_rows]
+        rows += own_rows
     table = table_of_json(Document(batch.name, rows), batch.limits)
     if not batch.columns:
         raise columns_needed(table, guessed_roles(table), "", batch.is_truth)
@@ -81,7 +87,9 @@ def _has_inner_records(sample: Sample) -> bool:
         return False
     inner_lists = len(re.findall(rb':\s*+\[\s*+\{|:\s*+\{\s*+"0"\s*+:\s*+\{', sample.text))
     is_one_record = bool(re.match(rb"\s*+\{", sample.text)) and not is_json_lines(sample.text)
-    return inner_lists > (1 if is_one_record and sample.has_keys("image") else 0)
+    if is_one_record and sample.has_keys("image"):
+        return inner_lists > 1
+    return inner_lists > 0
 
 
 UNKNOWN_JSON = Format("JSON", _has_inner_records, _read, many_files=True, whole_data_sets=True)

@@ -21,7 +21,8 @@ def _documents(batch: FileBatch, root_tag: str) -> Iterator[tuple[TextFile, Elem
         # The parser knows no encoding of several bytes a character, such as GBK, so it is given text.
         declared = _DECLARED_ENCODING.match(member.start(200))
         is_special = declared is not None and not declared[1].lower().startswith(b"utf")
-        file = batch.decoded(member, declared[1].decode() if declared and is_special else None)
+        encoding = declared[1].decode() if declared and is_special else None
+        file = batch.decoded(member, encoding)
         try:
             root = fromstring(file.text.decode().lstrip())
         except DefusedXmlException:
@@ -37,8 +38,8 @@ def _number(text: str | None, place: object, what: str) -> float:
     try:
         return float(text or "")
     except ValueError:
-        found = f"is {quoted(text)}, which is not a number" if text else "is missing"
-        raise InputError(f"{place}: {what} {found}. Correct it.") from None
+        fault = f"is {quoted(text)}, which is not a number" if text else "is missing"
+        raise InputError(f"{place}: {what} {fault}. Correct it.") from None
 
 
 def _optional_number(text: str | None, place: object, what: str) -> float | None:
