@@ -14,20 +14,33 @@ from ..present.escaping import printable
 from ..tables.source import Source
 from . import output
 
-_MODULES = {"app": "launch", "ap": "ap", "threshold": "threshold", "detection": "detection"}
-_MODULES |= {"retrieval": "retrieval", "embeddings": "retrieval", "counts": "counts"}
+_MODULES = {
+    "app": "launch",
+    "ap": "ap",
+    "threshold": "threshold",
+    "detection": "detection",
+    "retrieval": "retrieval",
+    "embeddings": "retrieval",
+    "counts": "counts",
+}
+"""The module of each command, in which it is the function of the same name."""
 
 
 def _plain_command(kind: AnyKind) -> Callable[..., None]:
+    """Return a command that reads files of this kind, and prints their summary."""
+
     def command(files: list[Path], report: output.Report = None, as_json: output.AsJson = False) -> None:
-        deliver = output.Delivery(report, as_json).checked(None, files)
-        deliver(kind.summarise(output.read(kind, kind.files({MAIN: tuple(map(Source.of_path, files))}))))
+        delivery = output.Delivery(report=report, as_json=as_json)
+        delivery.check(inputs=files)
+        sources = tuple(map(Source.of_path, files))
+        data = output.read(kind, kind.files({MAIN: sources}))
+        delivery.deliver(kind.summarise(data))
 
     return command
 
 
 def _commands(asked: str = "") -> typer.Typer:
-    """Only the one that was asked for is loaded. A kind that has no options needs no command of its own."""
+    """Return the program with just the command that was asked for, which is quicker to load; or else with all."""
     commands = typer.Typer(
         callback=lambda: None,  # so that one command is still called by its name
         help="Average precision under every convention. Without a command, starts the app.",
@@ -36,23 +49,29 @@ def _commands(asked: str = "") -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in [asked] if asked in _MODULES else _MODULES:
-        commands.command(name)(getattr(import_module(f".{_MODULES[name]}", __name__), name))
+    names = [asked] if asked in _MODULES else list(_MODULES)
+    for name in names:
+        module = import_module(f".{_MODULES[name]}", __name__)
+        commands.command(name)(getattr(module, name))
     if asked not in _MODULES:
         from ..catalogue import KINDS
 
-        for kind in (kind for kind in KINDS if kind.command not in _MODULES):
-            commands.command(kind.command)(_plain_command(kind))
+        for kind in KINDS:
+            if kind.command not in _MODULES:  # a kind that has no options needs no command of its own
+                commands.command(kind.command)(_plain_command(kind))
     return commands
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """Run the command. Without one, start the app. Bad input ends with a message and the exit status 2."""
+    if arguments is None:
+        arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments = ["app", *arguments]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe or a file would get the local code page
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         _commands(arguments[0])(arguments, prog_name="ap-explorer")
     except InputError as error:

@@ -19,33 +19,33 @@ from ..scores.summary.models import summarise
 from ..scores.units import with_unit
 from ..tables import names
 from . import output
-from . import scores as given
+from . import scores as score_input
 from .gate import Gate
 
 
 def ap(
-    file: given.File,
-    labels: given.Labels = None,
-    label: given.Label = None,
-    score: given.Score = None,
+    file: score_input.File,
+    labels: score_input.Labels = None,
+    label: score_input.Label = None,
+    score: score_input.Score = None,
     positive: output.Positive = None,
     ignore: output.Ignore = None,
-    weight: given.Weight = None,
-    where: given.Where = None,
-    unit: given.Unit = None,
-    total_positives: given.Totals = None,
-    lower_is_better: given.LowerIsBetter = False,
-    higher_is_better: given.HigherIsBetter = False,
-    join: given.Join = None,
+    weight: score_input.Weight = None,
+    where: score_input.Where = None,
+    unit: score_input.Unit = None,
+    total_positives: score_input.Totals = None,
+    lower_is_better: score_input.LowerIsBetter = False,
+    higher_is_better: score_input.HigherIsBetter = False,
+    join: score_input.Join = None,
     as_is: output.AsItIs = False,
-    drop_missing: given.DropMissing = False,
-    sheet: given.Sheet = None,
+    drop_missing: score_input.DropMissing = False,
+    sheet: score_input.Sheet = None,
     encoding: output.Encoding = None,
-    ties: given.Ties = "group",
-    grid: given.Grid = "exact",
-    convention: given.Convention = "step",
-    baseline: given.Baseline = None,
-    pair: given.Pair = False,
+    ties: score_input.Ties = "group",
+    grid: score_input.Grid = "exact",
+    convention: score_input.Convention = "step",
+    baseline: score_input.Baseline = None,
+    pair: score_input.Pair = False,
     by: Annotated[
         str | None, typer.Option(metavar="COL", help="Give AP for each value of this column, and mAP.")
     ] = None,
@@ -58,8 +58,15 @@ def ap(
     as_json: output.AsJson = False,
 ) -> None:
     """AP of scores and labels, under all five conventions."""
-    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval)
-    deliver.checked(baseline, [file, labels])
+    delivery = output.Delivery(
+        report=report,
+        as_json=as_json,
+        markdown=markdown,
+        figure=figure,
+        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        band=interval,
+    )
+    delivery.check(inputs=[file, labels], has_baseline=baseline is not None)
     check_choice(convention, CONVENTIONS, "convention")
     settings = ScoreSettings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
     options = ScoreOptions(
@@ -68,7 +75,7 @@ def ap(
         positive=positive,
         weight=weight,
         by=by,
-        lower_is_better=given.direction(lower_is_better, higher_is_better),
+        lower_is_better=score_input.direction(lower_is_better, higher_is_better),
         drop_missing=drop_missing,
         ignore=ignore,
         pair=pair,
@@ -77,39 +84,45 @@ def ap(
         unit=unit,
         as_is=AsIs(as_is),
     )
-    sources = {MAIN: given.sources(file), LABELS: given.sources(labels)}
-    files = ScoreFiles(sources, encoding, sheet, options, ";".join(total_positives or ()), finds_classes=False)
+    sources = {MAIN: score_input.sources(file), LABELS: score_input.sources(labels)}
+    totals = ";".join(total_positives or ())
+    files = ScoreFiles(sources, encoding, sheet=sheet, options=options, totals=totals, finds_classes=False)
 
     def headline(scores: Scores) -> str:
         return _grouped(scores, by).headline(convention, settings.counting)
 
-    scores, files = given.read(files, baseline, headline)
+    scores, files = score_input.read(files, baseline, headline)
     if unit is not None or interval or report or figure or baseline is not None:  # AP itself needs no unit
-        scores = with_unit(scores, unit, as_is, by and given.spelling(files, by))
+        scores = with_unit(scores, unit, as_is, by and score_input.spelling(files, by))
     scores = _with_pooling_noted(_grouped(scores, by), files)
-    settings = replace(settings, reading=given.filtering(files))
+    settings = replace(settings, reading=score_input.filtering(files))
     if baseline is not None:
-        settings = replace(settings, baseline=given.baseline_in(scores, files, baseline), compare=True)
+        settings = replace(settings, baseline=score_input.baseline_in(scores, files, baseline), compare=True)
     if interval or baseline is not None:  # as many as ap_interval draws, however large the data
         settings = replace(settings, resamples=RESAMPLES)
-    deliver(summarise(scores, settings))
+    delivery.deliver(summarise(scores, settings))
 
 
 def _grouped(scores: Scores, by: str | None) -> Scores:
+    """Return the scores split into a group for each value of the column ``by``, if one is given."""
     if by is None:
         return scores
     known = {names.words(name): name for name in scores.columns}
-    column = by if by in scores.columns else known.get(names.words(by)) or known.get(("column", by))
+    column: str | None = by
+    if by not in scores.columns:
+        column = known.get(names.words(by)) or known.get(("column", by))
     if scores.kind != "models" or len(scores.series) > 1 or column is None:
         raise InputError(
             f"Grouping by {quoted(by)} needs one label column and one score column beside it, but the scores are "
             f"{listing(scores.named)}. Choose one (--score, or --where for a long table's models), and if there are "
             "classes, the positive (--positive)."
         )
-    return scores.split(scores.series[0], column, binned=is_measure(scores.series[0].columns.whole[column]))
+    (series,) = scores.series
+    return scores.split(series, column, binned=is_measure(series.columns.whole[column]))
 
 
 def _with_pooling_noted(scores: Scores, files: ScoreFiles) -> Scores:
+    """Return the scores, with a note if the file has a column of groups that are being scored as one."""
     if scores.kind != "models" or not files.progress.by:
         return scores
     fact = f"All values of column {quoted(files.progress.by)} are pooled."

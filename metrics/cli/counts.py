@@ -36,13 +36,17 @@ def counts(
     """Reduce files larger than memory to a table of score, positives and negatives."""
     files = [path for pattern in files for path in _matching(pattern)]
     is_parquet = out.suffix.lower() == ".parquet"
-    check_outputs([(out, PARQUET if is_parquet else CSV)], files)
+    file_type = PARQUET if is_parquet else CSV
+    check_outputs([(out, file_type)], files)
     with output.progress_bar("Counting") as progress:
-        counted_rows = count_files(files, label, score, decimals, progress, encoding, as_is)
+        counted_rows = count_files(
+            files, label, score, decimals=decimals, progress=progress, encoding=encoding, as_is=as_is
+        )
     table, notes = counted_rows.table(positive, ignore)
 
     def headline_with(doubt: Doubt, choice: Fix) -> str:
-        other, _ = counted_rows.table(positive, choice.value if choice.option is Option.IGNORE else ignore)
+        ignored = choice.value if choice.option is Option.IGNORE else ignore
+        other, _ = counted_rows.table(positive, ignored)
         return f"AP {ap_text(_curve(other).ap())}"
 
     ask(AsIs(as_is).waive(notes), headline_with)
@@ -61,10 +65,15 @@ def counts(
 
 
 def _curve(table: pl.DataFrame) -> CountCurve:
-    tp, fp = (table[name].cum_sum().to_numpy() for name in ("positives", "negatives"))
+    """Return the curve of a table of counts, whose scores fall."""
+    tp = table["positives"].cum_sum().to_numpy()
+    fp = table["negatives"].cum_sum().to_numpy()
     return CountCurve(table["score"].to_numpy(), tp, fp, int(table["positives"].sum()))
 
 
 def _matching(pattern: Path) -> list[Path]:
-    """Windows' shells leave wildcards to the program."""
-    return [pattern] if pattern.exists() else [*map(Path, sorted(glob.glob(str(pattern))))] or [pattern]
+    """Return the files that a pattern matches, or else the pattern. Windows' shells leave wildcards to the program."""
+    if pattern.exists():
+        return [pattern]
+    matches = [Path(name) for name in sorted(glob.glob(str(pattern)))]
+    return matches or [pattern]

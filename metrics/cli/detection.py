@@ -1,9 +1,7 @@
 """``ap-explorer detection``."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -31,7 +29,7 @@ from . import output
 from .gate import Gate
 from .scoping import for_one_file, scoped, split_scope, value_for, values_for
 
-_LAYOUTS = "|".join(BOX_FORMATS)
+_BOX_FORMATS = "|".join(BOX_FORMATS)
 
 
 class _Fixes(NamedTuple):
@@ -46,13 +44,15 @@ class _Fixes(NamedTuple):
     columns: list[str] | None
 
     def options_for(self, file: Path, shared: DetectionOptions) -> DetectionOptions:
+        """Return the shared options, with those that hold for this file."""
         shift = value_for(file, self.class_shift, self.files, Option.CLASS_SHIFT)
         if shift is not None and not re.fullmatch(r"[-+]?\d{1,9}", shift):
             raise InputError(f"--class-shift must be a whole number, such as 1 or 1@{file}; got {quoted(shift)}.")
+        class_shift = None if shift is None else int(shift)
         return replace(
             shared,
             boxes=value_for(file, self.boxes, self.files, Option.BOXES),
-            class_shift=None if shift is None else int(shift),
+            class_shift=class_shift,
             class_map=class_map_of(values_for(file, self.class_map, self.files)),
             rescale=value_for(file, self.rescale, self.files, Option.RESCALE),
             join_images=value_for(file, self.join_images, self.files, Option.JOIN_IMAGES),
@@ -61,53 +61,71 @@ class _Fixes(NamedTuple):
 
     @property
     def for_all(self) -> list[tuple[Option, str]]:
-        """Those that name no file."""
-        options = (
-            Option.BOXES,
-            Option.CLASS_SHIFT,
-            Option.CLASS_MAP,
-            Option.RESCALE,
-            Option.JOIN_IMAGES,
-            Option.COLUMNS,
-        )
-        given = ((option, value) for option, values in zip(options, self[1:], strict=True) for value in values or ())
-        return [(option, value) for option, value in given if split_scope(value, self.files)[1] is None]
+        """Each option and value that names no file."""
+        typed = {
+            Option.BOXES: self.boxes,
+            Option.CLASS_SHIFT: self.class_shift,
+            Option.CLASS_MAP: self.class_map,
+            Option.RESCALE: self.rescale,
+            Option.JOIN_IMAGES: self.join_images,
+            Option.COLUMNS: self.columns,
+        }
+        unscoped = []
+        for option, values in typed.items():
+            for value in values or ():
+                _, file = split_scope(value, self.files)
+                if file is None:
+                    unscoped.append((option, value))
+        return unscoped
 
 
-def _read_or_ask(
-    file: Path,
-    read: Callable[[Path, DetectionOptions], DetectionData],
-    fixes: _Fixes,
-    shared: DetectionOptions,
-    protocol: Protocol,
-) -> DetectionData:
-    boxes = read(file, fixes.options_for(file, shared))
-    if len(set(fixes.files)) == 1:
-        ask_about(boxes, protocol)
-        return boxes
-    if fixes.for_all and not shared.as_is:
-        _ask_whose(file, boxes, partial(read, file, shared), fixes, protocol)
-    try:
-        ask_about(boxes, protocol)
-    except DoubtError as error:
-        raise for_one_file(error, file) from None
-    return boxes
+class _Reader(NamedTuple):
+    """Reads each detector's file against the one ground truth."""
 
+    truth: Path
+    images: Path | None
+    names: Path | None
+    encoding: str | None
+    shared: DetectionOptions
+    fixes: _Fixes
+    protocol: Protocol
 
-def _ask_whose(
-    file: Path, fixed: DetectionData, unfixed: Callable[[], DetectionData], fixes: _Fixes, protocol: Protocol
-) -> None:
-    """A fix that was meant for one of two files, but names neither, would ruin the other."""
-    try:
-        plain = map_of(unfixed(), protocol)
-    except InputError:
-        return
-    value, (first, *more) = map_of(fixed, protocol), fixes.for_all
-    if value < plain / 2 and plain > 0.05:
-        other = next(path for path in fixes.files if path != file)
-        choice = scoped(Fix(f"It is for {other} alone", *first, tuple(more)), other)
-        doubt = Doubt(f"--{first[0]} names no file, but {file} fits the truth far better without it.", choice)
-        ask([doubt], lambda _, one: f"mAP {ap_text(plain if one is choice else value)} for {file}")
+    def read_or_ask(self, file: Path) -> DetectionData:
+        """Return a detector's data, or raise a ``DoubtError`` whose answers are for that file alone."""
+        data = self._read(file, self.fixes.options_for(file, self.shared))
+        if len(set(self.fixes.files)) == 1:
+            ask_about(data, self.protocol)
+            return data
+        if self.fixes.for_all and not self.shared.as_is:
+            self._ask_whose_fix(file, data)
+        try:
+            ask_about(data, self.protocol)
+        except DoubtError as error:
+            raise for_one_file(error, file) from None
+        return data
+
+    def _read(self, file: Path, options: DetectionOptions) -> DetectionData:
+        return read_boxes(file, self.truth, options, images=self.images, names=self.names, encoding=self.encoding)
+
+    def _ask_whose_fix(self, file: Path, fixed: DetectionData) -> None:
+        """Raise a ``DoubtError`` if a fix that names neither of two files ruins this one, and so is the other's."""
+        try:
+            unfixed_map = map_of(self._read(file, self.shared), self.protocol)
+        except InputError:
+            return
+        fixed_map = map_of(fixed, self.protocol)
+        if not (fixed_map < unfixed_map / 2 and unfixed_map > 0.05):
+            return
+        (option, value), *more = self.fixes.for_all
+        other = next(path for path in self.fixes.files if path != file)
+        for_the_other = scoped(Fix(f"It is for {other} alone", option, value, tuple(more)), other)
+
+        def headline_with(doubt: Doubt, choice: Fix) -> str:
+            chosen_map = unfixed_map if choice is for_the_other else fixed_map
+            return f"mAP {ap_text(chosen_map)} for {file}"
+
+        fact = f"--{option} names no file, but {file} fits the truth far better without it."
+        ask([Doubt(fact, for_the_other)], headline_with)
 
 
 def detection(
@@ -125,8 +143,8 @@ def detection(
         str | None, typer.Option(metavar="WxH", help="The size of any picture that has none.")
     ] = None,
     names: Annotated[Path | None, typer.Option(metavar="FILE", help="Names for bare class numbers.")] = None,
-    boxes: Annotated[list[str] | None, typer.Option(metavar=_LAYOUTS, help="The detections' box format.")] = None,
-    truth_boxes: Annotated[str | None, typer.Option(metavar=_LAYOUTS, help="The truth's box format.")] = None,
+    boxes: Annotated[list[str] | None, typer.Option(metavar=_BOX_FORMATS, help="The detections' box format.")] = None,
+    truth_boxes: Annotated[str | None, typer.Option(metavar=_BOX_FORMATS, help="The truth's box format.")] = None,
     class_shift: Annotated[
         list[str] | None, typer.Option(metavar="N", help="Added to the detections' class numbers.")
     ] = None,
@@ -167,15 +185,25 @@ def detection(
 
     With a baseline, an option that corrects the detections can be for one file: add @FILE to its value.
     """
-    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
+    delivery = output.Delivery(
+        report=report,
+        as_json=as_json,
+        markdown=markdown,
+        figure=figure,
+        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        band=interval,
+        embeds_images=embed_pictures,
+    )
     data_set = truth.parent if truth.suffix.lower() in (".yaml", ".yml") else None
-    deliver.checked(baseline, [file, truth, data_set, baseline, images, names])
-    settings = DetectionSettings(protocol, 0.5 if iou is None else iou, iou is not None, max_detections)
+    delivery.check(inputs=[file, truth, data_set, baseline, images, names], has_baseline=baseline is not None)
+    settings = DetectionSettings(protocol, max_detections=max_detections)
+    if iou is not None:
+        settings = replace(settings, iou=iou, only_that_iou=True)
     for key in (protocol, bridge or protocol):
         settings.of(key)  # a bad option is refused before the files are read
     size = None if image_size is None else size_of(image_size)
     shared = DetectionOptions(
-        size,
+        image_size=size,
         truth_boxes=truth_boxes,
         drop_repeats=drop_repeats,
         skip_missing=skip_missing,
@@ -183,16 +211,36 @@ def detection(
         as_is=AsIs(as_is),
     )
     files = [file] if baseline is None else [file, baseline]
-    fixes = _Fixes(files, boxes, class_shift, class_map, rescale, join_images, columns)
-
-    def read(path: Path, options: DetectionOptions) -> DetectionData:
-        return read_boxes(path, truth, options, images, names, encoding)
-
+    fixes = _Fixes(
+        files=files,
+        boxes=boxes,
+        class_shift=class_shift,
+        class_map=class_map,
+        rescale=rescale,
+        join_images=join_images,
+        columns=columns,
+    )
+    reader = _Reader(
+        truth=truth,
+        images=images,
+        names=names,
+        encoding=encoding,
+        shared=shared,
+        fixes=fixes,
+        protocol=settings.of(protocol),
+    )
     with output.progress_bar("Reading"):
-        loaded = [_read_or_ask(path, read, fixes, shared, settings.of(protocol)) for path in files]
-    models = distinctly(on_shared_images(loaded) if skip_missing else loaded)
+        loaded = [reader.read_or_ask(path) for path in files]
+    if skip_missing:
+        loaded = on_shared_images(loaded)
+    models = distinctly(loaded)
+
     parts: list[Summary] = [Overview(models[0], settings)]
-    parts += [SideBySide(models[0], settings), DetectionMistakes(models[0], settings)] if explain else []
-    parts += [Bridge(models[0], settings, bridge)] if bridge else []
-    parts += [DetectorComparison(Detectors(models[::-1]), settings)] if interval or baseline else []
-    deliver(CombinedSummary(*parts))
+    if explain:
+        parts += [SideBySide(models[0], settings), DetectionMistakes(models[0], settings)]
+    if bridge:
+        parts.append(Bridge(models[0], settings, bridge))
+    if interval or baseline:
+        baseline_first = Detectors(models[::-1])
+        parts.append(DetectorComparison(baseline_first, settings))
+    delivery.deliver(CombinedSummary(*parts))

@@ -9,10 +9,13 @@ from ..core.text import ap_text, signed_text
 from ..present.summary import Summary
 
 FAILING = {"worse": {"worse"}, "not-better": {"worse", "unclear", "identical"}}
+"""For each value of --fail-if, the outcomes of a comparison that fail."""
 
 
 @dataclass(frozen=True)
 class Gate:
+    """The conditions under which the command fails. It is false if there are none."""
+
     fail_under: float | None = None
     fail_if: str | None = None
 
@@ -20,6 +23,7 @@ class Gate:
         return self.fail_under is not None or self.fail_if is not None
 
     def check(self, has_baseline: bool) -> None:
+        """Refuse conditions that make no sense."""
         if self.fail_under is not None and not 0 <= self.fail_under <= 1:
             raise InputError(f"--fail-under must be from 0 to 1, such as 0.8; got {self.fail_under:g}.")
         if self.fail_if is not None:
@@ -28,15 +32,17 @@ class Gate:
                 raise InputError("--fail-if judges a comparison. Give something to compare with (--baseline).")
 
     def reasons(self, summary: Summary) -> list[str]:
-        """Why the gate fails, if it does. Where it can neither pass nor fail, that is an ``InputError``."""
+        """Return why the gate fails, if it does. Raise an ``InputError`` if it can neither pass nor fail."""
         if not self:
             return []
         reasons = [*self._under_the_floor(summary), *summary.unmet()]
+        if not self.fail_if:
+            return reasons
         undecided = []
-        for gap in summary.differences() if self.fail_if else ():
+        for gap in summary.differences():
             if math.isnan(gap.value) or gap.obstacle:
                 undecided.append(gap)
-            elif gap.outcome in FAILING[self.fail_if or ""]:
+            elif gap.outcome in FAILING[self.fail_if]:
                 finding = "worse than" if gap.outcome == "worse" else "not shown to be better than"
                 reasons.append(f"{quoted(gap.name)} is {finding} {quoted(gap.baseline)}. {gap.verdict}")
         if undecided and not reasons:
@@ -49,7 +55,7 @@ class Gate:
         return reasons
 
     def _under_the_floor(self, summary: Summary) -> Iterator[str]:
-        """An undefined number never passes."""
+        """Yield a sentence for each headline number that is too low. An undefined number never passes."""
         floor = self.fail_under
         if floor is None:
             return
@@ -57,5 +63,7 @@ class Gate:
             if math.isnan(value):
                 yield f"{title} is undefined, so it cannot reach {floor:g}."
             elif value < floor - 1e-12:
-                shown = ap_text(value) if float(ap_text(value)) < floor else repr(value)
+                shown = ap_text(value)
+                if float(shown) >= floor:  # rounded, it would seem to pass
+                    shown = repr(value)
                 yield f"{title} is {shown}, which is under {floor:g}."

@@ -15,20 +15,29 @@ from ..exploring.own_files import OwnFiles
 
 
 def own_files(files: Sequence[Path], truth: Path | None, images: Path | None, qrels: Path | None) -> OwnFiles:
-    """With whole paths, which must exist and go together."""
+    """Return the files that the app opens with, by their whole paths. They must exist and go together."""
     if not files:
         raise InputError("Give the detections or the run too, as in: ap-explorer app predictions.json --truth labels")
     if qrels and (truth or images):
         raise InputError("--qrels is for runs, and --truth and --images are for detections. Give one kind.")
     if images and not truth:
         raise InputError("--images needs the ground truth too. Give it with --truth.")
-    for path in filter(None, (*files, qrels, truth)):
-        if not (path.exists() if truth else path.is_file()):
-            raise InputError(f"{path} is not a file{' or a folder' if truth else ''}. Check the path.")
+    for path in (*files, qrels, truth):
+        if path is None:
+            continue
+        if truth and not path.exists():
+            raise InputError(f"{path} is not a file or a folder. Check the path.")
+        if not truth and not path.is_file():  # only detections and their ground truth can be folders
+            raise InputError(f"{path} is not a file. Check the path.")
     if images and not images.is_dir():
         raise InputError(f"{images} is not a folder of images. Check the path.")
-    others = (os.path.abspath(path) if path else "" for path in (truth, images, qrels))
-    return OwnFiles([os.path.abspath(path) for path in files], *others)
+    return OwnFiles(
+        files=[_whole(path) for path in files], truth=_whole(truth), images=_whole(images), qrels=_whole(qrels)
+    )
+
+
+def _whole(path: Path | None) -> str:
+    return os.path.abspath(path) if path else ""
 
 
 def app(
@@ -52,18 +61,24 @@ def app(
     if files or truth or images or qrels:
         os.environ[FILE_SETTING] = own_files(files or [], truth, images, qrels).as_setting()
     package = Path(__file__).resolve().parent.parent
-    script = next(
-        path for folder in (package / "_app", package.parent) if (path := folder / "streamlit_app.py").exists()
-    )
+    script = package / "_app" / "streamlit_app.py"  # where a wheel has it
+    if not script.exists():
+        script = package.parent / "streamlit_app.py"
     if __package__ != "metrics.cli":  # the app imports metrics by that name, which a project's own has here
         sys.path.insert(0, str(package.parent))
-    options = [f"--server.address={host}"] + ([] if port is None else [f"--server.port={port}"])
-    options += ["--server.headless=true"] if no_browser else []
+    options = [f"--server.address={host}"]
+    if port is not None:
+        options.append(f"--server.port={port}")
+    if no_browser:
+        options.append("--server.headless=true")
     streamlit(["run", str(script), *options], prog_name="streamlit")
 
 
 def serve(port: str) -> None:
-    """For ``explore``. Standard input closes when the caller ends, however it ends, and then so does this."""
+    """Run the app for ``explore``, on the data that comes on standard input.
+
+    Standard input closes when the caller ends, however it ends, and then so does this process.
+    """
 
     def watch() -> None:
         sys.stdin.buffer.read()

@@ -40,7 +40,7 @@ Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label t
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """Shown on standard error, if that is a terminal."""
+    """Show a bar on standard error, if that is a terminal. Yield the function that moves it, from 0 to 1."""
     if not sys.stderr.isatty():
         yield lambda share: None
         return
@@ -53,27 +53,36 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
 
 def _command_line() -> str:
-    """The command that is running, with files named without their folders."""
-    words = (
-        Path(word).name if os.sep in word and os.path.exists(os.path.dirname(word)) else word for word in sys.argv[1:]
-    )
-    return shlex.join(["ap-explorer", *words])
+    """Return the command that is running, with files named without their folders."""
+    words = ["ap-explorer"]
+    for word in sys.argv[1:]:
+        if os.sep in word and os.path.exists(os.path.dirname(word)):
+            word = Path(word).name
+        words.append(word)
+    return shlex.join(words)
 
 
 def as_flags(fix: Fix) -> str:
+    """Return the options that make a fix, as they would be typed."""
     words = []
     for option, values in fix.settings.items():
         for value in values:
-            words += [f"--{option}", value] if value and option not in SWITCHES else [f"--{option}"]
+            words.append(f"--{option}")
+            if value and option not in SWITCHES:
+                words.append(value)
     return shlex.join(words)
 
 
 def with_flags(note: str) -> str:
+    """Return a note with each of its fixes spelled as options of the command."""
     return spelled(note, as_flags)
 
 
 def read(kind: Kind[Data], files: Files[Data], headline: Callable[[Data], str] = lambda data: "") -> Data:
-    """The data. A refusal names the command that would read the file, if this one is the wrong one."""
+    """Read the files, and return their data. A refusal names the right command, if this one is the wrong one.
+
+    ``headline`` gives the number that a doubt shows beside each of its choices.
+    """
     try:
         with progress_bar("Reading"):
             return kind.read_or_ask(files, Limits.of_command(), headline)
@@ -89,7 +98,7 @@ def read(kind: Kind[Data], files: Files[Data], headline: Callable[[Data], str] =
         raise InputError(f"{with_flags(error.note)} {advice}") from None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Delivery:
     """What is to become of a summary."""
 
@@ -99,39 +108,58 @@ class Delivery:
     figure: Path | None = None
     gate: Gate = Gate()  # noqa: RUF009 - it is frozen
     band: bool = False
-    pictures: bool = False
+    """Whether the figure has a 95% interval."""
+    embeds_images: bool = False
 
-    def checked(
-        self, baseline: object, inputs: Iterable[Path | None], *outputs: tuple[Path | None, FileType]
-    ) -> "Delivery":
-        """Before any long work. ``outputs`` are those that the command writes itself."""
+    def check(
+        self,
+        *,
+        inputs: Iterable[Path | None],
+        has_baseline: bool = False,
+        more_outputs: Iterable[tuple[Path | None, FileType]] = (),
+    ) -> None:
+        """Refuse, before any long work, what could not be delivered. The command writes ``more_outputs`` itself."""
         if self.as_json and self.markdown:
             raise InputError("Standard output can hold --json or --markdown, but not both.")
-        figures = [(self.figure, IMAGES[standalone.image_format(self.figure)])] if self.figure else []
-        check_outputs([(self.report, HTML), *figures, *outputs], inputs)
-        self.gate.check(baseline is not None)
-        return self
+        outputs = [(self.report, HTML)]
+        if self.figure:
+            outputs.append((self.figure, IMAGES[standalone.image_format(self.figure)]))
+        check_outputs([*outputs, *more_outputs], inputs)
+        self.gate.check(has_baseline)
 
-    def __call__(self, summary: Summary, shares_texts: bool = False) -> None:
-        """A report and Markdown are passed on, so they hold the user's texts only with ``shares_texts``."""
-        is_passed_on = self.report or self.markdown
-        shared = summary.without_texts() if is_passed_on and not shares_texts else summary
+    def deliver(self, summary: Summary, shares_texts: bool = False) -> None:
+        """Write the files, print the summary, and exit with the status 1 if the gate fails.
+
+        A report and Markdown are passed on to others, so they hold the user's texts only with ``shares_texts``.
+        """
+        shared = summary
+        if (self.report or self.markdown) and not shares_texts:
+            shared = summary.without_texts()
         printed = shared if self.markdown else summary
         with progress_bar("Measuring"):
             printed.numbers()  # the long part, whose results the renderers find remembered
-            notes, failure = list(map(with_flags, printed.notes())), " ".join(self.gate.reasons(printed))
-            if self.report:
-                write_file(self.report, report.report(shared, _command_line(), self.pictures))
-            if self.figure:
-                write_file(
-                    self.figure,
-                    standalone.image(shared.standalone_figure(self.band), standalone.image_format(self.figure)),
-                )
-        if self.markdown:
-            verdict = f"Failed: {failure}" if failure else "Passed."
-            print(terminal.as_markdown(printed, notes, verdict if self.gate else ""))
-        else:
-            print(terminal.as_json(printed, notes) if self.as_json else terminal.as_text(printed.brief(), notes))
+            notes = [with_flags(note) for note in printed.notes()]
+            failure = " ".join(self.gate.reasons(printed))
+            self._write_files(shared)
+        print(self._text(printed, notes, failure))
         if failure:
             print(f"Failed: {printable(failure)}", file=sys.stderr)
             raise SystemExit(1)
+
+    def _write_files(self, summary: Summary) -> None:
+        if self.report:
+            write_file(self.report, report.report(summary, _command_line(), self.embeds_images))
+        if self.figure:
+            figure = summary.standalone_figure(self.band)
+            write_file(self.figure, standalone.image(figure, standalone.image_format(self.figure)))
+
+    def _text(self, summary: Summary, notes: list[str], failure: str) -> str:
+        """Return what goes to standard output."""
+        if self.as_json:
+            return terminal.as_json(summary, notes)
+        if not self.markdown:
+            return terminal.as_text(summary.brief(), notes)
+        verdict = ""
+        if self.gate:
+            verdict = f"Failed: {failure}" if failure else "Passed."
+        return terminal.as_markdown(summary, notes, verdict)

@@ -86,15 +86,30 @@ def retrieval(
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for a run with judgments or for label lists."""
-    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
-    deliver.checked(baseline, [file, qrels, baseline, queries, corpus, images])
-    rules = RelevanceRules(min_grade, junk_grade, exclude_self)
-    settings = _settings(
-        RetrievalSettings(convention, rules, skip_missing, skip_empty), k, measure, report or figure, baseline
+    delivery = output.Delivery(
+        report=report,
+        as_json=as_json,
+        markdown=markdown,
+        figure=figure,
+        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        band=interval,
+        embeds_images=embed_pictures,
     )
-    files = _files({RetrievalRole.QRELS: qrels}, queries, corpus, images, encoding, as_is)
-    is_file = baseline is not None and baseline.exists()
-    paths = [file, baseline] if baseline and is_file else [file]
+    delivery.check(inputs=[file, qrels, baseline, queries, corpus, images], has_baseline=baseline is not None)
+    measure = measure.lower()
+    rules = RelevanceRules(min_grade=min_grade, junk_grade=junk_grade, exclude_self=exclude_self)
+    settings = _with_cuts(
+        RetrievalSettings(convention, rules, skip_missing=skip_missing, skip_empty=skip_empty),
+        k,
+        measure,
+        is_drawn=bool(report or figure),
+        has_baseline=baseline is not None,
+    )
+    files = _files(
+        {RetrievalRole.QRELS: qrels}, queries=queries, corpus=corpus, images=images, encoding=encoding, as_is=as_is
+    )
+    baseline_is_file = baseline is not None and baseline.exists()
+    paths = [file, baseline] if baseline and baseline_is_file else [file]
     runs = dict(zip(unique_names(path.name for path in paths), paths, strict=True))
     sources = tuple(replace(Source.of_path(path), name=name) for name, path in runs.items())
     files = replace(files, sources={**files.sources, MAIN: sources})
@@ -103,16 +118,18 @@ def retrieval(
         separator = value_for(path, chunk_separator, paths, Option.CHUNK_SEPARATOR)
         files = files.with_options(name, rank_by=ranking, chunk_separator=separator)
     try:
-        search = output.read(RETRIEVAL, files, partial(_headline, settings, measure.lower()))
+        data = output.read(RETRIEVAL, files, partial(_headline, settings, measure))
     except DoubtError as error:
-        raise for_one_file(error, runs.get(error.doubts[0].file, file)) if is_file else error from None
-    if rules != RelevanceRules() and not isinstance(search.runs[0], Run):
+        if not baseline_is_file:
+            raise
+        raise for_one_file(error, runs.get(error.doubts[0].file, file)) from None
+    if rules != RelevanceRules() and not isinstance(data.runs[0], Run):
         raise InputError(
             f"{file.name} holds label lists, which have no grades or ids. Leave out the options for those."
         )
-    against = None if baseline is None else _baseline(search, baseline, is_file)
-    summary = _summary(search, settings, interval, against, measure.lower())
-    deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
+    baseline_name = None if baseline is None else _baseline(data, baseline, baseline_is_file)
+    summary = _summary(data, settings, interval=interval, baseline=baseline_name, measure=measure)
+    delivery.deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
 
 
 def embeddings(
@@ -149,38 +166,56 @@ def embeddings(
     as_json: output.AsJson = False,
 ) -> None:
     """mAP, recall@k and more, for embeddings with class labels."""
-    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if), interval, embed_pictures)
+    delivery = output.Delivery(
+        report=report,
+        as_json=as_json,
+        markdown=markdown,
+        figure=figure,
+        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        band=interval,
+        embeds_images=embed_pictures,
+    )
     if gallery is None and (gallery_labels or gallery_cameras):
         what = "labels" if gallery_labels else "cameras"
         raise InputError(f"The gallery's {what} are given without its vectors (--gallery).")
-    settings = _settings(RetrievalSettings(convention, skip_empty=skip_empty), k, measure, report or figure, baseline)
+    measure = measure.lower()
+    settings = _with_cuts(
+        RetrievalSettings(convention, skip_empty=skip_empty),
+        k,
+        measure,
+        is_drawn=bool(report or figure),
+        has_baseline=baseline is not None,
+    )
     paths: dict[str, Path | None] = {
         RetrievalRole.VECTORS: file,
         RetrievalRole.LABELS: labels,
         RetrievalRole.CAMERAS: cameras,
-    }
-    paths |= {
         RetrievalRole.GALLERY: gallery,
         RetrievalRole.GALLERY_LABELS: gallery_labels,
         RetrievalRole.GALLERY_CAMERAS: gallery_cameras,
+        RetrievalRole.BASELINE: baseline,
+        RetrievalRole.BASELINE_GALLERY: baseline_gallery,
     }
-    paths |= {RetrievalRole.BASELINE: baseline, RetrievalRole.BASELINE_GALLERY: baseline_gallery}
-    deliver.checked(baseline, [*paths.values(), queries, corpus, images])
-    files = replace(_files(paths, queries, corpus, images, encoding, as_is), distance=distance)
-    search = output.read(RETRIEVAL, files, partial(_headline, settings, measure.lower()))
-    against = None if baseline is None else search.runs[-1].name
-    summary = _summary(search, settings, interval, against, measure.lower())
-    deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
+    delivery.check(inputs=[*paths.values(), queries, corpus, images], has_baseline=baseline is not None)
+    files = replace(
+        _files(paths, queries=queries, corpus=corpus, images=images, encoding=encoding, as_is=as_is), distance=distance
+    )
+    data = output.read(RETRIEVAL, files, partial(_headline, settings, measure))
+    baseline_name = None if baseline is None else data.runs[-1].name
+    summary = _summary(data, settings, interval=interval, baseline=baseline_name, measure=measure)
+    delivery.deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
 
 
 def _files(
     paths: Mapping[str, Path | None],
+    *,
     queries: Path | None,
     corpus: Path | None,
     images: Path | None,
     encoding: str | None,
     as_is: bool,
 ) -> RetrievalFiles:
+    """Return the files by their roles. Texts and images may be large, so they stay on disk."""
     sources = {role: (Source.of_path(path),) for role, path in paths.items() if path is not None}
     large: dict[str, Path | None] = {
         RetrievalRole.QUERIES: queries,
@@ -193,44 +228,55 @@ def _files(
     )
 
 
-def _headline(settings: RetrievalSettings, measure: str, search: RetrievalData) -> str:
-    values = {run.name: ap_text(evaluate(run, settings).mean[measure]) for run in search.runs[:MOST_CHOICES]}
-    each = [f"{value} for {name}" if len(values) > 1 else value for name, value in values.items()]
-    return f"{measures.title(measure)} {', '.join(each)}"
+def _headline(settings: RetrievalSettings, measure: str, data: RetrievalData) -> str:
+    """Return the measure of each run, as it is shown beside a choice of a doubt."""
+    values = {run.name: ap_text(evaluate(run, settings).mean[measure]) for run in data.runs[:MOST_CHOICES]}
+    parts = list(values.values())
+    if len(values) > 1:
+        parts = [f"{value} for {name}" for name, value in values.items()]
+    return f"{measures.title(measure)} {', '.join(parts)}"
 
 
-def _settings(
-    settings: RetrievalSettings, k: list[int] | None, measure: str, report: Path | None, baseline: Path | None
+def _with_cuts(
+    settings: RetrievalSettings, k: list[int] | None, measure: str, *, is_drawn: bool, has_baseline: bool
 ) -> RetrievalSettings:
-    """A verdict on mAP needs every convention, to say whether another would reverse it."""
+    """Return the settings with the cuts that were given and any that the measure needs, and with working if needed."""
     given = check_cuts(k or DEFAULT_K)
-    cuts = (*(cut for cut in check_cuts(cuts_of(measure.lower())) if cut not in given), *given)
-    return replace(settings, cuts=cuts, explained=bool(report or (baseline and measure.lower().startswith("map"))))
+    needed = [cut for cut in check_cuts(cuts_of(measure)) if cut not in given]
+    # A verdict on mAP needs every convention, to say whether another would reverse it.
+    judges_map = has_baseline and measure.startswith("map")
+    return replace(settings, cuts=(*needed, *given), explained=is_drawn or judges_map)
 
 
-def _baseline(search: RetrievalData, baseline: Path, is_file: bool) -> str:
-    names = [run.name for run in search.runs]
-    fitting = names[-1:] if is_file else [name for name in names if name.endswith(f": {baseline}")]
-    if len(names) < 2 and is_file:
+def _baseline(data: RetrievalData, baseline: Path, baseline_is_file: bool) -> str:
+    """Return the name of the run that --baseline means: a second file's only run, or one of the first's systems."""
+    names = [run.name for run in data.runs]
+    # Where a file holds several systems, each run is called "FILE: SYSTEM".
+    if baseline_is_file:
+        fitting = names[-1:]
+    else:
+        fitting = [name for name in names if name.endswith(f": {baseline}")]
+    if len(names) < 2 and baseline_is_file:
         raise InputError(f"{baseline.name} looks like judgments, and a baseline is another run.")
-    if not fitting or (is_file and ": " in fitting[0].removeprefix(baseline.name)):
+    if not fitting or (baseline_is_file and ": " in fitting[0].removeprefix(baseline.name)):
         raise InputError(f"The baseline {quoted(baseline)} is no file with one run, and none of {listing(names)}.")
     return fitting[0]
 
 
 def _summary(
-    search: RetrievalData, settings: RetrievalSettings, interval: bool, baseline: str | None, measure: str
+    data: RetrievalData, settings: RetrievalSettings, *, interval: bool, baseline: str | None, measure: str
 ) -> Summary:
-    first, *others = sorted(search.runs, key=lambda run: run.name == baseline)
+    """Rank every run, and return the summary of the first, with any comparison against the baseline."""
+    first, *others = sorted(data.runs, key=lambda run: run.name == baseline)
     for run in (first, *others):
         with output.progress_bar("Ranking") as progress:
             query_metrics(run, settings, progress)
-    result_content = ResultContent(search.texts, search.image_store)
+    result_content = ResultContent(data.texts, data.image_store)
     if baseline is None:
         return RetrievalSummary(
             first, settings, interval, others=tuple(others), result_content=result_content, measure=measure
         )
     overview = RetrievalSummary(first, settings, interval, result_content=result_content)
     return CombinedSummary(
-        overview, RunsSummary(search, settings, baseline, measure=measure, result_content=result_content)
+        overview, RunsSummary(data, settings, baseline, measure=measure, result_content=result_content)
     )

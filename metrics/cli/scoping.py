@@ -19,31 +19,31 @@ _SCOPED = (
 
 
 def split_scope(value: str, files: Sequence[Path]) -> tuple[str, Path | None]:
-    """The value, and the file that it is for, if it names one. A value may have an @ of its own."""
+    """Return the value, and the file that it is for if it names one. A value may have an @ of its own."""
     for file in files:
-        for at in (place for place, letter in enumerate(value) if letter == "@" and place):
-            if Path(value[at + 1 :]) == file:
-                return value[:at], file
+        for position in range(1, len(value)):
+            if value[position] == "@" and Path(value[position + 1 :]) == file:
+                return value[:position], file
     return value, None
 
 
 def values_for(file: Path, values: Sequence[str] | None, files: Sequence[Path]) -> list[str]:
-    """Those of an option's values that name this file; or without any, those that name none."""
+    """Return those of an option's values that name this file; or without any, those that name none."""
     scopes = [split_scope(value, files) for value in values or ()]
     own = [value for value, scope in scopes if scope == file]
     return own or [value for value, scope in scopes if scope is None]
 
 
 def value_for(file: Path, values: Sequence[str] | None, files: Sequence[Path], option: Option) -> str | None:
-    """The same, for an option that has one value for a file."""
+    """Return the one value that an option has for this file, or None. Refuse two."""
     own = list(dict.fromkeys(values_for(file, values, files)))
     if len(own) > 1:
         raise InputError(f"--{option} has two values for {file}. Give one, or say whose each is, as in VALUE@{file}.")
-    return next(iter(own), None)
+    return own[0] if own else None
 
 
 def scoped(choice: Fix, file: Path) -> Fix:
-    """The choice, with its options for this file alone."""
+    """Return the choice, with its options for this file alone."""
 
     def own(option: Option, value: str) -> str:
         return f"{value}@{file}" if option in _SCOPED and value else value
@@ -53,7 +53,6 @@ def scoped(choice: Fix, file: Path) -> Fix:
 
 
 def for_one_file(error: DoubtError, file: Path) -> DoubtError:
-    """The same question, whose answers leave the other files as they are."""
-    return DoubtError(
-        error.doubts[:1], {scoped(choice, file): headline for choice, headline in error.headlines.items()}
-    )
+    """Return the same question, with answers that leave the other files as they are."""
+    headlines = {scoped(choice, file): headline for choice, headline in error.headlines.items()}
+    return DoubtError(error.doubts[:1], headlines)

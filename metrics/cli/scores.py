@@ -49,27 +49,33 @@ Pair = Annotated[bool, typer.Option("--pair", help="Compare a long table's model
 
 
 def sources(path: Path | None) -> tuple[Source, ...]:
-    if path is None or not path.is_dir():
-        return () if path is None else (Source.of_path(path),)
+    """Return the file at a path, or the VOC kit's files in a folder; or nothing, if there is no path."""
+    if path is None:
+        return ()
+    if not path.is_dir():
+        return (Source.of_path(path),)
     paths = [one for one in sorted(path.glob("*.txt")) if "_" in one.stem]  # the kit also has train.txt and val.txt
     if not paths:
         inside = [str(one) for one in sorted(path.iterdir()) if one.is_file()]
+        ending = f": it holds {listing(inside, most=3)}." if inside else "."
         raise InputError(
             f"{path} is a folder, which is read only if it holds the VOC kit's files, such as comp1_cls_val_cat.txt "
-            "or cat_val.txt. Name a file instead" + (f": it holds {listing(inside, most=3)}." if inside else ".")
+            f"or cat_val.txt. Name a file instead{ending}"
         )
     return tuple(map(Source.of_path, paths))
 
 
 def direction(lower_is_better: bool, higher_is_better: bool) -> bool | None:
-    """Whether lower scores are better, if the user has said."""
+    """Return whether lower scores are better, or None if the user has not said."""
     if lower_is_better and higher_is_better:
         raise InputError("Give --lower-is-better or --higher-is-better, but not both.")
-    return lower_is_better if lower_is_better or higher_is_better else None
+    if not lower_is_better and not higher_is_better:
+        return None
+    return lower_is_better
 
 
 def read(files: ScoreFiles, baseline: str | None, headline: Callable[[Scores], str]) -> tuple[Scores, ScoreFiles]:
-    """A baseline may be a further column."""
+    """Return the scores and the files as they were read. A baseline that --score left out is read as well."""
     if files.options.join is not None:
         check_choice(files.options.join, JOINS, "join")
     scores = output.read(SCORES, files, headline)
@@ -80,18 +86,25 @@ def read(files: ScoreFiles, baseline: str | None, headline: Callable[[Scores], s
 
 
 def filtering(files: ScoreFiles) -> dict[str, str]:
-    """For a report's settings."""
-    where, tables = files.options.where, files.progress.tables
-    return {"Only": f"rows where {in_words(where, tables[0].names)}"} if where and tables else {}
+    """Return the line of a report's settings that says which rows were kept, if not all were."""
+    where = files.options.where
+    tables = files.progress.tables
+    if not where or not tables:
+        return {}
+    return {"Only": f"rows where {in_words(where, tables[0].names)}"}
 
 
 def spelling(files: ScoreFiles, column: str) -> str:
-    """As the file has it."""
-    return files.progress.tables[0].column(column).name if files.progress.tables else column
+    """Return a column's name as the file spells it."""
+    if not files.progress.tables:
+        return column
+    return files.progress.tables[0].column(column).name
 
 
 def baseline_in(scores: Scores, files: ScoreFiles, baseline: str) -> str:
-    baseline = baseline if baseline in scores.named else spelling(files, baseline)
+    """Return the name of the model that is the baseline, having checked that there is another to compare."""
+    if baseline not in scores.named:
+        baseline = spelling(files, baseline)
     if scores.kind != "models" or len(scores.series) < 2:
         raise InputError("A baseline needs two or more models as score columns (--score), without classes or groups.")
     if baseline not in scores.named:

@@ -27,33 +27,33 @@ from ..scores.summary.decision import Decision
 from ..scores.summary.mistakes import MistakesQuery, ScoreMistakes
 from ..scores.units import with_unit
 from . import output
-from . import scores as given
+from . import scores as score_input
 from .gate import Gate
 
 
 def threshold(
-    file: given.File,
-    labels: given.Labels = None,
-    label: given.Label = None,
-    score: given.Score = None,
+    file: score_input.File,
+    labels: score_input.Labels = None,
+    label: score_input.Label = None,
+    score: score_input.Score = None,
     positive: output.Positive = None,
     ignore: output.Ignore = None,
-    weight: given.Weight = None,
-    where: given.Where = None,
-    unit: given.Unit = None,
-    total_positives: given.Totals = None,
-    lower_is_better: given.LowerIsBetter = False,
-    higher_is_better: given.HigherIsBetter = False,
-    join: given.Join = None,
+    weight: score_input.Weight = None,
+    where: score_input.Where = None,
+    unit: score_input.Unit = None,
+    total_positives: score_input.Totals = None,
+    lower_is_better: score_input.LowerIsBetter = False,
+    higher_is_better: score_input.HigherIsBetter = False,
+    join: score_input.Join = None,
     as_is: output.AsItIs = False,
-    drop_missing: given.DropMissing = False,
-    sheet: given.Sheet = None,
+    drop_missing: score_input.DropMissing = False,
+    sheet: score_input.Sheet = None,
     encoding: output.Encoding = None,
-    ties: given.Ties = "group",
-    grid: given.Grid = "exact",
-    convention: given.Convention = "step",
-    baseline: given.Baseline = None,
-    pair: given.Pair = False,
+    ties: score_input.Ties = "group",
+    grid: score_input.Grid = "exact",
+    convention: score_input.Convention = "step",
+    baseline: score_input.Baseline = None,
+    pair: score_input.Pair = False,
     at: Annotated[float | None, typer.Option(metavar="T", help="Use this threshold, and no rule.")] = None,
     beta: Annotated[float | None, typer.Option(metavar="B", help="The best F-beta. The default is F1.")] = None,
     precision: Annotated[float | None, typer.Option(metavar="P", help="The most recall with this precision.")] = None,
@@ -83,11 +83,21 @@ def threshold(
     as_json: output.AsJson = False,
 ) -> None:
     """Choose a threshold by a rule, and confirm it on other rows."""
-    deliver = output.Delivery(report, as_json, markdown, figure, Gate(fail_under, fail_if))
-    split, second = _split(choose_on or [], confirm_on or [])
-    deliver.checked(baseline, [file, labels, second], (mistakes, CSV), (brief, HTML))
+    delivery = output.Delivery(
+        report=report,
+        as_json=as_json,
+        markdown=markdown,
+        figure=figure,
+        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+    )
+    split, confirming_file = _split(choose_on or [], confirm_on or [])
+    delivery.check(
+        inputs=[file, labels, confirming_file],
+        has_baseline=baseline is not None,
+        more_outputs=[(mistakes, CSV), (brief, HTML)],
+    )
     check_choice(convention, CONVENTIONS, "convention")
-    rule = rule_of(beta, precision, recall, alerts, costs)
+    rule = rule_of(beta=beta, precision=precision, recall=recall, alerts=alerts, costs=costs)
     if at is not None and any(target is not None for target in (beta, precision, recall, alerts, costs)):
         raise InputError("Give a threshold (--at) or a rule, but not both.")
     options = ScoreOptions(
@@ -96,7 +106,7 @@ def threshold(
         positive=positive,
         weight=weight,
         by=by,
-        lower_is_better=given.direction(lower_is_better, higher_is_better),
+        lower_is_better=score_input.direction(lower_is_better, higher_is_better),
         drop_missing=drop_missing,
         ignore=ignore,
         pair=pair,
@@ -106,37 +116,53 @@ def threshold(
         unit=unit,
         as_is=AsIs(as_is),
     )
-    sources = {MAIN: given.sources(file), LABELS: given.sources(labels), CONFIRMING: given.sources(second)}
-    files = ScoreFiles(sources, encoding, sheet, options, ";".join(total_positives or ()), finds_classes=False)
-    settings = ScoreSettings(convention, Counting(ties, grid), at, rule, words=Words.of(*words), explained=False)
-    settings = replace(settings, cross_validate=not as_is, binned=True)
+    sources = {
+        MAIN: score_input.sources(file),
+        LABELS: score_input.sources(labels),
+        CONFIRMING: score_input.sources(confirming_file),
+    }
+    totals = ";".join(total_positives or ())
+    files = ScoreFiles(sources, encoding, sheet=sheet, options=options, totals=totals, finds_classes=False)
+    settings = ScoreSettings(
+        convention,
+        Counting(ties, grid),
+        threshold=at,
+        rule=rule,
+        words=Words.of(*words),
+        explained=False,
+        cross_validate=not as_is,
+        binned=True,
+    )
 
     def headline(scores: Scores) -> str:
         alone = replace(scores, series=scores.series[:1])
         (title, value), *_ = _decision(alone, settings, options).headline().items()
         return f"{scores.headline(convention, settings.counting)}; {title} {ap_text(value)}"
 
-    scores, files = given.read(files, baseline, headline)
-    scores = _model_first(scores, baseline and given.baseline_in(scores, files, baseline))
-    segments = "" if by is None else column_named(given.spelling(files, by), scores.columns)
-    settings = replace(settings, by=segments, compare=baseline is not None, reading=given.filtering(files))
+    scores, files = score_input.read(files, baseline, headline)
+    scores = _model_first(scores, baseline and score_input.baseline_in(scores, files, baseline))
+    segments = "" if by is None else column_named(score_input.spelling(files, by), scores.columns)
+    settings = replace(settings, by=segments, compare=baseline is not None, reading=score_input.filtering(files))
     decision = _decision(scores, settings, options)
-    scores, settings = decision.scores, decision.settings
     if mistakes:
-        listed = ScoreMistakes(scores, settings, MistakesQuery(tuple(scores.columns)))
+        listed = ScoreMistakes(decision.scores, decision.settings, MistakesQuery(tuple(decision.scores.columns)))
         write_file(mistakes, csv_bytes(listed.table(), as_written=True))
     if brief:
-        write_file(brief, as_report(DecisionBrief(scores, settings)))
-    deliver(decision)
+        write_file(brief, as_report(DecisionBrief(decision.scores, decision.settings)))
+    delivery.deliver(decision)
 
 
 def _decision(scores: Scores, settings: ScoreSettings, options: ScoreOptions) -> Decision:
-    """On the split that the user names; or else, for a rule, on the one that the file states."""
-    as_is, split = options.as_is.everything, options.split
+    """Return the decision on the split that the user names; or else, for a rule, on the one that the file states."""
+    as_is = options.as_is.everything
     scores = with_unit(scores, options.unit, as_is)
-    if not (split and any(split)):
-        split = None if as_is or settings.threshold is not None else stated_split(scores.series[0])
-        scores = replace(scores, notes=(*scores.notes, split_note(split, scores.columns))) if split else scores
+    split = None
+    if options.split and any(options.split):
+        split = options.split
+    elif not as_is and settings.threshold is None:
+        split = stated_split(scores.series[0])
+        if split:
+            scores = replace(scores, notes=(*scores.notes, split_note(split, scores.columns)))
     if split is None:
         if not scores.series[0].positives:
             raise InputError(f"{scores.name} has no positives, so no threshold can be judged. Check the label.")
@@ -147,15 +173,23 @@ def _decision(scores: Scores, settings: ScoreSettings, options: ScoreOptions) ->
 
 
 def _split(choose_on: list[str], confirm_on: list[str]) -> tuple[Split, Path | None]:
-    if len(confirm_on) != 1 or (set(confirm_on[0]) & set("=<>") and not Path(confirm_on[0]).is_file()):
-        return Split(tuple(choose_on), tuple(confirm_on)), None
-    return Split((CHOOSING, *choose_on), (CHOOSING.replace("=", "!="),)), Path(confirm_on[0])
+    """Return which rows choose and which confirm, and the file of those that confirm if they have their own."""
+    if len(confirm_on) == 1:
+        (given,) = confirm_on
+        has_operator = any(sign in given for sign in "=<>")
+        if not has_operator or Path(given).is_file():
+            return Split((CHOOSING, *choose_on), (CHOOSING.replace("=", "!="),)), Path(given)
+    return Split(tuple(choose_on), tuple(confirm_on)), None
 
 
 def _model_first(scores: Scores, baseline: str | None) -> Scores:
+    """Return the scores with the one model first and any baseline second. Refuse classes, or several models."""
     if scores.kind != "models":
         raise InputError(f"A threshold is for one class, and there are {listing(scores.named)}. Name it (--positive).")
-    if len(models := [series for series in scores.series if series.name != baseline]) > 1:
+    models = [series for series in scores.series if series.name != baseline]
+    if len(models) > 1:
         names = listing(series.name for series in models)
         raise InputError(f"A threshold is for one model, and there are {names}. Choose one (--score, or --where).")
-    return replace(scores, series=(models[0], scores.named[baseline]) if baseline else (models[0],))
+    if baseline:
+        return replace(scores, series=(models[0], scores.named[baseline]))
+    return replace(scores, series=(models[0],))

@@ -15,6 +15,7 @@ from .style import Trace
 
 
 def bars(names: Sequence[str], values: Array, texts: Sequence[str], colours: Sequence[str], **more: object) -> Trace:
+    """Return a horizontal bar for each name, with its text beside it. ``more`` adds to the trace."""
     return {
         "type": "bar",
         "orientation": "h",
@@ -32,20 +33,31 @@ def bars(names: Sequence[str], values: Array, texts: Sequence[str], colours: Seq
 
 
 def named_rows(names: Sequence[str]) -> Trace:
+    """Return the axis that names each row of a chart, the first at the top."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": names}
     return style.axis("", **ticks, range=[len(names) - 0.5, -0.5], showgrid=False)
 
 
 def highlighted(count: int, chosen: int | None) -> list[str]:
-    return [style.AP if chosen in (None, row) else style.faded(style.AP, 0.45) for row in range(count)]
+    """Return a colour for each of ``count`` bars. If one is chosen, the others fade."""
+    if chosen is None:
+        return [style.AP] * count
+    faded = style.faded(style.AP, 0.45)
+    return [style.AP if row == chosen else faded for row in range(count)]
 
 
 def value_figure(values: Mapping[str, float], title: str, chosen: int | None = None, signed: bool = False) -> go.Figure:
-    """A named bar for each value."""
-    names, amounts = chart_names(values, 28), np.nan_to_num(list(values.values()))
-    texts = list(map(signed_text if signed else ap_text, values.values()))
+    """Return a chart with a named bar for each value. The row ``chosen`` stands out."""
+    names = chart_names(values, 28)
+    amounts = np.nan_to_num(list(values.values()))
+    as_text = signed_text if signed else ap_text
+    texts = [as_text(value) for value in values.values()]
     colours = np.where(amounts < 0, style.NEGATIVE, highlighted(len(names), chosen)).tolist()
-    low, high = min(amounts.min(initial=0), 0), max(amounts.max(initial=0), 1e-4)
-    room = 0.45 * (high - low)
-    x = style.axis(title, range=[low - room * (low < 0), high + room], nticks=5)
-    return style.chart([bars(names, amounts, texts, colours)], x, named_rows(names), 32 * len(names) + 95, bargap=0.25)
+    low = amounts.min(initial=0)
+    high = max(amounts.max(initial=0), 1e-4)
+    room_for_text = 0.45 * (high - low)
+    if low < 0:
+        low -= room_for_text
+    x = style.axis(title, range=[low, high + room_for_text], nticks=5)
+    trace = bars(names, amounts, texts=texts, colours=colours)
+    return style.chart([trace], x, named_rows(names), height=32 * len(names) + 95, bargap=0.25)

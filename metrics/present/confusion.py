@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,17 +16,21 @@ from .escaping import chart_names, chart_text
 
 NONE = -1
 """No class."""
-_CLASSES = 10
+_MOST_CHARTED = 10
+"""Classes, apart from any that is asked for."""
 
 
 def count_pairs(actual: Array, said: Array) -> pd.DataFrame:
-    """``actual``, ``said`` and ``count``, commonest first."""
+    """Return each pair of classes, ``actual`` and ``said``, with its ``count``. The commonest is first."""
     return pd.DataFrame({"actual": actual, "said": said}).value_counts().reset_index()
 
 
 @dataclass(frozen=True, eq=False)
 class ConfusionChart:
+    """A confusion matrix of the most confused classes, with one cell chosen."""
+
     counts: pd.DataFrame
+    """As ``count_pairs`` returns them."""
     classes: Sequence[str]
     cell: tuple[str, str]
     """The one that was asked for, by its classes' names."""
@@ -38,30 +42,41 @@ class ConfusionChart:
     def _name(self, label: int) -> str:
         return "" if label == NONE else self.classes[label]
 
+    def _titles(self, labels: Iterable[int]) -> list[str]:
+        return [self._name(label) or self.none_title for label in labels]
+
     @cached_property
     def _every_cell(self) -> pd.DataFrame:
         """The commonest confusion between two classes first, then the other mistakes, then what is right."""
         cells = self.counts
-        right, classless = cells["actual"] == cells["said"], (cells[["actual", "said"]] == NONE).any(axis=1)
-        return cells.iloc[np.lexsort((cells["said"], cells["actual"], -cells["count"], classless, right))]
+        is_right = cells["actual"] == cells["said"]
+        lacks_a_class = (cells[["actual", "said"]] == NONE).any(axis=1)
+        return cells.iloc[np.lexsort((cells["said"], cells["actual"], -cells["count"], lacks_a_class, is_right))]
 
     @cached_property
     def _labels(self) -> list[int]:
-        """Those of the commonest confusions first, and then those of the most mistakes."""
+        """Every class: those of the commonest confusions first, and then those of the most mistakes."""
         cells = self._every_cell
-        ordered = [cells.head(_CLASSES // 3), cells[cells["actual"] != cells["said"]].nlargest(200, "count"), cells]
-        return list(pd.unique(pd.concat(ordered)[["actual", "said"]].to_numpy().ravel()).tolist())
+        confusions = cells.head(_MOST_CHARTED // 3)
+        mistakes = cells[cells["actual"] != cells["said"]].nlargest(200, "count")
+        ordered = pd.concat([confusions, mistakes, cells])
+        return list(pd.unique(ordered[["actual", "said"]].to_numpy().ravel()).tolist())
 
     @cached_property
     def _charted(self) -> list[int]:
+        """The classes of the chart in alphabetical order, and then any ``NONE``."""
         labels = [label for label in self._labels if label != NONE]
-        shown = labels[:_CLASSES] + [label for label in labels[_CLASSES:] if self._name(label) in self.cell]
-        return sorted(shown, key=lambda label: self._name(label).casefold()) + ([NONE] if NONE in self._labels else [])
+        shown = labels[:_MOST_CHARTED] + [label for label in labels[_MOST_CHARTED:] if self._name(label) in self.cell]
+        shown.sort(key=lambda label: self._name(label).casefold())
+        if NONE in self._labels:
+            shown.append(NONE)
+        return shown
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         """Those of the chart, with their classes' ``names`` and their ``words``."""
-        place, cells = {label: row for row, label in enumerate(self._charted)}, self._every_cell
+        place = {label: row for row, label in enumerate(self._charted)}
+        cells = self._every_cell
         cells = cells[cells["actual"].isin(place) & cells["said"].isin(place)].reset_index(drop=True)
         names = list(zip(map(self._name, cells["actual"]), map(self._name, cells["said"]), strict=True))
         words = [self.describe(*pair, count) for pair, count in zip(names, cells["count"], strict=True)]
@@ -69,39 +84,45 @@ class ConfusionChart:
 
     @property
     def chosen(self) -> int:
+        """The row of ``cells`` that was asked for, or else the first."""
         names = self.cells["names"].tolist()
         return names.index(self.cell) if self.cell in names else 0
 
     @property
     def words(self) -> str:
-        every, is_cut = len(set(self._labels) - {NONE}), len(self._labels) > len(self._charted)
-        return "Right answers lie on the diagonal." + (
-            f" Of {every:,} classes, the most confused are shown." if is_cut else ""
-        )
+        """The chart's caption."""
+        words = "Right answers lie on the diagonal."
+        if len(self._labels) > len(self._charted):
+            class_count = len(set(self._labels) - {NONE})
+            words += f" Of {class_count:,} classes, the most confused are shown."
+        return words
 
     def table(self) -> pd.DataFrame:
+        """Return every cell, charted or not."""
         cells = self._every_cell
-        actual, said = ([self._name(label) or self.none_title for label in cells[side]] for side in ("actual", "said"))
+        actual = self._titles(cells["actual"])
+        said = self._titles(cells["said"])
         return pd.DataFrame({"Truth": actual, "Taken for": said, "Count": cells["count"].to_numpy()})
 
     def figure(self) -> go.Figure:
-        """Squares, since a heat map cannot be clicked. Each one's first custom datum is its row of ``cells``."""
-        cells, chosen = self.cells, self.chosen
-        names = [self._name(label) or self.none_title for label in self._charted]
-        right, count = (cells["row"] == cells["column"]).to_numpy(), cells["count"].to_numpy()
-        strength = 0.15 + 0.5 * np.sqrt(count / np.where(right, count.max(initial=1), count[~right].max(initial=1)))
-        colours = [
-            style.faded(style.POSITIVE if ok else style.NEGATIVE, s) for ok, s in zip(right, strength, strict=True)
-        ]
-        edges = {"color": style.AP, "width": 3 * (np.arange(len(cells)) == chosen)}
+        """Return the chart. It has squares, since a heat map cannot be clicked.
+
+        Each one's first custom datum is its row of ``cells``.
+        """
+        cells = self.cells
+        names = self._titles(self._charted)
+        count = cells["count"].to_numpy()
+        colours = _colours(count, is_right=(cells["row"] == cells["column"]).to_numpy())
+        edges = {"color": style.AP, "width": np.where(np.arange(len(cells)) == self.chosen, 3, 0)}
+        size = 34 if len(names) < 8 else 24
         squares = {
             "type": "scatter",
             "mode": "markers+text",
             "x": cells["column"],
             "y": cells["row"],
-            "text": [str(one) if one < 1000 else f"{one / 1000:.0f}k" for one in count],
+            "text": [_short_count(one) for one in count],
             "textfont": {"size": 11},
-            "marker": {"symbol": "square", "size": 34 if len(names) < 8 else 24, "color": colours, "line": edges},
+            "marker": {"symbol": "square", "size": size, "color": colours, "line": edges},
             "unselected": {"marker": {"opacity": 1}},
             "customdata": [[row, chart_text(words, 120)] for row, words in enumerate(cells["words"])],
             "hovertemplate": "%{customdata[1]}<extra></extra>",
@@ -113,4 +134,16 @@ class ConfusionChart:
             "range": [-0.5, len(names) - 0.5],
             "tickangle": -45,
         }
-        return style.chart([squares], x, y, max(340, 30 * len(names) + 130))
+        return style.chart([squares], x, y, height=max(340, 30 * len(names) + 130))
+
+
+def _colours(count: Array, is_right: Array) -> list[str]:
+    """Return each cell's colour. Mistakes are shaded against the largest mistake, or they would hardly show."""
+    largest = np.where(is_right, count.max(initial=1), count[~is_right].max(initial=1))
+    opacities = 0.15 + 0.5 * np.sqrt(count / largest)
+    hues = np.where(is_right, style.POSITIVE, style.NEGATIVE).tolist()
+    return [style.faded(hue, opacity) for hue, opacity in zip(hues, opacities, strict=True)]
+
+
+def _short_count(count: int) -> str:
+    return str(count) if count < 1000 else f"{count / 1000:.0f}k"

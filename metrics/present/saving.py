@@ -11,11 +11,14 @@ from ..core.errors import InputError
 
 
 class FileType(NamedTuple):
+    """A type of file that is written, and how to tell whether an existing file is one."""
+
     title: str
     suffixes: tuple[str, ...]
     start: bytes = b""
     """How our own files of this type begin, if that tells them from others."""
     could_be_input: bool = False
+    """Whether such a file may be one of those that are read from a folder."""
 
 
 HTML = FileType("an HTML file", (".html", ".htm"), b"<!doctype html>")
@@ -24,14 +27,16 @@ PARQUET = FileType("a Parquet file", (".parquet",), could_be_input=True)
 IMAGES = {"svg": FileType("an SVG file", (".svg",)), "png": FileType("a PNG file", (".png",), could_be_input=True)}
 
 
-def _is_of_type(path: Path, kind: FileType) -> bool:
-    if path.suffix.lower() in kind.suffixes or not path.stat().st_size:
+def _is_of_type(path: Path, file_type: FileType) -> bool:
+    """Return whether an existing file is of this type, or is empty, so that it may be replaced."""
+    if path.suffix.lower() in file_type.suffixes or not path.stat().st_size:
         return True
     with path.open("rb") as file:
-        return bool(kind.start) and file.read(len(kind.start)) == kind.start
+        return bool(file_type.start) and file.read(len(file_type.start)) == file_type.start
 
 
-def _check(path: Path, kind: FileType, inputs: list[Path]) -> None:
+def _check(path: Path, file_type: FileType, inputs: list[Path]) -> None:
+    """Refuse a path that cannot be written, that is one of the inputs, or that holds a file of another type."""
     folder = path.resolve().parent
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
@@ -44,22 +49,24 @@ def _check(path: Path, kind: FileType, inputs: list[Path]) -> None:
     if not path.exists():
         return
     for given in inputs:
-        is_inside = kind.could_be_input and given.is_dir() and folder.is_relative_to(given.resolve())
+        is_inside = file_type.could_be_input and given.is_dir() and folder.is_relative_to(given.resolve())
         if is_inside or (given.exists() and path.samefile(given)):
             raise InputError(f"{path} is one of the files to read. Choose another name to write.")
-    if not _is_of_type(path, kind):
-        raise InputError(f"{path} exists and is not {kind.title}, so it is left alone. Choose another name to write.")
+    if not _is_of_type(path, file_type):
+        raise InputError(
+            f"{path} exists and is not {file_type.title}, so it is left alone. Choose another name to write."
+        )
 
 
 def check_outputs(outputs: Iterable[tuple[Path | None, FileType]], inputs: Iterable[Path | None] = ()) -> None:
     """Refuse, before any work is done, to write where that would fail or would destroy something."""
     read = [path for path in inputs if path is not None]
     written: set[Path] = set()
-    for path, kind in outputs:
+    for path, file_type in outputs:
         if path is None:
             continue
         try:
-            _check(path, kind, read)
+            _check(path, file_type, read)
         except OSError as error:
             raise InputError(f"{path} cannot be written: {error.strerror}. Check the path.") from None
         if path.resolve() in written:
@@ -68,11 +75,11 @@ def check_outputs(outputs: Iterable[tuple[Path | None, FileType]], inputs: Itera
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """Any old file stays until the new one is whole, since that is written beside it and then takes its name."""
+    """Write a file. Any old one stays until the new one is whole, which is written beside it and then renamed."""
     target = path.resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
-        if path.exists() and not path.is_file():
+        if path.exists() and not path.is_file():  # a device or a pipe
             path.write_bytes(content)
             return
         try:

@@ -26,6 +26,7 @@ _lock = threading.Lock()
 
 
 def titled(figure: go.Figure, title: str, subtitle: str) -> go.Figure:
+    """Give a figure a title, a subtitle and the look of one that stands alone, and return it."""
     heading = {
         "text": chart_text(title, 90),
         "subtitle": {"text": chart_text(subtitle, 200)},
@@ -38,6 +39,7 @@ def titled(figure: go.Figure, title: str, subtitle: str) -> go.Figure:
 
 
 def band(x: Array, low: Array, high: Array, colour: str = style.AP, name: str = "95% band") -> style.Trace:
+    """Return the shaded band between two curves. Without a name, it is not in the legend."""
     fill: style.Trace = {
         "fill": "toself",
         "fillcolor": style.faded(colour, 0.2),
@@ -48,12 +50,15 @@ def band(x: Array, low: Array, high: Array, colour: str = style.AP, name: str = 
 
 
 def image_format(path: Path) -> str:
-    if (suffix := path.suffix.lower().removeprefix(".")) not in FORMATS:
+    """Return svg or png, by a path's suffix. Refuse any other."""
+    suffix = path.suffix.lower().removeprefix(".")
+    if suffix not in FORMATS:
         raise InputError(f"A figure is written as SVG or PNG, so end {path.name} with .svg or .png.")
     return suffix
 
 
 def _colour(text: str) -> str | tuple[float, ...]:
+    """Return one of Plotly's colours as Matplotlib takes it."""
     if not text.startswith("rgba"):
         return text
     *shades, opacity = map(float, text[5:-1].split(","))
@@ -61,27 +66,34 @@ def _colour(text: str) -> str | tuple[float, ...]:
 
 
 def _draw(axes: Any, trace: Any) -> Any:
-    x, y, line = np.asarray(trace.x, float), np.asarray(trace.y, float), trace.line
+    """Draw one of Plotly's traces on Matplotlib's axes, and return the artist that stands for it in the legend."""
+    x = np.asarray(trace.x, float)
+    y = np.asarray(trace.y, float)
+    line = trace.line
     if trace.fill == "toself":
         return axes.fill(x, y, color=_colour(trace.fillcolor), linewidth=0)[0]
     if trace.fill:
         axes.plot(x, y, color=_colour(line.color or trace.fillcolor), linewidth=line.width or 0)
         return axes.fill_between(x, y, color=_colour(trace.fillcolor), linewidth=0)
     if trace.mode == "markers":
-        ring = {"markeredgecolor": trace.marker.line.color, "markeredgewidth": 2.5 if trace.marker.line.color else 0}
-        shape, size = "D" if trace.marker.symbol else "o", 0.8 * trace.marker.size
-        return axes.plot(x, y, shape, color=_colour(trace.marker.color), markersize=size, clip_on=False, **ring)[0]
-    return axes.plot(
-        x, y, color=_colour(line.color), linestyle=_DASHES.get(line.dash, "-"), linewidth=1.1 * line.width
-    )[0]
+        marker = trace.marker
+        shape = "D" if marker.symbol else "o"
+        ring_width = 2.5 if marker.line.color else 0
+        ring = {"markeredgecolor": marker.line.color, "markeredgewidth": ring_width}
+        return axes.plot(x, y, shape, color=_colour(marker.color), markersize=0.8 * marker.size, clip_on=False, **ring)[
+            0
+        ]
+    dashes = _DASHES.get(line.dash, "-")
+    return axes.plot(x, y, color=_colour(line.color), linestyle=dashes, linewidth=1.1 * line.width)[0]
 
 
 def _wrapped(subtitle: str, width: int) -> str:
-    """A line ends between two of its parts, where it can."""
+    """Return the subtitle in lines of this width, which end between two of its parts where they can."""
     first, *rest = subtitle.split(" · ")
     lines = [first]
     for part in rest:
-        if len(joined := f"{lines[-1]} · {part}") <= width:
+        joined = f"{lines[-1]} · {part}"
+        if len(joined) <= width:
             lines[-1] = joined
         else:
             lines.append(part)
@@ -89,25 +101,34 @@ def _wrapped(subtitle: str, width: int) -> str:
 
 
 def image(figure: go.Figure, form: str) -> bytes:
+    """Return a titled figure as a file, in the ``form`` svg or png."""
     import matplotlib
     from matplotlib.figure import Figure
 
-    layout, buffer = figure.layout, io.BytesIO()
+    layout = figure.layout
+    title = html.unescape(layout.title.text)
+    subtitle = html.unescape(layout.title.subtitle.text)
+    metadata = {"Date": None} if form == "svg" else None  # so that the same figure is always the same file
+    buffer = io.BytesIO()
     with _lock, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings(action="ignore"):  # of glyphs that it lacks
         sheet = Figure((9, 6.2), layout="constrained")
         axes = sheet.subplots()
-        drawn = [(_draw(axes, trace), trace) for trace in figure.data]
-        named = [(artist, html.unescape(trace.name)) for artist, trace in drawn if trace.showlegend is not False]
-        for axis, own in ((layout.xaxis, "x"), (layout.yaxis, "y")):
-            axes.set(**{f"{own}label": axis.title.text, f"{own}lim": axis.range})
+        artists = []
+        names = []
+        for trace in figure.data:
+            artist = _draw(axes, trace)
+            if trace.showlegend is not False:
+                artists.append(artist)
+                names.append(html.unescape(trace.name))
+        axes.set(xlabel=layout.xaxis.title.text, xlim=layout.xaxis.range)
+        axes.set(ylabel=layout.yaxis.title.text, ylim=layout.yaxis.range)
         axes.grid(alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
-        sheet.suptitle(textwrap.fill(html.unescape(layout.title.text), 52), x=0.02, ha="left", size=19, weight="bold")
-        axes.set_title(_wrapped(html.unescape(layout.title.subtitle.text), 78), loc="left", size=13.5)
-        if named:
-            columns = max(1, min(len(named), 64 // max(len(name) + 5 for _, name in named)))
-            sheet.legend(
-                *zip(*named, strict=True), loc="outside lower center", ncols=columns, frameon=False, fontsize=13.5
-            )
-        sheet.savefig(buffer, format=form, dpi=200, metadata={"Date": None} if form == "svg" else None)
+        sheet.suptitle(textwrap.fill(title, 52), x=0.02, ha="left", size=19, weight="bold")
+        axes.set_title(_wrapped(subtitle, 78), loc="left", size=13.5)
+        if names:
+            widest = max(map(len, names)) + 5
+            columns = max(1, min(len(names), 64 // widest))  # about 64 characters fit across
+            sheet.legend(artists, names, loc="outside lower center", ncols=columns, frameon=False, fontsize=13.5)
+        sheet.savefig(buffer, format=form, dpi=200, metadata=metadata)
     return buffer.getvalue()

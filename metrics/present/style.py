@@ -25,6 +25,7 @@ Trace = dict[str, Any]
 
 
 def faded(colour: str, opacity: float) -> str:
+    """Return a colour such as "#2a86c9" with an opacity from 0 to 1."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 
@@ -32,21 +33,23 @@ def faded(colour: str, opacity: float) -> str:
 def line(
     x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str = "solid", width: float = 2, **more: object
 ) -> Trace:
+    """Return the trace of a line. ``more`` adds to it."""
     style = {"color": colour, "dash": dash, "width": width}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style, **more}
 
 
 def nth(place: int) -> tuple[str, str]:
-    """The colour and the dash of one line among several."""
+    """Return the colour and the dash of one line among several."""
     return SERIES[place % len(SERIES)], DASHES[place % len(DASHES)]
 
 
 def guide(x: ArrayLike, y: ArrayLike, name: str, colour: str = NEUTRAL) -> Trace:
-    """A dotted line to compare with."""
+    """Return a dotted line to compare with."""
     return line(x, y, name, colour, "dot", 1.5, hoverinfo="skip")
 
 
 def marker(x: float, y: float, name: str = "Threshold") -> Trace:
+    """Return the ring that marks one point of a curve."""
     ring = {"size": 15, "color": faded(THRESHOLD, 0.3), "line": {"color": THRESHOLD, "width": 3}}
     return {
         "type": "scatter",
@@ -62,14 +65,17 @@ def marker(x: float, y: float, name: str = "Threshold") -> Trace:
 
 
 def axis(title: str, **more: object) -> Trace:
+    """Return an axis with this title. ``more`` adds to it."""
     return {"title": {"text": title, "standoff": 16}, "automargin": True, "zeroline": False, **more}
 
 
 def unit_axis(title: str, margin: float = 0.02) -> Trace:
+    """Return an axis from 0 to 1, with a little room at the ends."""
     return axis(title, range=[-margin, 1 + max(margin, 0.03)], tick0=0, dtick=0.2)
 
 
 def chart(traces: Sequence[Trace], x: Trace, y: Trace, height: int = 380, **more: object) -> go.Figure:
+    """Return a figure of these traces and axes, in the shared layout. ``more`` adds to that."""
     layout = {
         "xaxis": x,
         "yaxis": y,

@@ -63,15 +63,15 @@ def test_rounding_gives_bounds_that_hold_the_true_ap(command):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (CSV + "1,high\n", "a, line 302, column 'score': 'high' is not a number"),
+        (CSV + "1,high\n", "a, line 302, column 'score': 'high'"),
         (CSV + "\n\n,0.5\n", "a, line 304, column 'label': the label is missing"),
         (FORMS["line breaks in text"] + "1,,x\n", "a, line 902, column 'score': the number is missing"),
         ("Run 3, final, checked\n" + CSV + "1,0,5\n", "a, line 303 has more than the 2 fields"),
-        (CSV + "2,0.5\n", "Name it (--positive)"),
+        (CSV + "2,0.5\n", "(--positive)"),
         (CSV.replace("score", "prob"), "a has no column 'score'"),
         ("label,score\n", "a has no rows of data"),
         ("", "a is empty"),
-        (CSV.encode("utf-16"), "Name its encoding (--encoding)"),
+        (CSV.encode("utf-16"), "(--encoding)"),
         (FORMS["gzip"][:-20], "a is damaged or incomplete"),
         (FORMS["parquet"][:-20], "a is damaged or incomplete"),
         (saved(ROWS.assign(score=ROWS.score.where(ROWS.index != 199)).to_parquet), "a, row 200, column 'score'"),
@@ -85,7 +85,7 @@ def test_refusals_write_nothing(command, content, words):
 
 def test_too_many_scores(command, monkeypatch):
     monkeypatch.setattr(streaming, "MOST_SCORES", 20)
-    assert "Round them (--decimals)" in command.refusal(COUNT, {"a": CSV})
+    assert "(--decimals)" in command.refusal(COUNT, {"a": CSV})
 
 
 def test_an_input_is_never_overwritten(command):

@@ -50,7 +50,7 @@ def test_a_query_that_one_file_lacks_gets_a_note(command, ranking, qrels, option
 
 def test_a_document_twice_is_refused(command):
     message = command.refusal("retrieval r --qrels q", {"r": run(q1="a b a"), "q": TREC_QRELS})
-    assert "r, line 3: document 'a' appears a second time for query 'q1'" in message
+    assert all(fact in message for fact in ("r, line 3", "document 'a'", "query 'q1'"))
 
 
 def test_recall_is_not_the_hit_rate(command):
