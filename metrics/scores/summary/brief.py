@@ -217,16 +217,28 @@ class DecisionBrief(Decision):
 
     def full(self) -> Iterator[Block]:
         if self.baseline and self.gap.outcome == "worse":
-            ours, theirs, rows = quoted(self.series.name), quoted(self.gap.baseline), self.settings.words.rows
+            ours = quoted(self.series.name)
+            theirs = quoted(self.gap.baseline)
+            rows = self.settings.words.rows
             yield Paragraph(f"Prefer the model {theirs} if you can: it ranks the {rows} better than {ours}.", "lead")
             yield Paragraph(f"If you keep {ours}", "h2")
-        yield Paragraph(
-            "No threshold meets the target, so this is the nearest." if self.choice.shortfall else "", "lead"
-        )
-        yield from (Paragraph(self.recommendation, "lead"), Paragraph(self.support))
-        yield from (Paragraph(f"In every 1,000 {self.settings.words.rows}", "h2"), self.thousand)
-        yield from (Paragraph("The rule", "h2"), Paragraph(f"{self.rule_words} {self.cost_words}".strip()))
-        yield from (Paragraph("How sure are we?", "h2"), Paragraph(self.sureness), *self._baseline())
+        shortfall = ""
+        if self.choice.shortfall:
+            shortfall = "No threshold meets the target, so this is the nearest."
+        yield Paragraph(shortfall, "lead")
+        yield Paragraph(self.recommendation, "lead")
+        yield Paragraph(self.support)
+
+        yield Paragraph(f"In every 1,000 {self.settings.words.rows}", "h2")
+        yield self.thousand
+
+        yield Paragraph("The rule", "h2")
+        yield Paragraph(f"{self.rule_words} {self.cost_words}".strip())
+
+        yield Paragraph("How sure are we?", "h2")
+        yield Paragraph(self.sureness)
+        yield from self._baseline()
+
         if not self.settings.segment:
             yield Paragraph("Where is it weakest?", "h2")
             yield from self._weakest()

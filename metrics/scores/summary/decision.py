@@ -462,11 +462,11 @@ class Decision(ModelSummary):
         yield self.threshold_stats
         yield Slot("basis")
         yield Paragraph(self.support, "note")
-        yield from (Paragraph(warning, "warning") for warning in self.warnings)
+        for warning in self.warnings:
+            yield Paragraph(warning, "warning")
         yield Slot("controls")
-        yield Row(
-            [self._named_chart(), [Slot("outcomes"), Paragraph(self.miscalibration, "small")]], (2, 1), "choice_row"
-        )
+        outcomes: list[Block] = [Slot("outcomes"), Paragraph(self.miscalibration, "small")]
+        yield Row([self._named_chart(), outcomes], (2, 1), name="choice_row")
         results = [TableBlock("results", self.results_table())]
         if self.settings.split or self.is_cross_validated:
             yield from results
@@ -491,7 +491,10 @@ class Decision(ModelSummary):
 
     def _named_chart(self) -> Iterator[Block]:
         for block in self.threshold_chart():
-            yield block if isinstance(block, Paragraph) else Chart("choice", block)
+            if isinstance(block, Paragraph):
+                yield block
+            else:
+                yield Chart("choice", block)
 
     def _at_prevalence(self, share: float) -> Iterator[Block]:
         """The same threshold where positives are rarer or commoner."""
