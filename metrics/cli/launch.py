@@ -1,6 +1,7 @@
 """``ap-explorer app``."""
 
 import os
+import runpy
 import sys
 import threading
 from collections.abc import Sequence
@@ -55,8 +56,6 @@ def app(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Start the app."""
-    from streamlit.web.cli import main as streamlit
-
     Limits.of_app()  # a bad setting stops the start, not the first visitor
     if files or truth or images or qrels:
         os.environ[FILE_SETTING] = own_files(files or [], truth, images, qrels).as_setting()
@@ -71,7 +70,8 @@ def app(
         options.append(f"--server.port={port}")
     if no_browser:
         options.append("--server.headless=true")
-    streamlit(["run", str(script), *options], prog_name="streamlit")
+    sys.argv = ["streamlit", "run", str(script), *options]
+    runpy.run_module("streamlit", run_name="__main__")  # as python -m streamlit does, but in this process
 
 
 def serve(port: str) -> None:

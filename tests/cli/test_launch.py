@@ -1,5 +1,6 @@
 """What the command asks of Streamlit. The browser tests start the real server."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ from metrics.exploring.own_files import OwnFiles
 @pytest.fixture
 def started(monkeypatch):
     arguments = []
-    monkeypatch.setattr("streamlit.web.cli.main", lambda given, **_: arguments.extend(given))
+    monkeypatch.setattr("sys.argv", [])
+    monkeypatch.setattr("runpy.run_module", lambda *_, **__: arguments.extend(sys.argv[1:]))
     monkeypatch.setenv(FILE_SETTING, "")
     return arguments
 

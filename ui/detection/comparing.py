@@ -8,7 +8,7 @@ from metrics.samples.handwriting import handwriting
 from metrics.share_payload import SharePayload
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, settings_of, show_notes
-from ui.detection.picker import BoxPicker, simulated
+from ui.detection.picker import DetectionPicker, simulated
 from ui.detection.recipes import recipe_for
 from ui.shell import comparison, controls, layout, show
 from ui.shell.page import Page, Screen
@@ -16,7 +16,7 @@ from ui.shell.page import Page, Screen
 
 def show_detectors(page: Page) -> None:
     """Draw the page. With only one detector, it has a sample to show."""
-    picker = BoxPicker(page)
+    picker = DetectionPicker(page)
     view = page.view
     detectors, is_own = picker.pick()
     fix = "To compare yours, upload another detector's output for the same pictures."

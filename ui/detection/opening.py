@@ -12,7 +12,7 @@ from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.summary.base import DetectionSettings, DetectionSummary
 from metrics.share_payload import SharePayload
-from ui.detection.picker import BoxPicker
+from ui.detection.picker import DetectionPicker
 from ui.detection.recipes import recipe
 from ui.shell import controls, show
 from ui.shell.page import Page, Screen
@@ -51,7 +51,7 @@ def choose_protocol(label: str = "Protocol") -> None:
     controls.select(label, PROTOCOL_TITLES, controls.setting("protocol"), width=150)
 
 
-def show_notes(picker: BoxPicker, notes: Sequence[str], advice: Sequence[str]) -> None:
+def show_notes(picker: DetectionPicker, notes: Sequence[str], advice: Sequence[str]) -> None:
     """Draw what is unusual about the reading, then the advice with its buttons, then the other notes."""
     with st.container(key="notes"):
         picker.unusual()
@@ -62,7 +62,7 @@ def show_notes(picker: BoxPicker, notes: Sequence[str], advice: Sequence[str]) -
 
 def open_question(page: Page, ask: Callable[[DetectionData, DetectionSettings], Asked]) -> Asked:
     """Draw the data picker, the title and any notes. Returns the summary that ``ask`` makes of the chosen detector."""
-    picker = BoxPicker(page)
+    picker = DetectionPicker(page)
     detectors, is_own = picker.pick()
     data = detectors.named.get(page.view.detector, detectors.models[-1])
     summary = ask(data, settings_of(page))

@@ -9,7 +9,7 @@ from metrics.detection.summary.overview import Overview
 from metrics.present.summary import Paragraph
 from ui.detection import choices
 from ui.detection.opening import alone, choose_protocol, open_question
-from ui.detection.picker import BoxPicker
+from ui.detection.picker import DetectionPicker
 from ui.shell import controls, layout, show
 from ui.shell.background import when_ready
 from ui.shell.page import Page
@@ -36,7 +36,7 @@ def show_overview(page: Page) -> None:
 def _interval(page: Page, summary: Overview) -> None:
     """Say how sure the mAP is, once the resampling is done."""
     last = page.visit.kind_state(DETECTION).last
-    detectors = last[1] if last else BoxPicker(page).opening()
+    detectors = last[1] if last else DetectionPicker(page).opening()
     detector = alone(detectors, summary.boxes.name)
     resamples = DetectorComparison(detector, summary.settings)
     if when_ready(resampled, detector, resamples.resampling) is None:

@@ -66,6 +66,7 @@ def _visitors(visit: Visit, scenes: int, seed: int, faults: Faults, with_baselin
 
 
 def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
+    """The simulated detector with the view's faults; after a fixed baseline, if that is asked for."""
     view = visit.view
     recipe = view.scenes, view.seed, Faults(**{name: getattr(view, name) for name in _FAULTS})
     is_usual = recipe == (View.scenes, View.seed, Faults())
@@ -73,7 +74,7 @@ def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
 
 
 def _said(options: DetectionOptions) -> list[str]:
-    """About one detector's file, in words."""
+    """The options for one detector's file, in words."""
     words = [
         options.boxes and f"detections read as {BOX_FORMATS[options.boxes]}",
         options.class_shift and f"classes shifted by {options.class_shift:+}",
@@ -92,7 +93,9 @@ def _map_text(class_map: Mapping[str, str] | str | None) -> str:
     return class_map or ""
 
 
-class BoxPicker(Picker[Detectors]):
+class DetectionPicker(Picker[Detectors]):
+    """The sidebar for detection."""
+
     kind, sources = DETECTION, DETECTION_SOURCES
 
     @property
@@ -109,9 +112,11 @@ class BoxPicker(Picker[Detectors]):
         if source == "handwriting":
             show.text(_HANDWRITING, "small")
             return handwriting(False)
-        if (files := self.files) is None:
+        files = self.files
+        if files is None:
             return None
-        self.loaded(source, result := self.read(files))
+        result = self.read(files)
+        self.loaded(source, result)
         self._options(files, result)
         if isinstance(result, InputError) and isinstance(result.note, ColumnsNeeded):
             with self.page.messages:
@@ -130,7 +135,8 @@ class BoxPicker(Picker[Detectors]):
         except InputError as error:
             self.visit.link_faults = [error.note]
             return
-        tries, before = [DetectionFiles().adding(role, new)], self.kind_state.files.get("upload")
+        tries = [DetectionFiles().adding(role, new)]
+        before = self.kind_state.files.get("upload")
         if isinstance(before, DetectionFiles):
             namesakes = [file for file in before.all if file.name in {source.name for source in new}]
             for kept in (before, before.without(*namesakes)):  # one more; or a correction
@@ -139,7 +145,8 @@ class BoxPicker(Picker[Detectors]):
         self.load("upload", next(working, tries[-1]))
 
     def why_apart(self, files: Files[Detectors], both: Files[Detectors]) -> str:
-        alone, together = outcome(DETECTION, files), outcome(DETECTION, both)
+        alone = outcome(DETECTION, files)
+        together = outcome(DETECTION, both)
         if isinstance(alone, InputError) or isinstance(together, InputError):
             return ""
         if len(together.models) > len(alone.models):
@@ -147,17 +154,19 @@ class BoxPicker(Picker[Detectors]):
         return "Both cannot be kept: detectors are compared on the same pictures, and these share none."
 
     def _set(self, file: str, **options: Setting) -> None:
-        """For one detector's file; or, without one, for them all."""
-        if (files := self.files) is None:
+        """Set options for one detector's file; or, without one, for them all."""
+        files = self.files
+        if files is None:
             return
         try:
             checked = replace(files.options_of(file), **options)
         except InputError as error:
             self.visit.link_faults = [error.note]
             return
-        self.kind_state.files["upload"] = (
-            files.with_options(file, **options) if file else replace(files, options=checked)
-        )
+        if file:
+            self.kind_state.files["upload"] = files.with_options(file, **options)
+        else:
+            self.kind_state.files["upload"] = replace(files, options=checked)
         self.visit.link_faults = []
 
     def _set_size(self, text: str) -> None:
@@ -173,7 +182,7 @@ class BoxPicker(Picker[Detectors]):
             self.visit.link_faults = [error.note]
 
     def advise(self, note: str, key: str) -> None:
-        """With a button, if one click can mend it."""
+        """Draw a piece of advice, with a button if one click can follow it."""
         fixes = note.fixes if isinstance(note, Note) else ()
         if fixes and fixes[0].option is Option.MAX_DETECTIONS:
             show.fixable(note, "Keep them all", partial(self.visit.change, max_detections=int(fixes[0].value)), key)
@@ -203,9 +212,11 @@ class BoxPicker(Picker[Detectors]):
             value = getattr(files.options_of(file), name)
 
             def change(entered: Setting) -> None:
-                self._set(file, **{name: None if entered == "" else entered})
+                new_value = None if entered == "" else entered
+                self._set(file, **{name: new_value})
 
-            return controls.bind(f"{name}_{hash(file)}", empty if value is None else value, change)
+            showing = empty if value is None else value
+            return controls.bind(f"{name}_{hash(file)}", showing, change)
 
         is_needed = isinstance(result, InputError) and result.option not in (None, Option.COLUMNS, Option.TRUTH_COLUMNS)
         with st.expander("More about the files", expanded=is_needed):
@@ -261,9 +272,12 @@ class BoxPicker(Picker[Detectors]):
             )
 
     def unusual(self) -> None:
-        """What the visitor has said about the files, since it changes the numbers from out of sight."""
-        files, most = self.files or DetectionFiles(), self.visit.view.max_detections
-        words = [f"true boxes read as {BOX_FORMATS[files.options.truth_boxes]}"] if files.options.truth_boxes else []
+        """Draw a chip for what the visitor has said about the files, which changes the numbers from out of sight."""
+        files = self.files or DetectionFiles()
+        most = self.visit.view.max_detections
+        words = []
+        if files.options.truth_boxes:
+            words.append(f"true boxes read as {BOX_FORMATS[files.options.truth_boxes]}")
         if files.options.skip_missing:
             words.append("only the images that have detections")
         for file in files.detectors:

@@ -1,14 +1,15 @@
 """Reproducing a page about a detector: from the visitor's own files where they serve, and else from COCO's two."""
 
-import json
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from metrics.core.series import Series
-from metrics.detection.data import DetectionData, Instances
-from metrics.detection.geometry.boxes import Boxes
+from metrics.detection.data import DetectionData
+from metrics.detection.exporting import as_data_set, as_results
 from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS, Protocol
 from metrics.detection.read.groups import LOOSE_NAMES
@@ -23,128 +24,134 @@ from metrics.scores.presets import ROWS_FILE, rows_table
 from ui.shell.page import Page
 from ui.shell.recipes import Flags, Recipe, call, command, rule_flags, script, unless
 
-_SCALE = 1e9
-"""For fractions of pictures of unknown size: so large that VOC's extra pixel changes nothing."""
+
+class _Paths(NamedTuple):
+    """The files that a command is given."""
+
+    detections: list[str]
+    truth: str
+    options: dict[str, object]
+    """Those that say how to read them."""
 
 
-def _records(boxes: DetectionData, side: Instances, **columns: np.ndarray) -> list[dict[str, object]]:
-    box = Boxes.around(side.shapes).xywh.T * (1 if boxes.in_pixels else _SCALE)
-    columns = {"image_id": side.image, "category_id": side.label, "bbox": box, **columns}
-    return [dict(zip(columns, row, strict=True)) for row in zip(*(c.tolist() for c in columns.values()), strict=True)]
-
-
-def _results(boxes: DetectionData) -> bytes:
-    return json.dumps(_records(boxes, boxes.detections, score=boxes.detections.score)).encode()
-
-
-def _truth(boxes: DetectionData) -> bytes:
-    truth, ids = boxes.truth, np.arange(len(boxes.truth.image)) + 1
-    flags = {"iscrowd": truth.crowd.astype(int), "difficult": truth.difficult.astype(int)}
-    data_set = {
-        "images": [{"id": id, "file_name": name} for id, name in enumerate(boxes.images)],
-        "categories": [{"id": id, "name": name} for id, name in enumerate(boxes.classes)],
-        "annotations": _records(boxes, truth, id=ids, area=truth.area, **flags),
-    }
-    return json.dumps(data_set).encode()
-
-
-def _own(page: Page, models: Sequence[DetectionData]) -> tuple[list[str], str, dict[str, object]] | None:
-    """Each detector's path, the truth's, and the options that read them; if each has a path of its own."""
+def _own_paths(page: Page, models: Sequence[DetectionData]) -> _Paths | None:
+    """The visitor's own files, if each side has a path of its own and one set of options reads them all."""
     kind_state = page.visit.kind_state(DETECTION)
     files = kind_state.files.get("upload")
-    if not (
-        page.screen.payload and kind_state.last and kind_state.last[0] == "upload" and isinstance(files, DetectionFiles)
-    ):
+    if not page.screen.payload or not kind_state.last or not isinstance(files, DetectionFiles):
         return None
-    by_role: dict[str, list[str]] = {}
+    source, loaded = kind_state.last
+    if source != "upload" or files.encoding:
+        return None
+    by_role: defaultdict[str, list[str]] = defaultdict(list)
     for file in files.all:
-        role = files.role(file, kind_state.last[1])
-        by_role.setdefault("pictures" if role.endswith(("image", "images")) else role, []).append(file.name)
+        role = files.role(file, loaded)
+        if role.endswith(("image", "images")):
+            role = "images"
+        by_role[role].append(file.name)
+    detection_files = set(by_role.pop("detections", [])) - set(LOOSE_NAMES)
+    if not all(data.name in detection_files and data in loaded.models for data in models):
+        return None
     paths = {role: names[0] for role, names in by_role.items() if len(names) == 1 and names[0] not in LOOSE_NAMES}
-    found = [name for name in by_role.pop("detections", []) if name not in LOOSE_NAMES]
-    is_known = by_role.keys() <= paths.keys() & {"truth", "pictures", "class names"} and "truth" in paths
-    if (
-        not is_known
-        or files.encoding
-        or any(boxes.name not in found or boxes not in kind_state.last[1].models for boxes in models)
-    ):
+    if "truth" not in paths or not by_role.keys() <= paths.keys() & {"truth", "images", "class names"}:
         return None
-    if any(files.answers.keys() - {boxes.file for boxes in kind_state.last[1].models}):  # such as the truth's columns
+    if files.answers.keys() - {data.file for data in loaded.models}:  # such as the ground truth's columns
         return None
-    said = [files.options_of(boxes.file) for boxes in models]
-    if any(one != said[0] or one.as_is for one in said):
+    first, *others = (files.options_of(data.file) for data in models)
+    if first.as_is or any(other != first for other in others):
         return None
-    options = {name: value for name, value in vars(said[0]).items() if name != "as_is"}
-    options |= {"images": paths.get("pictures"), "names": paths.get("class names")}
-    return [boxes.name for boxes in models], paths["truth"], options
+    options = {name: value for name, value in vars(first).items() if name != "as_is"}
+    options |= {"images": paths.get("images"), "names": paths.get("class names")}
+    return _Paths([data.name for data in models], paths["truth"], options)
+
+
+def _copies(models: Sequence[DetectionData]) -> tuple[_Paths, dict[str, Callable[[], bytes]]]:
+    """The data as COCO's files: their names, and what makes each."""
+    names = ["found.json", "baseline.json"][: len(models)]
+    files: dict[str, Callable[[], bytes]] = {
+        name: partial(as_results, data) for name, data in zip(names, models, strict=False)
+    }
+    files["truth.json"] = partial(as_data_set, models[0])
+    is_as_it_stands = any(data.corrections for data in models)  # the visitor has turned down a correction
+    return _Paths(names, "truth.json", {"as_is": is_as_it_stands}), files
+
+
+def _as_flags(options: Mapping[str, object]) -> dict[str, object]:
+    """Python's arguments as the command's flags."""
+    flags = {name.replace("_", "-"): value for name, value in options.items()}
+    size = options.get("image_size")
+    if isinstance(size, tuple):
+        flags["image-size"] = "{:g}x{:g}".format(*size)
+    renames = options.get("class_map")
+    if isinstance(renames, Mapping):
+        flags["class-map"] = [f"{old}={new}" for old, new in renames.items()]
+    return flags
 
 
 def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[Protocol], question: Flags) -> Recipe:
-    """The second of two detectors is the baseline. ``question`` goes with the first protocol."""
+    """The commands and the Python that score the detectors under each protocol.
+
+    The second of two detectors is the baseline. With a ``question``, there is one command, for the first protocol.
+    """
     files: dict[str, Callable[[], bytes]] = {}
-    if not (own := _own(page, models)):
-        files = {
-            name: partial(_results, one) for name, one in zip(("found.json", "baseline.json"), models, strict=False)
-        }
-        as_is: dict[str, object] = {
-            "as_is": any(boxes.corrections for boxes in models)
-        }  # as the visitor has taken them
-        own, files = (list(files), "truth.json", as_is), files | {"truth.json": partial(_truth, models[0])}
-    names, truth, reading = own
+    paths = _own_paths(page, models)
+    if paths is None:
+        paths, files = _copies(models)
     commands: list[str] = []
     python: list[str] = []
     for protocol in dict.fromkeys(protocols):
         usual = PROTOCOLS[protocol.key]
-        options: dict[str, object] = {
-            "protocol": protocol.key,
-            "iou": None if protocol.ious == usual.ious else protocol.ious[0],
-            "max_detections": unless(protocol.max_detections, usual.max_detections),
-            **reading,
-        }
-        flags = {"truth": truth} | {name.replace("_", "-"): value for name, value in options.items()}
-        if isinstance(size := reading.get("image_size"), tuple):
-            flags["image-size"] = "{:g}x{:g}".format(*size)
-        if isinstance(renames := reading.get("class_map"), Mapping):
-            flags["class-map"] = [f"{old}={new}" for old, new in renames.items()]
-        if len(names) > 1:
-            flags["baseline"] = names[1]
+        options: dict[str, object] = {"protocol": protocol.key}
+        if protocol.ious != usual.ious:
+            options["iou"] = protocol.ious[0]
+        options["max_detections"] = unless(protocol.max_detections, usual.max_detections)
+        options |= paths.options
+        flags = {"truth": paths.truth} | _as_flags(options)
+        if len(paths.detections) > 1:
+            flags["baseline"] = paths.detections[1]
         if not (commands and question):
-            commands.append(command("detection", names[0], {**flags, **question}))
-        for name in names:
-            python += [f"result = {call('evaluate_detections', repr(name), repr(truth), **options)}"]
-            python += ["print(result, result.per_class, sep='\\n')"]
+            commands.append(command("detection", paths.detections[0], {**flags, **question}))
+        for name in paths.detections:
+            python.append(f"result = {call('evaluate_detections', repr(name), repr(paths.truth), **options)}")
+            python.append("print(result, result.per_class, sep='\\n')")
     return Recipe(commands, script(python), files)
 
 
 def _confidence(summary: Threshold) -> Recipe:
-    """The confidence, and its outcomes on these pictures, from the detections as they were judged."""
-    verdicts, by_hand = summary.verdicts, summary.settings.confidence
-    judged, total = np.flatnonzero(verdicts.is_tp | verdicts.is_fp), int(verdicts.totals.sum())
+    """The recipe for the confidence and its outcomes on these images, from the detections as they were judged."""
+    verdicts = summary.verdicts
+    by_hand = summary.settings.confidence
+    judged = np.flatnonzero(verdicts.is_tp | verdicts.is_fp)
+    total = int(verdicts.totals.sum())
     rows = Series("score", verdicts.is_tp[judged], verdicts.ranked.score[judged])
-    rule = rule_flags(summary.settings.rule) if by_hand is None else {"at": by_hand}
-    columns = "rows['label']", "rows['score']"
-    point = call("choose_threshold", *columns, **rule, total_positives=total, as_is=True)
-    point = point if by_hand is None else f"{call('pr_curve', *columns, total_positives=total)}.at(float('{by_hand}'))"
-    python = [f"rows = pd.read_csv({ROWS_FILE!r})", f"point = {point}"]
+    columns = ("rows['label']", "rows['score']")
+    if by_hand is None:
+        rule = rule_flags(summary.settings.rule)
+        point = call("choose_threshold", *columns, **rule, total_positives=total, as_is=True)
+    else:
+        rule = {"at": by_hand}
+        point = f"{call('pr_curve', *columns, total_positives=total)}.at(float('{by_hand}'))"
+    python = [f"rows = pd.read_csv({ROWS_FILE!r})", f"point = {point}", "print(point, point.precision, point.recall)"]
     flags = {"label": "label", "score": "score", "total-positives": total, **rule, "as-is": True}
     files = {ROWS_FILE: lambda: csv_bytes(rows_table(rows))}
-    return Recipe(
-        [command("threshold", ROWS_FILE, flags)],
-        script([*python, "print(point, point.precision, point.recall)"]),
-        files,
-    )
+    return Recipe([command("threshold", ROWS_FILE, flags)], script(python), files)
 
 
 def recipe(page: Page, summary: DetectionSummary) -> Recipe:
+    """The commands and the Python that give the summary's numbers."""
     if isinstance(summary, Threshold):
         return _confidence(summary)
+    question: dict[str, object] = {}
+    protocols = [summary.protocol]
     if isinstance(summary, Bridge):
-        first = summary.single if summary.settings.only_that_iou else summary.protocol
-        asked = {"iou": summary.settings.iou} if summary.settings.only_that_iou else {}
-        return recipe_for(
-            page, [summary.boxes], [first, summary.end], asked | {"explain": True, "bridge": summary.end.key}
-        )
-    if isinstance(summary, DetectionMistakes | Working):
-        return recipe_for(page, [summary.boxes], [summary.single], {"explain": isinstance(summary, DetectionMistakes)})
-    protocols = [summary.protocol, summary.single] if summary.settings.iou != 0.5 else [summary.protocol]
-    return recipe_for(page, [summary.boxes], protocols, {})
+        if summary.settings.only_that_iou:
+            protocols = [summary.single]
+            question["iou"] = summary.settings.iou
+        protocols.append(summary.end)
+        question |= {"explain": True, "bridge": summary.end.key}
+    elif isinstance(summary, DetectionMistakes | Working):
+        protocols = [summary.single]
+        question["explain"] = isinstance(summary, DetectionMistakes)
+    elif summary.settings.iou != 0.5:
+        protocols.append(summary.single)
+    return recipe_for(page, [summary.boxes], protocols, question)
