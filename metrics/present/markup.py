@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
+from urllib.parse import quote
 
 from ..core.lazy_import import pd
 from .drawing import Stroke
@@ -107,23 +108,33 @@ def _mark(mark: Mark) -> str:
 
 
 def _strokes(mark: Mark) -> str:
-    """Return a mark's strokes on a layer that covers the image, or nothing if it has none."""
+    """Return a mark's strokes on a layer that covers the image, or nothing if it has none.
+
+    Streamlit removes inline SVG. So the layer is filled with the mark's colour, and the SVG is a mask over that.
+    """
     if not mark.strokes:
         return ""
+    is_dashed = mark.kind not in ("right", "false")
+    paths = "".join(_path(stroke, is_dashed) for stroke in mark.strokes)
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1" preserveAspectRatio="none">{paths}</svg>'
     classes = _classes(f"ap-strokes ap-is-{mark.kind}", faint=mark.faint)
-    paths = "".join(map(_path, mark.strokes))
-    return f'<svg class="{classes}" viewBox="0 0 1 1" preserveAspectRatio="none">{paths}</svg>'
+    return f'<div class="{classes}" style="mask-image:url(data:image/svg+xml,{quote(svg)})"></div>'
 
 
-def _path(stroke: Stroke) -> str:
+def _path(stroke: Stroke, is_dashed: bool) -> str:
+    """Return a stroke in SVG. Its points are shares of the image, and its width is in pixels of the screen."""
     points = [f"{x:.4f} {y:.4f}" for x, y in stroke.points]
     if stroke.kind == "dots":
         steps = "".join(f"M{point}h0" for point in points)  # a line of no length shows only its round cap
+        pen = 'stroke-width="7" stroke-linecap="round"'
     else:
         steps = "M" + "L".join(points)
-    if stroke.kind == "outline":
-        steps += "Z"
-    return f'<path class="ap-{stroke.kind}" d="{steps}"/>'
+        if stroke.kind == "outline":
+            steps += "Z"
+        pen = 'stroke-width="2.5"'
+        if is_dashed:
+            pen += ' stroke-dasharray="6 4"'
+    return f'<path d="{steps}" fill="none" stroke="black" vector-effect="non-scaling-stroke" {pen}/>'
 
 
 def _scene(scene: Scene) -> str:

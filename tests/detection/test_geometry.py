@@ -1,6 +1,7 @@
 """A new geometry is one declaration. This one is intervals on a line, and nothing else knows of it."""
 
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
@@ -171,10 +172,11 @@ def test_the_confusion():
 
 @pytest.mark.parametrize("question", [Overview, DetectionMistakes])
 def test_the_report_draws_the_intervals(question):
-    html = report(question(recording(), DetectionSettings(only_that_iou=True))).decode()
+    html = unquote(report(question(recording(), DetectionSettings(only_that_iou=True))).decode())
     assert f"mAP is {COCO_MAP_50:.4f}" in html
     assert 'd="M0.2000 0.5000L0.2800 0.5000"' in html  # the detection from 20 to 28, on an image of 100 by 20
     assert 'd="M0.2000 0.5000h0M0.2800 0.5000h0"' in html
+    assert '<div class="ap-strokes' in html  # and not inline SVG, which Streamlit would remove
     assert "left:20.00%;top:50.00%;width:8.00%" in html
 
 
