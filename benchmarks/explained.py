@@ -30,13 +30,13 @@ def _command(files: Files, options: str) -> None:
         main(["detection", str(files[0]), "--truth", str(files[1]), "--json", *options.split()])
 
 
-def _detector(pictures: int, seed: int, luck: int, kinds: int) -> DetectionData:
+def _detector(images: int, seed: int, luck: int, kinds: int) -> DetectionData:
     """Each picture's shapes are of one of several kinds, the k-th being k times as rare as the first."""
-    boxes, shares = simulate(pictures, seed, Faults(), str(luck), luck), 1 / np.arange(1, kinds + 1)
-    kind = np.random.default_rng([seed, kinds, 1]).choice(kinds, pictures, p=shares / shares.sum())
-    truth = replace(boxes.truth, label=boxes.truth.label + 5 * kind[boxes.truth.image])
-    found = replace(boxes.detections, label=boxes.detections.label + 5 * kind[boxes.detections.image])
-    return replace(boxes, truth=truth, detections=found, classes=list(map(str, range(5 * kinds))))
+    data, shares = simulate(images, seed, Faults(), str(luck), luck), 1 / np.arange(1, kinds + 1)
+    kind = np.random.default_rng([seed, kinds, 1]).choice(kinds, images, p=shares / shares.sum())
+    truth = replace(data.truth, label=data.truth.label + 5 * kind[data.truth.image])
+    detections = replace(data.detections, label=data.detections.label + 5 * kind[data.detections.image])
+    return replace(data, truth=truth, detections=detections, classes=list(map(str, range(5 * kinds))))
 
 
 def _trial(kinds: int, seed: int) -> tuple[float, float, float, bool]:

@@ -15,7 +15,7 @@ from ..detection.box_formats import BOX_FORMATS
 from ..detection.data import DetectionData, Detectors
 from ..detection.evaluation import map_of
 from ..detection.join.coverage import on_shared_images
-from ..detection.loading import read_boxes
+from ..detection.loading import read_detection_data
 from ..detection.options import IN_ORDER, DetectionOptions, class_map_of, size_of
 from ..detection.protocols import PROTOCOLS, Protocol
 from ..detection.summary.base import DetectionSettings
@@ -105,7 +105,9 @@ class _Reader(NamedTuple):
         return data
 
     def _read(self, file: Path, options: DetectionOptions) -> DetectionData:
-        return read_boxes(file, self.truth, options, images=self.images, names=self.names, encoding=self.encoding)
+        return read_detection_data(
+            file, self.truth, options, images=self.images, names=self.names, encoding=self.encoding
+        )
 
     def _ask_whose_fix(self, file: Path, fixed: DetectionData) -> None:
         """Raise a ``DoubtError`` if a fix that names neither of two files ruins this one, and so is the other's."""

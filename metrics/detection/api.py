@@ -12,7 +12,7 @@ from ..present.result import ResultSource
 from .advice import advice, ask_about
 from .data import Detectors
 from .evaluation import DetectionResult, evaluate
-from .loading import Names, read_boxes
+from .loading import Names, read_detection_data
 from .options import DetectionOptions
 from .protocols import protocol_of
 from .summary.base import DetectionSettings
@@ -118,7 +118,7 @@ def evaluate_detections(
         columns=columns,
         truth_columns=truth_columns,
     )
-    data = read_boxes(detections, truth, options, images=images, names=names)
+    data = read_detection_data(detections, truth, options, images=images, names=names)
     ask_about(data, chosen)
     result = evaluate(data, chosen)
     notes = [spelled(note) for note in chain(*advice(data, chosen), result.notes)]

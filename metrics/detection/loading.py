@@ -23,7 +23,7 @@ _DETECTIONS = "The detector's output"
 _TRUTH = "The ground truth"
 
 
-def read_boxes(
+def read_detection_data(
     detections: object,
     truth: object,
     options: DetectionOptions,

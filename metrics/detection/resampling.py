@@ -79,7 +79,7 @@ def _summed_ap(matches: _ClassMatches, protocol: Protocol, weights: Array) -> Ar
 
     The false positives ahead of a detection weigh as much as all the detections ahead of it, less the matched ones.
     The first of those sums serves every threshold. The slow twin repeats each image, in
-    ``test_a_whole_weight_is_that_many_copies_of_a_picture``.
+    ``test_a_whole_weight_is_that_many_copies_of_an_image``.
     """
     checkpoint()
     summed = np.zeros(weights.shape[1])

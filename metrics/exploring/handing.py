@@ -71,4 +71,4 @@ def handed() -> SharePayload:
     if not isinstance(data, Detectors):
         return payload
     image_store = ImageStore({name: Path(path) for name, path in message.paths.items()} | message.pictures)
-    return replace(payload, data=Detectors(tuple(replace(boxes, image_store=image_store) for boxes in data.models)))
+    return replace(payload, data=Detectors(tuple(replace(model, image_store=image_store) for model in data.models)))

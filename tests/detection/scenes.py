@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metrics.detection.loading import read_boxes
+from metrics.detection.loading import read_detection_data
 from metrics.detection.options import DetectionOptions
 
 CATEGORIES = [{"id": id, "name": f"class {id}"} for id in (3, 7, 9)]
@@ -51,5 +51,5 @@ def scattered(seed):
     return results, {"images": [{"id": id} for id in range(15)], "annotations": objects, "categories": CATEGORIES}
 
 
-def boxes_of(results, truth):
-    return read_boxes(results, truth, DetectionOptions())
+def data_of(results, truth):
+    return read_detection_data(results, truth, DetectionOptions())

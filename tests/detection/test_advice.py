@@ -8,7 +8,7 @@ import pytest
 
 from metrics import evaluate_detections
 from metrics.core.text import ap_text
-from metrics.detection.loading import read_boxes
+from metrics.detection.loading import read_detection_data
 from metrics.detection.options import DetectionOptions
 
 SETS = {
@@ -23,7 +23,7 @@ SETS = {
 @cache
 def public(shared, name):
     detections, truth, images, names = (part and shared / "public" / name / part for part in SETS[name])
-    return read_boxes(detections, truth, DetectionOptions(), images, names)
+    return read_detection_data(detections, truth, DetectionOptions(), images, names)
 
 
 def as_coco(data, spoil):
@@ -130,7 +130,7 @@ def test_detections_at_random_get_no_advice():
         detections, truth = np.concatenate([corners, corners + rng.uniform(40, 240, corners.shape)], axis=-1)
         pictures = [{"boxes": boxes, "labels": [0] * 3, "scores": rng.random(3)} for boxes in detections]
         assert (
-            read_boxes(
+            read_detection_data(
                 pictures, [{"boxes": boxes, "labels": [0] * 3} for boxes in truth], DetectionOptions()
             ).corrections
             == ()

@@ -21,7 +21,7 @@ from metrics.scores.kind import SCORES
 from metrics.scores.read.roles import ScoreOptions
 from metrics.scores.working import worked_table
 from metrics.share_payload import SharePayload, inline, pack, unpack
-from tests.detection.scenes import boxes_of, scenes
+from tests.detection.scenes import data_of, scenes
 from tests.ui.helpers import with_rankings, with_scores, words
 from ui.shell import links
 
@@ -55,7 +55,7 @@ PARCELS = {
     "counts": scores_parcel("score,positives,negatives\n0.9,3,1\n0.2,1,5\n"),
     "run": search_parcel(runs=["a Q0 x 1 2.5 t\na Q0 y 2 2.5 t\nb Q0 x 1 1.5 t\n", "a 0 y 1\nb 0 x 2\nc 0 x 1\n"]),
     "lists": search_parcel(runs=['{"predictions": [["a", "b"], []], "labels": ["b", "a"]}']),
-    "boxes": SharePayload(DETECTION, Detectors((boxes_of(*scenes(2)),))),
+    "boxes": SharePayload(DETECTION, Detectors((data_of(*scenes(2)),))),
     "embeddings": search_parcel(vectors=["label,a,b\nx,1,0.5\nX,1.5,0\n"], gallery=["label,a,b\ny,1,0.1\nx,0.5,1\n"]),
 }
 
@@ -80,7 +80,7 @@ def contents(payload):
         ]
     for boxes in payload.data.models if payload.kind is DETECTION else ():
         summary = Overview(boxes, DetectionSettings())
-        found += [summary.heading(), repr(summary.numbers()), summary.notes(), summary.judged_picture()]
+        found += [summary.heading(), repr(summary.numbers()), summary.notes(), summary.judged_image()]
     return found
 
 

@@ -16,7 +16,7 @@ from metrics.detection.summary.protocols import Bridge
 from metrics.detection.summary.working import Working
 from metrics.scores import sentences
 from tests.detection import reference
-from tests.detection.scenes import boxes_of, scattered
+from tests.detection.scenes import data_of, scattered
 from tests.ui.test_detection import TRUTH, results
 
 _rng = np.random.default_rng(0)
@@ -102,7 +102,7 @@ def test_a_gap_is_blamed_only_on_what_lies_between_its_two_conventions(aps, caus
 def test_no_rule_makes_more_than_all_of_a_gap():
     leads = [
         Bridge(boxes, DetectionSettings(start, only_that_iou=True), end).lead
-        for boxes in (boxes_of(*scattered(seed)) for seed in range(3))
+        for boxes in (data_of(*scattered(seed)) for seed in range(3))
         for start in PROTOCOLS
         for end in PROTOCOLS
     ]
@@ -126,7 +126,7 @@ def test_one_class_of_several_comes_with_their_mean(guest):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_detectors_worked_table_adds_up(protocol):
     found, truth = scattered(1)
-    working = Working(boxes_of(found, truth), DetectionSettings(protocol, label="class 3"))
+    working = Working(data_of(found, truth), DetectionSettings(protocol, label="class 3"))
     table = working.table(digits=12)
     one_class = truth | {"categories": truth["categories"][:1]}
     if protocol == "coco":

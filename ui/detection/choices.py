@@ -32,7 +32,7 @@ def label(summary: DetectionSummary, every: bool = True, **resets: Setting) -> N
     names = {name: name for name in summary.class_names}
     if every:
         names = {"": "All classes"} | names
-    showing = "" if summary.label is None else summary.boxes.classes[summary.label]
+    showing = "" if summary.label is None else summary.data.classes[summary.label]
     controls.select("Class", names, controls.setting("label", showing, **resets), width=140)
 
 
@@ -52,8 +52,8 @@ def image(page: Page, summary: Overview) -> None:
     shown = summary.image
     if shown is None:
         return
-    images = summary.boxes.images
-    order = summary.pictures.tolist() or [shown]
+    images = summary.data.images
+    order = summary.image_order.tolist() or [shown]
     following = order[0]
     if shown in order:
         following = order[(order.index(shown) + 1) % len(order)]

@@ -17,10 +17,10 @@ from ui.shell.page import Page
 
 def drag_a_box(page: Page) -> None:
     """Draw the step: a scene with one box to drag, and the APs that follow from where it is."""
-    boxes = one_scene(page.view.tour_x, page.view.tour_y)
-    summary = Overview(boxes, DetectionSettings(only_that_iou=True, confidence=0))
-    width, height = boxes.size(0) or (1, 1)
-    circles = Boxes.around(boxes.truth.shapes).xywh[:, boxes.truth.label == 0].T / (width, height, width, height)
+    data = one_scene(page.view.tour_x, page.view.tour_y)
+    summary = Overview(data, DetectionSettings(only_that_iou=True, confidence=0))
+    width, height = data.size(0) or (1, 1)
+    circles = Boxes.around(data.truth.shapes).xywh[:, data.truth.label == 0].T / (width, height, width, height)
 
     def move(left: float, top: float) -> None:
         x = min(round(left * width), bounds("tour_x")[1])
@@ -31,7 +31,7 @@ def drag_a_box(page: Page) -> None:
     with left:
         live_box(summary.gallery([Highlight(0)]).scenes[0], circles.tolist(), summary.settings.iou, move)
     with right:
-        reason = next(reasons(boxes, summary.single, summary.verdicts.of(0)))
+        reason = next(reasons(data, summary.single, summary.verdicts.of(0)))
         aps = summary.class_aps
         show.stats(
             [

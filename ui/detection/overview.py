@@ -37,7 +37,7 @@ def _interval(page: Page, summary: Overview) -> None:
     """Say how sure the mAP is, once the resampling is done."""
     last = page.visit.kind_state(DETECTION).last
     detectors = last[1] if last else BoxPicker(page).opening()
-    detector = alone(detectors, summary.boxes.name)
+    detector = alone(detectors, summary.data.name)
     resamples = DetectorComparison(detector, summary.settings)
     if when_ready(resampled, detector, resamples.resampling) is None:
         show.text("How sure is it? Resampling…", "small")

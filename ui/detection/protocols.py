@@ -36,7 +36,7 @@ def _which_map(page: Page, summary: Bridge) -> None:
     which_ap(
         page,
         "find_boxes",
-        on_screen=lambda: candidates(summary.boxes, iou),
-        elsewhere=lambda: other_candidates(loaded, summary.boxes, iou),
-        recipe=lambda cut, protocol: recipe_for(page, [cut or summary.boxes], [protocol], {}),
+        on_screen=lambda: candidates(summary.data, iou),
+        elsewhere=lambda: other_candidates(loaded, summary.data, iou),
+        recipe=lambda cut, protocol: recipe_for(page, [cut or summary.data], [protocol], {}),
     )

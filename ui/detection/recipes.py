@@ -27,23 +27,23 @@ _SCALE = 1e9
 """For fractions of pictures of unknown size: so large that VOC's extra pixel changes nothing."""
 
 
-def _records(boxes: DetectionData, side: Instances, **columns: np.ndarray) -> list[dict[str, object]]:
-    box = Boxes.around(side.shapes).xywh.T * (1 if boxes.in_pixels else _SCALE)
+def _records(data: DetectionData, side: Instances, **columns: np.ndarray) -> list[dict[str, object]]:
+    box = Boxes.around(side.shapes).xywh.T * (1 if data.in_pixels else _SCALE)
     columns = {"image_id": side.image, "category_id": side.label, "bbox": box, **columns}
     return [dict(zip(columns, row, strict=True)) for row in zip(*(c.tolist() for c in columns.values()), strict=True)]
 
 
-def _results(boxes: DetectionData) -> bytes:
-    return json.dumps(_records(boxes, boxes.detections, score=boxes.detections.score)).encode()
+def _results(data: DetectionData) -> bytes:
+    return json.dumps(_records(data, data.detections, score=data.detections.score)).encode()
 
 
-def _truth(boxes: DetectionData) -> bytes:
-    truth, ids = boxes.truth, np.arange(len(boxes.truth.image)) + 1
+def _truth(data: DetectionData) -> bytes:
+    truth, ids = data.truth, np.arange(len(data.truth.image)) + 1
     flags = {"iscrowd": truth.crowd.astype(int), "difficult": truth.difficult.astype(int)}
     data_set = {
-        "images": [{"id": id, "file_name": name} for id, name in enumerate(boxes.images)],
-        "categories": [{"id": id, "name": name} for id, name in enumerate(boxes.classes)],
-        "annotations": _records(boxes, truth, id=ids, area=truth.area, **flags),
+        "images": [{"id": id, "file_name": name} for id, name in enumerate(data.images)],
+        "categories": [{"id": id, "name": name} for id, name in enumerate(data.classes)],
+        "annotations": _records(data, truth, id=ids, area=truth.area, **flags),
     }
     return json.dumps(data_set).encode()
 
@@ -66,17 +66,17 @@ def _own(page: Page, models: Sequence[DetectionData]) -> tuple[list[str], str, d
     if (
         not is_known
         or files.encoding
-        or any(boxes.name not in found or boxes not in kind_state.last[1].models for boxes in models)
+        or any(data.name not in found or data not in kind_state.last[1].models for data in models)
     ):
         return None
-    if any(files.answers.keys() - {boxes.file for boxes in kind_state.last[1].models}):  # such as the truth's columns
+    if any(files.answers.keys() - {data.file for data in kind_state.last[1].models}):  # such as the truth's columns
         return None
-    said = [files.options_of(boxes.file) for boxes in models]
+    said = [files.options_of(data.file) for data in models]
     if any(one != said[0] or one.as_is for one in said):
         return None
     options = {name: value for name, value in vars(said[0]).items() if name != "as_is"}
     options |= {"images": paths.get("pictures"), "names": paths.get("class names")}
-    return [boxes.name for boxes in models], paths["truth"], options
+    return [data.name for data in models], paths["truth"], options
 
 
 def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[Protocol], question: Flags) -> Recipe:
@@ -86,9 +86,7 @@ def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[
         files = {
             name: partial(_results, one) for name, one in zip(("found.json", "baseline.json"), models, strict=False)
         }
-        as_is: dict[str, object] = {
-            "as_is": any(boxes.corrections for boxes in models)
-        }  # as the visitor has taken them
+        as_is: dict[str, object] = {"as_is": any(data.corrections for data in models)}  # as the visitor has taken them
         own, files = (list(files), "truth.json", as_is), files | {"truth.json": partial(_truth, models[0])}
     names, truth, reading = own
     commands: list[str] = []
@@ -142,9 +140,9 @@ def recipe(page: Page, summary: DetectionSummary) -> Recipe:
         first = summary.single if summary.settings.only_that_iou else summary.protocol
         asked = {"iou": summary.settings.iou} if summary.settings.only_that_iou else {}
         return recipe_for(
-            page, [summary.boxes], [first, summary.end], asked | {"explain": True, "bridge": summary.end.key}
+            page, [summary.data], [first, summary.end], asked | {"explain": True, "bridge": summary.end.key}
         )
     if isinstance(summary, DetectionMistakes | Working):
-        return recipe_for(page, [summary.boxes], [summary.single], {"explain": isinstance(summary, DetectionMistakes)})
+        return recipe_for(page, [summary.data], [summary.single], {"explain": isinstance(summary, DetectionMistakes)})
     protocols = [summary.protocol, summary.single] if summary.settings.iou != 0.5 else [summary.protocol]
-    return recipe_for(page, [summary.boxes], protocols, {})
+    return recipe_for(page, [summary.data], protocols, {})

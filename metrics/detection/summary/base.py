@@ -62,7 +62,7 @@ def iou_detail(protocol: Protocol) -> str:
 class DetectionSummary(Summary):
     """The answer to one question about one detector."""
 
-    boxes: DetectionData
+    data: DetectionData
     settings: DetectionSettings
     asks: ClassVar[str]
 
@@ -77,29 +77,29 @@ class DetectionSummary(Summary):
 
     @property
     def result(self) -> DetectionResult:
-        return evaluate(self.boxes, self.protocol)
+        return evaluate(self.data, self.protocol)
 
     @property
     def verdicts(self) -> Verdicts:
-        return judge(self.boxes, self.single)
+        return judge(self.data, self.single)
 
     @property
     def class_names(self) -> list[str]:
         """The classes with objects or detections, in alphabetical order."""
-        return sorted(evaluate(self.boxes, self.single).per_class.index, key=str.casefold)
+        return sorted(evaluate(self.data, self.single).per_class.index, key=str.casefold)
 
     @property
     def label(self) -> int | None:
         """The class that is chosen, or None for all of them."""
         name = self.settings.label
         if name and name in self.class_names:
-            return self.boxes.classes.index(name)
+            return self.data.classes.index(name)
         return None
 
     @property
     def class_aps(self) -> pd.Series:
         """Each class's AP at the one IoU, best first, without those that are undefined."""
-        return evaluate(self.boxes, self.single).per_class["ap"].dropna().sort_values(ascending=False, kind="stable")
+        return evaluate(self.data, self.single).per_class["ap"].dropna().sort_values(ascending=False, kind="stable")
 
     @property
     def choice(self) -> Choice:
@@ -133,20 +133,20 @@ class DetectionSummary(Summary):
     def gallery(self, highlights: list[Highlight]) -> Gallery:
         """Return a scene for each highlight."""
         side = 720 if len(highlights) == 1 else 480
-        return Gallery([scene(self.boxes, self.single, self.confidence, highlight, side) for highlight in highlights])
+        return Gallery([scene(self.data, self.single, self.confidence, highlight, side) for highlight in highlights])
 
     @property
     def has_pictures(self) -> bool:
-        return bool(self.boxes.image_store.files)
+        return bool(self.data.image_store.files)
 
     @property
     def counts(self) -> dict[str, int]:
         objects = int(self.result.per_class["objects"].sum())
-        return {"images": len(self.boxes.images), "objects": objects, "detections": len(self.boxes.detections.score)}
+        return {"images": len(self.data.images), "objects": objects, "detections": len(self.data.detections.score)}
 
     def heading(self) -> tuple[str, str]:
         sizes = map(counted, self.counts.values(), ("picture", "object", "detection"))
-        return self.settings.title or self.asks, " · ".join([self.boxes.name, *sizes])
+        return self.settings.title or self.asks, " · ".join([self.data.name, *sizes])
 
     def class_table(self) -> pd.DataFrame:
         """Return each class's counts and AP as text, best first."""
@@ -158,7 +158,7 @@ class DetectionSummary(Summary):
             "AP": table["ap"].map(ap_text),
         }
         if len(self.protocol.ious) > 1:
-            at_one_iou = evaluate(self.boxes, self.single).per_class["ap"]
+            at_one_iou = evaluate(self.data, self.single).per_class["ap"]
             columns[f"AP at IoU {self.settings.iou:g}"] = at_one_iou[table.index].map(ap_text)
         return pd.DataFrame(columns).reset_index(drop=True)
 
@@ -168,7 +168,7 @@ class DetectionSummary(Summary):
         heights = self.verdicts.heights(self.protocol.area, label)
         if label is None:
             return figures.curve_figure(heights, f"Area: mAP {ap_text(self.class_aps.mean())}", None)
-        ap = self.class_aps.get(self.boxes.classes[label], math.nan)
+        ap = self.class_aps.get(self.data.classes[label], math.nan)
         return figures.curve_figure(heights, f"Area: AP {ap_text(ap)}", self.verdicts.curve(label))
 
     def headline(self) -> dict[str, float]:
@@ -179,9 +179,9 @@ class DetectionSummary(Summary):
         protocol = self.protocol
         value = ap_text(self.result.mean["map"])
         if band:
-            (ends,) = resampled(Detectors((self.boxes,)), replace(protocol, sizes=False)).intervals.values()
+            (ends,) = resampled(Detectors((self.data,)), replace(protocol, sizes=False)).intervals.values()
             value += f" (95% interval {interval_text(ends)}, {AT_THIS_SIZE})"
-        which = "the mean over classes" if self.label is None else self.boxes.classes[self.label]
+        which = "the mean over classes" if self.label is None else self.data.classes[self.label]
         title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: {which}"
         scope = "" if self.label is None else "All classes: "
         subtitle = f"{scope}{protocol.title} mAP {value} {iou_detail(protocol)} · {self.heading()[1]}"
@@ -195,10 +195,10 @@ class DetectionSummary(Summary):
 
     @property
     def advice(self) -> list[str]:
-        return advice(self.boxes, self.protocol).corrections
+        return advice(self.data, self.protocol).corrections
 
     def notes(self) -> list[str]:
-        return [*chain(*advice(self.boxes, self.protocol)), *self.result.notes]
+        return [*chain(*advice(self.data, self.protocol)), *self.result.notes]
 
     def used(self) -> dict[str, str]:
         protocol = self.protocol

@@ -53,11 +53,11 @@ class ClassBreakdown(DetectionSummary):
     def stats(self) -> list[Stat]:
         """Overall mAP, and mAP in each size range, even under a protocol that does not usually give those."""
         protocol = replace(self.protocol, sizes=True)
-        mean = evaluate(self.boxes, protocol).mean
-        is_counted = match(self.boxes, protocol).is_counted
+        mean = evaluate(self.data, protocol).mean
+        is_counted = match(self.data, protocol).is_counted
         stats = [Stat(f"mAP, {protocol.title}", ap_text(mean["map"]), iou_detail(protocol), chosen=True)]
         for row, size in enumerate(protocol.size_ranges, start=1):
-            if self.boxes.measured:
+            if self.data.measured:
                 detail = f"{is_counted[row].sum():,} objects, {size.words}"
             else:
                 detail = "The pictures' sizes are unknown"

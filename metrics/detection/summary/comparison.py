@@ -117,10 +117,10 @@ class DetectorComparison(Summary):
     def differing(self) -> list[Gallery]:
         """Return the images on which the two differ most in their number of mistakes, each at its own confidence."""
         pair = [self.each[self.baseline], self.each[self.rival]]
-        image_positions, image_count = shared_images([overview.boxes for overview in pair])
+        image_positions, image_count = shared_images([overview.data for overview in pair])
         mistakes = np.full((2, image_count), math.nan)
         for row, overview in enumerate(pair):
-            counts = counts_by_image(overview.boxes, overview.single, overview.confidence)
+            counts = counts_by_image(overview.data, overview.single, overview.confidence)
             mistakes[row, image_positions[row]] = counts.fp + counts.fn
         gap = np.nan_to_num(np.abs(mistakes[1] - mistakes[0]))
         widest = np.argsort(-gap, kind="stable")[:_IMAGES_SHOWN]
@@ -130,8 +130,8 @@ class DetectorComparison(Summary):
             scenes = []
             for overview, positions in zip(pair, image_positions, strict=True):
                 highlight = Highlight(int(np.argmax(positions == shared_image)))
-                drawn = scene(overview.boxes, overview.single, overview.confidence, highlight, side=560)
-                scenes.append(drawn._replace(title=f"{overview.boxes.name}, on {drawn.title}:"))
+                drawn = scene(overview.data, overview.single, overview.confidence, highlight, side=560)
+                scenes.append(drawn._replace(title=f"{overview.data.name}, on {drawn.title}:"))
             galleries.append(Gallery(scenes))
         return galleries
 
@@ -147,7 +147,7 @@ class DetectorComparison(Summary):
 
     def heading(self) -> tuple[str, str]:
         protocol = self.resampling
-        images = counted(len(self.each[self.baseline].boxes.images), "picture")
+        images = counted(len(self.each[self.baseline].data.images), "picture")
         subject = f"{counted(len(self.each), 'detector')} · {images} · {protocol.title} mAP {iou_detail(protocol)}"
         return self.settings.title or "Is it better than the baseline?", subject
 

@@ -77,7 +77,7 @@ class DetectionMistakes(DetectionSummary):
 
     @property
     def errors(self) -> Errors:
-        return errors(self.boxes, self.single)
+        return errors(self.data, self.single)
 
     @property
     def kind(self) -> str:
@@ -86,13 +86,13 @@ class DetectionMistakes(DetectionSummary):
 
     @property
     def lead(self) -> str:
-        value = map_of(self.boxes, self.single)
+        value = map_of(self.data, self.single)
         largest = self.errors.largest_first[0]
         count = len(self.errors.rows[largest])
         start = f"Under COCO at an IoU of {self.settings.iou:g}, mAP is {ap_text(value)}"
         if math.isnan(value) or not count:
             return f"{start}, and there is no error to cure."
-        if not len(self.boxes.detections.score):
+        if not len(self.data.detections.score):
             return f"{start}: there are no detections, so every object is missed."
         fixed = ap_text(value + self.errors.gains[largest])
         if fixed == ap_text(value):
@@ -119,7 +119,7 @@ class DetectionMistakes(DetectionSummary):
         # The position -1 picks the value that is appended.
         score = np.append(self.verdicts.ranked.score, -np.inf)[detections]
         lone_objects = np.where(detections < 0, objects, -1)
-        area = np.append(self.boxes.truth.area, 0)[lone_objects]
+        area = np.append(self.data.truth.area, 0)[lone_objects]
         order = np.lexsort((-area, -score))
         return Cases(words, detections=detections[order], objects=objects[order], page=page)
 
@@ -137,7 +137,7 @@ class DetectionMistakes(DetectionSummary):
         label = self.label
         if label is not None:
             false_positives = false_positives[self.verdicts.ranked.label[false_positives] == label]
-            missed = missed[self.boxes.truth.label[missed] == label]
+            missed = missed[self.data.truth.label[missed] == label]
         return self._in_order(
             self._error_words(len(false_positives) + len(missed)),
             detections=np.append(false_positives, np.full(len(missed), -1)),
@@ -158,10 +158,10 @@ class DetectionMistakes(DetectionSummary):
 
     @cached_property
     def confusion(self) -> ConfusionChart:
-        counts = confusion(self.boxes, self.single, self.confidence).cells
+        counts = confusion(self.data, self.single, self.confidence).cells
         return ConfusionChart(
             counts,
-            classes=self.boxes.classes,
+            classes=self.data.classes,
             cell=self.cell,
             describe=_cell_words,
             said_title="The detector said",
@@ -176,7 +176,7 @@ class DetectionMistakes(DetectionSummary):
             nothing = np.zeros(0, int)
             return Cases("There is no object, and no detection is kept.", detections=nothing, objects=nothing, page=1)
         cell = cells.iloc[self.confusion.chosen]
-        entries = confusion(self.boxes, self.single, self.confidence)
+        entries = confusion(self.data, self.single, self.confidence)
         is_in_cell = (entries.actual == cell["actual"]) & (entries.predicted == cell["said"])
         return self._in_order(
             f"{cell['words']}.",
@@ -189,7 +189,7 @@ class DetectionMistakes(DetectionSummary):
     def confusion_words(self) -> str:
         return f"At a confidence of {self.confidence_text} or more. {self.confusion.words}"
 
-    def pictures(self, cases: Cases) -> Gallery:
+    def gallery_of(self, cases: Cases) -> Gallery:
         """Return a scene for each case on the current page."""
         part = cases.paging.part
         highlights = []
@@ -197,7 +197,7 @@ class DetectionMistakes(DetectionSummary):
             if detection >= 0:
                 image = self.verdicts.ranked.image[detection]
             else:
-                image = self.boxes.truth.image[truth]
+                image = self.data.truth.image[truth]
             highlights.append(Highlight(int(image), detection=detection, truth=truth))
         return self.gallery(highlights)
 
@@ -214,10 +214,10 @@ class DetectionMistakes(DetectionSummary):
         yield Paragraph(self.lead, "lead")
         yield Slot("controls")
         kinds = [Chart("errors", self.figure()), Paragraph(COUNTING, "small")]
-        errors = [Paragraph(self.error_cases.words), self.pictures(self.error_cases), Slot("error_pages")]
+        errors = [Paragraph(self.error_cases.words), self.gallery_of(self.error_cases), Slot("error_pages")]
         yield Row([kinds, errors], (2, 3))
         yield Paragraph("Which classes are confused?", "h2")
-        confused = [Paragraph(self.cell_cases.words), self.pictures(self.cell_cases), Slot("cell_pages")]
+        confused = [Paragraph(self.cell_cases.words), self.gallery_of(self.cell_cases), Slot("cell_pages")]
         yield Row([confusion_blocks(self.confusion, self.confusion_words), confused], (2, 3))
         yield Paragraph("The six kinds", "h2")
         yield TableBlock("errors", self.table())

@@ -32,7 +32,7 @@ def _title(key: str) -> str:
 class Overview(DetectionSummary):
     """A detector's mAP, with its curve, its classes and one of its images."""
 
-    picture: str = ""
+    image_name: str = ""
     """The name of the image to show. Without one, the most telling."""
     asks = "How good is the detector?"
 
@@ -75,19 +75,19 @@ class Overview(DetectionSummary):
                 beside[f"mAP, {voc.title}"] = voc
         stats = [Stat(f"mAP, {protocol.title}", ap_text(self.result.mean["map"]), iou_detail(protocol), chosen=True)]
         for title, other in beside.items():
-            stats.append(Stat(title, ap_text(map_of(self.boxes, other)), iou_detail(other)))
+            stats.append(Stat(title, ap_text(map_of(self.data, other)), iou_detail(other)))
         return stats
 
     @property
     def advice(self) -> list[str]:
-        return [*super().advice, *advice(self.boxes, self.protocol).warnings]
+        return [*super().advice, *advice(self.data, self.protocol).warnings]
 
     @property
-    def pictures(self) -> Array:
+    def image_order(self) -> Array:
         """The images with an object or a detection of the class, the most telling first."""
-        order = telling_order(self.boxes)
+        order = telling_order(self.data)
         label = self.label
-        truth = self.boxes.truth
+        truth = self.data.truth
         if label is None:
             return order
         with_objects = np.isin(order, truth.image[truth.label == label])
@@ -97,12 +97,12 @@ class Overview(DetectionSummary):
     @property
     def image(self) -> int | None:
         """The image to show, or None if there is none."""
-        if self.picture in self.boxes.images:
-            return self.boxes.images.index(self.picture)
-        images = self.pictures
+        if self.image_name in self.data.images:
+            return self.data.images.index(self.image_name)
+        images = self.image_order
         return int(images[0]) if len(images) else None
 
-    def judged_picture(self) -> Gallery:
+    def judged_image(self) -> Gallery:
         """Return the image to show, with its verdicts drawn on it."""
         image = self.image
         if image is None:
@@ -138,7 +138,7 @@ class Overview(DetectionSummary):
         yield Slot("interval")
         yield Slot("controls")
         shading = Paragraph(f"The more of the chart is shaded, the better. {self.area_words}", "small")
-        yield Row([[self.judged_picture(), Slot("image")], [Chart("curve", self.curve_figure()), shading]])
+        yield Row([[self.judged_image(), Slot("image")], [Chart("curve", self.curve_figure()), shading]])
         yield Paragraph("AP by class", "h2")
         yield Chart("classes", self.class_figure())
         title = self.protocol.title

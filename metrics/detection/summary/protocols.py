@@ -30,7 +30,7 @@ class SideBySide(DetectionSummary):
         protocol = self.settings.of(key)
         if protocol != self.protocol:  # the chosen protocol's whole result is known already
             protocol = replace(protocol, sizes=False)
-        mean = evaluate(self.boxes, protocol).mean
+        mean = evaluate(self.data, protocol).mean
         return {name: mean[name] for name in ("map", "map_50") if name in mean}
 
     def table(self) -> pd.DataFrame:
@@ -53,7 +53,8 @@ class SideBySide(DetectionSummary):
         return {"protocols": {key: self._means(key) for key in PROTOCOLS}}
 
     def full(self) -> Iterator[Block]:
-        yield from (Paragraph("Five protocols", "h2"), TableBlock("protocols", self.table()))
+        yield Paragraph("Five protocols", "h2")
+        yield TableBlock("protocols", self.table())
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,13 @@ class Bridge(DetectionSummary):
 
     @property
     def steps(self) -> list[BridgeStep]:
-        return bridge(self.boxes, self.protocol, self.end)
+        return bridge(self.data, self.protocol, self.end)
 
     @property
     def stats(self) -> list[Stat]:
         every = map(self.settings.of, PROTOCOLS)
         ends = (self.protocol.key, self.end.key)
-        return [Stat(one.title, ap_text(map_of(self.boxes, one)), iou_detail(one), one.key in ends) for one in every]
+        return [Stat(one.title, ap_text(map_of(self.data, one)), iou_detail(one), one.key in ends) for one in every]
 
     @property
     def lead(self) -> str:
@@ -120,7 +121,7 @@ class Bridge(DetectionSummary):
     def credit_figure(self) -> go.Figure:
         """Return a chart of the area that both protocols credit, and of what only one does."""
         protocols = [self.protocol, self.end]
-        heights = [judge(self.boxes, one.at(self.settings.iou)).heights(one.area, None) for one in protocols]
+        heights = [judge(self.data, one.at(self.settings.iou)).heights(one.area, None) for one in protocols]
         return figures.credit_figure([one.title for one in protocols], heights)
 
     @property
@@ -140,7 +141,7 @@ class Bridge(DetectionSummary):
         yield Slot("which_ap")
         yield Paragraph("As each tool prints it", "h2")
         as_printed = replace(self.settings, iou=0.5, only_that_iou=False)
-        yield TableBlock("protocols", SideBySide(self.boxes, as_printed).table())
+        yield TableBlock("protocols", SideBySide(self.data, as_printed).table())
 
     def brief(self) -> Iterator[Block]:
         yield Paragraph(self.lead)

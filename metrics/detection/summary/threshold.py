@@ -95,12 +95,12 @@ class Threshold(DetectionSummary):
     def _cross_validated(self) -> tuple[Array, Array] | None:
         if self.settings.confidence is not None or not self.settings.cross_validate:
             return None
-        return _held_out(self.verdicts, self.settings.rule, len(self.boxes.images))
+        return _held_out(self.verdicts, self.settings.rule, len(self.data.images))
 
     @cached_property
     def _by_image(self) -> ImageCounts:
         """Each image's counts, cross-validated if a rule chose the confidence."""
-        counts = counts_by_image(self.boxes, self.single, self.confidence)
+        counts = counts_by_image(self.data, self.single, self.confidence)
         if self._cross_validated is None:
             return counts
         tp, fp = self._cross_validated
@@ -158,7 +158,7 @@ class Threshold(DetectionSummary):
             Stat("Confidence", confidence, f"at IoU {self.settings.iou:g}", chosen=True),
             Stat("Precision", percent_text(point.precision), "of the boxes kept are right"),
             Stat("Recall", percent_text(point.recall), "of the objects are found"),
-            Stat("False alarms", f"{point.fp / max(len(self.boxes.images), 1):.2f}", "in a picture, on average"),
+            Stat("False alarms", f"{point.fp / max(len(self.data.images), 1):.2f}", "in a picture, on average"),
         ]
 
     def figure(self) -> go.Figure:
@@ -181,7 +181,7 @@ class Threshold(DetectionSummary):
     def table(self) -> pd.DataFrame:
         """Return each class at the one confidence, the lowest recall first."""
         verdicts = self.verdicts
-        classes = self.boxes.classes
+        classes = self.data.classes
         objects = verdicts.totals
         is_kept = verdicts.ranked.score >= self.confidence
         tp = np.bincount(verdicts.ranked.label[is_kept & verdicts.is_tp], minlength=len(classes))

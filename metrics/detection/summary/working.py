@@ -34,7 +34,7 @@ def _fraction_text(part: int, whole: int) -> str:
 class Working(DetectionSummary):
     """One class's detections in their turn, with what each adds to its AP."""
 
-    box: int = 1
+    rank: int = 1
     """The rank of the detection to look at, from 1."""
     asks = "How is a class's AP worked out?"
 
@@ -50,7 +50,7 @@ class Working(DetectionSummary):
     def name(self) -> str:
         """The name of the class."""
         label = self.label
-        return "" if label is None else self.boxes.classes[label]
+        return "" if label is None else self.data.classes[label]
 
     @property
     def rows(self) -> Array:
@@ -60,7 +60,7 @@ class Working(DetectionSummary):
     @property
     def position(self) -> int:
         """Where in ``rows`` the detection to look at is."""
-        return max(min(self.box, len(self.rows)), 1) - 1
+        return max(min(self.rank, len(self.rows)), 1) - 1
 
     @property
     def ap(self) -> float:
@@ -122,7 +122,7 @@ class Working(DetectionSummary):
         """Return the class's AP at each of the protocol's IoUs, and their mean, if it has several."""
         if len(self.protocol.ious) == 1 or not self.total:
             return None
-        aps = aps_by_iou(self.boxes, self.protocol)[:, self.label]
+        aps = aps_by_iou(self.data, self.protocol)[:, self.label]
         columns = {f"{iou:.2f}": ap_text(ap) for iou, ap in zip(self.protocol.ious, aps, strict=True)}
         return pd.DataFrame([{"IoU": "AP"} | columns | {"Mean": ap_text(aps.mean())}])
 
@@ -151,11 +151,11 @@ class Working(DetectionSummary):
         rows = self.rows[part]
         tp, judged = self._running()
         objects = self.total
-        explained = list(reasons(self.boxes, self.single, rows))
+        explained = list(reasons(self.data, self.single, rows))
         return pd.DataFrame(
             {
                 "Box": np.arange(len(self.rows))[part] + 1,
-                "Picture": [self.boxes.images[image] for image in ranked.image[rows]],
+                "Picture": [self.data.images[image] for image in ranked.image[rows]],
                 "Score": [_score_text(score) for score in ranked.score[rows]],
                 "IoU": [iou_text(reason.iou) for reason in explained],
                 "Verdict": [f"{SIGNS[reason.verdict]} {reason.verdict}" for reason in explained],
@@ -170,7 +170,7 @@ class Working(DetectionSummary):
         start = self.position // SHOWN * SHOWN
         return self.table(slice(start, start + SHOWN)), self.position - start
 
-    def judged_picture(self) -> Gallery:
+    def judged_image(self) -> Gallery:
         """Return the image of the detection to look at, with that detection standing out."""
         if not len(self.rows):
             return self.gallery([])
@@ -195,7 +195,7 @@ class Working(DetectionSummary):
             rows, current = self.page()
             yield TableBlock("boxes", rows, convention=title, current=current)
             yield Paragraph(self.sum_words)
-        yield Row([[self.judged_picture()], [Chart("curve", self.figure()), Paragraph(self.method, "small")]])
+        yield Row([[self.judged_image()], [Chart("curve", self.figure()), Paragraph(self.method, "small")]])
         by_iou = self.by_iou()
         if by_iou is not None:
             yield TableBlock("ious", by_iou, convention=title)
