@@ -25,15 +25,24 @@ _NAMED_IOUS = {"map_50": 0.5, "map_75": 0.75}
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DetectionResult(Result):
-    """A detector's mAP under one protocol, with each class's AP and any notes."""
+    """A detector's mAP under one protocol, with each class's AP and any notes.
+
+    Attributes
+    ----------
+    mean : dict
+        ``map``, and whichever others the protocol gives. One that is undefined is NaN.
+    per_class : DataFrame
+        By class: ``objects``, ``detections``, ``ap``, and ``ap_50`` if 0.5 is among the IoUs.
+    notes : list of str
+        What is worth knowing about the files and the numbers.
+    protocol : str
+        The protocol's key.
+    """
 
     mean: dict[str, float]
-    """``map``, and whichever others the protocol gives. One that is undefined is NaN."""
     per_class: pd.DataFrame
-    """By class: ``objects``, ``detections``, ``ap``, and ``ap_50`` if 0.5 is among the IoUs."""
     notes: list[str]
     protocol: str
-    """Its key."""
 
     def _numbers(self) -> dict[str, float]:
         return self.mean
