@@ -37,6 +37,8 @@ class DetectionResult(Result):
         What is worth knowing about the files and the numbers.
     protocol : str
         The protocol's key.
+    source : ResultSource or None
+        The data and the settings behind it, as in ``Result``.
     """
 
     mean: dict[str, float]
