@@ -31,7 +31,7 @@ from .scores.packing import unpack_series
 
 FORMAT = 3
 LINK_VERSION = 3
-"""Of the settings in an address, which ``ui/shell/view.py`` reads. An address without one is of version 2."""
+"""Of the settings in an address, which ``ui/settings/view.py`` reads. An address without one is of version 2."""
 DAMAGED = "This link's data is cut short or altered. Copy the whole link again, or ask for a new one."
 NEWER = "This link was made by a newer version of AP Explorer. Open it where it was made, or upgrade this one."
 _INLINE_MB = 1

@@ -154,4 +154,4 @@ def recipe(page: Page, summary: DetectionSummary) -> Recipe:
         question["explain"] = isinstance(summary, DetectionMistakes)
     elif summary.settings.iou != 0.5:
         protocols.append(summary.single)
-    return recipe_for(page, [summary.boxes], protocols, question)
+    return recipe_for(page, [summary.data], protocols, question)
