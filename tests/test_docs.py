@@ -28,4 +28,5 @@ def test_links_and_paths_lead_somewhere(page):
 def test_the_limits_for_a_small_host(monkeypatch):
     monkeypatch.setenv("AP_EXPLORER_HOST_MB", "690")
     limits, page = Limits.of_app(), " ".join((ROOT / "docs/sharing-and-hosting.md").read_text("utf-8").split())
-    assert f"uploads of {limits.upload_mb} MB and {limits.rows:,} rows, and {limits.memory_mb} MB of loaded" in page
+    for figure in (f"uploads of {limits.upload_mb} MB", f"{limits.rows:,} rows", f"{limits.memory_mb} MB of loaded"):
+        assert figure in page

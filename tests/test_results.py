@@ -108,8 +108,6 @@ def test_every_parameter_is_in_the_docstring(name):
     entries = re.findall(r"^\*?(\w[\w, ]*) : ", inspect.getdoc(public), re.MULTILINE)
     described = {parameter for entry in entries for parameter in entry.split(", ")}
     parameters = {parameter for parameter in inspect.signature(public).parameters if not parameter.startswith("_")}
-    if name in ("InputError", "OperatingPoint", "RetrievalResult") and not parameters <= described:
-        pytest.xfail("Its docstring does not list its fields yet.")
     assert parameters <= described
     if name in FUNCTIONS:
         assert "\nReturns\n-------\n" in inspect.getdoc(public)

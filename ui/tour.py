@@ -17,14 +17,14 @@ from metrics.retrieval.result_content import ResultContent
 from metrics.retrieval.summary.overview import RetrievalSummary
 from metrics.scores.figures.curve import area_figure
 from metrics.scores.figures.threshold import crowd_figure
-from metrics.scores.sentences import Words
+from metrics.scores.sentences import Nouns
 from ui.detection.lesson import drag_a_box
 from ui.live import live_threshold
 from ui.settings.view import View
 from ui.shell import controls, show
 from ui.shell.page import Page
 
-_WORDS = Words("payments", "frauds")
+_WORDS = Nouns("payments", "frauds")
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from ..detection.summary.comparison import DetectorComparison
 from ..detection.summary.mistakes import DetectionMistakes
 from ..detection.summary.overview import Overview
 from ..detection.summary.protocols import Bridge, SideBySide
-from ..detection.uploads import distinctly
+from ..detection.uploads import with_distinct_names
 from ..present.summary import CombinedSummary, Summary
 from . import output
 from .gate import Gate
@@ -235,7 +235,7 @@ def detection(
         loaded = [reader.read_or_ask(path) for path in files]
     if skip_missing:
         loaded = on_shared_images(loaded)
-    models = distinctly(loaded)
+    models = with_distinct_names(loaded)
 
     parts: list[Summary] = [Overview(models[0], settings)]
     if explain:

@@ -23,7 +23,7 @@ from ..retrieval.options import RANK_BY, RunOptions
 from ..retrieval.read.files import RetrievalFiles, RetrievalRole
 from ..retrieval.result_content import ResultContent
 from ..retrieval.runs import Run
-from ..retrieval.summary.comparison import RunsSummary
+from ..retrieval.summary.comparison import RetrievalComparison
 from ..retrieval.summary.overview import RetrievalSummary
 from ..tables.source import Source
 from ..tables.table import unique_names
@@ -278,5 +278,5 @@ def _summary(
         )
     overview = RetrievalSummary(first, settings, interval, result_content=result_content)
     return CombinedSummary(
-        overview, RunsSummary(data, settings, baseline, measure=measure, result_content=result_content)
+        overview, RetrievalComparison(data, settings, baseline, measure=measure, result_content=result_content)
     )

@@ -19,7 +19,7 @@ from ..scores.data import Scores
 from ..scores.read.files import CONFIRMING, LABELS, ScoreFiles
 from ..scores.read.roles import ScoreOptions
 from ..scores.selection import CHOOSING, Split, checked_parts, column_named, split_words
-from ..scores.sentences import Words
+from ..scores.sentences import Nouns
 from ..scores.splits import split_note, stated_split
 from ..scores.summary.base import ScoreSettings
 from ..scores.summary.brief import DecisionBrief
@@ -128,7 +128,7 @@ def threshold(
         Counting(ties, grid),
         threshold=at,
         rule=rule,
-        words=Words.of(*words),
+        words=Nouns.of(*words),
         explained=False,
         cross_validate=not as_is,
         binned=True,

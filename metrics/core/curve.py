@@ -18,7 +18,15 @@ def _ratio(part: float, whole: float) -> float:
 
 @dataclass(frozen=True)
 class OperatingPoint:
-    """The four outcomes at one threshold. A measure that would divide by zero is NaN."""
+    """The four outcomes at one threshold. A measure that would divide by zero is NaN.
+
+    Attributes
+    ----------
+    threshold : float
+        Rows that score at least this are flagged.
+    tp, fp, fn, tn : float
+        True and false positives, and false and true negatives: counts, or sums of weights.
+    """
 
     threshold: float
     tp: float

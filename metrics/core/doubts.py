@@ -46,13 +46,13 @@ class Doubt(Note):
 
     def as_note(self) -> Note:
         """The same words as a plain note, which stops nothing."""
-        return about(self.file, with_ids(Note(self.fact, *self.fixes), self.without_ids))
+        return for_file(self.file, with_ids(Note(self.fact, *self.fixes), self.without_ids))
 
 
 Text = TypeVar("Text", bound=str)
 
 
-def about(file: str, note: Text) -> Text:
+def for_file(file: str, note: Text) -> Text:
     """The same note, with any cures for this file alone."""
     if not isinstance(note, Note):
         return note

@@ -228,9 +228,16 @@ def spelled(note: str, spell: Spelling = as_arguments) -> str:
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the place, the cause and the cure.
+    """Input that cannot be used.
 
-    ``option`` is the name of the option that would cure it, if there is one.
+    Parameters
+    ----------
+    message : str
+        Names the place, the cause and the cure.
+    option : str or Fix, optional
+        The option that would cure it, if there is one.
+    *others : Fix
+        Further ways to cure it.
     """
 
     def __init__(self, message: str, option: str | Fix | None = None, *others: Fix) -> None:

@@ -24,7 +24,7 @@ def memory_bytes() -> float:
     return min(sizes)
 
 
-def give_back() -> None:
+def release_memory() -> None:
     """Returns freed memory to the system.
 
     The C library keeps freed memory for each thread, and Streamlit starts a thread for every run.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.doubts import Doubt, about, ask
+from ..core.doubts import Doubt, ask, for_file
 from ..core.errors import Fix, Note, Option, counted, quoted
 from ..core.memo import memoize
 from ..core.text import ap_text
@@ -61,7 +61,7 @@ def _with_map(note: str, corrected_map: float) -> Note:
     if not isinstance(note, Note):
         note = Note(note)
     longer = Note(f"{note.fact} Mended, mAP would be {ap_text(corrected_map)}.", *note.fixes)
-    return about(getattr(note, "file", ""), longer)
+    return for_file(getattr(note, "file", ""), longer)
 
 
 def _advice_on_cap(data: DetectionData, protocol: Protocol) -> Advice:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from ..core.doubts import about
+from ..core.doubts import for_file
 from ..core.errors import Fix, InputError, Option, ServerBusy, counted, listing, quoted
 from ..core.limits import MOST_MODELS, Limits
 from ..image_store import undecorated
@@ -276,7 +276,7 @@ def _within(part: Group, whole: Group) -> bool:
     return any(id(member) in members for member in part.members)
 
 
-def distinctly(models: Sequence[DetectionData]) -> tuple[DetectionData, ...]:
+def with_distinct_names(models: Sequence[DetectionData]) -> tuple[DetectionData, ...]:
     """Return the detectors with a different name for each, since two detectors' files often have the same."""
     names = [data.name for data in models]
     renamed = []
@@ -341,11 +341,11 @@ class DetectionFiles(Files[Detectors]):
         if self.options.skip_missing:
             models = on_shared_images(models)
         roles = {source.serial: "; ".join(dict.fromkeys(words)) or "not used" for source, words in upload.roles.items()}
-        return Detectors(distinctly(models), roles)
+        return Detectors(with_distinct_names(models), roles)
 
 
 def _owned(data: DetectionData, file: str, more_notes: Sequence[str]) -> DetectionData:
     """Return the data with ``more_notes``, and with every note's fixes tied to the detector's file."""
-    notes = tuple(about(file, note) for note in (*more_notes, *data.notes))
-    corrections = tuple(Correction(about(file, note), answered) for note, answered in data.corrections)
+    notes = tuple(for_file(file, note) for note in (*more_notes, *data.notes))
+    corrections = tuple(Correction(for_file(file, note), answered) for note, answered in data.corrections)
     return replace(data, notes=notes, corrections=corrections, file=file)

@@ -12,7 +12,7 @@ from . import markup
 from .downloads import csv_bytes
 from .summary import Block, Content, Gallery, Paragraph, RankedResults, Summary, TableBlock, flattened
 
-MOST_ROWS = 100
+MOST_ROWS = 200
 """Tables are cut to this, so that a report does not grow with its data."""
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
@@ -41,7 +41,7 @@ def _html(block: Content, pictures: bool) -> str:
     if isinstance(block, Gallery):
         return markup.gallery(block if pictures else Gallery([scene._replace(picture="") for scene in block.scenes]))
     if isinstance(block, RankedResults):
-        return markup.results(block if pictures else block.without_pictures())
+        return markup.results(block if pictures else block.without_images())
     if isinstance(block, Paragraph):
         return _paragraph(block)
     if isinstance(block, TableBlock):

@@ -133,7 +133,7 @@ class RankedResults(NamedTuple):
     query: ResultItem
     lists: dict[str, list[ResultItem]]
 
-    def without_pictures(self) -> RankedResults:
+    def without_images(self) -> RankedResults:
         lists = {title: [item._replace(picture="") for item in items] for title, items in self.lists.items()}
         return RankedResults(self.query._replace(picture=""), lists)
 
@@ -262,7 +262,7 @@ class Summary(ABC):
     """Whether its report is for print: without live charts, notes or settings."""
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         """Whether a report could embed some."""
         return False
 

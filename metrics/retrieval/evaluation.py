@@ -22,7 +22,17 @@ from .measures import CONVENTIONS
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RetrievalResult(Result):
-    """Measures for each query, their means, and notes on what was skipped or assumed."""
+    """Measures for each query, and their means: ``mean`` over the queries, ``per_class`` and ``class_mean``.
+
+    Attributes
+    ----------
+    per_query : DataFrame
+        A row for each query that counts, and a column for each measure.
+    notes : list of str
+        What was skipped or assumed.
+    source : ResultSource or None
+        As in ``Result``.
+    """
 
     per_query: pd.DataFrame
     notes: list[str]

@@ -6,7 +6,7 @@ from ..core.limits import Limits
 from ..kind import Kind
 from ..present.summary import Summary
 from ..tables.forms import Content, TextContent, as_table, glimpse
-from ..tables.json_files import Document
+from ..tables.json_files import JsonDocument
 from ..tables.source import Source
 from .embeddings import Embeddings
 from .evaluation import RetrievalSettings
@@ -16,7 +16,7 @@ from .read.files import RetrievalFiles
 from .read.lists import lists_of_json
 from .read.vectors import names_vectors
 from .runs import Run
-from .summary.comparison import RunsSummary
+from .summary.comparison import RetrievalComparison
 from .summary.overview import RetrievalSummary
 
 
@@ -24,7 +24,7 @@ def is_ranked(content: Content | None) -> bool:
     """Whether the content is a TREC run, or JSON with a list of predictions for each label."""
     if isinstance(content, TextContent):
         return bool(re.match(rb"\s*+\S++[ \t]++Q0[ \t]", content.content))
-    return isinstance(content, Document) and lists_of_json(content) is not None
+    return isinstance(content, JsonDocument) and lists_of_json(content) is not None
 
 
 def _recognises(source: Source, limits: Limits) -> bool:
@@ -38,7 +38,7 @@ def _recognises(source: Source, limits: Limits) -> bool:
 def _summarise(data: RetrievalData) -> Summary:
     settings = RetrievalSettings(explained=True)
     if len(data.runs) > 1:
-        return RunsSummary(data, settings)
+        return RetrievalComparison(data, settings)
     return RetrievalSummary(data.runs[0], settings)
 
 

@@ -21,7 +21,7 @@ _FIRST_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class QueryDocuments:
     """Rows of ``query``, ``doc`` and ``value``: a run's scores, or the grades of judgments."""
 
     name: str
@@ -171,7 +171,7 @@ def _numbered(rows: pl.DataFrame, queries: pl.Series) -> pl.DataFrame:
     return rows.with_columns(query=pl.Series(index.to_numpy().repeat(lengths)).cast(pl.UInt32, strict=False))
 
 
-def _distinct_judgments(qrels: Pairs) -> pl.DataFrame:
+def _distinct_judgments(qrels: QueryDocuments) -> pl.DataFrame:
     """The judgments without repeats. Raises an error if a repeat has another grade."""
     rows = qrels.rows
     if not len(_repeats(rows)):
@@ -214,7 +214,7 @@ def _in_rank_order(rows: pl.DataFrame, by_id: bool) -> pl.DataFrame:
     return rows.with_columns(rows["doc"].rechunk().gather(order))
 
 
-def judged_run(run: Pairs, qrels: Pairs) -> Run:
+def judged_run(run: QueryDocuments, qrels: QueryDocuments) -> Run:
     """The run in rank order, on the queries that are judged. Raises an error if a ranking repeats a document."""
     with ThreadPoolExecutor(1) as pool:  # neither holds the interpreter for long
         finding_repeats = pool.submit(_repeats, run.rows)
@@ -230,7 +230,7 @@ def judged_run(run: Pairs, qrels: Pairs) -> Run:
     return result
 
 
-def _ranked(run: Pairs, qrels: Pairs) -> Run:
+def _ranked(run: QueryDocuments, qrels: QueryDocuments) -> Run:
     judged = _distinct_judgments(qrels)
     queries = judged["query"].unique(maintain_order=True)
     ranked = _numbered(run.rows, queries)
@@ -286,7 +286,7 @@ def seems_reversed(name: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> lis
     ]
 
 
-def best_chunks(run: Pairs, separator: str) -> Pairs:
+def best_chunks(run: QueryDocuments, separator: str) -> QueryDocuments:
     """The run's documents, each with the score of its best chunk."""
     rows = run.rows.with_columns(doc=documents_of(run.rows["doc"], separator))
     best = rows.group_by("query", "doc", maintain_order=True).agg(pl.col("value").max())

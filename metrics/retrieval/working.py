@@ -59,7 +59,7 @@ def _grade_text(grade: float) -> str:
     return "unjudged" if np.isnan(grade) else count_text(grade)
 
 
-def telling_ranks(table: pd.DataFrame, first: int) -> tuple[pd.DataFrame, str]:
+def ranks_to_show(table: pd.DataFrame, first: int) -> tuple[pd.DataFrame, str]:
     """The rows of a query's working that are worth showing, and a sentence that says which those are.
 
     They are the first ranks, and then only those with a hit, which are all that add to the sum.

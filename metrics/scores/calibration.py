@@ -9,7 +9,7 @@ from ..core.memo import memoize
 from ..core.series import Series
 from ..core.shares import dispersion
 from ..core.text import percent_text
-from .sentences import Words
+from .sentences import Nouns
 
 _BINS = 10
 _CLEAR = 3
@@ -43,7 +43,7 @@ class Calibration:
         """The Brier score of giving every row the prevalence."""
         return self.prevalence * (1 - self.prevalence)
 
-    def words(self, words: Words) -> str:
+    def words(self, words: Nouns) -> str:
         """Say whether the scores can be read as chances."""
         score = percent_text(self.mean_score)
         share = percent_text(self.prevalence)

@@ -18,7 +18,7 @@ from ..core.labels import label_key
 from ..core.memo import memoize
 from ..core.series import Series
 from ..core.text import ap_text
-from .segments import Order, has_order, segments
+from .segments import SegmentOrder, has_order, segments
 
 AVERAGES = ("macro", "weighted", "micro")
 
@@ -62,7 +62,7 @@ class Scores:
     plain: PlainFile | None = None
     whole: Series | None = None
     """The series that groups were split from. It serves as their pool, and keeps the file's order for ties."""
-    order: Order = Order.NONE
+    order: SegmentOrder = SegmentOrder.NONE
     """Of groups."""
 
     @cached_property

@@ -22,7 +22,7 @@ from .data import Scores
 from .inputs import LabelOptions, models_of, series_of
 from .summary.base import ScoreSettings
 from .summary.decision import Decision
-from .summary.models import ModelsSummary, resampled_models
+from .summary.models import ScoresComparison, resampled_models
 
 _MEASURES = ("precision", "recall", "f1", "tp", "fp", "fn", "tn")
 
@@ -267,13 +267,13 @@ def compare_models(
         raise InputError("A comparison needs two or more models, as in {'old': a, 'new': b}.")
     check_choice(baseline, scores.named, "model")
     settings = ScoreSettings(convention, Counting(ties, grid), baseline=baseline, compare=True, resamples=RESAMPLES)
-    summary = ModelsSummary(scores, settings)
+    summary = ScoresComparison(scores, settings)
     comparison = summary.comparison
     _, intervals = resampled_models(scores, summary.resampling)
 
     query = {"convention": convention, "ties": ties, "grid": grid, "baseline": baseline, "unit": scores.series[0].unit}
     source = ResultSource(
-        kind="scores", data=scores, summary=partial(ModelsSummary, scores, settings), page="compare", query=query
+        kind="scores", data=scores, summary=partial(ScoresComparison, scores, settings), page="compare", query=query
     )
     return ModelComparison(
         ap={name: comparison.value(name) for name in comparison.ranked},

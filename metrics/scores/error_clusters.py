@@ -16,7 +16,7 @@ from ..core.memo import memoize
 from ..core.series import Series
 from ..core.text import percent_text
 from .segments import Segments, has_order, segments
-from .sentences import Words
+from .sentences import Nouns
 
 _MOST_SEGMENTS = 200
 _LEVEL = 0.05
@@ -48,7 +48,7 @@ class ErrorCluster(NamedTuple):
         """Whether the odds of a mistake are enough higher here than elsewhere."""
         return self.rate * (1 - self.elsewhere) >= _ODDS * self.elsewhere * (1 - self.rate)
 
-    def words(self, words: Words) -> str:
+    def words(self, words: Nouns) -> str:
         if self.cell == "fn":
             fate = f"{words.positives} are missed"
         else:

@@ -42,7 +42,7 @@ class ThresholdedScores(NamedTuple):
         return self.series.flagged(self.threshold) != self.series.positive
 
 
-def marked(cut: ThresholdedScores, cell: str, baseline: ThresholdedScores | None) -> Array:
+def outcome_mask(cut: ThresholdedScores, cell: str, baseline: ThresholdedScores | None) -> Array:
     """A mask of the rows that have this outcome, which is a key of ``CELLS``."""
     series = cut.series
     wrong = cut.wrong
@@ -62,7 +62,7 @@ def marked(cut: ThresholdedScores, cell: str, baseline: ThresholdedScores | None
 @memoize(keep=3)
 def cell_rows(series: Series, threshold: float, cell: str, baseline: ThresholdedScores | None) -> Array:
     """The indices of the rows with this outcome, the most confident first: the furthest from the threshold."""
-    rows = np.flatnonzero(marked(ThresholdedScores(series, threshold), cell, baseline))
+    rows = np.flatnonzero(outcome_mask(ThresholdedScores(series, threshold), cell, baseline))
     score = series.score[rows].astype(float)
     finite = score[np.isfinite(score)]
     with np.errstate(over="ignore"):
@@ -79,7 +79,7 @@ class TopClasses(NamedTuple):
 
 
 @memoize()
-def tops(scores: Scores) -> TopClasses:
+def top_classes(scores: Scores) -> TopClasses:
     """Each row's true class and best-scored class.
 
     A row with several classes is right if the best score is for any, and is otherwise the best-scored of them.
@@ -98,7 +98,7 @@ def tops(scores: Scores) -> TopClasses:
     return TopClasses(actual=actual, said=np.where(true_class_is_best, actual, places[1]), merit=best[1])
 
 
-def holding(series: Series, rows: Array, text: str, columns: Sequence[str]) -> Array:
+def rows_containing(series: Series, rows: Array, text: str, columns: Sequence[str]) -> Array:
     """Those of the rows that have this text in their id or in one of the columns, in any letter case."""
     text = text.strip()
     if not text:

@@ -35,7 +35,7 @@ _PERIODS = {
 }
 
 
-class Order(Enum):
+class SegmentOrder(Enum):
     """What puts segments in an order of their own, if anything does."""
 
     NONE = auto()
@@ -50,7 +50,7 @@ class Segments(NamedTuple):
     names: list[str]
     codes: Array
     """Each row's place among the names."""
-    order: Order = Order.NONE
+    order: SegmentOrder = SegmentOrder.NONE
     note: str = ""
 
 
@@ -138,7 +138,7 @@ def segments(column: UserColumn, binned: bool) -> Segments:
     """Divide a column's rows into segments. Unless ``binned``, each value is one, in the order of first appearance."""
     is_fold = names.says(column.name, _FOLD)
     if not binned or not has_order(column):
-        order = Order.FOLDS if is_fold else Order.NONE
+        order = SegmentOrder.FOLDS if is_fold else SegmentOrder.NONE
         return _values(column)._replace(order=order)
     level = np.asarray(levels(column))
     is_date = as_numbers(column) is None
@@ -155,11 +155,11 @@ def segments(column: UserColumn, binned: bool) -> Segments:
         titles, edges = _bins(np.sort(level[column.codes])[:known_rows])  # NaN sorts last
     codes = np.where(known, np.searchsorted(edges, level, "right"), len(titles))[column.codes]
     if is_fold:
-        order = Order.FOLDS
+        order = SegmentOrder.FOLDS
     elif is_date:
-        order = Order.DATES
+        order = SegmentOrder.DATES
     else:
-        order = Order.NUMBERS
+        order = SegmentOrder.NUMBERS
     return Segments([*titles, EMPTY], codes, order)
 
 

@@ -181,7 +181,7 @@ def split_words(split: Split, known: Collection[str]) -> tuple[str, str]:
 
 
 @memoize(keep=2)
-def parts(series: Series, split: Split) -> tuple[Series, Series]:
+def split_series(series: Series, split: Split) -> tuple[Series, Series]:
     """The rows on which a threshold is chosen, and those on which it is confirmed."""
     refuse_totals(series, "split")
     if split.choose_on:
@@ -204,8 +204,8 @@ def parts(series: Series, split: Split) -> tuple[Series, Series]:
 
 
 def checked_parts(series: Series, split: Split) -> tuple[Series, Series]:
-    """The two ``parts``, refusing a split that leaves no positives to choose on, or no rows to confirm on."""
-    choosing, confirming = parts(series, split)
+    """Return the two parts, refusing a split that leaves no positives to choose on, or no rows to confirm on."""
+    choosing, confirming = split_series(series, split)
     if not choosing.positives:
         words = split_words(split, series.columns.whole)[0]
         raise InputError(f"There are no positives among {words}, so no threshold can be chosen there.")

@@ -24,7 +24,7 @@ TABLE_KEY = (
 
 
 @dataclass(frozen=True)
-class Words:
+class Nouns:
     """What the presenter calls the rows and the positives, in the plural."""
 
     rows: str = "rows"
@@ -32,24 +32,24 @@ class Words:
 
     @property
     def others(self) -> str:
-        if self.positives == Words.positives:
+        if self.positives == Nouns.positives:
             return "negatives"
         return f"other {self.rows}"
 
-    def beside_unit(self, unit: str) -> Words:
+    def beside_unit(self, unit: str) -> Nouns:
         """Rows cannot be counted as 'customers' if the column ``unit``, such as customer_id, repeats its customers."""
         singular = self.rows.casefold().removesuffix("s")
-        if self.rows == Words.rows or singular not in names.words(unit):
+        if self.rows == Nouns.rows or singular not in names.words(unit):
             return self
-        is_plain = self.positives == Words.positives or self.positives.endswith(" cases")
+        is_plain = self.positives == Nouns.positives or self.positives.endswith(" cases")
         if is_plain:
             positives = self.positives
         else:
             positives = f"{self.positives.removesuffix('s')} records"
-        return Words(f"{self.rows.removesuffix('s')} records", positives)
+        return Nouns(f"{self.rows.removesuffix('s')} records", positives)
 
     @classmethod
-    def of(cls, rows: str, positive: str) -> Words:
+    def of(cls, rows: str, positive: str) -> Nouns:
         """Make them from what was typed. 'fraud' becomes 'fraud cases', to be counted; a plural is kept as it is."""
         positive = positive.strip()
         plural = positive.endswith("s") and not positive.endswith(("ss", "is", "us"))
@@ -62,7 +62,7 @@ class Words:
         return cls(rows.strip() or "rows", positives)
 
 
-def outcome(threshold: str, point: OperatingPoint, words: Words) -> str:
+def outcome(threshold: str, point: OperatingPoint, words: Nouns) -> str:
     """Say what the model flags and finds at a threshold."""
     alerts = point.tp + point.fp
     template = OUTCOME["some"] if alerts else OUTCOME["none"]
@@ -76,7 +76,7 @@ def outcome(threshold: str, point: OperatingPoint, words: Words) -> str:
     )
 
 
-def expectation(threshold: str, point: OperatingPoint, words: Words) -> str:
+def expectation(threshold: str, point: OperatingPoint, words: Nouns) -> str:
     """Say what to expect on new rows. ``point`` is from rows that had no part in choosing the threshold."""
     if not point.tp + point.fp:
         return f"The threshold is {threshold}, but the rule flags none of the {words.rows} that had no part in it."
@@ -86,7 +86,7 @@ def expectation(threshold: str, point: OperatingPoint, words: Words) -> str:
     )
 
 
-def meaning(ap: float, chance: float, words: Words) -> str:
+def meaning(ap: float, chance: float, words: Nouns) -> str:
     """Say what this AP means, beside the chance level."""
     if math.isnan(ap):
         return f"AP is undefined, because there are no {words.positives} to find."
@@ -159,7 +159,7 @@ def one_of_the_classes(scores: Scores, convention: str, counting: Counting) -> s
     return f"This is one of {len(scores.series):,} classes. mAP, the mean of their APs, is {mean}."
 
 
-def per_thousand(point: OperatingPoint, words: Words) -> str:
+def per_thousand(point: OperatingPoint, words: Nouns) -> str:
     """Say what to expect in every 1,000 rows. ``point`` is from a curve scaled to 1,000 cases."""
 
     def rounded(count: float) -> float:
@@ -172,15 +172,15 @@ def per_thousand(point: OperatingPoint, words: Words) -> str:
     )
 
 
-def if_prevalence(share: float, ap: float, words: Words) -> str:
+def if_prevalence(share: float, ap: float, words: Nouns) -> str:
     """Say what AP would be if this share of the rows were positive."""
     return f"If {share * 100:g}% of {words.rows} were {words.positives}, AP would be {ap_text(ap)}."
 
 
-def subject(scores: Scores, words: Words | None = None) -> str:
+def subject(scores: Scores, words: Nouns | None = None) -> str:
     """Which data this is, and how large."""
     first = scores.series[0]
-    words = words or Words()
+    words = words or Nouns()
     if scores.kind == "groups":
         rows = sum(series.rows for series in scores.series)
     else:

@@ -9,7 +9,7 @@ from ..core.errors import InputError
 from ..core.limits import MB, Limits
 from .binary import read_arrays, table_of_arrays
 from .delimited import read_delimited
-from .json_files import Document, looks_like_json, parse_json, table_of_json
+from .json_files import JsonDocument, looks_like_json, parse_json, table_of_json
 from .source import Source, unpack, utf8, zip_names
 from .table import Table
 from .wrapped import unwrapped
@@ -34,7 +34,7 @@ class ArrayContent:
     arrays: dict[str, Array]
 
 
-Content = Table | Document | TextContent | ArrayContent
+Content = Table | JsonDocument | TextContent | ArrayContent
 _UNREADABLE = {
     rb"^%PDF-": "a PDF",
     rb"^(\x89PNG|\xff\xd8\xff|GIF8[79]a)": "a picture",
@@ -82,7 +82,7 @@ def as_table(content: Content, limits: Limits) -> Table:
         if content.as_saved:
             return table
         return replace(table, plain_separator=None)
-    if isinstance(content, Document):
+    if isinstance(content, JsonDocument):
         return table_of_json(content, limits)
     if isinstance(content, ArrayContent):
         return table_of_arrays(content.name, content.arrays, limits)

@@ -36,7 +36,7 @@ class ObjectWithRepeatedKey(dict[str, Json]):
 
 
 @dataclass(frozen=True)
-class Document:
+class JsonDocument:
     """A parsed JSON file, or the list of records in JSON Lines."""
 
     name: str
@@ -58,7 +58,7 @@ def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     return ObjectWithRepeatedKey(pairs)
 
 
-def _flat_lines(name: str, text: bytes, limits: Limits) -> Document | None:
+def _flat_lines(name: str, text: bytes, limits: Limits) -> JsonDocument | None:
     """Parses JSON Lines of plain cells, several times as quickly as ``parse_json``'s own loop, which is its slow twin.
 
     Anything odd gives None, and is read with care.
@@ -80,10 +80,10 @@ def _flat_lines(name: str, text: bytes, limits: Limits) -> Document | None:
     is_whole = colons == sum(map(len, records)) or colons == msgspec.json.encode(records).count(b":")
     if not is_whole or len(records) != len(lines):
         return None
-    return Document(name, records, lines)
+    return JsonDocument(name, records, lines)
 
 
-def parse_json(name: str, text: bytes, limits: Limits) -> Document:
+def parse_json(name: str, text: bytes, limits: Limits) -> JsonDocument:
     """Parses JSON or JSON Lines. Its depth and size are checked against the limits first, from its brackets."""
     text = without_fences(text)
     if text.startswith(b"{"):
@@ -103,14 +103,14 @@ def parse_json(name: str, text: bytes, limits: Limits) -> Document:
         raise InputError(f"{name} has a \\u escape that is half of a character. Save it again as UTF-8.")
     try:
         if records <= 1:
-            return Document(name, decode(content))
+            return JsonDocument(name, decode(content))
         limits.check("rows", records, name)
         items = {}
         for line, item in enumerate(content.split("\n")):
             checkpoint()
             if item.strip():
                 items[line + 1] = decode(item)
-        return Document(name, list(items.values()), list(items))
+        return JsonDocument(name, list(items.values()), list(items))
     except json.JSONDecodeError as error:
         raise InputError(
             f"{name}, line {line + error.lineno}, character {error.colno} is not valid JSON: {error.msg}. "
@@ -287,7 +287,7 @@ def _any_columns(name: str, records: list[Json], limits: Limits) -> dict[str, pl
     return {key: _filled(own, len(records)) for key, own in columns.items()}
 
 
-def table_of_json(document: Document, limits: Limits) -> Table:
+def table_of_json(document: JsonDocument, limits: Limits) -> Table:
     """The document as a table with a row for each record."""
     name = document.name
     records = _records(name, document.value)

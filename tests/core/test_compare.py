@@ -18,7 +18,7 @@ from metrics.core.series import Series
 from metrics.scores.compare import compare_models, model_remark
 from metrics.scores.data import Scores
 from metrics.scores.summary.base import ScoreSettings
-from metrics.scores.summary.models import ModelsSummary
+from metrics.scores.summary.models import ScoresComparison
 
 
 def models(labels, paired=True, **scores):
@@ -98,7 +98,7 @@ def test_without_positives_nothing_is_compared():
     scores = models([0, 0], a=[1, 2], b=[2, 1])
     comparison = compare_models(scores, Resampling(("step",)))["step"]
     assert "cannot be compared" in comparison.differences("a")[0].verdict
-    assert ModelsSummary(scores, ScoreSettings()).comparison_table("AP")["AP"].tolist() == ["undefined"] * 2
+    assert ScoresComparison(scores, ScoreSettings()).comparison_table("AP")["AP"].tolist() == ["undefined"] * 2
     assert model_remark(scores, USUAL) is None
 
 

@@ -5,7 +5,7 @@ from math import log2
 
 import polars as pl
 
-from metrics.retrieval.runs import Pairs, judged_run
+from metrics.retrieval.runs import QueryDocuments, judged_run
 
 CONVENTIONS = ("trec", "min", "hits", "oxford", "interpolated", "levels")
 
@@ -64,6 +64,6 @@ def run_of(run, qrels):
 
     def pairs(name, nested):
         rows = [(query, doc, float(value)) for query, docs in nested.items() for doc, value in docs.items()]
-        return Pairs(name, pl.DataFrame(rows, ["query", "doc", "value"], orient="row"), str)
+        return QueryDocuments(name, pl.DataFrame(rows, ["query", "doc", "value"], orient="row"), str)
 
     return judged_run(pairs("run", run), pairs("qrels", qrels))

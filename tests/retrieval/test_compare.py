@@ -9,7 +9,7 @@ from metrics.core.errors import InputError
 from metrics.retrieval.evaluation import RetrievalSettings
 from metrics.retrieval.hits import RetrievalData
 from metrics.retrieval.lists import label_lists
-from metrics.retrieval.summary.comparison import RunsSummary
+from metrics.retrieval.summary.comparison import RetrievalComparison
 
 
 def compared(**ranks):
@@ -18,7 +18,7 @@ def compared(**ranks):
         label_lists([[0] * (rank - 1) + [1] for rank in run.values()], [1] * len(run), name=name, queries=list(run))
         for name, run in ranks.items()
     )
-    return RunsSummary(RetrievalData(tuple(runs)), RetrievalSettings(explained=True), "old")
+    return RetrievalComparison(RetrievalData(tuple(runs)), RetrievalSettings(explained=True), "old")
 
 
 def test_runs_agree_with_a_paired_t_test():

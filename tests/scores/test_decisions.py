@@ -16,7 +16,7 @@ from metrics.core.series import Series
 from metrics.core.shares import outcome_intervals
 from metrics.scores.calibration import calibration
 from metrics.scores.error_clusters import SegmentSearch, error_clusters
-from metrics.scores.segments import Order, segments
+from metrics.scores.segments import SegmentOrder, segments
 from tests.samples import CUSTOMERS, exactly
 from tests.scores.facts import assert_names
 
@@ -168,20 +168,25 @@ def test_a_verdict_names_its_convention_and_any_that_would_reverse_it(command):
 @pytest.mark.parametrize(
     ("name", "values", "titles", "order"),
     [
-        ("age", range(100), ["under 20", "20 to 39", "40 to 59", "60 to 79", "80 or more"], Order.NUMBERS),
-        ("orders", ["10", "9", "", "2", "2.0"], ["2", "9", "10", "(empty)"], Order.NUMBERS),
-        ("x", [0] * 90 + list(range(1, 21)), ["0", "1 to 5", "6 to 10", "11 to 15", "16 or more"], Order.NUMBERS),
-        ("day", ["1/15/2024", "12/1/2023"], ["12/1/2023", "1/15/2024"], Order.DATES),
-        ("month", ["10/1/2023", "1/1/2024", "9/1/2023"], ["9/1/2023", "10/1/2023", "1/1/2024"], Order.DATES),
-        ("day", ["2/3/2024", "3/1/2024"], ["2/3/2024", "3/1/2024"], Order.NONE),
+        ("age", range(100), ["under 20", "20 to 39", "40 to 59", "60 to 79", "80 or more"], SegmentOrder.NUMBERS),
+        ("orders", ["10", "9", "", "2", "2.0"], ["2", "9", "10", "(empty)"], SegmentOrder.NUMBERS),
+        (
+            "x",
+            [0] * 90 + list(range(1, 21)),
+            ["0", "1 to 5", "6 to 10", "11 to 15", "16 or more"],
+            SegmentOrder.NUMBERS,
+        ),
+        ("day", ["1/15/2024", "12/1/2023"], ["12/1/2023", "1/15/2024"], SegmentOrder.DATES),
+        ("month", ["10/1/2023", "1/1/2024", "9/1/2023"], ["9/1/2023", "10/1/2023", "1/1/2024"], SegmentOrder.DATES),
+        ("day", ["2/3/2024", "3/1/2024"], ["2/3/2024", "3/1/2024"], SegmentOrder.NONE),
         (
             "at",
             pd.date_range("2023-01-01", "2023-10-31 12:00", 99),
             [f"2023-{m:02}" for m in range(1, 11)],
-            Order.DATES,
+            SegmentOrder.DATES,
         ),
-        ("class_id", range(30, 0, -1), list(map(str, range(30, 0, -1))), Order.NONE),
-        ("fold", [2, 0, 1], ["0", "1", "2"], Order.FOLDS),
+        ("class_id", range(30, 0, -1), list(map(str, range(30, 0, -1))), SegmentOrder.NONE),
+        ("fold", [2, 0, 1], ["0", "1", "2"], SegmentOrder.FOLDS),
     ],
 )
 def test_segments(name, values, titles, order):

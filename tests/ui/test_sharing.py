@@ -38,6 +38,8 @@ def test_every_kind_of_link_on_every_page(guest, carrier, size):
         if carrier and slug == "retrieval":
             visitor.upload(*run_files(size), role="runs")
         shown = [text.replace("it from scores.csv", "it from rows.csv") for text in change(visitor).shown()]
+        if carrier:  # the link has none of the columns that could have been chosen under this heading
+            shown = [text for text in shown if "in every segment?" not in text]
         link = visitor.link(store=carrier == "s" and slug in ("", "compare", "classes", "retrieval"))
         assert query_of(link).keys() & {"d", "s"} == ({carrier} if carrier and slug != "tour" else set())
         assert len(link) <= 8000
@@ -51,7 +53,7 @@ def test_a_page_that_shows_a_sample_shares_nothing_of_the_visitors_scores(guest,
     visitor.link()
     visitor.visit.change(model="private_score", threshold=0.9, baseline="private_score", find="0.987")
     assert visitor.go(slug).link() == f"{ADDRESS}/{slug}?v=3"
-    assert visitor.address == "v=3"
+    assert visitor.address == ""
 
 
 def test_the_sample_of_runs_shares_nothing_of_the_visitors_run(guest):

@@ -12,7 +12,7 @@ from metrics.core.series import Series
 from metrics.core.text import amount, count_text, percent_text, threshold_text
 from metrics.core.thresholds import brief_threshold
 from metrics.scores import sentences, sweep
-from metrics.scores.sentences import Words
+from metrics.scores.sentences import Nouns
 from ui.shell.callbacks import callback
 
 _HTML = Path(__file__).with_name("threshold.html").read_text("utf-8")
@@ -65,7 +65,7 @@ def _track(series: Series) -> tuple[sweep.Axis, dict[float, list[object]], dict[
 def live_threshold(
     series: Series,
     point: OperatingPoint,
-    words: Words,
+    words: Nouns,
     change: Callable[[float], object],
     chart: str = "",
     parts: tuple[str, ...] = ("matrix", "precision", "recall", "accuracy", "f1"),

@@ -9,7 +9,7 @@ from metrics import samples
 from metrics.present.comparing import TITLE
 from metrics.retrieval import measures
 from metrics.retrieval.kind import RETRIEVAL
-from metrics.retrieval.summary.comparison import RunsSummary
+from metrics.retrieval.summary.comparison import RetrievalComparison
 from ui.retrieval.opening import choose_convention, choose_k, choose_query
 from ui.retrieval.picker import PickedRetrieval, pick_retrieval, rank, screen, unusual_rules
 from ui.retrieval.recipes import recipe
@@ -21,7 +21,7 @@ from ui.shell.page import Page
 _MEASURES = {key: measures.title(key).replace("@K", "@k") for key in measures.KEYS}
 
 
-def _open(page: Page) -> RunsSummary | None:
+def _open(page: Page) -> RetrievalComparison | None:
     """Draw the data picker, title and notes. There is no summary while a sample is only being offered."""
     picked = pick_retrieval(page)
     view = page.view
@@ -32,27 +32,27 @@ def _open(page: Page) -> RunsSummary | None:
             return None
         why = f"One run is loaded, so this page shows a sample: three ways to compare the digit pictures. {fix}"
         picked = PickedRetrieval(samples.image_runs())
-    search = picked.data
+    data = picked.data
     measure = view.measure.replace("@k", f"@{view.k}")
     settings = replace(view.retrieval_settings, cuts=measures.cuts_of(measure) or (1,))
-    summary = RunsSummary(
-        search, settings, view.baseline, page.title, measure, view.rival, view.query, picked.result_content
+    summary = RetrievalComparison(
+        data, settings, view.baseline, page.title, measure, view.rival, view.query, picked.result_content
     )
-    rank(page, search.runs, settings)
+    rank(page, data.runs, settings)
     if view.against_leader and view.baseline not in summary.comparison.names:
         summary = replace(summary, asked=summary.comparison.ranked[0])
     page.screen = replace(screen(page, summary, picked), names=comparison.names(view, summary.comparison.names))
-    pair = [run for name in (summary.rival, summary.baseline) for run in search.runs if run.name == name]
-    page.recipe = partial(recipe, page, search, pair, settings, measure)
+    pair = [run for name in (summary.rival, summary.baseline) for run in data.runs if run.name == name]
+    page.recipe = partial(recipe, page, data, pair, settings, measure)
     show.heading(page.title or TITLE, summary.heading()[1])
     with st.container(key="notes"):
         show.text(why, "small")
-        unusual_rules(page, search)
+        unusual_rules(page, data)
         page.notes(summary.notes())
     return summary
 
 
-def _choose_query(page: Page, summary: RunsSummary) -> None:
+def _choose_query(page: Page, summary: RetrievalComparison) -> None:
     names = summary.losses_first.index
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choose_query("Query, largest loss first", names, summary.query, summary.result_content.texts)
@@ -60,7 +60,7 @@ def _choose_query(page: Page, summary: RunsSummary) -> None:
         button("Largest gain", lambda: page.visit.change(query=names[-1]))
 
 
-def _choices(page: Page, summary: RunsSummary) -> None:
+def _choices(page: Page, summary: RetrievalComparison) -> None:
     with controls.row():
         comparison.choose_baseline(summary.comparison.names, summary.baseline, width=170)
         if len(summary.others) > 1:

@@ -20,7 +20,7 @@ from metrics.retrieval.lists import random_lists
 from metrics.retrieval.read.files import RetrievalFiles, RetrievalRole
 from metrics.retrieval.result_content import ResultContent
 from metrics.retrieval.runs import Run
-from metrics.retrieval.summary.comparison import RunsSummary
+from metrics.retrieval.summary.comparison import RetrievalComparison
 from metrics.retrieval.summary.overview import RetrievalSummary
 from metrics.retrieval.texts import Texts
 from metrics.share_payload import SharePayload
@@ -46,8 +46,8 @@ def _grades() -> None:
 
 @memoize(keep=1)
 def _generated(visit: Visit, queries: int, length: int, quality: float, seed: int) -> RetrievalData:
-    search = RetrievalData((random_lists(queries, length, quality, seed),))
-    return memory.claim(search, RETRIEVAL.weigh(search))
+    data = RetrievalData((random_lists(queries, length, quality, seed),))
+    return memory.claim(data, RETRIEVAL.weigh(data))
 
 
 def _typed(text: str) -> RetrievalFiles:
@@ -169,9 +169,9 @@ class PickedRetrieval(NamedTuple):
 
 
 @memoize(keep=1)
-def _at_distance(search: RetrievalData, distance: str) -> RetrievalData:
-    runs = (run.at_distance(distance) if isinstance(run, Embeddings) else run for run in search.runs)
-    return replace(search, runs=tuple(runs))
+def _at_distance(data: RetrievalData, distance: str) -> RetrievalData:
+    runs = (run.at_distance(distance) if isinstance(run, Embeddings) else run for run in data.runs)
+    return replace(data, runs=tuple(runs))
 
 
 def pick_retrieval(page: Page) -> PickedRetrieval:
@@ -192,7 +192,7 @@ def pick_retrieval(page: Page) -> PickedRetrieval:
         return PickedRetrieval(picker.opening())
 
 
-def screen(page: Page, summary: RetrievalSummary | RunsSummary, picked: PickedRetrieval) -> Screen:
+def screen(page: Page, summary: RetrievalSummary | RetrievalComparison, picked: PickedRetrieval) -> Screen:
     """What Share and the report may take. Texts leave only if the visitor has ticked them, or they came in a link."""
     data = picked.source
     if data is None:

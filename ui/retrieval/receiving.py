@@ -10,7 +10,7 @@ from metrics.retrieval.collection import is_judged, is_same_collection
 from metrics.retrieval.hits import RetrievalData
 from metrics.retrieval.kind import RETRIEVAL, is_ranked
 from metrics.retrieval.read.files import CONTENT_ROLES, RetrievalFiles, RetrievalRole
-from metrics.retrieval.read.sorting import as_vectors, sorted_out
+from metrics.retrieval.read.sorting import as_vectors, files_by_role
 from metrics.tables.forms import glimpse
 from metrics.tables.source import Source
 from ui.shell.picker import Picker
@@ -28,8 +28,8 @@ def _data(files: Files[RetrievalData]) -> RetrievalData | None:
 
 
 def _is_sound(files: Files[RetrievalData]) -> bool:
-    search = _data(files)
-    return search is not None and not doubts_among(RETRIEVAL.notes(search)) and all(map(is_judged, search.runs))
+    data = _data(files)
+    return data is not None and not doubts_among(RETRIEVAL.notes(data)) and all(map(is_judged, data.runs))
 
 
 def _best(tries: Sequence[Files[RetrievalData]]) -> Files[RetrievalData] | None:
@@ -51,12 +51,12 @@ def _with_second_vectors(before: Files[RetrievalData], vectors: Sequence[Source]
     if len(vectors) != 1 or not earlier or earlier[0].name == vectors[0].name or before.of(RetrievalRole.GALLERY):
         return None
     both = before.without(*before.of(RetrievalRole.BASELINE)).adding(RetrievalRole.BASELINE, vectors)
-    search = _data(both)
-    if search is None or len(search.runs) != 2 or not is_same_collection(*search.runs):
+    data = _data(both)
+    if data is None or len(data.runs) != 2 or not is_same_collection(*data.runs):
         return None
     # If the new file has labels of its own, they must be the same too.
     alone = _data(RetrievalFiles({RetrievalRole.VECTORS: tuple(vectors)}))
-    return both if alone is None or is_same_collection(search.runs[0], alone.runs[0]) else None
+    return both if alone is None or is_same_collection(data.runs[0], alone.runs[0]) else None
 
 
 class Receiver(Picker[RetrievalData]):
@@ -65,7 +65,7 @@ class Receiver(Picker[RetrievalData]):
     def receive(self, sources: tuple[Source, ...]) -> None:
         """Take new files of any role. Texts and images join what is loaded, and stay while the collection does."""
         try:
-            roles = sorted_out(sources, Limits.of_app())
+            roles = files_by_role(sources, Limits.of_app())
             source, files = self._with(roles.pop(MAIN, []))
         except InputError as error:
             self.visit.link_faults = [error.note]
@@ -87,10 +87,10 @@ class Receiver(Picker[RetrievalData]):
 
     def _outdated(self, files: Files[RetrievalData]) -> list[Source]:
         """The files that were last on screen, if these are of another collection, which may use the same ids."""
-        search = _data(files)
+        data = _data(files)
         last = self.kind_state.last
         shown = self.kind_state.working
-        if search is None or last is None or shown is None or is_same_collection(last[1].runs[0], search.runs[0]):
+        if data is None or last is None or shown is None or is_same_collection(last[1].runs[0], data.runs[0]):
             return []
         return shown.all
 
@@ -101,9 +101,9 @@ class Receiver(Picker[RetrievalData]):
         is_namesake = any(old.name == one.name for old in before.of(MAIN) for one in new)
         if is_namesake or set(new) & set(files.of(RetrievalRole.BASELINE)):
             earlier = _data(before)
-            search = _data(files)
-            if earlier and search and (len(search.runs) > len(earlier.runs) or not is_namesake):
-                self.visit.change(run=search.runs[-1].name)
+            data = _data(files)
+            if earlier and data and (len(data.runs) > len(earlier.runs) or not is_namesake):
+                self.visit.change(run=data.runs[-1].name)
 
     def _with(self, sources: Sequence[Source]) -> tuple[str, Files[RetrievalData]]:
         """The source that these files are for, and its files once they have come."""
@@ -164,8 +164,8 @@ class Receiver(Picker[RetrievalData]):
 
 
 def _judgments(files: Files[RetrievalData]) -> list[Source]:
-    search = _data(files)
-    return [file for file in files.all if files.role(file, search) == "judgments"]
+    data = _data(files)
+    return [file for file in files.all if files.role(file, data) == "judgments"]
 
 
 def _joined(

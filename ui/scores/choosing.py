@@ -10,7 +10,7 @@ from metrics.present import report
 from metrics.present.comparing import RESAMPLING
 from metrics.present.summary import Paragraph
 from metrics.scores.summary.brief import DecisionBrief
-from metrics.scores.summary.decision import Decision, against
+from metrics.scores.summary.decision import Decision, compare_with_baseline
 from ui.scores import rows
 from ui.scores.focus import FocusedSeries, open_focus, pinning
 from ui.settings.view import View
@@ -83,7 +83,7 @@ def _prevalence() -> None:
 def _brief(page: Page, brief: DecisionBrief) -> None:
     page.screen = replace(page.screen, summary=brief)
     with st.container(key="brief"):
-        if brief.baseline and when_ready(against, brief.series, brief.job) is None:
+        if brief.baseline and when_ready(compare_with_baseline, brief.series, brief.job) is None:
             show.callout(RESAMPLING)
             return
         layout.draw(brief.full())

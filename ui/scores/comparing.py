@@ -7,7 +7,7 @@ import streamlit as st
 from metrics import samples
 from metrics.present.comparing import TITLE
 from metrics.scores.kind import SCORES
-from metrics.scores.summary.models import ModelsSummary
+from metrics.scores.summary.models import ScoresComparison
 from ui.scores import counting
 from ui.scores.picker import PickedScores, pick_scores, screen, summary_settings, unusual_settings
 from ui.shell import comparison, controls, layout, show
@@ -27,9 +27,9 @@ def show_models(page: Page) -> None:
         why_a_sample = f"{scores.name} has one model, so this page shows a sample. {fix}"
         scores = samples.tumours()
         picked = PickedScores(scores, scores, own=False)
-    summary = ModelsSummary(scores, replace(summary_settings(page, scores), baseline=view.baseline))
+    summary = ScoresComparison(scores, replace(summary_settings(page, scores), baseline=view.baseline))
     if view.against_leader and view.baseline not in scores.named:
-        summary = ModelsSummary(scores, replace(summary.settings, baseline=summary.table["name"][0]))
+        summary = ScoresComparison(scores, replace(summary.settings, baseline=summary.table["name"][0]))
     page.screen = replace(screen(page, summary, picked), names=comparison.names(view, scores.named))
     show.heading(page.title or TITLE, summary.heading()[1])
     with st.container(key="notes"):

@@ -14,7 +14,7 @@ from metrics.core.text import ap_text, signed_text
 from metrics.scores import sentences
 from metrics.scores.data import Scores
 from metrics.scores.diagnose import remarks
-from metrics.scores.selection import parts
+from metrics.scores.selection import split_series
 from metrics.scores.summary.model import ModelSummary
 from ui.scores import edits, welcome
 from ui.scores.picker import PickedScores, pick_scores, screen, summary_settings, unusual_settings, with_threshold
@@ -140,7 +140,7 @@ def _focus(page: Page, picked: PickedScores, groups: Scores | None, part: str, w
             settings = replace(settings, by="")
     if settings.split and part != "all":
         position = ("choosing", "confirming").index(part)
-        looked_at = [parts(series, view.split)[position] for series in looked_at]
+        looked_at = [split_series(series, view.split)[position] for series in looked_at]
         settings = replace(settings, is_part=True)
 
     name = scores.name

@@ -19,10 +19,10 @@ from metrics.scores.data import Scores, SharedParts
 from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
 from metrics.scores.selection import checked_parts, split_words
-from metrics.scores.sentences import Words
+from metrics.scores.sentences import Nouns
 from metrics.scores.summary.base import ScoreSettings, ScoresSummary
 from metrics.scores.summary.model import ModelSummary
-from metrics.scores.summary.models import ModelsSummary
+from metrics.scores.summary.models import ScoresComparison
 from metrics.scores.units import REPEATS, repeated_ids, unit_advice
 from metrics.share_payload import SharePayload
 from metrics.tables.source import Source
@@ -156,7 +156,7 @@ def _shows_ids(page: Page, scores: Scores) -> bool:
 
 def _shown_series(summary: Summary, scores: Scores, view: View) -> frozenset[str] | None:
     """The names of the models that a page shows, or None if it shows them all."""
-    if scores.kind != "models" or isinstance(summary, ModelsSummary):
+    if scores.kind != "models" or isinstance(summary, ScoresComparison):
         return None
     model = scores.named.get(view.model, scores.series[0])
     shown = {model.name}
@@ -235,7 +235,7 @@ def summary_settings(page: Page, scores: Scores) -> ScoreSettings:
     if not unit:
         repeated = repeated_ids(scores)
         unit = repeated[0] if repeated else ""
-    words = view.words if page.has_own_words else Words()
+    words = view.words if page.has_own_words else Nouns()
     return ScoreSettings(
         view.convention,
         view.counting,

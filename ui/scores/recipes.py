@@ -23,7 +23,7 @@ from metrics.scores.summary.base import ScoresSummary
 from metrics.scores.summary.classes import ClassesSummary
 from metrics.scores.summary.decision import Decision
 from metrics.scores.summary.mistakes import ScoreMistakes
-from metrics.scores.summary.models import ModelsSummary
+from metrics.scores.summary.models import ScoresComparison
 from ui.scores.own_flags import own_input
 from ui.shell.page import Page
 from ui.shell.recipes import Input, Recipe, call, command, rule_flags, script, unless
@@ -34,7 +34,7 @@ def recipe(page: Page, summary: ScoresSummary, loaded: Scores) -> Recipe:
     writer = _RecipeWriter(page, summary, loaded)
     if isinstance(summary, Decision):
         return writer.decision(summary)
-    if isinstance(summary, ModelsSummary):
+    if isinstance(summary, ScoresComparison):
         return writer.models(summary)
     if isinstance(summary, ClassesSummary):
         return writer.classes(writer.own_classes())
@@ -172,7 +172,7 @@ class _RecipeWriter:
 
         return _recipe(command("ap", file, flags | self.options), python, table)
 
-    def models(self, summary: ModelsSummary) -> Recipe:
+    def models(self, summary: ScoresComparison) -> Recipe:
         """For several models against a baseline."""
         if not summary.scores.paired:  # no one table can hold them side by side, so each becomes a group of rows
             return self.classes(own=None)

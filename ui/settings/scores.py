@@ -8,7 +8,7 @@ from metrics.core.errors import NONE
 from metrics.core.thresholds import RULES, Rule
 from metrics.scores.listing import CELLS
 from metrics.scores.selection import Split
-from metrics.scores.sentences import Words
+from metrics.scores.sentences import Nouns
 from ui.settings.common import CommonView
 from ui.settings.fields import KindSettings, choice, lines, number
 
@@ -82,8 +82,8 @@ class ScoreView(CommonView):
     find: str = ""
 
     @property
-    def words(self) -> Words:
-        return Words.of(self.rows, self.positives)
+    def words(self) -> Nouns:
+        return Nouns.of(self.rows, self.positives)
 
     @property
     def split(self) -> Split:

@@ -107,7 +107,7 @@ def sweep() -> None:
     """Frees expired visits, and whatever only a cycle of references still holds."""
     while forget_oldest(60 * minutes()):
         pass
-    host.give_back()
+    host.release_memory()
 
 
 @cache

@@ -31,9 +31,9 @@ def claim(value: T, estimate: float) -> T:
     with _lock:
         _claims.pop(value, None)
         if size > 1 and sum(_claims.values()) + size > budget:  # small data is never turned away
-            host.give_back()
+            host.release_memory()
             while sum(_claims.values()) + size > budget and keeping.forget_oldest():
-                host.give_back()
+                host.release_memory()
             if sum(_claims.values()) + size > budget:
                 raise ServerBusy(
                     f"There is no room for {value.name}: this server is at its limit of {budget:,} MB of loaded data. "
@@ -57,6 +57,6 @@ def tidy(replaced: bool) -> None:
         if at_stake > _WORTH_TIDYING and not (_tidying and _tidying.is_alive()):
             _settled = sum(_claims.values())
             _unsettled = 0
-            _tidying = threading.Timer(0.1, host.give_back)
+            _tidying = threading.Timer(0.1, host.release_memory)
             _tidying.daemon = True
             _tidying.start()

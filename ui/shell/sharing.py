@@ -79,7 +79,7 @@ def _save(label: str, name: str, make: Callable[..., bytes], *arguments: object)
 def _report(page: Page, summary: Summary) -> None:
     recipe = "" if page.screen.payload else links.url(page.slug, links.settings(page))
     words = "Put the pictures on this page in the report"
-    pictures = summary.has_pictures and st.checkbox(words, value=not page.screen.payload)
+    pictures = summary.has_images and st.checkbox(words, value=not page.screen.payload)
     _save("Download the report", "ap-report.html", report.report, summary, recipe, pictures, page.screen.answers)
     show.text("One HTML file that opens anywhere, offline.", "small")
 
@@ -112,7 +112,7 @@ def _link(page: Page) -> None:
     if not payload:
         _copy(links.url(page.slug, settings), "It holds every setting, and never expires.")
         return
-    if page.screen.summary and page.screen.summary.has_pictures:
+    if page.screen.summary and page.screen.summary.has_images:
         show.text("A link never holds your pictures.", "small")
     token = tokens.get(payload.identity)
     if token is not None and "s" in token:

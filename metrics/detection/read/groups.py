@@ -82,7 +82,7 @@ def _names_classes(member: Member) -> bool:
     return bool(_CLASS_NAMES.fullmatch(member.path.name.lower())) and _numbers_in_first_line(member) < 4
 
 
-def sorted_out(members: Sequence[Member], loose_name: str = "", encoding: str | None = None) -> SortedFiles:
+def files_by_content(members: Sequence[Member], loose_name: str = "", encoding: str | None = None) -> SortedFiles:
     """Sort files by what they hold. Those of one format in one folder go together.
 
     ``loose_name`` is for a group that has no folder.
@@ -165,7 +165,7 @@ def bundled(sources: Sequence[Source]) -> list[Source]:
     members = limited(
         "The upload", (Member(PurePosixPath(one.name), one.data) for one in sources if one not in archives)
     )
-    heap = sorted_out(members)
+    heap = files_by_content(members)
     bundles = [(group.name, group.members) for group in heap.groups]
     bundles += [(str(member.path), [member]) for member in heap.class_names]
     if any(is_yaml(member.path) for member in heap.class_names):  # which can point at a list of images

@@ -18,7 +18,7 @@ from .formats import format_of
 from .formats.declaration import Format
 from .formats.table import TABLE
 from .formats.text import TEXT
-from .groups import Group, SortedFiles, sorted_out
+from .groups import Group, SortedFiles, files_by_content
 
 _SPLIT_NAME = re.compile(r"(?i)(?:^|[^a-z])(val|test|train)(?:id|idation|ing)?[-_ ]?(?:set|data|dev)?[-_ \d]*$")
 SPLIT_ORDER = ("val", "", "test", "train")
@@ -85,7 +85,7 @@ class Project:
 
     @classmethod
     def of_members(cls, name: str, members: Sequence[Member], encoding: str | None) -> "Project":
-        return cls(name, sorted_out(members, name, encoding), UploadedFiles(members), encoding, members)
+        return cls(name, files_by_content(members, name, encoding), UploadedFiles(members), encoding, members)
 
     @classmethod
     def of_source(cls, source: Source, limits: Limits, encoding: str | None) -> "Project":

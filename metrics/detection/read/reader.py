@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ...core.arrays import spread
-from ...core.doubts import about
+from ...core.doubts import for_file
 from ...core.errors import InputError
 from ...core.limits import Limits
 from ...core.memo import memoize
@@ -112,7 +112,7 @@ def faults_of(file: str) -> Iterator[None]:
         yield
     except InputError as error:
         if file:
-            error.note = about(file, error.note)
+            error.note = for_file(file, error.note)
         raise
 
 

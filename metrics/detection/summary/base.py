@@ -136,7 +136,7 @@ class DetectionSummary(Summary):
         return Gallery([scene(self.data, self.single, self.confidence, highlight, side) for highlight in highlights])
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         return bool(self.data.image_store.files)
 
     @property

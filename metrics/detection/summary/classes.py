@@ -24,7 +24,7 @@ class ClassBreakdown(DetectionSummary):
     asks = "Which classes and sizes are hard?"
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         return False
 
     @property

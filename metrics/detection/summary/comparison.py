@@ -142,8 +142,8 @@ class DetectorComparison(Summary):
         return f"At an IoU of {self.settings.iou:g}, and with confidences of {old} and {new}."
 
     @property
-    def has_pictures(self) -> bool:
-        return self.each[self.rival].has_pictures
+    def has_images(self) -> bool:
+        return self.each[self.rival].has_images
 
     def heading(self) -> tuple[str, str]:
         protocol = self.resampling

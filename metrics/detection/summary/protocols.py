@@ -65,7 +65,7 @@ class Bridge(DetectionSummary):
     asks = SideBySide.asks
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         return False
 
     @property

@@ -71,7 +71,7 @@ class Threshold(DetectionSummary):
     asks = "Which confidence should be kept?"
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         return False
 
     @property

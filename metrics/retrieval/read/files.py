@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from ...core.doubts import about
+from ...core.doubts import for_file
 from ...core.errors import Fix, InputError, Option, listing, quoted
 from ...core.labels import label_key
 from ...core.limits import Limits
 from ...kind import MAIN, Admit, Files
 from ...tables import names
 from ...tables.forms import Content, as_table, read_content
-from ...tables.json_files import Document
+from ...tables.json_files import JsonDocument
 from ...tables.layouts import Layout, first_fit
 from ...tables.members import Member, members_of, of_folder
 from ...tables.source import Source, streamed, unpack
@@ -90,7 +90,7 @@ class RetrievalFiles(Files[RetrievalData]):
         owners = (one.name for one in self.all if run.name == one.name or run.name.startswith(f"{one.name}: "))
         file = next(owners, self.all[0].name)
         settled = with_options(run, self.options_of(file))
-        settled.notes = tuple(about(file, note) for note in settled.notes)
+        settled.notes = tuple(for_file(file, note) for note in settled.notes)
         return settled
 
     def role(self, source: Source, data: RetrievalData | None) -> str:
@@ -256,7 +256,7 @@ LAYOUTS: tuple[Layout[Table, Rankings], ...] = (
 
 def _as_rows(content: Content) -> Content | None:
     """A JSON object that holds columns, records or just one record; None if it holds each query's documents."""
-    if not isinstance(content, Document):
+    if not isinstance(content, JsonDocument):
         return None
     value = content.value
     if not isinstance(value, dict) or not value:
@@ -279,7 +279,7 @@ def _as_rows(content: Content) -> Content | None:
 def _read_alone(source: Source, limits: Limits, encoding: str | None, options: RunOptions) -> tuple[Rankings, ...]:
     """The rankings in a file that says itself what is relevant."""
     content = read_content(source, limits, encoding=encoding)
-    if isinstance(content, Document):
+    if isinstance(content, JsonDocument):
         lists = lists_of_json(content)
         if lists is not None:
             return (lists,)

@@ -17,7 +17,7 @@ from ...tables.binary import table_of_arrays
 from ...tables.delimited import read_delimited
 from ...tables.dialect import first_lines
 from ...tables.forms import Content, TextContent, as_table, read_content
-from ...tables.json_files import Document, ObjectWithRepeatedKey, series_of, table_of_json
+from ...tables.json_files import JsonDocument, ObjectWithRepeatedKey, series_of, table_of_json
 from ...tables.layouts import Layout, first_fit
 from ...tables.source import Source
 from ...tables.table import Column, RowOrigin, Table, explained, make_table, trimmed
@@ -56,7 +56,7 @@ def _nested(name: str, value: Mapping[Json, Json], limits: Limits) -> Table:
     lists = [entries for entries in value.values() if isinstance(entries, list)]
     if len(lists) == len(value) and any(lists) and all(isinstance(e, dict) for entries in lists for e in entries):
         records = [{"qid": query, **entry} for query, entries in value.items() for entry in entries]
-        return table_of_json(Document(name, records), limits)
+        return table_of_json(JsonDocument(name, records), limits)
     queries = []
     docs: list[object] = []
     values = []
@@ -116,7 +116,7 @@ def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
             return read_delimited(content.name, content.content, limits, " ").noting(*content.notes)
         if b"# " in content.content:
             content = replace(content, content=re.sub(rb"(?m)^# .*", b"", content.content))
-    if isinstance(content, Document) and isinstance(content.value, dict):
+    if isinstance(content, JsonDocument) and isinstance(content.value, dict):
         keys = content.value
         names_queries = any(names.words(key) and set(names.words(key)) <= _QUERY | names.ID for key in keys)
         is_columns = names_queries and any(names.says(key, names.SCORE | _GRADE | _RANK) for key in keys)

@@ -8,7 +8,7 @@ from ...core.errors import InputError, listing
 from ...core.labels import label_key
 from ...tables import names
 from ...tables.join import id_columns
-from ...tables.json_files import Document
+from ...tables.json_files import JsonDocument
 from ...tables.table import Column, Table
 from ..hits import Rankings
 from ..ids import holds_sets, lists_of_ids
@@ -27,7 +27,7 @@ def _first_field(fields: dict[str, Json], keys: tuple[str, ...]) -> Json:
     return None
 
 
-def lists_of_json(document: Document) -> Rankings | None:
+def lists_of_json(document: JsonDocument) -> Rankings | None:
     """The rankings in ``{"predictions": [[...], ...], "labels": [...]}``, or None if the JSON is something else."""
     if not isinstance(document.value, dict):
         return None

@@ -18,7 +18,7 @@ from ...tables.table import Column, Table
 from ..hits import RelevanceRules
 from ..measures import CONVENTIONS
 from ..options import RunOptions
-from ..runs import Pairs, Run, best_chunks, judged_run
+from ..runs import QueryDocuments, Run, best_chunks, judged_run
 from .texts import texts_beside
 
 _LOOK = 20_000
@@ -197,7 +197,7 @@ def by_system(found: PairColumns) -> list[PairColumns]:
     return parts
 
 
-def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
+def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> QueryDocuments:
     """The rows of query, document and value that the columns give in this role, with notes on what was assumed."""
     table = found.table
     origin = found.query.origin
@@ -223,7 +223,7 @@ def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> Pairs:
     texts, unused = texts_beside(table, roles, rows["query"], docs)
     if unused:
         notes.append(f"These columns of {table.name} are not shown: {listing(unused)}. To see one, name it 'text'.")
-    pairs = Pairs(
+    pairs = QueryDocuments(
         name=table.name,
         rows=rows,
         where=lambda row: f"{origin.file}, {origin.unit} {origin.lines[row]}",
@@ -261,7 +261,7 @@ def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
     return run_of(run, as_pairs(qrels, "qrels"))
 
 
-def run_of(found: PairColumns, qrels: Pairs) -> Run:
+def run_of(found: PairColumns, qrels: QueryDocuments) -> Run:
     """The run that these columns hold, judged by ``qrels``.
 
     Where ranks and scores disagree, one is stale. That is a doubt if the ranks fit the judgments far better.

@@ -54,7 +54,7 @@ def _is_vectors(source: Source, limits: Limits) -> bool:
     return may_be_vectors(glimpse(source, limits), limits) or is_npy_matrix
 
 
-def sorted_out(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
+def files_by_role(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
     """The files by role: pictures, the texts of queries, those of documents, and the main role for the rest.
 
     Loose pictures become one zip, so that thousands are one line in the list of files.

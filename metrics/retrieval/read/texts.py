@@ -13,7 +13,7 @@ from ...core.errors import InputError, listing
 from ...core.limits import Limits
 from ...tables import names
 from ...tables.forms import as_table, read_content
-from ...tables.json_files import Document
+from ...tables.json_files import JsonDocument
 from ...tables.source import Source, utf8
 from ...tables.table import Column, Table
 from ..texts import SCHEMA, Texts, entries
@@ -136,11 +136,11 @@ def _tab_rows(name: str, lines: Iterable[tuple[int, str]], wanted: Collection[st
 def _table_rows(source: Source, limits: Limits, encoding: str | None) -> Iterable[Row]:
     """Every row of a file in any other format, which is read whole."""
     content = read_content(source, limits, encoding=encoding)
-    if isinstance(content, Document) and isinstance(content.value, dict):
+    if isinstance(content, JsonDocument) and isinstance(content.value, dict):
         if all(isinstance(text, str) for text in content.value.values()):
             return [(key, "", text) for key, text in content.value.items()]
         if all(isinstance(record, dict) for record in content.value.values()):
-            content = Document(content.name, [{**record, "id": key} for key, record in content.value.items()])
+            content = JsonDocument(content.name, [{**record, "id": key} for key, record in content.value.items()])
     table = as_table(content, limits)
     places = _places(table.names)
     if places is None and len(table.columns) in (2, 3):

@@ -34,27 +34,27 @@ from .downloads import queries_download
 _SHOWN = 10
 
 
-def _by_query(search: RetrievalData, values: Callable[[Rankings], pd.Series]) -> pd.DataFrame:
+def _by_query(data: RetrievalData, values: Callable[[Rankings], pd.Series]) -> pd.DataFrame:
     """A column of ``values`` for each run, on the queries that all of them have."""
-    return pd.concat({run.name: values(run) for run in search.runs}, axis=1, join="inner")
+    return pd.concat({run.name: values(run) for run in data.runs}, axis=1, join="inner")
 
 
-def _check_classes(search: RetrievalData) -> None:
+def _check_classes(data: RetrievalData) -> None:
     """Raises an error if a query's class differs between runs, as it may without ids, when they pair by position."""
-    if not all(run.classes for run in search.runs):
+    if not all(run.classes for run in data.runs):
         return
-    classes = _by_query(search, lambda run: pd.Series(run.classes, run.queries).str.casefold())
+    classes = _by_query(data, lambda run: pd.Series(run.classes, run.queries).str.casefold())
     differs = classes.ne(classes.iloc[:, 0], axis=0).any(axis=1)
     if differs.any():
         query = classes.index[differs][0]
         raise InputError(
-            f"The query {quoted(query)} has the classes {listing(classes.loc[query])} in {search.name}. "
+            f"The query {quoted(query)} has the classes {listing(classes.loc[query])} in {data.name}. "
             "To be compared, they must hold the same queries, with ids or in the same order."
         )
 
 
 def _tables_by_convention(
-    search: RetrievalData, settings: RetrievalSettings, measure: str, table: pd.DataFrame
+    data: RetrievalData, settings: RetrievalSettings, measure: str, table: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
     """``table`` under its convention's key; and for a page's mAP, the same queries under every other convention."""
     if not (settings.explained and _has_conventions(measure)):
@@ -67,23 +67,23 @@ def _tables_by_convention(
             tables[key] = table
         else:
             aps = partial(_aps, settings=settings, convention=key, cut=cut)
-            tables[key] = _by_query(search, aps).loc[table.index]
+            tables[key] = _by_query(data, aps).loc[table.index]
     return tables
 
 
 @memoize(keep=2)
-def _compared(search: RetrievalData, settings: RetrievalSettings, measure: str) -> tuple[pd.DataFrame, Comparison]:
+def _compared(data: RetrievalData, settings: RetrievalSettings, measure: str) -> tuple[pd.DataFrame, Comparison]:
     """The measure for each query and run, and the paired comparison of the runs' means."""
-    _check_classes(search)
-    if measures.needs_count(measure) and not all(run.is_counted for run in search.runs):
+    _check_classes(data)
+    if measures.needs_count(measure) and not all(run.is_counted for run in data.runs):
         raise InputError(
             f"{measures.title(measure)} is undefined without the number of relevant items. Give that as 'relevant', "
             "or compare on precision or hit rate."
         )
-    table = _by_query(search, lambda run: evaluate(run, settings).per_query[measure])
+    table = _by_query(data, lambda run: evaluate(run, settings).per_query[measure])
     if table.empty:
         raise InputError("The runs have no query in common that counts, so they cannot be compared.")
-    tables = _tables_by_convention(search, settings, measure, table)
+    tables = _tables_by_convention(data, settings, measure, table)
     # Resampling the tables side by side gives every convention the same draws of queries.
     every_draw = resampled_means(np.hstack([own.to_numpy() for own in tables.values()]))
     each = {}
@@ -92,18 +92,18 @@ def _compared(search: RetrievalData, settings: RetrievalSettings, measure: str) 
         each[CONVENTIONS[key].title] = Comparison(list(table), means, draws, len(table), "queries")
     title = measures.title(measure)
     if _has_conventions(measure):
-        title = f"{title} ({convention_title(search.runs[0], settings)})"
+        title = f"{title} ({convention_title(data.runs[0], settings)})"
     chosen = each[CONVENTIONS[settings.convention].title]
-    obstacles = dict(_unjudged(search, settings, measure=measure, comparison=chosen, queries=table.index))
+    obstacles = dict(_unjudged(data, settings, measure=measure, comparison=chosen, queries=table.index))
     each = {key: replace(comparison, obstacles=obstacles) for key, comparison in each.items()}
     return table, replace(chosen, measure=title, alternatives=each, obstacles=obstacles)
 
 
 def _unjudged(
-    search: RetrievalData, settings: RetrievalSettings, measure: str, comparison: Comparison, queries: pd.Index
+    data: RetrievalData, settings: RetrievalSettings, measure: str, comparison: Comparison, queries: pd.Index
 ) -> Iterator[tuple[frozenset[str], str]]:
     """The pairs of runs of which one is ahead, but might not be if the other's results had been judged too."""
-    runs = {run.name: run for run in search.runs if isinstance(run, Run)}
+    runs = {run.name: run for run in data.runs if isinstance(run, Run)}
     rules = settings.rules
     for first, second in combinations([name for name in comparison.ranked if name in runs], 2):
         if not comparison.difference(first, second).clear:
@@ -153,10 +153,10 @@ def _goes(rank: int, after: int) -> str:
 
 
 @dataclass(frozen=True)
-class RunsSummary(Summary):
+class RetrievalComparison(Summary):
     """Several runs compared with a baseline on one measure, overall and query by query."""
 
-    search: RetrievalData
+    data: RetrievalData
     settings: RetrievalSettings
     """Its cuts include the measure's."""
     asked: str = ""
@@ -168,21 +168,21 @@ class RunsSummary(Summary):
     result_content: ResultContent = field(default_factory=ResultContent)
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         return bool(self.result_content.image_store.files)
 
     @property
     def per_query(self) -> pd.DataFrame:
         """A column of the measure for each run, on the queries that all of them count."""
-        return _compared(self.search, self.settings, self.measure)[0]
+        return _compared(self.data, self.settings, self.measure)[0]
 
     @property
     def comparison(self) -> Comparison:
-        return _compared(self.search, self.settings, self.measure)[1]
+        return _compared(self.data, self.settings, self.measure)[1]
 
     @property
     def convention(self) -> str:
-        return convention_title(self.search.runs[0], self.settings)
+        return convention_title(self.data.runs[0], self.settings)
 
     @property
     def query_measure(self) -> str:
@@ -218,16 +218,16 @@ class RunsSummary(Summary):
         return self.comparison.table(self.baseline, measure, ranges)
 
     def figure(self) -> go.Figure:
-        curves = {run.name: mean_curve(run, self.settings) for run in self.search.runs}
-        return mean_curve_figure(curves, all(run.is_counted for run in self.search.runs))
+        curves = {run.name: mean_curve(run, self.settings) for run in self.data.runs}
+        return mean_curve_figure(curves, all(run.is_counted for run in self.data.runs))
 
     def without_texts(self) -> Summary:
-        search = self.search
-        numbering = Numbering.of(search.runs)
+        data = self.data
+        numbering = Numbering.of(data.runs)
         if numbering:
-            search = numbering.retrieval_data(search)
+            data = numbering.retrieval_data(data)
         result_content = replace(self.result_content, texts=Texts())
-        return replace(self, search=search, named_query=numbering.id(self.named_query), result_content=result_content)
+        return replace(self, data=data, named_query=numbering.id(self.named_query), result_content=result_content)
 
     def headline(self) -> dict[str, float]:
         title = measures.title(self.measure)
@@ -296,7 +296,7 @@ class RunsSummary(Summary):
 
     @cached_property
     def _rankings(self) -> dict[str, pd.DataFrame]:
-        runs = {run.name: run for run in self.search.runs}
+        runs = {run.name: run for run in self.data.runs}
         pair = runs[self.baseline], runs[self.rival]
         return {run.name: ranking_of(run, run.queries.index(self.query), self.settings.rules) for run in pair}
 
@@ -311,7 +311,7 @@ class RunsSummary(Summary):
                 other_ranks = other.set_index("item")["rank"].reindex(top["item"], fill_value=0)
                 remarks = list(map(describe, top["rank"], other_ranks))
             lists[name] = self.result_content.items(top, remarks=remarks)
-        first = self.search.runs[0]
+        first = self.data.runs[0]
         return RankedResults(self.result_content.query(first, first.queries.index(self.query)), lists)
 
     def moved(self) -> pd.DataFrame | None:
@@ -334,13 +334,13 @@ class RunsSummary(Summary):
         return table
 
     def heading(self) -> tuple[str, str]:
-        return self.title or "Runs compared", f"{len(self.search.runs)} runs, paired on {len(self.per_query):,} queries"
+        return self.title or "Runs compared", f"{len(self.data.runs)} runs, paired on {len(self.per_query):,} queries"
 
     def notes(self) -> list[str]:
-        return with_their_owners({run.name: evaluate(run, self.settings).notes for run in self.search.runs})
+        return with_their_owners({run.name: evaluate(run, self.settings).notes for run in self.data.runs})
 
     def used(self) -> dict[str, str]:
-        return {"Data": self.search.name, "Baseline": self.baseline} | settings_used(self.search.runs[0], self.settings)
+        return {"Data": self.data.name, "Baseline": self.baseline} | settings_used(self.data.runs[0], self.settings)
 
     def differences(self) -> list[Difference]:
         return self.comparison.differences(self.baseline)

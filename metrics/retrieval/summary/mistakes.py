@@ -108,7 +108,7 @@ class RetrievalClasses(_ByClass):
     """Each class's mAP, and which classes are confused in the first result."""
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         return False
 
     @cached_property

@@ -39,7 +39,7 @@ from ..privacy import Numbering
 from ..result_content import ResultContent, missed, ranking_of
 from ..runs import Run
 from ..texts import Texts
-from ..working import query_working, telling_ranks
+from ..working import query_working, ranks_to_show
 from .conventions import convention_table, convention_title, measure_title, settings_used
 from .downloads import queries_download
 
@@ -63,7 +63,7 @@ class RetrievalSummary(Summary):
     """The headline's measure."""
 
     @property
-    def has_pictures(self) -> bool:
+    def has_images(self) -> bool:
         return bool(self.result_content.image_store.files)
 
     @property
@@ -370,6 +370,6 @@ class RetrievalSummary(Summary):
 
     def working_table(self, first: int) -> Iterator[Block]:
         """The query's first ranks, and every later one that has a hit."""
-        shown, which_ranks = telling_ranks(self.working[0], first)
+        shown, which_ranks = ranks_to_show(self.working[0], first)
         yield TableBlock("working", shown, convention=self.convention, tall=True)
         yield Paragraph(which_ranks, "small")

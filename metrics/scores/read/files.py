@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from ...core.doubts import Doubt, about, doubts_among
+from ...core.doubts import Doubt, doubts_among, for_file
 from ...core.errors import Fix, InputError, Note, Option, listing
 from ...core.limits import Limits
 from ...core.memo import memoize
@@ -190,7 +190,7 @@ def _scores_of(table: Table, roles: Roles, options: ScoreOptions, may_be_long: b
         if note in for_all_files:
             owned.append(note)
         else:
-            owned.append(about(table.name, note))
+            owned.append(for_file(table.name, note))
     return replace(scores, notes=tuple(dict.fromkeys(owned)))
 
 

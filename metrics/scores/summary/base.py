@@ -17,7 +17,7 @@ from .. import sentences
 from ..counts import ap_bounds, bounds_note
 from ..data import Scores
 from ..diagnose import remarks
-from ..sentences import Words
+from ..sentences import Nouns
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class ScoreSettings:
     resamples: int | None = None
     """By default, fewer for very large data, whose intervals are narrow anyway."""
     title: str = ""
-    words: Words = field(default_factory=Words)
+    words: Nouns = field(default_factory=Nouns)
     reading: Mapping[str, str] = field(default_factory=dict)
     """How the file was read, where no command line says so."""
 

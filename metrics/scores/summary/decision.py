@@ -57,7 +57,7 @@ def _shared_units(confirming: Series, choosing: Series) -> int:
 
 
 @memoize(keep=1)
-def against(series: Series, job: tuple[Series, bool, Resampling]) -> dict[str, Comparison]:
+def compare_with_baseline(series: Series, job: tuple[Series, bool, Resampling]) -> dict[str, Comparison]:
     """Compare a series' AP with a baseline's, under each convention. ``job`` is as ``Decision.job`` gives it."""
     baseline, paired, how = job
     return compare_models(Scores(series.name, (series, baseline), paired=paired), how)
@@ -384,13 +384,15 @@ class Decision(ModelSummary):
 
     @property
     def job(self) -> tuple[Series, bool, Resampling]:
-        """What ``against`` needs: the baseline, whether it scores the same rows, and how to resample."""
+        """What ``compare_with_baseline`` needs: the baseline, whether it scores the same rows, and how to resample."""
         return self.scores.series[1], self.scores.paired, self.resampling
 
     @property
     def gap(self) -> Difference:
         """The difference in AP from the baseline."""
-        return against(self.series, self.job)[self.settings.convention].differences(self.scores.series[1].name)[0]
+        return compare_with_baseline(self.series, self.job)[self.settings.convention].differences(
+            self.scores.series[1].name
+        )[0]
 
     def headline(self) -> dict[str, float]:
         rows = " on the confirming rows" if self.settings.split else ""

@@ -54,7 +54,7 @@ def _pair_words(actual: str, said: str, count: int) -> str:
 @memoize()
 def _pairs(classes: Scores) -> pd.DataFrame:
     """How many rows have each pair of true class and best-scored class."""
-    tops = listing.tops(classes)
+    tops = listing.top_classes(classes)
     return count_pairs(tops.actual, tops.said)
 
 
@@ -89,7 +89,7 @@ class ScoreMistakes(Decision):
         return "confused" if self.classes else "mistakes"
 
     def _count(self, cell: str) -> float:
-        return self.series.amount(listing.marked(self.cut, cell, self.rival))
+        return self.series.amount(listing.outcome_mask(self.cut, cell, self.rival))
 
     @property
     def lead(self) -> str:
@@ -152,7 +152,7 @@ class ScoreMistakes(Decision):
 
     def _confused(self, classes: Scores, chart: ConfusionChart) -> Array:
         """The rows in the chart's chosen cell, the highest score first."""
-        tops = listing.tops(classes)
+        tops = listing.top_classes(classes)
         cell = chart.cells.iloc[chart.chosen]
         rows = np.flatnonzero((tops.actual == cell["actual"]) & (tops.said == cell["said"]))
         return rows[np.argsort(-tops.merit[rows], kind="stable")]
@@ -164,7 +164,7 @@ class ScoreMistakes(Decision):
             rows = self._confused(self.classes, self.confusion)
         else:
             rows = listing.cell_rows(self.series, self.threshold, self.cell, self.rival)
-        rows = listing.holding(self.series, rows, self.asked.text, self.asked.columns)
+        rows = listing.rows_containing(self.series, rows, self.asked.text, self.asked.columns)
         return listing.sorted_by(self.series, rows, self.asked.sort, self.asked.descending)
 
     @property
@@ -196,12 +196,12 @@ class ScoreMistakes(Decision):
         if self.rival:
             more.append((f"Score of {self.rival.series.name}", self.rival.series.score[rows]))
         if self.classes:
-            tops = listing.tops(self.classes)
+            tops = listing.top_classes(self.classes)
             names = np.array([*self.classes.named, ""], object)  # no class is -1, which takes the last
             more += [("True class", names[tops.actual[rows]]), ("Scored best as", names[tops.said[rows]])]
         table = listing.rows_table(self.cut, rows, columns or self.asked.columns, more)
         if self.cell == "confused" and self.classes:
-            return table.drop(columns="Outcome").assign(Score=listing.tops(self.classes).merit[rows])
+            return table.drop(columns="Outcome").assign(Score=listing.top_classes(self.classes).merit[rows])
         return table
 
     def with_every_column(self) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def resampled_models(scores: Scores, how: Resampling) -> tuple[dict[str, Compari
     return compare_models(scores, how), {series.name: intervals(series, how) for series in scores.series}
 
 
-class ModelsSummary(SeveralSeriesSummary):
+class ScoresComparison(SeveralSeriesSummary):
     """Several models: each one's AP, and how it differs from the baseline's."""
 
     @property
@@ -110,5 +110,5 @@ def summarise(scores: Scores, settings: ScoreSettings | None = None) -> ScoresSu
     if scores.kind != "models":
         return ClassesSummary(scores, settings)
     if len(scores.series) > 1:
-        return ModelsSummary(scores, settings)
+        return ScoresComparison(scores, settings)
     return ModelSummary(scores, settings)

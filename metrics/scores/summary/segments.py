@@ -14,7 +14,7 @@ from ...present.summary import Chart, Row, long_table
 from ..data import Scores
 from ..error_clusters import ErrorCluster, weak_segments
 from ..figures.segments import segment_figure
-from ..segments import EMPTY, Order
+from ..segments import EMPTY, SegmentOrder
 from .base import ScoreSettings
 
 
@@ -41,7 +41,7 @@ class SegmentTable:
             )
         columns = ["name", "rows", "positives", "prevalence", "alerts", "precision", "recall", "ap"]
         table = pd.DataFrame(rows, columns=columns)
-        if self.groups.order is Order.NONE:
+        if self.groups.order is SegmentOrder.NONE:
             return table.sort_values("recall", kind="stable", ignore_index=True)
         return table
 
@@ -84,9 +84,9 @@ class SegmentTable:
     def pattern(self) -> str:
         """The trend over dates, or the spread over folds."""
         table = self.numbers[self.numbers["name"] != EMPTY].dropna(subset="ap")
-        if len(table) < 2 or self.groups.order not in (Order.DATES, Order.FOLDS):
+        if len(table) < 2 or self.groups.order not in (SegmentOrder.DATES, SegmentOrder.FOLDS):
             return ""
-        if self.groups.order is Order.DATES:
+        if self.groups.order is SegmentOrder.DATES:
             first, last = (f"{ap_text(row['ap'])} in {quoted(row['name'])}" for row in (table.iloc[0], table.iloc[-1]))
             span = f"{ap_text(table['ap'].min())} and {ap_text(table['ap'].max())}"
             return f"AP goes from {first} to {last}, and stays between {span}."
@@ -113,7 +113,7 @@ class SegmentTable:
         return table
 
     def figure(self) -> go.Figure:
-        return segment_figure(self.numbers, self.groups.order is Order.DATES)
+        return segment_figure(self.numbers, self.groups.order is SegmentOrder.DATES)
 
 
 def segments_row(segments: SegmentTable) -> Row:

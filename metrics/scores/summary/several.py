@@ -18,7 +18,7 @@ from ...present.summary import Block, Paragraph, TableBlock
 from .. import sentences
 from ..data import Scores
 from ..figures.curve import overlay_figure
-from ..segments import Order
+from ..segments import SegmentOrder
 from .base import ScoresSummary
 from .model import ModelSummary
 
@@ -44,7 +44,7 @@ class SeveralSeriesSummary(ScoresSummary):
         """name, ap, positives, rows, chance and every convention's key, in the series' own order or best first."""
         table = _every_series(self.scores, self.counting)
         table = table.assign(ap=table[self.settings.convention])
-        if self.scores.order is not Order.NONE:
+        if self.scores.order is not SegmentOrder.NONE:
             return table
         return table.sort_values("ap", ascending=False, kind="stable", ignore_index=True)
 

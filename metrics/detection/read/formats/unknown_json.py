@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....core.arrays import Json
 from ....core.errors import InputError, listing
-from ....tables.json_files import Document, table_of_json
+from ....tables.json_files import JsonDocument, table_of_json
 from ...annotations import Readings
 from .declaration import FileBatch, Format, Sample
 from .json_text import is_json_lines
@@ -75,7 +75,7 @@ def _read(batch: FileBatch) -> Readings:
         if len(batch.members) > 1:
             own_rows = [{"file": file.image} | row for row in own_rows]
         rows += own_rows
-    table = table_of_json(Document(batch.name, rows), batch.limits)
+    table = table_of_json(JsonDocument(batch.name, rows), batch.limits)
     if not batch.columns:
         raise columns_needed(table, guessed_roles(table), "", batch.is_truth)
     return read_table(table, batch)
