@@ -15,50 +15,64 @@ from ..core.series import Series
 
 @memoize()
 def costliest(series: Series, counting: Counting, count: int = 5) -> pd.DataFrame:
-    """The negatives ranked highest and the positives ranked lowest, with AP under each convention without each.
+    """List the worst-ranked rows, each with the AP that the series would have without it, under every convention.
 
-    Only rows out of place are listed: a negative not below every positive, and the other way round.
+    There are up to ``2 * count`` rows: the ``count`` highest negatives from the top down, then the ``count`` lowest
+    positives from the bottom up. They are not sorted by cost. Only mistakes are listed, so a negative below every
+    positive is left out, and so is a positive above every negative.
     """
     if series.counted:
         raise InputError("The costliest mistakes need rows, and a counts table has none.")
     ties = counting.ties
     grid = counting.grid
+    # Grouped ties have no order among themselves, but a list needs one that is repeatable: the order of the file.
     ranking_ties = "order" if ties == "group" else ties
-    order = series.ranked(ranking_ties)
+    # A row is an index into the series, a position one into this ranking, and a point one into the curve.
+    ranked_rows = series.ranked(ranking_ties)
     curve = series.curve(counting)
-    positive = series.positive[order]
-    negatives = np.flatnonzero(~positive)
-    positives = np.flatnonzero(positive)
+    is_positive = series.positive[ranked_rows]
+    negative_positions = np.flatnonzero(~is_positive)
+    positive_positions = np.flatnonzero(is_positive)
 
-    def step(place: int) -> int:
-        """The row of the curve that lets this rank in."""
+    def point_of(position: int) -> int:
+        """The point of the curve that lets in the row at this position. Grouped ties share one."""
         if ties == "group":
-            return curve.rows_within(series.score[order[place]]) - 1
-        return place
+            return curve.rows_within(series.score[ranked_rows[position]]) - 1
+        return position
 
-    places = []
-    if len(negatives) and len(positives):
-        places += [place for place in negatives[:count] if step(place) <= step(positives[-1])]
-        places += [place for place in positives[::-1][:count] if step(place) >= step(negatives[0])]
+    positions = []
+    if len(negative_positions) and len(positive_positions):
+        highest_negatives = negative_positions[:count]
+        lowest_positives = positive_positions[::-1][:count]
+        last_positive_point = point_of(positive_positions[-1])
+        first_negative_point = point_of(negative_positions[0])
+        positions += [position for position in highest_negatives if point_of(position) <= last_positive_point]
+        positions += [position for position in lowest_positives if point_of(position) >= first_negative_point]
+    rows = ranked_rows[positions]
     records = []
-    for place, row, name in zip(places, order[places], series.row_names(order[places]), strict=True):
+    for position, row, name in zip(positions, rows, series.row_names(rows), strict=True):
         weight = 1 if series.weight is None else series.weight[row]
-        without = _without(curve, step(place), positive[place], weight)
-        records.append((name, bool(positive[place]), series.score[row], place + 1, *without.every_ap(grid).values()))
+        aps = _steps_without(curve, point_of(position), is_positive[position], weight).every_ap(grid)
+        rank = position + 1
+        records.append((name, bool(is_positive[position]), series.score[row], rank, *aps.values()))
     return pd.DataFrame(records, columns=["row", "positive", "score", "rank", *CONVENTIONS])
 
 
-def _without(curve: CountCurve, step: int, positive: bool, weight: float) -> RecallSteps:
-    """The rises once this much weight, which that row of the curve lets in, is taken out."""
-    recall_steps = curve.recall_steps
-    rows = curve.rise_rows
-    if not positive:
+def _steps_without(curve: CountCurve, point: int, is_positive: bool, weight: float) -> RecallSteps:
+    """The curve's recall steps with one row taken out. The row has this weight, and enters the curve at ``point``."""
+    steps = curve.recall_steps
+    step_points = curve.rise_rows
+    # The counts are cumulative, so they hold the row from its own point on.
+    removed = weight * (step_points >= point)
+    if not is_positive:
+        # fp_before is the count one point earlier, so it holds the row only after its own point.
+        removed_before = weight * (step_points > point)
         return RecallSteps(
-            recall_steps.tp,
-            recall_steps.fp - weight * (rows >= step),
-            recall_steps.fp_before - weight * (rows > step),
-            recall_steps.total,
+            tp=steps.tp, fp=steps.fp - removed, fp_before=steps.fp_before - removed_before, total=steps.total
         )
-    tp = recall_steps.tp - weight * (rows >= step)
-    rising = tp - previous(tp) > ROUNDING * recall_steps.tp
-    return RecallSteps(tp[rising], recall_steps.fp[rising], recall_steps.fp_before[rising], recall_steps.total - weight)
+    tp = steps.tp - removed
+    # A step that had only this positive is gone. Subtracting weights can leave a rounding error in place of 0.
+    still_rises = tp - previous(tp) > ROUNDING * steps.tp
+    return RecallSteps(
+        tp=tp[still_rises], fp=steps.fp[still_rises], fp_before=steps.fp_before[still_rises], total=steps.total - weight
+    )

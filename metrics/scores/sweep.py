@@ -1,4 +1,8 @@
-"""A curve laid along its score axis: what a slider needs to move the threshold without asking again."""
+"""A curve laid along its score axis: what a slider needs to move the threshold without asking again.
+
+A point is an index into the curve's arrays, which ``CountCurve`` calls a row, as in ``rise_rows`` and ``rows_within``.
+In this module's own words, a row is always a row of the data, and a threshold is always a score.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,17 @@ from ..core.curve import CountCurve
 _EVERY_SCORE = 200
 """Up to this many different scores, the slider stops at each."""
 _DOTS = 100
+"""Up to this many rows, each is drawn as a dot."""
+_DOT_WIDTH = 0.028
+"""The room that a dot needs, as a share of the axis. Dots that are closer are stacked."""
+_MARGIN = 0.06
+"""The room at each end of the axis, as a share of the scores' range."""
+_LEAST_RELATIVE_MARGIN = 1e-12
+"""As a share of the highest score. Where scores differ only in their last digits, less could be lost in rounding."""
+_LEAST_MARGIN = 1e-300
+"""Keeps the axis long enough to divide into steps without underflow."""
+_LARGEST_SCORE = 1e300
+"""Scores are clipped to this size, so that the length of the axis cannot overflow."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +44,9 @@ class Axis:
         low: float = 0
         high: float = 1
         if len(finite):
-            low, high = sorted(finite[[0, -1]].clip(-1e300, 1e300).tolist())
+            low, high = sorted(finite[[0, -1]].clip(-_LARGEST_SCORE, _LARGEST_SCORE).tolist())
         if high > low:
-            margin = max((high - low) * 0.06, abs(high) * 1e-12, 1e-300)
+            margin = max((high - low) * _MARGIN, abs(high) * _LEAST_RELATIVE_MARGIN, _LEAST_MARGIN)
         else:
             margin = max(abs(high) / 10, 0.5)
         return cls(low - margin, high + margin)
@@ -41,11 +56,14 @@ class Axis:
         return (min(max(score, self.low), self.high) - self.low) / (self.high - self.low)
 
     def round_values(self, most: int) -> list[float]:
-        """Evenly spaced values with few digits."""
-        power = math.floor(math.log10((self.high - self.low) / most))
-        step = next(step for step in (1, 2, 5, 10) if step * 10.0**power * most >= self.high - self.low)
-        first, last = (end / (step * 10.0**power) for end in (self.low, self.high))
-        return [float(f"{index * step}e{power}") for index in range(math.ceil(first), math.floor(last) + 1)]
+        """Evenly spaced values with few digits, which cut the axis into at most ``most`` steps."""
+        length = self.high - self.low
+        power = math.floor(math.log10(length / most))
+        multiple = next(candidate for candidate in (1, 2, 5, 10) if candidate * 10.0**power * most >= length)
+        step = multiple * 10.0**power
+        indices = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        # Parsing "3e-1" gives the float that prints as 0.3, whereas 3 * 0.1 is 0.30000000000000004.
+        return [float(f"{index * multiple}e{power}") for index in indices]
 
 
 def usual_threshold(curve: CountCurve) -> float:
@@ -53,16 +71,21 @@ def usual_threshold(curve: CountCurve) -> float:
     low, high = sorted(curve.thresholds[[0, -1]].tolist())
     if 0 <= low < 0.5 <= high <= 1:
         return 0.5
-    return float(curve.thresholds[np.searchsorted((curve.tp + curve.fp)[:-1], curve.tp[-1])])
+    flagged = curve.tp + curve.fp
+    # The last point is left out of the search: it is then the answer if no earlier one flags enough rows.
+    point = np.searchsorted(flagged[:-1], curve.tp[-1])
+    return float(curve.thresholds[point])
 
 
 def stops(curve: CountCurve, axis: Axis) -> list[float]:
     """Thresholds to stop at, ascending: every score if few, else round values and steps of equal recall."""
-    if len(curve.stops) <= _EVERY_SCORE:
-        return sorted({*curve.thresholds[curve.stops].tolist(), curve.start})
-    rising = curve.thresholds[curve.rise_rows[spread(len(curve.rise_rows), 50)]]
-    ends = (curve.start, float(curve.thresholds[-1]))
-    return sorted({*axis.round_values(250), *(float(f"{value:.5g}") for value in rising), *ends})
+    distinct_points = curve.stops  # one for each different score
+    if len(distinct_points) <= _EVERY_SCORE:
+        return sorted({*curve.thresholds[distinct_points].tolist(), curve.start})
+    recall_points = curve.rise_rows[spread(len(curve.rise_rows), 50)]
+    recall_thresholds = [float(f"{value:.5g}") for value in curve.thresholds[recall_points]]  # to five digits
+    end_thresholds = (curve.start, float(curve.thresholds[-1]))
+    return sorted({*axis.round_values(250), *recall_thresholds, *end_thresholds})
 
 
 def has_dots(curve: CountCurve) -> bool:
@@ -72,10 +95,12 @@ def has_dots(curve: CountCurve) -> bool:
 
 def dots(curve: CountCurve, axis: Axis, counts: Array) -> list[tuple[float, int]]:
     """The place of each row that ``counts`` (the curve's tp or fp) accumulates, and its level in a stack."""
+    rows_per_point = np.diff(counts, prepend=0)
+    scores = curve.thresholds.repeat(rows_per_point).tolist()
     tops: list[float] = []  # the place of the last dot on each level
     placed = []
-    for place in sorted(map(axis.place, curve.thresholds.repeat(np.diff(counts, prepend=0)).tolist())):
-        level = next((level for level, top in enumerate(tops) if place - top > 0.028), len(tops))
+    for place in sorted(map(axis.place, scores)):
+        level = next((level for level, top in enumerate(tops) if place - top > _DOT_WIDTH), len(tops))
         if level == len(tops):
             tops.append(place)
         else:
@@ -86,10 +111,14 @@ def dots(curve: CountCurve, axis: Axis, counts: Array) -> list[tuple[float, int]
 
 def histogram(curve: CountCurve, axis: Axis, counts: Array, bins: int = 50) -> list[float]:
     """Bar heights from left to right, as shares of the tallest."""
-    inner = [curve.rows_within(edge) for edge in np.linspace(axis.low, axis.high, bins + 1)[1:-1]]
+    inner_edges = np.linspace(axis.low, axis.high, bins + 1)[1:-1]
+    inner_points = [curve.rows_within(edge) for edge in inner_edges]
+    # How many points each edge lets in. The outer edges let in none and all, so that infinite scores are counted too.
     if curve.lower_is_better:
-        rows = np.array([0, *inner, len(counts)])
+        points_within = np.array([0, *inner_points, len(counts)])
     else:
-        rows = np.array([len(counts), *inner, 0])
-    heights = np.abs(np.diff(np.where(rows > 0, counts[rows - 1], 0)))
+        points_within = np.array([len(counts), *inner_points, 0])
+    count_at_edge = counts[points_within - 1]
+    count_at_edge[points_within == 0] = 0  # there the index was -1, which wrapped round to the last point
+    heights = np.abs(np.diff(count_at_edge))
     return (heights / (heights.max() or 1)).round(3).tolist()

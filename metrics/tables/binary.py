@@ -9,7 +9,7 @@ import polars as pl
 from ..core.arrays import Array
 from ..core.errors import InputError, quoted
 from ..core.limits import Limits
-from . import names, sideways
+from . import names, transposed
 from .source import zip_members
 from .table import RowOrigin, Table, check_size, make_table, trimmed
 
@@ -47,7 +47,7 @@ def read_arrays(name: str, data: bytes, limits: Limits) -> dict[str, Array]:
             raise InputError(f"{name} holds an array of shape {array.shape}. Save one with a row for each sample.")
         rows = len(array)
         columns = array.size // rows
-        if rows <= sideways.MOST_ROWS < columns:  # it may have been saved with a row for each column
+        if rows <= transposed.MOST_ROWS < columns:  # it may have been saved with a row for each column
             check_size(name, rows=columns, columns=rows, limits=limits)
         else:
             check_size(name, rows=rows, columns=columns, limits=limits)
@@ -91,8 +91,12 @@ def table_of_arrays(name: str, arrays: dict[str, Array], limits: Limits) -> Tabl
     arrays = _with_class_order(arrays)
     if len(arrays) == 1:
         (only,) = arrays.values()
-        if only.ndim == 2 and len(only) <= sideways.MOST_ROWS and sideways.upright(only[:, :200].astype(str).tolist()):
-            return table_of_arrays(name, {"": only.T}, limits).noting(sideways.NOTE.format(name))
+        if (
+            only.ndim == 2
+            and len(only) <= transposed.MOST_ROWS
+            and transposed.as_columns(only[:, :200].astype(str).tolist())
+        ):
+            return table_of_arrays(name, {"": only.T}, limits).noting(transposed.NOTE.format(name))
     if len({len(array) for array in arrays.values()}) > 1:
         lengths = ", ".join(f"{quoted(key)} has {len(array):,}" for key, array in arrays.items())
         raise InputError(f"The arrays in {name} differ in length: {lengths}. Save one row of each for every sample.")

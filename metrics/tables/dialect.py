@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-PREAMBLE = 200
-"""How many lines are looked at."""
+SAMPLED_LINES = 200
+"""How many of the first lines are looked at, not counting blank ones."""
 ONE_COLUMN = "\x1f"
 _QUOTED = rb'(?<![^\n\t;,| ])"(?:[^"]++|"")*+"(?![^\n\t;,| ])'
 _RECORD = re.compile(rb'(?=\S)(?:[^\n"]++|%s|")++' % _QUOTED)
@@ -21,12 +21,12 @@ class Dialect:
     """A text table's separator, and the widths of its first lines."""
 
     separator: str
-    fields: dict[int, int]
-    """How many each of the first lines has, by its number."""
+    field_counts: dict[int, int]
+    """How many fields each of the first lines has, by line number."""
 
     @property
     def width(self) -> int:
-        return max(self.fields.values(), default=1)
+        return max(self.field_counts.values(), default=1)
 
 
 def first_lines(text: bytes) -> dict[int, str]:
@@ -34,7 +34,7 @@ def first_lines(text: bytes) -> dict[int, str]:
     lines = {}
     number = 1
     counted_to = 0
-    for match in islice(_RECORD.finditer(text), PREAMBLE):
+    for match in islice(_RECORD.finditer(text), SAMPLED_LINES):
         number += text.count(b"\n", counted_to, match.start())
         counted_to = match.start()
         line_start = text.rfind(b"\n", 0, match.start()) + 1

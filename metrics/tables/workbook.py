@@ -21,7 +21,7 @@ from ..core.cancellation import checkpoint
 from ..core.doubts import MOST_CHOICES, Doubt
 from ..core.errors import Fix, InputError, Option, counted, listing, quoted
 from ..core.limits import MB, Limits
-from . import sideways
+from . import transposed
 from .cells import cells_of, table_of_cells
 from .names import folded
 from .source import zip_members
@@ -151,10 +151,10 @@ def _read_sheet(name: str, title: str, rows: Rows | int, limits: Limits) -> Tabl
     if not rows:
         raise InputError(f"{name} is empty.", Fix("Choose a sheet with data", Option.SHEET))
     cells = list(rows.values())
-    turned = sideways.upright(cells)
-    if turned:
-        origin = RowOrigin(name, "column", np.arange(1, len(turned[0]) + 1))
-        return table_of_cells(cells_of(turned), origin).noting(sideways.NOTE.format(name))
+    data_columns = transposed.as_columns(cells)
+    if data_columns:
+        origin = RowOrigin(name, "column", np.arange(1, len(data_columns[0]) + 1))
+        return table_of_cells(cells_of(data_columns), origin).noting(transposed.NOTE.format(name))
     check_size(name, len(cells) - 1, len(cells[0]), limits)
     return table_of_cells(cells_of(zip(*cells, strict=True)), RowOrigin(name, "row", np.array(list(rows))))
 

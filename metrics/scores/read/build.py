@@ -229,7 +229,7 @@ def _yes_or_no(label: Column, options: ScoreOptions, notes: list[str], classes: 
         if is_named or (options.positive is None and is_ticked(label)):
             return _ticked(label, options, notes)
     try:
-        rule = label_rule(keys, options.positive, label.place, ignore=options.ignore, classes=classes)
+        rule = label_rule(keys, options.positive, label.place, ignore=options.ignore, allow_difficult=not classes)
     except InputError:
         # A usual pair, such as yes and no, with a stray third value is likelier a slip than three classes.
         pairs = [pair for pair in PAIRS if set(pair) < set(keys.values())]

@@ -241,8 +241,8 @@ def _text_batches(name: str, file: io.TextIOBase, wanted: tuple[str, str], notes
     yield RowBatch(labels, scores, splits, others)
     dialect = find_dialect(bare_text(text))
     line = 1 + line_count(text)
-    below_titles = {n: width for n, width in dialect.fields.items() if n >= labels.origin.lines[0]}
-    dialect = replace(dialect, fields={0: field_index(head.columns[-1]) + 1, **below_titles})
+    below_titles = {n: width for n, width in dialect.field_counts.items() if n >= labels.origin.lines[0]}
+    dialect = replace(dialect, field_counts={0: field_index(head.columns[-1]) + 1, **below_titles})
     while text := without_fences(_whole_rows(file, _BLOCK)):
         count = line_count(text)
         cells, lines = without_empty_rows(*split_lines(name, text, dialect, count=count, first=line)[:2])

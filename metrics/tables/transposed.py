@@ -11,7 +11,7 @@ NOTE = "{} has a row of labels beside rows of scores, so its rows were read as c
 _LOOK = 200
 
 
-def upright(rows: Sequence[Sequence[str]]) -> list[Sequence[str]] | None:
+def as_columns(rows: Sequence[Sequence[str]]) -> list[Sequence[str]] | None:
     """The rows that hold data, if they are the table's columns; and else None."""
     if len(rows) > MOST_LINES:
         return None
