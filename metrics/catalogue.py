@@ -28,4 +28,8 @@ def other_kind(sources: Sequence[Source], expected: AnyKind, limits: Limits) -> 
     """The kind that these files surely belong to, if that is not the one which they were given to."""
     files = [source for source in sources if not IMAGE_FILE.search(source.name)]
     some = [files[place] for place in spread(len(files), 6)]
-    return next((kind for kind in KINDS if kind is not expected and _recognised(kind, some, limits)), None)
+    for kind in KINDS:
+        if kind is not expected and _recognised(kind, some, limits):
+            # A pose's keypoints can pass for a vector, so files that both kinds know stay where they were given.
+            return None if _recognised(expected, some, limits) else kind
+    return None

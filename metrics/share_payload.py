@@ -5,7 +5,7 @@ under its kind's key, and a list of ``columns``, to which everything else refers
 column or one of text holds its values; a long one gives its place among the raw numbers. Nothing is pickled.
 
 Format 2 is the same, and may hold boxes, cameras or several sets of vectors. Format 3 may also hold label lists
-whose number of relevant items is unknown.
+whose number of relevant items is unknown; masks, keypoints and rotated boxes; and what LVIS records of each image.
 A payload takes the earliest format that can hold it, so that an earlier release opens whatever it can, and refuses the
 rest by its number.
 """

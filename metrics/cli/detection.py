@@ -8,16 +8,17 @@ from typing import Annotated, NamedTuple
 import typer
 
 from ..core.doubts import AsIs, Doubt, DoubtError, ask
-from ..core.errors import Fix, InputError, Option, quoted
+from ..core.errors import Fix, InputError, Option, check_choice, quoted
 from ..core.text import ap_text
 from ..detection.advice import ask_about
 from ..detection.box_formats import BOX_FORMATS
 from ..detection.data import DetectionData, Detectors
 from ..detection.evaluation import map_of
+from ..detection.geometry import GEOMETRIES
 from ..detection.join.coverage import on_shared_images
-from ..detection.loading import read_detection_data
+from ..detection.loading import read_detection_data, read_sigmas
 from ..detection.options import IN_ORDER, DetectionOptions, class_map_of, size_of
-from ..detection.protocols import PROTOCOLS, Protocol
+from ..detection.protocols import PROTOCOLS
 from ..detection.summary.base import DetectionSettings
 from ..detection.summary.comparison import DetectorComparison
 from ..detection.summary.mistakes import DetectionMistakes
@@ -42,6 +43,7 @@ class _Fixes(NamedTuple):
     rescale: list[str] | None
     join_images: list[str] | None
     columns: list[str] | None
+    angles: list[str] | None
 
     def options_for(self, file: Path, shared: DetectionOptions) -> DetectionOptions:
         """Return the shared options, with those that hold for this file."""
@@ -57,6 +59,7 @@ class _Fixes(NamedTuple):
             rescale=value_for(file, self.rescale, self.files, Option.RESCALE),
             join_images=value_for(file, self.join_images, self.files, Option.JOIN_IMAGES),
             columns=value_for(file, self.columns, self.files, Option.COLUMNS),
+            angles=value_for(file, self.angles, self.files, Option.ANGLES),
         )
 
     @property
@@ -69,6 +72,7 @@ class _Fixes(NamedTuple):
             Option.RESCALE: self.rescale,
             Option.JOIN_IMAGES: self.join_images,
             Option.COLUMNS: self.columns,
+            Option.ANGLES: self.angles,
         }
         unscoped = []
         for option, values in typed.items():
@@ -88,18 +92,18 @@ class _Reader(NamedTuple):
     encoding: str | None
     shared: DetectionOptions
     fixes: _Fixes
-    protocol: Protocol
+    settings: DetectionSettings
 
     def read_or_ask(self, file: Path) -> DetectionData:
         """Return a detector's data, or raise a ``DoubtError`` whose answers are for that file alone."""
         data = self._read(file, self.fixes.options_for(file, self.shared))
         if len(set(self.fixes.files)) == 1:
-            ask_about(data, self.protocol)
+            ask_about(data, self.settings.protocol_for(data))
             return data
         if self.fixes.for_all and not self.shared.as_is:
             self._ask_whose_fix(file, data)
         try:
-            ask_about(data, self.protocol)
+            ask_about(data, self.settings.protocol_for(data))
         except DoubtError as error:
             raise for_one_file(error, file) from None
         return data
@@ -112,10 +116,11 @@ class _Reader(NamedTuple):
     def _ask_whose_fix(self, file: Path, fixed: DetectionData) -> None:
         """Raise a ``DoubtError`` if a fix that names neither of two files ruins this one, and so is the other's."""
         try:
-            unfixed_map = map_of(self._read(file, self.shared), self.protocol)
+            unfixed = self._read(file, self.shared)
+            unfixed_map = map_of(unfixed, self.settings.protocol_for(unfixed))
         except InputError:
             return
-        fixed_map = map_of(fixed, self.protocol)
+        fixed_map = map_of(fixed, self.settings.protocol_for(fixed))
         if not (fixed_map < unfixed_map / 2 and unfixed_map > 0.05):
             return
         (option, value), *more = self.fixes.for_all
@@ -133,7 +138,19 @@ class _Reader(NamedTuple):
 def detection(
     file: Annotated[Path, typer.Argument(help="The detections: a file, a folder or a zip.")],
     truth: Annotated[Path, typer.Option(metavar="PATH", help="The true boxes: a file, a folder, a zip or data.yaml.")],
-    protocol: Annotated[str, typer.Option(metavar="|".join(PROTOCOLS), help="Whose rules to follow.")] = "coco",
+    protocol: Annotated[
+        str | None,
+        typer.Option(metavar="|".join(PROTOCOLS), help="Whose rules to follow: by default lvis for LVIS, else coco."),
+    ] = None,
+    shape: Annotated[
+        str | None,
+        typer.Option(metavar="|".join(GEOMETRIES), help="What to score: by default, boxes if both sides state them."),
+    ] = None,
+    sigmas: Annotated[Path | None, typer.Option(metavar="FILE", help="For OKS, the σ of each keypoint.")] = None,
+    angles: Annotated[
+        list[str] | None,
+        typer.Option(metavar="radians|degrees[-anticlockwise]", help="How the detections give a rotated box's angle."),
+    ] = None,
     iou: Annotated[float | None, typer.Option(metavar="T", help="One IoU, instead of the protocol's.")] = None,
     max_detections: Annotated[
         int | None, typer.Option(metavar="N", help="How many to keep, for each picture and class.")
@@ -170,7 +187,7 @@ def detection(
     as_is: output.AsItIs = False,
     explain: Annotated[bool, typer.Option("--explain", help="Add every protocol, and the kinds of error.")] = False,
     bridge: Annotated[
-        str | None, typer.Option(metavar="PROTOCOL", help="Go to another protocol's mAP, a rule at a time.")
+        str | None, typer.Option(metavar="PROTOCOL|SHAPE", help="Go to its mAP, a rule at a time.")
     ] = None,
     baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Other detections to compare with.")] = None,
     interval: output.WithInterval = False,
@@ -183,7 +200,7 @@ def detection(
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
-    """mAP for an object detector's boxes, as pycocotools, the VOC kit, Ultralytics or YOLOv5 computes it.
+    """mAP for boxes, masks, keypoints or rotated boxes, as COCO, VOC, Ultralytics, YOLOv5, LVIS or DOTA computes it.
 
     With a baseline, an option that corrects the detections can be for one file: add @FILE to its value.
     """
@@ -197,12 +214,13 @@ def detection(
         embeds_images=embed_pictures,
     )
     data_set = truth.parent if truth.suffix.lower() in (".yaml", ".yml") else None
-    delivery.check(inputs=[file, truth, data_set, baseline, images, names], has_baseline=baseline is not None)
-    settings = DetectionSettings(protocol, max_detections=max_detections)
+    delivery.check(inputs=[file, truth, data_set, baseline, images, names, sigmas], has_baseline=baseline is not None)
+    settings = DetectionSettings(protocol or "", max_detections=max_detections)
     if iou is not None:
         settings = replace(settings, iou=iou, only_that_iou=True)
-    for key in (protocol, bridge or protocol):
-        settings.of(key)  # a bad option is refused before the files are read
+    settings.check()  # a bad option is refused before the files are read
+    if bridge:
+        check_choice(bridge, [*PROTOCOLS, *GEOMETRIES], "protocol")
     size = None if image_size is None else size_of(image_size)
     shared = DetectionOptions(
         image_size=size,
@@ -211,6 +229,8 @@ def detection(
         skip_missing=skip_missing,
         truth_columns=truth_columns,
         as_is=AsIs(as_is),
+        shape=shape,
+        sigmas=read_sigmas(sigmas),
     )
     files = [file] if baseline is None else [file, baseline]
     fixes = _Fixes(
@@ -221,6 +241,7 @@ def detection(
         rescale=rescale,
         join_images=join_images,
         columns=columns,
+        angles=angles,
     )
     reader = _Reader(
         truth=truth,
@@ -229,13 +250,13 @@ def detection(
         encoding=encoding,
         shared=shared,
         fixes=fixes,
-        protocol=settings.of(protocol),
+        settings=settings,
     )
     with output.progress_bar("Reading"):
         loaded = [reader.read_or_ask(path) for path in files]
     if skip_missing:
         loaded = on_shared_images(loaded)
-    models = with_distinct_names(loaded)
+    models = Detectors(with_distinct_names(loaded)).in_shape(loaded[0].geometry.key).models
 
     parts: list[Summary] = [Overview(models[0], settings)]
     if explain:

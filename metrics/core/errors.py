@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 class Option(StrEnum):
     """What a user can set to cure a fault. The command spells it as a flag, and the app offers its control."""
 
+    ANGLES = "angles"
     AS_IS = "as-is"
     BASELINE_GALLERY = "baseline-gallery"
     BOXES = "boxes"
@@ -45,7 +46,9 @@ class Option(StrEnum):
     RANK_BY = "rank-by"
     RESCALE = "rescale"
     SCORE = "score"
+    SHAPE = "shape"
     SHEET = "sheet"
+    SIGMAS = "sigmas"
     SKIP_EMPTY = "skip-empty"
     SKIP_MISSING = "skip-missing"
     TIES = "ties"
@@ -75,6 +78,7 @@ SWITCHES = frozenset(
 """The options that take no value."""
 
 _ARGUMENTS = {
+    Option.ANGLES: "angles",
     Option.AS_IS: "as_is",
     Option.BOXES: "boxes",
     Option.CAMERAS: "cameras",
@@ -94,6 +98,8 @@ _ARGUMENTS = {
     Option.POSITIVE: "pos_label",
     Option.RANK_BY: "rank_by",
     Option.RESCALE: "rescale",
+    Option.SHAPE: "shape",
+    Option.SIGMAS: "sigmas",
     Option.SKIP_EMPTY: "skip_empty",
     Option.SKIP_MISSING: "skip_missing",
     Option.TOTAL_POSITIVES: "total_positives",

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["go", "msgspec", "nw", "pd", "pl"]
+__all__ = ["coco_mask", "contourpy", "go", "msgspec", "nw", "pd", "pl", "shapely"]
 
 
 class _LazyModule:
@@ -17,12 +17,18 @@ class _LazyModule:
 
 
 if TYPE_CHECKING:
+    import contourpy
+    import hotcoco.mask as coco_mask
     import msgspec
     import narwhals as nw
     import pandas as pd
     import plotly.graph_objects as go
     import polars as pl
+    import shapely
 else:
+    coco_mask = _LazyModule("hotcoco.mask")
+    contourpy = _LazyModule("contourpy")
+    shapely = _LazyModule("shapely")
     go = _LazyModule("plotly.graph_objects")
     msgspec = _LazyModule("msgspec")
     nw = _LazyModule("narwhals")

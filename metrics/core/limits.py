@@ -27,6 +27,15 @@ MOST_OVERLAPS_IN_A_PICTURE = 250_000
 """Pairs of a detection and an object of its class that reach the lowest IoU."""
 MOST_PIXELS = 60_000_000
 """In a picture that is shown."""
+MOST_MASK_PIXELS = 1_000_000_000
+"""Of the image that a mask is on. Masks are held as runs, so their pixels take no memory."""
+MOST_RUNS = 2_000_000
+MOST_VERTICES = 100_000
+"""Of one mask."""
+MOST_OUTLINE_PIXELS = 2_000_000
+"""The length of one mask's polygons, along which the rasteriser steps."""
+MOST_KEYPOINTS = 1000
+"""Of one pose."""
 MOST_K = 10_000_000
 MOST_RESAMPLES = 10_000_000
 MOST_RANDOM_ROWS = 1_000_000_000

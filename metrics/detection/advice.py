@@ -67,14 +67,14 @@ def _with_map(note: str, corrected_map: float) -> Note:
 def _advice_on_cap(data: DetectionData, protocol: Protocol) -> Advice:
     """Return a remark if the protocol's cap drops detections, or a correction if an image has more objects than it."""
     cap = protocol.max_detections
-    dropped = len(data.detections) - len(ranking(data, cap).rows)
+    dropped = len(data.detections) - len(ranking(data, cap, protocol.caps_whole_image).rows)
     if not dropped or cap is None:
         return Advice(corrections=[], warnings=[], remarks=[])
-    fact = f"Only the best {cap:,} detections of a picture and class count, which leaves out {dropped:,}."
+    fact = f"Only the best {cap:,} detections of {protocol.cap_words} count, which leaves out {dropped:,}."
     groups = data.group(data.truth.image, data.truth.label)[~data.truth.crowd]
     _, group_sizes = np.unique(groups, return_counts=True)
     most_objects = int(group_sizes.max(initial=0))
-    if most_objects <= cap:
+    if most_objects <= cap or protocol.caps_whole_image:
         remark = Note(fact, Fix("You can keep more", Option.MAX_DETECTIONS))
         return Advice(corrections=[], warnings=[], remarks=[remark])
     enough = ranking(data, None).most_in_an_image

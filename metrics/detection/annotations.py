@@ -1,18 +1,17 @@
-"""One side's boxes as its files list them: what every format is read into, and what joining starts from."""
+"""One side's instances as its files list them: what every format is read into, and what joining starts from."""
 
-import sys
-from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.errors import InputError, counted
 from ..image_store import Size
-from .box_formats import BOX_FORMATS, are_fractions, could_be_corners, to_xywh
+from .box_formats import BOX_FORMATS, could_be_corners, to_xywh
+from .written_shapes import WrittenShapes
 
 ONLY_CLASS = "object"
 """The class of every box, in a file that has no classes."""
@@ -32,6 +31,17 @@ def known_size(width: float | None, height: float | None) -> Size | None:
     if width and height and 0 < width < 1e9 and 0 < height < 1e9:
         return width, height
     return None
+
+
+class Federation(NamedTuple):
+    """What LVIS says of how far each image was labelled. Images and classes are by their ids."""
+
+    absent: dict[str, list[str]]
+    """For each image, the classes that were looked for and are not there."""
+    not_exhaustive: dict[str, list[str]]
+    """For each image, the classes of which only some objects were labelled."""
+    frequency: dict[str, str]
+    """For each class: r, c or f, for rare, common or frequent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +78,11 @@ class RawAnnotations:
     guess: str = ""
     """What this reading assumes, where the format leaves the meaning of the four numbers open."""
     notes: tuple[str, ...] = ()
+    shapes: Mapping[str, Callable[[], WrittenShapes]] = field(default_factory=dict)
+    """What gives the rows' other shapes, by their geometry's key. They are parsed only if the other side has them."""
+    states_boxes: bool = True
+    """Or else ``numbers`` are only the bounds of those."""
+    federation: Federation | None = None
 
     def __len__(self) -> int:
         return len(self.image)
@@ -94,8 +109,12 @@ class RawAnnotations:
         def taken(column: Array | None) -> Array | None:
             return None if column is None else column[rows]
 
+        def taken_later(shapes: Callable[[], WrittenShapes]) -> Callable[[], WrittenShapes]:
+            return cache(lambda: shapes().take(rows))
+
         return replace(
             self,
+            shapes={key: taken_later(shapes) for key, shapes in self.shapes.items()},
             image=self.image.gather(rows),
             label=self.label.gather(rows),
             numbers=self.numbers[:, rows],
@@ -153,94 +172,3 @@ def likeliest_for_bbox(annotations: RawAnnotations) -> list[str]:
 def unless_all_nan(score: Array) -> Array | None:
     """Return the scores, or None if no row has one."""
     return None if np.isnan(score).all() else score
-
-
-class FilePlace(NamedTuple):
-    """Where a box is written: for 'a.txt, line 3', the words and the number. Many boxes share the words."""
-
-    words: str
-    number: int
-
-    def __str__(self) -> str:
-        return f"{self.words} {self.number:,}"
-
-
-def bounds(points: Sequence[float]) -> list[float]:
-    """The corners of the upright box around x1, y1, x2, y2 and so on."""
-    xs = points[0::2]
-    ys = points[1::2]
-    return [min(xs), min(ys), max(xs), max(ys)]
-
-
-class Collector:
-    """Gathers boxes one at a time, in compact columns, for the formats that are not read as arrays."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.images: dict[str, ImageInfo] = {}
-        self.class_names: dict[str, str] = {}
-        self.shapes_without_a_box = 0
-        """Points, lines and painted masks, which are left out."""
-        self._image: list[str] = []
-        self._label: list[str] = []
-        self._place_words: list[str] = []
-        self._place_number = array("q")
-        self._numbers = array("d")
-        self._score = array("d")
-        self._difficult = array("b")
-        self._region = array("b")
-
-    def add(
-        self,
-        place: FilePlace,
-        image: str,
-        label: str | None,
-        numbers: Sequence[float],
-        *,
-        score: float | None = None,
-        difficult: bool = False,
-        region: bool = False,
-    ) -> None:
-        """Add one box. Refuse it if it has no class."""
-        label = (label or "").strip()
-        if not label:
-            raise InputError(f"{place} has no class. Give it one, or delete it.")
-        self._image.append(image)
-        self._label.append(sys.intern(label))
-        self._place_words.append(place.words)
-        self._place_number.append(place.number)
-        self._numbers.extend(numbers)
-        self._score.append(np.nan if score is None else score)
-        self._difficult.append(difficult)
-        self._region.append(region)
-
-    def annotations(self, box_format: str, *, lists_every_image: bool = False) -> RawAnnotations:
-        """All that was gathered."""
-        notes: tuple[str, ...] = ()
-        if self.shapes_without_a_box:
-            if not self._image:
-                raise InputError(f"{self.name} has only points, lines or painted masks. Export it with boxes.")
-            left_out = counted(self.shapes_without_a_box, "shape")
-            notes = (f"Points, lines and painted masks have no box. That leaves out {left_out} of {self.name}.",)
-        numbers = np.array(self._numbers).reshape(-1, 4).T
-        score = np.array(self._score)
-        region = np.array(self._region, bool) if any(self._region) else None
-        # ``where`` holds on to just these two, so that the other lists can be freed.
-        place_words = self._place_words
-        place_number = self._place_number
-        return RawAnnotations(
-            name=self.name,
-            image=pl.Series(self._image, dtype=pl.String),
-            label=pl.Series(self._label, dtype=pl.String),
-            numbers=numbers,
-            box_format=box_format,
-            where=lambda row: str(FilePlace(place_words[row], place_number[row])),
-            score=unless_all_nan(score),
-            difficult=np.array(self._difficult, bool),
-            region=region,
-            fractions=are_fractions(numbers),
-            images=self.images,
-            lists_every_image=lists_every_image,
-            class_names=self.class_names,
-            notes=notes,
-        )

@@ -1,20 +1,18 @@
 """The Python entry point for detection."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 from ..core.doubts import AsIs
 from ..core.errors import spelled
 from ..present.result import ResultSource
-from .advice import advice, ask_about
+from .advice import ask_about
 from .data import Detectors
-from .evaluation import DetectionResult, evaluate
-from .loading import Names, read_detection_data
+from .evaluation import DetectionResult
+from .loading import Names, read_detection_data, read_sigmas
 from .options import DetectionOptions
-from .protocols import protocol_of
 from .summary.base import DetectionSettings
 from .summary.overview import Overview
 
@@ -23,7 +21,10 @@ def evaluate_detections(
     detections: object,
     truth: object,
     *,
-    protocol: str = "coco",
+    protocol: str | None = None,
+    shape: str | None = None,
+    sigmas: str | os.PathLike[str] | Sequence[float] | None = None,
+    angles: str | None = None,
     iou: float | None = None,
     max_detections: int | None = None,
     images: str | os.PathLike[str] | None = None,
@@ -47,11 +48,17 @@ def evaluate_detections(
     ----------
     detections : path, dict, list or DataFrame
         A file, folder or zip; COCO's list of results; a table; or a list with a dict for each image, of ``boxes``
-        (corners), ``labels`` and ``scores``.
+        (corners), ``labels`` and ``scores``, and with or instead of boxes ``masks`` or ``keypoints``.
     truth : path, dict, list or DataFrame
         The ground truth, in the same forms or as COCO's dict, and without scores.
-    protocol : {"coco", "voc07", "voc10", "ultralytics", "yolov5"}, default="coco"
-        Whose rules to follow.
+    protocol : {"coco", "voc07", "voc10", "ultralytics", "yolov5", "lvis", "dota"}, optional
+        Whose rules to follow. By default, LVIS's for its own ground truth, and otherwise COCO's.
+    shape : {"box", "mask", "keypoints", "rotated"}, optional
+        What to score. By default, boxes if both sides state them, and otherwise the shape that they share.
+    sigmas : path or sequence of float, optional
+        For OKS, the σ of each keypoint. COCO's 17 points of a person need none.
+    angles : {"radians", "degrees", "radians-anticlockwise", "degrees-anticlockwise"}, optional
+        How the detections give a rotated box's angle. By default clockwise, and in radians unless it exceeds 2π.
     iou : float, optional
         One IoU threshold, instead of the protocol's.
     max_detections : int, optional
@@ -89,8 +96,8 @@ def evaluate_detections(
     Returns
     -------
     DetectionResult
-        With ``mean`` (a dict of ``map`` and the protocol's other measures), ``per_class`` (a DataFrame), ``notes`` and
-        ``protocol``.
+        With ``mean`` (a dict of ``map`` and the protocol's other measures), ``per_class`` (a DataFrame), ``notes``,
+        ``protocol``, ``shape``, and ``shapes`` (the ``mean`` of each other shape in the files).
 
     Examples
     --------
@@ -98,7 +105,9 @@ def evaluate_detections(
     >>> evaluate_detections(found, [{"boxes": [[0, 0, 10, 10]], "labels": [0]}]).mean["map"]
     0.5
     """
-    chosen = protocol_of(protocol, iou, max_detections)
+    one_iou = 0.5 if iou is None else iou
+    settings = DetectionSettings(protocol or "", one_iou, only_that_iou=iou is not None, max_detections=max_detections)
+    settings.check()
     renames: dict[str, str] | str | None
     if isinstance(class_map, Mapping):
         renames = {str(old): str(new) for old, new in class_map.items()}
@@ -113,21 +122,22 @@ def evaluate_detections(
         drop_repeats=drop_repeats,
         class_map=renames,
         as_is=AsIs(as_is),
+        shape=shape,
+        sigmas=read_sigmas(sigmas),
+        angles=angles,
         join_images=join_images,
         skip_missing=skip_missing,
         columns=columns,
         truth_columns=truth_columns,
     )
     data = read_detection_data(detections, truth, options, images=images, names=names)
-    ask_about(data, chosen)
-    result = evaluate(data, chosen)
-    notes = [spelled(note) for note in chain(*advice(data, chosen), result.notes)]
+    overview = Overview(data, settings)
+    ask_about(data, overview.protocol)
+    notes = [spelled(note) for note in overview.notes()]
 
-    one_iou = 0.5 if iou is None else iou
-    settings = DetectionSettings(protocol, one_iou, iou is not None, max_detections)
     query = {"protocol": protocol, "iou": iou, "max_detections": max_detections}
     if iou:
         query["iou"] = min(max(iou, 0.05), 0.95)  # the range that the app offers
     summary = partial(Overview, data, settings)
     source = ResultSource(kind="boxes", data=Detectors((data,)), summary=summary, page="detection", query=query)
-    return replace(result, notes=notes, source=source)
+    return replace(overview.result, notes=notes, shapes=overview.shapes, source=source)

@@ -11,7 +11,7 @@ from ..core.identify import Candidate, of_another
 from ..core.memo import memoize
 from .data import DetectionData
 from .evaluation import evaluate, map_of
-from .protocols import PROTOCOLS, Protocol
+from .protocols import PROTOCOLS, Protocol, protocol_for, usual_protocols
 from .ranking import ranking
 
 _CROWDS = {
@@ -26,17 +26,19 @@ class ProtocolRule(NamedTuple):
 
     title: str
     words: Callable[[Protocol], str]
+    with_it: tuple[str, ...] = ()
+    """Other fields of the protocol that change in the same step."""
 
 
 def _iou_words(protocol: Protocol) -> str:
     if len(protocol.ious) == 1:
-        return f"A detection needs an IoU of {protocol.iou_words}."
-    return "AP is averaged over ten IoUs, from 0.50 to 0.95."
+        return f"A detection needs an {protocol.overlap} of {protocol.iou_words}."
+    return f"AP is averaged over ten {protocol.overlap} thresholds, from 0.50 to 0.95."
 
 
 def _cap_words(protocol: Protocol) -> str:
     if protocol.max_detections:
-        return f"The best {protocol.max_detections:,} detections of a picture and class count."
+        return f"The best {protocol.max_detections:,} detections of {protocol.cap_words} count."
     return "Every detection counts."
 
 
@@ -47,6 +49,42 @@ def _switch(field: str, title: str, *, on: str, off: str) -> ProtocolRule:
 
 RULES = {
     "ious": ProtocolRule("IoU needed", _iou_words),
+    "exceeds": _switch(
+        "exceeds",
+        "At the threshold",
+        on="An overlap must be above the threshold.",
+        off="An overlap that equals the threshold is enough.",
+    ),
+    "prob_iou": _switch(
+        "prob_iou",
+        "ProbIoU",
+        on="Rotated boxes are compared as Gaussians, by ProbIoU.",
+        off="Rotated boxes are compared by the IoU of their polygons.",
+    ),
+    "area_from_box": _switch(
+        "area_from_box",
+        "Object's area",
+        on="OKS takes 0.53 of an object's box as its area.",
+        off="OKS takes the area that the ground truth states.",
+    ),
+    "ignores_unlabelled": _switch(
+        "ignores_unlabelled",
+        "Objects without keypoints",
+        on="An object without a labelled keypoint is ignored, as is a detection on one.",
+        off="An object without a labelled keypoint counts, and is always missed.",
+    ),
+    "ignores_unverified": _switch(
+        "ignores_unverified",
+        "Classes not looked for",
+        on="A detection is ignored if nobody looked for its class on that picture.",
+        off="A detection is false even if nobody looked for its class on that picture.",
+    ),
+    "ignores_partly_labelled": _switch(
+        "ignores_partly_labelled",
+        "Classes labelled in part",
+        on="An unmatched detection is ignored if its class is labelled only in part on that picture.",
+        off="An unmatched detection is false even if its class is labelled only in part on that picture.",
+    ),
     "plus_one": _switch(
         "plus_one",
         "Pixels in a side",
@@ -78,7 +116,7 @@ RULES = {
         on="A label that repeats another exactly is dropped.",
         off="A label that repeats another exactly is an object.",
     ),
-    "max_detections": ProtocolRule("Detections kept", _cap_words),
+    "max_detections": ProtocolRule("Detections kept", _cap_words, with_it=("caps_whole_image",)),
     "area": ProtocolRule("Area", lambda protocol: f"AP is {protocol.area.words}."),
 }
 """By the protocol's fields, in the order in which a bridge changes them."""
@@ -99,10 +137,24 @@ def bridge(data: DetectionData, start: Protocol, end: Protocol) -> list[BridgeSt
     if not data.truth.repeats().any():  # the rule then makes no difference, and is no step
         current = replace(current, drops_repeats=end.drops_repeats)
     for field, rule in RULES.items():
-        if getattr(current, field) != getattr(end, field):
-            current = replace(current, **{field: getattr(end, field)})
+        changed = replace(current, **{name: getattr(end, name) for name in (field, *rule.with_it)})
+        if changed != current:
+            current = changed
             steps.append(BridgeStep(rule.title, rule.words(current), map_of(data, current)))
     return steps
+
+
+def bridge_to_shape(data: DetectionData, start: Protocol, other: DetectionData, end: Protocol) -> list[BridgeStep]:
+    """Return mAP in one shape, and then in the ``other``. Each has its own form of the same protocol."""
+    plural = data.geometry.plural
+    first = BridgeStep(plural.capitalize(), f"Under {start.title}, for {plural}.", map_of(data, start))
+    changed, *rest = bridge(other, replace(end, prob_iou=False), end)  # ProbIoU gets a step of its own
+    words = f"Overlap is measured between {other.geometry.plural}."
+    return [first, changed._replace(title="Shape", words=words), *rest]
+
+
+def _usual(data: DetectionData) -> list[Protocol]:
+    return [protocol_for(data, key) for key in usual_protocols(data)]
 
 
 _USUAL_CUTS = (0.25, 0.5)
@@ -116,7 +168,7 @@ def candidates(data: DetectionData, iou: float) -> list[Candidate]:
     ten_ious = PROTOCOLS["coco"].ious
     cut_data = _with_scores_cut(data)
     possible: list[Candidate] = []
-    for usual in PROTOCOLS.values():
+    for usual in _usual(data):
         protocol = replace(usual, ious=ten_ious)
         possible += _candidates_under(data, protocol, iou)
         for departure, variant in _variants(data, protocol).items():
@@ -128,7 +180,7 @@ def candidates(data: DetectionData, iou: float) -> list[Candidate]:
 
 def other_candidates(models: Sequence[DetectionData], shown: DetectionData, iou: float) -> Iterator[Candidate]:
     """Yield the AP of each of one detector's classes, and then all that the other detectors could have been given."""
-    for protocol in PROTOCOLS.values():
+    for protocol in _usual(shown):
         yield from _class_candidates(shown, protocol)
     for data in models:
         if data is not shown:
@@ -138,9 +190,9 @@ def other_candidates(models: Sequence[DetectionData], shown: DetectionData, iou:
 
 def _class_candidates(data: DetectionData, protocol: Protocol) -> Iterator[Candidate]:
     per_class = evaluate(data, protocol).per_class
-    titles = {"ap_50": f"{protocol.title} AP at IoU 0.5"}
+    titles = {"ap_50": f"{protocol.title} AP at {protocol.overlap} 0.5"}
     if len(protocol.ious) > 1:
-        titles["ap"] = f"{protocol.title} AP over IoU 0.50 to 0.95"
+        titles["ap"] = f"{protocol.title} AP over {protocol.overlap} 0.50 to 0.95"
     for column, title in titles.items():
         for name, value in per_class[column].items():
             candidate = Candidate(title, departures=(), value=value, used_by=protocol.used_by, how=(None, protocol))
@@ -195,12 +247,12 @@ def _candidates_under(
     cut_data = data if slips else None
 
     def candidate(title: str, value: float, at_iou: float | None) -> Candidate:
-        asked = _as_options(protocol, at_iou)
+        asked = _as_options(data, protocol, at_iou)
         how = None if asked is None else (cut_data, asked)
         return Candidate(title, departures=departures, value=value, used_by=protocol.used_by, slips=slips, how=how)
 
     for at_iou, value in by_iou.items():
-        scope = f"at IoU {at_iou:g}" if at_iou else "over IoU 0.50 to 0.95"
+        scope = f"at {protocol.overlap} {at_iou:g}" if at_iou else f"over {protocol.overlap} 0.50 to 0.95"
         title = f"{protocol.title} mAP {scope}"
         yield candidate(title, value, at_iou)
         if share_with_objects < 1:
@@ -211,9 +263,9 @@ def _candidates_under(
             yield candidate(f"{protocol.title} mAP for {size.name} objects", result.mean[f"map_{size.name}"], None)
 
 
-def _as_options(protocol: Protocol, iou: float | None) -> Protocol | None:
+def _as_options(data: DetectionData, protocol: Protocol, iou: float | None) -> Protocol | None:
     """Return the protocol at ``iou``, or at all of its own, if the command's options can ask for that; or else None."""
-    usual = PROTOCOLS[protocol.key]
+    usual = protocol_for(data, protocol.key)
     if iou is None and protocol.ious != usual.ious:
         return None
     asked = protocol if iou is None else protocol.at(iou)

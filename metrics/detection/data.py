@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import NamedTuple, Self
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.errors import InputError, listing
+from ..core.errors import InputError, listing, quoted
+from ..core.memo import memoize
 from ..image_store import ImageStore, Size
 from .geometry.declaration import AnyGeometry, Shapes
 
@@ -24,22 +26,40 @@ class Instances:
     label: Array
     """Positions in the list of classes."""
     shapes: Shapes
+    other_shapes: Mapping[str, Shapes] = field(default_factory=dict)
+    """The same instances in the data's other geometries, by their keys."""
 
     def __len__(self) -> int:
         return len(self.image)
 
+    def _columns(self) -> dict[str, Array]:
+        values = {column.name: getattr(self, column.name) for column in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
     def take(self, rows: Array) -> Self:
         """Return the instances at the positions ``rows``, which may repeat."""
-        taken = {column.name: getattr(self, column.name).take(rows) for column in fields(self)}
-        return replace(self, **taken)
+        columns: dict[str, Any] = {name: column.take(rows) for name, column in self._columns().items()}
+        other_shapes = {key: shapes.take(rows) for key, shapes in self.other_shapes.items()}
+        return replace(self, shapes=self.shapes.take(rows), other_shapes=other_shapes, **columns)
+
+    def swapped(self, old_key: str, new_key: str) -> Self:
+        """Return the instances with other shapes in front. ``old_key`` is that of the shapes that were."""
+        others = {old_key: self.shapes, **self.other_shapes}
+        return replace(self, shapes=others.pop(new_key), other_shapes=others)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         """Return the instances of one or more collections, in their order."""
-        shapes = type(parts[0].shapes).concatenate([part.shapes for part in parts])
-        names = [column.name for column in fields(cls) if column.name != "shapes"]
-        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
-        return cls(shapes=shapes, **arrays)
+        first = parts[0]
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in cls._columns(first)
+        }
+        other_shapes = {
+            key: shapes.concatenate([part.other_shapes[key] for part in parts])
+            for key, shapes in first.other_shapes.items()
+        }
+        shapes = first.shapes.concatenate([part.shapes for part in parts])
+        return cls(shapes=shapes, other_shapes=other_shapes, **columns)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,6 +70,14 @@ class GroundTruth(Instances):
     """As the files state it, or else the shape's own. It decides which size range an object is in."""
     crowd: Array
     difficult: Array
+    is_area_stated: Array | None = None
+    """Where it is not, the area changes with the geometry. Data of one geometry can do without this."""
+
+    def swapped(self, old_key: str, new_key: str) -> Self:
+        truth = super().swapped(old_key, new_key)
+        if self.is_area_stated is None:
+            return truth
+        return replace(truth, area=np.where(self.is_area_stated, self.area, truth.shapes.area()))
 
     @classmethod
     def unmarked(cls, *, image: Array, label: Array, shapes: Shapes) -> Self:
@@ -65,11 +93,24 @@ class GroundTruth(Instances):
         return ~is_first & ~self.crowd
 
 
+class Coverage(IntEnum):
+    """How fully a detection's class was labelled on its image."""
+
+    EXHAUSTIVE = 0
+    PARTIAL = 1
+    UNVERIFIED = 2
+    """Nobody looked for it."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Detections(Instances):
     """What a detector reports, each with its confidence."""
 
     score: Array
+    area: Array | None = None
+    """What decides its size range under every geometry, if not its shape's own area."""
+    coverage: Array | None = None
+    """Each one's ``Coverage``, where the ground truth records that, as LVIS does."""
 
 
 class Correction(NamedTuple):
@@ -88,7 +129,7 @@ class DetectionData:
     """In the order in which equal scores rank."""
     classes: list[str]
     geometry: AnyGeometry
-    """The kind of shape that both sides have."""
+    """The kind of shape that is scored."""
     truth: GroundTruth
     detections: Detections
     in_pixels: bool = True
@@ -102,6 +143,38 @@ class DetectionData:
     corrections: tuple[Correction, ...] = ()
     file: str = ""
     """Under which its own options are kept, where it came from an upload."""
+    other_geometries: Mapping[str, AnyGeometry] = field(default_factory=dict)
+    """In which it can be scored too, by their keys."""
+    stated_shapes: tuple[str, ...] = ()
+    """The keys of the geometries that the files have, which boxes drawn around other shapes are not."""
+    class_frequency: tuple[str, ...] = ()
+    """For each class, LVIS's letter for rare, common or frequent."""
+
+    @property
+    def geometries(self) -> dict[str, AnyGeometry]:
+        return {self.geometry.key: self.geometry, **self.other_geometries}
+
+    def in_shape(self, key: str) -> DetectionData:
+        """Return the same instances under another of its geometries. It is the same value each time."""
+        if key in ("", self.geometry.key):
+            return self
+        if key not in self.other_geometries:
+            raise InputError(f"{self.name} cannot be scored by {quoted(key)}, but only by {listing(self.geometries)}.")
+        return self._swapped(key)
+
+    @memoize(keep=3)
+    def _swapped(self, key: str) -> DetectionData:
+        others = self.geometries
+        return replace(
+            self,
+            geometry=others.pop(key),
+            other_geometries=others,
+            truth=self.truth.swapped(self.geometry.key, key),
+            detections=self.detections.swapped(self.geometry.key, key),
+            corrections=tuple(
+                Correction(note, data.in_shape(key)) for note, data in self.corrections if key in data.geometries
+            ),
+        )
 
     @property
     def findings(self) -> list[str]:
@@ -140,3 +213,15 @@ class Detectors:
     @property
     def named(self) -> dict[str, DetectionData]:
         return {data.name: data for data in self.models}
+
+    def in_shape(self, key: str = "") -> Detectors:
+        """Return the detectors under one geometry: that of the key, or else of any of them, which all of them have."""
+        wanted = [key, *(data.geometry.key for data in reversed(self.models)), "box"]
+        shared = next(key for key in wanted if all(key in data.geometries for data in self.models))
+        if all(data.geometry.key == shared for data in self.models):
+            return self
+        return self._swapped(shared)
+
+    @memoize(keep=3)
+    def _swapped(self, key: str) -> Detectors:
+        return replace(self, models=tuple(data.in_shape(key) for data in self.models))

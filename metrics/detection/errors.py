@@ -27,11 +27,11 @@ class ErrorKind(NamedTuple):
 
 
 KINDS = {
-    "class": ErrorKind("Wrong class", "The box is on an object, but names another class."),
-    "location": ErrorKind("Loose box", "The class is right, but the box overlaps its object too little."),
-    "both": ErrorKind("Wrong class and loose", "The box partly covers an object of another class."),
+    "class": ErrorKind("Wrong class", "The detection is on an object, but names another class."),
+    "location": ErrorKind("Localisation", "The class is right, but the detection overlaps its object too little."),
+    "both": ErrorKind("Wrong class and loose", "The detection partly covers an object of another class."),
     "duplicate": ErrorKind("Duplicate", "A more confident detection had already found the object."),
-    "background": ErrorKind("On background", "There is no object under the box."),
+    "background": ErrorKind("On background", "There is no object under the detection."),
     "missed": ErrorKind("Missed", "No detection found the object, or came close to it."),
 }
 

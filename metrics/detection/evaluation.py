@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +20,7 @@ from .data import DetectionData
 from .matching import Matches, match
 from .protocols import PROTOCOLS, Protocol
 
+_FREQUENCIES = {"r": "rare", "c": "common", "f": "frequent"}
 _NAMED_IOUS = {"map_50": 0.5, "map_75": 0.75}
 
 
@@ -37,6 +38,10 @@ class DetectionResult(Result):
         What is worth knowing about the files and the numbers.
     protocol : str
         The protocol's key.
+    shape : {"box", "mask", "keypoints", "rotated"}
+        What was scored.
+    shapes : dict
+        For each other shape that the files have, its ``mean``.
     source : ResultSource or None
         The data and the settings behind it, as in ``Result``.
     """
@@ -45,13 +50,22 @@ class DetectionResult(Result):
     per_class: pd.DataFrame
     notes: list[str]
     protocol: str
+    shape: str = "box"
+    shapes: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def _numbers(self) -> dict[str, float]:
-        return self.mean
+        others = {f"{shape}_{key}": value for shape, mean in self.shapes.items() for key, value in mean.items()}
+        return self.mean | others
 
     def _blocks(self) -> Iterator[Block]:
         title = f"{PROTOCOLS[self.protocol].title}, over {counted(self.per_class['ap'].count(), 'class', 'classes')}"
-        yield TableBlock("measures", [{"Measure": name, title: ap_text(value)} for name, value in self.mean.items()])
+        if self.shape != "box" or self.shapes:
+            title = f"{self.shape}, {title}"
+        rows = {name: {"Measure": name, title: ap_text(value)} for name, value in self.mean.items()}
+        for shape, mean in self.shapes.items():
+            for name, value in mean.items():
+                rows.setdefault(name, {"Measure": name})[shape] = ap_text(value)
+        yield TableBlock("measures", list(rows.values()))
 
 
 @memoize(keep=40)
@@ -67,6 +81,10 @@ def evaluate(data: DetectionData, protocol: Protocol) -> DetectionResult:
             mean[key] = _mean(aps[0, protocol.ious.index(iou)])
     if protocol.sizes:
         mean |= _sizes_and_recalls(protocol, matches, aps=aps, objects=objects)
+    if protocol.sizes and protocol.is_federated:
+        frequency = np.array(data.class_frequency)
+        for letter, name in _FREQUENCIES.items():
+            mean[f"map_{name}"] = _mean(aps[0][:, frequency == letter])
 
     per_class = _class_table(data, protocol, aps=aps[0], objects=objects[0])
     notes = [
@@ -74,8 +92,11 @@ def evaluate(data: DetectionData, protocol: Protocol) -> DetectionResult:
         *_notes_on_empty_sides(data, per_class),
         *_notes_on_uncounted(data, protocol, matches.is_counted[0]),
         *_notes_on_sizes(data, protocol, objects),
+        *data.geometry.assumptions(protocol.overlap_rules()),
     ]
-    return DetectionResult(mean=mean, per_class=per_class, notes=notes, protocol=protocol.key)
+    if protocol.caveat:
+        notes.append(protocol.caveat)
+    return DetectionResult(mean=mean, per_class=per_class, notes=notes, protocol=protocol.key, shape=data.geometry.key)
 
 
 @memoize(keep=2)
@@ -118,12 +139,12 @@ def _aps(protocol: Protocol, matches: Matches, objects: Array) -> Array:
     class_edges = matches.ranked.class_edges
     matched_edges = np.searchsorted(matched, class_edges)
     for size in range(size_count):
-        detections_ahead = np.append(0, np.cumsum(matches.is_in_range[size]))
-        is_in_range = matches.is_in_range[size][matched]
+        detections_ahead = np.append(0, np.cumsum(matches.can_be_false[size]))
+        can_be_false = matches.can_be_false[size][matched]
         for iou in range(iou_count):
             checkpoint()
             bit = 1 << (size * iou_count + iou)
-            matched_ahead = np.append(0, np.cumsum(((matched_bits & bit) != 0) & is_in_range))
+            matched_ahead = np.append(0, np.cumsum(((matched_bits & bit) != 0) & can_be_false))
             hits = np.flatnonzero(tp_bits & bit)
             # These sums run on through all the classes, so each class subtracts their value at its own start.
             fp_at_hits = detections_ahead[matched[hits]] - matched_ahead[hits]
@@ -192,6 +213,10 @@ def _notes_on_uncounted(data: DetectionData, protocol: Protocol, is_counted: Arr
         is_marked &= ~is_repeat
         if is_repeat.any():
             yield f"As {protocol.title} does, this drops {counted(is_repeat.sum(), 'repeated label')}."
+    is_unlabelled = is_marked & truth.shapes.is_unlabelled() & ~truth.crowd
+    if is_unlabelled.any():
+        is_marked &= ~is_unlabelled
+        yield f"The count of objects leaves out {is_unlabelled.sum():,} without a labelled keypoint."
     if is_marked.any():
         # A region to ignore is held once for each class, and is counted once here.
         marked = truth.take(np.flatnonzero(is_marked))

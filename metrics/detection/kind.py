@@ -13,6 +13,7 @@ from ..scores.read.boxes import holds_boxes
 from ..tables.forms import as_table, glimpse
 from ..tables.members import Member, is_archive
 from ..tables.source import Source, zip_names, zip_starts
+from . import packing
 from .data import DetectionData, Detectors
 from .packing import pack_detectors, unpack_detectors
 from .read.formats import format_of
@@ -68,6 +69,7 @@ def _bytes_needed(data: DetectionData) -> float:
     own = 200 * len(data.images)
     for instances in (data.detections, data.truth):
         own += _BYTES_AN_INSTANCE * len(instances) + instances.shapes.nbytes
+        own += sum(shapes.nbytes + _BYTES_AN_INSTANCE * len(shapes) for shapes in instances.other_shapes.values())
     return own + sum(_bytes_needed(correction.data) / 2 for correction in data.corrections)
 
 
@@ -78,7 +80,7 @@ def _weigh(detectors: Detectors) -> float:
 DETECTION = Kind(
     key="boxes",
     holds="boxes",
-    shares="the boxes, with their classes and scores and the pictures' names, but no pictures",
+    shares="the boxes and other shapes, with their classes and scores and the pictures' names, but no pictures",
     page="detection",
     command="detection",
     recognises=_recognises,
@@ -88,5 +90,6 @@ DETECTION = Kind(
     unpack=unpack_detectors,
     weigh=_weigh,
     format=2,
+    format_of=packing.format_of,
     notes=lambda detectors: [note for data in detectors.models for note in data.findings],
 )

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+
 from ..core.errors import InputError, counted, listing, quoted
 from ..core.limits import Limits
 from ..image_store import IMAGE_FILE, StoredImage
 from ..tables.members import Member, of_folder
+from ..tables.source import Source, utf8
 from .data import DetectionData
-from .options import DetectionOptions
+from .options import DetectionOptions, sigmas_of
 from .read import arrays
 from .read.data_yaml import class_names
 from .read.groups import Group
@@ -55,6 +58,16 @@ def read_detection_data(
         note = f"The detections are on the {quoted(group.split)} split of {reader.project.name}, so that was read."
         return replace(joined.data, notes=(*joined.data.notes, note))
     return joined.data
+
+
+def read_sigmas(given: str | os.PathLike[str] | Sequence[float] | None) -> tuple[float, ...] | None:
+    """Return the keypoints' σ, from a text file or from a list of numbers."""
+    if given is None:
+        return None
+    if not isinstance(given, str | os.PathLike):
+        return sigmas_of(" ".join(map(str, np.ravel(given).tolist())))
+    source = Source.of_path(Path(given))
+    return sigmas_of(utf8(source.name, source.data, None)[0].decode(), source.name)
 
 
 def images_in(folder: Path) -> dict[str, StoredImage]:

@@ -18,7 +18,7 @@ from ..core.cancellation import checkpoint
 from ..core.errors import InputError, quoted
 from ..core.limits import MOST_OVERLAPS_IN_A_PICTURE, MOST_PAIRS_IN_A_PICTURE
 from ..core.memo import memoize
-from .data import DetectionData
+from .data import Coverage, DetectionData
 from .overlaps import Overlaps, overlaps
 from .protocols import PROTOCOLS, Protocol, SizeRange
 from .ranking import Ranking, positions_in_runs, ranking
@@ -38,8 +38,11 @@ class Matches:
     """(detections,) of bits: it took an object that counts."""
     is_ignored: Array
     """(detections,) of bits: it took an object that does not count."""
-    is_in_range: Array
-    """(sizes, detections): whether its own area is of that size. If not, it is no false positive there."""
+    can_be_false: Array
+    """(sizes, detections): whether it is a false positive there, if it takes no object.
+
+    It is not where its own area is of another size, nor anywhere if the protocol excuses its class on its image.
+    """
     is_counted: Array
     """(sizes, objects): which objects count."""
     pairs: Overlaps
@@ -57,25 +60,28 @@ def match(data: DetectionData, protocol: Protocol) -> Matches:
 @memoize(keep=3)
 def _match(data: DetectionData, protocol: Protocol) -> Matches:
     truth = data.truth
-    ranked = ranking(data, protocol.max_detections)
+    ranked = ranking(data, protocol.max_detections, protocol.caps_whole_image)
     size_ranges = protocol.size_ranges if protocol.sizes and data.measured else ()
 
-    is_ignored_object = truth.crowd | (truth.difficult & protocol.ignores_difficult)
+    is_reusable = truth.crowd | (truth.difficult & protocol.ignores_difficult)
+    is_ignored_object = is_reusable | (truth.shapes.is_unlabelled() & protocol.ignores_unlabelled)
     is_scored = ~(is_ignored_object | _is_removed(data, protocol))
     is_counted = np.array([is_scored, *(is_scored & size.holds(truth.area) for size in size_ranges)])
 
     thresholds = np.minimum(protocol.ious, 1 - 1e-10)  # so that a shape matches itself at 1, whatever the rounding
+    if protocol.exceeds:
+        thresholds = np.nextafter(thresholds, 1)
     floor = max((floor for floor in _IOU_FLOORS if floor <= thresholds[0]), default=thresholds[0])
     candidates = _candidates(data, protocol.at(floor))
     tp_bits, ignored_bits = _possible_bits(candidates, thresholds, is_counted)
     is_tp, is_ignored, pairs = _assign(
-        data, ranked, candidates, tp_bits=tp_bits, ignored_bits=ignored_bits, is_reusable=is_ignored_object
+        data, ranked, candidates, tp_bits=tp_bits, ignored_bits=ignored_bits, is_reusable=is_reusable
     )
     return Matches(
         ranked=ranked,
         is_tp=is_tp,
         is_ignored=is_ignored,
-        is_in_range=_is_in_range(data, ranked, size_ranges),
+        can_be_false=_is_in_range(data, ranked, size_ranges) & ~_is_excused(data, protocol, ranked),
         is_counted=is_counted,
         pairs=pairs,
     )
@@ -85,9 +91,21 @@ def _is_in_range(data: DetectionData, ranked: Ranking, size_ranges: tuple[SizeRa
     """Return (sizes, detections): whether each ranked detection's area is in each range, after a row for any size."""
     is_in_range = np.ones((1 + len(size_ranges), len(ranked.rows)), bool)
     if size_ranges:
-        area = data.detections.shapes.area()[ranked.rows]
+        detections = data.detections
+        area = (detections.shapes.area() if detections.area is None else detections.area)[ranked.rows]
         is_in_range[1:] = [size.holds(area) for size in size_ranges]
     return is_in_range
+
+
+def _is_excused(data: DetectionData, protocol: Protocol, ranked: Ranking) -> Array:
+    """Return which ranked detections cannot be called false, since their class is not fully labelled on their image."""
+    is_excused = np.zeros(len(ranked.rows), bool)
+    coverage = data.detections.coverage
+    if coverage is not None and protocol.ignores_unverified:
+        is_excused |= coverage[ranked.rows] == Coverage.UNVERIFIED
+    if coverage is not None and protocol.ignores_partly_labelled:
+        is_excused |= coverage[ranked.rows] == Coverage.PARTIAL
+    return is_excused
 
 
 def _is_removed(data: DetectionData, protocol: Protocol) -> Array:
@@ -102,7 +120,7 @@ def _is_removed(data: DetectionData, protocol: Protocol) -> Array:
 def _candidates(data: DetectionData, protocol: Protocol) -> Overlaps:
     """Return the objects that each ranked detection could take, in the order in which it tries them."""
     truth = data.truth
-    ranked = ranking(data, protocol.max_detections)
+    ranked = ranking(data, protocol.max_detections, protocol.caps_whole_image)
     _check_pairs(data, ranked)
     truth_group = data.group(truth.image, truth.label)
     pairs = overlaps(
@@ -114,7 +132,7 @@ def _candidates(data: DetectionData, protocol: Protocol) -> Overlaps:
         min_iou=protocol.ious[0],
         truth_area=truth.area,
         is_crowd=truth.crowd & (protocol.crowds == "regions"),
-        plus_one=protocol.plus_one and data.in_pixels,
+        rules=protocol.overlap_rules(data.in_pixels),
     )
     tie_break = -pairs.truth if protocol.last_of_equals else pairs.truth
     pairs = pairs.take(np.lexsort((tie_break, -pairs.iou, pairs.detection)))
@@ -203,7 +221,7 @@ def _schedule(data: DetectionData, ranked: Ranking, detection: Array) -> tuple[A
     if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_A_PICTURE:
         image = ranked.image[detection[by_group[turn.argmax()]]]
         raise InputError(
-            f"In the picture {quoted(data.images[image])}, the boxes of one class "
+            f"In the picture {quoted(data.images[image])}, the detections and objects of one class "
             f"overlap in more than {MOST_OVERLAPS_IN_A_PICTURE:,} pairs, which is the limit. Remove the duplicates."
         )
     return by_group[np.argsort(turn, kind="stable")], np.cumsum(np.bincount(turn))

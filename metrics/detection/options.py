@@ -1,5 +1,6 @@
 """What a user can say about the files."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,8 @@ from ..core.doubts import AsIs
 from ..core.errors import Fix, InputError, Option, check_choice, quoted
 from ..image_store import Size
 from .box_formats import BOX_FORMATS
+from .geometry import GEOMETRIES
+from .written_shapes import ANGLES
 
 FITS = {
     "stretched": "stretched to",
@@ -27,6 +30,22 @@ def size_of(text: str) -> Size:
     if not match:
         raise InputError(f"{quoted(text)} is not a size. Give a width and a height, as in 640x480.")
     return int(match[1]), int(match[2])
+
+
+def sigmas_of(text: str, name: str = "The sigmas") -> tuple[float, ...]:
+    """Return the numbers in a text, whether they are on lines, between commas, or in JSON's or NumPy's brackets."""
+    sigmas = []
+    for word in re.findall(r"[^\s,;\[\]()]+", text):
+        try:
+            sigma = float(word)
+        except ValueError:
+            sigma = math.nan
+        if not 1e-9 <= sigma <= 1e9:
+            raise InputError(
+                f"{name}: {quoted(word)} is not a number above 0. Give one σ for each keypoint, as in 0.025."
+            )
+        sigmas.append(sigma)
+    return tuple(sigmas)
 
 
 IN_ORDER = "in-order"
@@ -77,7 +96,7 @@ class Rescale(NamedTuple):
         return np.concatenate([(box[:2] - margin) / gain, box[2:] / gain]).round(8)  # so that IoUs still tie
 
 
-SHARED_OPTIONS = ("truth_boxes", "image_size", "skip_missing")
+SHARED_OPTIONS = ("shape", "sigmas", "truth_boxes", "image_size", "skip_missing")
 """Those that are about the ground truth or the images, and so hold for every detector."""
 
 
@@ -101,6 +120,12 @@ class DetectionOptions:
     columns: str | None = None
     truth_columns: str | None = None
     """Which columns of a table have which role, as in ``image=1,class=2``."""
+    shape: str | None = None
+    """The key of the geometry to score."""
+    sigmas: tuple[float, ...] | None = None
+    """For OKS, one for each keypoint."""
+    angles: str | None = None
+    """How the detections give a rotated box's angle: one of ``ANGLES``."""
 
     def __post_init__(self) -> None:
         for box_format in (self.boxes, self.truth_boxes):
@@ -113,6 +138,10 @@ class DetectionOptions:
             check_choice(self.join_images, ("id", "name"), "way of joining images called")
         if self.rescale:
             Rescale.of(self.rescale)
+        if self.shape:
+            check_choice(self.shape, GEOMETRIES, "shape")
+        if self.angles:
+            check_choice(self.angles, ANGLES, "way of giving angles called")
         if isinstance(self.class_map, str) and self.class_map != IN_ORDER:
             raise InputError(f"{quoted(self.class_map)} is not a map of classes. Give FROM=TO, or {IN_ORDER}.")
 

@@ -10,8 +10,9 @@ from ..core.arrays import Array
 from ..core.cancellation import checkpoint
 from ..core.errors import InputError
 from ..core.limits import MOST_OVERLAPS
-from .geometry.declaration import AnyGeometry, Pairs, Shapes
+from .geometry.declaration import AnyGeometry, OverlapRules, ShapePairs, Shapes
 
+_PLAIN = OverlapRules()
 _BLOCK = 1 << 17
 """Pairs that are measured at once."""
 
@@ -52,13 +53,13 @@ def overlaps(
     min_iou: float,
     truth_area: Array | None = None,
     is_crowd: Array | None = None,
-    plus_one: bool = False,
+    rules: OverlapRules = _PLAIN,
 ) -> Overlaps:
     """Return the pairs in the same group whose IoU is at least ``min_iou``, ordered by detection and then by truth.
 
     Each side's ``group`` has a number for each shape, and a group never spans two images. ``truth_area`` and
     ``is_crowd`` have a value for each true shape; without them, it has its own area and is no crowd. They and
-    ``plus_one`` are for ``Geometry.overlap``. The slow twin is the loop of ``verdicts``, in
+    ``rules`` are for ``Geometry.overlap``. The slow twin is the loop of ``verdicts``, in
     tests/detection/reference.py.
     """
     if truth_area is None:
@@ -68,8 +69,8 @@ def overlaps(
     # With the true shapes sorted by group, those that one detection must try lie side by side.
     by_group = np.argsort(truth_group, kind="stable")
     bounds = None
-    if not geometry.can_overlap_apart:
-        bounds = _Bounds(detections.bounds(), truth.bounds().take(by_group, axis=1), plus_one)
+    if not geometry.can_overlap_apart(rules):
+        bounds = _Bounds(detections.bounds(), truth.bounds().take(by_group, axis=1), rules.plus_one)
 
     parts = []
     total = 0
@@ -77,14 +78,14 @@ def overlaps(
         checkpoint()
         detection_rows, sorted_rows = block.pairs() if bounds is None else bounds.meeting(block)
         truth_rows = by_group[sorted_rows]
-        pairs = Pairs(detection_rows, truth_rows, truth_area=truth_area[truth_rows], is_crowd=is_crowd[truth_rows])
-        iou = geometry.overlap(detections, truth, pairs, plus_one=plus_one)
+        pairs = ShapePairs(detection_rows, truth_rows, truth_area=truth_area[truth_rows], is_crowd=is_crowd[truth_rows])
+        iou = geometry.overlap(detections, truth, pairs, rules)
         enough = np.flatnonzero(iou >= min_iou)
         parts.append(Overlaps(detection_rows[enough], truth_rows[enough], iou[enough]))
         total += len(enough)
         if total > MOST_OVERLAPS:
             raise InputError(
-                f"The boxes overlap in more than {MOST_OVERLAPS:,} pairs, which is the limit. "
+                f"The {geometry.plural} overlap in more than {MOST_OVERLAPS:,} pairs, which is the limit. "
                 "Suppress duplicate detections, or keep fewer for each picture."
             )
     return Overlaps(*map(np.concatenate, zip(*parts, strict=True)))

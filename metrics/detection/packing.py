@@ -3,12 +3,14 @@
 Stored links must go on opening, so each key is spelled out here, and none follows the name of a field.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..core.arrays import Json
+from ..core.arrays import Array, Json
 from ..core.limits import MOST_CLASSES, MOST_MODELS
 from ..packing import PayloadReader, PayloadWriter, pack_notes, require, typed
-from .data import Correction, DetectionData, Detections, Detectors, GroundTruth, Instances
+from .data import Correction, Coverage, DetectionData, Detections, Detectors, GroundTruth, Instances
 from .geometry import GEOMETRIES
 from .geometry.declaration import AnyGeometry
 
@@ -49,8 +51,42 @@ def _pack(writer: PayloadWriter, data: DetectionData) -> Json:
         ],
     }
     if data.geometry.key != _UNSTATED_GEOMETRY:
-        entries["shape"] = {"key": data.geometry.key, **data.geometry.pack_constants(writer)}
+        entries["shape"] = _pack_geometry(writer, data.geometry)
+    if _needs_format_3(data):
+        entries["more"] = _pack_format_3(writer, data)
     return entries
+
+
+def _needs_format_3(data: DetectionData) -> bool:
+    return list(data.geometries) != [_UNSTATED_GEOMETRY] or data.detections.coverage is not None
+
+
+def format_of(detectors: Detectors) -> int:
+    """Return the earliest format of links that can hold the detectors. Format 2 has only boxes, and nothing of LVIS."""
+    return 3 if any(map(_needs_format_3, detectors.models)) else 2
+
+
+def _pack_geometry(writer: PayloadWriter, geometry: AnyGeometry) -> dict[str, Json]:
+    return {"key": geometry.key, **geometry.pack_constants(writer)}
+
+
+def _pack_format_3(writer: PayloadWriter, data: DetectionData) -> dict[str, Json]:
+    others = [
+        {
+            "shape": _pack_geometry(writer, geometry),
+            "truth": geometry.pack(writer, data.truth.other_shapes[key]),
+            "found": geometry.pack(writer, data.detections.other_shapes[key]),
+        }
+        for key, geometry in data.other_geometries.items()
+    ]
+    return {
+        "shapes": others,
+        "stated": list(data.stated_shapes),
+        "stated_area": writer.column(data.truth.is_area_stated),
+        "found_area": writer.column(data.detections.area),
+        "coverage": writer.column(data.detections.coverage),
+        "frequency": writer.column(list(data.class_frequency)),
+    }
 
 
 def _pack_instances(writer: PayloadWriter, geometry: AnyGeometry, instances: Instances) -> dict[str, Json]:
@@ -66,6 +102,7 @@ def unpack_detectors(reader: PayloadReader, part: Json) -> Detectors:
     require(len(typed(part, list)) <= MOST_MODELS)
     detectors = Detectors(tuple(_unpack(reader, entries, _MOST_CORRECTIONS) for entries in part))
     require(len(detectors.named) == len(part))
+    require(len(part) == 1 or all("box" in data.geometries for data in detectors.models))  # to be compared by
     return detectors
 
 
@@ -73,8 +110,7 @@ def _unpack(reader: PayloadReader, entries: Json, most_corrections: int) -> Dete
     images = reader.text(entries["images"]).to_list()
     classes = reader.text(entries["classes"]).to_list()
     require(len(set(classes)) == len(classes) <= 2 * MOST_CLASSES)
-    shape = entries.get("shape", {"key": _UNSTATED_GEOMETRY})
-    geometry = GEOMETRIES[shape["key"]].unpack_constants(reader, shape)
+    geometry = _unpack_geometry(reader, entries.get("shape", {"key": _UNSTATED_GEOMETRY}))
 
     def instances(side: Json) -> Instances:
         image = reader.numbers(side["image"], "i", low=0, high=len(images) - 1)
@@ -93,7 +129,8 @@ def _unpack(reader: PayloadReader, entries: Json, most_corrections: int) -> Dete
         Correction(typed(correction["note"], str), _unpack(reader, correction["boxes"], most_corrections=0))
         for correction in entries["mends"]
     ]
-    return DetectionData(
+    require(geometry.are_comparable(detections.shapes, truth.shapes, detections.image, truth.image))
+    data = DetectionData(
         name=typed(entries["name"], str),
         images=images,
         classes=classes,
@@ -106,6 +143,53 @@ def _unpack(reader: PayloadReader, entries: Json, most_corrections: int) -> Dete
         sizes=np.where(sizes.all(axis=0), sizes, np.nan),  # an unknown size is packed as 0
         corrections=tuple(corrections),
     )
+    if "more" in entries:
+        data = _with_format_3(reader, entries["more"], data)
+    for _, corrected in corrections:  # each is scored under the data's protocol
+        require(corrected.geometry == data.geometry)
+    return data
+
+
+def _unpack_geometry(reader: PayloadReader, entries: Json) -> AnyGeometry:
+    return GEOMETRIES[entries["key"]].unpack_constants(reader, entries)
+
+
+def _with_format_3(reader: PayloadReader, entries: Json, data: DetectionData) -> DetectionData:
+    """Return the data with its other shapes, and with what LVIS records."""
+    truth = data.truth
+    detections = data.detections
+
+    def column(key: str, kind: str, count: int, high: float = np.inf) -> Array | None:
+        if entries[key] is None:
+            return None
+        return reader.numbers(entries[key], kind, low=0, high=high).reshape(count)
+
+    geometries = {}
+    true_shapes = {}
+    detected_shapes = {}
+    for other in entries["shapes"]:
+        geometry = _unpack_geometry(reader, other["shape"])
+        key = geometry.key
+        require(key != data.geometry.key and key not in geometries)
+        geometries[key] = geometry
+        true_shapes[key] = geometry.unpack(reader, other["truth"], len(truth))
+        detected_shapes[key] = geometry.unpack(reader, other["found"], len(detections))
+        require(geometry.are_comparable(detected_shapes[key], true_shapes[key], detections.image, truth.image))
+    coverage = column("coverage", "i", len(detections), high=max(Coverage))
+    frequency = tuple(reader.text(entries["frequency"]))
+    require(coverage is None or len(frequency) == len(data.classes))
+    data = replace(
+        data,
+        other_geometries=geometries,
+        stated_shapes=tuple(entries["stated"]),
+        class_frequency=frequency,
+        truth=replace(truth, other_shapes=true_shapes, is_area_stated=column("stated_area", "b", len(truth))),
+        detections=replace(
+            detections, other_shapes=detected_shapes, area=column("found_area", "f", len(detections)), coverage=coverage
+        ),
+    )
+    require(set(data.stated_shapes) <= set(data.geometries))
+    return data
 
 
 def _unpack_truth(reader: PayloadReader, side: Json, instances: Instances) -> GroundTruth:

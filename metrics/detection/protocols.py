@@ -1,15 +1,18 @@
 """How each tool gets from detections to mAP, declared as independent rules."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, check_choice, check_whole, quoted
 from .areas import AllPointArea, Area, SampledArea, TrapezoidArea
+from .data import DetectionData
+from .geometry.declaration import OverlapRules
 
 _TEN_IOUS = tuple(np.linspace(0.5, 0.95, 10).tolist())
 
@@ -56,6 +59,25 @@ class Protocol:
     """Whether a label that repeats another exactly is dropped."""
     max_detections: int | None = None
     """How many detections are kept for each image and class."""
+    caps_whole_image: bool = False
+    """Whether that many are kept for each image instead, over all its classes."""
+    exceeds: bool = False
+    """Whether an overlap must be above the threshold, rather than reach it."""
+    ignores_unverified: bool = False
+    """Whether a detection is ignored if nobody looked for its class on its image."""
+    ignores_partly_labelled: bool = False
+    """Whether an unmatched detection is ignored if not every object of its class is labelled on its image."""
+    prob_iou: bool = False
+    area_from_box: bool = False
+    even_sigmas: bool = False
+    ignores_unlabelled: bool = True
+    """As in ``OverlapRules``."""
+    overlap: str = "IoU"
+    """What the overlap is called."""
+    caveat: str = ""
+    """What its users should know about it, for the shape that it is applied to."""
+    usual_for: tuple[str, ...] = ("box", "mask")
+    """The shapes for which it is listed. It can be asked for with any."""
     sizes: bool = False
     """Whether it also gives AP for each of ``size_ranges``, and recall for those and for ``recall_caps``."""
     size_ranges: tuple[SizeRange, ...] = _COCO_SIZES
@@ -75,11 +97,41 @@ class Protocol:
             return f"{self.ious[0]:g}"
         return "0.50, 0.55, …, 0.95"
 
+    @property
+    def is_federated(self) -> bool:
+        """Whether it needs to know which classes were looked for on each image."""
+        return self.ignores_unverified or self.ignores_partly_labelled
+
+    @property
+    def cap_words(self) -> str:
+        return "a picture" if self.caps_whole_image else "a picture and class"
+
+    def overlap_rules(self, in_pixels: bool = True) -> OverlapRules:
+        """Return what it says about measuring overlap. A pixel can be added only to lengths that are in pixels."""
+        return OverlapRules(
+            plus_one=self.plus_one and in_pixels,
+            prob_iou=self.prob_iou,
+            area_from_box=self.area_from_box,
+            even_sigmas=self.even_sigmas,
+            ignores_unlabelled=self.ignores_unlabelled,
+        )
+
     def at(self, iou: float) -> "Protocol":
         """Return the protocol with this one IoU threshold, and without the numbers by size."""
         return replace(self, ious=(iou,), sizes=False)
 
 
+_COCO = Protocol(
+    key="coco",
+    title="COCO",
+    area=SampledArea("the mean of the envelope at 101 recalls", convention="coco101", grid="float"),
+    used_by="pycocotools",
+    last_of_equals=True,
+    crowds="regions",
+    max_detections=100,
+    sizes=True,
+    usual_for=("box", "mask", "keypoints", "rotated"),
+)
 _VOC10 = Protocol(
     key="voc10",
     title="VOC 2010+",
@@ -94,16 +146,7 @@ _VOC10 = Protocol(
 PROTOCOLS = {
     protocol.key: protocol
     for protocol in (
-        Protocol(
-            key="coco",
-            title="COCO",
-            area=SampledArea("the mean of the envelope at 101 recalls", convention="coco101", grid="float"),
-            used_by="pycocotools",
-            last_of_equals=True,
-            crowds="regions",
-            max_detections=100,
-            sizes=True,
-        ),
+        _COCO,
         replace(
             _VOC10,
             key="voc07",
@@ -119,6 +162,7 @@ PROTOCOLS = {
                 "the area under the envelope's joined points, up to the last recall reached", drops=True
             ),
             used_by="Ultralytics, from 8.4.176",
+            usual_for=_COCO.usual_for,
             drops_repeats=True,
         ),
         Protocol(
@@ -132,14 +176,57 @@ PROTOCOLS = {
             best_only=True,
             drops_repeats=True,
         ),
+        replace(
+            _COCO,
+            key="lvis",
+            title="LVIS",
+            used_by="the LVIS API",
+            max_detections=300,
+            caps_whole_image=True,
+            ignores_unverified=True,
+            ignores_partly_labelled=True,
+            lower_recall_caps=(),
+            usual_for=("box", "mask"),
+        ),
+        replace(
+            _VOC10,
+            key="dota",
+            title="DOTA",
+            area=SampledArea("the mean of the envelope at 11 recalls", convention="voc07", grid="float"),
+            used_by="the DOTA kit",
+            plus_one=False,
+            exceeds=True,
+            usual_for=("rotated",),
+        ),
     )
 }
+"""As they are for boxes."""
+
+_COARSE_MASKS = (
+    "Ultralytics scores masks at a lower resolution than their images', which files cannot reproduce. "
+    "These are its rules at full resolution, so its own number will differ a little."
+)
+_FOR_SHAPE: dict[tuple[str, str], dict[str, Any]] = {
+    ("coco", "keypoints"): {"max_detections": 20, "size_ranges": _COCO_SIZES[1:], "lower_recall_caps": ()},
+    ("ultralytics", "keypoints"): {"area_from_box": True, "even_sigmas": True, "ignores_unlabelled": False},
+    ("ultralytics", "mask"): {"caveat": _COARSE_MASKS},
+    ("yolov5", "mask"): {"caveat": _COARSE_MASKS},
+    ("ultralytics", "rotated"): {
+        "prob_iou": True,
+        "caveat": "Ultralytics compares rotated boxes by ProbIoU, which is far more generous than their polygons' IoU.",
+    },
+}
+"""How a protocol's rules differ for a shape."""
 
 
-def protocol_of(key: str, iou: float | None = None, max_detections: int | None = None) -> Protocol:
-    """Return the protocol of this key, with the IoU threshold and the cap that a user gave, once they are checked."""
+def protocol_of(key: str, iou: float | None = None, max_detections: int | None = None, shape: str = "box") -> Protocol:
+    """Return a protocol for one shape, with the IoU threshold and the cap that a user gave, once they are checked."""
     check_choice(key, PROTOCOLS, "protocol")
-    protocol = PROTOCOLS[key]
+    protocol = replace(PROTOCOLS[key], **_FOR_SHAPE.get((key, shape), {}))
+    if shape != "box":
+        protocol = replace(protocol, plus_one=False)
+    if shape == "keypoints":
+        protocol = replace(protocol, overlap="OKS")
     if iou is not None:
         if not isinstance(iou, Real) or not 0 < iou <= 1:
             raise InputError(f"The IoU must be above 0 and at most 1, such as 0.5; got {quoted(iou)}.")
@@ -148,3 +235,33 @@ def protocol_of(key: str, iou: float | None = None, max_detections: int | None =
         check_whole(max_detections, "The number of detections kept", 1)
         protocol = replace(protocol, max_detections=max_detections)
     return protocol
+
+
+def protocol_for(
+    data: DetectionData, key: str = "", iou: float | None = None, max_detections: int | None = None
+) -> Protocol:
+    """Return a protocol for this data, or refuse one that cannot score it. Without a key it is the data's own."""
+    is_federated = data.detections.coverage is not None
+    if not key:
+        key = "lvis" if is_federated and data.geometry.key in PROTOCOLS["lvis"].usual_for else "coco"
+    protocol = protocol_of(key, iou, max_detections, data.geometry.key)
+    if protocol.is_federated and not is_federated:
+        raise InputError(
+            f"The {protocol.title} protocol needs ground truth whose images have 'neg_category_ids'. "
+            "This has none, so choose another protocol."
+        )
+    data.geometry.check(protocol.overlap_rules())
+    return protocol
+
+
+def usual_protocols(data: DetectionData) -> list[str]:
+    """Return the keys of the protocols that are used for such data and can score it, the data's own first."""
+    shape = data.geometry.key
+    if not any(shape in protocol.usual_for for protocol in PROTOCOLS.values()):
+        shape = "box"
+    keys = []
+    for key, protocol in PROTOCOLS.items():
+        if shape in protocol.usual_for:
+            with suppress(InputError):
+                keys.append(protocol_for(data, key).key)
+    return sorted(keys, key=lambda key: key != "lvis")

@@ -40,10 +40,17 @@ class Ranking:
         return int(self.rank_in_image.max(initial=-1)) + 1
 
 
-def ranking(data: DetectionData, max_detections: int | None) -> Ranking:
-    """Rank the detections, keeping the best ``max_detections`` of each image and class, or all of them."""
+def ranking(data: DetectionData, max_detections: int | None, whole_image: bool = False) -> Ranking:
+    """Rank the detections, keeping the best ``max_detections`` of each image and class, or all of them.
+
+    With ``whole_image``, that many are kept for each image, over all its classes.
+    """
     whole = _rank_all(data)
-    if max_detections is None or whole.most_in_an_image <= max_detections:
+    if max_detections is None:
+        return whole
+    if whole_image:
+        return _capped_over_classes(data, max_detections)
+    if whole.most_in_an_image <= max_detections:
         return whole
     return _capped(whole, max_detections)
 
@@ -73,7 +80,24 @@ def _rank_all(data: DetectionData) -> Ranking:
 
 @memoize(keep=2)
 def _capped(whole: Ranking, max_detections: int) -> Ranking:
-    kept = np.flatnonzero(whole.rank_in_image < max_detections)
+    return _only(whole, np.flatnonzero(whole.rank_in_image < max_detections))
+
+
+@memoize(keep=2)
+def _capped_over_classes(data: DetectionData, max_detections: int) -> Ranking:
+    """Of equal scores, those that come first in the file are kept, as by the LVIS API."""
+    whole = _rank_all(data)
+    image = data.detections.image
+    if np.bincount(image).max(initial=0) <= max_detections:
+        return whole
+    rows = by_falling_score(data.detections.score)
+    rows = rows[stable_order(image[rows], len(data.images))]
+    is_kept = np.empty(len(rows), bool)
+    is_kept[rows] = positions_in_runs(image[rows]) < max_detections
+    return _only(whole, np.flatnonzero(is_kept[whole.rows]))
+
+
+def _only(whole: Ranking, kept: Array) -> Ranking:
     return Ranking(
         rows=whole.rows[kept],
         rank_in_image=whole.rank_in_image[kept],

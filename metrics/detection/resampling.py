@@ -59,6 +59,7 @@ def _class_matches(data: DetectionData, protocol: Protocol, image_positions: Arr
         part = matches.ranked.of_class(label)
         tp_bits = matches.is_tp[part]
         matched_bits = tp_bits | matches.is_ignored[part]
+        matched_bits[~matches.can_be_false[0, part]] = -1  # it is ignored wherever it is no true positive
         ever_matched = np.flatnonzero(matched_bits)
         by_iou = []
         for iou in range(len(protocol.ious)):

@@ -12,7 +12,7 @@ from ..core.thresholds import Rule, choose
 from ..present.summary import Mark, Scene
 from .data import DetectionData
 from .errors import BACKGROUND
-from .protocols import PROTOCOLS, Protocol
+from .protocols import Protocol, protocol_for, usual_protocols
 from .verdicts import Nearest, judge, nearest
 
 _MOST_DRAWN = 100
@@ -44,7 +44,6 @@ def iou_text(iou: float) -> str:
 def reasons(data: DetectionData, protocol: Protocol, rows: Array) -> Iterator[Reason]:
     """Yield the verdict of each of the ranked detections ``rows``, under a protocol that has one IoU threshold."""
     verdicts = judge(data, protocol)
-    (threshold,) = protocol.ious
     near = nearest(data, protocol, rows)
     for position, row in enumerate(rows):
         name = quoted(data.classes[verdicts.ranked.label[row]])
@@ -52,15 +51,33 @@ def reasons(data: DetectionData, protocol: Protocol, rows: Array) -> Iterator[Re
         if verdicts.is_tp[row]:
             yield Reason("right", verdicts.iou[row], f"It finds an object of the class {name}.", matched)
         elif matched >= 0:
-            what = "a crowd" if data.truth.crowd[matched] else "a difficult object"
-            yield Reason("ignored", verdicts.iou[row], f"It lies on {what}, so it counts neither way.", matched)
+            what = {
+                "crowd": "a crowd",
+                "difficult": "a difficult object",
+                "no keypoints": "an object without keypoints",
+            }
+            why = f"It lies on {what[_why_uncounted(data, matched)]}, so it counts neither way."
+            yield Reason("ignored", verdicts.iou[row], why, matched)
+        elif not verdicts.is_fp[row]:
+            why = f"Not every {name} on this picture was labelled, so it counts neither way."
+            yield Reason("ignored", near.own_iou[position], why, -1)
         else:
-            why, truth = _why_false(data, near, position, name=name, threshold=threshold)
+            why, truth = _why_false(data, near, position, name=name, protocol=protocol)
             yield Reason("false", near.own_iou[position], why, truth)
 
 
-def _why_false(data: DetectionData, near: Nearest, position: int, *, name: str, threshold: float) -> tuple[str, int]:
+def _why_uncounted(data: DetectionData, row: int) -> str:
+    """Return, in a word or two, why an object does not count."""
+    if data.truth.crowd[row]:
+        return "crowd"
+    if data.truth.shapes.take(np.array([row])).is_unlabelled()[0]:
+        return "no keypoints"
+    return "difficult"
+
+
+def _why_false(data: DetectionData, near: Nearest, position: int, *, name: str, protocol: Protocol) -> tuple[str, int]:
     """Return why the detection at ``position`` of ``near`` is a false positive, and the object concerned or -1."""
+    (threshold,) = protocol.ious
     own = near.own[position]
     own_iou = near.own_iou[position]
     other = near.other[position]
@@ -70,11 +87,11 @@ def _why_false(data: DetectionData, near: Nearest, position: int, *, name: str, 
         also = f" It also lies on {other_name}." if other_iou >= threshold else ""
         return f"An earlier detection had found its object.{also}", own
     if other_iou >= threshold and own_iou < BACKGROUND:
-        return f"It lies on {other_name}, with an IoU of {iou_text(other_iou)}.", other
+        return f"It lies on {other_name}, with an {protocol.overlap} of {iou_text(other_iou)}.", other
     if own_iou >= BACKGROUND or own_iou > other_iou:
         return f"It overlaps the nearest {name} by less than {threshold:g}.", own
     if other_iou > BACKGROUND:
-        return f"It partly covers {other_name}, with an IoU of {iou_text(other_iou)}.", other
+        return f"It partly covers {other_name}, with an {protocol.overlap} of {iou_text(other_iou)}.", other
     return "There is no object under it.", -1
 
 
@@ -111,7 +128,7 @@ def scene(data: DetectionData, protocol: Protocol, confidence: float, highlight:
     else:
         caption = painter.tally()
     if max(len(painter.kept), len(painter.objects)) > _MOST_DRAWN:
-        caption += f" Only {_MOST_DRAWN} of each side's boxes are drawn."
+        caption += f" Only {_MOST_DRAWN} of each side are drawn."
 
     name = data.images[highlight.image]
     thumbnail = ""
@@ -129,6 +146,7 @@ class _Painter:
     def __init__(self, data: DetectionData, protocol: Protocol, confidence: float, highlight: Highlight) -> None:
         self.data = data
         self.highlight = highlight
+        self.overlap = protocol.overlap
         self.verdicts = judge(data, protocol)
         self.is_found = self.verdicts.is_found_at(confidence)
         ranked = self.verdicts.ranked
@@ -157,7 +175,7 @@ class _Painter:
         for row, reason in self.reasons.items():
             label = ranked.label[row]
             tag = f"{SIGNS[reason.verdict]} {self.data.classes[label]} {score_text(ranked.score[row])}"
-            words = f"{tag}, IoU {iou_text(reason.iou)}: {reason.verdict}. {reason.why}"
+            words = f"{tag}, {self.overlap} {iou_text(reason.iou)}: {reason.verdict}. {reason.why}"
             is_faint = self.highlight.fades(label, is_subject=row == self.highlight.detection)
             box, strokes = self.data.detections.shapes.drawing(ranked.rows[row]).in_shares_of(*self.frame)
             marks[row] = Mark(box=box, strokes=strokes, kind=reason.verdict, tag=tag, words=words, faint=is_faint)
@@ -180,7 +198,7 @@ class _Painter:
         name = self.data.classes[self.data.truth.label[row]]
         detection = self.verdicts.matched_detection[row]
         if not self.verdicts.is_counted[row]:
-            what = "crowd" if self.data.truth.crowd[row] else "difficult"
+            what = _why_uncounted(self.data, row)
             return "ignored", f"– {name}, {what}", f"– {name}: {what}, so not counted."
         if self.is_found[row] or detection in self.reasons:
             return "object", "", f"{name}: an object, found."
@@ -243,7 +261,7 @@ def telling_order(data: DetectionData) -> Array:
 
     No setting changes the order, so the image on screen stays put.
     """
-    protocol = PROTOCOLS["coco"].at(0.5)
+    protocol = protocol_for(data, usual_protocols(data)[0]).at(0.5)
     confidence = choose(judge(data, protocol).curve(None), Rule()).point.threshold
     counts = counts_by_image(data, protocol, confidence)
     has_file = np.zeros(len(data.images), bool)

@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -14,10 +15,10 @@ from .geometry.boxes import BOX, Boxes
 
 WIDTH = 640
 HEIGHT = 480
-_CELLS = np.array([(x, y) for x in (115, 320, 525) for y in (125, 355)])
+CELLS = np.array([(x, y) for x in (115, 320, 525) for y in (125, 355)])
 """Each object has a cell of the image to itself."""
 _STAR = [(0.5, 0), (0.63, 0.36), (1, 0.38), (0.7, 0.62), (0.81, 1), (0.5, 0.78), (0.19, 1), (0.3, 0.62), (0, 0.38)]
-_SHAPES = {
+OUTLINES = {
     "circle": [((1 + np.cos(turn)) / 2, (1 + np.sin(turn)) / 2) for turn in np.linspace(0, 2 * np.pi, 65)],
     "square": [(0, 0), (1, 0), (1, 1), (0, 1)],
     "triangle": [(0.5, 0), (1, 1), (0, 1)],
@@ -42,16 +43,30 @@ class Faults:
     misses: float = 0.1
 
 
-def _draw_scene(label: Array, boxes: Array, image_height: int = HEIGHT) -> bytes:
+def outline_of(label: int, box: Array, radians: float = 0) -> Array:
+    """Return (points, 2): a class's outline in a box, turned clockwise about its centre."""
+    centred = (np.array(list(OUTLINES.values())[label]) - 0.5) * box[2:]
+    cos = np.cos(radians)
+    sin = np.sin(radians)
+    return centred @ np.array([[cos, sin], [-sin, cos]]) + box[:2] + box[2:] / 2
+
+
+def _draw_scene(label: Array, boxes: Array, radians: Array, image_height: int = HEIGHT) -> bytes:
     """Return an image of the shapes. It is drawn at twice its size and then reduced, which smooths their edges."""
     image = Image.new("RGB", (2 * WIDTH, 2 * image_height), "#eef2f6")
-    outlines = list(_SHAPES.values())
-    for shape, (left, top, width, height) in zip(label, 2 * boxes.T, strict=True):
-        outline = [(left + x * width, top + y * height) for x, y in outlines[shape]]
-        ImageDraw.Draw(image).polygon(outline, _INKS[shape])
+    for shape, box, angle in zip(label, boxes.T, radians, strict=True):
+        ImageDraw.Draw(image).polygon((2 * outline_of(shape, box, angle)).ravel().tolist(), _INKS[shape])
     buffer = io.BytesIO()
     image.reduce(2).save(buffer, "BMP")
     return buffer.getvalue()
+
+
+def scene_images(names: list[str], truth: GroundTruth, boxes: Array, radians: Array) -> ImageStore:
+    """Return each scene's image, which is drawn only when it is shown. The objects are in the order of their scenes."""
+    edges = np.searchsorted(truth.image, np.arange(len(names) + 1))
+    parts = [slice(start, end) for start, end in pairwise(edges)]
+    drawings = [partial(_draw_scene, truth.label[part], boxes[:, part], radians[part]) for part in parts]
+    return ImageStore(dict(zip(names, drawings, strict=True)))
 
 
 def _random_squares(rng: np.random.Generator, centres: Array) -> Array:
@@ -72,10 +87,10 @@ def _jittered(rng: np.random.Generator, boxes: Array, amount: Array) -> Array:
 def _random_truth(rng: np.random.Generator, scenes: int) -> GroundTruth:
     """Return from two to six objects for each scene, in cells chosen at random."""
     object_counts = rng.integers(2, 7, (scenes, 1))
-    is_filled = rng.permuted(np.arange(len(_CELLS)) < object_counts, axis=1)
+    is_filled = rng.permuted(np.arange(len(CELLS)) < object_counts, axis=1)
     image, cell = np.nonzero(is_filled)
-    label = rng.choice(len(_SHAPES), len(image), p=_SHARES)
-    return GroundTruth.unmarked(image=image, label=label, shapes=Boxes(_random_squares(rng, _CELLS[cell])))
+    label = rng.choice(len(OUTLINES), len(image), p=_SHARES)
+    return GroundTruth.unmarked(image=image, label=label, shapes=Boxes(_random_squares(rng, CELLS[cell])))
 
 
 def _random_detections(rng: np.random.Generator, truth: GroundTruth, scenes: int, faults: Faults) -> Detections:
@@ -85,7 +100,7 @@ def _random_detections(rng: np.random.Generator, truth: GroundTruth, scenes: int
     """
     count = len(truth)
     true_boxes = Boxes.around(truth.shapes).xywh
-    class_count = len(_SHAPES)
+    class_count = len(OUTLINES)
     hardness = _HARDNESS[truth.label] * (70 / true_boxes[2]) ** 0.3  # small objects are harder
     looseness = rng.exponential(size=count)
     is_seen = rng.random(count) ** hardness >= faults.misses
@@ -129,18 +144,16 @@ def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated dete
     truth = _random_truth(np.random.default_rng(seed), scenes)
     detections = _random_detections(np.random.default_rng([seed, luck]), truth, scenes, faults)
     names = [f"scene {number + 1}" for number in range(scenes)]
-    starts = np.searchsorted(truth.image, np.arange(1, scenes))
     true_boxes = Boxes.around(truth.shapes).xywh
-    by_scene = zip(names, np.split(truth.label, starts), np.split(true_boxes, starts, axis=1), strict=True)
     return DetectionData(
         name=name,
         images=names,
-        classes=list(_SHAPES),
+        classes=list(OUTLINES),
         geometry=BOX,
         truth=truth,
         detections=detections,
         sizes=np.tile([[WIDTH], [HEIGHT]], scenes).astype(float),
-        image_store=ImageStore({scene: partial(_draw_scene, label, boxes) for scene, label, boxes in by_scene}),
+        image_store=scene_images(names, truth, true_boxes, np.zeros(len(truth))),
     )
 
 
@@ -156,10 +169,10 @@ def one_scene(left: float, top: float) -> DetectionData:
     return DetectionData(
         name="One scene",
         images=[name],
-        classes=list(_SHAPES),
+        classes=list(OUTLINES),
         geometry=BOX,
         truth=GroundTruth.unmarked(image=image, label=label, shapes=Boxes(true_boxes)),
         detections=Detections(image=image, label=label, shapes=Boxes(detected_boxes), score=score),
         sizes=np.array([[WIDTH], [height]], float),
-        image_store=ImageStore({name: partial(_draw_scene, label, true_boxes, height)}),
+        image_store=ImageStore({name: partial(_draw_scene, label, true_boxes, np.zeros(3), height)}),
     )

@@ -112,7 +112,7 @@ def judge(data: DetectionData, protocol: Protocol) -> Verdicts:
     return Verdicts(
         ranked=matches.ranked,
         is_tp=(matches.is_tp & 1) != 0,
-        is_fp=matched_truth < 0,
+        is_fp=(matched_truth < 0) & matches.can_be_false[0],
         matched_truth=matched_truth,
         iou=iou,
         is_counted=is_counted,
@@ -147,7 +147,7 @@ def nearest(data: DetectionData, protocol: Protocol, rows: Array, min_iou: float
         truth_group=truth.image[objects],
         min_iou=min_iou,
         truth_area=truth.area[objects],
-        plus_one=protocol.plus_one and data.in_pixels,
+        rules=protocol.overlap_rules(data.in_pixels),
     )
     pairs = pairs._replace(truth=objects[pairs.truth])
 

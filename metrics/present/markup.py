@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..core.lazy_import import pd
-from .drawing import Stroke
+from .drawing import Drawing, Stroke
 from .summary import Gallery, Mark, RankedResults, ResultItem, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
@@ -146,7 +146,7 @@ def _scene(scene: Scene) -> str:
         f'<figure class="ap-scene"><div class="ap-frame" role="img" aria-label="{escape(scene.title)}" '
         f'style="--aspect:{scene.aspect:.4f}">{_image(scene.picture)}{marks}</div>'
         f"<figcaption>{element('b', scene.title)} {escape(scene.caption)}</figcaption>"
-        f"<details><summary>Every box, with its IoU and verdict</summary><ul>{lines}</ul></details></figure>"
+        f"<details><summary>Every detection and object, with its verdict</summary><ul>{lines}</ul></details></figure>"
     )
 
 
@@ -217,3 +217,13 @@ def overlap(iou: float) -> str:
     )
     words = f"IoU is the area that two boxes share, divided by the area that they cover. These two have {iou:g}."
     return f'<div class="ap-overlap"><div class="ap-squares">{boxes}</div>{element("p", words, "small")}</div>'
+
+
+def overlap_of_shapes(true: Drawing, detected: Drawing, words: str) -> str:
+    """Return an object and a detection, given as shares of a square, beside a sentence on how they overlap."""
+    marks = [
+        Mark(box=true.box, strokes=true.strokes, kind="object", tag="", words=""),
+        Mark(box=detected.box, strokes=detected.strokes, kind="right", tag="", words=""),
+    ]
+    drawn = "".join(map(_strokes, marks))
+    return f'<div class="ap-overlap"><div class="ap-squares">{drawn}</div>{element("p", words, "small")}</div>'

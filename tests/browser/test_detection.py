@@ -1,5 +1,7 @@
 """Real folders, and what only a pointer can do."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
@@ -46,3 +48,25 @@ def test_a_report_draws_its_charts_beside_its_pictures(app, visit, tmp_path):
     visitor.requests.clear()
     expect(visitor.page.locator(".js-plotly-plot")).to_have_count(2)
     expect(visitor.page.locator(".ap-frame img")).to_have_count(1)
+
+
+@pytest.mark.parametrize(
+    ("paths", "value"),
+    [
+        (["hituav"], "0.4619"),
+        (["people/results.json", "people/truth.json"], "0.8609"),
+        (["coco100/masks/instances_val2014_fakesegm100_results.json", "coco100/instances_val2014_100.json"], "0.3195"),
+    ],
+    ids=["rotated", "keypoints", "masks"],
+)
+def test_other_shapes_from_upload_to_a_link(app, visit, shared, tmp_path, paths, value):
+    files = [shared / "public" / path for path in paths]
+    owner = visit(f"{app.url}/detection")
+    if files[0].is_dir():  # which has the same data in several forms
+        unused = shutil.ignore_patterns("labelTxt", "rolabelimg", "task1", "upright", "*.csv")
+        owner.upload_folder(shutil.copytree(files[0], tmp_path / "project", ignore=unused))
+    else:
+        owner.upload(*files, role="boxes")
+    owner.sees(f"mAP is {value}")
+    reader = visit(owner.link(store=value != "0.8609"), stranger=True).sees(f"mAP is {value}")
+    expect(reader.main.locator(".ap-frame .ap-strokes").first).to_be_visible()

@@ -10,12 +10,14 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 
-def twelve(results, truth):
+def twelve(results, truth, iou_type="bbox", sigmas=None):
     with contextlib.redirect_stdout(io.StringIO()):
         known = COCO()
         known.dataset = copy.deepcopy(truth)
         known.createIndex()
-        run = COCOeval(known, known.loadRes(copy.deepcopy(results)), "bbox")
+        run = COCOeval(known, known.loadRes(copy.deepcopy(results)), iou_type)
+        if sigmas is not None:
+            run.params.kpt_oks_sigmas = np.array(sigmas)
         run.evaluate()
         run.accumulate()
         run.summarize()

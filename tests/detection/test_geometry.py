@@ -68,7 +68,7 @@ class Intervals(Shapes):
 class IntervalGeometry(Geometry):
     key = "interval"
 
-    def overlap(self, detections, truth, pairs, *, plus_one):
+    def overlap(self, detections, truth, pairs, rules):
         start, end = detections.take(pairs.detection).identity()
         true_start, true_end = truth.take(pairs.truth).identity()
         shared = (np.minimum(end, true_end) - np.maximum(start, true_start)).clip(0)
@@ -90,9 +90,11 @@ class NearnessGeometry(IntervalGeometry):
 
     sigma: float
     key = "nearness"
-    can_overlap_apart = True
 
-    def overlap(self, detections, truth, pairs, *, plus_one):
+    def can_overlap_apart(self, rules):
+        return True
+
+    def overlap(self, detections, truth, pairs, rules):
         gaps = detections.take(pairs.detection).identity() - truth.take(pairs.truth).identity()
         return np.exp(-np.abs(gaps).max(axis=0) / (self.sigma * pairs.truth_area))
 

@@ -54,6 +54,9 @@ CASES = {
     "handwriting": ("detection", (), {"boxes": "handwriting"}),
     "COCO's files": ("detection", (results(), ("-b c.json", results(FOUND[1:])[1]), *TRUTHS["coco"][1].items()), {}),
     "folders": ("detection", (*DETECTIONS["corners"][1].items(), *TRUTHS["voc"][1].items()), {"confidence": 0.7}),
+    "simulated masks": ("detection", (), {"scenes": 5, "shape": "mask", "bridge": "box"}),
+    "simulated keypoints": ("detection", (), {"scenes": 5, "shape": "keypoints"}),
+    "simulated rotated boxes": ("detection", (), {"scenes": 5, "shape": "rotated"}),
     "label lists": ("search", (), {"search": "generated", "k": 3, "map": "min"}),
     "runs": (
         "search",

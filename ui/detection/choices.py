@@ -7,7 +7,7 @@ import streamlit as st
 from metrics.detection.summary.base import DetectionSummary
 from metrics.detection.summary.mistakes import EVERY
 from metrics.detection.summary.overview import Overview
-from metrics.present import markup
+from ui.detection.lesson import show_overlap
 from ui.settings.fields import Setting
 from ui.shell import controls, show
 from ui.shell.callbacks import button
@@ -18,13 +18,13 @@ _LISTED = 300
 """Images. Any other can be typed."""
 
 
-def iou(page: Page, drawn: bool = False) -> None:
-    """The slider for the IoU threshold. If ``drawn``, two boxes beside it overlap by that much."""
+def iou(page: Page, summary: DetectionSummary, drawn: bool = False) -> None:
+    """The slider for the IoU threshold. If ``drawn``, two shapes beside it overlap by that much."""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="iou"):
         with show.expert("iou"):
-            controls.slider("IoU needed", "iou", step=0.05)
+            controls.slider(f"{summary.overlap} needed", "iou", step=0.05)
         if drawn:
-            st.html(markup.overlap(page.view.iou))
+            show_overlap(summary.data.geometry.key, page.view.iou)
 
 
 def label(summary: DetectionSummary, every: bool = True, **resets: Setting) -> None:

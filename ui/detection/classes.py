@@ -22,5 +22,5 @@ def show_classes_and_sizes(page: Page) -> None:
             button("See its mistakes", choices.open_mistakes, page, name)
             button("Open its table", lambda: page.go("table", label=name, box=1, picture=""))
 
-    slots: layout.Slots = {"controls": choose_protocol, "class": choose_class}
+    slots: layout.Slots = {"controls": lambda: choose_protocol(summary), "class": choose_class}
     layout.draw(summary.full(), slots, {"classes": choices.class_click(page, names)})

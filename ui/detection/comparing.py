@@ -2,12 +2,14 @@
 
 from functools import partial
 
+import streamlit as st
+
 from metrics.detection.kind import DETECTION
 from metrics.detection.summary.comparison import DetectorComparison
 from metrics.samples.handwriting import handwriting
 from metrics.share_payload import SharePayload
 from ui.detection import choices
-from ui.detection.opening import choose_protocol, settings_of, show_notes
+from ui.detection.opening import choose_protocol, choose_shape, settings_of, settle_protocol, show_notes
 from ui.detection.picker import DetectionPicker, simulated
 from ui.detection.recipes import recipe_for
 from ui.shell import comparison, controls, layout, show
@@ -30,22 +32,27 @@ def show_detectors(page: Page) -> None:
         detectors = simulated(page.visit, with_baseline=True)
         is_own = False
         why = f"The simulated detector is set against a fixed baseline, which is simulated too. {fix}"
-    summary = DetectorComparison(detectors, settings_of(page), view.baseline, view.rival)
     payload = SharePayload(DETECTION, detectors) if is_own else SharePayload()
+    detectors = detectors.in_shape(view.shape)
+    settle_protocol(picker, detectors.models[0])
+    summary = DetectorComparison(detectors, settings_of(page), view.baseline, view.rival)
+    rival = summary.each[summary.rival]
     page.screen = Screen(summary, payload, comparison.names(view, detectors.named))
     both = [detectors.named[summary.rival], detectors.named[summary.baseline]]
     page.recipe = partial(recipe_for, page, both, [summary.resampling], {})
-    show.heading(*summary.heading())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.heading(*summary.heading())
+        choose_shape(detectors, rival.data)
     show.text(why, "small")
     show_notes(picker, summary.notes(), summary.advice)
 
     def choose() -> None:
         with controls.row():
             comparison.choose_baseline(list(detectors.named), summary.baseline, width=200)
-            choose_protocol()
+            choose_protocol(rival)
 
     def choose_rival() -> None:
         if len(summary.others) > 1:
             controls.select("Detector", summary.others, controls.setting("rival", summary.rival), width=260)
 
-    layout.draw(summary.full(), {"controls": choose, "rival": choose_rival, "iou": partial(choices.iou, page)})
+    layout.draw(summary.full(), {"controls": choose, "rival": choose_rival, "iou": partial(choices.iou, page, rival)})

@@ -15,7 +15,7 @@ def show_confidence(page: Page) -> None:
     def choose() -> None:
         with controls.row():
             rule(page, summary.choice, setting="confidence_rule", by_hand="confidence")
-            choose_protocol()
-            choices.iou(page)
+            choose_protocol(summary)
+            choices.iou(page, summary)
 
     layout.draw(summary.full(), {"controls": choose})

@@ -1,4 +1,4 @@
-"""The tour's step from IoU to mAP."""
+"""Showing what overlap is: beside the IoU slider, and in the tour's step from IoU to mAP."""
 
 import streamlit as st
 
@@ -6,13 +6,30 @@ from metrics.core.text import ap_text
 from metrics.detection.geometry.boxes import Boxes
 from metrics.detection.scenes import Highlight, iou_text, reasons
 from metrics.detection.simulated import one_scene
+from metrics.detection.simulated_shapes import example_pair
 from metrics.detection.summary.base import DetectionSettings
 from metrics.detection.summary.overview import Overview
+from metrics.present import markup
 from metrics.present.summary import Stat
 from ui.live.box import live_box
 from ui.settings.view import bounds
 from ui.shell import show
 from ui.shell.page import Page
+
+_MEANINGS = {
+    "mask": "IoU is the pixels that two masks share, divided by the pixels that they cover.",
+    "keypoints": "OKS is how near a pose's points are to the true ones, for the object's size, from 0 to 1.",
+    "rotated": "IoU is the area that two rotated boxes share, divided by the area that they cover.",
+}
+
+
+def show_overlap(shape: str, overlap: float) -> None:
+    """Draw two shapes of one kind that overlap by this much, beside what that means."""
+    if shape not in _MEANINGS:
+        st.html(markup.overlap(overlap))
+        return
+    words = f"{_MEANINGS[shape]} These two have {overlap:g}."
+    st.html(markup.overlap_of_shapes(*example_pair(shape, overlap), words))
 
 
 def drag_a_box(page: Page) -> None:
@@ -42,3 +59,7 @@ def drag_a_box(page: Page) -> None:
             ]
         )
         show.text("Your box is the most confident one. While it is false, a circle is missed and precision falls too.")
+    with st.expander("Outlines, poses and turned boxes are graded in the same way"):
+        for column, shape in zip(st.columns(len(_MEANINGS)), _MEANINGS, strict=True):
+            with column:
+                show_overlap(shape, summary.settings.iou)

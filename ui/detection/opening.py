@@ -6,19 +6,21 @@ from typing import TypeVar
 
 import streamlit as st
 
+from metrics.core.errors import InputError
 from metrics.core.memo import memoize
 from metrics.detection.data import DetectionData, Detectors
+from metrics.detection.geometry import GEOMETRIES
 from metrics.detection.kind import DETECTION
-from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.protocols import PROTOCOLS, usual_protocols
 from metrics.detection.summary.base import DetectionSettings, DetectionSummary
 from metrics.share_payload import SharePayload
 from ui.detection.picker import DetectionPicker
 from ui.detection.recipes import recipe
 from ui.shell import controls, show
+from ui.shell.asking import Unanswered
 from ui.shell.page import Page, Screen
 
 Asked = TypeVar("Asked", bound=DetectionSummary)
-PROTOCOL_TITLES = {key: protocol.title for key, protocol in PROTOCOLS.items()}
 
 
 def settings_of(page: Page) -> DetectionSettings:
@@ -46,9 +48,44 @@ def _one_of(detectors: Detectors, name: str) -> Detectors:
     return Detectors((detectors.named[name],))
 
 
-def choose_protocol(label: str = "Protocol") -> None:
+def protocol_titles(data: DetectionData, *also: str) -> dict[str, str]:
+    """The titles of the protocols that are usual for the data, and of any others that are named, by their keys."""
+    return {key: PROTOCOLS[key].title for key in (*usual_protocols(data), *also)}
+
+
+def choose_protocol(summary: DetectionSummary, label: str = "Protocol") -> None:
     """The select box for the rules that the number follows."""
-    controls.select(label, PROTOCOL_TITLES, controls.setting("protocol"), width=150)
+    key = summary.protocol.key
+    controls.select(label, protocol_titles(summary.data, key), controls.setting("protocol", key), width=150)
+
+
+def choose_shape(detectors: Detectors, shown: DetectionData) -> None:
+    """The switch between the shapes that the files have, if every detector has more than one."""
+    keys = [key for key in shown.stated_shapes if all(key in data.geometries for data in detectors.models)]
+    titles = {key: shown.geometries[key].plural.capitalize() for key in (*keys, shown.geometry.key)}
+    if len(titles) > 1:
+        controls.segments("Shape", titles, controls.setting("shape", shown.geometry.key, bridge=""))
+
+
+def settle_protocol(picker: DetectionPicker, data: DetectionData) -> None:
+    """Drop a protocol that was chosen for other data and cannot score this. Ask for any σ that are missing."""
+    page = picker.page
+    for setting in ("protocol", "bridge"):
+        key = getattr(page.view, setting)
+        is_lacking = key in GEOMETRIES and key not in data.geometries
+        if is_lacking or (key == "lvis" and data.detections.coverage is None):
+            page.visit.view = page.view.without(setting)
+    if (
+        page.view.bridge in PROTOCOLS
+        and data.geometry.key == "keypoints"
+        and page.view.bridge not in usual_protocols(data)
+    ):
+        page.visit.view = page.view.without("bridge")
+    try:
+        settings_of(page).protocol_for(data)
+    except InputError as error:
+        picker.ask_for_sigmas(error)
+        raise Unanswered from None
 
 
 def show_notes(picker: DetectionPicker, notes: Sequence[str], advice: Sequence[str]) -> None:
@@ -64,10 +101,13 @@ def open_question(page: Page, ask: Callable[[DetectionData, DetectionSettings], 
     """Draw the data picker, the title and any notes. Returns the summary that ``ask`` makes of the chosen detector."""
     picker = DetectionPicker(page)
     detectors, is_own = picker.pick()
-    data = detectors.named.get(page.view.detector, detectors.models[-1])
+    loaded = detectors.named.get(page.view.detector, detectors.models[-1])
+    data = alone(detectors, loaded.name).in_shape(page.view.shape).models[0]
+    settle_protocol(picker, data)
     summary = ask(data, settings_of(page))
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(*summary.heading())
+        choose_shape(Detectors((data,)), data)
         if len(detectors.models) > 1:
             controls.select("Detector", list(detectors.named), controls.setting("detector", data.name), width=200)
     payload = SharePayload()

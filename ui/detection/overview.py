@@ -21,9 +21,9 @@ def show_overview(page: Page) -> None:
 
     def choose() -> None:
         with controls.row():
-            choose_protocol()
+            choose_protocol(summary)
             choices.label(summary, picture="")
-            choices.iou(page, drawn=True)
+            choices.iou(page, summary, drawn=True)
 
     def choose_image() -> None:
         choices.image(page, summary)
@@ -37,7 +37,7 @@ def _interval(page: Page, summary: Overview) -> None:
     """Say how sure the mAP is, once the resampling is done."""
     last = page.visit.kind_state(DETECTION).last
     detectors = last[1] if last else DetectionPicker(page).opening()
-    detector = alone(detectors, summary.data.name)
+    detector = alone(detectors, summary.data.name).in_shape(summary.data.geometry.key)
     resamples = DetectorComparison(detector, summary.settings)
     if when_ready(resampled, detector, resamples.resampling) is None:
         show.text("How sure is it? Resampling…", "small")

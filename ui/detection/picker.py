@@ -9,13 +9,16 @@ import streamlit as st
 from metrics.core.errors import InputError, Note, Option
 from metrics.core.memo import memoize
 from metrics.detection.box_formats import BOX_FORMATS
-from metrics.detection.data import Detectors
+from metrics.detection.data import DetectionData, Detectors
+from metrics.detection.geometry import GEOMETRIES
 from metrics.detection.kind import DETECTION
-from metrics.detection.options import DetectionOptions, class_map_of, size_of
+from metrics.detection.options import DetectionOptions, class_map_of, sigmas_of, size_of
 from metrics.detection.read.formats.pointing import ColumnsNeeded
 from metrics.detection.read.groups import bundled
 from metrics.detection.simulated import Faults, simulate
+from metrics.detection.simulated_shapes import with_shape
 from metrics.detection.uploads import DetectionFiles, DetectionRole
+from metrics.detection.written_shapes import ANGLES
 from metrics.kind import MAIN, Files
 from metrics.samples import DIGITS_CREDIT
 from metrics.samples.handwriting import handwriting
@@ -25,6 +28,7 @@ from ui.settings.detection import DETECTION_SOURCES
 from ui.settings.fields import Setting
 from ui.settings.view import View
 from ui.shell import controls, memory, show
+from ui.shell.callbacks import button
 from ui.shell.picker import Picker
 from ui.shell.uploads import outcome, uploader
 from ui.shell.visit import Visit
@@ -39,6 +43,7 @@ _FAULTS = {
 _BASELINE = Faults(loose=0.4, confused=0.15, misses=0.2)
 _HANDWRITING = f"A small trained network finds real digits, laid out on pages by code. Data: {DIGITS_CREDIT}"
 _FIX_LABELS = {
+    Option.ANGLES: "Read them that way",
     Option.BOXES: "Read them that way",
     Option.TRUTH_BOXES: "Read the truth that way",
     Option.CLASS_SHIFT: "Shift the classes",
@@ -50,9 +55,15 @@ _FIX_LABELS = {
 }
 
 
-def _simulate(scenes: int, seed: int, faults: Faults, with_baseline: bool) -> Detectors:
-    baseline = [simulate(scenes, seed, _BASELINE, "Simulated baseline", luck=1)] if with_baseline else []
-    detectors = Detectors((*baseline, simulate(scenes, seed, faults)))
+def _simulate(scenes: int, seed: int, faults: Faults, shape: str, with_baseline: bool) -> Detectors:
+    def detector(faults: Faults, name: str, luck: int) -> DetectionData:
+        boxes = simulate(scenes, seed, faults, name, luck)
+        return boxes if shape == "box" else with_shape(boxes, shape, faults, seed, luck)
+
+    models = [detector(faults, "Simulated detector", luck=0)]
+    if with_baseline:
+        models.insert(0, detector(_BASELINE, "Simulated baseline", luck=1))
+    detectors = Detectors(tuple(models))
     return memory.claim(detectors, DETECTION.weigh(detectors))
 
 
@@ -61,8 +72,8 @@ _usual = cache(partial(_simulate, View.scenes, View.seed, Faults()))
 
 
 @memoize(keep=2)
-def _visitors(visit: Visit, scenes: int, seed: int, faults: Faults, with_baseline: bool) -> Detectors:
-    return _simulate(scenes, seed, faults, with_baseline)
+def _visitors(visit: Visit, scenes: int, seed: int, faults: Faults, shape: str, with_baseline: bool) -> Detectors:
+    return _simulate(scenes, seed, faults, shape, with_baseline)
 
 
 def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
@@ -70,7 +81,8 @@ def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
     view = visit.view
     recipe = view.scenes, view.seed, Faults(**{name: getattr(view, name) for name in _FAULTS})
     is_usual = recipe == (View.scenes, View.seed, Faults())
-    return _usual(with_baseline) if is_usual else _visitors(visit, *recipe, with_baseline)
+    shape = view.shape or "box"
+    return _usual(shape, with_baseline) if is_usual else _visitors(visit, *recipe, shape, with_baseline)
 
 
 def _said(options: DetectionOptions) -> list[str]:
@@ -82,6 +94,7 @@ def _said(options: DetectionOptions) -> list[str]:
         options.rescale and f"boxes scaled back from {options.rescale}",
         options.drop_repeats and "identical detections once",
         options.join_images and f"images joined by {options.join_images}",
+        options.angles and f"angles in {ANGLES[options.angles][0]}",
         options.as_is and "the detections as they stand",
     ]
     return [one for one in words if isinstance(one, str)]
@@ -237,6 +250,7 @@ class DetectionPicker(Picker[Detectors]):
                 **controls.bind(f"class_map_{hash(file)}", renames, partial(self._set_class_map, file)),
             )
             st.text_input("The network's scale", placeholder="Such as letterboxed:640x640", **binding(file, "rescale"))
+            self._shape_options(files, result, binding(file, "angles"))
             st.toggle("Count identical detections once", **binding(file, "drop_repeats"))
             st.toggle("Skip images without detections", **binding("", "skip_missing"))
             controls.encoding(
@@ -245,7 +259,49 @@ class DetectionPicker(Picker[Detectors]):
                 lambda name: self.kind_state.files.update(upload=replace(files, encoding=name)),
             )
 
+    def _shape_options(self, files: DetectionFiles, result: Detectors | InputError, angles: controls.Binding) -> None:
+        """Draw the options that only some shapes need."""
+        if isinstance(result, InputError) or "keypoints" in result.models[-1].geometries:
+            self.sigmas("side")
+        elif "rotated" in result.models[-1].geometries:
+            titles = {"": "Work it out"} | {key: words.capitalize() for key, (words, _) in ANGLES.items()}
+            controls.select("The detections' angles", titles, angles)
+        if isinstance(result, InputError) or files.options.shape:
+
+            def choose(only_boxes: bool) -> None:
+                shape = "box" if only_boxes else None
+                self._set("", shape=shape)
+
+            st.toggle(
+                "Score the boxes around other shapes", **controls.bind("only_boxes", bool(files.options.shape), choose)
+            )
+
+    def sigmas(self, place: str) -> None:
+        """Draw the field for the keypoints' σ. ``place`` tells two on one page apart."""
+        given = self.files.options.sigmas if self.files else None
+
+        def change(text: str) -> None:
+            try:
+                self._set("", sigmas=sigmas_of(text) or None)
+            except InputError as error:
+                self.visit.link_faults = [error.note]
+
+        text = ", ".join(f"{sigma:g}" for sigma in given or ())
+        binding = controls.bind(f"sigmas_{place}", text, change)
+        st.text_input("The σ of each keypoint", placeholder="Such as 0.05, 0.05, 0.07", **binding)
+
+    def ask_for_sigmas(self, error: InputError) -> None:
+        """Draw the question that stands in for a result while keypoints have no σ."""
+        show.heading("How far off may each keypoint be?", "The result depends on your answer, so none is shown yet.")
+        with st.container(key="question", width=760):
+            show.text(getattr(error.note, "fact", error.note), "lead")
+            if self.files:
+                self.sigmas("question")
+            button("Use the Ultralytics protocol", partial(self.visit.change, protocol="ultralytics"), type="primary")
+
     def _faults(self) -> None:
+        shapes = {key: geometry.plural.capitalize() for key, geometry in GEOMETRIES.items()}
+        controls.select("It reports", shapes, controls.setting("shape", self.visit.view.shape or "box", bridge=""))
         with st.expander("The simulated detector's faults", expanded=True), st.container(gap="xxsmall"):
             for name, label in _FAULTS.items():
                 controls.slider(label, name, step=0.05)
@@ -260,7 +316,8 @@ class DetectionPicker(Picker[Detectors]):
             self._faults()
         with st.expander("Files: help and more"):
             show.text(
-                "COCO, YOLO, VOC, CVAT, LabelMe, Label Studio, KITTI and more; text files or a table; or a zip of "
+                "Boxes, masks, keypoints or rotated boxes, from COCO, LVIS, YOLO, VOC, DOTA, CVAT, LabelMe, "
+                "Label Studio and more; text files or a table; or a zip of "
                 "them, all at once or in turn. "
                 "Add a classes.txt to name class numbers, and more detections to compare them.",
                 "small",
@@ -278,6 +335,8 @@ class DetectionPicker(Picker[Detectors]):
         words = []
         if files.options.truth_boxes:
             words.append(f"true boxes read as {BOX_FORMATS[files.options.truth_boxes]}")
+        if files.options.sigmas:
+            words.append("your σ for each keypoint")
         if files.options.skip_missing:
             words.append("only the images that have detections")
         for file in files.detectors:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from metrics.detection.bridge import candidates, other_candidates
 from metrics.detection.kind import DETECTION
 from metrics.detection.summary.protocols import Bridge
-from ui.detection.opening import PROTOCOL_TITLES, choose_protocol, open_question, settings_of
+from ui.detection.opening import choose_protocol, open_question, protocol_titles, settings_of
 from ui.detection.recipes import recipe_for
 from ui.shell import controls, layout, show
 from ui.shell.page import Page
@@ -20,9 +20,11 @@ def show_protocols(page: Page) -> None:
 
     def choose() -> None:
         with controls.row():
-            choose_protocol("From")
-            controls.select("To", PROTOCOL_TITLES, controls.setting("bridge", summary.end.key), width=150)
-            ious = {False: f"All at IoU {view.iou:g}", True: "Each at its own"}
+            choose_protocol(summary, "From")
+            ends = protocol_titles(summary.data, summary.end.key)
+            ends |= {key: f"By {geometry.plural}" for key, geometry in summary.data.other_geometries.items()}
+            controls.select("To", ends, controls.setting("bridge", summary.end_key), width=150)
+            ious = {False: f"All at {summary.overlap} {view.iou:g}", True: "Each at its own"}
             controls.segments("IoU", ious, controls.setting("own_ious"))
 
     layout.draw(summary.full(), {"controls": choose, "which_ap": lambda: _which_map(page, summary)})

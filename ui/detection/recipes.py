@@ -11,7 +11,7 @@ from metrics.core.series import Series
 from metrics.detection.data import DetectionData
 from metrics.detection.exporting import as_data_set, as_results
 from metrics.detection.kind import DETECTION
-from metrics.detection.protocols import PROTOCOLS, Protocol
+from metrics.detection.protocols import Protocol, protocol_for
 from metrics.detection.read.groups import LOOSE_NAMES
 from metrics.detection.summary.base import DetectionSummary
 from metrics.detection.summary.mistakes import DetectionMistakes
@@ -23,6 +23,8 @@ from metrics.present.downloads import csv_bytes
 from metrics.scores.presets import ROWS_FILE, rows_table
 from ui.shell.page import Page
 from ui.shell.recipes import Flags, Recipe, call, command, rule_flags, script, unless
+
+_SIGMAS_FILE = "sigmas.txt"
 
 
 class _Paths(NamedTuple):
@@ -50,7 +52,8 @@ def _own_paths(page: Page, models: Sequence[DetectionData]) -> _Paths | None:
             role = "images"
         by_role[role].append(file.name)
     detection_files = set(by_role.pop("detections", [])) - set(LOOSE_NAMES)
-    if not all(data.name in detection_files and data in loaded.models for data in models):
+    as_loaded = [data.in_shape(key) for data in loaded.models for key in data.geometries]
+    if not all(data.name in detection_files and data in as_loaded for data in models):
         return None
     paths = {role: names[0] for role, names in by_role.items() if len(names) == 1 and names[0] not in LOOSE_NAMES}
     if "truth" not in paths or not by_role.keys() <= paths.keys() & {"truth", "images", "class names"}:
@@ -73,7 +76,8 @@ def _copies(models: Sequence[DetectionData]) -> tuple[_Paths, dict[str, Callable
     }
     files["truth.json"] = partial(as_data_set, models[0])
     is_as_it_stands = any(data.corrections for data in models)  # the visitor has turned down a correction
-    return _Paths(names, "truth.json", {"as_is": is_as_it_stands}), files
+    sigmas = getattr(models[0].geometries.get("keypoints"), "sigmas", None)
+    return _Paths(names, "truth.json", {"as_is": is_as_it_stands, "sigmas": sigmas}), files
 
 
 def _as_flags(options: Mapping[str, object]) -> dict[str, object]:
@@ -82,6 +86,8 @@ def _as_flags(options: Mapping[str, object]) -> dict[str, object]:
     size = options.get("image_size")
     if isinstance(size, tuple):
         flags["image-size"] = "{:g}x{:g}".format(*size)
+    if options.get("sigmas"):
+        flags["sigmas"] = _SIGMAS_FILE
     renames = options.get("class_map")
     if isinstance(renames, Mapping):
         flags["class-map"] = [f"{old}={new}" for old, new in renames.items()]
@@ -97,15 +103,20 @@ def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[
     paths = _own_paths(page, models)
     if paths is None:
         paths, files = _copies(models)
+    sigmas = paths.options.get("sigmas")
+    if isinstance(sigmas, tuple):
+        files[_SIGMAS_FILE] = lambda: "\n".join(map(repr, sigmas)).encode()
     commands: list[str] = []
     python: list[str] = []
     for protocol in dict.fromkeys(protocols):
-        usual = PROTOCOLS[protocol.key]
+        usual = protocol_for(models[0], protocol.key)
         options: dict[str, object] = {"protocol": protocol.key}
         if protocol.ious != usual.ious:
             options["iou"] = protocol.ious[0]
         options["max_detections"] = unless(protocol.max_detections, usual.max_detections)
         options |= paths.options
+        if models[0].other_geometries:
+            options["shape"] = models[0].geometry.key
         flags = {"truth": paths.truth} | _as_flags(options)
         if len(paths.detections) > 1:
             flags["baseline"] = paths.detections[1]
@@ -147,8 +158,9 @@ def recipe(page: Page, summary: DetectionSummary) -> Recipe:
         if summary.settings.only_that_iou:
             protocols = [summary.single]
             question["iou"] = summary.settings.iou
-        protocols.append(summary.end)
-        question |= {"explain": True, "bridge": summary.end.key}
+        if not summary.changes_shape:
+            protocols.append(summary.end)
+        question |= {"explain": True, "bridge": summary.end_key}
     elif isinstance(summary, DetectionMistakes | Working):
         protocols = [summary.single]
         question["explain"] = isinstance(summary, DetectionMistakes)

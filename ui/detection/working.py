@@ -16,12 +16,12 @@ def show_working(page: Page) -> None:
 
     def choose() -> None:
         with controls.row():
-            choose_protocol()
+            choose_protocol(summary)
             choices.label(summary, every=False, box=1, picture="")
             if count:
                 binding = controls.setting("box", summary.position + 1)
-                st.number_input(f"Box, of {count:,}", 1, count, width=170, **binding)
-            choices.iou(page)
+                st.number_input(f"Rank, of {count:,}", 1, count, width=170, **binding)
+            choices.iou(page, summary)
 
     with st.container(key="turns", gap="xsmall"):
         layout.draw(summary.full(), {"controls": choose})

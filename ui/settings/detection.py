@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from metrics.core.thresholds import RULES
 from metrics.detection.errors import KINDS
+from metrics.detection.geometry import GEOMETRIES
 from metrics.detection.protocols import PROTOCOLS
 from ui.settings.fields import KindSettings, choice, number
 
@@ -16,7 +17,19 @@ DETECTION_SOURCES = {
 }
 DETECTION_SETTINGS = KindSettings(
     "boxes",
-    ("detector", "label", "picture", "box", "confidence", "actual", "said", "error_page", "cell_page", "find_boxes"),
+    (
+        "detector",
+        "shape",
+        "label",
+        "picture",
+        "box",
+        "confidence",
+        "actual",
+        "said",
+        "error_page",
+        "cell_page",
+        "find_boxes",
+    ),
 )
 
 
@@ -31,7 +44,10 @@ class DetectionView:
     duplicates: float = number(0.15, 0, 1)
     false_alarms: float = number(0.3, 0, 1)
     misses: float = number(0.1, 0, 1)
-    protocol: str = choice("coco", PROTOCOLS)
+    shape: str = choice("", GEOMETRIES)
+    """Which of the data's shapes is scored; or which one the simulated detector makes."""
+    protocol: str = choice("", PROTOCOLS)
+    """Without one, the data's own."""
     iou: float = number(0.5, 0.05, 0.95)
     max_detections: int | None = number(None, 1, 1e9, int)
     confidence: float | None = number(None, -math.inf, math.inf)
@@ -41,7 +57,7 @@ class DetectionView:
     label: str = ""
     picture: str = ""
     box: int = number(1, 1, 1e15, int)
-    bridge: str = choice("", PROTOCOLS)
+    bridge: str = choice("", (*PROTOCOLS, *GEOMETRIES))
     own_ious: bool = False
     find_boxes: str = ""
     error: str = choice("", (*KINDS, "all"))

@@ -9,9 +9,9 @@ import numpy as np
 from ...core.arrays import Array, Json
 from ...packing import PayloadReader, PayloadWriter, require
 from ...present.drawing import Drawing
-from .declaration import Geometry, Pairs, Shapes
+from .declaration import Geometry, OverlapRules, ShapePairs, Shapes
 
-_LARGEST_COORDINATE = 1e30
+LARGEST_COORDINATE = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +68,13 @@ class BoxGeometry(Geometry[Boxes]):
     """Boxes overlap by the area that they share, divided by the area that they cover."""
 
     key = "box"
+    noun = "box"
+    plural = "boxes"
 
-    def overlap(self, detections: Boxes, truth: Boxes, pairs: Pairs, *, plus_one: bool) -> Array:
+    def overlap(self, detections: Boxes, truth: Boxes, pairs: ShapePairs, rules: OverlapRules) -> Array:
         """Return each pair's intersection over its union. The slow twin is ``iou`` in tests/detection/reference.py."""
-        left, top, width, height = _as_measured(detections.take(pairs.detection), plus_one)
-        true_left, true_top, true_width, true_height = _as_measured(truth.take(pairs.truth), plus_one)
+        left, top, width, height = _as_measured(detections.take(pairs.detection), rules.plus_one)
+        true_left, true_top, true_width, true_height = _as_measured(truth.take(pairs.truth), rules.plus_one)
         intersection = _shared_length(left, width, true_left, true_width)
         intersection *= _shared_length(top, height, true_top, true_height)
         detection_area = width * height
@@ -80,11 +82,14 @@ class BoxGeometry(Geometry[Boxes]):
         whole = np.where(pairs.is_crowd, detection_area, union)
         return np.divide(intersection, whole, out=np.zeros(len(whole)), where=intersection > 0)
 
+    def as_coco(self, shapes: Boxes) -> dict[str, list[Json]]:
+        return {"bbox": shapes.xywh.T.tolist()}
+
     def pack(self, writer: PayloadWriter, shapes: Boxes) -> dict[str, Json]:
         return {"box": writer.column(shapes.xywh)}
 
     def unpack(self, reader: PayloadReader, entries: Json, count: int) -> Boxes:
-        numbers = reader.numbers(entries["box"], "f", low=-_LARGEST_COORDINATE, high=_LARGEST_COORDINATE)
+        numbers = reader.numbers(entries["box"], "f", low=-LARGEST_COORDINATE, high=LARGEST_COORDINATE)
         xywh = numbers.reshape(4, count)
         require((xywh[2:] >= 0).all())
         return Boxes(xywh)

@@ -11,7 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+import numpy as np
+
 from ...core.arrays import Array, Json
+from ...core.errors import InputError, Note
 from ...packing import PayloadReader, PayloadWriter
 from ...present.drawing import Drawing
 
@@ -51,6 +54,10 @@ class Shapes(ABC):
         Repeats are found by these. Shapes that have no fixed length can give a hash.
         """
 
+    def is_unlabelled(self) -> Array:
+        """Return which objects have nothing to compare a detection with, as a pose without labelled points has not."""
+        return np.zeros(len(self), bool)
+
     @abstractmethod
     def drawing(self, row: int) -> Drawing:
         """Return how the shape at ``row`` is drawn, in its own units."""
@@ -60,7 +67,7 @@ class Shapes(ABC):
         """Return the shape at ``row`` in a few words, for a cell of a table."""
 
 
-class Pairs(NamedTuple):
+class ShapePairs(NamedTuple):
     """Pairs of a detection and an object whose overlap is wanted. Each array has a value for each pair.
 
     The two of a pair are on the same image, and the pairs of one detection lie side by side.
@@ -75,6 +82,21 @@ class Pairs(NamedTuple):
     """Whether the object is a region of many, so that the intersection is divided by the detection's own area."""
 
 
+class OverlapRules(NamedTuple):
+    """What a protocol says about measuring overlap. A geometry passes over the rules that are for other shapes."""
+
+    plus_one: bool = False
+    """PASCAL VOC's convention for boxes, that a side counts the pixels at both of its ends."""
+    prob_iou: bool = False
+    """Whether rotated boxes are compared as Gaussians, rather than as polygons."""
+    area_from_box: bool = False
+    """Whether OKS takes an object's area from its box, rather than from the files."""
+    even_sigmas: bool = False
+    """Whether k keypoints that have no σ of their own each get 1 / k."""
+    ignores_unlabelled: bool = True
+    """Whether an object without labelled keypoints excuses a detection near it, rather than being missed."""
+
+
 ShapesT = TypeVar("ShapesT", bound=Shapes)
 
 
@@ -83,17 +105,40 @@ class Geometry(ABC, Generic[ShapesT]):
     """A kind of shape: how two of them are compared, and how they are packed into a link."""
 
     key: ClassVar[str]
-    """Its name in a link."""
-    can_overlap_apart: ClassVar[bool] = False
-    """Whether shapes whose bounds do not meet can overlap, as two poses can. If not, such pairs are never measured."""
+    """Its name in an option and in a link."""
+    noun: ClassVar[str] = "shape"
+    plural: ClassVar[str] = "shapes"
+    """What a sentence calls one, and several."""
 
     @abstractmethod
-    def overlap(self, detections: ShapesT, truth: ShapesT, pairs: Pairs, *, plus_one: bool) -> Array:
-        """Return each pair's overlap, from 0 to 1, which is held against the protocol's IoU thresholds.
+    def overlap(self, detections: ShapesT, truth: ShapesT, pairs: ShapePairs, rules: OverlapRules) -> Array:
+        """Return each pair's overlap, from 0 to 1, which is held against the protocol's IoU thresholds."""
 
-        ``plus_one`` is PASCAL VOC's convention, that a side counts the pixels at both of its ends. A geometry to
-        which that does not apply passes over it.
-        """
+    def can_overlap_apart(self, rules: OverlapRules) -> bool:
+        """Return whether shapes whose bounds do not meet can overlap. If not, such pairs are never measured."""
+        return False
+
+    def check(self, rules: OverlapRules) -> None:
+        """Raise an ``InputError`` if overlap cannot be measured under these rules."""
+        return
+
+    def assumptions(self, rules: OverlapRules) -> list[str]:
+        """Return a note on anything that these rules assume for want of the user's word."""
+        return []
+
+    def are_comparable(self, detections: ShapesT, truth: ShapesT, detection_image: Array, truth_image: Array) -> bool:
+        """Return whether a link's shapes of each image can be compared with one another."""
+        return True
+
+    @classmethod
+    def unscored(cls, error: InputError) -> Note:
+        """Return the note for a fault in these shapes, where others are scored and the fault need stop nothing."""
+        note = error.note if isinstance(error.note, Note) else Note(error.note)
+        return Note(f"The {cls.plural} are not scored. {note.fact}", *note.fixes)
+
+    def as_coco(self, shapes: ShapesT) -> dict[str, list[Json]]:
+        """Return the keys that COCO's files have for these shapes, each with a value for every instance."""
+        return {}
 
     @abstractmethod
     def pack(self, writer: PayloadWriter, shapes: ShapesT) -> dict[str, Json]:

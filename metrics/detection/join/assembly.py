@@ -12,15 +12,17 @@ from ...core.errors import Fix, InputError, Note, Option, counted
 from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
 from ..data import Correction, DetectionData, Detections, GroundTruth
-from ..geometry.boxes import BOX, Boxes
 from ..options import DetectionOptions
 from . import box_doubts
+from .angle_doubts import wrong_angles
 from .class_choice import joined_classes, with_one_class
 from .classes import JoinedClasses
 from .coverage import only_images, unseen_images
+from .federation import coverage
 from .images import codes, join_images
 from .placing import Placement, best_placement, fits_clearly_better
 from .regions import as_crowds, with_regions_marked
+from .shapes import JoinedShapes, joined_shapes
 
 
 class JoinResult(NamedTuple):
@@ -59,10 +61,15 @@ def join(sides: Sides, options: DetectionOptions) -> JoinResult:
         with suppress(InputError):  # what suits the sample may not suit every box
             answered = _assemble(sides, options.answered(finding.fixes[0]))
             corrections.append(Correction(options.as_is.waive([finding])[0], answered.data))
-    if not corrections and len(plain.data.detections) >= 10 and plain.hardly_fits:
+    if not corrections and len(plain.data.detections) >= 10 and plain.hardly_fits and _are_whole_objects(plain.data):
         fact = f"Hardly any of the best detections in {plain.data.name} lies on an object. Were the images resized?"
         notes.append(Note(fact, Fix("Or the box format may be another", Option.BOXES)))
     return plain._replace(data=replace(plain.data, notes=options.as_is.waive(notes), corrections=tuple(corrections)))
+
+
+def _are_whole_objects(data: DetectionData) -> bool:
+    """Return whether the detections' bounds should fit the objects'. Those of a few keypoints need not."""
+    return data.geometry.key != "keypoints" or "box" in data.stated_shapes
 
 
 def _require_scores(detections: RawAnnotations, truth: RawAnnotations) -> None:
@@ -81,7 +88,12 @@ def _require_scores(detections: RawAnnotations, truth: RawAnnotations) -> None:
 def _findings(sides: Sides, options: DetectionOptions, plain: JoinResult) -> Iterator[str]:
     """Yield doubts, and notes of the same checks. Classes are judged only once images and boxes are in place."""
     data, placement = plain
-    misjoined = _other_way_of_joining(sides, options, placement) or box_doubts.misplaced(data, placement, options)
+    misjoined = _other_way_of_joining(sides, options, placement)
+    if not misjoined and not options.angles:
+        misjoined = wrong_angles(
+            data, placement.detections, lambda angles: _assemble(sides, replace(options, angles=angles)).data
+        )
+    misjoined = misjoined or box_doubts.misplaced(data, placement, options)
     if misjoined:
         yield misjoined
     else:
@@ -122,14 +134,30 @@ def _assemble(sides: Sides, options: DetectionOptions) -> JoinResult:
     placement = with_one_class(placement, options)
     classes, class_notes = joined_classes(placement, options, sides.class_names)
     notes = [*placement.detections.notes, *placement.truth.notes, *images.notes, *class_notes]
+    shapes = joined_shapes(placement, options, sides.image_store)
+    notes += shapes.notes
 
-    detections = _detections(placement, classes)
+    truth = _truth(placement, classes, shapes)
+    detections = _detections(placement, classes, shapes)
+    federation = placement.truth.federation
+    class_frequency: tuple[str, ...] = ()
+    if federation:
+        covered = coverage(
+            federation,
+            detections,
+            truth,
+            image_of=images.positions,
+            class_of=classes.of_truth,
+            class_count=len(classes.names),
+        )
+        detections = replace(detections, coverage=covered)
+        by_position = {position: federation.frequency.get(key, "") for key, position in classes.of_truth.items()}
+        class_frequency = tuple(by_position.get(position, "") for position in range(len(classes.names)))
     if options.drop_repeats:
         distinct = box_doubts.without_repeats(detections)
         repeats = len(detections) - len(distinct)
         notes.append(f"Counting each detection once leaves out {counted(repeats, 'repeat')}.")
         detections = distinct
-    truth = _truth(placement, classes)
     if placement.truth.region is not None and placement.truth.region.any():
         truth = as_crowds(truth, placement.truth.region, detections, len(classes.names))
     skipped = int(np.count_nonzero(~images.seen)) if options.skip_missing else 0
@@ -139,7 +167,10 @@ def _assemble(sides: Sides, options: DetectionOptions) -> JoinResult:
         name=placement.detections.name,
         images=images.names,
         classes=classes.names,
-        geometry=BOX,
+        geometry=shapes.scored.geometry,
+        other_geometries={key: both.geometry for key, both in shapes.others.items()},
+        stated_shapes=shapes.stated,
+        class_frequency=class_frequency,
         truth=truth,
         detections=detections,
         in_pixels=placement.in_pixels,
@@ -153,34 +184,43 @@ def _assemble(sides: Sides, options: DetectionOptions) -> JoinResult:
     return JoinResult(data, placement)
 
 
-def _detections(placement: Placement, classes: JoinedClasses) -> Detections:
+def _detections(placement: Placement, classes: JoinedClasses, shapes: JoinedShapes) -> Detections:
     """Return the detections that are on one of the joined images."""
     raw = placement.detections
     score = np.zeros(0) if raw.score is None else raw.score
+    area = None
+    if shapes.others:  # as in pycocotools: a stated box's, or else the shape's own; for keypoints, their extent's
+        own = [key for key in ("mask", "rotated") if key in shapes.by_key and not raw.states_boxes]
+        area = shapes.by_key[[*own, "box"][0]].detections.area()
     detections = Detections(
         image=placement.images.of_detections,
         label=codes(raw.label, classes.of_detections),
-        shapes=Boxes(placement.detected_box),
+        shapes=shapes.scored.detections,
+        other_shapes={key: both.detections for key, both in shapes.others.items()},
+        area=area,
         score=score,
     )
     is_kept = detections.image >= 0
     return detections if is_kept.all() else detections.take(np.flatnonzero(is_kept))
 
 
-def _truth(placement: Placement, classes: JoinedClasses) -> GroundTruth:
+def _truth(placement: Placement, classes: JoinedClasses, shapes: JoinedShapes) -> GroundTruth:
     """Return the objects on the joined images and classes. An area that the file states in pixels is kept."""
     truth = placement.truth
-    boxes = Boxes(placement.true_box)
-    area = boxes.area()
-    if truth.area is not None and not truth.fractions:
-        area = np.where(truth.area >= 0, truth.area, area)
     unmarked = np.zeros(len(truth), bool)
+    area = shapes.scored.truth.area()
+    is_area_stated = unmarked
+    if truth.area is not None and not truth.fractions:
+        is_area_stated = truth.area >= 0
+        area = np.where(is_area_stated, truth.area, area)
     crowd = unmarked if truth.crowd is None else truth.crowd
     difficult = unmarked if truth.difficult is None else truth.difficult
     return GroundTruth(
         image=placement.images.of_truth,
         label=codes(truth.label, classes.of_truth),
-        shapes=boxes,
+        shapes=shapes.scored.truth,
+        other_shapes={key: both.truth for key, both in shapes.others.items()},
+        is_area_stated=is_area_stated,
         area=area,
         crowd=crowd,
         difficult=difficult,

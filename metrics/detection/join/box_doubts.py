@@ -83,6 +83,7 @@ def misplaced(data: DetectionData, placement: Placement, options: DetectionOptio
     """Return a doubt for the reading that fits best, if it fits far better. What the user said is not questioned."""
     if options.rescale:
         return None
+    data = data.in_shape("box")
     is_format_open = not (options.boxes or options.truth_boxes)
     sample = _Sample(data)
     perfect = _Fit(len(sample.detections), len(sample.detections))
@@ -118,9 +119,9 @@ def _formats(sample: _Sample, placement: Placement) -> Iterator[tuple[_Fit, Doub
         fit = sample.fit(reread(sample.detections, detections, box_format), sample.true_box)
         is_y_first = box_format.startswith("y")
         # Boxes with their axes swapped lie elsewhere altogether, and do not just fit more loosely.
-        if not is_y_first or fit.rough > 2 * sample.as_read.rough:
+        if detections.states_boxes and (not is_y_first or fit.rough > 2 * sample.as_read.rough):
             yield fit, doubt(detections, Option.BOXES, box_format)
-        if not is_y_first:  # which is a detector's habit, and not a labelling tool's
+        if truth.states_boxes and not is_y_first:  # which is a detector's habit, and not a labelling tool's
             fit = sample.fit(sample.detected_box, reread(sample.truth, truth, box_format))
             yield fit, doubt(truth, Option.TRUTH_BOXES, box_format)
 
@@ -132,7 +133,12 @@ def _corners_on_both_sides(placement: Placement) -> Doubt | None:
     """
     truth = placement.truth
     detections = placement.detections
-    if truth.box_format != "xywh" or len(truth) < 3 or (truth.numbers[2:] <= truth.numbers[:2]).any():
+    if (
+        not truth.states_boxes
+        or truth.box_format != "xywh"
+        or len(truth) < 3
+        or (truth.numbers[2:] <= truth.numbers[:2]).any()
+    ):
         return None
     size = np.ones((2, 1)) if truth.fractions else placement.sizes[:, placement.images.of_truth]
     runs_off = (truth.numbers[:2] + truth.numbers[2:] > 1.05 * size).any(axis=0)
@@ -145,7 +151,7 @@ def _corners_on_both_sides(placement: Placement) -> Doubt | None:
     else:
         return None
     fact = f"The boxes of {truth.name} were read as {BOX_FORMATS['xywh']}, but seem to be corners: {evidence}."
-    is_alike = detections.box_format == "xywh" and could_be_corners(detections.numbers)
+    is_alike = detections.states_boxes and detections.box_format == "xywh" and could_be_corners(detections.numbers)
     if is_alike:
         fix = Fix("Read the boxes of both files as corners", Option.TRUTH_BOXES, "xyxy", ((Option.BOXES, "xyxy"),))
     else:
@@ -199,6 +205,7 @@ def repeated(data: DetectionData) -> Doubt | None:
 
 def copied_from_truth(data: DetectionData, truth_name: str) -> Doubt | None:
     """Return a doubt if the true boxes are among the detections with a score of 1, as from Ultralytics' save_hybrid."""
+    data = data.in_shape("box")
     detections = data.detections
     truth = data.truth
     certain = np.flatnonzero(detections.score == 1)

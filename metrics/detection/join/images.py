@@ -192,6 +192,8 @@ class JoinedImages:
 
     names: list[str]
     known_sizes: list[Size | None]
+    positions: dict[str, int]
+    """By the ground truth's keys."""
     of_truth: Array
     of_detections: Array
     """Each box's image, or -1 for a detection that is left out."""
@@ -260,6 +262,7 @@ def join_images(detections: RawAnnotations, truth: RawAnnotations, by: str = "")
     return JoinedImages(
         names=[true_images[key].file or key for key in order],
         known_sizes=[true_images[key].size or detected_sizes.get(key) for key in order],
+        positions=place,
         of_truth=codes(truth.image, place),
         of_detections=codes(detections.image, {key: place[true] for key, true in pairs.items()}),
         seen=np.array([key in detected_sizes for key in order], bool),

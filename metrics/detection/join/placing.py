@@ -14,12 +14,13 @@ from ..box_formats import within_unit_square
 from ..geometry.boxes import BOX, Boxes
 from ..options import DetectionOptions, Rescale
 from ..overlaps import Overlaps, overlaps
+from ..written_shapes import WrittenMasks
 from .checking import checked
 from .images import JoinedImages
 
 SAMPLE = 1000
 """How many of the best detections a reading is tried on."""
-_SIZE_FIXES = (
+SIZE_FIXES = (
     Fix("Give the folder of images", Option.IMAGES),
     Fix("Or their size, if they all have the same", Option.IMAGE_SIZE),
 )
@@ -120,6 +121,8 @@ def place(
         needed.append(images.of_truth)
     needed_images = np.unique(np.concatenate(needed))
     sizes = images.sizes(needed_images, image_store, options.image_size)
+    if np.isnan(sizes[0, needed_images]).any():
+        sizes = _with_sizes_of_masks(sizes, detections, images.of_detections)
     unknown = needed_images[np.isnan(sizes[0, needed_images])]
     if not len(unknown):
         return Placement(detections, truth, images, sizes, rescale=rescale)
@@ -132,13 +135,24 @@ def place(
         return Placement(detections, truth, images, sizes, measured=False, rescale=rescale)
     names = listing((images.names[image] for image in unknown), most=3)
     if rescale:
-        raise InputError(f"To scale the boxes of {detections.name} back, the size of {names} is needed.", *_SIZE_FIXES)
+        raise InputError(f"To scale the boxes of {detections.name} back, the size of {names} is needed.", *SIZE_FIXES)
     in_fractions = detections if detections.fractions else truth
     raise InputError(
         f"The boxes of {in_pixels[0].name} are in pixels and those of {in_fractions.name} in fractions, and the "
         f"size of {names} is unknown.",
-        *_SIZE_FIXES,
+        *SIZE_FIXES,
     )
+
+
+def _with_sizes_of_masks(sizes: Array, side: RawAnnotations, image: Array) -> Array:
+    """Return the images' sizes, with any that is unknown taken from run lengths, which state theirs."""
+    sizes = sizes.copy()
+    with suppress(InputError):
+        masks = side.shapes["mask"]() if "mask" in side.shapes else None
+        if isinstance(masks, WrittenMasks):
+            rows = np.flatnonzero(masks.is_encoded & (image >= 0) & np.isnan(sizes[0, image]))
+            sizes[:, image[rows]] = masks.encoded.size[:, rows]
+    return sizes
 
 
 def fits_clearly_better(other: int, usual: int, tried: int) -> bool:

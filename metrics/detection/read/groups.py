@@ -13,6 +13,7 @@ from .data_yaml import is_yaml
 from .formats import FORMATS, format_of
 from .formats.coco import COCO_RESULTS
 from .formats.declaration import Format
+from .formats.dota import DOTA_RESULTS
 from .formats.table import TABLE
 from .formats.text import TEXT, VOC_KIT
 from .formats.unknown_json import UNKNOWN_JSON
@@ -125,10 +126,10 @@ def _text_by_format(files: list[Member], encoding: str | None) -> dict[Format, l
     by_format: defaultdict[Format, list[Member]] = defaultdict(list)
     rest = []
     for member in files:
-        could_stand_alone = len(files) <= _FEW or member.path.name.startswith(("_", "comp", "det_"))
+        could_stand_alone = len(files) <= _FEW or member.path.name.startswith(("_", "comp", "det_", "Task"))
         own = format_of([member], encoding) if could_stand_alone else TEXT
         has_a_header = own is TABLE and bool(_HEADER.match(member.start(500).strip()))
-        if len(files) == 1 or has_a_header or own is VOC_KIT or not (own.many_files or own is TABLE):
+        if len(files) == 1 or has_a_header or own in (VOC_KIT, DOTA_RESULTS) or not (own.many_files or own is TABLE):
             by_format[own].append(member)
         else:
             rest.append(member)

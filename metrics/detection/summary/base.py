@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import ClassVar
 
@@ -11,7 +12,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Json
-from ...core.errors import counted
+from ...core.errors import InputError, counted
 from ...core.text import ap_text, interval_text
 from ...core.thresholds import Choice, Rule, brief_threshold, choose
 from ...present import standalone
@@ -20,7 +21,7 @@ from .. import figures
 from ..advice import advice
 from ..data import DetectionData, Detectors
 from ..evaluation import DetectionResult, evaluate
-from ..protocols import Protocol, protocol_of
+from ..protocols import Protocol, protocol_for, protocol_of, usual_protocols
 from ..resampling import AT_THIS_SIZE, resampled
 from ..scenes import Highlight, scene
 from ..verdicts import Verdicts, judge
@@ -30,7 +31,8 @@ from ..verdicts import Verdicts, judge
 class DetectionSettings:
     """What a user has chosen about how a detector is scored and shown."""
 
-    protocol: str = "coco"
+    protocol: str = ""
+    """Without one, the data's own."""
     iou: float = 0.5
     """At which detections are judged. A protocol with one IoU takes this one."""
     only_that_iou: bool = False
@@ -44,18 +46,23 @@ class DetectionSettings:
     cross_validate: bool = True
     """Whether a confidence that a rule chose is judged by cross-validation."""
 
-    def of(self, key: str) -> Protocol:
-        """Return the protocol of this key, under these settings."""
-        keeps_its_ious = len(protocol_of(key).ious) > 1 and not self.only_that_iou
+    def check(self, key: str = "") -> None:
+        """Refuse a protocol, an IoU threshold or a cap that no data could make right."""
+        protocol_of(key or self.protocol or "coco", self.iou, self.max_detections)
+
+    def protocol_for(self, data: DetectionData, key: str = "") -> Protocol:
+        """Return the protocol of this key, or else the chosen one, for this data and under these settings."""
+        usual = protocol_for(data, key or self.protocol)
+        keeps_its_ious = len(usual.ious) > 1 and not self.only_that_iou
         iou = None if keeps_its_ious else self.iou
-        return protocol_of(key, iou, self.max_detections)
+        return protocol_for(data, usual.key, iou, self.max_detections)
 
 
 def iou_detail(protocol: Protocol) -> str:
     """Return the words that say at which IoU thresholds a protocol's mAP is measured."""
     if len(protocol.ious) == 1:
-        return f"at IoU {protocol.iou_words}"
-    return "over IoU 0.50 to 0.95"
+        return f"at {protocol.overlap} {protocol.iou_words}"
+    return f"over {protocol.overlap} 0.50 to 0.95"
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,30 @@ class DetectionSummary(Summary):
 
     @property
     def protocol(self) -> Protocol:
-        return self.settings.of(self.settings.protocol)
+        return self.settings.protocol_for(self.data)
+
+    @property
+    def standard(self) -> Protocol:
+        """The data's own protocol, whichever is chosen: COCO's, unless that cannot or should not score it."""
+        return self.settings.protocol_for(self.data, usual_protocols(self.data)[0])
+
+    @property
+    def overlap(self) -> str:
+        """What the overlap of this shape is called."""
+        return self.standard.overlap
+
+    @cached_property
+    def other_shapes(self) -> dict[str, DetectionResult | InputError]:
+        """The result for each other shape that the files have, or why it cannot be scored."""
+        results: dict[str, DetectionResult | InputError] = {}
+        for key in self.data.stated_shapes:
+            if key != self.data.geometry.key:
+                other = self.data.in_shape(key)
+                try:
+                    results[key] = evaluate(other, self.settings.protocol_for(other))
+                except InputError as error:
+                    results[key] = error
+        return results
 
     @property
     def single(self) -> Protocol:
@@ -146,7 +176,10 @@ class DetectionSummary(Summary):
 
     def heading(self) -> tuple[str, str]:
         sizes = map(counted, self.counts.values(), ("picture", "object", "detection"))
-        return self.settings.title or self.asks, " · ".join([self.data.name, *sizes])
+        parts = [self.data.name, *sizes]
+        if self.data.other_geometries:
+            parts.append(f"scored by {self.data.geometry.plural}")
+        return self.settings.title or self.asks, " · ".join(parts)
 
     def class_table(self) -> pd.DataFrame:
         """Return each class's counts and AP as text, best first."""
@@ -159,7 +192,7 @@ class DetectionSummary(Summary):
         }
         if len(self.protocol.ious) > 1:
             at_one_iou = evaluate(self.data, self.single).per_class["ap"]
-            columns[f"AP at IoU {self.settings.iou:g}"] = at_one_iou[table.index].map(ap_text)
+            columns[f"AP at {self.overlap} {self.settings.iou:g}"] = at_one_iou[table.index].map(ap_text)
         return pd.DataFrame(columns).reset_index(drop=True)
 
     def curve_figure(self) -> go.Figure:
@@ -182,7 +215,7 @@ class DetectionSummary(Summary):
             (ends,) = resampled(Detectors((self.data,)), replace(protocol, sizes=False)).intervals.values()
             value += f" (95% interval {interval_text(ends)}, {AT_THIS_SIZE})"
         which = "the mean over classes" if self.label is None else self.data.classes[self.label]
-        title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: {which}"
+        title = self.settings.title or f"Precision and recall at {self.overlap} {self.settings.iou:g}: {which}"
         scope = "" if self.label is None else "All classes: "
         subtitle = f"{scope}{protocol.title} mAP {value} {iou_detail(protocol)} · {self.heading()[1]}"
         return standalone.titled(self.curve_figure(), title, subtitle)
@@ -204,10 +237,12 @@ class DetectionSummary(Summary):
         protocol = self.protocol
         kept = "all"
         if protocol.max_detections is not None:
-            kept = f"{protocol.max_detections:,} for each picture and class"
+            kept = f"{protocol.max_detections:,} for {protocol.cap_words}"
+        judged_at = f"an {self.overlap} of {self.settings.iou:g} and a confidence of {self.confidence_text}"
         return {
+            "Shape": self.data.geometry.plural,
             "Protocol": protocol.title,
-            "IoU": protocol.iou_words,
+            self.overlap: protocol.iou_words,
             "Detections kept": kept,
-            "Boxes are judged at": f"an IoU of {self.settings.iou:g} and a confidence of {self.confidence_text}",
+            "Detections are judged at": judged_at,
         }

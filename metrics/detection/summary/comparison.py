@@ -69,6 +69,10 @@ class DetectorComparison(Summary):
         return resampled(self.detectors, self.resampling)
 
     @property
+    def overlap(self) -> str:
+        return self.resampling.overlap
+
+    @property
     def convention(self) -> str:
         return self.resampling.title
 
@@ -139,7 +143,7 @@ class DetectorComparison(Summary):
     def differing_words(self) -> str:
         old = self.each[self.baseline].confidence_text
         new = self.each[self.rival].confidence_text
-        return f"At an IoU of {self.settings.iou:g}, and with confidences of {old} and {new}."
+        return f"At an {self.overlap} of {self.settings.iou:g}, and with confidences of {old} and {new}."
 
     @property
     def has_images(self) -> bool:
@@ -149,7 +153,10 @@ class DetectorComparison(Summary):
         protocol = self.resampling
         images = counted(len(self.each[self.baseline].data.images), "picture")
         subject = f"{counted(len(self.each), 'detector')} · {images} · {protocol.title} mAP {iou_detail(protocol)}"
-        return self.settings.title or "Is it better than the baseline?", subject
+        data = self.each[self.baseline].data
+        if data.other_geometries:
+            subject += f" · scored by {data.geometry.plural}"
+        return self.settings.title or comparing.TITLE, subject
 
     def standalone_figure(self, band: bool = False) -> go.Figure:
         figure = self.figure()
@@ -157,7 +164,9 @@ class DetectorComparison(Summary):
         for trace, (name, one) in zip(figure.data, self.each.items(), strict=True):
             ends = f" ({interval_text(self.comparison.intervals[name])})" if band else ""
             trace.name = f"{trace.name}: {ap_text(one.result.mean['map'])}{ends}"
-        title = self.settings.title or f"Precision and recall at IoU {self.settings.iou:g}: means over classes"
+        title = (
+            self.settings.title or f"Precision and recall at {self.overlap} {self.settings.iou:g}: means over classes"
+        )
         intervals = f", with 95% intervals {AT_THIS_SIZE}" if band else ""
         return standalone.titled(
             figure, title, f"Each detector's {protocol.title} mAP {iou_detail(protocol)}{intervals}"
@@ -195,7 +204,9 @@ class DetectorComparison(Summary):
         yield Paragraph("Which classes moved?", "h2")
         yield Slot("rival")
         yield Paragraph(self.moved)
-        means = Paragraph(f"Each curve is a mean over the classes, at an IoU of {self.settings.iou:g}.", "small")
+        means = Paragraph(
+            f"Each curve is a mean over the classes, at an {self.overlap} of {self.settings.iou:g}.", "small"
+        )
         yield Row([[Chart("moved", self.moved_figure())], [Chart("overlay", self.figure()), means]])
         yield Paragraph("Where they differ most", "h2")
         yield Slot("iou")

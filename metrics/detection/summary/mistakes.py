@@ -23,13 +23,14 @@ from ..evaluation import map_of
 from ..protocols import Protocol
 from ..scenes import Highlight
 from .base import DetectionSummary
+from .shape_errors import SHAPE_ERRORS
 
 SHOWN = 4
 """Images at a time."""
 EVERY = "all"
 COUNTING = (
     "The gains overlap, so they do not add up. The counts take in every detection, however low its confidence. "
-    "An object under a loose or misnamed box is counted there, and not as missed."
+    "An object under a loose or misnamed detection is counted there, and not as missed."
 )
 
 
@@ -72,8 +73,14 @@ class DetectionMistakes(DetectionSummary):
 
     @property
     def single(self) -> Protocol:
-        """COCO's rules at the one IoU, whichever protocol is chosen."""
-        return self.settings.of("coco").at(self.settings.iou)
+        """The data's own rules at the one IoU, whichever protocol is chosen."""
+        return self.standard.at(self.settings.iou)
+
+    @cached_property
+    def shape_errors(self) -> DetectionSummary | None:
+        """What only this shape can tell, if anything."""
+        summary = SHAPE_ERRORS.get(self.data.geometry.key)
+        return summary(self.data, self.settings) if summary else None
 
     @property
     def errors(self) -> Errors:
@@ -89,7 +96,7 @@ class DetectionMistakes(DetectionSummary):
         value = map_of(self.data, self.single)
         largest = self.errors.largest_first[0]
         count = len(self.errors.rows[largest])
-        start = f"Under COCO at an IoU of {self.settings.iou:g}, mAP is {ap_text(value)}"
+        start = f"Under {self.single.title} at an {self.overlap} of {self.settings.iou:g}, mAP is {ap_text(value)}"
         if math.isnan(value) or not count:
             return f"{start}, and there is no error to cure."
         if not len(self.data.detections.score):
@@ -202,13 +209,15 @@ class DetectionMistakes(DetectionSummary):
         return self.gallery(highlights)
 
     def numbers(self) -> dict[str, Json]:
-        return {
-            "errors": {kind: {"count": len(self.errors.rows[kind]), "gain": self.errors.gains[kind]} for kind in KINDS}
-        }
+        kinds = {kind: {"count": len(self.errors.rows[kind]), "gain": self.errors.gains[kind]} for kind in KINDS}
+        of_the_shape = self.shape_errors.numbers() if self.shape_errors else {}
+        return {"errors": kinds, **of_the_shape}
 
     def brief(self) -> Iterator[Block]:
         yield Paragraph(self.lead)
         yield TableBlock("errors", self.table())
+        if self.shape_errors:
+            yield from self.shape_errors.brief()
 
     def full(self) -> Iterator[Block]:
         yield Paragraph(self.lead, "lead")
@@ -216,6 +225,8 @@ class DetectionMistakes(DetectionSummary):
         kinds = [Chart("errors", self.figure()), Paragraph(COUNTING, "small")]
         errors = [Paragraph(self.error_cases.words), self.gallery_of(self.error_cases), Slot("error_pages")]
         yield Row([kinds, errors], (2, 3))
+        if self.shape_errors:
+            yield from self.shape_errors.full()
         yield Paragraph("Which classes are confused?", "h2")
         confused = [Paragraph(self.cell_cases.words), self.gallery_of(self.cell_cases), Slot("cell_pages")]
         yield Row([confusion_blocks(self.confusion, self.confusion_words), confused], (2, 3))

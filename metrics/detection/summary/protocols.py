@@ -1,4 +1,4 @@
-"""Why do two tools disagree? The five protocols, and the bridge between two of them."""
+"""Why do two tools disagree? Every protocol, and the bridge between two of them or between two shapes."""
 
 import math
 from collections.abc import Iterator
@@ -12,9 +12,10 @@ from ...core.arrays import Json
 from ...core.text import ap_text, signed_text
 from ...present.summary import Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
 from .. import figures
-from ..bridge import BridgeStep, bridge
+from ..bridge import BridgeStep, bridge, bridge_to_shape
+from ..data import DetectionData
 from ..evaluation import evaluate, map_of
-from ..protocols import PROTOCOLS, Protocol
+from ..protocols import PROTOCOLS, Protocol, usual_protocols
 from ..verdicts import judge
 from .base import DetectionSummary, iou_detail
 
@@ -27,7 +28,7 @@ class SideBySide(DetectionSummary):
 
     def _means(self, key: str) -> dict[str, float]:
         """Return a protocol's ``map``, and its ``map_50`` if it has one."""
-        protocol = self.settings.of(key)
+        protocol = self.settings.protocol_for(self.data, key)
         if protocol != self.protocol:  # the chosen protocol's whole result is known already
             protocol = replace(protocol, sizes=False)
         mean = evaluate(self.data, protocol).mean
@@ -35,31 +36,31 @@ class SideBySide(DetectionSummary):
 
     def table(self) -> pd.DataFrame:
         rows = []
-        for key in PROTOCOLS:
-            protocol = self.settings.of(key)
+        for key in usual_protocols(self.data):
+            protocol = self.settings.protocol_for(self.data, key)
             means = self._means(key)
             at_half = ap_text(means["map_50"]) if "map_50" in means else ""
             row = {
                 "Protocol": protocol.title,
                 "mAP": ap_text(means["map"]),
-                "IoU": protocol.iou_words,
-                "mAP at IoU 0.5": at_half,
+                self.overlap: protocol.iou_words,
+                f"mAP at {self.overlap} 0.5": at_half,
                 "As in": protocol.used_by,
             }
             rows.append(row)
         return pd.DataFrame(rows)
 
     def numbers(self) -> dict[str, Json]:
-        return {"protocols": {key: self._means(key) for key in PROTOCOLS}}
+        return {"protocols": {key: self._means(key) for key in usual_protocols(self.data)}}
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph("Five protocols", "h2")
+        yield Paragraph("Every protocol", "h2")
         yield TableBlock("protocols", self.table())
 
 
 @dataclass(frozen=True)
 class Bridge(DetectionSummary):
-    """The way from the chosen protocol's mAP to that of the protocol ``to``, a rule at a time."""
+    """The way from the chosen protocol's mAP to that of ``to``, a rule at a time. That is a protocol or a shape."""
 
     to: str = ""
     asks = SideBySide.asks
@@ -69,36 +70,72 @@ class Bridge(DetectionSummary):
         return False
 
     @property
+    def end_data(self) -> DetectionData:
+        """The data in the shape at which the bridge ends."""
+        return self.data if self.to in PROTOCOLS else self.data.in_shape(self.to)
+
+    @property
     def end(self) -> Protocol:
-        """The protocol at which the bridge ends."""
-        default = "coco" if self.protocol.key == "yolov5" else "yolov5"
-        return self.settings.of(self.to or default)
+        """The protocol at which the bridge ends. Unless one is asked for, it is one that often causes surprise."""
+        key = self.to
+        if not key:
+            others = [key for key in usual_protocols(self.data) if key != self.protocol.key]
+            likeliest = ["coco"] if self.protocol.is_federated else ["yolov5", "coco", "ultralytics"]
+            key = next((key for key in likeliest if key in others), self.protocol.key)
+        elif key not in PROTOCOLS:
+            key = self.protocol.key
+        return self.settings.protocol_for(self.end_data, key)
+
+    @property
+    def changes_shape(self) -> bool:
+        return self.end_data is not self.data
+
+    @property
+    def end_key(self) -> str:
+        """What ``to`` would be, to ask for this bridge."""
+        return self.to if self.changes_shape else self.end.key
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        """What the two ends are called."""
+        if self.changes_shape:
+            return self.data.geometry.plural.capitalize(), self.end_data.geometry.plural.capitalize()
+        return self.protocol.title, self.end.title
 
     @property
     def steps(self) -> list[BridgeStep]:
+        if self.changes_shape:
+            return bridge_to_shape(self.data, self.protocol, self.end_data, self.end)
         return bridge(self.data, self.protocol, self.end)
 
     @property
     def stats(self) -> list[Stat]:
-        every = map(self.settings.of, PROTOCOLS)
+        every = [self.settings.protocol_for(self.data, key) for key in usual_protocols(self.data)]
         ends = (self.protocol.key, self.end.key)
         return [Stat(one.title, ap_text(map_of(self.data, one)), iou_detail(one), one.key in ends) for one in every]
 
     @property
     def lead(self) -> str:
         steps = self.steps
-        start = self.protocol.title
-        end = self.end.title
+        start, end = self.titles
         gap = steps[-1].map - steps[0].map
         if math.isnan(gap):
             return "mAP is undefined under one of the two, because the truth has no object that counts there."
-        both = f"On the same boxes, {start} gives {ap_text(steps[0].map)} and {end} gives {ap_text(steps[-1].map)}."
+        if self.changes_shape:
+            return (
+                f"Under {self.protocol.title}, the same detections get {ap_text(steps[0].map)} "
+                f"by their {start.lower()} and {ap_text(steps[-1].map)} by their {end.lower()}: "
+                f"a gap of {signed_text(gap)}."
+            )
+        both = (
+            f"On the same detections, {start} gives {ap_text(steps[0].map)} and {end} gives {ap_text(steps[-1].map)}."
+        )
         if len(steps) == 1 or abs(gap) < 1e-12:
             return both
         changes = [after.map - before.map for before, after in pairwise(steps)]
         change = max(changes, key=abs)
         words = steps[1 + changes.index(change)].words
-        if not words.startswith("AP"):
+        if not words.startswith(("AP", "OKS")):
             words = words[0].lower() + words[1:]
         if signed_text(change) == signed_text(gap):
             cause = f"One rule makes all of that gap of {signed_text(gap)}"
@@ -116,17 +153,17 @@ class Bridge(DetectionSummary):
         return pd.DataFrame(columns | {"mAP": [ap_text(step.map) for step in steps]})
 
     def figure(self) -> go.Figure:
-        return figures.bridge_figure(self.steps, self.end.title)
+        return figures.bridge_figure(self.steps, self.titles[1])
 
     def credit_figure(self) -> go.Figure:
         """Return a chart of the area that both protocols credit, and of what only one does."""
-        protocols = [self.protocol, self.end]
-        heights = [judge(self.data, one.at(self.settings.iou)).heights(one.area, None) for one in protocols]
-        return figures.credit_figure([one.title for one in protocols], heights)
+        ends = [(self.data, self.protocol), (self.end_data, self.end)]
+        heights = [judge(data, protocol.at(self.settings.iou)).heights(protocol.area, None) for data, protocol in ends]
+        return figures.credit_figure(list(self.titles), heights)
 
     @property
     def credit_words(self) -> str:
-        return f"The area that each credits at an IoU of {self.settings.iou:g}, as a mean over the classes."
+        return f"The area that each credits at an {self.overlap} of {self.settings.iou:g}, as a mean over the classes."
 
     def numbers(self) -> dict[str, Json]:
         return {"bridge": [{"step": step.words, "map": step.map} for step in self.steps]}

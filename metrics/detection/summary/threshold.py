@@ -137,7 +137,7 @@ class Threshold(DetectionSummary):
             return self.basis
         precision, recall = ranges
         words = (
-            f"{self.basis} How sure is it? With 95% confidence, {precision} of the boxes kept are right, and "
+            f"{self.basis} How sure is it? With 95% confidence, {precision} of the detections kept are right, and "
             f"{recall} of the objects are found."
         )
         point = self.choice.point
@@ -155,8 +155,8 @@ class Threshold(DetectionSummary):
         point = self.expected
         confidence = brief_threshold(self.verdicts.curve(None), point.threshold)
         return [
-            Stat("Confidence", confidence, f"at IoU {self.settings.iou:g}", chosen=True),
-            Stat("Precision", percent_text(point.precision), "of the boxes kept are right"),
+            Stat("Confidence", confidence, f"at {self.overlap} {self.settings.iou:g}", chosen=True),
+            Stat("Precision", percent_text(point.precision), "of the detections kept are right"),
             Stat("Recall", percent_text(point.recall), "of the objects are found"),
             Stat("False alarms", f"{point.fp / max(len(self.data.images), 1):.2f}", "in a picture, on average"),
         ]
@@ -175,7 +175,7 @@ class Threshold(DetectionSummary):
         parts = [f"At {self.confidence_text}{how}: {shares}"]
         if band and ranges:
             parts.append(f"95% intervals {ranges}")
-        parts += [f"{self.protocol.title} at IoU {self.settings.iou:g}", self.heading()[1]]
+        parts += [f"{self.protocol.title} at {self.overlap} {self.settings.iou:g}", self.heading()[1]]
         return standalone.titled(self.figure(), self.settings.title or "Against the confidence", " · ".join(parts))
 
     def table(self) -> pd.DataFrame:

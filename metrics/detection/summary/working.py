@@ -77,7 +77,7 @@ class Working(DetectionSummary):
         if not self.total:
             return f"AP is undefined for {quoted(self.name)}, because the truth has no such object that counts."
         return (
-            f"For {quoted(self.name)}, AP is {ap_text(self.ap)} at an IoU of {self.settings.iou:g}. Its "
+            f"For {quoted(self.name)}, AP is {ap_text(self.ap)} at an {self.overlap} of {self.settings.iou:g}. Its "
             f"{counted(len(self.rows), 'detection')} take turns, the most confident first, and find "
             f"{self.verdicts.is_tp[self.rows].sum():,} of its {counted(self.total, 'object')}. Each turn gives a "
             f"precision and a recall, and AP is {self.protocol.area.words}."
@@ -88,7 +88,7 @@ class Working(DetectionSummary):
         envelope = "The envelope is the best precision at a recall or beyond it."
         if len(self.protocol.ious) == 1:
             return envelope
-        return f"{self.protocol.title} does this at ten IoUs, and averages the results. {envelope}"
+        return f"{self.protocol.title} does this at ten {self.overlap} thresholds, and averages the results. {envelope}"
 
     def _running(self) -> tuple[Array, Array]:
         """Return, at each detection, the true positives so far, and the true and false positives together."""
@@ -124,7 +124,7 @@ class Working(DetectionSummary):
             return None
         aps = aps_by_iou(self.data, self.protocol)[:, self.label]
         columns = {f"{iou:.2f}": ap_text(ap) for iou, ap in zip(self.protocol.ious, aps, strict=True)}
-        return pd.DataFrame([{"IoU": "AP"} | columns | {"Mean": ap_text(aps.mean())}])
+        return pd.DataFrame([{self.overlap: "AP"} | columns | {"Mean": ap_text(aps.mean())}])
 
     def table(self, part: slice = slice(None), digits: int = 4) -> pd.DataFrame:
         """Return a row for each detection in ``part``. The last row of the whole table is any credit beyond them."""
@@ -154,10 +154,10 @@ class Working(DetectionSummary):
         explained = list(reasons(self.data, self.single, rows))
         return pd.DataFrame(
             {
-                "Box": np.arange(len(self.rows))[part] + 1,
+                "Rank": np.arange(len(self.rows))[part] + 1,
                 "Picture": [self.data.images[image] for image in ranked.image[rows]],
                 "Score": [_score_text(score) for score in ranked.score[rows]],
-                "IoU": [iou_text(reason.iou) for reason in explained],
+                self.overlap: [iou_text(reason.iou) for reason in explained],
                 "Verdict": [f"{SIGNS[reason.verdict]} {reason.verdict}" for reason in explained],
                 "Why": [reason.why for reason in explained],
                 "Precision": list(map(_fraction_text, tp[part], judged[part])),
@@ -199,5 +199,5 @@ class Working(DetectionSummary):
         by_iou = self.by_iou()
         if by_iou is not None:
             yield TableBlock("ious", by_iou, convention=title)
-        yield Download("Every box, as CSV", "boxes.csv", lambda: self.table(digits=12), title)
+        yield Download("Every detection, as CSV", "boxes.csv", lambda: self.table(digits=12), title)
         yield Appendix(lambda: [TableBlock("boxes", self.table(slice(100)), rows=len(self.rows), convention=title)])

@@ -10,6 +10,7 @@ from ....tables.members import Member
 from ....tables.source import utf8
 from .coco import COCO, COCO_RESULTS
 from .declaration import Format, Sample
+from .dota import DOTA, DOTA_RESULTS
 from .headerless import KERAS, KITTI, MOT, RETINANET, VISDRONE
 from .label_studio import LABEL_STUDIO
 from .nested import CREATE_ML, DARKNET, HUGGING_FACE, LABELME, ROBOFLOW, ULTRALYTICS
@@ -32,6 +33,8 @@ FORMATS = (
     ROBOFLOW,
     UNKNOWN_JSON,
     VOC_KIT,
+    DOTA_RESULTS,
+    DOTA,
     KITTI,
     VISDRONE,
     MOT,

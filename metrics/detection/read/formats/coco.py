@@ -1,8 +1,10 @@
 """COCO's annotations and results, which Ultralytics' predictions.json follows."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import TypeVar
 
 import msgspec
@@ -12,8 +14,9 @@ import polars as pl
 from ....core.arrays import Array
 from ....core.cancellation import checkpoint
 from ....core.errors import InputError, counted, listing
-from ...annotations import ImageInfo, RawAnnotations, Readings, known_size, unless_all_nan
+from ...annotations import Federation, ImageInfo, RawAnnotations, Readings, known_size, unless_all_nan
 from ...box_formats import are_fractions
+from . import coco_shapes
 from .declaration import FileBatch, Format, Sample
 from .json_text import decode, is_json_lines
 
@@ -23,7 +26,7 @@ _BETWEEN_RESULTS = re.compile(rb"\}\s*+,\s*+\{")
 
 
 # With gc=False, these cost the garbage collector nothing. Half a million tuples would keep it busy.
-class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen=True, gc=False):
     left: float
     top: float
     width: float
@@ -44,7 +47,28 @@ class _NamedResult(_Result, gc=False):
     category_name: str | None = None
 
 
-class _Annotation(_Result, gc=False):
+class _BoxIfAny(_Box, frozen=True, gc=False):
+    left: float = math.nan
+    top: float = math.nan
+    width: float = math.nan
+    height: float = math.nan
+
+
+_NO_BOX = _BoxIfAny()
+_NULL = msgspec.Raw(b"null")
+
+
+class _ShapedResult(_NamedResult, gc=False):
+    """One that may have other shapes, and then needs no box."""
+
+    bbox: _BoxIfAny = _NO_BOX
+    segmentation: msgspec.Raw = _NULL
+    keypoints: msgspec.Raw = _NULL
+    poly: msgspec.Raw = _NULL
+    rbox: msgspec.Raw = _NULL
+
+
+class _Annotation(_ShapedResult, gc=False):
     id: int | str | None = None
     area: float | None = None
     iscrowd: int | bool | None = None
@@ -57,11 +81,18 @@ class _Image(msgspec.Struct):
     file_name: str | None = None
     width: float | None = None
     height: float | None = None
+    coco_url: str | None = None
+    """LVIS gives this in place of a file name."""
+    neg_category_ids: list[int | str] | None = None
+    not_exhaustive_category_ids: list[int | str] | None = None
 
 
 class _Category(msgspec.Struct):
     id: int | str
     name: str | int | None = None
+    frequency: object = None
+    keypoints: object = None
+    skeleton: object = None
 
 
 class _DataSet(msgspec.Struct):
@@ -173,17 +204,24 @@ def _read_results(batch: FileBatch) -> Readings:
     """Read a list of results. Names of files and classes are used only if every result has one."""
     (file,) = batch.files()
     columns = _Columns()
-    if not re.search(rb'"(file|category)_name"', file.text[:100_000]):
+    start = file.text[:100_000]
+    texts: dict[str, list[msgspec.Raw]] = {key: [] for key in coco_shapes.KEYS if f'"{key}"'.encode() in start}
+    if not texts and not re.search(rb'"(file|category)_name"', start):
         for block in _blocks(batch.name, file.text, _Result):
             columns.add(block)
         return [columns.annotations(batch.name)]
     files: list[str | None] = []
     classes: list[str | None] = []
-    for named in _blocks(batch.name, file.text, _NamedResult):
+    form = _ShapedResult if texts else _NamedResult
+    for named in _blocks(batch.name, file.text, form):
+        for key, column in texts.items():
+            column += map(attrgetter(key), named)
         columns.add(named)
         files += [row.file_name for row in named]
         classes += [row.category_name for row in named]
     annotations = columns.annotations(batch.name)
+    if texts:
+        annotations = coco_shapes.with_shapes(annotations, texts, coco_shapes.Skeleton())
     if all(files):
         image = pl.Series(files, dtype=pl.String)
         pairs = pl.DataFrame({"file": image, "id": annotations.image}).unique("file", maintain_order=True)
@@ -200,16 +238,18 @@ def _read_data_set(batch: FileBatch) -> Readings:
     name = batch.name
     data_set = decode(name, file.text, _DataSet)
     rows = data_set.annotations
-    images = {
-        str(image.id): ImageInfo(image.file_name or "", known_size(image.width, image.height))
-        for image in data_set.images
-    }
+    images = {}
+    for image in data_set.images:
+        file_name = image.file_name or (image.coco_url or "").rpartition("/")[2]
+        images[str(image.id)] = ImageInfo(file_name, known_size(image.width, image.height))
     if len(images) < len(data_set.images):
         raise InputError(f"Two of the images in {name} have the same id. Give each its own.")
     columns = _Columns()
     columns.add(rows)
+    texts = {key: list(map(attrgetter(key), rows)) for key in coco_shapes.KEYS}
     annotations = replace(
-        columns.annotations(name, " of its annotations"),
+        coco_shapes.with_shapes(columns.annotations(name, " of its annotations"), texts, _skeleton(data_set)),
+        federation=_federation(data_set),
         area=np.array([row.area for row in rows], float),
         crowd=np.array([bool(row.iscrowd) for row in rows], bool),
         difficult=np.array([bool(row.difficult) for row in rows], bool),
@@ -222,6 +262,33 @@ def _read_data_set(batch: FileBatch) -> Readings:
         categories = [str(category.id) for category in data_set.categories]
         annotations = _only_listed(annotations, annotations.label, categories, "categories")
     return [_only_listed(annotations, annotations.image, list(images), "images")]
+
+
+def _skeleton(data_set: _DataSet) -> coco_shapes.Skeleton:
+    """Return the keypoints' names and limbs, from the first category that has some. COCO counts them from 1."""
+    for category in data_set.categories:
+        if isinstance(category.keypoints, list) and category.keypoints:
+            try:
+                limbs = msgspec.convert(category.skeleton, list[tuple[int, int]])
+            except msgspec.ValidationError:  # they are only for drawing
+                limbs = []
+            first = 0 if any(0 in limb for limb in limbs) else 1
+            return coco_shapes.Skeleton(
+                tuple(map(str, category.keypoints)), tuple((a - first, b - first) for a, b in limbs)
+            )
+    return coco_shapes.Skeleton()
+
+
+def _federation(data_set: _DataSet) -> Federation | None:
+    """Return LVIS's record of which classes were looked for, if the data set has one."""
+    images = data_set.images
+    if all(image.neg_category_ids is None for image in images):
+        return None
+    return Federation(
+        absent={str(image.id): list(map(str, image.neg_category_ids or ())) for image in images},
+        not_exhaustive={str(image.id): list(map(str, image.not_exhaustive_category_ids or ())) for image in images},
+        frequency={str(category.id): str(category.frequency) for category in data_set.categories},
+    )
 
 
 def _only_listed(annotations: RawAnnotations, ids: pl.Series, listed: list[str], what: str) -> RawAnnotations:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from ....core.arrays import Json
 from ....image_store import IMAGE_FILE
 from ...polygons import rotated_corners
+from ..collector import ExtraShape
 from .declaration import Format, Sample
 from .nested import Nested, Record, value_at
 
@@ -59,12 +60,20 @@ def _labelled(regions: list[Record]) -> Iterator[Record]:
         if isinstance(region, dict):
             labels = next((value for key, value in region.items() if key.endswith("labels") and value), None)
             if labels:
-                yield region | {"label": labels[0], "points": _outline(region)}
+                yield region | {"label": labels[0], "outline": _outline(region)}
 
 
 def _objects(task: Record, is_truth: bool) -> list[Record] | None:
     regions = _regions(task, is_truth)
     return None if regions is None else list(_labelled(regions))
+
+
+def _extra(region: Record) -> ExtraShape | None:
+    if "points" in region:
+        return ExtraShape.polygon(region["outline"])
+    if float(region.get("rotation") or 0):
+        return ExtraShape(corners=region["outline"])
+    return None
 
 
 def _recognises(sample: Sample) -> bool:
@@ -73,6 +82,11 @@ def _recognises(sample: Sample) -> bool:
 
 
 _NESTED = Nested(
-    image=_image, size=("original_width", "original_height"), objects=_objects, label="label", points="points"
+    image=_image,
+    size=("original_width", "original_height"),
+    objects=_objects,
+    label="label",
+    points="outline",
+    extra=_extra,
 )
 LABEL_STUDIO = Format("Label Studio", _recognises, _NESTED.read, many_files=True, whole_data_sets=True, both_sides=True)

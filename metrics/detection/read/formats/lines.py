@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ....core.errors import InputError, quoted
 from ....image_store import IMAGE_FILE
-from ...annotations import FilePlace
+from ..collector import FilePlace
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(\.\d*+)?")
 

@@ -1,31 +1,31 @@
 """JSON with a record for each image, and a list of objects in each. The formats differ only in where things lie."""
 
+import base64
+import io
 import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
+from PIL import Image
 
-from ....core.arrays import Json
+from ....core.arrays import Array, Json
 from ....core.cancellation import checkpoint
 from ....core.errors import InputError, quoted
+from ....core.limits import MOST_PIXELS
 from ....image_store import Size
-from ...annotations import (
-    Collector,
-    FilePlace,
-    ImageInfo,
-    Readings,
-    bounds,
-    known_size,
-    likeliest_for_bbox,
-    open_readings,
-)
+from ...annotations import ImageInfo, Readings, known_size, likeliest_for_bbox, open_readings
+from ...written_shapes import Patch
+from ..collector import Collector, ExtraShape, FilePlace, bounds
 from .declaration import FileBatch, Format, Sample, TextFile
 from .json_text import decode, is_json_lines
 
 Record = dict[str, Any]
+_LABELME_ROTATED = ("rotation", "oriented_rectangle")
 
 
 def value_at(record: Json, paths: str) -> Json:
@@ -70,6 +70,10 @@ class Nested:
     """Four numbers, or one list of them."""
     points: str = ""
     """A flat list of x and y, whose bounds are the box."""
+    extra: Callable[[Record], ExtraShape | None] = lambda item: None
+    """Gives an object's mask, rotated box or keypoints."""
+    with_boxes: bool = False
+    """Whether it states a box beside a mask."""
     box_formats: tuple[str, ...] = ("xyxy",)
     """Several, if the format leaves it open."""
 
@@ -97,7 +101,7 @@ class Nested:
                     raise InputError(
                         f"{place} lacks a key, or has a value that is no number. Export it again."
                     ) from None
-        annotations = collector.annotations(self.box_formats[0], lists_every_image=True)
+        annotations = collector.annotations(self.box_formats[0], lists_every_image=True, with_boxes=self.with_boxes)
         if numbers and all(numbers):
             annotations = replace(annotations, label=pl.Series(numbers)).with_class_names(annotations.label)
         if len(self.box_formats) == 1:
@@ -141,7 +145,7 @@ class Nested:
             score = value_at(item, self.score)
             if score is not None:
                 score = _number(score, where, "score")
-            collector.add(where, image, label, box, score=score)
+            collector.add(where, image, label, box, score=score, extra=self.extra(item))
             class_numbers.append(class_number)
         return class_numbers
 
@@ -189,17 +193,47 @@ def _labelme_objects(record: Record, is_truth: bool) -> list[Record]:
         kind = shape.get("shape_type") or "polygon"
         if kind == "circle":  # its centre, and a point on it
             radius = math.dist(points[:2], points[2:4])
-            points = [points[0] - radius, points[1] - radius, points[0] + radius, points[1] + radius]
-        if kind not in ("rectangle", "polygon", "rotation", "circle", "mask"):  # it has no area
+            turns = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+            points = (points[:2] + radius * np.column_stack([np.cos(turns), np.sin(turns)])).ravel().tolist()
+        elif kind not in ("rectangle", "polygon", "mask", *_LABELME_ROTATED):  # it has no area
             points = []
-        objects.append(shape | {"points": points})
+        objects.append(shape | {"points": points, "shape_type": kind})
     return objects
+
+
+def _labelme_extra(shape: Record) -> ExtraShape | None:
+    points = [float(value) for value in shape["points"]]
+    if shape["shape_type"] in ("polygon", "circle"):
+        return ExtraShape.polygon(points)
+    if shape["shape_type"] in _LABELME_ROTATED and len(points) == 8:
+        return ExtraShape(corners=points)
+    if shape["shape_type"] == "mask":
+        left, top, _, _ = bounds(points)
+        return ExtraShape(outline=Patch(left, top, partial(_png_bitmap, str(shape.get("mask")))))
+    return None
+
+
+def _png_bitmap(text: str) -> Array:
+    """Return where a PNG, written in base 64, is not black."""
+    try:
+        image = Image.open(io.BytesIO(base64.b64decode(text)), formats=["PNG"])
+        if image.width * image.height > MOST_PIXELS:
+            raise ValueError
+        return np.asarray(image.convert("L")) > 0
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        raise ValueError from None
 
 
 LABELME = _declare(
     "LabelMe",
     lambda sample: sample.has_keys("shapes") or sample.has_keys("imagePath"),
-    Nested(size=("imageWidth", "imageHeight"), objects=_labelme_objects, label="label", points="points"),
+    Nested(
+        size=("imageWidth", "imageHeight"),
+        objects=_labelme_objects,
+        label="label",
+        points="points",
+        extra=_labelme_extra,
+    ),
     many_files=True,
 )
 
@@ -262,6 +296,24 @@ DARKNET = _declare(
     ),
 )
 
+
+def _ultralytics_extra(item: Record) -> ExtraShape | None:
+    """It keeps the x of every point in one list, and the y in another."""
+
+    def interleaved(*columns: list[float]) -> list[float]:
+        return [float(value) for point in zip(*columns, strict=True) for value in point]
+
+    if len(item["points"]) == 8:
+        return ExtraShape(corners=[float(item["box"][f"{axis}{corner}"]) for corner in "1234" for axis in "xy"])
+    if value_at(item, "segments.x"):
+        return ExtraShape.polygon(interleaved(item["segments"]["x"], item["segments"]["y"]))
+    if value_at(item, "keypoints.x"):
+        points = item["keypoints"]
+        flags = points.get("visible") or [1] * len(points["x"])
+        return ExtraShape(keypoints=interleaved(points["x"], points["y"], flags))
+    return None
+
+
 ULTRALYTICS = _declare(
     "Ultralytics JSON",
     lambda sample: sample.has_keys("name", "class", "box", "x1") and not sample.has_keys("image"),
@@ -271,6 +323,8 @@ ULTRALYTICS = _declare(
         label="name",
         class_number="class",
         points="points",  # two corners, or the four of a rotated box
+        extra=_ultralytics_extra,
+        with_boxes=True,
     ),
     many_files=True,
 )
@@ -286,6 +340,12 @@ def _roboflow_records(file: TextFile) -> list[Json]:
     return records
 
 
+def _roboflow_extra(item: Record) -> ExtraShape | None:
+    if not item.get("points"):
+        return None
+    return ExtraShape.polygon([point[axis] for point in item["points"] for axis in "xy"])
+
+
 ROBOFLOW = _declare(
     "Roboflow JSON",
     lambda sample: sample.has_keys("predictions") and (sample.has_keys("x", "class") or sample.has_keys("image")),
@@ -296,6 +356,8 @@ ROBOFLOW = _declare(
         label="class",
         class_number="class_id",
         box=("x", "y", "width", "height"),
+        extra=_roboflow_extra,
+        with_boxes=True,
         box_formats=("cxcywh",),
     ),
     many_files=True,

@@ -23,6 +23,7 @@ from ...annotations import (
     open_readings,
 )
 from ...box_formats import are_fractions
+from ...written_shapes import WrittenRotated
 from .declaration import FileBatch, Format
 from .pointing import BOX_ROLES, columns_needed, pointed_at
 
@@ -31,6 +32,7 @@ _CLASS = "classname labelname categoryname class label category name categoryid 
 _SCORE = "score confidence conf prob probability confidencescore scores"
 _CROWD = "iscrowd crowd isgroupof"
 _DIFFICULT = "difficult isdifficult"
+_ANGLE = "angle theta rotation"
 _WIDTH = "w width bboxwidth bboxw boxwidth"
 _HEIGHT = "h height bboxheight bboxh boxheight"
 _BOX_COLUMNS = (
@@ -127,7 +129,9 @@ def _class_columns(table: Table) -> Iterator[Column]:
 
 def _could_have_classes(table: Table, used: list[Column]) -> bool:
     """Whether a column of another name could hold them, so that a table cannot be taken to have none."""
-    known = f"{_IMAGE} {_SCORE} {_CROWD} {_DIFFICULT} area id bbox box imagewidth imageheight width height".split()
+    known = (
+        f"{_IMAGE} {_SCORE} {_CROWD} {_DIFFICULT} {_ANGLE} area id bbox box imagewidth imageheight width height".split()
+    )
     others = (column for column in table.columns if column not in used and _key(column.header) not in known)
     return any(not names.is_index(one.header) and (one.is_whole or not one.is_numeric) for one in others)
 
@@ -176,11 +180,21 @@ def read_table(whole: Table, batch: FileBatch) -> Readings:
         annotations = replace(
             annotations, images={key: ImageInfo(size=one.size) for key, one in annotations.images.items()}
         )
+    angle = _named(whole, _ANGLE)
+    if angle is not None and angle.is_numeric and "cxcywh" in box_formats and "xyxy" not in box_formats:
+        return [_turned(annotations, angle.numbers[rows])]
     if len(box_formats) == 1:
         return [annotations]
     if "xyxy" in box_formats:
         box_formats = likeliest_for_bbox(annotations)
     return open_readings(annotations, box_formats)
+
+
+def _turned(annotations: RawAnnotations, angles: Array) -> RawAnnotations:
+    """Return boxes that are given by their centres as rotated boxes. An empty angle is 0."""
+    rotated = WrittenRotated.of_angles(np.vstack([annotations.numbers, np.nan_to_num(angles)]))
+    shapes = {"rotated": lambda: rotated}
+    return replace(annotations, numbers=rotated.bounds(), box_format="xyxy", shapes=shapes, states_boxes=False)
 
 
 def _rows(table: Table, image: pl.Series, box_format: str, is_truth: bool) -> RawAnnotations:

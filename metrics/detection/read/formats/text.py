@@ -11,8 +11,10 @@ import numpy as np
 
 from ....core.arrays import Array
 from ....core.errors import InputError, counted
-from ...annotations import Collector, ImageInfo, RawAnnotations, Readings, bounds, open_readings
+from ...annotations import ImageInfo, RawAnnotations, Readings, open_readings
 from ...box_formats import are_fractions, from_xywh, to_xywh, within_unit_square
+from ...written_shapes import WrittenMasks
+from ..collector import Collector, ExtraShape, bounds
 from .declaration import FileBatch, Format, Sample
 from .lines import Line, lines_of
 
@@ -38,9 +40,9 @@ def _box_lines(batch: FileBatch, collector: Collector) -> Iterator[tuple[str, Li
 def _read_per_image(batch: FileBatch) -> Readings:
     first_lines = islice(_box_lines(batch, Collector(batch.name)), _SAMPLE)
     rows = [line.numbers(1) for _, line, _ in first_lines]
-    keypoint_numbers = _keypoint_numbers(rows, batch.keypoint_shape)
-    if keypoint_numbers:
-        return [_read_poses(batch, keypoint_numbers)]
+    keypoints = _keypoint_shape(rows, batch.keypoint_shape)
+    if keypoints:
+        return [_read_poses(batch, *keypoints)]
     if any(_is_polygon(row, batch.is_truth) for row in rows):
         return [_read_polygons(batch)]
     return _read_boxes(batch)
@@ -53,14 +55,14 @@ def _is_polygon(numbers: list[float], is_truth: bool) -> bool:
     return len(numbers) > 6
 
 
-def _keypoint_numbers(rows: list[list[float]], declared: tuple[int, int] | None) -> int:
-    """How many numbers follow each box as its keypoints; or 0, if these are not the lines of a pose model."""
+def _keypoint_shape(rows: list[list[float]], declared: tuple[int, int] | None) -> tuple[int, int] | None:
+    """Return how many keypoints follow each box, and how many numbers each has; or None, if these are no poses."""
     widths = {len(row) for row in rows}
     if len(widths) != 1:
-        return 0
+        return None
     after_box = widths.pop() - 4
     if declared and after_box - declared[0] * declared[1] in (0, 1, 2):  # a score and a track id may follow
-        return declared[0] * declared[1]
+        return declared
     table = np.array(rows)
     for each in (3, 2):
         count = after_box - after_box % each
@@ -69,30 +71,36 @@ def _keypoint_numbers(rows: list[list[float]], declared: tuple[int, int] | None)
         points = table[:, 4 : 4 + count].reshape(len(rows), -1, each)
         has_flags = each == 3 and np.isin(points[..., 2], (0, 1, 2)).all()
         if has_flags or (count > 4 and len(rows) > 1 and _lie_in_their_boxes(points[..., :2], table[:, :4])):
-            return count
-    return 0
+            return count // each, each
+    return None
 
 
 def _lie_in_their_boxes(points: Array, cxcywh: Array) -> bool:
     """Whether points of the shape (n, k, 2) lie in boxes that lie in the image, as a polygon's vertices would not."""
     centre = cxcywh[:, None, :2]
     size = cxcywh[:, None, 2:]
-    is_in_image = (np.abs(centre - 0.5) + size / 2 <= 0.52).all()
+    is_in_image = (np.abs(centre - 0.5) + size / 2 <= 0.52).all(axis=-1)
     is_in_box = (np.abs(points - centre) <= 0.6 * size).all(axis=-1) | (points == 0).all(axis=-1)
     # Read as a box, a polygon's first two vertices give a size that is nearly the centre.
     is_polygon = np.median(np.abs(size - centre).max(axis=-1)) < 0.05
-    return bool(is_in_image and is_in_box.mean() > 0.9 and not is_polygon)
+    return bool(is_in_image.mean() > 0.8 and is_in_box.mean() > 0.9 and not is_polygon)
 
 
-def _read_poses(batch: FileBatch, keypoint_numbers: int) -> RawAnnotations:
+def _read_poses(batch: FileBatch, keypoints: int, numbers_each: int) -> RawAnnotations:
     """A class, a box, the keypoints, and then any score."""
     collector = Collector(batch.name)
+    end = 4 + keypoints * numbers_each
     for image, line, _ in _box_lines(batch, collector):
         numbers = line.numbers(1)
-        if len(numbers) < 4 + keypoint_numbers:
-            raise line.unlike(f"a class, a box and the {keypoint_numbers} numbers of its keypoints")
-        score = numbers[4 + keypoint_numbers] if len(numbers) > 4 + keypoint_numbers else None
-        collector.add(line.place, image, line.fields[0], numbers[:4], score=score)
+        if not end <= len(numbers) <= end + 2:
+            raise line.unlike(f"a class, a box and the {end - 4} numbers of its keypoints")
+        points = numbers[4:end]
+        if numbers_each == 2:  # without flags, a point that is not labelled is negative
+            pairs = zip(points[0::2], points[1::2], strict=True)
+            points = [value for x, y in pairs for value in (x, y, float(x >= 0 and y >= 0))]
+        score = numbers[end] if len(numbers) > end else None
+        extra = ExtraShape(keypoints=array("d", points))
+        collector.add(line.place, image, line.fields[0], numbers[:4], score=score, extra=extra)
     return _without_track_ids(collector.annotations("cxcywh"))
 
 
@@ -109,12 +117,28 @@ def _read_polygons(batch: FileBatch) -> RawAnnotations:
         if len(numbers) % 2 == 0 and numbers[-1] > 1.5:
             numbers.pop()  # a track id, after the score
         score = numbers.pop() if len(numbers) % 2 else None
+        extra = None
         if len(numbers) > 4:
             corners = bounds(numbers)
+            extra = ExtraShape.polygon(numbers)
         else:
             corners = from_xywh(to_xywh(np.array(numbers), "cxcywh"), "xyxy").tolist()
-        collector.add(line.place, image, line.fields[0], corners, score=score, difficult=is_difficult)
-    return _without_track_ids(collector.annotations("xyxy"))
+        collector.add(line.place, image, line.fields[0], corners, score=score, difficult=is_difficult, extra=extra)
+    return _rotated_if_rectangles(_without_track_ids(collector.annotations("xyxy")))
+
+
+def _rotated_if_rectangles(annotations: RawAnnotations) -> RawAnnotations:
+    """YOLO writes a rotated box as it does a polygon. Take them as rotated boxes if that is what nearly all are."""
+    masks = annotations.shapes["mask"]() if "mask" in annotations.shapes else None
+    rotated = masks.as_rotated() if isinstance(masks, WrittenMasks) else None
+    if rotated is None:
+        return annotations
+    # In fractions of an oblong image a rectangle's angles change, but its diagonals still cross at their middles.
+    corners = rotated.corners
+    off_centre = np.abs(corners[:, 0] + corners[:, 2] - corners[:, 1] - corners[:, 3]).max(axis=1)
+    if np.mean(off_centre <= 0.1 * np.ptp(corners, axis=1).max(axis=1)) < 0.7:
+        return annotations
+    return replace(annotations, shapes={"rotated": lambda: rotated})
 
 
 def _without_track_ids(annotations: RawAnnotations) -> RawAnnotations:

@@ -5,12 +5,17 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError
 
+import numpy as np
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
+from ....core.arrays import Array
 from ....core.errors import InputError, quoted
-from ...annotations import Collector, FilePlace, ImageInfo, Readings, bounds, known_size
+from ....core.limits import MOST_PIXELS
+from ...annotations import ImageInfo, Readings, known_size
 from ...polygons import rotated_corners
+from ...written_shapes import Patch
+from ..collector import Collector, ExtraShape, FilePlace, bounds
 from .declaration import FileBatch, Format, Sample, TextFile
 
 _DECLARED_ENCODING = re.compile(rb"<\?xml[^>]*?encoding=[\"']([\w-]++)")
@@ -46,15 +51,16 @@ def _optional_number(text: str | None, place: object, what: str) -> float | None
     return _number(text, place, what) if text and text.strip() else None
 
 
-def _voc_points(item: Element, place: FilePlace) -> list[float] | None:
-    """Two opposite corners of an upright box, or the four of roLabelImg's rotated one."""
+def _voc_shape(item: Element, place: FilePlace) -> tuple[list[float], ExtraShape | None] | None:
+    """Return the corners of an upright box; or the bounds of roLabelImg's rotated one, with that; or None."""
     if item.find("robndbox") is not None:
-        cx, cy, width, height, angle = (
-            _number(item.findtext(f"robndbox/{key}"), place, key) for key in ("cx", "cy", "w", "h", "angle")
-        )
-        return rotated_corners((cx - width / 2, cy - height / 2, width, height), angle, about=(cx, cy))
+        numbers = [_number(item.findtext(f"robndbox/{key}"), place, key) for key in ("cx", "cy", "w", "h", "angle")]
+        cx, cy, width, height, angle = numbers
+        corners = rotated_corners((cx - width / 2, cy - height / 2, width, height), angle, about=(cx, cy))
+        return bounds(corners), ExtraShape(corners=corners, with_angle=numbers)
     if item.find("bndbox") is not None:
-        return [_number(item.findtext(f"bndbox/{key}"), place, key) for key in ("xmin", "ymin", "xmax", "ymax")]
+        corners = [_number(item.findtext(f"bndbox/{key}"), place, key) for key in ("xmin", "ymin", "xmax", "ymax")]
+        return bounds(corners), None
     return None
 
 
@@ -67,41 +73,54 @@ def _read_voc(batch: FileBatch) -> Readings:
         words = f"{file.name}, object"
         for number, item in enumerate(root.iterfind("object"), 1):
             place = FilePlace(words, number)
-            points = _voc_points(item, place)
-            if points is None:
+            shape = _voc_shape(item, place)
+            if shape is None:
                 collector.shapes_without_a_box += 1
                 continue
             score = _optional_number(item.findtext("score") or item.findtext("confidence"), place, "score")
             is_difficult = (item.findtext("difficult") or "").strip().lower() in ("1", "true")
-            collector.add(place, image, item.findtext("name"), bounds(points), score=score, difficult=is_difficult)
+            box, extra = shape
+            collector.add(place, image, item.findtext("name"), box, score=score, difficult=is_difficult, extra=extra)
     return [collector.annotations("xyxy", lists_every_image=True)]
 
 
-def _cvat_points(shape: Element, place: FilePlace) -> list[float] | None:
-    """The corners of a box, or the vertices of a polygon."""
+def _cvat_bitmap(runs: str, width: int, height: int) -> Array:
+    """Return the bitmap of one of CVAT's masks, whose runs go along the rows of its box."""
+    counts = [int(count) for count in runs.split(",")]
+    if not 0 < sum(counts) == width * height <= MOST_PIXELS or min(counts) < 0:
+        raise ValueError
+    return np.repeat(np.arange(len(counts), dtype=np.uint8) % 2, counts).reshape(height, width)
+
+
+def _cvat_shape(shape: Element, place: FilePlace) -> tuple[list[float], ExtraShape | None]:
+    """Return points whose bounds are the shape's box, and its mask or rotated box. One without area has none."""
 
     def numbers(*keys: str) -> list[float]:
         return [_number(shape.get(key), place, key) for key in keys]
 
     if shape.tag == "polygon":
-        return [_number(value, place, "points") for value in re.split("[,;]", shape.get("points", ""))]
+        vertices = [_number(value, place, "points") for value in re.split("[,;]", shape.get("points", ""))]
+        return vertices, ExtraShape.polygon(vertices)
     if shape.tag == "mask":
         left, top, width, height = numbers("left", "top", "width", "height")
-        return [left, top, left + width, top + height]
+        runs = shape.get("rle", "")
+        patch = Patch(left, top, lambda: _cvat_bitmap(runs, int(width), int(height)))
+        return [left, top, left + width, top + height], ExtraShape(outline=patch)
     if shape.tag != "box":
-        return None
+        return [], None
     left, top, right, bottom = numbers("xtl", "ytl", "xbr", "ybr")
     degrees = _number(shape.get("rotation", "0"), place, "rotation")
     if not degrees:
-        return [left, top, right, bottom]
+        return [left, top, right, bottom], None
     centre = ((left + right) / 2, (top + bottom) / 2)
-    return rotated_corners((left, top, right - left, bottom - top), math.radians(degrees), about=centre)
+    corners = rotated_corners((left, top, right - left, bottom - top), math.radians(degrees), about=centre)
+    return corners, ExtraShape(corners=corners)
 
 
 def _add_cvat_shape(collector: Collector, place: FilePlace, image: str, label: str | None, shape: Element) -> None:
-    points = _cvat_points(shape, place)
-    if points is not None and len(points) >= 4:
-        collector.add(place, image, label, bounds(points))
+    points, extra = _cvat_shape(shape, place)
+    if len(points) >= 4:
+        collector.add(place, image, label, bounds(points), extra=extra)
     elif shape.tag not in ("tag", "attribute"):
         collector.shapes_without_a_box += 1
 
