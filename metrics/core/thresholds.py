@@ -26,6 +26,12 @@ class Choice:
     """Set when the target cannot be reached; ``point`` is then the nearest that can."""
 
 
+_TIE = 1e-13
+"""Merits this close differ only by rounding. A user's target gets the wider ``ROUNDING``."""
+_RULED_OUT = -1
+"""The merit of a candidate that misses the target, or whose precision is undefined. Any other's is higher."""
+
+
 def _counts(curve: CountCurve) -> tuple[Array, Array]:
     """The candidates' true and false positives: alerting on nothing, then each threshold."""
     return np.append(0, curve.tp[curve.stops]), np.append(0, curve.fp[curve.stops])
@@ -36,11 +42,16 @@ def _ratio(part: Array, whole: Array | float, otherwise: float) -> Array:
 
 
 def _choose(curve: CountCurve, merit: Array, shortfall: str | None = None) -> Choice:
-    """The best candidate, and among equals the one with the fewest alerts."""
-    first = int(curve.rows_within(curve.start) > 0)  # no threshold keeps out an infinite score
+    """Return the candidate of the highest merit, and among equals the one with the fewest alerts.
+
+    Candidate 0 alerts on nothing, and candidate i on every row down to ``curve.stops[i - 1]``.
+    """
+    can_alert_on_nothing = curve.rows_within(curve.start) == 0  # no threshold keeps out an infinite score
+    first = 0 if can_alert_on_nothing else 1
     best = merit[first:].max()
-    index = first + int(np.argmax(merit[first:] >= best - abs(best) * 1e-13))
-    rows = int(curve.stops[index - 1]) + 1 if index else 0
+    is_as_good = merit[first:] >= best - abs(best) * _TIE
+    candidate = first + int(is_as_good.argmax())  # the first that is
+    rows = int(curve.stops[candidate - 1]) + 1 if candidate else 0
     return Choice(curve.point(rows), shortfall)
 
 
@@ -62,10 +73,10 @@ def best_f(curve: CountCurve, beta: float = 1) -> Choice:
 def at_precision(curve: CountCurve, wanted: float) -> Choice:
     """The most recall with at least this precision."""
     tp, fp = _counts(curve)
-    precision = _ratio(tp, tp + fp, -1)
+    precision = _ratio(tp, tp + fp, _RULED_OUT)
     allowed = precision >= min(wanted, precision.max()) - ROUNDING
     shortfall = _unreached("precision", wanted=wanted, most=precision.max())
-    return _choose(curve, np.where(allowed, tp, -1), shortfall)
+    return _choose(curve, np.where(allowed, tp, _RULED_OUT), shortfall)
 
 
 def at_recall(curve: CountCurve, wanted: float) -> Choice:
@@ -74,9 +85,11 @@ def at_recall(curve: CountCurve, wanted: float) -> Choice:
     if not curve.total_positives:
         return _choose(curve, tp, "Recall is undefined, because there are no positives.")
     recall = tp / curve.total_positives
-    precision = np.where(recall >= min(wanted, recall[-1]) - ROUNDING, _ratio(tp, tp + fp, -1), -1)
+    allowed = recall >= min(wanted, recall[-1]) - ROUNDING
+    precision = np.where(allowed, _ratio(tp, tp + fp, _RULED_OUT), _RULED_OUT)
+    is_most_precise = precision >= precision.max() - _TIE
     shortfall = _unreached("recall", wanted=wanted, most=recall[-1], reason=", because some positives have no score")
-    return _choose(curve, np.where(precision >= precision.max() - 1e-13, recall, -1), shortfall)
+    return _choose(curve, np.where(is_most_precise, recall, _RULED_OUT), shortfall)
 
 
 def within_budget(curve: CountCurve, alerts: float) -> Choice:

@@ -6,6 +6,7 @@ of all of these.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,12 @@ _RECALLS = np.linspace(0, 1, 101)
 def steps_of_hits(fp_ahead: Array, objects: int) -> RecallSteps:
     """Return a class's recall steps, given the number of false positives ahead of each true positive."""
     return RecallSteps(tp=np.arange(1, len(fp_ahead) + 1), fp=fp_ahead, fp_before=fp_ahead, total=objects)
+
+
+@lru_cache(maxsize=4096)
+def _first_hits(objects: int, levels: int, grid: str) -> Array:
+    """Return which true positive, from 0, is the first to reach each sampled recall of a class with so many objects."""
+    return steps_of_hits(np.zeros(objects, int), objects).reaching(levels - 1, grid)
 
 
 class WeightedCurves(NamedTuple):
@@ -55,6 +62,18 @@ class Area(ABC):
     @abstractmethod
     def ap(self, steps: RecallSteps, total_fp: int) -> float:
         """Return the class's AP."""
+
+    def class_aps(self, fp_ahead: Array, edges: Array, objects: Array, total_fp: Array) -> Array:
+        """Return every class's AP, which is NaN for one without objects.
+
+        ``fp_ahead`` has the false positives ahead of each true positive, class by class. ``edges`` says where each
+        class starts in it, and where the last ends. ``objects`` and ``total_fp`` have a value for each class.
+        """
+        aps = np.full(len(objects), np.nan)
+        for label in np.flatnonzero(objects).tolist():
+            steps = steps_of_hits(fp_ahead[edges[label] : edges[label + 1]], objects[label])
+            aps[label] = self.ap(steps, total_fp[label])
+        return aps
 
     @abstractmethod
     def heights(self, steps: RecallSteps, total_fp: int, recalls: Array) -> Array:
@@ -100,6 +119,27 @@ class SampledArea(Area):
 
     def ap(self, steps: RecallSteps, total_fp: int) -> float:
         return steps.ap(self.convention, self.grid)
+
+    def class_aps(self, fp_ahead: Array, edges: Array, objects: Array, total_fp: Array) -> Array:
+        """Return the same as ``ap`` does for each class, but for all at once.
+
+        The sampled recalls cut a class's true positives into stretches. The envelope at one is the best precision in
+        its own stretch or any later.
+        """
+        hits = np.diff(edges)
+        aps = np.where(objects > 0, 0.0, np.nan)
+        labels = np.flatnonzero(hits)
+        if not len(labels):
+            return aps
+        tp = np.arange(1, len(fp_ahead) + 1) - np.repeat(edges[:-1], hits)
+        precision = np.append(tp / (tp + fp_ahead), 0)  # so that a stretch can start at the very end
+        needed = np.array([_first_hits(total, self.levels, self.grid) for total in objects[labels].tolist()])
+        is_reached = needed < hits[labels, None]
+        starts = edges[labels, None] + np.minimum(needed, hits[labels, None])
+        best = np.maximum.reduceat(precision, starts.ravel()).reshape(starts.shape) * is_reached
+        envelope = np.maximum.accumulate(best[:, ::-1], axis=1)[:, ::-1]
+        aps[labels] = envelope.mean(axis=1)
+        return aps
 
     def heights(self, steps: RecallSteps, total_fp: int, recalls: Array) -> Array:
         # Each sample is a bar, and all are equally wide.

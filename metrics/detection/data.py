@@ -154,6 +154,11 @@ class DetectionData:
     def geometries(self) -> dict[str, AnyGeometry]:
         return {self.geometry.key: self.geometry, **self.other_geometries}
 
+    @property
+    def has_whole_objects(self) -> bool:
+        """Whether the detections' bounds should fit the objects'. Those of a few keypoints need not."""
+        return self.stated_shapes != ("keypoints",)
+
     def in_shape(self, key: str) -> DetectionData:
         """Return the same instances under another of its geometries. It is the same value each time."""
         if key in ("", self.geometry.key):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,6 @@ from ..core.memo import memoize
 from ..core.text import ap_text
 from ..present.result import Result
 from ..present.summary import Block, TableBlock
-from .areas import steps_of_hits
 from .data import DetectionData
 from .matching import Matches, match
 from .protocols import PROTOCOLS, Protocol
@@ -148,13 +146,10 @@ def _aps(protocol: Protocol, matches: Matches, objects: Array) -> Array:
             hits = np.flatnonzero(tp_bits & bit)
             # These sums run on through all the classes, so each class subtracts their value at its own start.
             fp_at_hits = detections_ahead[matched[hits]] - matched_ahead[hits]
-            fp_at_edges = (detections_ahead[class_edges] - matched_ahead[matched_edges]).tolist()
-            hit_edges = np.searchsorted(hits, matched_edges).tolist()
-            for label, (start, end) in enumerate(pairwise(hit_edges)):
-                if objects[size, label]:
-                    steps = steps_of_hits(fp_at_hits[start:end] - fp_at_edges[label], objects[size, label])
-                    total_fp = fp_at_edges[label + 1] - fp_at_edges[label]
-                    aps[size, iou, label] = protocol.area.ap(steps, total_fp)
+            fp_at_edges = detections_ahead[class_edges] - matched_ahead[matched_edges]
+            hit_edges = np.searchsorted(hits, matched_edges)
+            fp_ahead = fp_at_hits - np.repeat(fp_at_edges[:-1], np.diff(hit_edges))
+            aps[size, iou] = protocol.area.class_aps(fp_ahead, hit_edges, objects[size], np.diff(fp_at_edges))
     return aps
 
 

@@ -123,10 +123,12 @@ def _candidates(data: DetectionData, protocol: Protocol) -> Overlaps:
     ranked = ranking(data, protocol.max_detections, protocol.caps_whole_image)
     _check_pairs(data, ranked)
     truth_group = data.group(truth.image, truth.label)
+    detection_group = data.group(ranked.image, ranked.label)
+    hopeful = np.flatnonzero(np.isin(detection_group, truth_group))  # most have no object of their class to try
     pairs = overlaps(
         data.geometry,
-        detections=data.detections.shapes.take(ranked.rows),
-        detection_group=data.group(ranked.image, ranked.label),
+        detections=data.detections.shapes.take(ranked.rows[hopeful]),
+        detection_group=detection_group[hopeful],
         truth=truth.shapes,
         truth_group=np.where(_is_removed(data, protocol), -1, truth_group),  # no detection is in the group -1
         min_iou=protocol.ious[0],
@@ -134,6 +136,7 @@ def _candidates(data: DetectionData, protocol: Protocol) -> Overlaps:
         is_crowd=truth.crowd & (protocol.crowds == "regions"),
         rules=protocol.overlap_rules(data.in_pixels),
     )
+    pairs = pairs._replace(detection=hopeful[pairs.detection])
     tie_break = -pairs.truth if protocol.last_of_equals else pairs.truth
     pairs = pairs.take(np.lexsort((tie_break, -pairs.iou, pairs.detection)))
     if protocol.best_only:

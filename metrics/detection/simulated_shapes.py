@@ -27,7 +27,7 @@ _STAR = 4
 
 def _masks(label: Array, boxes: Array) -> Masks:
     polygons = [outline_of(shape, box).ravel().tolist() for shape, box in zip(label, boxes.T, strict=True)]
-    counts = [rasterise([polygon], WIDTH, HEIGHT) for polygon in polygons]
+    counts = rasterise([[polygon] for polygon in polygons], WIDTH, HEIGHT)
     return Masks.of(counts, np.tile([[WIDTH], [HEIGHT]], len(counts)))
 
 

@@ -1,6 +1,6 @@
 """Masks, keypoints and rotated boxes as a file has them: in its own units, and not yet placed on an image."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, TypeAlias
 
@@ -27,11 +27,18 @@ ANGLES = {
 """The ways of giving an angle: each in words, and the clockwise radians in one of its units."""
 
 
+# With gc=False, these cost the garbage collector nothing.
+class MaskSize(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    """The size of a mask's image, in COCO's order."""
+
+    height: int
+    width: int
+
+
 class RunLengths(msgspec.Struct, gc=False):
     """A mask as COCO's files give it."""
 
-    size: tuple[int, int]
-    """Height and width."""
+    size: MaskSize
     counts: str | list[int]
 
 
@@ -48,18 +55,20 @@ Outline: TypeAlias = list[Array] | Patch
 """A mask that still has to be drawn: its polygons, each as x1, y1, x2, y2 and so on; or a patch."""
 
 
-def _as_text(mask: RunLengths) -> str:
-    """Return a mask's counts in their compressed form. Raise ``BadMask`` for a list that cannot be right."""
-    if isinstance(mask.counts, str):
-        return mask.counts
-    height, width = mask.size
-    if len(mask.counts) > MOST_RUNS:
-        raise BadMask(0, f"has more than {MOST_RUNS:,} runs, which is the limit")
-    if not 0 < height * width <= MOST_MASK_PIXELS or height < 0:
-        raise BadMask(0, f"must have from 1 to {MOST_MASK_PIXELS:,} pixels")
-    if sum(mask.counts) != height * width or min(mask.counts) < 0:
-        raise BadMask(0, f"has counts that add up to {sum(mask.counts):,} pixels, but it is {width:,} × {height:,}")
-    return compress(mask.counts, width, height)
+def _compressed(counts: list[int], size: MaskSize, row: int) -> str:
+    """Return a list of counts as text, or raise ``BadMask`` for ``row`` if they cannot be right."""
+    pixels = size.height * size.width
+    if len(counts) > MOST_RUNS:
+        raise BadMask(row, f"has more than {MOST_RUNS:,} runs, which is the limit")
+    if not 0 < pixels <= MOST_MASK_PIXELS or size.height < 0:
+        raise BadMask(row, f"must have from 1 to {MOST_MASK_PIXELS:,} pixels")
+    if sum(counts) != pixels:
+        raise BadMask(
+            row, f"has counts that add up to {sum(counts):,} pixels, but it is {size.width:,} × {size.height:,}"
+        )
+    if min(counts) < 0:
+        raise BadMask(row, "has counts that are negative")
+    return compress(counts, size.width, size.height)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,30 +81,34 @@ class WrittenMasks:
     """(n,) of ``Outline`` or None."""
 
     @classmethod
-    def of(cls, cells: Sequence[RunLengths | Outline | None], where: Where) -> Self:
+    def of(cls, cells: Iterable[RunLengths | Outline | None], where: Where) -> Self:
         """Sort the rows' masks into the two kinds. Refuse run lengths that cannot be right."""
-        count = len(cells)
-        rows = [row for row, cell in enumerate(cells) if type(cell) is RunLengths]
-        masks = [cell for cell in cells if type(cell) is RunLengths]
-        texts = []
+        texts: list[str] = []
+        sides: list[int] = []
+        others: dict[int, Outline | None] = {}
         try:
-            for mask in masks:
-                texts.append(_as_text(mask))
-            sides = np.array([mask.size for mask in masks], float).reshape(-1, 2).T[::-1]
-            checked = Masks.of(texts, sides.clip(0, MOST_MASK_PIXELS + 1).astype(np.int64))
+            for row, cell in enumerate(cells):
+                if isinstance(cell, RunLengths):
+                    counts = cell.counts
+                    texts.append(counts if isinstance(counts, str) else _compressed(counts, cell.size, len(texts)))
+                    sides += (cell.size.width, cell.size.height)
+                else:
+                    others[row] = cell
+            size = np.array(sides, float).clip(0, MOST_MASK_PIXELS + 1).astype(np.int64).reshape(-1, 2).T
+            checked = Masks.of(texts, size.copy())
         except BadMask as error:
-            position = len(texts) if len(texts) < len(masks) else error.row
-            raise InputError(f"{where(rows[position])}: the mask {error.fault}. Save it again, in full.") from None
-        outlines = np.full(count, None, object)
-        if len(rows) == count:
+            rows = [row for row in range(len(texts) + len(others) + 1) if row not in others]
+            raise InputError(f"{where(rows[error.row])}: the mask {error.fault}. Save it again, in full.") from None
+        outlines = np.full(len(texts) + len(others), None, object)
+        if not others:
             return cls(checked, outlines)
-        for row, cell in enumerate(cells):
-            if type(cell) is not RunLengths:
-                outlines[row] = cell
+        is_encoded = np.ones(len(outlines), bool)
+        for row, outline in others.items():
+            outlines[row] = outline
+            is_encoded[row] = False
         # Every other row takes a blank that is put after the checked masks.
         blank = Masks(np.array([""], object), np.zeros((2, 1), np.int64), np.zeros(1), np.zeros((4, 1)))
-        positions = np.full(count, len(rows))
-        positions[rows] = np.arange(len(rows))
+        positions = np.where(is_encoded, np.cumsum(is_encoded) - 1, len(texts))
         return cls(Masks.concatenate([checked, blank]).take(positions), outlines)
 
     @property

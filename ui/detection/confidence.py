@@ -5,7 +5,7 @@ from ui.detection import choices
 from ui.detection.opening import choose_protocol, open_question
 from ui.shell import controls, layout
 from ui.shell.page import Page
-from ui.shell.rules import rule
+from ui.shell.rules import choose_rule
 
 
 def show_confidence(page: Page) -> None:
@@ -14,7 +14,7 @@ def show_confidence(page: Page) -> None:
 
     def choose() -> None:
         with controls.row():
-            rule(page, summary.choice, setting="confidence_rule", by_hand="confidence")
+            choose_rule(page, summary.choice, "confidence_rule", "confidence")
             choose_protocol(summary)
             choices.iou(page, summary)
 

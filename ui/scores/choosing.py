@@ -18,7 +18,7 @@ from ui.shell import controls, layout, show
 from ui.shell.background import when_ready
 from ui.shell.callbacks import button, callback
 from ui.shell.page import Page
-from ui.shell.rules import rule
+from ui.shell.rules import choose_rule
 
 _CHARTS = {"curve": "Precision and recall", "measures": "Against the threshold", "roc": "ROC"}
 
@@ -26,7 +26,7 @@ _CHARTS = {"curve": "Precision and recall", "measures": "Against the threshold",
 def _choices(page: Page, focus: FocusedSeries, decision: Decision) -> None:
     with controls.row():
         if page.view.pin is None:
-            rule(page, decision.choice)
+            choose_rule(page, decision.choice)
         else:
             show.text("While it is pinned, the threshold stays where it is, whichever rows or file you look at.")
         rows.split_controls(page, focus.loaded)

@@ -25,23 +25,28 @@ _TARGETS: dict[str, list[tuple[str, str, Mapping[str, Setting]]]] = {
 _WIDTH = 140
 
 
-def rule(page: Page, choice: Choice, setting: str = "rule", by_hand: str = "threshold") -> None:
-    """Draw the select box for a rule, and its fields. ``setting`` holds the rule, and ``by_hand`` overrides it."""
+def choose_rule(page: Page, choice: Choice, rule_setting: str = "rule", threshold_setting: str = "threshold") -> None:
+    """Draw the select box for a rule, and its fields.
+
+    The two settings are named: one holds the rule's key, and the other any threshold that is set by hand instead.
+    """
     view = page.view
     threshold = choice.point.threshold
 
-    def choose(rule: str) -> None:
-        if rule == "hand":
-            page.visit.change(**{by_hand: threshold})
+    def change(key: str) -> None:
+        if key == "hand":
+            page.visit.change(**{threshold_setting: threshold})
         else:
-            page.visit.change(**{setting: rule, by_hand: None})
+            page.visit.change(**{rule_setting: key, threshold_setting: None})
 
-    chosen = getattr(view, setting) if getattr(view, by_hand) is None else "hand"
-    controls.select("Choose it by", _TITLES, controls.bind(f"set_{setting}", chosen, choose), width=180)
+    chosen = getattr(view, rule_setting) if getattr(view, threshold_setting) is None else "hand"
+    controls.select("Choose it by", _TITLES, controls.bind(f"set_{rule_setting}", chosen, change), width=180)
     if chosen == "hand":
         showing = threshold if abs(threshold) < 1e300 else None  # the field cannot hold an infinity
-        binding = controls.setting(by_hand, showing)
-        words = threshold_text(threshold)
-        st.number_input(by_hand.title(), step=0.01, format="%.15g", placeholder=words, width=_WIDTH, **binding)
+        binding = controls.setting(threshold_setting, showing)
+        label = threshold_setting.title()
+        st.number_input(
+            label, step=0.01, format="%.15g", placeholder=threshold_text(threshold), width=_WIDTH, **binding
+        )
     for label, name, options in _TARGETS.get(chosen, ()):
         controls.number(label, name, width=_WIDTH, **options)

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.arrays import Array, Json
 from ...core.errors import Fix, InputError, Note, Option
 from ...core.limits import MOST_KEYPOINTS
+from ...core.memo import memoize
 from ...packing import PayloadReader, PayloadWriter, require
 from ...present.drawing import Drawing, Stroke
 from .boxes import BOX, LARGEST_COORDINATE, Boxes
@@ -39,7 +40,7 @@ COCO_LIMBS: Limbs = (
 )
 _SHARE_OF_BOX = 0.53
 """How much of its box a person covers, on average."""
-_NUMBERS_AT_ONCE = 1 << 16
+_NUMBERS_AT_ONCE = 1 << 14
 
 
 def extent(points: Array) -> Boxes:
@@ -63,7 +64,7 @@ class Poses(Shapes):
         return len(self.points)
 
     def take(self, rows: Array) -> Self:
-        return replace(self, points=self.points[rows], boxes=self.boxes.take(rows))
+        return replace(self, points=self.points.take(rows, axis=0), boxes=self.boxes.take(rows))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -84,6 +85,7 @@ class Poses(Shapes):
     def identity(self) -> Array:
         return np.vstack([self.boxes.xywh, self.points[..., 0].T, self.points[..., 1].T])
 
+    @memoize()
     def is_unlabelled(self) -> Array:
         return np.count_nonzero(self.points[..., 2] > 0, axis=1) == 0
 
@@ -139,21 +141,22 @@ class KeypointGeometry(Geometry[Poses]):
 
     def similarities(self, detections: Poses, truth: Poses, pairs: ShapePairs, rules: OverlapRules) -> Array:
         """Return (pairs, keypoints): how close each detected point is to the true one, from 0 to 1."""
-        detected = detections.points[pairs.detection]
-        true = truth.points[pairs.truth]
-        dx = detected[..., 0] - true[..., 0]
-        dy = detected[..., 1] - true[..., 1]
+        offsets = detections.points.take(pairs.detection, axis=0)
+        offsets -= truth.points.take(pairs.truth, axis=0)
         # For an object without labelled points, pycocotools measures to a box three times as wide and high as its own.
-        unlabelled = np.flatnonzero(~(true[..., 2] > 0).any(axis=1))
-        left, top, width, height = truth.boxes.xywh[:, pairs.truth[unlabelled], None]
-        x = detected[unlabelled, :, 0]
-        y = detected[unlabelled, :, 1]
-        dx[unlabelled] = x - x.clip(left - width, left + 2 * width)
-        dy[unlabelled] = y - y.clip(top - height, top + 2 * height)
+        unlabelled = np.flatnonzero(truth.is_unlabelled()[pairs.truth])
+        if len(unlabelled):
+            corner, size = truth.boxes.xywh[:, pairs.truth[unlabelled]].T.reshape(-1, 2, 1, 2).swapaxes(0, 1)
+            places = detections.points[pairs.detection[unlabelled], :, :2]
+            offsets[unlabelled, :, :2] = places - places.clip(corner - size, corner + 2 * size)
 
         area = truth.area()[pairs.truth] if rules.area_from_box else pairs.truth_area
-        exponent = (dx**2 + dy**2) / (2 * self.sigmas_under(rules)) ** 2 / (area[:, None] + np.spacing(1)) / 2
-        return np.exp(-exponent.clip(max=700))  # beyond that it is 0 to all purposes, and slow to work out
+        offsets *= offsets
+        exponent = offsets[..., 0] + offsets[..., 1]
+        exponent *= -1 / (8 * self.sigmas_under(rules) ** 2)
+        exponent /= area[:, None] + np.spacing(1)
+        exponent.clip(min=-100, out=exponent)  # beyond that it is 0 to all purposes, and slow to work out
+        return np.exp(exponent, out=exponent)
 
     def overlap(self, detections: Poses, truth: Poses, pairs: ShapePairs, rules: OverlapRules) -> Array:
         """Return each pair's OKS. tests/detection/test_keypoints.py holds it to pycocotools' ``computeOks``."""

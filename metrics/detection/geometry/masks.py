@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -23,11 +23,15 @@ _DRAWING_GRID = 160
 _MOST_OUTLINES = 20
 
 
-def rasterise(polygons: Polygons, width: int, height: int) -> str:
-    """Return the run lengths of all that the polygons cover. They must have been checked."""
-    parts = [coco_mask.frPoly(polygon, height, width) for polygon in polygons]
-    whole = parts[0] if len(parts) == 1 else coco_mask.merge(parts)
-    return whole["counts"].decode()
+def rasterise(masks: Sequence[Polygons], width: int, height: int) -> list[str]:
+    """Return the run lengths of masks on images of one size. Their polygons must have been checked."""
+    every_polygon = [polygon for polygons in masks for polygon in polygons]
+    parts = coco_mask.frPyObjects(every_polygon, height, width) if every_polygon else []
+    texts = []
+    for start, end in pairwise(accumulate(map(len, masks), initial=0)):
+        whole = parts[start] if end - start == 1 else coco_mask.merge(parts[start:end])
+        texts.append(whole["counts"].decode())
+    return texts
 
 
 def compress(counts: Sequence[int], width: int, height: int) -> str:
@@ -67,10 +71,10 @@ class Masks(Shapes):
     def take(self, rows: Array) -> Self:
         return replace(
             self,
-            counts=self.counts[rows],
-            size=self.size[:, rows],
-            pixels=self.pixels[rows],
-            pixel_bounds=self.pixel_bounds[:, rows],
+            counts=self.counts.take(rows),
+            size=self.size.take(rows, axis=1),
+            pixels=self.pixels.take(rows),
+            pixel_bounds=self.pixel_bounds.take(rows, axis=1),
         )
 
     @classmethod

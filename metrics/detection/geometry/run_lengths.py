@@ -8,6 +8,7 @@ The mask library does not check that runs add up to their image, so nothing reac
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,8 +18,9 @@ from ...core.arrays import Array
 from ...core.cancellation import checkpoint
 from ...core.limits import MOST_MASK_PIXELS, MOST_RUNS
 
-_BLOCK = 1 << 17
-"""Characters that are decoded at once, which keeps every step within the processor's cache."""
+_BLOCK = 1 << 19
+"""Characters that are decoded at once, which keeps the work near the processor's cache."""
+_THREADS = 2
 _MOST_CHARACTERS = 7
 """Of one number. That holds the largest mask's pixels, and a sign."""
 
@@ -53,7 +55,7 @@ def _refuse(is_bad: Array, fault: str, starts: Array | None = None) -> None:
 def _numbers(texts: Sequence[str]) -> tuple[Array, Array]:
     """Return all the numbers that the texts spell, and the position of each text's first."""
     damaged = "has counts that are not COCO's run lengths"
-    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    lengths = np.array([len(text) for text in texts])
     _refuse(lengths == 0, "has no counts")
     _refuse(lengths > MOST_RUNS * _MOST_CHARACTERS, f"has more than {MOST_RUNS:,} runs, which is the limit")
     text_ends = np.cumsum(lengths)
@@ -66,28 +68,37 @@ def _numbers(texts: Sequence[str]) -> tuple[Array, Array]:
     is_last = codes < 32
     _refuse(~is_last[text_ends - 1], "has counts that are cut short")
 
-    lasts = np.flatnonzero(is_last)
-    numbers = ((codes[lasts].view(np.int8) ^ 16) - 16).astype(np.int64)  # five bits with a sign: 16 to 31 become < 0
-    starts = np.searchsorted(lasts, text_starts)
-    # Most numbers have one character. The others gain five lower bits for each character before their last. Before
-    # the very first comes, by wrapping round, the very last, which ends a number.
-    longer = np.flatnonzero(~is_last[lasts - 1])
-    places = lasts[longer] - 1
+    # Five bits with a sign: 16 to 31 become negative.
+    numbers = ((codes[is_last].view(np.int8) ^ 16) - 16).astype(np.int32)
+    # Most numbers have one character. The others gain five lower bits for each character before their last.
+    earlier = np.flatnonzero(~is_last)
+    starts = text_starts - np.searchsorted(earlier, text_starts)
+    is_next_to_last = is_last[earlier + 1]
+    longer = (earlier - np.arange(len(earlier)))[is_next_to_last]  # the numbers that they belong to
+    places = earlier[is_next_to_last]
+    values = numbers[longer].astype(np.int64)
+    unfinished = np.arange(len(longer))
     for _ in range(_MOST_CHARACTERS - 1):
-        numbers[longer] = 32 * numbers[longer] + (codes[places] & 31)
-        goes_on = ~is_last[places - 1]
-        longer = longer[goes_on]
+        values[unfinished] = 32 * values[unfinished] + (codes[places] & 31)
+        goes_on = ~is_last[places - 1]  # before the very first comes the very last, which ends a number
+        unfinished = unfinished[goes_on]
         places = places[goes_on] - 1
-    if len(longer):
-        raise BadMask(int(np.searchsorted(starts, longer[0], "right")) - 1, damaged)
+    is_too_long = np.abs(values) > MOST_MASK_PIXELS
+    is_too_long[unfinished] = True
+    if is_too_long.any():
+        raise BadMask(int(np.searchsorted(starts, longer[is_too_long.argmax()], "right")) - 1, damaged)
+    numbers[longer] = values
     return numbers, starts
 
 
 def _sums_within(values: Array, starts: Array) -> Array:
-    """Return running sums that begin afresh at each of ``starts``. It overwrites ``values``."""
-    totals = np.add.reduceat(values, starts)
+    """Return running sums that begin afresh at each of ``starts``. It overwrites ``values``.
+
+    The sums may wrap round in 32 bits. Those that fit come out right all the same.
+    """
+    totals = np.add.reduceat(values, starts, dtype=np.int32)
     values[starts[1:]] -= totals[:-1]
-    return np.cumsum(values, out=values)
+    return np.cumsum(values, dtype=np.int32, out=values)
 
 
 def decode(texts: Sequence[str]) -> Runs:
@@ -109,7 +120,8 @@ def decode(texts: Sequence[str]) -> Runs:
     empty[starts] = 0  # the second empty run is written in full, and not as a difference from the first
     empty = _sums_within(empty, starts)
     empty[starts] = first_empty
-    is_impossible = (empty | filled).view(np.uint64) >= 2 * MOST_MASK_PIXELS  # without its sign, a negative is huge
+    # The first run that is out of range cannot have wrapped, and without its sign a negative one is huge.
+    is_impossible = (empty | filled).view(np.uint32) >= 1 << 30
     _refuse(is_impossible, "has counts that are not COCO's run lengths", starts)
     return Runs(empty, filled, starts)
 
@@ -117,36 +129,38 @@ def decode(texts: Sequence[str]) -> Runs:
 def _measure_block(texts: Sequence[str], height: Array, width: Array) -> tuple[Array, Array]:
     empty, filled, starts = decode(texts)
     pair_counts = np.diff(starts, append=len(empty))
-    run_ends = _sums_within(empty + filled, starts)
-    totals = run_ends[starts + pair_counts - 1]
+    both = empty + filled
+    totals = np.add.reduceat(both, starts, dtype=np.int64)
     is_wrong = totals != height * width
     if is_wrong.any():
         row = int(is_wrong.argmax())
         size = f"{width[row]:,} × {height[row]:,}"
         raise BadMask(row, f"has counts that add up to {totals[row]:,} pixels, but it is {size}")
 
-    # All positions are now known to fit in 32 bits, which divide several times as quickly.
-    heights = np.repeat(height.astype(np.int32), pair_counts)
-    length = filled.astype(np.int32)
-    last_pixel = run_ends.astype(np.int32) - 1
-    first_pixel = last_pixel - length + 1
-    top = first_pixel % heights
-    bottom = top + length
+    run_ends = _sums_within(both, starts)
+    first_pixel = run_ends - filled
+    heights = height.astype(np.int32)
+    if (heights == heights[0]).all():  # NumPy divides by one number several times as quickly as by many
+        heights = heights[0]
+    else:
+        heights = np.repeat(heights, pair_counts)
+    top = first_pixel - first_pixel // heights * heights
+    bottom = top + filled
     top[bottom > heights] = 0  # a run that goes on into the next column touches both edges
-    is_nothing = length == 0
-    top[is_nothing] = MOST_MASK_PIXELS
-    first_pixel[is_nothing] = MOST_MASK_PIXELS
-    bottom[is_nothing] = 0
-    last_pixel[is_nothing] = 0
+    nothing = np.flatnonzero(filled == 0)
+    top[nothing] = MOST_MASK_PIXELS
+    first_pixel[nothing] = MOST_MASK_PIXELS
+    bottom[nothing] = 0
+    run_ends[nothing] = 0
     bounds = np.array(
         [
             np.minimum.reduceat(first_pixel, starts) // height,
             np.minimum.reduceat(top, starts),
-            np.maximum.reduceat(last_pixel, starts) // height + 1,
+            (np.maximum.reduceat(run_ends, starts) - 1) // height + 1,
             np.minimum(np.maximum.reduceat(bottom, starts), height),
         ]
     )
-    area = np.add.reduceat(filled, starts)
+    area = np.add.reduceat(filled, starts, dtype=np.int32)
     return area, bounds * (area > 0)
 
 
@@ -161,13 +175,17 @@ def measure(texts: Sequence[str], size: Array) -> tuple[Array, Array]:
     _refuse(is_too_large, f"has more than {MOST_MASK_PIXELS:,} pixels, which is the limit")
     area = np.zeros(len(texts))
     bounds = np.zeros((4, len(texts)))
-    characters = np.cumsum(np.fromiter(map(len, texts), np.intp, len(texts)))
+    characters = np.cumsum([len(text) for text in texts], dtype=np.int64)
     cuts = np.flatnonzero(np.diff(characters // _BLOCK, prepend=-1))
-    for start, end in pairwise([*cuts.tolist(), len(texts)]):
-        checkpoint()
-        part = slice(start, end)
+
+    def fill_in(part: slice) -> None:
         try:
             area[part], bounds[:, part] = _measure_block(texts[part], height[part], width[part])
         except BadMask as error:
-            raise BadMask(start + error.row, error.fault) from None
+            raise BadMask(part.start + error.row, error.fault) from None
+
+    parts = [slice(start, end) for start, end in pairwise([*cuts.tolist(), len(texts)])]
+    with ThreadPoolExecutor(_THREADS) as pool:  # NumPy lets other threads run while it works
+        for _ in pool.map(fill_in, parts):
+            checkpoint()
     return area, bounds

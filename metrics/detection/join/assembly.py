@@ -61,15 +61,10 @@ def join(sides: Sides, options: DetectionOptions) -> JoinResult:
         with suppress(InputError):  # what suits the sample may not suit every box
             answered = _assemble(sides, options.answered(finding.fixes[0]))
             corrections.append(Correction(options.as_is.waive([finding])[0], answered.data))
-    if not corrections and len(plain.data.detections) >= 10 and plain.hardly_fits and _are_whole_objects(plain.data):
+    if not corrections and len(plain.data.detections) >= 10 and plain.hardly_fits and plain.data.has_whole_objects:
         fact = f"Hardly any of the best detections in {plain.data.name} lies on an object. Were the images resized?"
         notes.append(Note(fact, Fix("Or the box format may be another", Option.BOXES)))
     return plain._replace(data=replace(plain.data, notes=options.as_is.waive(notes), corrections=tuple(corrections)))
-
-
-def _are_whole_objects(data: DetectionData) -> bool:
-    """Return whether the detections' bounds should fit the objects'. Those of a few keypoints need not."""
-    return data.geometry.key != "keypoints" or "box" in data.stated_shapes
 
 
 def _require_scores(detections: RawAnnotations, truth: RawAnnotations) -> None:

@@ -66,10 +66,9 @@ class _Sample:
             return _Fit(close=float((2 * best_iou - 1).clip(0).sum()), rough=int((best_iou > 0).sum()))
         return _Fit()
 
-    @property
-    def is_in_place(self) -> bool:
-        """Whether the best detections mostly fit closely, which they would not at another scale."""
-        pairs = self._overlaps(self.detected_box, self.true_box, min_iou=0.65)
+    def is_in_place(self, close_iou: float) -> bool:
+        """Return whether the best detections mostly fit closely, which they would not at another scale."""
+        pairs = self._overlaps(self.detected_box, self.true_box, min_iou=close_iou)
         return len(np.unique(pairs.detection)) >= 0.6 * len(self.detections)
 
     def is_far_better(self, fit: _Fit) -> bool:
@@ -83,6 +82,7 @@ def misplaced(data: DetectionData, placement: Placement, options: DetectionOptio
     """Return a doubt for the reading that fits best, if it fits far better. What the user said is not questioned."""
     if options.rescale:
         return None
+    close_iou = 0.65 if data.has_whole_objects else 0.35
     data = data.in_shape("box")
     is_format_open = not (options.boxes or options.truth_boxes)
     sample = _Sample(data)
@@ -93,7 +93,7 @@ def misplaced(data: DetectionData, placement: Placement, options: DetectionOptio
             better += [
                 (fit.close + 1, doubt) for fit, doubt in _formats(sample, placement) if sample.is_far_better(fit)
             ]
-        if not placement.detections.fractions and not sample.is_in_place:
+        if not placement.detections.fractions and not sample.is_in_place(close_iou):
             better += [(fit.close, doubt) for fit, doubt in _scales(data, sample) if sample.is_far_better(fit)]
     if better:
         return max(better, key=lambda pair: pair[0])[1]

@@ -1,5 +1,7 @@
 """Putting one side's masks on their images: run lengths are checked against the image, and the rest are drawn."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from ...core.arrays import Array
@@ -10,6 +12,7 @@ from ..geometry.masks import Masks, encode, rasterise
 from ..geometry.run_lengths import BadMask
 from ..written_shapes import Patch, Where, WrittenMasks
 
+_AT_ONCE = 100
 _FURTHEST = 10_000_000
 """Pixels from the origin. The rasteriser works in 32 bits, at five times the scale."""
 
@@ -39,7 +42,6 @@ def placed_masks(written: WrittenMasks, *, box: Array, gain: Array, offset: Arra
         raise InputError(f"{place}: a mask's image can have up to {MOST_MASK_PIXELS:,} pixels. Cut it into tiles.")
 
     is_moved = (gain != 1).any(axis=0) | (offset != 0).any(axis=0)
-    texts = []
     polygons = {}
     for row in rows.tolist():
         outline = written.outlines[row]
@@ -52,19 +54,34 @@ def placed_masks(written: WrittenMasks, *, box: Array, gain: Array, offset: Arra
                 outline = [(part.reshape(-1, 2) * gain[:, row] + offset[:, row]).ravel() for part in outline]
             polygons[row] = outline
     _check_extents(polygons, where)
-    for row, (width, height) in zip(rows.tolist(), size[:, rows].T.tolist(), strict=True):
-        checkpoint()
-        if row in polygons:
-            texts.append(rasterise([part.tolist() for part in polygons[row] if len(part) >= 6], width, height))
-        else:
-            texts.append(_pasted(written.outlines[row], width, height, where(row)))
+    texts = _drawn(polygons, size)
+    for row in rows.tolist():
+        if row not in texts:
+            checkpoint()
+            texts[row] = _pasted(written.outlines[row], size[0, row], size[1, row], where(row))
     try:
-        drawn = Masks.of(texts, size[:, rows])
+        drawn = Masks.of([texts[row] for row in rows.tolist()], size[:, rows])
     except BadMask as error:
         raise InputError(f"{where(int(rows[error.row]))}: the mask {error.fault}. Simplify it.") from None
     positions = np.arange(len(encoded))
     positions[rows] = len(encoded) + np.arange(len(rows))
     return Masks.concatenate([encoded, drawn]).take(positions)
+
+
+def _drawn(polygons: dict[int, list[Array]], size: Array) -> dict[int, str]:
+    """Return the run lengths of each row's polygons. Those on images of one size go to the library together."""
+    by_size = defaultdict(list)
+    widths, heights = size.tolist()
+    for row in polygons:
+        by_size[widths[row], heights[row]].append(row)
+    texts: dict[int, str] = {}
+    for (width, height), rows in by_size.items():
+        for start in range(0, len(rows), _AT_ONCE):
+            checkpoint()
+            some = rows[start : start + _AT_ONCE]
+            masks = [[part.tolist() for part in polygons[row] if len(part) >= 6] for row in some]
+            texts.update(zip(some, rasterise(masks, width, height), strict=True))
+    return texts
 
 
 def _check_vertices(polygons: list[Array], where: Where, row: int) -> None:

@@ -15,7 +15,7 @@ from ...core.errors import InputError, counted
 from ...tables.source import Source
 from ..annotations import ImageInfo, RawAnnotations
 from ..geometry.masks import encode
-from ..written_shapes import RunLengths, WrittenMasks, WrittenPoses, WrittenShapes
+from ..written_shapes import MaskSize, RunLengths, WrittenMasks, WrittenPoses, WrittenShapes
 
 T = TypeVar("T")
 _DEFAULTS = {"area": np.nan, "iscrowd": 0}
@@ -61,7 +61,7 @@ def _masks(place: str, image: Mapping[str, Any]) -> list[RunLengths]:
         raise InputError(f"{place}['masks'] must have the shape (masks, height, width).")
     if not bitmaps.size:
         return []
-    return [RunLengths(bitmap.shape, encode(bitmap > 0.5)) for bitmap in bitmaps]
+    return [RunLengths(MaskSize(*bitmap.shape), encode(bitmap > 0.5)) for bitmap in bitmaps]
 
 
 def _keypoints(place: str, image: Mapping[str, Any]) -> list[list[float]]:

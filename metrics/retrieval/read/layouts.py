@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,17 +35,19 @@ _GRADE = names.LABEL | {"grade", "rel", "rels", "qrel", "judgment", "judgement",
 _RANK = frozenset(("rank", "position", "pos"))
 
 
-def _counts_from_start(query: Column, doc: Column, number: Column) -> bool:
+def _looks_like_ranks(query: Column, doc: Column, number: Column) -> bool:
     """Whether the numbers rank these documents, rather than being ids in a file of judgments."""
     distinct = not pl.DataFrame({"query": query.text, "doc": doc.text}).is_duplicated().any()
-    return distinct and are_ranks(query, number) and np.nanmin(number.numbers) <= 1 < np.nanmax(number.numbers)
+    if not distinct or not are_ranks(query, number):
+        return False
+    return bool(np.nanmin(number.numbers) <= 1 and np.nanmax(number.numbers) > 1)  # from 0 or 1, and on
 
 
 def is_bare_ranking(table: Table) -> bool:
     """Whether the table is MS MARCO's query, document and rank, with no header."""
     if len(table.columns) != 3 or table.headed:
         return False
-    return table.columns[0].values.n_unique() < len(table) and _counts_from_start(*table.columns)
+    return table.columns[0].values.n_unique() < len(table) and _looks_like_ranks(*table.columns)
 
 
 def _nested(name: str, value: Mapping[Json, Json], limits: Limits) -> Table:
@@ -104,6 +106,17 @@ def _trec_roles(table: Table) -> PairColumns:
     return PairColumns(table, query, doc, score=rest[0], rank=third, system=system)
 
 
+def _is_zero(field: str) -> bool:
+    return set(field) <= {"0", "."}
+
+
+def _are_columns(keys: Iterable[str]) -> bool:
+    """Whether an object is like {"query_id": [...], "score": [...]}, rather than like {"q1": {"d1": 0.9}}."""
+    query_words = _QUERY | names.ID
+    has_queries = any(names.words(key) and set(names.words(key)) <= query_words for key in keys)
+    return has_queries and any(names.says(key, names.SCORE | _GRADE | _RANK) for key in keys)
+
+
 def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
     """The table in a file of a run or judgments; with its columns' roles, where the format fixes them."""
     if isinstance(content, TextContent):
@@ -111,17 +124,13 @@ def pair_table(content: Content, limits: Limits) -> Table | PairColumns:
         if table is not None:
             return _trec_roles(table)
         rows = [line.split() for line in first_lines(content.content).values()]
-        is_padded_with_zeros = all(len(row) == 4 and not "".join(row[2:]).strip("0.") for row in rows)
+        is_padded_with_zeros = all(len(row) == 4 and all(map(_is_zero, row[2:])) for row in rows)
         if is_padded_with_zeros:  # both spaces and tabs may part the fields
             return read_delimited(content.name, content.content, limits, " ").noting(*content.notes)
-        if b"# " in content.content:
+        if b"# " in content.content:  # trec_eval allows comments in its files
             content = replace(content, content=re.sub(rb"(?m)^# .*", b"", content.content))
-    if isinstance(content, JsonDocument) and isinstance(content.value, dict):
-        keys = content.value
-        names_queries = any(names.words(key) and set(names.words(key)) <= _QUERY | names.ID for key in keys)
-        is_columns = names_queries and any(names.says(key, names.SCORE | _GRADE | _RANK) for key in keys)
-        if not is_columns:
-            return _nested(content.name, content.value, limits)
+    if isinstance(content, JsonDocument) and isinstance(content.value, dict) and not _are_columns(content.value):
+        return _nested(content.name, content.value, limits)
     return as_table(content, limits)
 
 
@@ -155,16 +164,16 @@ def _rank_and_score(table: Table) -> PairColumns | None:
         return None
     query, doc, third, fourth = table.columns
     has_fractions = fourth.is_numeric and not fourth.is_whole and doc.values.n_unique() > 1
-    if has_fractions or _counts_from_start(query, doc, third):
+    if has_fractions or _looks_like_ranks(query, doc, third):
         return PairColumns(table, query, doc, score=fourth, rank=third)
-    if third.is_numeric and _counts_from_start(query, doc, fourth):
+    if third.is_numeric and _looks_like_ranks(query, doc, fourth):
         return PairColumns(table, query, doc, score=third, rank=fourth)
     return None
 
 
 def _trec_order(table: Table) -> PairColumns | None:
     """TREC's ``query 0 doc grade``, or ``query Q0 doc rank score`` with any tag."""
-    if not _is_headerless(table, 4, 5):
+    if table.headed or len(table.columns) < 4:
         return None
     query, _, doc, fourth, *rest = table.columns
     if not rest:
@@ -197,6 +206,7 @@ def _named(table: Table) -> PairColumns:
         found = [column for column in free if names.says(column.header, vocabulary)]
         if not found:
             return None
+        # Each step narrows the choice, unless it would leave none: an id or the like, then one word, then "docno".
         preferred = [c for c in found if names.says(c.header, prefer) or names.folded(c.header).endswith(("id", "no"))]
         best = preferred or found
         best = [column for column in best if len(names.words(column.header)) == 1] or best

@@ -17,28 +17,30 @@ _LOGITS = frozenset(("logit", "logits", "logprob", "logp", "log"))
 
 
 def two_logits(clues: TableClues) -> Roles | None:
-    """The roles where two columns are one model's logits. The softmax depends only on their difference: the score."""
+    """Return the roles where two columns are one model's logits, as in ``label,logit_0,logit_1``; or else None.
+
+    The softmax depends only on their difference, so that is the score.
+    """
     label = clues.label
-    pair = likeliest(clues.score_signs(clues.labelled.labels))
-    if len(pair) != 2 or not label.is_binary or not all(c.is_numeric and not c.is_whole for c in pair):
+    pair = _candidate_pair(clues)
+    if pair is None:
         return None
-    keys = sorted(set(map(label_key, label.spellings)))
-    if len(keys) != 2 or all(column.is_probability for column in pair) or any(_is_a_model(c) for c in pair):
-        return None
-    named = {label_key(entry.spellings[0]): entry.column for entry in by_name(label, pair) if entry.spellings}
+    column_of_class = {label_key(entry.spellings[0]): entry.column for entry in by_name(label, pair) if entry.spellings}
     positive = positive_key(label, clues.options.positive)
-    if positive is None and named:
-        first = replace(pair[0], values=_difference(pair[0], pair[1]))
-        second = replace(pair[1], values=_difference(pair[1], pair[0]))
-        note = f"{listing(c.name for c in pair)} are logits, so each class's score is its own less the other's."
-        return replace(clues.scored([first, second], note), derived_from=tuple(pair))
-    chosen = named.get(positive or "")
-    if chosen is None and usual_positive(label) == positive:
-        chosen = _positive_logit(label, pair)
-    if not chosen or not (any(names.says(c.header, _LOGITS) for c in pair) or _oppose(label, pair)):
+    if positive is None and column_of_class:  # being named for the two classes is evidence enough
+        return _one_score_for_each_class(clues, pair)
+
+    positive_column = None if positive is None else column_of_class.get(positive)
+    if positive_column is None and usual_positive(label) == positive:
+        positive_column = _positive_logit(label, pair)
+    if positive_column is None:
         return None
-    other = pair[1] if chosen is pair[0] else pair[0]
-    score = replace(chosen, name=f"{chosen.name} − {other.name}", values=_difference(chosen, other))
+    are_called_logits = any(names.says(column.header, _LOGITS) for column in pair)
+    if not are_called_logits and not _oppose(label, pair):
+        return None
+    other = pair[1] if positive_column is pair[0] else pair[0]
+    name = f"{positive_column.name} − {other.name}"
+    score = replace(positive_column, name=name, values=_difference(positive_column, other))
     note = f"{listing(c.name for c in pair)} are one model's two logits, so the score is {quoted(score.name)}."
     return replace(
         clues.scored([score], Note(note, Fix("If they are two models, name both", Option.SCORE))),
@@ -46,12 +48,34 @@ def two_logits(clues: TableClues) -> Roles | None:
     )
 
 
+def _candidate_pair(clues: TableClues) -> list[Column] | None:
+    """Return the two columns that look most like scores, if the label has two values and they could be its logits."""
+    label = clues.label
+    pair = likeliest(clues.score_signs(clues.labelled.labels))  # a sign is a piece of evidence, such as a name
+    if len(pair) != 2 or not label.is_binary or not all(c.is_numeric and not c.is_whole for c in pair):
+        return None
+    has_two_classes = len(set(map(label_key, label.spellings))) == 2
+    if not has_two_classes or all(column.is_probability for column in pair) or any(map(_is_a_model, pair)):
+        return None
+    return pair
+
+
+def _one_score_for_each_class(clues: TableClues, pair: list[Column]) -> Roles:
+    first = replace(pair[0], values=_difference(pair[0], pair[1]))
+    second = replace(pair[1], values=_difference(pair[1], pair[0]))
+    note = f"{listing(c.name for c in pair)} are logits, so each class's score is its own less the other's."
+    return replace(clues.scored([first, second], note), derived_from=tuple(pair))
+
+
 def _is_a_model(column: Column) -> bool:
     return names.says(column.header, frozenset(("model", "run", "fold", "seed", "epoch", "v", "version")))
 
 
 def _positive_logit(label: Column, pair: list[Column]) -> Column | None:
-    """By name; or the second of a pair that only numbers tell apart, if they point opposite ways."""
+    """Return the positive class's logit: the column whose name leans more to that class, as ``logit_pos`` does.
+
+    Where only numbers tell the names apart, it is the second, provided that the two rank the classes in opposite ways.
+    """
     if leaning(pair[0], label) != leaning(pair[1], label):
         return max(pair, key=lambda column: leaning(column, label))
     is_family = not pair[0].header or bool(families(pair))

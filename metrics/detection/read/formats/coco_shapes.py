@@ -3,7 +3,7 @@
 Each is kept as the text of its JSON until it is needed, since a detector of boxes never needs the ground truth's.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ from ...written_shapes import Outline, RunLengths, Where, WrittenMasks, WrittenP
 KEYS = ("segmentation", "keypoints", "poly", "rbox")
 _LONGEST_NOTHING = 4
 """Characters in null, [] or [[]]."""
+_ROWS_AT_ONCE = 500
 _Segmentation = RunLengths | list[list[float] | float] | None
 _ROWS_AS_CSV = bytes.maketrans(b"]", b"\n")
 
@@ -34,20 +35,25 @@ class Skeleton(NamedTuple):
     limbs: Limbs = ()
 
 
-def _decoded(key: str, texts: Sequence[msgspec.Raw], form: Any, expected: str, where: Where) -> list[Any]:
-    """Return each row's value. They are decoded all at once, and one at a time only to find a fault."""
-    try:
-        return msgspec.json.decode(b"[%s]" % b",".join(texts), type=list[form], strict=False)
-    except (msgspec.DecodeError, RecursionError):
-        pass
-    values = []
-    for row, text in enumerate(texts):
+def _decoded(key: str, texts: Sequence[msgspec.Raw], form: Any, expected: str, where: Where) -> Iterator[Any]:
+    """Yield each row's value. They are decoded many at a time, and one at a time only to find a fault."""
+    for start in range(0, len(texts), _ROWS_AT_ONCE):
+        some = texts[start : start + _ROWS_AT_ONCE]
         try:
-            values.append(msgspec.json.decode(text, type=form, strict=False))
+            values = msgspec.json.decode(b"[%s]" % b",".join(some), type=list[form], strict=False)
         except (msgspec.DecodeError, RecursionError):
-            start = quoted(bytes(text)[:80].decode(errors="replace"))
-            raise InputError(f"{where(row)}: its {key!r}, {start}, is not {expected}. Correct it.") from None
-    return values
+            row = next(row for row, text in enumerate(some, start) if not _fits(text, form))
+            shown = quoted(bytes(texts[row])[:80].decode(errors="replace"))
+            raise InputError(f"{where(row)}: its {key!r}, {shown}, is not {expected}. Correct it.") from None
+        yield from values
+
+
+def _fits(text: msgspec.Raw, form: Any) -> bool:
+    try:
+        msgspec.json.decode(b"[%s]" % bytes(text), type=list[form], strict=False)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return True
 
 
 def _as_table(texts: Sequence[msgspec.Raw]) -> Array | None:
@@ -71,16 +77,17 @@ def _as_table(texts: Sequence[msgspec.Raw]) -> Array | None:
 def _outline(segmentation: list[list[float] | float]) -> Outline | None:
     """Return a list of polygons as arrays. Some tools write a single polygon without the list around it."""
     polygons = [np.array(part, float) for part in segmentation if isinstance(part, list) and part]
-    bare = [part for part in segmentation if not isinstance(part, list)]
-    if bare:
-        polygons.append(np.array(bare, float))
+    if len(polygons) < len(segmentation):
+        bare = [part for part in segmentation if not isinstance(part, list)]
+        if bare:
+            polygons.append(np.array(bare, float))
     return polygons or None
 
 
 def _masks(texts: Sequence[msgspec.Raw], where: Where) -> WrittenShapes:
     expected = "a list of polygons, or run lengths with a size and counts"
     values = _decoded("segmentation", texts, _Segmentation, expected, where)
-    return WrittenMasks.of([_outline(value) if type(value) is list else value for value in values], where)
+    return WrittenMasks.of((_outline(value) if type(value) is list else value for value in values), where)
 
 
 def _poses(texts: Sequence[msgspec.Raw], where: Where, skeleton: Skeleton) -> WrittenShapes:
@@ -89,7 +96,7 @@ def _poses(texts: Sequence[msgspec.Raw], where: Where, skeleton: Skeleton) -> Wr
     if table is not None and table.shape[1] % 3 == 0 and count in (0, table.shape[1] // 3):
         poses = WrittenPoses(table.reshape(len(table), -1, 3))
     else:
-        rows = _decoded("keypoints", texts, list[float] | None, "a list of numbers", where)
+        rows = list(_decoded("keypoints", texts, list[float] | None, "a list of numbers", where))
         poses = WrittenPoses.of(rows, where, count)
     limbs = tuple(limb for limb in skeleton.limbs if min(limb) >= 0 and max(limb) < poses.points.shape[1])
     return replace(poses, names=skeleton.names, limbs=limbs[: 2 * MOST_KEYPOINTS])
@@ -100,7 +107,7 @@ def _rotated(key: str, texts: Sequence[msgspec.Raw], where: Where) -> WrittenSha
     count = 8 if key == "poly" else 5
     table = _as_table(texts)
     if table is None or table.shape[1] != count:
-        table = np.array(_decoded(key, texts, tuple[*[float] * count], f"{count} numbers", where))  # type: ignore[misc]
+        table = np.array(list(_decoded(key, texts, tuple[*[float] * count], f"{count} numbers", where)))  # type: ignore[misc]
     if key == "poly":
         return WrittenRotated(table.reshape(-1, 4, 2))
     return WrittenRotated.of_angles(table.T)
@@ -112,7 +119,7 @@ def with_shapes(annotations: RawAnnotations, texts: dict[str, list[msgspec.Raw]]
     A row without a box gets the bounds of its shape.
     """
     where = annotations.where
-    given = {key for key, column in texts.items() if max(map(len, column), default=0) > _LONGEST_NOTHING}
+    given = {key for key, column in texts.items() if any(len(text) > _LONGEST_NOTHING for text in column)}
     shapes: dict[str, Callable[[], WrittenShapes]] = {}
     for key in ("rbox", "poly"):  # the corners, which leave no doubt about the angle, replace the other
         if key in given:
