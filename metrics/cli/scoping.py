@@ -7,6 +7,7 @@ from ..core.doubts import DoubtError
 from ..core.errors import Fix, InputError, Option
 
 _SCOPED = (
+    Option.ANGLES,
     Option.BOXES,
     Option.CHUNK_SEPARATOR,
     Option.CLASS_MAP,

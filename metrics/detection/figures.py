@@ -30,7 +30,7 @@ def _outline(heights: Array, *others: Array) -> tuple[Array, ...]:
 
 def _curve_chart(traces: Sequence[Trace], height: int) -> go.Figure:
     x = style.unit_axis("Recall: objects found")
-    y = style.unit_axis("Precision: boxes that are right", 0)
+    y = style.unit_axis("Precision: detections that are right", 0)
     return style.chart(traces, x, y, height, showlegend=True)
 
 

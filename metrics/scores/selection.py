@@ -189,10 +189,7 @@ def split_series(series: Series, split: Split) -> tuple[Series, Series]:
     else:
         choosing = ~selected(series.columns, split.confirm_on)
     if split.confirm_on:
-        if split.confirm_on:
-            confirming = selected(series.columns, split.confirm_on)
-        else:
-            confirming = ~choosing
+        confirming = selected(series.columns, split.confirm_on)
     else:
         confirming = ~choosing
     both = np.count_nonzero(choosing & confirming)
