@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 _HOMES = {
     "ChosenPoint": "scores.deciding",
     "Curve": "scores.public_curve",
+    "DetectionAccumulator": "detection.accumulator",
     "DetectionResult": "detection.evaluation",
     "Explorer": "exploring.server",
     "InputError": "core.errors",
@@ -22,6 +23,7 @@ _HOMES = {
     "ap_interval": "scores.api",
     "average_precision": "scores.api",
     "choose_threshold": "scores.deciding",
+    "compare_detectors": "detection.api",
     "compare_models": "scores.deciding",
     "evaluate_detections": "detection.api",
     "evaluate_embeddings": "retrieval.api",
@@ -37,6 +39,7 @@ _HOMES = {
 __all__ = [
     "ChosenPoint",
     "Curve",
+    "DetectionAccumulator",
     "DetectionResult",
     "Explorer",
     "InputError",
@@ -48,6 +51,7 @@ __all__ = [
     "ap_interval",
     "average_precision",
     "choose_threshold",
+    "compare_detectors",
     "compare_models",
     "evaluate_detections",
     "evaluate_embeddings",
@@ -64,7 +68,8 @@ __all__ = [
 if TYPE_CHECKING:
     from .core.curve import OperatingPoint
     from .core.errors import InputError, MetricWarning
-    from .detection.api import evaluate_detections
+    from .detection.accumulator import DetectionAccumulator
+    from .detection.api import compare_detectors, evaluate_detections
     from .detection.evaluation import DetectionResult
     from .exploring.api import explore, write_report
     from .exploring.server import Explorer

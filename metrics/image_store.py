@@ -83,7 +83,7 @@ class ImageStore:
         keys = {file: _keys(file) for file in self.files}
         return {own[place]: file for place in (3, 2, 1, 0) for file, own in keys.items()}
 
-    def _file(self, name: str) -> str:
+    def file_of(self, name: str) -> str:
         """The file that the name's strictest key finds, or empty text."""
         for key in _keys(name):
             file = self._stems.get(key)
@@ -92,15 +92,21 @@ class ImageStore:
         return ""
 
     def __contains__(self, name: str) -> bool:
-        return bool(self.files) and bool(self._file(name))
+        return bool(self.files) and bool(self.file_of(name))
 
     @property
     def nbytes(self) -> int:
         return sum(len(stored) for stored in self.files.values() if isinstance(stored, bytes))
 
+    def content(self, name: str) -> bytes:
+        """The picture's file, as it was given."""
+        stored = self.files[self.file_of(name)]
+        content = stored() if callable(stored) else stored
+        return content if isinstance(content, bytes) else content.read_bytes()
+
     @contextmanager
     def _opened(self, name: str) -> Iterator[Image.Image]:
-        stored = self.files[self._file(name)]
+        stored = self.files[self.file_of(name)]
         try:
             content = stored() if callable(stored) else stored
             file = io.BytesIO(content) if isinstance(content, bytes) else content
@@ -110,7 +116,7 @@ class ImageStore:
             raise
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
             raise InputError(
-                f"The picture {self._file(name)} is damaged, too large, or of a kind that cannot be shown. "
+                f"The picture {self.file_of(name)} is damaged, too large, or of a kind that cannot be shown. "
                 "Save it again, as JPEG or PNG."
             ) from None
 
@@ -123,25 +129,33 @@ class ImageStore:
                 is_turned = image.format != "TIFF" and orientation in (5, 6, 7, 8)
                 return (image.height, image.width) if is_turned else image.size
         except InputError:
-            stored = self.files[self._file(name)]
-            if re.search(r"(?i)\.tiff?$", self._file(name)) and not callable(stored):
-                content = stored if isinstance(stored, bytes) else stored.read_bytes()
-                size = _tiff_size(content)
+            stored = self.files[self.file_of(name)]
+            if re.search(r"(?i)\.tiff?$", self.file_of(name)) and not callable(stored):
+                size = _tiff_size(self.content(name))
                 if size:
                     return size
             raise
 
     @memoize(keep=48)
-    def thumbnail(self, name: str, side: int) -> str:
-        """The picture, at most ``side`` pixels across, as a data URL: upright, and without the file's metadata."""
+    def thumbnail(self, name: str, side: int, window: tuple[float, ...] | None = None) -> str:
+        """The picture, at most ``side`` pixels across, as a data URL: upright, and without the file's metadata.
+
+        ``window`` is the left, top, right and bottom of the part to show, as shares of the picture.
+        """
         with self._opened(name) as image:
             if image.width * image.height > MOST_PIXELS:
-                raise InputError(f"{self._file(name)} is over the limit of {MOST_PIXELS:,} pixels. Shrink it.")
-            image.draft("RGB", (side, side))
+                raise InputError(f"{self.file_of(name)} is over the limit of {MOST_PIXELS:,} pixels. Shrink it.")
+            if window is None:
+                image.draft("RGB", (side, side))
             small = ImageOps.exif_transpose(image)
             if small.mode.startswith(("I", "F")):
                 small = _stretched(small)
             small = small.convert("RGB")
+            if window:
+                left, top, right, bottom = (share * size for share, size in zip(window, small.size * 2, strict=True))
+                small = small.crop(
+                    (round(left), round(top), max(round(right), round(left) + 1), max(round(bottom), round(top) + 1))
+                )
             small.thumbnail((side, side))
             small.info.clear()
             buffer = io.BytesIO()

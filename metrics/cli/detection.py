@@ -1,142 +1,51 @@
 """``ap-explorer detection``."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
-from ..core.doubts import AsIs, Doubt, DoubtError, ask
-from ..core.errors import Fix, InputError, Option, check_choice, quoted
-from ..core.text import ap_text
-from ..detection.advice import ask_about
+from ..core.doubts import AsIs
+from ..core.errors import InputError, check_choice
+from ..core.limits import MOST_MODELS
 from ..detection.box_formats import BOX_FORMATS
-from ..detection.data import DetectionData, Detectors
-from ..detection.evaluation import map_of
+from ..detection.data import Detectors
 from ..detection.geometry import GEOMETRIES
 from ..detection.join.coverage import on_shared_images
-from ..detection.loading import read_detection_data, read_sigmas
-from ..detection.options import IN_ORDER, DetectionOptions, class_map_of, size_of
-from ..detection.protocols import PROTOCOLS
+from ..detection.join.metadata import with_metadata
+from ..detection.loading import read_metadata, read_sigmas
+from ..detection.match_tables import matches_table
+from ..detection.options import IN_ORDER, DetectionOptions, size_of
+from ..detection.protocols import PROTOCOLS, sides_of
+from ..detection.scope import Scope, in_scope
 from ..detection.summary.base import DetectionSettings
+from ..detection.summary.brief import DetectorBrief
 from ..detection.summary.comparison import DetectorComparison
+from ..detection.summary.further import further_questions
 from ..detection.summary.mistakes import DetectionMistakes
 from ..detection.summary.overview import Overview
 from ..detection.summary.protocols import Bridge, SideBySide
+from ..detection.summary.review import LabelReview
+from ..detection.summary.threshold import Threshold
+from ..detection.thresholds import policy_of
 from ..detection.uploads import with_distinct_names
+from ..present.downloads import csv_bytes
+from ..present.report import report as as_report
+from ..present.saving import CSV, HTML, JSON, check_folder, write_file, write_folder
 from ..present.summary import CombinedSummary, Summary
 from . import output
+from .detection_reading import DetectorReader, FileFixes
 from .gate import Gate
-from .scoping import for_one_file, scoped, split_scope, value_for, values_for
 
 _BOX_FORMATS = "|".join(BOX_FORMATS)
 
 
-class _Fixes(NamedTuple):
-    """The options that correct a detector's file, as they were typed. Each is for all the files, or for one."""
-
-    files: list[Path]
-    boxes: list[str] | None
-    class_shift: list[str] | None
-    class_map: list[str] | None
-    rescale: list[str] | None
-    join_images: list[str] | None
-    columns: list[str] | None
-    angles: list[str] | None
-
-    def options_for(self, file: Path, shared: DetectionOptions) -> DetectionOptions:
-        """Return the shared options, with those that hold for this file."""
-        shift = value_for(file, self.class_shift, self.files, Option.CLASS_SHIFT)
-        if shift is not None and not re.fullmatch(r"[-+]?\d{1,9}", shift):
-            raise InputError(f"--class-shift must be a whole number, such as 1 or 1@{file}; got {quoted(shift)}.")
-        class_shift = None if shift is None else int(shift)
-        return replace(
-            shared,
-            boxes=value_for(file, self.boxes, self.files, Option.BOXES),
-            class_shift=class_shift,
-            class_map=class_map_of(values_for(file, self.class_map, self.files)),
-            rescale=value_for(file, self.rescale, self.files, Option.RESCALE),
-            join_images=value_for(file, self.join_images, self.files, Option.JOIN_IMAGES),
-            columns=value_for(file, self.columns, self.files, Option.COLUMNS),
-            angles=value_for(file, self.angles, self.files, Option.ANGLES),
-        )
-
-    @property
-    def for_all(self) -> list[tuple[Option, str]]:
-        """Each option and value that names no file."""
-        typed = {
-            Option.BOXES: self.boxes,
-            Option.CLASS_SHIFT: self.class_shift,
-            Option.CLASS_MAP: self.class_map,
-            Option.RESCALE: self.rescale,
-            Option.JOIN_IMAGES: self.join_images,
-            Option.COLUMNS: self.columns,
-            Option.ANGLES: self.angles,
-        }
-        unscoped = []
-        for option, values in typed.items():
-            for value in values or ():
-                _, file = split_scope(value, self.files)
-                if file is None:
-                    unscoped.append((option, value))
-        return unscoped
-
-
-class _Reader(NamedTuple):
-    """Reads each detector's file against the one ground truth."""
-
-    truth: Path
-    images: Path | None
-    names: Path | None
-    encoding: str | None
-    shared: DetectionOptions
-    fixes: _Fixes
-    settings: DetectionSettings
-
-    def read_or_ask(self, file: Path) -> DetectionData:
-        """Return a detector's data, or raise a ``DoubtError`` whose answers are for that file alone."""
-        data = self._read(file, self.fixes.options_for(file, self.shared))
-        if len(set(self.fixes.files)) == 1:
-            ask_about(data, self.settings.protocol_for(data))
-            return data
-        if self.fixes.for_all and not self.shared.as_is:
-            self._ask_whose_fix(file, data)
-        try:
-            ask_about(data, self.settings.protocol_for(data))
-        except DoubtError as error:
-            raise for_one_file(error, file) from None
-        return data
-
-    def _read(self, file: Path, options: DetectionOptions) -> DetectionData:
-        return read_detection_data(
-            file, self.truth, options, images=self.images, names=self.names, encoding=self.encoding
-        )
-
-    def _ask_whose_fix(self, file: Path, fixed: DetectionData) -> None:
-        """Raise a ``DoubtError`` if a fix that names neither of two files ruins this one, and so is the other's."""
-        try:
-            unfixed = self._read(file, self.shared)
-            unfixed_map = map_of(unfixed, self.settings.protocol_for(unfixed))
-        except InputError:
-            return
-        fixed_map = map_of(fixed, self.settings.protocol_for(fixed))
-        if not (fixed_map < unfixed_map / 2 and unfixed_map > 0.05):
-            return
-        (option, value), *more = self.fixes.for_all
-        other = next(path for path in self.fixes.files if path != file)
-        for_the_other = scoped(Fix(f"It is for {other} alone", option, value, tuple(more)), other)
-
-        def headline_with(doubt: Doubt, choice: Fix) -> str:
-            chosen_map = unfixed_map if choice is for_the_other else fixed_map
-            return f"mAP {ap_text(chosen_map)} for {file}"
-
-        fact = f"--{option} names no file, but {file} fits the truth far better without it."
-        ask([Doubt(fact, for_the_other)], headline_with)
-
-
 def detection(
-    file: Annotated[Path, typer.Argument(help="The detections: a file, a folder or a zip.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="The detections: a file, a folder or a zip. Of several, the first is the baseline."),
+    ],
     truth: Annotated[Path, typer.Option(metavar="PATH", help="The true boxes: a file, a folder, a zip or data.yaml.")],
     protocol: Annotated[
         str | None,
@@ -185,6 +94,34 @@ def detection(
     ] = None,
     truth_columns: Annotated[str | None, typer.Option(metavar="ROLE=N,…", help="The ground truth's columns.")] = None,
     as_is: output.AsItIs = False,
+    metadata: Annotated[Path | None, typer.Option(metavar="FILE", help="A table with a row for each image.")] = None,
+    where: Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Score only these images.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="COL", help="Give each class in each slice of this column.")] = None,
+    unit: Annotated[str | None, typer.Option(metavar="COL", help="What was sampled, such as videos; or none.")] = None,
+    sizes: Annotated[
+        str | None, typer.Option(metavar="16,32", help="Your own size ranges, by sides in pixels.")
+    ] = None,
+    merge: Annotated[list[str] | None, typer.Option(metavar="A,B=NAME", help="Score these classes as one.")] = None,
+    ignore_class: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Leave out this class.")] = None,
+    class_agnostic: Annotated[bool, typer.Option("--class-agnostic", help="Score all classes as one.")] = False,
+    at: output.At = None,
+    beta: output.Beta = None,
+    precision: output.Precision = None,
+    recall: output.Recall = None,
+    alerts: output.Alerts = None,
+    costs: output.Costs = None,
+    per_class: Annotated[bool, typer.Option("--per-class", help="Choose a threshold for each class.")] = False,
+    choose_on: Annotated[
+        list[str] | None, typer.Option(metavar="COL=VALUE", help="The images that choose. The others confirm.")
+    ] = None,
+    thresholds: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the thresholds.")] = None,
+    matches: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="Write a row for each detection and missed object.")
+    ] = None,
+    review: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write likely label errors, for CVAT or Label Studio.")
+    ] = None,
+    brief: output.Brief = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add every protocol, and the kinds of error.")] = False,
     bridge: Annotated[
         str | None, typer.Option(metavar="PROTOCOL|SHAPE", help="Go to its mAP, a rule at a time.")
@@ -202,7 +139,7 @@ def detection(
 ) -> None:
     """mAP for boxes, masks, keypoints or rotated boxes, as COCO, VOC, Ultralytics, YOLOv5, LVIS or DOTA computes it.
 
-    With a baseline, an option that corrects the detections can be for one file: add @FILE to its value.
+    With several files, an option that corrects the detections can be for one file: add @FILE to its value.
     """
     delivery = output.Delivery(
         report=report,
@@ -214,8 +151,30 @@ def detection(
         embeds_images=embed_pictures,
     )
     data_set = truth.parent if truth.suffix.lower() in (".yaml", ".yml") else None
-    delivery.check(inputs=[file, truth, data_set, baseline, images, names, sigmas], has_baseline=baseline is not None)
-    settings = DetectionSettings(protocol or "", max_detections=max_detections)
+    paths = _baseline_last(files, baseline)
+    delivery.check(
+        inputs=[*paths, truth, data_set, images, names, sigmas, metadata],
+        has_baseline=len(paths) > 1,
+        compares_classes=True,
+        more_outputs=[(thresholds, JSON), (matches, CSV), (brief, HTML)],
+    )
+    check_folder(review)
+    policy = policy_of(at, (beta, precision, recall, alerts, costs), per_class, tuple(choose_on or ()))
+    settings = DetectionSettings(
+        protocol or "",
+        max_detections=max_detections,
+        cross_validate=not as_is,
+        by=by or "",
+        sizes=sides_of(sizes or ""),
+    ).under(policy)
+    scope = Scope(
+        where=tuple(where or ()),
+        merge=tuple(merge or ()),
+        ignore=tuple(ignore_class or ()),
+        class_agnostic=class_agnostic,
+        unit=unit or "",
+        as_is=as_is,
+    )
     if iou is not None:
         settings = replace(settings, iou=iou, only_that_iou=True)
     settings.check()  # a bad option is refused before the files are read
@@ -231,10 +190,10 @@ def detection(
         as_is=AsIs(as_is),
         shape=shape,
         sigmas=read_sigmas(sigmas),
+        class_agnostic=class_agnostic,
     )
-    files = [file] if baseline is None else [file, baseline]
-    fixes = _Fixes(
-        files=files,
+    fixes = FileFixes(
+        files=paths,
         boxes=boxes,
         class_shift=class_shift,
         class_map=class_map,
@@ -243,7 +202,7 @@ def detection(
         columns=columns,
         angles=angles,
     )
-    reader = _Reader(
+    reader = DetectorReader(
         truth=truth,
         images=images,
         names=names,
@@ -253,17 +212,63 @@ def detection(
         settings=settings,
     )
     with output.progress_bar("Reading"):
-        loaded = [reader.read_or_ask(path) for path in files]
+        loaded = [reader.read_or_ask(path) for path in paths]
+        if metadata:
+            table = read_metadata(metadata, encoding)
+            loaded = [with_metadata(data, *table) for data in loaded]
     if skip_missing:
         loaded = on_shared_images(loaded)
-    models = Detectors(with_distinct_names(loaded)).in_shape(loaded[0].geometry.key).models
+    detectors = in_scope(Detectors(with_distinct_names(loaded)).in_shape(loaded[0].geometry.key), scope)
+    *rivals, last = detectors.models
+    compared = DetectorComparison(Detectors((last, *rivals)), settings)
+    data = compared.each[compared.rival].data
 
-    parts: list[Summary] = [Overview(models[0], settings)]
+    has_policy = bool(policy or thresholds)
+    parts: list[Summary] = [Overview(data, settings), *further_questions(data, settings, has_policy)]
     if explain:
-        parts += [SideBySide(models[0], settings), DetectionMistakes(models[0], settings)]
+        parts += [SideBySide(data, settings), DetectionMistakes(data, settings)]
     if bridge:
-        parts.append(Bridge(models[0], settings, bridge))
-    if interval or baseline:
-        baseline_first = Detectors(models[::-1])
-        parts.append(DetectorComparison(baseline_first, settings))
-    delivery.deliver(CombinedSummary(*parts))
+        parts.append(Bridge(data, settings, bridge))
+    if interval or rivals:
+        parts.append(compared)
+    if review:
+        parts.append(LabelReview(data, settings, compared.detectors))
+    summary = CombinedSummary(*parts)
+    with output.progress_bar("Measuring"):
+        summary.numbers()  # any refusal comes before a file is written
+        _write(compared, has_policy, review=review, thresholds=thresholds, matches=matches, brief=brief)
+    delivery.deliver(summary)
+
+
+def _write(
+    compared: DetectorComparison,
+    has_policy: bool,
+    *,
+    review: Path | None,
+    thresholds: Path | None,
+    matches: Path | None,
+    brief: Path | None,
+) -> None:
+    """Write the files that were asked for. Of several detectors, they are about the last."""
+    threshold = Threshold(compared.each[compared.rival].data, compared.settings)
+    data = threshold.data
+    if review:
+        write_folder(review, LabelReview(data, compared.settings, compared.detectors).files())
+    if thresholds:
+        write_file(thresholds, threshold.deployment())
+    if matches:
+        floors = threshold.thresholds.floors(data) if has_policy else None
+        write_file(matches, csv_bytes(matches_table(data, threshold.single, floors), as_written=True))
+    if brief:
+        write_file(brief, as_report(DetectorBrief(compared)))
+
+
+def _baseline_last(files: list[Path], baseline: Path | None) -> list[Path]:
+    """Return the detectors' files, and then the baseline's: the one that is named, or else the first of several."""
+    if baseline is None:
+        baseline, *files = files
+    elif len(files) > 1:
+        files = [file for file in files if file != baseline]
+    if len(files) >= MOST_MODELS:
+        raise InputError(f"There are {len(files) + 1:,} detectors, and the limit is {MOST_MODELS}. Leave some out.")
+    return [*files, baseline]

@@ -8,7 +8,7 @@ from ..core.errors import InputError, check_choice, quoted
 from ..core.text import ap_text, signed_text
 from ..present.summary import Summary
 
-FAILING = {"worse": {"worse"}, "not-better": {"worse", "unclear", "identical"}}
+FAILING = {"worse": {"worse"}, "not-better": {"worse", "unclear", "identical"}, "class-worse": {"worse"}}
 """For each value of --fail-if, the outcomes of a comparison that fail."""
 
 
@@ -22,7 +22,7 @@ class Gate:
     def __bool__(self) -> bool:
         return self.fail_under is not None or self.fail_if is not None
 
-    def check(self, has_baseline: bool) -> None:
+    def check(self, has_baseline: bool, compares_classes: bool = False) -> None:
         """Refuse conditions that make no sense."""
         if self.fail_under is not None and not 0 <= self.fail_under <= 1:
             raise InputError(f"--fail-under must be from 0 to 1, such as 0.8; got {self.fail_under:g}.")
@@ -30,6 +30,8 @@ class Gate:
             check_choice(self.fail_if, FAILING, "outcome for --fail-if")
             if not has_baseline:
                 raise InputError("--fail-if judges a comparison. Give something to compare with (--baseline).")
+            if self.fail_if == "class-worse" and not compares_classes:
+                raise InputError("--fail-if class-worse is for detectors. Here, choose worse or not-better.")
 
     def reasons(self, summary: Summary) -> list[str]:
         """Return why the gate fails, if it does. Raise an ``InputError`` if it can neither pass nor fail."""
@@ -45,6 +47,8 @@ class Gate:
             elif gap.outcome in FAILING[self.fail_if]:
                 finding = "worse than" if gap.outcome == "worse" else "not shown to be better than"
                 reasons.append(f"{quoted(gap.name)} is {finding} {quoted(gap.baseline)}. {gap.verdict}")
+        if self.fail_if == "class-worse":
+            reasons += [gap.verdict for gap in summary.class_differences() if gap.outcome == "worse"]
         if undecided and not reasons:
             gap = undecided[0]
             why = gap.obstacle or f"{gap.measure} is undefined"

@@ -37,6 +37,14 @@ AsItIs = Annotated[
 ]
 Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label that means positive.")]
 
+At = Annotated[float | None, typer.Option(metavar="T", help="Use this threshold, and no rule.")]
+Beta = Annotated[float | None, typer.Option(metavar="B", help="The best F-beta. The default is F1.")]
+Precision = Annotated[float | None, typer.Option(metavar="P", help="The most recall with this precision.")]
+Recall = Annotated[float | None, typer.Option(metavar="R", help="The most precision with this recall.")]
+Alerts = Annotated[float | None, typer.Option(metavar="N", help="The most found with this many alerts.")]
+Costs = Annotated[tuple[float, float] | None, typer.Option(metavar="FALSE_ALARM MISS", help="The lowest cost.")]
+Brief = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write one page for whoever decides.")]
+
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
@@ -116,6 +124,7 @@ class Delivery:
         *,
         inputs: Iterable[Path | None],
         has_baseline: bool = False,
+        compares_classes: bool = False,
         more_outputs: Iterable[tuple[Path | None, FileType]] = (),
     ) -> None:
         """Refuse, before any long work, what could not be delivered. The command writes ``more_outputs`` itself."""
@@ -125,7 +134,7 @@ class Delivery:
         if self.figure:
             outputs.append((self.figure, IMAGES[standalone.image_format(self.figure)]))
         check_outputs([*outputs, *more_outputs], inputs)
-        self.gate.check(has_baseline)
+        self.gate.check(has_baseline, compares_classes)
 
     def deliver(self, summary: Summary, shares_texts: bool = False) -> None:
         """Write the files, print the summary, and exit with the status 1 if the gate fails.

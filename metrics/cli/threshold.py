@@ -54,14 +54,12 @@ def threshold(
     convention: score_input.Convention = "step",
     baseline: score_input.Baseline = None,
     pair: score_input.Pair = False,
-    at: Annotated[float | None, typer.Option(metavar="T", help="Use this threshold, and no rule.")] = None,
-    beta: Annotated[float | None, typer.Option(metavar="B", help="The best F-beta. The default is F1.")] = None,
-    precision: Annotated[float | None, typer.Option(metavar="P", help="The most recall with this precision.")] = None,
-    recall: Annotated[float | None, typer.Option(metavar="R", help="The most precision with this recall.")] = None,
-    alerts: Annotated[float | None, typer.Option(metavar="N", help="The most found with this many alerts.")] = None,
-    costs: Annotated[
-        tuple[float, float] | None, typer.Option(metavar="FALSE_ALARM MISS", help="The lowest cost.")
-    ] = None,
+    at: output.At = None,
+    beta: output.Beta = None,
+    precision: output.Precision = None,
+    recall: output.Recall = None,
+    alerts: output.Alerts = None,
+    costs: output.Costs = None,
     choose_on: Annotated[
         list[str] | None, typer.Option(metavar="COL=VALUE", help="The rows on which the rule chooses.")
     ] = None,
@@ -71,7 +69,7 @@ def threshold(
     ] = None,
     by: Annotated[str | None, typer.Option(metavar="COL", help="Give each segment of this column too.")] = None,
     mistakes: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write every false alarm and miss.")] = None,
-    brief: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write one page for whoever decides.")] = None,
+    brief: output.Brief = None,
     words: Annotated[
         tuple[str, str], typer.Option(metavar="ROWS POSITIVES", help="Your own, such as: customers buyers.")
     ] = ("", ""),
@@ -160,7 +158,7 @@ def _decision(scores: Scores, settings: ScoreSettings, options: ScoreOptions) ->
     if options.split and any(options.split):
         split = options.split
     elif not as_is and settings.threshold is None:
-        split = stated_split(scores.series[0])
+        split = stated_split(scores.series[0].columns)
         if split:
             scores = replace(scores, notes=(*scores.notes, split_note(split, scores.columns)))
     if split is None:

@@ -39,6 +39,7 @@ class Option(StrEnum):
     LABELS = "labels"
     LOWER_IS_BETTER = "lower-is-better"
     MAX_DETECTIONS = "max-detections"
+    METADATA = "metadata"
     NAMES = "names"
     PAIR = "pair"
     POSITIVE = "positive"

@@ -24,6 +24,8 @@ class ImageInfo(NamedTuple):
     size: Size | None = None
     id: str = ""
     """COCO's, where the image is listed under its file name instead."""
+    fields: tuple[tuple[str, str], ...] = ()
+    """The names and values of whatever else the user has recorded about it."""
 
 
 def known_size(width: float | None, height: float | None) -> Size | None:

@@ -4,17 +4,28 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any, cast
 
 from ..core.doubts import AsIs
-from ..core.errors import spelled
-from ..present.result import ResultSource
+from ..core.errors import InputError, check_choice, spelled
+from ..core.limits import MOST_MODELS
+from ..present.result import ResultSource, source_of
+from ..present.summary import CombinedSummary
+from ..scores.deciding import ModelComparison
 from .advice import ask_about
 from .data import Detectors
 from .evaluation import DetectionResult
-from .loading import Names, read_detection_data, read_sigmas
+from .join.coverage import on_shared_images
+from .join.metadata import with_metadata
+from .loading import Names, read_detection_data, read_metadata, read_sigmas
+from .match_tables import matches_table, per_image_table
 from .options import DetectionOptions
+from .scope import Scope, as_texts, in_scope, merge_entries
 from .summary.base import DetectionSettings
+from .summary.comparison import DetectorComparison
+from .summary.further import further_questions
 from .summary.overview import Overview
+from .thresholds import policy_of
 
 
 def evaluate_detections(
@@ -41,6 +52,22 @@ def evaluate_detections(
     columns: str | None = None,
     truth_columns: str | None = None,
     as_is: bool = False,
+    metadata: object = None,
+    where: str | Sequence[str] | None = None,
+    by: str | None = None,
+    unit: str | None = None,
+    sizes: Sequence[float] | None = None,
+    merge: Mapping[str, Sequence[str]] | None = None,
+    ignore_class: str | Sequence[str] | None = None,
+    class_agnostic: bool = False,
+    at: float | None = None,
+    beta: float | None = None,
+    precision: float | None = None,
+    recall: float | None = None,
+    alerts: float | None = None,
+    costs: tuple[float, float] | None = None,
+    per_class: bool = False,
+    choose_on: str | Sequence[str] | None = None,
 ) -> DetectionResult:
     """Compute the mAP of detections against their ground truth.
 
@@ -92,12 +119,45 @@ def evaluate_detections(
         The same for the ground truth.
     as_is : bool, default=False
         Take the boxes as they stand, instead of raising an ``InputError`` where another reading fits far better.
+    metadata : path or DataFrame, optional
+        A row for each image, with its name and anything that is known about it.
+    where : str or sequence of str, optional
+        Conditions on the metadata that an image must meet, such as ``"altitude>=110"``.
+    by : str, optional
+        A column of the metadata, each of whose slices is scored too.
+    unit : str, optional
+        The column whose values were sampled, such as videos; or ``"none"``, for each image on its own.
+    sizes : sequence of float, optional
+        The sides in pixels that divide your own size ranges, such as ``(16, 32)``.
+    merge : mapping, optional
+        Classes to score as one, on both sides, as in ``{"Vehicle": ["Car", "Van"]}``.
+    ignore_class : str or sequence of str, optional
+        Classes to leave out of both sides.
+    class_agnostic : bool, default=False
+        Score all classes as one.
+    at : float, optional
+        A confidence threshold to judge.
+    beta : float, optional
+        Choose the threshold with the best F-beta.
+    precision : float, optional
+        Choose the threshold with the most recall at this precision.
+    recall : float, optional
+        Choose the threshold with the most precision at this recall.
+    alerts : float, optional
+        Choose the threshold that finds the most with this many detections.
+    costs : (float, float), optional
+        Choose the threshold with the lowest cost, given that of a false positive and that of a miss.
+    per_class : bool, default=False
+        Choose a threshold for each class. Without a rule, it is that of the best F1.
+    choose_on : str or sequence of str, optional
+        Conditions for the images that choose the thresholds. The others confirm them. By default a split in the
+        metadata does this, or else cross-validation.
 
     Returns
     -------
     DetectionResult
         With ``mean`` (a dict of ``map`` and the protocol's other measures), ``per_class`` (a DataFrame), ``notes``,
-        ``protocol``, ``shape``, and ``shapes`` (the ``mean`` of each other shape in the files).
+        ``matches`` and ``per_image`` (DataFrames); and as asked, ``groups``, ``sizes`` and ``thresholds``.
 
     Examples
     --------
@@ -107,7 +167,18 @@ def evaluate_detections(
     """
     one_iou = 0.5 if iou is None else iou
     settings = DetectionSettings(protocol or "", one_iou, only_that_iou=iou is not None, max_detections=max_detections)
+    settings = replace(settings, by=by or "", sizes=tuple(() if sizes is None else sizes), cross_validate=not as_is)
+    policy = policy_of(at, (beta, precision, recall, alerts, costs), per_class, as_texts(choose_on))
+    settings = settings.under(policy)
     settings.check()
+    scope = Scope(
+        where=as_texts(where),
+        merge=merge_entries(merge),
+        ignore=as_texts(ignore_class),
+        class_agnostic=class_agnostic,
+        unit=unit or "",
+        as_is=as_is,
+    )
     renames: dict[str, str] | str | None
     if isinstance(class_map, Mapping):
         renames = {str(old): str(new) for old, new in class_map.items()}
@@ -129,15 +200,81 @@ def evaluate_detections(
         skip_missing=skip_missing,
         columns=columns,
         truth_columns=truth_columns,
+        class_agnostic=class_agnostic,
     )
     data = read_detection_data(detections, truth, options, images=images, names=names)
+    if metadata is not None:
+        data = with_metadata(data, *read_metadata(metadata))
+    (data,) = in_scope(Detectors((data,)), scope).models
     overview = Overview(data, settings)
     ask_about(data, overview.protocol)
+    more = CombinedSummary(*further_questions(data, settings, has_policy=policy is not None)).numbers()
+    more.pop("rule", None)
     notes = [spelled(note) for note in overview.notes()]
 
     query = {"protocol": protocol, "iou": iou, "max_detections": max_detections}
     if iou:
         query["iou"] = min(max(iou, 0.05), 0.95)  # the range that the app offers
-    summary = partial(Overview, data, settings)
-    source = ResultSource(kind="boxes", data=Detectors((data,)), summary=summary, page="detection", query=query)
-    return replace(overview.result, notes=notes, shapes=overview.shapes, source=source)
+    judged = (data, overview.single, overview.thresholds.floors(data) if policy else None)
+    source = ResultSource(
+        kind="boxes",
+        data=Detectors((data,)),
+        summary=partial(Overview, data, settings),
+        page="detection",
+        query=query,
+        tables={"matches": partial(matches_table, *judged), "per_image": partial(per_image_table, *judged)},
+    )
+    return replace(overview.result, notes=notes, shapes=overview.shapes, source=source, **more)
+
+
+def compare_detectors(
+    detections: Mapping[str, object], truth: object, *, baseline: str | None = None, **options: Any
+) -> ModelComparison:
+    """Compare several detectors with a baseline, in mAP and class by class, on the same resamples of the images.
+
+    Parameters
+    ----------
+    detections : mapping
+        Each detector's name, and its detections in any form that ``evaluate_detections`` takes.
+    truth : path, dict, list or DataFrame
+        The ground truth.
+    baseline : str, optional
+        The name of the detector to compare with. By default, the first.
+    **options
+        Those of ``evaluate_detections``.
+
+    Returns
+    -------
+    ModelComparison
+        With each detector's mAP in ``ap``. Each entry of ``comparison`` has ``per_class`` too: by class, a
+        ``difference``, an ``interval`` and an ``outcome``. Those intervals allow for the number of classes.
+
+    Examples
+    --------
+    >>> truth = [{"boxes": [[0, 0, 10, 10]], "labels": [0]}] * 20
+    >>> right = [{"boxes": [[0, 0, 10, 10]], "labels": [0], "scores": [0.9]}] * 20
+    >>> worse = [{"boxes": [[0, 0, 10, 7]], "labels": [0], "scores": [0.9]}] * 20
+    >>> compare_detectors({"old": right, "new": worse}, truth).comparison[0]["per_class"]["0"]["outcome"]
+    'worse'
+    """
+    if not isinstance(detections, Mapping) or not 2 <= len(detections) <= MOST_MODELS:
+        raise InputError(f"Give from 2 to {MOST_MODELS} detectors, as a dict of their names and detections.")
+    names = [str(name) for name in detections]
+    check_choice(names[0] if baseline is None else str(baseline), names, "baseline")
+    sources = [source_of(evaluate_detections(one, truth, **options)) for one in detections.values()]
+    models = [replace(source.data.models[0], name=name) for name, source in zip(names, sources, strict=True)]
+    if options.get("skip_missing"):
+        models = on_shared_images(models)
+    detectors = Detectors(tuple(models)).in_shape(models[0].geometry.key)
+    settings = cast(Overview, sources[0].summary()).settings
+    summary = partial(DetectorComparison, detectors, settings, "" if baseline is None else str(baseline))
+    compared = summary()
+    resamples = compared.comparison
+    query = {**sources[0].query, "baseline": compared.baseline, "kind": "detection"}
+    return ModelComparison(
+        ap={name: resamples.value(name) for name in resamples.ranked},
+        interval=resamples.intervals,
+        comparison=compared.numbers()["comparison"],
+        notes=[spelled(note) for note in compared.notes()],
+        source=ResultSource(kind="boxes", data=detectors, summary=summary, page="compare", query=query),
+    )

@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.errors import InputError, listing, quoted
+from ..core.columns import UserColumns
+from ..core.errors import InputError, Note, listing, quoted
 from ..core.memo import memoize
 from ..image_store import ImageStore, Size
 from .geometry.declaration import AnyGeometry, Shapes
@@ -113,6 +114,38 @@ class Detections(Instances):
     """Each one's ``Coverage``, where the ground truth records that, as LVIS does."""
 
 
+@dataclass(frozen=True, eq=False)
+class ImageMetadata:
+    """What the user knows about each image, such as its light or its site: columns with a row for each."""
+
+    columns: UserColumns = field(default_factory=UserColumns)
+    unit: str = ""
+    """The column whose values were sampled, such as videos, if the images themselves were not."""
+    withheld: int = 0
+    """How many columns a link has left out. A search for weak slices must still allow for having tried them."""
+
+    def take(self, images: Array) -> ImageMetadata:
+        """Return the rows of these images alone."""
+        return replace(self, columns=self.columns.take(images).settled())
+
+    def units(self, image_count: int) -> Array:
+        """Return the number of each image's unit, from 0. An image that has no value is a unit of its own."""
+        if not self.unit:
+            return np.arange(image_count)
+        column = self.columns.whole[self.unit]
+        codes = np.where((column.text == "").to_numpy(), -1 - np.arange(image_count), column.codes)
+        return np.unique(codes, return_inverse=True)[1]
+
+    @property
+    def unit_words(self) -> str:
+        """What the units are called, in the plural."""
+        return f"values of {quoted(self.unit)}" if self.unit else "pictures"
+
+
+class ScopeNote(Note):
+    """Says that only some images or classes are scored, or that they are counted together."""
+
+
 class Correction(NamedTuple):
     """What seems to be wrong with the files, and the data as it would be read once that is fixed."""
 
@@ -149,6 +182,9 @@ class DetectionData:
     """The keys of the geometries that the files have, which boxes drawn around other shapes are not."""
     class_frequency: tuple[str, ...] = ()
     """For each class, LVIS's letter for rare, common or frequent."""
+    metadata: ImageMetadata = field(default_factory=ImageMetadata)
+    image_ids: Sequence[str] = ()
+    """COCO's id of each image, where the ground truth has those. A table of metadata may go by them."""
 
     @property
     def geometries(self) -> dict[str, AnyGeometry]:
@@ -186,6 +222,11 @@ class DetectionData:
         """All that its reader found: what could be corrected, and the notes."""
         return [*(correction.note for correction in self.corrections), *self.notes]
 
+    @property
+    def scope_notes(self) -> list[str]:
+        """What must be said even where other notes are left out, since it changes what the numbers are of."""
+        return [note.fact for note in self.notes if isinstance(note, ScopeNote)]
+
     def size(self, image: int) -> Size | None:
         """Return an image's width and height, as the files state them or else from the image itself; or None."""
         if self.sizes is not None and not np.isnan(self.sizes[0, image]):
@@ -195,6 +236,11 @@ class DetectionData:
             return self.image_store.size(name) if name in self.image_store else None
         except InputError:
             return None
+
+    @property
+    def units(self) -> Array:
+        """The number of each image's unit, from 0."""
+        return self.metadata.units(len(self.images))
 
     def group(self, image: Array, label: Array) -> Array:
         """Return one number for each pair of an image and a class. Matching never crosses these groups."""

@@ -7,18 +7,20 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Array
+from ..core.arrays import Array, Json
 from ..core.cancellation import checkpoint
 from ..core.errors import Fix, Note, Option, counted, listing
 from ..core.memo import memoize
 from ..core.text import ap_text
-from ..present.result import Result
+from ..present.result import Result, source_of
 from ..present.summary import Block, TableBlock
 from .data import DetectionData
 from .matching import Matches, match
-from .protocols import PROTOCOLS, Protocol
+from .protocols import PROTOCOLS, Protocol, SizeRange
 
 _FREQUENCIES = {"r": "rare", "c": "common", "f": "frequent"}
+_RANGES_AT_ONCE = 5
+"""With any size too, and ten IoUs, these fill the matcher's bits."""
 _NAMED_IOUS = {"map_50": 0.5, "map_75": 0.75}
 
 
@@ -40,6 +42,15 @@ class DetectionResult(Result):
         What was scored.
     shapes : dict
         For each other shape that the files have, its ``mean``.
+    groups : dict
+        With ``by``, for each slice of the images: ``images``, ``objects``, ``mean`` and ``per_class``.
+    weak_slices : list of dict
+        Each ``class`` that is weaker ``where`` a condition on the metadata holds than chance explains.
+    sizes : list of dict
+        With ``sizes``, for each range: ``from``, ``to``, ``objects``, ``map`` and ``per_class``.
+    thresholds : dict
+        With a rule or ``at``, for ``all`` and with ``per_class`` for each class: ``threshold``, ``chosen`` and
+        ``confirmed``.
     source : ResultSource or None
         The data and the settings behind it, as in ``Result``.
     """
@@ -50,10 +61,25 @@ class DetectionResult(Result):
     protocol: str
     shape: str = "box"
     shapes: dict[str, dict[str, float]] = field(default_factory=dict)
+    groups: dict[str, Json] = field(default_factory=dict)
+    weak_slices: list[Json] = field(default_factory=list)
+    sizes: list[Json] = field(default_factory=list)
+    thresholds: dict[str, Json] = field(default_factory=dict)
+
+    @property
+    def matches(self) -> pd.DataFrame:
+        """A row for each detection and each missed object, with its outcome and its kind of error."""
+        return source_of(self).tables["matches"]()
+
+    @property
+    def per_image(self) -> pd.DataFrame:
+        """By image: ``objects``, ``tp``, ``fp``, ``fn``, ``precision``, ``recall``, and any metadata."""
+        return source_of(self).tables["per_image"]()
 
     def _numbers(self) -> dict[str, float]:
         others = {f"{shape}_{key}": value for shape, mean in self.shapes.items() for key, value in mean.items()}
-        return self.mean | others
+        by_class = {f"ap_{name}": ap for name, ap in self.per_class["ap"].dropna().items()}
+        return self.mean | others | by_class
 
     def _blocks(self) -> Iterator[Block]:
         title = f"{PROTOCOLS[self.protocol].title}, over {counted(self.per_class['ap'].count(), 'class', 'classes')}"
@@ -73,16 +99,16 @@ def evaluate(data: DetectionData, protocol: Protocol) -> DetectionResult:
     objects = _count_objects(data, matches.is_counted)
     aps = _aps(protocol, matches, objects)
 
-    mean = {"map": _mean(aps[0])}
+    mean = {"map": defined_mean(aps[0])}
     for key, iou in _NAMED_IOUS.items():
         if iou in protocol.ious:
-            mean[key] = _mean(aps[0, protocol.ious.index(iou)])
+            mean[key] = defined_mean(aps[0, protocol.ious.index(iou)])
     if protocol.sizes:
         mean |= _sizes_and_recalls(protocol, matches, aps=aps, objects=objects)
     if protocol.sizes and protocol.is_federated:
         frequency = np.array(data.class_frequency)
         for letter, name in _FREQUENCIES.items():
-            mean[f"map_{name}"] = _mean(aps[0][:, frequency == letter])
+            mean[f"map_{name}"] = defined_mean(aps[0][:, frequency == letter])
 
     per_class = _class_table(data, protocol, aps=aps[0], objects=objects[0])
     notes = [
@@ -104,12 +130,26 @@ def aps_by_iou(data: DetectionData, protocol: Protocol) -> Array:
     return _aps(protocol, matches, _count_objects(data, matches.is_counted[:1]))[0]
 
 
+@memoize(keep=3)
+def aps_by_size(data: DetectionData, protocol: Protocol, ranges: tuple[SizeRange, ...]) -> tuple[Array, Array]:
+    """Return each class's AP and its number of objects in each size range, both with the shape (ranges, classes)."""
+    aps = []
+    objects = []
+    for start in range(0, len(ranges), _RANGES_AT_ONCE):
+        part = replace(protocol, sizes=True, size_ranges=ranges[start : start + _RANGES_AT_ONCE])
+        matches = match(data, part)
+        counts = _count_objects(data, matches.is_counted)
+        aps.append(_aps(part, matches, counts)[1:].mean(axis=1))
+        objects.append(counts[1:])
+    return np.vstack(aps), np.vstack(objects)
+
+
 def map_of(data: DetectionData, protocol: Protocol) -> float:
     """Return mAP alone, which spares the work of the numbers by size."""
     return evaluate(data, replace(protocol, sizes=False)).mean["map"]
 
 
-def _mean(values: Array) -> float:
+def defined_mean(values: Array) -> float:
     """Return the mean of the values that are not NaN; or NaN if there are none."""
     defined = values[~np.isnan(values)]
     return float(defined.mean()) if len(defined) else math.nan
@@ -162,7 +202,7 @@ def _sizes_and_recalls(protocol: Protocol, matches: Matches, *, aps: Array, obje
     mar_by_size = {f"mar_{size_range.name}": math.nan for size_range in protocol.size_ranges}
     for size in range(1, len(objects)):
         name = protocol.size_ranges[size - 1].name
-        map_by_size[f"map_{name}"] = _mean(aps[size])
+        map_by_size[f"map_{name}"] = defined_mean(aps[size])
         mar_by_size[f"mar_{name}"] = _mean_recall(protocol, matches, objects, size=size, cap=math.inf)
     return map_by_size | by_cap | mar_by_size
 
@@ -174,7 +214,7 @@ def _mean_recall(protocol: Protocol, matches: Matches, objects: Array, *, size: 
     bits_of_size = (matches.is_tp[rows] >> (size * iou_count)) & ((1 << iou_count) - 1)
     ious_passed = np.bitwise_count(bits_of_size)
     mean_tp = np.bincount(matches.ranked.label[rows], weights=ious_passed, minlength=objects.shape[1]) / iou_count
-    return _mean(mean_tp / np.where(objects[size], objects[size], np.nan))
+    return defined_mean(mean_tp / np.where(objects[size], objects[size], np.nan))
 
 
 def _class_table(data: DetectionData, protocol: Protocol, *, aps: Array, objects: Array) -> pd.DataFrame:

@@ -34,6 +34,10 @@ def as_results(data: DetectionData) -> bytes:
 def _images(data: DetectionData) -> list[dict[str, Json]]:
     """Return each image's record. LVIS's lists are made again from the detections, for which alone they matter."""
     images: list[dict[str, Json]] = [{"id": position, "file_name": name} for position, name in enumerate(data.images)]
+    for name in data.metadata.columns:
+        for record, value in zip(images, data.metadata.columns.text(name), strict=True):
+            if name not in ("id", "file_name", "width", "height"):
+                record[name] = value
     detections = data.detections
     if detections.coverage is None:
         return images
@@ -54,12 +58,15 @@ def _categories(data: DetectionData) -> list[dict[str, Json]]:
     categories: list[dict[str, Json]] = [{"id": position, "name": name} for position, name in enumerate(data.classes)]
     for category, frequency in zip(categories, data.class_frequency, strict=False):
         category["frequency"] = frequency
+    return [category | skeleton_entries(data) for category in categories]
+
+
+def skeleton_entries(data: DetectionData) -> dict[str, Json]:
+    """Return what each of COCO's categories says of its keypoints, if the data has any."""
     skeleton = data.geometries.get("keypoints")
-    if isinstance(skeleton, KeypointGeometry):
-        for category in categories:
-            category["keypoints"] = skeleton.names
-            category["skeleton"] = [(a + 1, b + 1) for a, b in skeleton.limbs]
-    return categories
+    if not isinstance(skeleton, KeypointGeometry):
+        return {}
+    return {"keypoints": skeleton.names, "skeleton": [(a + 1, b + 1) for a, b in skeleton.limbs]}
 
 
 def as_data_set(data: DetectionData) -> bytes:

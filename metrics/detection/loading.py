@@ -12,11 +12,13 @@ from ..core.limits import Limits
 from ..image_store import IMAGE_FILE, StoredImage
 from ..tables.members import Member, of_folder
 from ..tables.source import Source, utf8
+from ..tables.table import Column, Table
 from .data import DetectionData
 from .options import DetectionOptions, sigmas_of
 from .read import arrays
 from .read.data_yaml import class_names
 from .read.groups import Group
+from .read.metadata import metadata_table
 from .read.project import Project
 from .read.reader import GroupReader, LoadedGroup, SideFiles
 from .splits import UnjoinedDetector, best_truth, detections_group, truth_candidates
@@ -58,6 +60,15 @@ def read_detection_data(
         note = f"The detections are on the {quoted(group.split)} split of {reader.project.name}, so that was read."
         return replace(joined.data, notes=(*joined.data.notes, note))
     return joined.data
+
+
+def read_metadata(given: object, encoding: str | None = None) -> tuple[Table, Column]:
+    """Return a table with a row for each image, from a path or a DataFrame, and its column that names the images."""
+    if isinstance(given, str | os.PathLike):
+        source = Source.of_path(Path(given))
+    else:
+        source = arrays.as_source("The metadata", given)
+    return metadata_table(source, Limits.of_command(), encoding)
 
 
 def read_sigmas(given: str | os.PathLike[str] | Sequence[float] | None) -> tuple[float, ...] | None:

@@ -126,6 +126,8 @@ class DetectionOptions:
     """For OKS, one for each keypoint."""
     angles: str | None = None
     """How the detections give a rotated box's angle: one of ``ANGLES``."""
+    class_agnostic: bool = False
+    """Whether classes will not be told apart, so that it does not matter how the two sides name them."""
 
     def __post_init__(self) -> None:
         for box_format in (self.boxes, self.truth_boxes):

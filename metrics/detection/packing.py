@@ -8,11 +8,23 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Array, Json
+from ..core.columns import UserColumns
 from ..core.limits import MOST_CLASSES, MOST_MODELS
 from ..packing import PayloadReader, PayloadWriter, pack_notes, require, typed
-from .data import Correction, Coverage, DetectionData, Detections, Detectors, GroundTruth, Instances
+from .data import (
+    Correction,
+    Coverage,
+    DetectionData,
+    Detections,
+    Detectors,
+    GroundTruth,
+    ImageMetadata,
+    Instances,
+    ScopeNote,
+)
 from .geometry import GEOMETRIES
 from .geometry.declaration import AnyGeometry
+from .join.metadata import MOST_COLUMNS
 
 _UNSTATED_GEOMETRY = "box"
 """That of a link which names none."""
@@ -58,11 +70,13 @@ def _pack(writer: PayloadWriter, data: DetectionData) -> Json:
 
 
 def _needs_format_3(data: DetectionData) -> bool:
-    return list(data.geometries) != [_UNSTATED_GEOMETRY] or data.detections.coverage is not None
+    has_other_shapes = list(data.geometries) != [_UNSTATED_GEOMETRY]
+    has_a_scope = bool(data.metadata.columns or data.scope_notes)
+    return has_other_shapes or has_a_scope or data.detections.coverage is not None
 
 
 def format_of(detectors: Detectors) -> int:
-    """Return the earliest format of links that can hold the detectors. Format 2 has only boxes, and nothing of LVIS."""
+    """Return the earliest format of links that can hold the detectors. Format 2 has plain boxes, and no more."""
     return 3 if any(map(_needs_format_3, detectors.models)) else 2
 
 
@@ -86,6 +100,10 @@ def _pack_format_3(writer: PayloadWriter, data: DetectionData) -> dict[str, Json
         "found_area": writer.column(data.detections.area),
         "coverage": writer.column(data.detections.coverage),
         "frequency": writer.column(list(data.class_frequency)),
+        "metadata": {name: writer.column(data.metadata.columns.text(name).to_list()) for name in data.metadata.columns},
+        "scope_notes": data.scope_notes,
+        "unit": data.metadata.unit,
+        "withheld": data.metadata.withheld,
     }
 
 
@@ -155,7 +173,7 @@ def _unpack_geometry(reader: PayloadReader, entries: Json) -> AnyGeometry:
 
 
 def _with_format_3(reader: PayloadReader, entries: Json, data: DetectionData) -> DetectionData:
-    """Return the data with its other shapes, and with what LVIS records."""
+    """Return the data with its other shapes, its metadata, and what LVIS records."""
     truth = data.truth
     detections = data.detections
 
@@ -183,6 +201,8 @@ def _with_format_3(reader: PayloadReader, entries: Json, data: DetectionData) ->
         other_geometries=geometries,
         stated_shapes=tuple(entries["stated"]),
         class_frequency=frequency,
+        notes=tuple(ScopeNote(note) if note in typed(entries["scope_notes"], list) else note for note in data.notes),
+        metadata=_unpack_metadata(reader, entries, len(data.images)),
         truth=replace(truth, other_shapes=true_shapes, is_area_stated=column("stated_area", "b", len(truth))),
         detections=replace(
             detections, other_shapes=detected_shapes, area=column("found_area", "f", len(detections)), coverage=coverage
@@ -190,6 +210,14 @@ def _with_format_3(reader: PayloadReader, entries: Json, data: DetectionData) ->
     )
     require(set(data.stated_shapes) <= set(data.geometries))
     return data
+
+
+def _unpack_metadata(reader: PayloadReader, entries: Json, image_count: int) -> ImageMetadata:
+    require(len(typed(entries["metadata"], dict)) <= 2 * MOST_COLUMNS)
+    columns = {name: reader.text(column) for name, column in entries["metadata"].items()}
+    require(all(len(column) == image_count for column in columns.values()))
+    require(typed(entries["unit"], str) in ("", *columns) and 0 <= typed(entries["withheld"], int) <= 2 * MOST_COLUMNS)
+    return ImageMetadata(UserColumns.of(columns), entries["unit"], entries["withheld"])
 
 
 def _unpack_truth(reader: PayloadReader, side: Json, instances: Instances) -> GroundTruth:

@@ -1,14 +1,16 @@
 """How each tool gets from detections to mAP, declared as independent rules."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, as_float
 from ..core.errors import InputError, check_choice, check_whole, quoted
 from .areas import AllPointArea, Area, SampledArea, TrapezoidArea
 from .data import DetectionData
@@ -35,6 +37,34 @@ _COCO_SIZES = (
     SizeRange("medium", 32**2, 96**2, "up to 96 × 96"),
     SizeRange("large", 96**2, math.inf, "beyond 96 × 96"),
 )
+
+MOST_SIZES = 9
+
+
+def size_ranges(sides: Sequence[float]) -> tuple[SizeRange, ...]:
+    """Return the ranges that these sides in pixels divide objects into, as 32 and 96 do for COCO."""
+    edges = [0.0, *(as_float(side, "A size") for side in sides), math.inf]
+    if not 0 < len(sides) <= MOST_SIZES or not all(low < high for low, high in pairwise(edges)) or edges[-2] > 1e9:
+        raise InputError(f"Sizes are up to {MOST_SIZES} rising sides in pixels, as in 16,32; got {quoted(sides)}.")
+    ranges = []
+    for low, high in pairwise(edges):
+        if high == math.inf:
+            words = f"beyond {low:g} px"
+        else:
+            words = f"{low:g} to {high:g} px" if low else f"up to {high:g} px"
+        ranges.append(SizeRange(words, low**2, high**2, words))
+    return tuple(ranges)
+
+
+def sides_of(text: str) -> tuple[float, ...]:
+    """Return the sides in a text such as 16,32, once they are checked."""
+    try:
+        sides = tuple(float(word) for word in text.replace(",", " ").split())
+    except ValueError:
+        raise InputError(f"{quoted(text)} is not a list of sizes. Give sides in pixels, as in 16,32.") from None
+    if sides:
+        size_ranges(sides)
+    return sides
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ A plain bootstrap leaves a third of the images out of each resample, and with th
 mAP is a mean over other classes. Here every image stays in, with a random weight: Rubin's Bayesian bootstrap.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,8 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.bootstrap import RESAMPLES, Interval, percentiles
 from ..core.cancellation import checkpoint
-from ..core.compare import Comparison
+from ..core.compare import Comparison, Difference
+from ..core.errors import quoted
 from ..core.memo import memoize
 from .areas import WeightedCurves
 from .data import DetectionData, Detectors
@@ -25,6 +28,8 @@ from .protocols import Protocol
 _WEIGHTS_AT_ONCE = 1 << 19
 """The most weights of one class's detections that are held together."""
 
+FEWEST_FOR_A_CLASS = 5
+"""Images or other units with its objects, for a class to be called better or worse."""
 AT_THIS_SIZE = "for test sets of this size"
 LARGER_SETS = "A far larger set can score lower, since a class with few objects flatters mAP."
 """What an interval covers and what it does not, to be said wherever one is shown."""
@@ -42,6 +47,7 @@ class _AtIou(NamedTuple):
 class _ClassMatches(NamedTuple):
     """One class's matches, and the images that its objects and its ranked detections are on."""
 
+    name: str
     object_images: Array
     detection_images: Array
     ever_matched: Array
@@ -68,6 +74,7 @@ def _class_matches(data: DetectionData, protocol: Protocol, image_positions: Arr
             tp = np.flatnonzero(tp_bits[ever_matched[matched]] & bit)
             by_iou.append(_AtIou(matched, tp))
         yield _ClassMatches(
+            name=data.classes[label],
             object_images=image_positions[data.truth.image[own_objects]],
             detection_images=image_positions[matches.ranked.image[part]],
             ever_matched=ever_matched,
@@ -132,11 +139,23 @@ def shared_images(models: Sequence[DetectionData]) -> tuple[list[Array], int]:
     return by_model, len(known)
 
 
+def shared_units(models: Sequence[DetectionData]) -> tuple[list[Array], int]:
+    """Return the unit of each model's images as positions in one list of them all, and the length of that list."""
+    image_positions, image_count = shared_images(models)
+    first = models[0]
+    if not first.metadata.unit:
+        return image_positions, image_count
+    units = np.arange(image_count) + image_count  # an image that the first model lacks is a unit of its own
+    units[image_positions[0]] = first.units
+    distinct, units = np.unique(units, return_inverse=True)
+    return [units[positions] for positions in image_positions], len(distinct)
+
+
 class WeightedMap:
-    """Each class's AP for several detectors, under the same weights on the images."""
+    """Each class's AP for several detectors, under the same weights on the images. Those of one unit share a weight."""
 
     def __init__(self, models: Sequence[DetectionData], protocol: Protocol) -> None:
-        image_positions, self.image_count = shared_images(models)
+        image_positions, self.image_count = shared_units(models)
         self.protocol = protocol
         self.models = [
             list(_class_matches(data, protocol, positions))
@@ -161,12 +180,60 @@ class WeightedMap:
         return by_model
 
 
+class ClassSpread(NamedTuple):
+    """Each class's AP for several detectors, and how far the differences between them would move."""
+
+    names: list[str]
+    aps: Array
+    """(models, classes)."""
+    errors: Array
+    """(models, models, classes): the standard error of each difference."""
+    units: Array
+    """For each class, how many images or other units have its objects."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Resamples(Comparison):
     """Several detectors' mAP under the same random weightings."""
 
     optimism: Array
     """How far each detector's resamples lay above its mAP, before they were moved back."""
+    classes: ClassSpread
+
+    def class_differences(self, name: str, baseline: str) -> dict[str, Difference]:
+        """Return each class's AP under one detector minus that under the baseline, the largest loss first.
+
+        The intervals hold together, for all classes and all the baseline's rivals, by Bonferroni's rule. A class is
+        often on few images, so they follow Student's t.
+        """
+        own = self.names.index(name)
+        other = self.names.index(baseline)
+        classes = self.classes
+        tests = max(int((classes.units >= FEWEST_FOR_A_CLASS).sum()), 1) * (len(self.names) - 1)
+        z = NormalDist().inv_cdf(1 - 0.025 / tests)
+        gaps = classes.aps[own] - classes.aps[other]
+        differences = {}
+        for position in np.argsort(gaps, kind="stable").tolist():
+            gap = float(gaps[position])
+            units = int(classes.units[position])
+            margin = math.nan
+            obstacle = (
+                f"a verdict needs its objects in at least {FEWEST_FOR_A_CLASS} {self.unit}, and they are in {units}"
+            )
+            if units >= FEWEST_FOR_A_CLASS:
+                margin = _student(z, units - 1) * float(classes.errors[own, other, position])
+                obstacle = ""
+            differences[classes.names[position]] = Difference(
+                name=name,
+                baseline=baseline,
+                value=gap,
+                low=float(np.maximum(gap - margin, -1)),
+                high=float(np.minimum(gap + margin, 1)),
+                obstacle=obstacle,
+                identical=abs(gap) + margin <= 1e-12,
+                measure=f"the AP of {quoted(classes.names[position])}",
+            )
+        return differences
 
     @property
     def intervals(self) -> dict[str, Interval]:
@@ -180,6 +247,12 @@ class Resamples(Comparison):
         return {name: (low, high) for name, (low, high) in zip(self.names, ends.clip(0, 1).tolist(), strict=True)}
 
 
+def _student(z: float, freedom: int) -> float:
+    """Return the value of Student's t that is as rare as the normal value ``z``, by Wallace's approximation."""
+    ratio = (8 * freedom + 3) / (8 * freedom + 1)
+    return math.sqrt(freedom * math.expm1((ratio * z) ** 2 / freedom))
+
+
 def _random_weights(weighted_map: WeightedMap, resamples: int) -> Iterator[Array]:
     """Yield batches of the shape (images, weightings), which are the same on every run."""
     rng = np.random.default_rng(0)
@@ -190,8 +263,8 @@ def _random_weights(weighted_map: WeightedMap, resamples: int) -> Iterator[Array
         yield rng.standard_exponential((count, weighted_map.image_count)).T.copy()
 
 
-def _stretched_maps(weighted_map: WeightedMap, batches: Iterable[Array]) -> Array:
-    """Return mAP as (weightings, models), with each class's AP moving as far as it would between test sets.
+def _stretched(weighted_map: WeightedMap, batches: Iterable[Array]) -> tuple[Array, ClassSpread]:
+    """Return mAP as (weightings, models), and each class's spread. A class's AP moves as it would between test sets.
 
     Weights on n images show only (n - 1) / (n + 1) of its variance. On one image they show none, so such a class
     moves by its distance from mAP.
@@ -201,18 +274,26 @@ def _stretched_maps(weighted_map: WeightedMap, batches: Iterable[Array]) -> Arra
     stretch = np.sqrt((image_counts + 1) / np.maximum(image_counts - 1, 1))
     is_on_one_image = image_counts == 1
     lone_images = np.array([images[0] for images in class_images])[is_on_one_image]
-    measured_aps = [aps[:, 0] for aps in weighted_map.aps(np.ones((weighted_map.image_count, 1)))]
+    measured = np.array(weighted_map.aps(np.ones((weighted_map.image_count, 1))))[..., 0]
+    from_map = measured - measured.mean(axis=1, keepdims=True)
 
     map_changes = []
+    sums = np.zeros(measured.shape)
+    products = np.zeros((len(measured), *measured.shape))
     for weights in batches:
-        extra_weight = weights[lone_images] - 1
-        by_model = []
-        for aps, measured in zip(weighted_map.aps(weights), measured_aps, strict=True):
-            stretched_change = stretch @ (aps - measured[:, None])
-            lone_change = (measured[is_on_one_image] - measured.mean()) @ extra_weight
-            by_model.append(stretched_change + lone_change)
-        map_changes.append(np.transpose(by_model) / len(class_images))
-    return np.concatenate(map_changes) + np.mean(measured_aps, axis=1)
+        change = stretch[:, None] * (np.array(weighted_map.aps(weights)) - measured[..., None])
+        lone_change = from_map[:, is_on_one_image] @ (weights[lone_images] - 1)
+        map_changes.append((change.sum(axis=1) + lone_change).T / len(class_images))
+        sums += change.sum(axis=2)
+        products += np.einsum("acw,bcw->abc", change, change)
+    draws = np.concatenate(map_changes) + measured.mean(axis=1)
+
+    means = sums / len(draws)
+    covariance = products / len(draws) - means[:, None] * means
+    variance = np.einsum("aac->ac", covariance)
+    errors = np.sqrt((variance[:, None] + variance - 2 * covariance).clip(0))
+    names = [matches.name for matches in weighted_map.models[0]]
+    return draws, ClassSpread(names, aps=measured, errors=errors, units=image_counts)
 
 
 @memoize(keep=3)
@@ -225,20 +306,24 @@ def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPL
     maps = np.array([map_of(data, protocol) for data in detectors.models])
     first = detectors.models[0]
     is_counted = match(first, protocol).is_counted[0]
-    images_with_objects = len(np.unique(first.truth.image[is_counted]))
-    if images_with_objects:
-        draws = _stretched_maps(weighted_map, _random_weights(weighted_map, resamples))
+    units_with_objects = len(np.unique(first.units[first.truth.image[is_counted]]))
+    if units_with_objects:
+        draws, classes = _stretched(weighted_map, _random_weights(weighted_map, resamples))
     else:
         draws = np.full((resamples, len(maps)), np.nan)
+        nothing = np.zeros((len(maps), 0))
+        classes = ClassSpread([], aps=nothing, errors=nothing, units=nothing[0])
+    each = f"value of {quoted(first.metadata.unit)}" if first.metadata.unit else "picture"
     optimism = draws.mean(axis=0) - maps
     return Resamples(
         names=list(detectors.named),
         values=maps,
         draws=draws - optimism,
-        evidence=images_with_objects,
-        unit="pictures",
+        evidence=units_with_objects,
+        unit=first.metadata.unit_words,
         paired=True,
-        drawing="one weight for each picture, the same for every detector, so that no rare class drops out",
+        drawing=f"one weight for each {each}, the same for every detector, so that no rare class drops out",
         measure=f"{protocol.title} mAP",
         optimism=optimism,
+        classes=classes,
     )

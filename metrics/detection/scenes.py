@@ -1,6 +1,7 @@
 """An image with its detections judged, and each verdict's reason in words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..core.arrays import Array
 from ..core.errors import InputError, quoted
 from ..core.memo import memoize
 from ..core.thresholds import Rule, choose
+from ..present.drawing import Drawing
 from ..present.summary import Mark, Scene
 from .data import DetectionData
 from .errors import BACKGROUND
@@ -17,6 +19,7 @@ from .verdicts import Nearest, judge, nearest
 
 _MOST_DRAWN = 100
 """Detections, and objects, that are drawn on one image."""
+_CLOSE_UP_ASPECT = 4 / 3
 SIGNS = {"right": "✓", "false": "✗", "ignored": "–"}
 
 
@@ -110,12 +113,19 @@ class Highlight(NamedTuple):
         return self.label is not None and self.label != label
 
 
-def scene(data: DetectionData, protocol: Protocol, confidence: float, highlight: Highlight, side: int = 720) -> Scene:
+def scene(
+    data: DetectionData,
+    protocol: Protocol,
+    confidence: float,
+    highlight: Highlight,
+    side: int = 720,
+    most: int = _MOST_DRAWN,
+) -> Scene:
     """Return an image with its objects, its detections of at least this confidence, and any that is highlighted.
 
-    ``side`` is the size of its thumbnail, in pixels.
+    ``side`` is the size of its thumbnail in pixels, or 0 for none. Up to ``most`` shapes of each side are drawn.
     """
-    painter = _Painter(data, protocol, confidence, highlight)
+    painter = _Painter(data, protocol, confidence, highlight, most)
     detection_marks = painter.detection_marks()
     object_marks = painter.object_marks()
     marks = [*detection_marks.values(), *object_marks.values()]
@@ -127,23 +137,52 @@ def scene(data: DetectionData, protocol: Protocol, confidence: float, highlight:
         caption = subject.words
     else:
         caption = painter.tally()
-    if max(len(painter.kept), len(painter.objects)) > _MOST_DRAWN:
-        caption += f" Only {_MOST_DRAWN} of each side are drawn."
+    if max(len(painter.kept), len(painter.objects)) > most:
+        caption += f" Only {most:,} of each side are drawn."
 
     name = data.images[highlight.image]
     thumbnail = ""
     try:
-        if name in data.image_store:
+        if side and name in data.image_store:
             thumbnail = data.image_store.thumbnail(name, side)
     except InputError as error:
         caption += f" {error.note}"
     return Scene(title=name, caption=caption, aspect=painter.aspect, marks=marks, picture=thumbnail)
 
 
+def close_up(data: DetectionData, whole: Scene, image: int) -> Scene:
+    """Return the part of a scene that lies around what stands out in it, with that part of its image."""
+    boxes = np.array([mark.box for mark in whole.marks if not mark.faint] or [(0, 0, 1, 1)])
+    low = boxes[:, :2].min(axis=0)
+    high = (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
+    # Each window has the same shape on screen, so that cards line up. It may reach beyond the image's edge.
+    shape = np.array([_CLOSE_UP_ASPECT / whole.aspect, 1])
+    extent = shape * min(max(((high - low) / shape).max() * 2.2, 0.12), (1 / shape).max())
+    corner = np.clip(
+        (low + high - extent) / 2, np.minimum(0, (1 - extent) / 2), np.maximum(1 - extent, (1 - extent) / 2)
+    )
+    left, top = corner.tolist()
+    width, height = extent.tolist()
+
+    marks = []
+    for mark in whole.marks:
+        box, strokes = Drawing(mark.box, mark.strokes).moved(-left, -top).in_shares_of(width, height)
+        if box[0] < 1 and box[1] < 1 and box[0] + box[2] > 0 and box[1] + box[3] > 0:
+            marks.append(mark._replace(box=box, strokes=strokes))
+    picture = ""
+    with suppress(InputError):  # the shapes can be judged on a blank frame too
+        if data.images[image] in data.image_store:
+            picture = data.image_store.thumbnail(data.images[image], 480, (left, top, left + width, top + height))
+    return whole._replace(aspect=_CLOSE_UP_ASPECT, marks=marks, picture=picture)
+
+
 class _Painter:
     """Makes the marks of one image. Where there are too many, those that are highlighted come first."""
 
-    def __init__(self, data: DetectionData, protocol: Protocol, confidence: float, highlight: Highlight) -> None:
+    def __init__(
+        self, data: DetectionData, protocol: Protocol, confidence: float, highlight: Highlight, most: int
+    ) -> None:
+        self.most = most
         self.data = data
         self.highlight = highlight
         self.overlap = protocol.overlap
@@ -158,7 +197,7 @@ class _Painter:
 
         self.kept = detections[(ranked.score[detections] >= confidence) | (detections == highlight.detection)]
         order = np.lexsort((-ranked.score[self.kept], self.kept != highlight.detection))
-        drawn = self.kept[order][:_MOST_DRAWN]
+        drawn = self.kept[order][:most]
         self.reasons = dict(zip(drawn.tolist(), reasons(data, protocol, drawn), strict=True))
 
     @property
@@ -186,7 +225,7 @@ class _Painter:
         truth = self.data.truth
         subject_first = self.objects[np.argsort(self.objects != self.subject, kind="stable")]
         marks = {}
-        for row in subject_first[:_MOST_DRAWN].tolist():
+        for row in subject_first[: self.most].tolist():
             kind, tag, words = self._describe_object(row)
             is_faint = self.highlight.fades(truth.label[row], is_subject=row == self.subject)
             box, strokes = truth.shapes.drawing(row).in_shares_of(*self.frame)

@@ -15,10 +15,13 @@ from ..tables.source import LocalSource, Source
 from .data import Correction, DetectionData, Detectors
 from .join.coverage import on_shared_images
 from .join.images import ImagesDiffer
+from .join.metadata import with_metadata
 from .join.regions import REGIONS_TOPIC
 from .options import SHARED_OPTIONS, DetectionOptions
 from .read.data_yaml import UploadedFiles
+from .read.formats.pointing import ColumnsNeeded
 from .read.groups import Group, SortedFiles, may_hold_boxes
+from .read.metadata import could_hold_boxes, may_be_metadata, metadata_table
 from .read.project import SPLIT_ORDER, Project, merged, split_rank
 from .read.reader import GroupReader, SideFiles, faults_of
 from .splits import UnjoinedDetector, best_truth, detections_group, truth_candidates
@@ -28,10 +31,11 @@ _TRAINING = SPLIT_ORDER.index("train")
 
 
 class DetectionRole(StrEnum):
-    """Which side a file holds."""
+    """What a file holds: one of the two sides, or a row for each image."""
 
     TRUTH = "truth"
     DETECTIONS = "detections"
+    METADATA = "metadata"
 
 
 class _Entry(NamedTuple):
@@ -65,10 +69,15 @@ class _Upload:
         self.roles: dict[Source, list[str]] = {}
         self.notes: list[str] = []
         self.faults: list[InputError] = []
+        self.metadata: list[tuple[Source, Source]] = []
+        """Each table with a row for each image, after the source that it came in."""
         self._sides: dict[tuple[Group, bool], SideFiles] = {}
         given = sorted(
             ((one, role) for role in files.sources for one in files.of(role)), key=lambda pair: pair[0].serial
         )
+        self.metadata += [(source, source) for source, role in given if role == DetectionRole.METADATA]
+        self.roles |= {source: [] for source, _ in self.metadata}
+        given = [(source, role) for source, role in given if role != DetectionRole.METADATA]
         self.projects = {source: self._project(source) for source, _ in given}
         self.whole = self._as_one_project()
         for group in self.whole.heap.groups:  # before any is parsed, which takes a hundred times as long
@@ -143,6 +152,8 @@ class _Upload:
         try:
             roles = self._roles_of(source, group) if role == MAIN else [DetectionRole(role)]
         except InputError as error:
+            if group.is_one_file and self._take_as_metadata(source, group.members[0], error):
+                return
             is_in_a_folder = "/" in group.name or group.name != source.name
             if isinstance(error, ServerBusy) or not is_in_a_folder or not group.is_one_file:
                 raise
@@ -150,6 +161,32 @@ class _Upload:
             self.notes.append(f"{group.name} was left out. {getattr(error.note, 'fact', error.note)}")
         else:
             self.entries[:0] = [_Entry(source, group, one) for one in roles]
+
+    def _take_as_metadata(self, source: Source, member: Member, refusal: InputError) -> bool:
+        """Keep a file that was refused as boxes, if it has a row for each image. Return whether it was kept."""
+        if not isinstance(refusal.note, ColumnsNeeded):
+            return False
+        file = Source(member.path.name, member.read())
+        table = may_be_metadata(file, self.limits, self.files.encoding)
+        if table is None:
+            return False
+        self.metadata.append((source, file))
+        if could_hold_boxes(table):
+            self.faults.append(refusal)  # which is raised if a side turns out to be lacking
+        return True
+
+    def with_metadata(self, data: DetectionData) -> DetectionData:
+        """Return a detector's data with the columns of every table of metadata."""
+        for source, file in self.metadata:
+            try:
+                data = with_metadata(data, *metadata_table(file, self.limits, self.files.encoding))
+            except InputError as error:
+                if file.name == source.name:
+                    raise
+                data = replace(data, notes=(*data.notes, f"{file.name} was left out. {error.note}"))
+            else:
+                self.roles[source].append(DetectionRole.METADATA)
+        return data
 
     def _roles_of(self, source: Source, group: Group) -> list[DetectionRole]:
         """Return which sides a group holds. Detections have scores, and ground truth has none."""
@@ -336,7 +373,7 @@ class DetectionFiles(Files[Detectors]):
                 self.detectors.remove(entry.file)
         upload.note_roles(chosen.group, [entry for entry, _ in used])
 
-        models = [_owned(data, entry.file, upload.notes) for entry, data in used]
+        models = [_owned(upload.with_metadata(data), entry.file, upload.notes) for entry, data in used]
         limits.check("rows", sum(len(data.detections) for data in models), "The number of detections")
         if self.options.skip_missing:
             models = on_shared_images(models)

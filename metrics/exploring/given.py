@@ -159,7 +159,7 @@ def _source_of_scores(scores: Scores, counting: Counting, asked: ExploreRequest)
         "title": asked.title,
     }
     if not asked.as_is:
-        split = stated_split(scores.series[0])
+        split = stated_split(scores.series[0].columns)
         if split:
             query["choose_on"] = "\n".join(split.choose_on)
             query["confirm_on"] = "\n".join(split.confirm_on)

@@ -27,6 +27,12 @@ class Drawing(NamedTuple):
         ys = [y for stroke in strokes for _, y in stroke.points]
         return cls(box=(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)), strokes=strokes)
 
+    def moved(self, right: float, down: float) -> "Drawing":
+        """Return the drawing in another place."""
+        left, top, width, height = self.box
+        strokes = (Stroke(kind, [(x + right, y + down) for x, y in points]) for kind, points in self.strokes)
+        return Drawing((left + right, top + down, width, height), tuple(strokes))
+
     def in_shares_of(self, image_width: float, image_height: float) -> "Drawing":
         """Return the drawing with every length as a share of an image of this size."""
         left, top, width, height = self.box

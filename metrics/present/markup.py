@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -150,17 +150,23 @@ def _scene(scene: Scene) -> str:
     )
 
 
+def key_to_colours(scenes: Sequence[Scene]) -> str:
+    """Return what the marks' colours mean, and why the frames are blank if they are."""
+    names = {"right": "✓ right", "false": "✗ false", "object": "object", "missed": "? missed object"}
+    key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
+    if not any(scene.picture for scene in scenes):
+        why = "The frames are blank because the images were not uploaded, or were left out of this link or report."
+        key += element("span", why, "small")
+    return f'<div class="ap-keys">{key}</div>' if scenes else ""
+
+
 def gallery(shown: Gallery) -> str:
     """Return the scenes under a key to their colours, or nothing if there are none."""
     if not shown.scenes:
         return ""
-    names = {"right": "✓ right", "false": "✗ false", "object": "object", "missed": "? missed object"}
-    key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
-    if not any(scene.picture for scene in shown.scenes):
-        why = "The frames are blank because the images were not uploaded, or were left out of this link or report."
-        key += element("span", why, "small")
+    key = key_to_colours(shown.scenes) if shown.has_key else ""
     scenes = "".join(map(_scene, shown.scenes))
-    return f'<div class="ap-keys">{key}</div><div class="ap-gallery">{scenes}</div>'
+    return f'{key}<div class="ap-gallery">{scenes}</div>'
 
 
 def _card(item: ResultItem) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.lazy_import import go
+from ..core.lazy_import import go, pd
 from . import markup, standalone, terminal
 from .saving import IMAGES, check_outputs, write_file
 from .summary import Block, Paragraph, Summary, TableBlock
@@ -37,6 +37,8 @@ class ResultSource:
     """The app's page that shows the result."""
     query: Mapping[str, object] = field(default_factory=dict)
     """The app's settings that give the same numbers."""
+    tables: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
+    """What makes each of the result's long tables, when it is asked for. These must pickle too."""
 
     def __reduce__(self) -> tuple[Callable[[bytes], ResultSource], tuple[bytes]]:
         """For pickles and copies. Caches lie at any depth in the data, so a pickler of our own walks through it."""

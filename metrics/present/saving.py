@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class FileType(NamedTuple):
 
 HTML = FileType("an HTML file", (".html", ".htm"), b"<!doctype html>")
 CSV = FileType("a CSV file", (".csv",), could_be_input=True)
+JSON = FileType("a JSON file", (".json",), could_be_input=True)
 PARQUET = FileType("a Parquet file", (".parquet",), could_be_input=True)
 IMAGES = {"svg": FileType("an SVG file", (".svg",)), "png": FileType("a PNG file", (".png",), could_be_input=True)}
 
@@ -94,3 +95,24 @@ def write_file(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}. Check the folder and the disk.") from None
+
+
+def check_folder(folder: Path | None) -> None:
+    """Refuse, before any work is done, a folder to fill that is not new or empty, or that cannot be made."""
+    if folder is None:
+        return
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists and is not an empty folder, so it is left alone. Name a new folder.")
+    if not folder.resolve().parent.is_dir():
+        raise InputError(f"{folder} cannot be made: the folder that should hold it does not exist.")
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write files into a new or empty folder, by their paths within it."""
+    check_folder(folder)
+    for name, content in files.items():
+        try:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be made: {error.strerror}. Choose another place.") from None
+        write_file(folder / name, content)

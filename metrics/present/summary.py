@@ -87,7 +87,7 @@ class Paging(NamedTuple):
 class Mark(NamedTuple):
     """One box in a scene, with its verdict."""
 
-    box: tuple[float, ...]
+    box: tuple[float, float, float, float]
     """Left, top, width and height, as shares of the picture."""
     kind: Literal["object", "missed", "right", "false", "ignored"]
     tag: str
@@ -112,6 +112,7 @@ class Gallery(NamedTuple):
     """Scenes side by side, under one key."""
 
     scenes: list[Scene]
+    has_key: bool = True
 
 
 class ResultItem(NamedTuple):
@@ -158,6 +159,8 @@ class Slot(NamedTuple):
     name: str
     arguments: tuple[object, ...] = ()
     """For what draws it, where several slots share the name."""
+    instead: Callable[[], Iterable[Block]] = tuple
+    """What a report has in its place."""
 
 
 class Row(NamedTuple):
@@ -193,6 +196,14 @@ class Download(NamedTuple):
     as_written: bool = False
 
 
+class FileDownload(NamedTuple):
+    """Any other file that a page offers. It is made only when it is asked for."""
+
+    label: str
+    file: str
+    make: Callable[[], bytes]
+
+
 class Slow(NamedTuple):
     """Blocks that need a long calculation, ``work(data, how)``. A report waits for it, and a page does not."""
 
@@ -211,7 +222,7 @@ class Appendix(NamedTuple):
 
 
 Content: TypeAlias = "Paragraph | TableBlock | list[Stat] | Gallery | RankedResults | go.Figure"
-Block: TypeAlias = "Content | Chart | Formula | Slot | Row | Details | Card | Download | Slow | Appendix"
+Block: TypeAlias = "Content | Chart | Formula | Slot | Row | Details | Card | Download | FileDownload | Slow | Appendix"
 
 
 def flattened(blocks: Iterable[Block], answers: Mapping[str, Sequence[Block]] | None = None) -> Iterator[Content]:
@@ -222,7 +233,7 @@ def flattened(blocks: Iterable[Block], answers: Mapping[str, Sequence[Block]] | 
         elif isinstance(block, Formula):
             yield Paragraph(block.plain)
         elif isinstance(block, Slot):
-            yield from flattened((answers or {}).get(block.name, ()))
+            yield from flattened((answers or {}).get(block.name) or block.instead())
         elif isinstance(block, Row):
             yield from flattened(chain(*block.columns), answers)
         elif isinstance(block, Details):
@@ -234,7 +245,7 @@ def flattened(blocks: Iterable[Block], answers: Mapping[str, Sequence[Block]] | 
             yield from flattened(_finished(block), answers)
         elif isinstance(block, Appendix):
             yield from flattened(block.blocks(), answers)
-        elif not isinstance(block, Download):
+        elif not isinstance(block, Download | FileDownload):
             yield block
 
 
@@ -246,10 +257,13 @@ def _finished(slow: Slow) -> Iterable[Block]:
     return slow.ready()
 
 
-def long_table(name: str, frame: pd.DataFrame, convention: str = "", most: int = 200) -> Iterator[Block]:
-    """A table's start, and all of it to download."""
+def long_table(
+    name: str, frame: pd.DataFrame, convention: str = "", most: int = 200, exact: pd.DataFrame | None = None
+) -> Iterator[Block]:
+    """A table's start, and all of it to download: as ``exact`` has it, if the table itself is rounded."""
     yield TableBlock(name, frame.head(most), rows=len(frame), convention=convention, tall=True)
-    yield Download("CSV", f"{name}.csv", lambda: frame, convention)
+    whole = frame if exact is None else exact
+    yield Download("CSV", f"{name}.csv", lambda: whole, convention, as_written=exact is not None)
 
 
 class Summary(ABC):
@@ -276,6 +290,10 @@ class Summary(ABC):
 
     def differences(self) -> list[Difference]:
         """From the baseline, if there is one. A pipeline may fail on their outcomes."""
+        return []
+
+    def class_differences(self) -> list[Difference]:
+        """The same for each class, where the classes are compared too."""
         return []
 
     def unmet(self) -> list[str]:
@@ -344,6 +362,12 @@ class CombinedSummary(Summary):
 
     def differences(self) -> list[Difference]:
         return [difference for part in self.parts for difference in part.differences()]
+
+    def class_differences(self) -> list[Difference]:
+        return [difference for part in self.parts for difference in part.class_differences()]
+
+    def unmet(self) -> list[str]:
+        return [sentence for part in self.parts for sentence in part.unmet()]
 
     def without_texts(self) -> Summary:
         return CombinedSummary(*(part.without_texts() for part in self.parts))

@@ -6,13 +6,14 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from ..core.bootstrap import RESAMPLES
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
-from ..core.errors import InputError, MetricWarning, check_choice, spelled
+from ..core.errors import InputError, MetricWarning, check_choice, listing, spelled
 from ..core.lazy_import import pd
 from ..core.text import ap_text, count_text, interval_text, threshold_text
 from ..core.thresholds import Rule, choose, rule_of
@@ -180,7 +181,8 @@ class ModelComparison(Result):
     interval : dict of str to (float, float)
         The 95% interval of each model's AP.
     comparison : list of dict
-        For each model but the baseline: ``name``, ``difference``, ``interval``, ``outcome`` and ``verdict``.
+        For each model but the baseline: ``name``, ``difference``, ``interval``, ``outcome`` and ``verdict``; and for
+        detectors, ``per_class``.
     notes : list of str
         What was skipped or assumed.
     source : ResultSource or None
@@ -189,16 +191,23 @@ class ModelComparison(Result):
 
     ap: dict[str, float]
     interval: dict[str, tuple[float, float]]
-    comparison: list[dict[str, object]]
+    comparison: list[dict[str, Any]]
     notes: list[str]
 
     def _numbers(self) -> dict[str, float]:
         gaps = pd.DataFrame(self.comparison).set_index("name")["difference"]
-        return {f"{name}_ap": ap for name, ap in self.ap.items()} | gaps.add_suffix("_difference").to_dict()
+        numbers = {f"{name}_ap": ap for name, ap in self.ap.items()} | gaps.add_suffix("_difference").to_dict()
+        for gap in self.comparison:
+            for label, of_class in gap.get("per_class", {}).items():
+                numbers[f"{gap['name']}_{label}_difference"] = of_class["difference"]
+        return numbers
 
     def _blocks(self) -> Iterator[Block]:
         for difference in self.comparison:
             yield Paragraph(str(difference["verdict"]))
+            worse = [label for label, one in difference.get("per_class", {}).items() if one["outcome"] == "worse"]
+            if worse:
+                yield Paragraph(f"{difference['name']} is clearly worse on {listing(worse)}.")
         rows = [
             {"Model": name, "AP": ap_text(ap), "95% interval": interval_text(self.interval[name])}
             for name, ap in self.ap.items()

@@ -20,10 +20,12 @@ from .segments import EMPTY, level_of, levels
 PART = "(file)"
 CHOOSING = f"{PART}=first"
 """The column that tells a second file's rows from the first's, and the condition for those."""
+_BESIDE = "Beside the labels and scores, there are"
+"""How a refusal leads up to the columns that there are."""
 _ORDERS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.greater}
 
 
-def column_named(name: str, known: Collection[str]) -> str:
+def column_named(name: str, known: Collection[str], beside: str = _BESIDE) -> str:
     """The known column of this name, or else the only one whose name has the same words. Refuse if there is none."""
     if name in known:
         return name
@@ -33,7 +35,7 @@ def column_named(name: str, known: Collection[str]) -> str:
         return fitting[0]
     others = "There are only labels and scores."
     if known:
-        others = f"Beside the labels and scores, there are {listing(known, most=20)}."
+        others = f"{beside} {listing(known, most=20)}."
     raise InputError(f"There is no column {quoted(name)}. {others}")
 
 
@@ -45,7 +47,7 @@ class Condition(NamedTuple):
     value: str
 
     @classmethod
-    def of(cls, text: str, known: Collection[str]) -> "Condition":
+    def of(cls, text: str, known: Collection[str], beside: str = _BESIDE) -> "Condition":
         """Parse a condition on one of the known columns. A column's own name may hold a sign."""
         signs = list(re.finditer(r"[<>!=]=|[<>=]", text[:2000]))
         if not signs:
@@ -54,7 +56,7 @@ class Condition(NamedTuple):
         name = text[: sign.start()]
         if name not in known:
             name = name.strip()
-        column = column_named(name, known)
+        column = column_named(name, known, beside)
         return cls(column, sign[0].replace("==", "="), text[sign.end() :].strip())
 
     def __str__(self) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from ..core.columns import UserColumns
 from ..core.doubts import AppliedNote
 from ..core.errors import Fix, Option
 from ..core.labels import label_key
-from ..core.series import Series
 from ..tables import names
 from .selection import Condition, Split, split_words
 
@@ -68,12 +68,12 @@ def as_split(name: str, values: Sequence[str]) -> SplitColumn | None:
     return SplitColumn(name, parts) if is_a_split else None
 
 
-def stated_split(series: Series) -> Split | None:
+def stated_split(columns: UserColumns) -> Split | None:
     """Choosing on the validation rows and confirming on the test rows, if a column has both."""
-    for name, column in series.columns.whole.items():
+    for name, column in columns.whole.items():
         if column.values.head(100).n_unique() > MOST_PARTS:
             continue
-        values = series.columns.text(name).unique(maintain_order=True)
+        values = columns.text(name).unique(maintain_order=True)
         split = as_split(name, values.head(MOST_PARTS + 1).to_list())
         if split is None or not {Part.VALIDATION, Part.TEST} <= split.parts.keys():
             continue

@@ -68,5 +68,5 @@ def test_other_shapes_from_upload_to_a_link(app, visit, shared, tmp_path, paths,
     else:
         owner.upload(*files, role="boxes")
     owner.sees(f"mAP is {value}")
-    reader = visit(owner.link(store=value != "0.8609"), stranger=True).sees(f"mAP is {value}")
+    reader = visit(owner.link(store=True), stranger=True).sees(f"mAP is {value}")
     expect(reader.main.locator(".ap-frame .ap-strokes").first).to_be_visible()

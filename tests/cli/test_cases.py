@@ -26,7 +26,7 @@ BUILT = (
     "gates",
     "defaults",
     "projects",
-    "shapes",
+    "shapes", "shipping",
 )
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]

@@ -69,3 +69,7 @@ def mean_ap(results, truth, protocol):
             ious = [0.5] if protocol.startswith("voc") else np.linspace(0.5, 0.95, 10)
             aps += [area(list(verdicts(ours, theirs, least, protocol)), total, protocol) for least in ious]
     return np.mean(aps) if aps else np.nan
+
+
+PLAIN_PROTOCOLS = ("coco", "voc07", "voc10", "ultralytics", "yolov5")
+"""Those that score any upright boxes. LVIS and DOTA have references of their own."""

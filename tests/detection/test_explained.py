@@ -42,13 +42,13 @@ def test_every_bridge_starts_and_ends_on_its_protocols_own_values(seed):
     data = data_of(*scenes(seed))
     data = replace(data, truth=replace(data.truth, difficult=np.arange(len(data.truth.image)) % 4 == 0))
     own = {key: bridge(replace(data), one, one)[0].map for key, one in PROTOCOLS.items()}
-    assert len(set(own.values())) == 5
+    assert len({own[key] for key in reference.PLAIN_PROTOCOLS}) == 5
     for start, end in product(PROTOCOLS, repeat=2):
         steps = bridge(data, PROTOCOLS[start], PROTOCOLS[end])
         assert (steps[0].map, steps[-1].map) == (own[start], own[end])
 
 
-@pytest.mark.parametrize("key", PROTOCOLS)
+@pytest.mark.parametrize("key", reference.PLAIN_PROTOCOLS)
 def test_the_area_that_is_drawn_is_map(key):
     protocol = PROTOCOLS[key].at(0.5)
     drawn = judge(data_of(*scattered(0)), protocol).heights(protocol.area, None).mean()
@@ -79,7 +79,7 @@ def test_the_confusion_counts_each_object_and_each_kept_detection_once(seed):
     assert cells["count"][cells["actual"] == cells["said"]].sum() == tp
 
 
-@pytest.mark.parametrize("key", PROTOCOLS)
+@pytest.mark.parametrize("key", reference.PLAIN_PROTOCOLS)
 def test_weights_of_one_give_map(key):
     for results, truth in (scattered(0), scenes(1), scenes(2), scenes(5)):
         weigher = WeightedMap([data_of(results, truth)], replace(PROTOCOLS[key], sizes=False))

@@ -11,6 +11,8 @@ import pytest
 from tests.ui.helpers import words
 from ui.settings.view import View
 from ui.shell.places import Place
+from metrics.detection.protocols import protocol_for
+from metrics.detection.simulated import Faults, simulate
 
 RELEASED = {path.parent: json.loads(path.read_text("utf-8")) for path in Path(__file__).parent.glob("*/links.json")}
 LINKS = [(folder, entry) for folder in sorted(RELEASED) for entry in RELEASED[folder]["links"]]
@@ -28,4 +30,6 @@ def test_a_released_link_opens(open_page, tmp_path, folder, entry):
 def test_a_missing_parameter_still_means_what_it_did():
     for released in RELEASED.values():
         compare = {"compare": "runs" if Place.of("compare", {}).kind == "search" else "models"}
-        assert released["defaults"].items() <= (asdict(View()) | compare).items()
+        # No protocol now means the data's own. That is COCO's for all that a released link can hold.
+        protocol = {"protocol": View.protocol or protocol_for(simulate(3, 0, Faults())).key}
+        assert released["defaults"].items() <= (asdict(View()) | compare | protocol).items()

@@ -25,12 +25,15 @@ def test_names_and_members(released):
     assert isinstance(surface.public_values()["curve"], metrics.Curve)
 
 
+OWN_PROTOCOL = ["protocol", "KEYWORD_ONLY", "'coco'"]
+"""The one default that has changed: it is now the data's own, which is COCO's unless the data is LVIS."""
+
 def test_signatures_only_gain_optional_arguments(released):
     now = surface.signatures()
     for name, before in released["signatures"].items():
         positional = [p for p in before if p[1] != "KEYWORD_ONLY"]
         assert now[name][: len(positional)] == positional
-        assert [p for p in before if p not in now[name]] == []
+        assert [p for p in before if p not in now[name] and p != OWN_PROTOCOL] == []
         assert [p for p in now[name] if p not in before and p[2] is None and not p[1].startswith("VAR_")] == []
 
 
@@ -38,6 +41,8 @@ def test_flags(released):
     now = surface.flags()
     for name, before in released["flags"].items():
         for flag, (required, multiple, default) in before.items():  # a flag may come to be repeatable
+            if (flag, default) == ("--protocol", "'coco'"):
+                default = "None"
             assert now[name][flag] in ([required, multiple, default], [required, True, default])
         assert [flag for flag, (required, *_) in now[name].items() if required and flag not in before] == []
 

@@ -103,8 +103,8 @@ def test_no_rule_makes_more_than_all_of_a_gap():
     leads = [
         Bridge(boxes, DetectionSettings(start, only_that_iou=True), end).lead
         for boxes in (data_of(*scattered(seed)) for seed in range(3))
-        for start in PROTOCOLS
-        for end in PROTOCOLS
+        for start in reference.PLAIN_PROTOCOLS
+        for end in reference.PLAIN_PROTOCOLS
     ]
     shares = [re.search(r"makes (\S+) of that gap of (\S+):", lead.replace("−", "-")) for lead in leads]
     assert all(0 < float(one[1]) / float(one[2]) < 1 for one in shares if one and one[1] != "all")
@@ -123,11 +123,11 @@ def test_one_class_of_several_comes_with_their_mean(guest):
     guest("/?data=digits&convention=step").sees(f"one of 10 classes. mAP, the mean of their APs, is {mean:.4f}")
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", reference.PLAIN_PROTOCOLS)
 def test_a_detectors_worked_table_adds_up(protocol):
     found, truth = scattered(1)
     working = Working(data_of(found, truth), DetectionSettings(protocol, label="class 3"))
-    table = working.table(digits=12)
+    table = working.exact_table()
     one_class = truth | {"categories": truth["categories"][:1]}
     if protocol == "coco":
         expected = reference.twelve([one for one in found if one["category_id"] == 3], one_class)[1]

@@ -8,6 +8,7 @@ from metrics.detection.summary.base import DetectionSummary
 from metrics.detection.summary.mistakes import EVERY
 from metrics.detection.summary.overview import Overview
 from ui.detection.lesson import show_overlap
+from ui.settings.detection import LOOKS
 from ui.settings.fields import Setting
 from ui.shell import controls, show
 from ui.shell.callbacks import button
@@ -27,6 +28,11 @@ def iou(page: Page, summary: DetectionSummary, drawn: bool = False) -> None:
             show_overlap(summary.data.geometry.key, page.view.iou)
 
 
+def look() -> None:
+    """The switch between the three ways of looking at mistakes."""
+    controls.segments("Look at", LOOKS, controls.setting("look", opened=0))
+
+
 def label(summary: DetectionSummary, every: bool = True, **resets: Setting) -> None:
     """The select box for a class. With ``every``, all classes together are a choice too."""
     names = {name: name for name in summary.class_names}
@@ -39,7 +45,9 @@ def label(summary: DetectionSummary, every: bool = True, **resets: Setting) -> N
 def confidence(page: Page, summary: DetectionSummary) -> None:
     """The slider for the confidence below which images leave detections out."""
     low, high = summary.score_range
-    binding = controls.setting("confidence", min(max(summary.confidence, low), high), error_page=1, cell_page=1)
+    binding = controls.setting(
+        "confidence", min(max(summary.confidence, low), high), error_page=1, cell_page=1, image_page=1
+    )
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         words = "Pictures show the detections of at least this confidence. It does not change mAP."
         st.slider("Confidence shown", low, high, step=(high - low) / 100, help=words, **binding)
@@ -68,7 +76,7 @@ def image(page: Page, summary: Overview) -> None:
 
 def open_mistakes(page: Page, name: str) -> None:
     """For a callback: go to the mistakes of one class."""
-    page.go("mistakes", label=name, error=EVERY, error_page=1, picture="", box=1)
+    page.go("mistakes", label=name, look="errors", error=EVERY, error_page=1, picture="", box=1)
 
 
 def class_click(page: Page, names: Sequence[str]) -> Click:

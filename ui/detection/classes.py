@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from metrics.detection.slices import sliceable
 from metrics.detection.summary.classes import ClassBreakdown
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, open_question
@@ -22,5 +23,19 @@ def show_classes_and_sizes(page: Page) -> None:
             button("See its mistakes", choices.open_mistakes, page, name)
             button("Open its table", lambda: page.go("table", label=name, box=1, picture=""))
 
-    slots: layout.Slots = {"controls": lambda: choose_protocol(summary), "class": choose_class}
+    def choose_column() -> None:
+        shown = summary.by_slice.column
+        columns = list(dict.fromkeys([*sliceable(summary.data), shown]))
+        if len(columns) > 1:
+            controls.select("Slice the images by", columns, controls.setting("slice_by", shown), width=200)
+
+    def choose_sizes() -> None:
+        st.text_input("Your own sizes, in pixels", placeholder="Such as 16, 32", width=200, **controls.setting("sizes"))
+
+    slots: layout.Slots = {
+        "controls": lambda: choose_protocol(summary),
+        "slices": choose_column,
+        "sizes": choose_sizes,
+        "class": choose_class,
+    }
     layout.draw(summary.full(), slots, {"classes": choices.class_click(page, names)})

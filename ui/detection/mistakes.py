@@ -3,6 +3,8 @@
 from metrics.detection.errors import KINDS
 from metrics.detection.summary.mistakes import EVERY, DetectionMistakes
 from ui.detection import choices
+from ui.detection.images import show_images
+from ui.detection.labels import show_label_errors
 from ui.detection.opening import open_question
 from ui.shell import browsing, controls, layout
 from ui.shell.layout import Click
@@ -12,10 +14,15 @@ _ERRORS = {key: kind.title for key, kind in KINDS.items()} | {EVERY: "Every kind
 
 
 def show_mistakes(page: Page) -> None:
-    """Draw the page."""
+    """Draw the page: the kinds of error, every image, or the likely label errors."""
+    {"errors": _show_errors, "images": show_images, "labels": show_label_errors}[page.view.look](page)
+
+
+def _show_errors(page: Page) -> None:
     view = page.view
     chosen = (view.error, view.error_page, (view.actual, view.said), view.cell_page)
     summary = open_question(page, lambda data, settings: DetectionMistakes(data, settings, *chosen))
+    choices.look()
 
     def choose() -> None:
         with controls.row():

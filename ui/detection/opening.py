@@ -6,20 +6,29 @@ from typing import TypeVar
 
 import streamlit as st
 
-from metrics.core.errors import InputError
+from metrics.core.errors import InputError, listing
 from metrics.core.memo import memoize
 from metrics.detection.data import DetectionData, Detectors
 from metrics.detection.geometry import GEOMETRIES
 from metrics.detection.kind import DETECTION
-from metrics.detection.protocols import PROTOCOLS, usual_protocols
+from metrics.detection.protocols import PROTOCOLS, sides_of, usual_protocols
+from metrics.detection.scope import in_scope
+from metrics.detection.slices import with_only_columns
 from metrics.detection.summary.base import DetectionSettings, DetectionSummary
+from metrics.detection.summary.brief import DetectorBrief
+from metrics.detection.summary.browsing import ImageBrowser
+from metrics.detection.summary.comparison import DetectorComparison
+from metrics.detection.summary.review import LabelReview
 from metrics.share_payload import SharePayload
 from ui.detection.picker import DetectionPicker
 from ui.detection.recipes import recipe
+from ui.detection.scoping import baked_into_a_link, choose_scope, scope_of, settled_scope
+from ui.settings.fields import Setting, lines
 from ui.shell import controls, show
 from ui.shell.asking import Unanswered
 from ui.shell.page import Page, Screen
 
+Shown = DetectionSummary | DetectorComparison | DetectorBrief
 Asked = TypeVar("Asked", bound=DetectionSummary)
 
 
@@ -35,17 +44,51 @@ def settings_of(page: Page) -> DetectionSettings:
         label=view.label,
         title=page.title,
         cross_validate=not view.in_sample,
+        per_class=view.per_class,
+        choose_on=lines(view.choose_images),
+        by=view.slice_by,
+        sizes=sides_of(view.sizes),
     )
 
 
-def alone(detectors: Detectors, name: str) -> Detectors:
-    """Only the detector of that name. It is the same object each time, so what is worked out from it is kept."""
-    return _one_of(detectors, name) if len(detectors.models) > 1 else detectors
+def pick_detectors(picker: DetectionPicker) -> tuple[Detectors, bool]:
+    """Draw the sidebar. Returns the detectors on the images and classes that count, and whether they are own data."""
+    detectors, is_own = picker.pick()
+    scoped = settled_scope(picker.page, detectors)
+    choose_scope(picker.page, detectors)
+    return scoped, is_own
+
+
+def loaded_detectors(page: Page) -> Detectors:
+    """The detectors that ``pick_detectors`` has returned in this run."""
+    last = page.visit.kind_state(DETECTION).last
+    return in_scope(last[1] if last else DetectionPicker(page).opening(), scope_of(page.view))
+
+
+def among(detectors: Detectors, *names: str) -> Detectors:
+    """Only the detectors of those names. It is the same object each time, so what is worked out from it is kept."""
+    return detectors if names == tuple(detectors.named) else _some_of(detectors, names)
+
+
+def screen_of(page: Page, summary: Shown, detectors: Detectors | None, names: dict[str, Setting]) -> Screen:
+    """What Share takes. ``detectors`` are the visitor's own that are on screen, if any: a link carries no more."""
+    if not isinstance(summary, LabelReview):
+        names = names | {"label_errors": "", "model_errors": ""}
+    if detectors is None:
+        return Screen(summary, names=names)
+    shown = summary.columns_shown
+    names = names | baked_into_a_link(page.view)
+    if page.view.slice_by not in shown:
+        names["slice_by"] = ""
+    if not isinstance(summary, ImageBrowser):
+        names |= {"image_slice": "", "beside": ""}
+    carried = f"The images' {listing(dict.fromkeys(shown))} go with it." if shown else ""
+    return Screen(summary, SharePayload(DETECTION, with_only_columns(detectors, shown)), names, carried)
 
 
 @memoize(keep=30)
-def _one_of(detectors: Detectors, name: str) -> Detectors:
-    return Detectors((detectors.named[name],))
+def _some_of(detectors: Detectors, names: tuple[str, ...]) -> Detectors:
+    return Detectors(tuple(detectors.named[name] for name in names))
 
 
 def protocol_titles(data: DetectionData, *also: str) -> dict[str, str]:
@@ -100,9 +143,9 @@ def show_notes(picker: DetectionPicker, notes: Sequence[str], advice: Sequence[s
 def open_question(page: Page, ask: Callable[[DetectionData, DetectionSettings], Asked]) -> Asked:
     """Draw the data picker, the title and any notes. Returns the summary that ``ask`` makes of the chosen detector."""
     picker = DetectionPicker(page)
-    detectors, is_own = picker.pick()
+    detectors, is_own = pick_detectors(picker)
     loaded = detectors.named.get(page.view.detector, detectors.models[-1])
-    data = alone(detectors, loaded.name).in_shape(page.view.shape).models[0]
+    data = among(detectors, loaded.name).in_shape(page.view.shape).models[0]
     settle_protocol(picker, data)
     summary = ask(data, settings_of(page))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -110,10 +153,17 @@ def open_question(page: Page, ask: Callable[[DetectionData, DetectionSettings], 
         choose_shape(Detectors((data,)), data)
         if len(detectors.models) > 1:
             controls.select("Detector", list(detectors.named), controls.setting("detector", data.name), width=200)
-    payload = SharePayload()
-    if is_own:  # a link carries only what is on screen
-        payload = SharePayload(DETECTION, alone(detectors, data.name))
-    page.screen = Screen(summary, payload, names={"detector": ""})
+    on_screen = summary.detectors.named if isinstance(summary, LabelReview | ImageBrowser) else [data.name]
+    names: dict[str, Setting] = {"detector": data.name if len(on_screen) > 1 else ""}
+    page.screen = screen_of(page, summary, among(detectors, *on_screen) if is_own else None, names)
     page.recipe = partial(recipe, page, summary)
     show_notes(picker, summary.notes(), summary.advice)
     return summary
+
+
+def with_company(page: Page, data: DetectionData, names: Sequence[str]) -> Detectors:
+    """The detectors of these names, in the shape of ``data``, which is among them. Any that lack it are left out."""
+    loaded = loaded_detectors(page)
+    shape = data.geometry.key
+    fitting = [name for name in names if name in loaded.named and shape in loaded.named[name].geometries]
+    return among(loaded, *dict.fromkeys(fitting)).in_shape(shape)

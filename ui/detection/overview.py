@@ -2,14 +2,12 @@
 
 from functools import partial
 
-from metrics.detection.kind import DETECTION
 from metrics.detection.resampling import resampled
 from metrics.detection.summary.comparison import DetectorComparison
 from metrics.detection.summary.overview import Overview
 from metrics.present.summary import Paragraph
 from ui.detection import choices
-from ui.detection.opening import alone, choose_protocol, open_question
-from ui.detection.picker import DetectionPicker
+from ui.detection.opening import choose_protocol, open_question, with_company
 from ui.shell import controls, layout, show
 from ui.shell.background import when_ready
 from ui.shell.page import Page
@@ -35,9 +33,7 @@ def show_overview(page: Page) -> None:
 
 def _interval(page: Page, summary: Overview) -> None:
     """Say how sure the mAP is, once the resampling is done."""
-    last = page.visit.kind_state(DETECTION).last
-    detectors = last[1] if last else DetectionPicker(page).opening()
-    detector = alone(detectors, summary.data.name).in_shape(summary.data.geometry.key)
+    detector = with_company(page, summary.data, [summary.data.name])
     resamples = DetectorComparison(detector, summary.settings)
     if when_ready(resampled, detector, resamples.resampling) is None:
         show.text("How sure is it? Resampling…", "small")

@@ -24,7 +24,7 @@ from metrics.samples import DIGITS_CREDIT
 from metrics.samples.handwriting import handwriting
 from metrics.tables.source import Source
 from ui.detection.columns import point_at_columns
-from ui.settings.detection import DETECTION_SOURCES
+from ui.settings.detection import DETECTION_SOURCES, SCOPE_SETTINGS
 from ui.settings.fields import Setting
 from ui.settings.view import View
 from ui.shell import controls, memory, show
@@ -155,7 +155,12 @@ class DetectionPicker(Picker[Detectors]):
             for kept in (before, before.without(*namesakes)):  # one more; or a correction
                 tries.append(replace(kept.adding(role, new), encoding=before.encoding, options=before.options))
         working = (files for files in tries if not isinstance(outcome(DETECTION, files), InputError))
-        self.load("upload", next(working, tries[-1]))
+        chosen = next(working, tries[-1])
+        scope = {name: getattr(self.visit.view, name) for name in SCOPE_SETTINGS}
+        is_added_to = self.visit.source(DETECTION) == "upload" and len(chosen.all) > len(new)
+        self.load("upload", chosen)
+        if is_added_to:
+            self.visit.view = self.visit.view.changed(**scope)
 
     def why_apart(self, files: Files[Detectors], both: Files[Detectors]) -> str:
         alone = outcome(DETECTION, files)
@@ -319,7 +324,8 @@ class DetectionPicker(Picker[Detectors]):
                 "Boxes, masks, keypoints or rotated boxes, from COCO, LVIS, YOLO, VOC, DOTA, CVAT, LabelMe, "
                 "Label Studio and more; text files or a table; or a zip of "
                 "them, all at once or in turn. "
-                "Add a classes.txt to name class numbers, and more detections to compare them.",
+                "Add a classes.txt to name class numbers, a table with a row for each image to slice them, "
+                "and more detections to compare them.",
                 "small",
             )
             for role in DetectionRole:

@@ -5,26 +5,25 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from metrics.core.series import Series
+from metrics.core.errors import NONE
 from metrics.detection.data import DetectionData
 from metrics.detection.exporting import as_data_set, as_results
 from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import Protocol, protocol_for
 from metrics.detection.read.groups import LOOSE_NAMES
 from metrics.detection.summary.base import DetectionSummary
+from metrics.detection.summary.classes import ClassBreakdown
 from metrics.detection.summary.mistakes import DetectionMistakes
 from metrics.detection.summary.protocols import Bridge
 from metrics.detection.summary.threshold import Threshold
 from metrics.detection.summary.working import Working
 from metrics.detection.uploads import DetectionFiles
-from metrics.present.downloads import csv_bytes
-from metrics.scores.presets import ROWS_FILE, rows_table
 from ui.shell.page import Page
 from ui.shell.recipes import Flags, Recipe, call, command, rule_flags, script, unless
 
 _SIGMAS_FILE = "sigmas.txt"
+_FURTHER_RESULTS = {"by": "groups", "sizes": "sizes", "per_class": "thresholds"}
+"""For an argument that a question adds, the attribute that has its answer."""
 
 
 class _Paths(NamedTuple):
@@ -77,7 +76,9 @@ def _copies(models: Sequence[DetectionData]) -> tuple[_Paths, dict[str, Callable
     files["truth.json"] = partial(as_data_set, models[0])
     is_as_it_stands = any(data.corrections for data in models)  # the visitor has turned down a correction
     sigmas = getattr(models[0].geometries.get("keypoints"), "sigmas", None)
-    return _Paths(names, "truth.json", {"as_is": is_as_it_stands, "sigmas": sigmas}), files
+    metadata = models[0].metadata
+    unit = metadata.unit or (NONE if metadata.columns else None)
+    return _Paths(names, "truth.json", {"as_is": is_as_it_stands, "sigmas": sigmas, "unit": unit}), files
 
 
 def _as_flags(options: Mapping[str, object]) -> dict[str, object]:
@@ -88,16 +89,26 @@ def _as_flags(options: Mapping[str, object]) -> dict[str, object]:
         flags["image-size"] = "{:g}x{:g}".format(*size)
     if options.get("sigmas"):
         flags["sigmas"] = _SIGMAS_FILE
+    sides = options.get("sizes")
+    if isinstance(sides, tuple):
+        flags["sizes"] = ",".join(f"{side:.15g}" for side in sides)
     renames = options.get("class_map")
     if isinstance(renames, Mapping):
         flags["class-map"] = [f"{old}={new}" for old, new in renames.items()]
     return flags
 
 
-def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[Protocol], question: Flags) -> Recipe:
+def recipe_for(
+    page: Page,
+    models: Sequence[DetectionData],
+    protocols: Sequence[Protocol],
+    question: Flags,
+    further: Flags | None = None,
+) -> Recipe:
     """The commands and the Python that score the detectors under each protocol.
 
     The second of two detectors is the baseline. With a ``question``, there is one command, for the first protocol.
+    ``further`` are more of Python's arguments, which the command has too.
     """
     files: dict[str, Callable[[], bytes]] = {}
     paths = _own_paths(page, models)
@@ -114,7 +125,7 @@ def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[
         if protocol.ious != usual.ious:
             options["iou"] = protocol.ious[0]
         options["max_detections"] = unless(protocol.max_detections, usual.max_detections)
-        options |= paths.options
+        options |= {**paths.options, **(further or {})}
         if models[0].other_geometries:
             options["shape"] = models[0].geometry.key
         flags = {"truth": paths.truth} | _as_flags(options)
@@ -124,34 +135,25 @@ def recipe_for(page: Page, models: Sequence[DetectionData], protocols: Sequence[
             commands.append(command("detection", paths.detections[0], {**flags, **question}))
         for name in paths.detections:
             python.append(f"result = {call('evaluate_detections', repr(name), repr(paths.truth), **options)}")
-            python.append("print(result, result.per_class, sep='\\n')")
+            shown = ["result", "result.per_class"]
+            shown += [f"result.{name}" for key, name in _FURTHER_RESULTS.items() if options.get(key) is not None]
+            python.append(f"print({', '.join(shown)}, sep='\\n')")
     return Recipe(commands, script(python), files)
 
 
-def _confidence(summary: Threshold) -> Recipe:
-    """The recipe for the confidence and its outcomes on these images, from the detections as they were judged."""
-    verdicts = summary.verdicts
-    by_hand = summary.settings.confidence
-    judged = np.flatnonzero(verdicts.is_tp | verdicts.is_fp)
-    total = int(verdicts.totals.sum())
-    rows = Series("score", verdicts.is_tp[judged], verdicts.ranked.score[judged])
-    columns = ("rows['label']", "rows['score']")
-    if by_hand is None:
-        rule = rule_flags(summary.settings.rule)
-        point = call("choose_threshold", *columns, **rule, total_positives=total, as_is=True)
-    else:
-        rule = {"at": by_hand}
-        point = f"{call('pr_curve', *columns, total_positives=total)}.at(float('{by_hand}'))"
-    python = [f"rows = pd.read_csv({ROWS_FILE!r})", f"point = {point}", "print(point, point.precision, point.recall)"]
-    flags = {"label": "label", "score": "score", "total-positives": total, **rule, "as-is": True}
-    files = {ROWS_FILE: lambda: csv_bytes(rows_table(rows))}
-    return Recipe([command("threshold", ROWS_FILE, flags)], script(python), files)
+def _further_options(summary: DetectionSummary) -> dict[str, object]:
+    """Python's arguments for the slices, the sizes or the thresholds that a summary shows."""
+    settings = summary.settings
+    if isinstance(summary, ClassBreakdown):
+        return {"by": summary.by_slice.column or None, "sizes": settings.sizes or None}
+    if not isinstance(summary, Threshold):
+        return {}
+    rule = {"at": settings.confidence} if settings.confidence is not None else rule_flags(settings.rule)
+    return {**(rule or {"beta": 1}), "per_class": settings.per_class, "choose_on": list(settings.choose_on) or None}
 
 
 def recipe(page: Page, summary: DetectionSummary) -> Recipe:
     """The commands and the Python that give the summary's numbers."""
-    if isinstance(summary, Threshold):
-        return _confidence(summary)
     question: dict[str, object] = {}
     protocols = [summary.protocol]
     if isinstance(summary, Bridge):
@@ -164,6 +166,8 @@ def recipe(page: Page, summary: DetectionSummary) -> Recipe:
     elif isinstance(summary, DetectionMistakes | Working):
         protocols = [summary.single]
         question["explain"] = isinstance(summary, DetectionMistakes)
+    elif isinstance(summary, Threshold):
+        protocols = [summary.single]
     elif summary.settings.iou != 0.5:
         protocols.append(summary.single)
-    return recipe_for(page, [summary.data], protocols, question)
+    return recipe_for(page, [summary.data], protocols, question, _further_options(summary))

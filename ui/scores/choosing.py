@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from metrics.core.text import count_text
-from metrics.present import report
 from metrics.present.comparing import RESAMPLING
 from metrics.present.summary import Paragraph
 from metrics.scores.summary.brief import DecisionBrief
@@ -14,9 +13,9 @@ from metrics.scores.summary.decision import Decision, compare_with_baseline
 from ui.scores import rows
 from ui.scores.focus import FocusedSeries, open_focus, pinning
 from ui.settings.view import View
-from ui.shell import controls, layout, show
+from ui.shell import briefs, controls, layout, show
 from ui.shell.background import when_ready
-from ui.shell.callbacks import button, callback
+from ui.shell.callbacks import button
 from ui.shell.page import Page
 from ui.shell.rules import choose_rule
 
@@ -38,7 +37,7 @@ def _outcomes(page: Page, decision: Decision) -> None:
     """What can be done with the chosen threshold, and the ways to the rows behind each count."""
     point = decision.choice.point
     with st.container(horizontal=True, gap="xsmall"):
-        button("One-page brief", partial(page.visit.change, brief=True), icon=":material/description:")
+        briefs.offer(partial(page.visit.change, brief=True))
         if page.view.pin is None:
             kept_rule = page.view.rule if decision.rule else "f"
             pin = partial(page.visit.change, **pinning(decision), rule=kept_rule)
@@ -87,12 +86,7 @@ def _brief(page: Page, brief: DecisionBrief) -> None:
             show.callout(RESAMPLING)
             return
         layout.draw(brief.full())
-    with st.container(horizontal=True, vertical_alignment="center"):
-        options: controls.Binding = {"on_click": "ignore", "icon": ":material/print:", "type": "primary"}
-        st.download_button(
-            "Download it, to print", callback(report.report, brief), "brief.html", "text/html", **options
-        )
-        button("Change the threshold", partial(page.visit.change, brief=False))
+    briefs.foot(brief, "Change the threshold", partial(page.visit.change, brief=False))
     if not page.view.present:
         show.text("“Your own words”, in the sidebar, sets its title and what it calls things.", "small")
 

@@ -69,7 +69,7 @@ def _as_the_file_says(view: View, scores: Scores) -> View:
     is_by_rule = view.rule and view.threshold is None and view.pin is None
     if not is_by_rule or view.choose_on or view.confirm_on:
         return view
-    split = stated_split(scores.series[0])
+    split = stated_split(scores.series[0].columns)
     if not split:
         return view
     try:

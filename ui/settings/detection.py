@@ -15,6 +15,10 @@ DETECTION_SOURCES = {
     "upload": "Your files",
     "link": "From the shared link",
 }
+LOOKS = {"errors": "Kinds of error", "images": "Every image", "labels": "Likely label errors"}
+IMAGE_ORDERS = ("errors", "fp", "fn", "name")
+SCOPE_SETTINGS = ("images_where", "merge", "ignore_class", "class_agnostic", "image_unit", "slice_by", "choose_images")
+"""Those that name classes or metadata, and so can stay when another detector joins the same ground truth."""
 DETECTION_SETTINGS = KindSettings(
     "boxes",
     (
@@ -29,6 +33,12 @@ DETECTION_SETTINGS = KindSettings(
         "error_page",
         "cell_page",
         "find_boxes",
+        "image_slice",
+        "image_page",
+        "opened",
+        "beside",
+        "suspect_page",
+        *SCOPE_SETTINGS,
     ),
 )
 
@@ -65,3 +75,30 @@ class DetectionView:
     actual: str = ""
     said: str = ""
     cell_page: int = number(1, 1, 1e15, int)
+    # Which images and classes count. Those that are lists have an entry on each line.
+    images_where: str = ""
+    merge: str = ""
+    ignore_class: str = ""
+    class_agnostic: bool = False
+    image_unit: str = ""
+    # /classes
+    slice_by: str = ""
+    sizes: str = ""
+    # /threshold
+    per_class: bool = False
+    choose_images: str = ""
+    ship: bool = False
+    """Whether /threshold and /compare show the brief."""
+    # /mistakes
+    look: str = choice("errors", LOOKS)
+    image_order: str = choice("errors", IMAGE_ORDERS)
+    image_error: str = choice("", KINDS)
+    image_slice: str = ""
+    image_page: int = number(1, 1, 1e15, int)
+    opened: int = number(0, 0, 1e15, int)
+    """Which of the listed images is at full size, from 1."""
+    beside: str = ""
+    suspect_page: int = number(1, 1, 1e15, int)
+    label_errors: str = ""
+    model_errors: str = ""
+    """The keys of the suspect labels that are marked either way, with a full stop between them."""

@@ -15,6 +15,7 @@ from metrics.present.summary import (
     Content,
     Details,
     Download,
+    FileDownload,
     Formula,
     Gallery,
     Paragraph,
@@ -74,6 +75,8 @@ class _Drawing:
             st.markdown(f"$\\displaystyle {block.latex}$")
         elif isinstance(block, Download):
             show.download(block.label, block.file, block.make, block.convention, own=block.as_written)
+        elif isinstance(block, FileDownload):
+            show.download_file(block.label, block.file, block.make)
         elif not isinstance(block, Appendix):
             self._content(block)
 

@@ -31,7 +31,7 @@ class Screen:
     summary: Summary | None = None
     payload: SharePayload = field(default_factory=SharePayload)
     """Their own data behind the summary, which a link must carry."""
-    names: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, Setting] = field(default_factory=dict)
     """Settings that name things on this page, whichever data they came from."""
     carried: str = ""
     """Which of their own columns or texts go into a link or a report, in a sentence."""

@@ -1,5 +1,6 @@
 """Putting results on the page. Users' text goes only through here, as escaped HTML and never as Markdown."""
 
+import mimetypes
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -115,15 +116,14 @@ def chart(figure: go.Figure, key: str, on_click: Callable[[int], object] | None 
 
 def download(label: str, name: str, make: Callable[[], pd.DataFrame], convention: str = "", own: bool = False) -> None:
     """A table as CSV, made only when it is asked for. ``own`` cells are the user's, and stay as they are."""
-    st.download_button(
-        label,
-        callback(lambda: csv_bytes(make(), convention, own)),
-        name,
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-        type="tertiary",
-    )
+    download_file(label, name, lambda: csv_bytes(make(), convention, own))
+
+
+def download_file(label: str, name: str, make: Callable[[], bytes]) -> None:
+    """A file that is made only when it is asked for."""
+    media_type, _ = mimetypes.guess_type(name)
+    icon = ":material/download:"
+    st.download_button(label, callback(make), name, media_type, on_click="ignore", icon=icon, type="tertiary")
 
 
 def named(name: str, detail: str) -> None:

@@ -20,6 +20,7 @@ from .classes import JoinedClasses
 from .coverage import only_images, unseen_images
 from .federation import coverage
 from .images import codes, join_images
+from .metadata import image_ids, stated_metadata
 from .placing import Placement, best_placement, fits_clearly_better
 from .regions import as_crowds, with_regions_marked
 from .shapes import JoinedShapes, joined_shapes
@@ -173,6 +174,8 @@ def _assemble(sides: Sides, options: DetectionOptions) -> JoinResult:
         measured=placement.measured,
         sizes=placement.sizes,
         image_store=sides.image_store,
+        metadata=stated_metadata(placement.truth, images),
+        image_ids=image_ids(placement.truth, images),
     )
     if skipped:
         data = only_images(data, images.seen)

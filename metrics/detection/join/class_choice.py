@@ -30,6 +30,8 @@ def with_one_class(placement: Placement, options: DetectionOptions) -> Placement
     bare = truth if detections.has_classes else detections
     other = detections if detections.has_classes else truth
     labels = _objects(other).label.unique(maintain_order=True)
+    if len(labels) > 1 and options.class_agnostic:
+        return placement
     if len(labels) > 1:
         first = other.class_names.get(labels[0], labels[0])
         example = f"{first}={ONLY_CLASS}" if other is detections else f"{ONLY_CLASS}={first}"
@@ -98,6 +100,8 @@ def joined_classes(
     if (options.class_shift or options.class_map == IN_ORDER) and not vocabulary.detections.numbers and len(detections):
         raise InputError(f"The classes of {detections.name} are names, so they cannot be shifted or counted.")
     classes = vocabulary.joined(options.class_shift or 0, options.class_map)
+    if options.class_agnostic:
+        return classes, []
     on_objects = _on_objects(placement, placement.sample, classes)
     note: str | None = None
     if options.class_shift is None and not options.class_map:

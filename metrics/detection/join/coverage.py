@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -42,10 +43,12 @@ def only_images(data: DetectionData, keep: Array) -> DetectionData:
     detections = data.detections.take(np.flatnonzero(keep[data.detections.image]))
     return replace(
         data,
-        images=[name for name, is_kept in zip(data.images, keep, strict=True) if is_kept],
+        images=list(compress(data.images, keep)),
         truth=replace(truth, image=new_place[truth.image]),
         detections=replace(detections, image=new_place[detections.image]),
         sizes=None if data.sizes is None else data.sizes[:, keep],
+        metadata=data.metadata.take(np.flatnonzero(keep)),
+        image_ids=list(compress(data.image_ids, keep)),
     )
 
 

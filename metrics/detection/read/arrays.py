@@ -22,6 +22,10 @@ _DEFAULTS = {"area": np.nan, "iscrowd": 0}
 """For the keys that some images' dicts may lack."""
 
 
+class _Encoded(list[RunLengths]):
+    """One image's masks, once they are no longer bitmaps."""
+
+
 def is_per_image(given: object) -> TypeGuard[Sequence[Mapping[str, Any]]]:
     """Whether it is a list with a dict for each image, as torchmetrics takes."""
     if not isinstance(given, list | tuple) or not given:
@@ -54,6 +58,8 @@ def _boxes(place: str, image: Mapping[str, Any]) -> Array:
 
 def _masks(place: str, image: Mapping[str, Any]) -> list[RunLengths]:
     """Return one image's bitmaps as run lengths. Torchvision's have a further axis, and are probabilities."""
+    if isinstance(image.get("masks"), _Encoded):
+        return list(image["masks"])
     bitmaps = as_array(image.get("masks", []), f"{place}['masks']")
     if bitmaps.ndim == 4 and bitmaps.shape[1] == 1:
         bitmaps = bitmaps[:, 0]
@@ -139,3 +145,18 @@ def of_images(name: str, images: Sequence[Mapping[str, Any]]) -> RawAnnotations:
         lists_every_image=True,
         has_image_ids=True,
     )
+
+
+def kept_copies(name: str, images: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Return each image's arrays, checked and copied, so that a caller may reuse its own. Masks are encoded."""
+    copies: list[Mapping[str, Any]] = []
+    for index, image in enumerate(images):
+        place = f"{name}[{index}]"
+        keys = [key for key in ("boxes", "labels", "scores", "keypoints", *_DEFAULTS) if key in image]
+        copy: dict[str, Any] = {key: as_array(image[key], f"{place}[{key!r}]").copy() for key in keys}
+        if "masks" in image:
+            copy["masks"] = _Encoded(_masks(place, image))
+        copies.append(copy)
+    if copies:
+        of_images(name, copies)  # which refuses arrays that do not go together
+    return copies

@@ -14,16 +14,18 @@ import plotly.graph_objects as go
 from ...core.arrays import Json
 from ...core.errors import InputError, counted
 from ...core.text import ap_text, interval_text
-from ...core.thresholds import Choice, Rule, brief_threshold, choose
+from ...core.thresholds import Choice, Rule, brief_threshold
 from ...present import standalone
 from ...present.summary import Block, Gallery, Summary
+from ...scores.selection import conditions
 from .. import figures
 from ..advice import advice
 from ..data import DetectionData, Detectors
 from ..evaluation import DetectionResult, evaluate
-from ..protocols import Protocol, protocol_for, protocol_of, usual_protocols
+from ..protocols import Protocol, protocol_for, protocol_of, size_ranges, usual_protocols
 from ..resampling import AT_THIS_SIZE, resampled
 from ..scenes import Highlight, scene
+from ..thresholds import Policy, Thresholds, choice_for_all, split_of, thresholds
 from ..verdicts import Verdicts, judge
 
 
@@ -45,10 +47,32 @@ class DetectionSettings:
     title: str = ""
     cross_validate: bool = True
     """Whether a confidence that a rule chose is judged by cross-validation."""
+    per_class: bool = False
+    """Whether the rule chooses a confidence for each class."""
+    choose_on: tuple[str, ...] = ()
+    """Conditions for the images on which it chooses."""
+    by: str = ""
+    """The column of the metadata that slices the images."""
+    sizes: tuple[float, ...] = ()
+    """The sides in pixels that divide the user's own size ranges."""
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.rule, self.confidence, self.per_class, self.choose_on, confirms=self.cross_validate)
+
+    def under(self, policy: Policy | None) -> "DetectionSettings":
+        """Return the settings with a policy's way of choosing thresholds, if there is one."""
+        if policy is None:
+            return self
+        return replace(
+            self, rule=policy.rule, confidence=policy.at, per_class=policy.per_class, choose_on=policy.choose_on
+        )
 
     def check(self, key: str = "") -> None:
         """Refuse a protocol, an IoU threshold or a cap that no data could make right."""
         protocol_of(key or self.protocol or "coco", self.iou, self.max_detections)
+        if self.sizes:
+            size_ranges(self.sizes)
 
     def protocol_for(self, data: DetectionData, key: str = "") -> Protocol:
         """Return the protocol of this key, or else the chosen one, for this data and under these settings."""
@@ -134,10 +158,17 @@ class DetectionSummary(Summary):
     @property
     def choice(self) -> Choice:
         """The confidence threshold that was set by hand, or else the one that the rule chooses."""
-        curve = self.verdicts.curve(None)
-        if self.settings.confidence is None:
-            return choose(curve, self.settings.rule)
-        return Choice(curve.at(self.settings.confidence))
+        return choice_for_all(self.data, self.single, self.settings.policy)
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return thresholds(self.data, self.single, self.settings.policy)
+
+    @property
+    def columns_shown(self) -> list[str]:
+        """The columns of the metadata that the answer shows something of. A link carries these, and no other."""
+        split = split_of(self.data, self.settings.policy)
+        return [one.column for one in conditions(split.choose_on, self.data.metadata.columns.whole)] if split else []
 
     @property
     def score_range(self) -> tuple[float, float]:
@@ -194,6 +225,14 @@ class DetectionSummary(Summary):
             at_one_iou = evaluate(self.data, self.single).per_class["ap"]
             columns[f"AP at {self.overlap} {self.settings.iou:g}"] = at_one_iou[table.index].map(ap_text)
         return pd.DataFrame(columns).reset_index(drop=True)
+
+    def exact_class_table(self) -> pd.DataFrame:
+        """Return the same with every digit, for a download."""
+        table = self.result.per_class.sort_values("ap", ascending=False, kind="stable")
+        table = table.assign(at_one_iou=evaluate(self.data, self.single).per_class["ap"])
+        table = table[["objects", "detections", "ap", "at_one_iou"]].reset_index()
+        titles = self.class_table().columns
+        return table.iloc[:, : len(titles)].set_axis(titles, axis=1)
 
     def curve_figure(self) -> go.Figure:
         """Return the chart of the chosen class's curve and area, or of the mean area over all classes."""

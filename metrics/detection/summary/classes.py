@@ -13,6 +13,7 @@ from .. import figures
 from ..evaluation import evaluate
 from ..matching import match
 from .base import DetectionSummary, iou_detail
+from .slices import SizeBreakdown, SliceBreakdown
 
 _FEW = 10
 
@@ -26,6 +27,14 @@ class ClassBreakdown(DetectionSummary):
     @property
     def has_images(self) -> bool:
         return False
+
+    @property
+    def by_slice(self) -> SliceBreakdown:
+        return SliceBreakdown(self.data, self.settings)
+
+    @property
+    def columns_shown(self) -> list[str]:
+        return self.by_slice.columns_shown
 
     @property
     def aps(self) -> pd.Series:
@@ -74,6 +83,8 @@ class ClassBreakdown(DetectionSummary):
         if self.aps.empty:
             return
         yield Chart("classes", self.figure())
+        yield from self.by_slice.full()
+        yield from SizeBreakdown(self.data, self.settings).full()
         yield Paragraph("Every class", "h2")
         yield Slot("class")
-        yield from long_table("classes", self.class_table(), self.protocol.title)
+        yield from long_table("classes", self.class_table(), self.protocol.title, exact=self.exact_class_table())

@@ -13,10 +13,10 @@ from ...core.arrays import Json
 from ...core.bootstrap import too_few
 from ...core.compare import Difference
 from ...core.errors import counted, quoted, with_their_owners
-from ...core.text import ap_text, interval_text
+from ...core.text import ap_text, interval_text, signed_text
 from ...present import comparing, standalone
 from ...present.bars import value_figure
-from ...present.summary import Block, Chart, Gallery, Paragraph, Row, Slot, Slow, Summary, TableBlock
+from ...present.summary import Block, Chart, Gallery, Paragraph, Row, Slot, Slow, Summary, TableBlock, long_table
 from .. import figures
 from ..data import Detectors
 from ..protocols import Protocol
@@ -26,6 +26,7 @@ from .base import DetectionSettings, iou_detail
 from .overview import Overview
 
 _CLASSES_SHOWN = 12
+_CLASSES_NAMED = 5
 _IMAGES_SHOWN = 3
 
 
@@ -82,7 +83,7 @@ class DetectorComparison(Summary):
         ends = self.comparison.intervals[self.rival]
         if math.isnan(sum(ends)):
             return ""
-        rough = too_few(self.comparison.evidence, "pictures")
+        rough = too_few(self.comparison.evidence, self.comparison.unit)
         support = f"test sets of this size have a mean {self.comparison.measure} of {interval_text(ends)}"
         return f"How sure is it? With 95% confidence, {support}. {LARGER_SETS} {rough}".strip()
 
@@ -101,16 +102,77 @@ class DetectorComparison(Summary):
         new = self.each[self.rival].result.per_class["ap"]
         return (new - old).dropna().sort_values(ascending=False, kind="stable")
 
-    @property
-    def moved(self) -> str:
-        """The sentences on how many classes rose and fell."""
-        up = int((self.changes > 1e-12).sum())
-        down = int((self.changes < -1e-12).sum())
-        return (
-            f"Against {quoted(self.baseline)}, {quoted(self.rival)} is up in {counted(up, 'class', 'classes')}, down "
-            f"in {down:,}, and level in {len(self.changes) - up - down:,}. A single class's change is less "
-            "certain than mAP's."
+    def by_class(self, name: str) -> dict[str, Difference]:
+        """Return each class's difference between one detector and the baseline, the largest loss first."""
+        return self.comparison.class_differences(name, self.baseline)
+
+    def class_differences(self) -> list[Difference]:
+        return [gap for name in self.others for gap in self.by_class(name).values()]
+
+    def class_words(self, name: str) -> str:
+        """Return the sentences on the classes in which one detector is clearly worse or better than the baseline."""
+        old = self.each[self.baseline].result.per_class["ap"]
+        new = self.each[name].result.per_class["ap"]
+        gaps = self.by_class(name)
+        sentences = []
+        for outcome, order in (("worse", list(gaps)), ("better", list(reversed(gaps)))):
+            moves = [
+                f"{quoted(label)} (AP {ap_text(old[label])} to {ap_text(new[label])})"
+                for label in order
+                if gaps[label].outcome == outcome
+            ]
+            if len(moves) > _CLASSES_NAMED:
+                moves[_CLASSES_NAMED:] = [f"{len(moves) - _CLASSES_NAMED:,} more"]
+            if moves:
+                sentences.append(f"{quoted(name)} is clearly {outcome} on {', '.join(moves)}.")
+        if not sentences:
+            sentences.append(f"No class is clearly worse or better under {quoted(name)}.")
+        rare = sum(bool(gap.obstacle) for gap in gaps.values())
+        if rare:
+            sentences.append(f"{counted(rare, 'class is', 'classes are')} too rare to judge.")
+        return " ".join(sentences)
+
+    def exact_class_table(self) -> pd.DataFrame:
+        """Return each class under the baseline and the rival, with every digit, the largest loss first."""
+        old = self.each[self.baseline].result.per_class
+        new = self.each[self.rival].result.per_class["ap"]
+        rows = [
+            (label, old["objects"][label], old["ap"][label], new[label], gap.value, gap.low, gap.high, gap.outcome)
+            for label, gap in self.by_class(self.rival).items()
+        ]
+        return pd.DataFrame(
+            rows, columns=["class", "objects", "baseline_ap", "ap", "difference", "low", "high", "outcome"]
         )
+
+    def class_table(self) -> pd.DataFrame:
+        """Return the same as text."""
+        rows = []
+        for label, objects, old, new, gap, low, high, outcome in self.exact_class_table().itertuples(index=False):
+            verdict = "Cannot tell" if outcome == "unclear" else outcome.title()
+            supported = "too rare" if math.isnan(low) else interval_text((low, high), signed=True)
+            rows.append((label, f"{objects:,}", ap_text(old), ap_text(new), signed_text(gap), supported, verdict))
+        titles = ["Class", "Objects", "Baseline's AP", "AP", "Difference", "Supported range", "Against baseline"]
+        return pd.DataFrame(rows, columns=titles)
+
+    def _class_verdicts(self) -> Iterator[Block]:
+        yield Paragraph(self.class_words(self.rival))
+        yield from long_table("classes", self.class_table(), self.convention, exact=self.exact_class_table())
+        yield Paragraph("The ranges are widened for the number of classes, so that all hold at once.", "small")
+
+    def _verdict(self) -> Iterator[Block]:
+        """Yield the answer for mAP, and a warning for each detector under which some class is clearly worse."""
+        yield from comparing.verdict(self.comparison, self.baseline, None)
+        losing = [name for name in self.others if any(gap.outcome == "worse" for gap in self.by_class(name).values())]
+        yield Paragraph(" ".join(map(self.class_words, losing)), "warning")
+
+    def headline(self) -> dict[str, float]:
+        if len(self.others) < 2:  # the one detector has its own
+            return {}
+        return {f"mAP ({self.convention}) of {name}": self.comparison.value(name) for name in self.others}
+
+    @property
+    def columns_shown(self) -> list[str]:
+        return self.each[self.baseline].columns_shown
 
     def moved_figure(self) -> go.Figure:
         """Return a chart of the classes whose AP changed most."""
@@ -176,17 +238,24 @@ class DetectorComparison(Summary):
         return self.comparison.differences(self.baseline)
 
     def numbers(self) -> dict[str, Json]:
-        gaps = [gap.entry(self.resampling.key) for gap in self.comparison.differences(self.baseline)]
+        gaps = []
+        for gap in self.differences():
+            per_class = {
+                label: {"difference": one.value, "interval": (one.low, one.high), "outcome": one.outcome}
+                for label, one in self.by_class(gap.name).items()
+            }
+            gaps.append(gap.entry(self.resampling.key) | {"per_class": per_class})
         interval = {"map": self.comparison.intervals[self.rival], "covers": f"the mean mAP {AT_THIS_SIZE}"}
         numbers: dict[str, Json] = {"interval": interval}
         if gaps:
             numbers["comparison"] = gaps
+            numbers["models"] = {name: one.result.mean for name, one in self.each.items()}
         return numbers
 
     def brief(self) -> Iterator[Block]:
         if self.others:
             for gap in self.differences():
-                yield Paragraph(gap.verdict)
+                yield Paragraph(f"{gap.verdict} {self.class_words(gap.name)}")
             yield TableBlock("comparison", self.comparison_table("mAP"), convention=self.convention)
         else:
             ends = interval_text(self.comparison.intervals[self.rival])
@@ -198,12 +267,12 @@ class DetectorComparison(Summary):
             yield from self.brief()
             return
         job = resampled, self.detectors, self.resampling
-        yield Slow(*job, lambda: comparing.verdict(self.comparison, self.baseline, None), comparing.waiting)
+        yield Slow(*job, self._verdict, comparing.waiting)
         yield Slot("controls")
         yield Slow(*job, self._evidence, lambda refusal: ())
         yield Paragraph("Which classes moved?", "h2")
         yield Slot("rival")
-        yield Paragraph(self.moved)
+        yield Slow(*job, self._class_verdicts, lambda refusal: ())
         means = Paragraph(
             f"Each curve is a mean over the classes, at an {self.overlap} of {self.settings.iou:g}.", "small"
         )

@@ -2,58 +2,26 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-import polars as pl
 
-from ...core.arrays import Array
-from ...core.columns import UserColumns
-from ...core.cross_validation import FLAGGED, cross_validated
+from ...core.arrays import Json
 from ...core.curve import OperatingPoint
-from ...core.errors import counted
-from ...core.memo import memoize
-from ...core.series import Series
-from ...core.shares import share_interval
+from ...core.errors import counted, quoted
 from ...core.text import percent_range, percent_text
 from ...core.thresholds import RULES, Rule, brief_threshold
 from ...present import standalone
-from ...present.summary import Block, Chart, Paragraph, Slot, Stat, long_table
+from ...present.summary import Block, Chart, FileDownload, Paragraph, Slot, Stat, TableBlock, long_table
 from ...scores.figures.threshold import measures_figure
-from ..scenes import ImageCounts, counts_by_image
-from ..verdicts import Verdicts
 from .base import DetectionSummary
 
 SCOPE = "It holds for all classes, and the pictures on every page follow it. mAP counts every detection all the same."
-
-
-@memoize(keep=2)
-def _held_out(verdicts: Verdicts, rule: Rule, image_count: int) -> tuple[Array, Array] | None:
-    """Return each image's true and false positives, at the confidence that the rule chooses on other images.
-
-    Return None where there is too little to cross-validate.
-    """
-    rows = np.flatnonzero(verdicts.is_tp | verdicts.is_fp)
-    image = verdicts.ranked.image[rows]
-    is_tp = verdicts.is_tp[rows]
-    series = Series(
-        "",
-        is_tp,
-        verdicts.ranked.score[rows],
-        total_positives=int(verdicts.totals.sum()),
-        columns=UserColumns.of({"image": pl.Series(image)}),
-        unit="image",
-    )
-    held_out = cross_validated(series, rule) if len(rows) else None
-    if held_out is None:
-        return None
-    is_kept = held_out.flagged(FLAGGED)
-    tp = np.bincount(image[is_kept & is_tp], minlength=image_count)
-    fp = np.bincount(image[is_kept & ~is_tp], minlength=image_count)
-    return tp, fp
+_PER_CLASS_SCOPE = "This chart, and the pictures on other pages, have one threshold for all classes."
+_COLUMNS = ["Class", "Confidence", "Objects", "Found", "False alarms", "Precision", "Recall"]
+_STANDINGS = {"met": "Met", "likely": "Probably met", "doubtful": "In doubt", "missed": "Missed"}
 
 
 def _aim(rule: Rule) -> str:
@@ -66,7 +34,7 @@ def _aim(rule: Rule) -> str:
 
 @dataclass(frozen=True)
 class Threshold(DetectionSummary):
-    """One confidence threshold for all classes, and the precision and recall that it gives."""
+    """A confidence threshold for all classes or for each, and the precision and recall that it gives."""
 
     asks = "Which confidence should be kept?"
 
@@ -80,43 +48,82 @@ class Threshold(DetectionSummary):
 
     @property
     def lead(self) -> str:
+        if self.thresholds.is_per_class:
+            point = self.expected
+            return (
+                f"With a threshold for each class, the detector finds {point.tp:,} of "
+                f"{counted(point.tp + point.fn, 'object')}, with {counted(point.fp, 'false alarm')}. "
+                f"Each is chosen for {_aim(self.settings.rule)}."
+            )
         point = self.choice.point
         how = ""
         if self.settings.confidence is None and not self.choice.shortfall:
             how = f" That gives {_aim(self.settings.rule)}."
         if not point.tp + point.fp:
             return f"No detection is kept, so all {counted(point.fn, 'object')} are missed.{how}"
+        split = self.thresholds.split_words
+        where = f"on the {split[0]}" if split else "here"
         return (
             f"Keeping the detections with a confidence of {self.confidence_text} or more finds {point.tp:,} of "
-            f"{counted(point.tp + point.fn, 'object')} here, with {counted(point.fp, 'false alarm')}.{how}"
+            f"{counted(point.tp + point.fn, 'object')} {where}, with {counted(point.fp, 'false alarm')}.{how}"
         )
 
     @property
-    def _cross_validated(self) -> tuple[Array, Array] | None:
-        if self.settings.confidence is not None or not self.settings.cross_validate:
-            return None
-        return _held_out(self.verdicts, self.settings.rule, len(self.data.images))
+    def missing_the_target(self) -> list[str]:
+        """A sentence for each class that does not reach the required precision or recall, the worst first."""
+        requirement = self.thresholds.policy.requirement
+        if requirement is None:
+            return []
+        measure = requirement.key
+        target = f"{100 * requirement.targets[0]:.10g}% {measure}"
+        found = []
+        for name, one in self.thresholds.classes.items():
+            point = one.outcomes.point
+            if one.choice.shortfall:
+                most = getattr(one.choice.point, measure)
+                found.append(
+                    (most, f"{quoted(name)} cannot reach {target} at any threshold: the most is {percent_text(most)}.")
+                )
+            elif one.standing(requirement) == "missed" and not math.isnan(getattr(point, measure)):
+                value = getattr(point, measure)
+                found.append((value, f"{quoted(name)} gets {percent_text(value)}, clearly short of {target}."))
+        return [sentence for _, sentence in sorted(found)]
 
-    @cached_property
-    def _by_image(self) -> ImageCounts:
-        """Each image's counts, cross-validated if a rule chose the confidence."""
-        counts = counts_by_image(self.data, self.single, self.confidence)
-        if self._cross_validated is None:
-            return counts
-        tp, fp = self._cross_validated
-        objects = counts.tp + counts.fn
-        return ImageCounts(tp=tp, fp=fp, fn=objects - tp)
+    @property
+    def warning(self) -> str:
+        """The sentences on what falls short of the target."""
+        sentences = self.missing_the_target
+        shown = sentences[:3]
+        if len(sentences) > len(shown):
+            shown.append(f"{counted(len(sentences) - len(shown), 'more class falls', 'more classes fall')} short.")
+        if self.thresholds.is_per_class:
+            return " ".join(shown)
+        if shown:
+            shown.append("A threshold for each class may do better.")
+        return " ".join([self.choice.shortfall or "", *shown]).strip()
+
+    def unmet(self) -> list[str]:
+        requirement = self.thresholds.policy.requirement
+        if self.thresholds.is_per_class or requirement is None:
+            return self.missing_the_target
+        if self.thresholds.overall.standing(requirement) != "missed":
+            return []
+        value = percent_text(getattr(self.expected, requirement.key))
+        return [self.choice.shortfall or f"On other images, {requirement.key} is {value}, clearly short of the target."]
 
     @property
     def expected(self) -> OperatingPoint:
-        """What the confidence can be expected to do on new images."""
-        tp, fp, fn = (int(counts.sum()) for counts in self._by_image)
-        return OperatingPoint(self.confidence, tp, fp, fn, 0)
+        """What the thresholds can be expected to do on new images."""
+        return replace(self.thresholds.outcomes.point, threshold=self.confidence)
 
     @property
     def basis(self) -> str:
         """The sentence on whether the numbers come from the images that chose the confidence."""
-        if self._cross_validated is not None:
+        found = self.thresholds
+        if found.split_words:
+            choosing, confirming = found.split_words
+            return f"The {choosing} chose the confidence, and these numbers are from {confirming}."
+        if found.method:
             return "These are cross-validated: each picture is judged at the confidence that other pictures choose."
         is_chosen = self.settings.confidence is None
         return "The confidence was chosen on these same pictures, which flatters it." if is_chosen else ""
@@ -124,10 +131,10 @@ class Threshold(DetectionSummary):
     @property
     def _ranges(self) -> list[str]:
         """The intervals of precision and recall, if both are defined. Verdicts on one image may be alike."""
-        tp, fp, fn = self._by_image
-        if not (tp + fp).any() or not (tp + fn).any():
+        intervals = self.thresholds.outcomes.intervals.values()
+        if any(math.isnan(low) for low, _ in intervals):
             return []
-        return [percent_range(share_interval(tp, tp + fp)), percent_range(share_interval(tp, tp + fn))]
+        return [percent_range(ends) for ends in intervals]
 
     @property
     def sureness(self) -> str:
@@ -153,12 +160,13 @@ class Threshold(DetectionSummary):
     @property
     def stats(self) -> list[Stat]:
         point = self.expected
-        confidence = brief_threshold(self.verdicts.curve(None), point.threshold)
+        confidence = "By class" if self.thresholds.is_per_class else self.confidence_text
+        images = max(self.thresholds.images, 1)
         return [
             Stat("Confidence", confidence, f"at {self.overlap} {self.settings.iou:g}", chosen=True),
             Stat("Precision", percent_text(point.precision), "of the detections kept are right"),
             Stat("Recall", percent_text(point.recall), "of the objects are found"),
-            Stat("False alarms", f"{point.fp / max(len(self.data.images), 1):.2f}", "in a picture, on average"),
+            Stat("False alarms", f"{point.fp / images:.2f}", "in a picture, on average"),
         ]
 
     def figure(self) -> go.Figure:
@@ -171,44 +179,71 @@ class Threshold(DetectionSummary):
         point = self.expected
         ranges = " and ".join(self._ranges)
         shares = f"precision {percent_text(point.precision)}, recall {percent_text(point.recall)}"
-        how = "" if self._cross_validated is None else ", cross-validated"
-        parts = [f"At {self.confidence_text}{how}: {shares}"]
+        how = {"": "", "cross-validation": ", cross-validated", "held-out images": ", on held-out images"}
+        at = "each class's threshold" if self.thresholds.is_per_class else self.confidence_text
+        parts = [f"At {at}{how[self.thresholds.method]}: {shares}"]
         if band and ranges:
             parts.append(f"95% intervals {ranges}")
         parts += [f"{self.protocol.title} at {self.overlap} {self.settings.iou:g}", self.heading()[1]]
         return standalone.titled(self.figure(), self.settings.title or "Against the confidence", " · ".join(parts))
 
+    @cached_property
+    def exact_table(self) -> pd.DataFrame:
+        """Each class at its threshold, with every digit, the lowest recall first."""
+        requirement = self.thresholds.policy.requirement
+        rows = []
+        for name, one in self.thresholds.classes.items():
+            point = one.outcomes.point
+            row = {"Class": name, "Confidence": one.threshold, "Objects": point.tp + point.fn, "Found": point.tp}
+            row |= {"False alarms": point.fp, "Precision": point.precision, "Recall": point.recall}
+            if requirement:
+                is_defined = one.choice.shortfall or not math.isnan(getattr(point, requirement.key))
+                row["Target"] = _STANDINGS[one.standing(requirement)] if is_defined else "undefined"
+            if point.tp + point.fn + point.fp:
+                rows.append(row)
+        table = pd.DataFrame(rows, columns=list(rows[0]) if rows else _COLUMNS)
+        return table.sort_values("Recall", kind="stable", ignore_index=True)
+
     def table(self) -> pd.DataFrame:
-        """Return each class at the one confidence, the lowest recall first."""
-        verdicts = self.verdicts
-        classes = self.data.classes
-        objects = verdicts.totals
-        is_kept = verdicts.ranked.score >= self.confidence
-        tp = np.bincount(verdicts.ranked.label[is_kept & verdicts.is_tp], minlength=len(classes))
-        fp = np.bincount(verdicts.ranked.label[is_kept & verdicts.is_fp], minlength=len(classes))
-        precision = tp / np.where(tp + fp, tp + fp, math.nan)
-        recall = tp / np.where(objects, objects, math.nan)
-        table = pd.DataFrame(
-            {
-                "Class": classes,
-                "Objects": [f"{count:,}" for count in objects],
-                "Found": [f"{count:,}" for count in tp],
-                "False alarms": [f"{count:,}" for count in fp],
-                "Precision": [percent_text(share) for share in precision],
-                "Recall": [percent_text(share) for share in recall],
-            }
-        )
-        order = np.argsort(recall, kind="stable")
-        is_present = objects + fp > 0
-        return table.iloc[order[is_present[order]]]
+        """Return the same as text. A threshold that every class shares is left out."""
+        table = self.exact_table.copy()
+        for title in ("Objects", "Found", "False alarms"):
+            table[title] = table[title].map("{:,}".format)
+        for title in ("Precision", "Recall"):
+            table[title] = table[title].map(percent_text)
+        if not self.thresholds.is_per_class:
+            return table.drop(columns="Confidence")
+        table["Confidence"] = [self._threshold_text(name) for name in table["Class"]]
+        return table
+
+    def _threshold_text(self, name: str) -> str:
+        own = self.thresholds.classes[name]
+        text = brief_threshold(self.verdicts.curve(self.data.classes.index(name)), own.threshold)
+        return f"{text}, as for all" if own.is_shared else text
+
+    def deployment(self) -> bytes:
+        """Return the thresholds as a JSON file."""
+        return self.thresholds.for_deployment(self.single)
+
+    def numbers(self) -> dict[str, Json]:
+        return {"rule": self.settings.policy.words, "thresholds": self.thresholds.entries()}
+
+    def brief(self) -> Iterator[Block]:
+        yield Paragraph(f"{self.lead} {self.sureness}")
+        yield Paragraph(self.warning, "warning")
+        yield TableBlock("thresholds", self.table())
 
     def full(self) -> Iterator[Block]:
         yield Paragraph(self.lead, "lead")
         yield self.stats
         yield Paragraph(self.sureness, "small")
         yield Slot("controls")
-        yield Paragraph(self.choice.shortfall, "warning")
-        yield Chart("choice", self.figure())
-        yield Paragraph(SCOPE, "small")
-        yield Paragraph("Each class, at that confidence", "h2")
-        yield from long_table("classes", self.table())
+        yield Paragraph(self.warning, "warning")
+        is_per_class = self.thresholds.is_per_class
+        chart = [Chart("choice", self.figure()), Paragraph(_PER_CLASS_SCOPE if is_per_class else SCOPE, "small")]
+        classes = [
+            Paragraph(f"Each class, at {'its own' if is_per_class else 'that'} confidence", "h2"),
+            *long_table("classes", self.table(), exact=self.exact_table),
+            FileDownload("The thresholds, as JSON", "thresholds.json", self.deployment),
+        ]
+        yield from (*classes, *chart) if is_per_class else (*chart, *classes)

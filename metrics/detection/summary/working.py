@@ -22,6 +22,9 @@ SHOWN = 10
 """Rows of the table at a time."""
 
 
+_CREDIT = "Credit for recall that was never reached."
+
+
 def _score_text(score: float) -> str:
     return f"{score:.4f}" if 0.01 <= abs(score) < 100 else f"{score:.4g}"
 
@@ -126,7 +129,7 @@ class Working(DetectionSummary):
         columns = {f"{iou:.2f}": ap_text(ap) for iou, ap in zip(self.protocol.ious, aps, strict=True)}
         return pd.DataFrame([{self.overlap: "AP"} | columns | {"Mean": ap_text(aps.mean())}])
 
-    def table(self, part: slice = slice(None), digits: int = 4) -> pd.DataFrame:
+    def table(self, part: slice = slice(None)) -> pd.DataFrame:
         """Return a row for each detection in ``part``. The last row of the whole table is any credit beyond them."""
         shares, beyond = self._shares
         tp, judged = self._running()
@@ -134,15 +137,30 @@ class Working(DetectionSummary):
         envelope = np.maximum.accumulate(precision[::-1])[::-1]
         table = self._verdicts(part)
         for title, values in {"Envelope": envelope, "Share of AP": shares, "AP so far": np.cumsum(shares)}.items():
-            table[title] = [f"{value:.{digits}f}" for value in values[part]]
+            table[title] = [f"{value:.4f}" for value in values[part]]
         reaches_the_end = part.stop is None or part.stop >= len(shares)
         if beyond and reaches_the_end:
             credit = {
-                "Why": "Credit for recall that was never reached.",
-                "Share of AP": f"{beyond:.{digits}f}",
-                "AP so far": f"{self.ap:.{digits}f}",
+                "Why": _CREDIT,
+                "Share of AP": f"{beyond:.4f}",
+                "AP so far": f"{self.ap:.4f}",
             }
             table = pd.concat([table.astype(str), pd.DataFrame([credit])]).fillna("")
+        return table
+
+    def exact_table(self) -> pd.DataFrame:
+        """Return the whole table with every digit, for a download."""
+        shares, beyond = self._shares
+        tp, judged = self._running()
+        table = self._verdicts(slice(None))
+        table["Score"] = self.verdicts.ranked.score[self.rows]
+        table[self.overlap] = [reason.iou for reason in reasons(self.data, self.single, self.rows)]
+        table["Envelope"] = np.maximum.accumulate((tp / judged.clip(1))[::-1])[::-1]
+        table["Share of AP"] = shares
+        table["AP so far"] = np.cumsum(shares)
+        if beyond:
+            table = pd.concat([table, pd.DataFrame([{"Why": _CREDIT, "Share of AP": beyond, "AP so far": self.ap}])])
+            table["Rank"] = table["Rank"].astype("Int64")
         return table
 
     def _verdicts(self, part: slice) -> pd.DataFrame:
@@ -199,5 +217,5 @@ class Working(DetectionSummary):
         by_iou = self.by_iou()
         if by_iou is not None:
             yield TableBlock("ious", by_iou, convention=title)
-        yield Download("Every detection, as CSV", "boxes.csv", lambda: self.table(digits=12), title)
+        yield Download("Every detection, as CSV", "boxes.csv", self.exact_table, title)
         yield Appendix(lambda: [TableBlock("boxes", self.table(slice(100)), rows=len(self.rows), convention=title)])

@@ -150,7 +150,7 @@ class Decision(ModelSummary):
             return None
         rows = self.settings.words.rows
         point = self.choice.point
-        stated = stated_split(self.series)
+        stated = stated_split(self.series.columns)
         fact = f"The threshold was chosen on the same {rows} that it is judged on, which flatters the result."
         if self.is_cross_validated:
             fact = (

@@ -101,6 +101,13 @@ class _DataSet(msgspec.Struct):
     categories: list[_Category] = []
 
 
+class _ImageRecords(msgspec.Struct):
+    images: list[dict[str, object]] = []
+
+
+_USUAL_FIELDS = {*_Image.__struct_fields__, "license", "flickr_url", "date_captured", "url", "path"}
+"""Those of an image that tools write by themselves."""
+
 Result = TypeVar("Result", bound=_Result)
 
 
@@ -232,6 +239,15 @@ def _read_results(batch: FileBatch) -> Readings:
     return [annotations]
 
 
+def _own_fields(record: dict[str, object]) -> tuple[tuple[str, str], ...]:
+    """Return the fields that the user has added to an image, where they hold one value each."""
+    return tuple(
+        (key, str(value))
+        for key, value in record.items()
+        if key not in _USUAL_FIELDS and isinstance(value, str | int | float)
+    )
+
+
 def _read_data_set(batch: FileBatch) -> Readings:
     """Read a data set's annotations, with its images and categories."""
     (file,) = batch.files()
@@ -239,9 +255,9 @@ def _read_data_set(batch: FileBatch) -> Readings:
     data_set = decode(name, file.text, _DataSet)
     rows = data_set.annotations
     images = {}
-    for image in data_set.images:
+    for image, record in zip(data_set.images, decode(name, file.text, _ImageRecords).images, strict=True):
         file_name = image.file_name or (image.coco_url or "").rpartition("/")[2]
-        images[str(image.id)] = ImageInfo(file_name, known_size(image.width, image.height))
+        images[str(image.id)] = ImageInfo(file_name, known_size(image.width, image.height), fields=_own_fields(record))
     if len(images) < len(data_set.images):
         raise InputError(f"Two of the images in {name} have the same id. Give each its own.")
     columns = _Columns()

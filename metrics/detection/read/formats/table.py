@@ -108,7 +108,11 @@ def _flags(column: Column | None) -> Array | None:
 
 def guessed_roles(table: Table) -> dict[str, Column]:
     """The columns whose names suggest a role, under the names that ``pointed_at`` takes."""
-    roles = {"image": _image_column(table), "class": next(_class_columns(table), None), "score": _named(table, _SCORE)}
+    roles = {
+        "image": column_of_images(table),
+        "class": next(_class_columns(table), None),
+        "score": _named(table, _SCORE),
+    }
     box = _box_columns(table)
     if box:
         roles |= dict(zip(BOX_ROLES[box[1][0]], box[0], strict=True))
@@ -119,7 +123,8 @@ def _holds_file_names(column: Column) -> bool:
     return any(IMAGE_FILE.search(value) for value in column.text.head(5).drop_nulls())
 
 
-def _image_column(table: Table) -> Column | None:
+def column_of_images(table: Table) -> Column | None:
+    """Return the column that names the images, if any does."""
     return _named(table, _IMAGE) or next(filter(_holds_file_names, table.columns), None)
 
 
@@ -157,7 +162,7 @@ def read_table(whole: Table, batch: FileBatch) -> Readings:
         whole = pointed_at(whole, batch.columns)
     whole = _with_box_spread(whole)
     box = _box_columns(whole)
-    image_column = _image_column(whole)
+    image_column = column_of_images(whole)
     if box is None:
         raise columns_needed(original, guessed_roles(original), "a box", batch.is_truth)
     if image_column is None:
