@@ -1,4 +1,4 @@
-"""In Chromium: changing the IoU or the class with 500,000 detections, beside the same change with the sample."""
+"""In Chromium: changing the IoU, the class or the page of images with 500,000 detections, beside the sample."""
 
 import tempfile
 from pathlib import Path
@@ -24,6 +24,19 @@ def _class(visitor: Visitor, turn: int) -> float:
     return lap(visitor.page, "pointerup", SCRIPT, visitor.page.get_by_role("option").nth(turn + 1).click)
 
 
+def _page(visitor: Visitor, turn: int) -> float:
+    if not turn:
+        visitor.go("Mistakes").click("Every image")
+    return lap(visitor.page, "pointerup", SCRIPT, visitor.control("Next").click)
+
+
+def _image(visitor: Visitor, turn: int) -> float:
+    if not turn:
+        visitor.page.locator(".thumbnail").first.click()
+        visitor.settle()
+    return lap(visitor.page, "keydown", SCRIPT, lambda: visitor.page.keyboard.press("ArrowRight"))
+
+
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as app, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
@@ -31,7 +44,11 @@ def run() -> None:
         visitors = [Visitor(browser).open(f"{app.url}/detection") for _ in range(2)]
         visitors[1].upload(*files, role="boxes").sees("500,000 detections")
         rows = []
-        for what, change in (("The IoU", _iou), ("The class", _class)):
+        changes = {"The IoU": _iou, "The class": _class, "The page of images": _page, "The image at full size": _image}
+        for what, change in changes.items():
+            if change is _page:
+                for visitor in visitors:
+                    visitor.choose("Class", "All classes")
             laps = [(change(visitor, turn), visitor.settle())[0] for turn in range(5) for visitor in visitors]
             few, many = median(laps[::2]), median(laps[1::2])
             rows.append([what, duration(few), duration(many), f"{many / few:.2f}×"])

@@ -30,7 +30,7 @@ def _command(files: Files, options: str) -> None:
         main(["detection", str(files[0]), "--truth", str(files[1]), "--json", *options.split()])
 
 
-def _detector(images: int, seed: int, luck: int, kinds: int) -> DetectionData:
+def simulated_detector(images: int, seed: int, luck: int, kinds: int) -> DetectionData:
     """Each picture's shapes are of one of several kinds, the k-th being k times as rare as the first."""
     data, shares = simulate(images, seed, Faults(), str(luck), luck), 1 / np.arange(1, kinds + 1)
     kind = np.random.default_rng([seed, kinds, 1]).choice(kinds, images, p=shares / shares.sum())
@@ -41,7 +41,7 @@ def _detector(images: int, seed: int, luck: int, kinds: int) -> DetectionData:
 
 def _trial(kinds: int, seed: int) -> tuple[float, float, float, bool]:
     """Two equally good detectors, on the same pictures."""
-    comparison = resampled(Detectors(tuple(_detector(PICTURES, seed, luck, kinds) for luck in (1, 2))), _COCO)
+    comparison = resampled(Detectors(tuple(simulated_detector(PICTURES, seed, luck, kinds) for luck in (1, 2))), _COCO)
     return comparison.values[0], *comparison.intervals["1"], comparison.differences("1")[0].clear
 
 
@@ -60,7 +60,7 @@ def run() -> None:
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         for kinds in (1, 8):
             values, low, high, called = np.array(list(pool.map(partial(_trial, kinds), range(TRIALS), chunksize=10))).T
-            aims = values.mean(), map_of(_detector(200_000, TRIALS, 1, kinds), _COCO)
+            aims = values.mean(), map_of(simulated_detector(200_000, TRIALS, 1, kinds), _COCO)
             held = (f"{((low <= aim) & (aim <= high)).mean():.1%} ({aim:.4f})" for aim in aims)
             rows.append([str(5 * kinds), *held, f"{called.mean():.1%}"])
     print_table(["Classes", "Holds the mean mAP of 200 pictures", "Holds that of 200,000", "Called different"], rows)

@@ -21,8 +21,11 @@ _CANDIDATES = 2000
 """The most confident false positives of each detector are the ones looked into."""
 _REPEAT_IOU = 0.85
 _SAME_PLACE_IOU = 0.5
-_NEAR_MISS = 0.5
-"""How much less a detection counts if it partly covers an object of its class. That is mostly its own fault."""
+_ERROR_RATES = {"missing": 0.02, "class": 0.02, "loose": 0.005}
+"""The share of labels that are taken to have each fault, before anything is seen."""
+_BORNE_OUT = 0.05
+_SMOOTHING = 4
+"""Detections of the usual mix that are added to those with a trait, so that a rare trait says little."""
 
 SuspectKind = Literal["missing", "class", "loose", "repeat"]
 SUSPECT_TITLES = {
@@ -114,12 +117,6 @@ def _is_the_same(old: Suspect, new: Suspect) -> bool:
     return bool(shared >= _SAME_PLACE_IOU * either)
 
 
-def _standing(verdicts: Verdicts, scores: Array) -> Array:
-    """Return the share of the true positives that are less confident than each score, which suits any scale."""
-    right = np.sort(verdicts.ranked.score[verdicts.is_tp])
-    return (np.searchsorted(right, scores) + 1) / (len(right) + 2)
-
-
 def _suspects_of(data: DetectionData, protocol: Protocol) -> Iterator[Suspect]:
     yield from _contradicted(data, protocol)
     yield from _repeated(data, protocol)
@@ -131,36 +128,30 @@ def _contradicted(data: DetectionData, protocol: Protocol) -> Iterator[Suspect]:
     ranked = verdicts.ranked
     (threshold,) = protocol.ious
     rows = ranked.by_score[verdicts.is_fp[ranked.by_score]][:_CANDIDATES]
+    if not len(rows):
+        return
     near = nearest(data, protocol, rows, min(BACKGROUND, threshold))
-    standing = _standing(verdicts, ranked.score[rows])
+    is_found = np.append(verdicts.matched_detection >= 0, False)  # -1 picks the False
+    is_duplicate = near.own_iou >= threshold  # which is the detector's own fault
+    is_on_another_class = ~is_duplicate & (near.other_iou >= threshold)
+    is_loose = ~is_duplicate & ~is_on_another_class & (near.own >= 0) & ~is_found[near.own]
+    is_missing = ~(is_duplicate | is_on_another_class | is_loose)
+    # A label that another detection bears out is hardly in doubt, and nor is a detection that strays from a found one.
+    is_borne_out = (is_on_another_class & is_found[near.other]) | (is_missing & (near.own_iou >= threshold / 2))
+    odds = _odds_of_being_right(data, verdicts, rows) * np.where(is_borne_out, _BORNE_OUT, 1)
 
-    def support(truth: int) -> float:
-        """Return how confidently the object is found as it is labelled, which speaks for its label."""
-        found_by = verdicts.matched_detection[truth]
-        return 0.0 if found_by < 0 else float(_standing(verdicts, ranked.score[found_by]))
-
-    for position, row in enumerate(rows.tolist()):
-        own = int(near.own[position])
-        other = int(near.other[position])
-        suspicion = float(standing[position])
-        kind: SuspectKind
-        if near.own_iou[position] >= threshold:  # a duplicate, which is the detector's fault
-            continue
-        if near.other_iou[position] >= threshold:
-            kind = "class"
-            truth = other
-            # Two signs at once: a confident detection of another class, and none of the label's own.
-            suspicion = np.sqrt(suspicion) if not support(other) else suspicion - support(other)
-        elif own >= 0 and verdicts.matched_detection[own] < 0:
-            kind = "loose"
-            truth = own
-            suspicion *= _NEAR_MISS
-        else:
-            kind = "missing"
-            truth = -1
-            suspicion *= 1 - _NEAR_MISS * near.own_iou[position] / threshold
-        if suspicion > 0:
-            shape = data.detections.shapes.take(ranked.rows[[row]])
+    kinds: dict[SuspectKind, tuple[Array, Array]] = {
+        "class": (is_on_another_class, near.other),
+        "loose": (is_loose, near.own),
+        "missing": (is_missing, np.full(len(rows), -1)),
+    }
+    for kind, (is_of_kind, objects) in kinds.items():
+        # The commoner this kind of error is for the detector, the less any one of them says about the labels.
+        own_odds = odds * _ERROR_RATES[kind] / (np.count_nonzero(is_of_kind & ~is_borne_out) + 1)
+        for position in np.flatnonzero(is_of_kind).tolist():
+            row = int(rows[position])
+            truth = int(objects[position])
+            detected = data.detections.shapes.take(ranked.rows[[row]])
             yield Suspect(
                 kind=kind,
                 data=data,
@@ -168,9 +159,44 @@ def _contradicted(data: DetectionData, protocol: Protocol) -> Iterator[Suspect]:
                 detection=row,
                 truth=truth,
                 label=int(ranked.label[row]),
-                shape=data.truth.shapes.take(np.array([truth])) if kind == "class" else shape,
-                suspicion=float(suspicion),
+                shape=data.truth.shapes.take(np.array([truth])) if kind == "class" else detected,
+                suspicion=float(own_odds[position] / (1 + own_odds[position])),
             )
+
+
+def _odds_of_being_right(data: DetectionData, verdicts: Verdicts, rows: Array) -> Array:
+    """Return how many true positives there are, weighed for each of these false positives by its likeness to them.
+
+    Where a label is wrong, the detection is really a true positive, and so looks like the others: in its class, its
+    confidence, its size, and how many false positives its image has besides. Each trait gives a likelihood ratio,
+    and they are multiplied, as in naive Bayes.
+    """
+    ranked = verdicts.ranked
+    right = np.flatnonzero(verdicts.is_tp & (ranked.score >= ranked.score[rows].min()))
+    both = np.append(right, rows)
+    is_false = np.arange(len(both)) >= len(right)
+    image = ranked.image[both]
+    other_false = np.bincount(ranked.image[rows], minlength=len(data.images))[image] - is_false
+    confidence = _ranks(ranked.score[both])
+    size = _ranks(data.detections.shapes.take(ranked.rows[both]).area())
+
+    odds = (len(right) + 1) * (0.5 + confidence[is_false])  # so that of two alike, the more confident comes first
+    for trait in (
+        ranked.label[both],
+        (4 * confidence).astype(int),
+        (3 * size).astype(int),
+        np.digitize(other_false, (1, 3)),
+    ):
+        count = np.bincount(trait)
+        false_share = (np.bincount(trait, is_false) + _SMOOTHING * is_false.mean()) / (count + _SMOOTHING)
+        ratio = (1 - false_share) / false_share * len(rows) / max(len(right), 1)
+        odds *= ratio[trait[is_false]] if len(right) else 1
+    return odds
+
+
+def _ranks(values: Array) -> Array:
+    """Return the share of the values that lie below each, which suits any scale."""
+    return np.searchsorted(np.sort(values), values) / len(values)
 
 
 def _repeated(data: DetectionData, protocol: Protocol) -> Iterator[Suspect]:

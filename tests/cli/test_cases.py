@@ -26,7 +26,8 @@ BUILT = (
     "gates",
     "defaults",
     "projects",
-    "shapes", "shipping",
+    "shapes",
+    "shipping",
 )
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]

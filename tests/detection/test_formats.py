@@ -19,6 +19,7 @@ def parsed(example):
 
 
 BLOCKS = re.findall(r"```console\n(.*?)```", PAGE, re.DOTALL)
+BLOCKS += re.findall(r"```console\n(\$ cat labelTxt.*?)```", (DOCS / "shapes.md").read_text("utf-8"), re.DOTALL)
 EXAMPLES = {f"{place} {next(iter(parsed(one)[0]))}": parsed(one) for place, one in enumerate(BLOCKS)}
 
 

@@ -8,11 +8,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from metrics.detection.protocols import protocol_for
+from metrics.detection.simulated import Faults, simulate
 from tests.ui.helpers import words
 from ui.settings.view import View
 from ui.shell.places import Place
-from metrics.detection.protocols import protocol_for
-from metrics.detection.simulated import Faults, simulate
 
 RELEASED = {path.parent: json.loads(path.read_text("utf-8")) for path in Path(__file__).parent.glob("*/links.json")}
 LINKS = [(folder, entry) for folder in sorted(RELEASED) for entry in RELEASED[folder]["links"]]

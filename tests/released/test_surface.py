@@ -28,6 +28,7 @@ def test_names_and_members(released):
 OWN_PROTOCOL = ["protocol", "KEYWORD_ONLY", "'coco'"]
 """The one default that has changed: it is now the data's own, which is COCO's unless the data is LVIS."""
 
+
 def test_signatures_only_gain_optional_arguments(released):
     now = surface.signatures()
     for name, before in released["signatures"].items():

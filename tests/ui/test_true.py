@@ -10,7 +10,6 @@ from sklearn.metrics import average_precision_score
 
 from metrics import samples
 from metrics.core.conventions import CONVENTIONS
-from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.summary.base import DetectionSettings
 from metrics.detection.summary.protocols import Bridge
 from metrics.detection.summary.working import Working

@@ -14,6 +14,7 @@ from metrics.detection.kind import DETECTION
 from metrics.detection.protocols import PROTOCOLS, sides_of, usual_protocols
 from metrics.detection.scope import in_scope
 from metrics.detection.slices import with_only_columns
+from metrics.detection.summary import brief
 from metrics.detection.summary.base import DetectionSettings, DetectionSummary
 from metrics.detection.summary.brief import DetectorBrief
 from metrics.detection.summary.browsing import ImageBrowser
@@ -35,6 +36,7 @@ Asked = TypeVar("Asked", bound=DetectionSummary)
 def settings_of(page: Page) -> DetectionSettings:
     """The view's settings, as a summary takes them."""
     view = page.view
+    shows_brief = view.ship and page.slug in ("threshold", "compare")
     return DetectionSettings(
         protocol=view.protocol,
         iou=view.iou,
@@ -42,7 +44,7 @@ def settings_of(page: Page) -> DetectionSettings:
         confidence=view.confidence,
         rule=view.with_targets(view.confidence_rule),
         label=view.label,
-        title=page.title,
+        title=page.title or (brief.TITLE if shows_brief else ""),
         cross_validate=not view.in_sample,
         per_class=view.per_class,
         choose_on=lines(view.choose_images),

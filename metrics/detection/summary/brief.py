@@ -15,6 +15,7 @@ from .mistakes import DetectionMistakes
 from .slices import SliceBreakdown
 from .threshold import Threshold
 
+TITLE = "Should it ship?"
 _MOST_CLASSES = 6
 
 
@@ -36,7 +37,7 @@ class DetectorBrief(Summary):
         return [*self.threshold.columns_shown, *(gap.condition.column for gap in weak)]
 
     def heading(self) -> tuple[str, str]:
-        return self.compared.settings.title or "Should it ship?", self.threshold.heading()[1]
+        return self.compared.settings.title or TITLE, self.threshold.heading()[1]
 
     def _classes_that_are(self, *standings: str) -> list[str]:
         """Return the classes that stand so to the target. With one threshold, the target is for all together."""
@@ -62,7 +63,7 @@ class DetectorBrief(Summary):
         findings = (
             ("missed", True, f"it misses {target}"),
             ("doubtful", True, f"it falls a little short of {target}"),
-            ("likely", False, f"it meets {target}, but narrowly"),
+            ("likely", False, f"it meets {target}, though not beyond doubt"),
         )
         for standing, blocks, words in findings:
             classes = self._classes_that_are(standing)

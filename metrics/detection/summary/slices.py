@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Array, Json
-from ...core.errors import Fix, InputError, Option, counted, quoted
+from ...core.errors import Fix, InputError, Option, counted, listing, quoted
 from ...core.text import ap_text
 from ...present.summary import Block, Download, Paragraph, Slot, TableBlock
 from ..evaluation import aps_by_size, defined_mean
@@ -19,6 +19,7 @@ from ..slices import FEWEST_OBJECTS, Slice, SliceGap, SliceSearch, search_slices
 from .base import DetectionSummary
 
 _CLASSES_SHOWN = 8
+_OTHER_TITLES = ("Slice", "Size", "Images", "Objects", "mAP", "mAP, same classes")
 _CELLS = "Each class has its AP, and in brackets its number of objects."
 
 
@@ -31,10 +32,12 @@ def gap_words(gap: SliceGap) -> str:
 
 
 def _class_cells(aps: Mapping[str, float], objects: Mapping[str, int], classes: list[str]) -> dict[str, str]:
-    """Return a cell for each class. Its title is quoted, so that none is taken for another column's."""
-    return {
-        quoted(name): f"{ap_text(aps[name])} ({objects[name]:,})" if objects.get(name) else "none" for name in classes
-    }
+    """Return a cell for each class, under a title that no other column has."""
+    cells = {}
+    for name in classes:
+        title = f"{name} (class)" if name in _OTHER_TITLES else name
+        cells[title] = f"{ap_text(aps[name])} ({objects[name]:,})" if objects.get(name) else "none"
+    return cells
 
 
 class _ByClass(DetectionSummary):
@@ -119,7 +122,7 @@ class SliceBreakdown(_ByClass):
             return ""
         words = "The slices have different classes, so their mAPs differ even where no class does."
         if self.shared_classes:
-            return f"{words} The second mAP is over the {counted(len(self.shared_classes), 'class', 'classes')} in all."
+            return f"{words} The second mAP is over those that every slice has: {listing(self.shared_classes)}."
         return f"{words} Compare them class by class."
 
     def table(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from .base import DetectionSummary
 SCOPE = "It holds for all classes, and the pictures on every page follow it. mAP counts every detection all the same."
 _PER_CLASS_SCOPE = "This chart, and the pictures on other pages, have one threshold for all classes."
 _COLUMNS = ["Class", "Confidence", "Objects", "Found", "False alarms", "Precision", "Recall"]
-_STANDINGS = {"met": "Met", "likely": "Probably met", "doubtful": "In doubt", "missed": "Missed"}
+_STANDINGS = {"met": "Met", "likely": "Met, but not surely", "doubtful": "A little short", "missed": "Missed"}
 
 
 def _aim(rule: Rule) -> str:
