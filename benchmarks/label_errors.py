@@ -1,6 +1,6 @@
 """How many of the first suggestions are label errors that were planted in real labels, beside cleanlab's ranking."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,9 @@ from metrics.detection.options import DetectionOptions
 from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.review import suspects
 
-SEEDS = 50
+SEEDS = 30
 FIRST = 20
-_FOLDER = Path(__file__).parents[2] / "shared/public/voc100"
+_PUBLIC = Path(__file__).parents[2] / "shared/public"
 Suggestion = tuple[int, Array]
 """An image, and the bounds of what is disputed on it."""
 
@@ -55,12 +55,12 @@ def _as_cleanlab(data: DetectionData) -> dict[str, Any]:
     return {"labels": labels, "predictions": predictions}
 
 
-def _theirs(data: DetectionData, **options: float) -> list[Suggestion]:
+def _theirs(data: DetectionData) -> list[Suggestion]:
     """Return every box that cleanlab scores as overlooked, swapped or badly placed, the lowest score first."""
     given = _as_cleanlab(data)
-    overlooked = rank.compute_overlooked_box_scores(**given, **options)
+    overlooked = rank.compute_overlooked_box_scores(**given)
     of_labels = np.fmin(
-        np.concatenate(rank.compute_swap_box_scores(**given, **options)),
+        np.concatenate(rank.compute_swap_box_scores(**given)),
         np.concatenate(rank.compute_badloc_box_scores(**given)),
     )
     boxes = [(image, box[:4]) for image, own in enumerate(given["predictions"]) for box in np.vstack(own)]
@@ -80,26 +80,39 @@ def _hits(clean: DetectionData, planted: Array, suggestions: list[Suggestion]) -
     return hits
 
 
-def run() -> None:
-    if not _FOLDER.is_dir():
-        print("Skipped: the public files of voc100 are not in ../shared.")
-        return
-    clean = read_detection_data(
-        _FOLDER / "detections/abs_xyx2y2",
-        _FOLDER / "truth/voc",
-        DetectionOptions(boxes="xyxy"),
-        names=_FOLDER / "voc.names",
-    )
-    counts: dict[str, list[int]] = {}
+def _on_images(clean: DetectionData, planted: Array, images: Iterable[int]) -> int:
+    """Return how many of the first images have a planted error."""
+    first = list(dict.fromkeys(images))[:FIRST]
+    return int(np.isin(first, clean.truth.image[planted]).sum())
+
+
+def _rows(name: str, clean: DetectionData) -> Iterator[list[str]]:
+    counts: dict[str, list[tuple[int, int]]] = {"Ours": [], "cleanlab": []}
     for seed in range(SEEDS):
         data, planted = _planted(clean, seed)
-        rankings = {
-            "Ours": list(_ours(data)),
-            "cleanlab": _theirs(data),
-            "cleanlab, trusting confidences from 0.5": _theirs(data, high_probability_threshold=0.5),
-        }
-        for name, suggestions in rankings.items():
-            counts.setdefault(name, []).append(_hits(clean, planted, suggestions))
-    print(f"{len(planted)} errors are planted among {len(clean.truth)} labels, with each of {SEEDS} seeds.\n")
-    rows = [[name, f"{np.mean(hits):.1f}", f"{min(hits)} to {max(hits)}"] for name, hits in counts.items()]
-    print_table(["Ranking", f"Planted errors among the first {FIRST}", "Range"], rows)
+        ours = list(_ours(data))
+        counts["Ours"].append((_hits(clean, planted, ours), _on_images(clean, planted, (image for image, _ in ours))))
+        their_images = np.argsort(rank.get_label_quality_scores(**_as_cleanlab(data), verbose=False), kind="stable")
+        counts["cleanlab"].append((_hits(clean, planted, _theirs(data)), _on_images(clean, planted, their_images)))
+    for ranking, hits in counts.items():
+        yield [name, str(len(planted)), ranking, *(f"{mean:.1f}" for mean in np.mean(hits, axis=0))]
+
+
+def run() -> None:
+    if not _PUBLIC.is_dir():
+        print("Skipped: the public test files are not in ../shared.")
+        return
+    voc = _PUBLIC / "voc100"
+    coco = _PUBLIC / "coco100"
+    sets = {
+        "voc100": read_detection_data(
+            voc / "detections/abs_xyx2y2", voc / "truth/voc", DetectionOptions(boxes="xyxy"), names=voc / "voc.names"
+        ),
+        "coco100": read_detection_data(
+            coco / "instances_val2014_fakebbox100_results.json", coco / "instances_val2014_100.json", DetectionOptions()
+        ),
+    }
+    rows = [row for name, clean in sets.items() for row in _rows(name, clean)]
+    print_table(
+        ["Data", "Planted", "Ranking", f"In the first {FIRST} suggestions", f"Of the first {FIRST} images"], rows
+    )

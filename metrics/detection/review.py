@@ -24,6 +24,8 @@ _SAME_PLACE_IOU = 0.5
 _ERROR_RATES = {"missing": 0.02, "class": 0.02, "loose": 0.005}
 """The share of labels that are taken to have each fault, before anything is seen."""
 _BORNE_OUT = 0.05
+_AGREEMENT = 4.0
+"""Factors on the odds. A second detector's is modest, since checkpoints of one model share their mistakes."""
 _SMOOTHING = 4
 """Detections of the usual mix that are added to those with a trait, so that a rare trait says little."""
 
@@ -80,7 +82,8 @@ def _bounds_of(instances: Instances, row: int) -> Array:
 def suspects(detectors: Detectors, protocol: Protocol) -> list[Suspect]:
     """Return the likeliest label errors first, under a protocol that has one IoU threshold.
 
-    With several detectors, a suspect has their mean suspicion, in which one that does not raise it counts as 0.
+    With several detectors, a suspect has their mean suspicion, in which one that does not raise it counts as 0. Its
+    odds are then raised for each that agrees.
     """
     by_image: dict[str, list[Suspect]] = {}
     for data in detectors.models:
@@ -98,10 +101,17 @@ def suspects(detectors: Detectors, protocol: Protocol) -> list[Suspect]:
                 seconded.add((new.image_name, place))
                 old = found[place]
                 found[place] = replace(old, suspicion=old.suspicion + new.suspicion, agreeing=old.agreeing + 1)
-    pooled = sorted((one for found in by_image.values() for one in found), key=lambda one: -one.suspicion)
+    pooled = [_pooled(one, len(detectors.models)) for found in by_image.values() for one in found]
+    pooled.sort(key=lambda one: -one.suspicion)
     distinct = {one.key: one for one in reversed(pooled)}  # of two classes suggested for one object, the likelier
-    best = [one for one in pooled if distinct[one.key] is one][:MOST_SUSPECTS]
-    return [replace(one, suspicion=one.suspicion / len(detectors.models)) for one in best]
+    return [one for one in pooled if distinct[one.key] is one][:MOST_SUSPECTS]
+
+
+def _pooled(summed: Suspect, detector_count: int) -> Suspect:
+    """Return a suspect whose detectors' suspicions are added up, with one suspicion from 0 to 1 instead."""
+    mean = summed.suspicion / detector_count
+    raised = mean * _AGREEMENT ** (summed.agreeing - 1)
+    return replace(summed, suspicion=raised / (raised + 1 - mean))
 
 
 def _is_the_same(old: Suspect, new: Suspect) -> bool:

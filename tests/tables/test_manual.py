@@ -16,7 +16,7 @@ from tests.samples import exactly
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 PAGE = "".join(
     (DOCS / name).read_text("utf-8")
-    for name in ("input-files.md", "detection.md", "detection-files.md", "deciding.md", "search.md")
+    for name in ("input-files.md", "detection.md", "detection-files.md", "deciding.md", "search.md", "shipping.md")
 )
 EXAMPLES = re.findall(r"```console\n(.*?)```", PAGE, re.DOTALL)
 

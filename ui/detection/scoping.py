@@ -111,7 +111,7 @@ def choose_scope(page: Page, detectors: Detectors) -> None:
             choose_conditions(page, data, "Only images where", "images_where", placeholder="Such as light=night")
             units = {"": "Work it out", NONE: "Each image"} | {name: name for name in data.metadata.columns}
             words = "Images from one video or site are alike. Intervals and tests must allow for that."
-            controls.select("What was sampled", units, controls.setting("image_unit"), help=words)
+            controls.select("Group images by", units, controls.setting("image_unit"), help=words)
         else:
             show.text("To filter and slice the images, upload a table with a row for each.", "small")
         if len(classes) > 1:
