@@ -13,6 +13,7 @@ from ..kind import MAIN, AnyKind
 from ..present.escaping import printable
 from ..tables.source import Source
 from . import output
+from .arguments import CheckedCommand
 
 _MODULES = {
     "app": "launch",
@@ -52,7 +53,7 @@ def _commands(asked: str = "") -> typer.Typer:
     names = [asked] if asked in _MODULES else list(_MODULES)
     for name in names:
         module = import_module(f".{_MODULES[name]}", __name__)
-        commands.command(name)(getattr(module, name))
+        commands.command(name, cls=CheckedCommand)(getattr(module, name))
     if asked not in _MODULES:
         from ..catalogue import KINDS
 

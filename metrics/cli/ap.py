@@ -10,14 +10,16 @@ from ..core.conventions import CONVENTIONS, Counting
 from ..core.doubts import AsIs
 from ..core.errors import Fix, InputError, Note, Option, check_choice, listing, quoted
 from ..kind import MAIN
+from ..present.summary import CombinedSummary, Summary
 from ..scores.data import Scores
 from ..scores.read.files import LABELS, ScoreFiles
 from ..scores.read.roles import ScoreOptions
-from ..scores.segments import is_measure
 from ..scores.summary.base import ScoreSettings
 from ..scores.summary.models import summarise
+from ..scores.summary.periods import ModelsByGroup
 from ..scores.units import with_unit
 from ..tables import names
+from ..tables.segments import is_measure
 from . import output
 from . import scores as score_input
 from .gate import Gate
@@ -54,6 +56,8 @@ def ap(
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,
+    require: output.Require = None,
+    config: output.Config = None,
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
@@ -63,10 +67,10 @@ def ap(
         as_json=as_json,
         markdown=markdown,
         figure=figure,
-        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        gate=Gate(fail_under=fail_under, fail_if=fail_if, require=require),
         band=interval,
     )
-    delivery.check(inputs=[file, labels], has_baseline=baseline is not None)
+    delivery.check(inputs=[config, file, labels], has_baseline=baseline is not None)
     check_choice(convention, CONVENTIONS, "convention")
     settings = ScoreSettings(convention, Counting(ties, grid), interval=interval, explained=report is not None)
     options = ScoreOptions(
@@ -94,31 +98,38 @@ def ap(
     scores, files = score_input.read(files, baseline, headline)
     if unit is not None or interval or report or figure or baseline is not None:  # AP itself needs no unit
         scores = with_unit(scores, unit, as_is, by and score_input.spelling(files, by))
-    scores = _with_pooling_noted(_grouped(scores, by), files)
+    models = scores
+    scores = _grouped(scores, by) if by else _with_pooling_noted(scores, files)
     settings = replace(settings, reading=score_input.filtering(files))
     if baseline is not None:
         settings = replace(settings, baseline=score_input.baseline_in(scores, files, baseline), compare=True)
     if interval or baseline is not None:  # as many as ap_interval draws, however large the data
         settings = replace(settings, resamples=RESAMPLES)
-    delivery.deliver(summarise(scores, settings))
+    summary: Summary = summarise(scores, settings)
+    if by:
+        summary = CombinedSummary(summary, ModelsByGroup(models, replace(settings, by=_column(models, by))))
+    delivery.deliver(summary)
+
+
+def _column(scores: Scores, by: str) -> str:
+    """Return the column of groups. Refuse one that is not there, or scores that are divided into classes already."""
+    known = {names.words(name): name for name in scores.columns}
+    column = by if by in scores.columns else known.get(names.words(by)) or known.get(("column", by))
+    if scores.kind != "models" or column is None:
+        raise InputError(
+            f"Grouping by {quoted(by)} needs one label column and one score column for each model beside it, but the "
+            f"scores are {listing(scores.named)}. If there are classes, choose the positive (--positive)."
+        )
+    return column
 
 
 def _grouped(scores: Scores, by: str | None) -> Scores:
-    """Return the scores split into a group for each value of the column ``by``, if one is given."""
+    """Return one model's scores split into a group for each value of the column ``by``. Several models stay whole."""
     if by is None:
         return scores
-    known = {names.words(name): name for name in scores.columns}
-    column: str | None = by
-    if by not in scores.columns:
-        column = known.get(names.words(by)) or known.get(("column", by))
-    if scores.kind != "models" or len(scores.series) > 1 or column is None:
-        raise InputError(
-            f"Grouping by {quoted(by)} needs one label column and one score column beside it, but the scores are "
-            f"{listing(scores.named)}. Choose one (--score, or --where for a long table's models), and if there are "
-            "classes, the positive (--positive)."
-        )
-    (series,) = scores.series
-    return scores.split(series, column, binned=is_measure(series.columns.whole[column]))
+    column = _column(scores, by)
+    series, *others = scores.series
+    return scores if others else scores.split(series, column, binned=is_measure(series.columns.whole[column]))
 
 
 def _with_pooling_noted(scores: Scores, files: ScoreFiles) -> Scores:

@@ -134,6 +134,8 @@ def detection(
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,
+    require: output.Require = None,
+    config: output.Config = None,
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
@@ -146,14 +148,14 @@ def detection(
         as_json=as_json,
         markdown=markdown,
         figure=figure,
-        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        gate=Gate(fail_under=fail_under, fail_if=fail_if, require=require),
         band=interval,
         embeds_images=embed_pictures,
     )
     data_set = truth.parent if truth.suffix.lower() in (".yaml", ".yml") else None
     paths = _baseline_last(files, baseline)
     delivery.check(
-        inputs=[*paths, truth, data_set, images, names, sigmas, metadata],
+        inputs=[config, *paths, truth, data_set, images, names, sigmas, metadata],
         has_baseline=len(paths) > 1,
         compares_classes=True,
         more_outputs=[(thresholds, JSON), (matches, CSV), (brief, HTML)],

@@ -1,13 +1,18 @@
-"""Failing a pipeline on a low number, or on a comparison's outcome."""
+"""Failing a pipeline on a low number, an unmet requirement or a comparison's outcome."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 from ..core.errors import InputError, check_choice, quoted
 from ..core.text import ap_text, signed_text
-from ..present.summary import Summary
+from ..present.summary import Block, Summary, TableBlock
+from ..present.terminal import plain
+from .requirements import Finding, Requirement
 
+_ROUNDING = 1e-12
+_MOST_SHOWN = 5
 FAILING = {"worse": {"worse"}, "not-better": {"worse", "unclear", "identical"}, "class-worse": {"worse"}}
 """For each value of --fail-if, the outcomes of a comparison that fail."""
 
@@ -18,12 +23,15 @@ class Gate:
 
     fail_under: float | None = None
     fail_if: str | None = None
+    require: Sequence[str] | None = None
 
     def __bool__(self) -> bool:
-        return self.fail_under is not None or self.fail_if is not None
+        return self.fail_under is not None or self.fail_if is not None or bool(self.require)
 
     def check(self, has_baseline: bool, compares_classes: bool = False) -> None:
         """Refuse conditions that make no sense."""
+        for text in self.require or ():
+            Requirement.of(text)
         if self.fail_under is not None and not 0 <= self.fail_under <= 1:
             raise InputError(f"--fail-under must be from 0 to 1, such as 0.8; got {self.fail_under:g}.")
         if self.fail_if is not None:
@@ -37,7 +45,7 @@ class Gate:
         """Return why the gate fails, if it does. Raise an ``InputError`` if it can neither pass nor fail."""
         if not self:
             return []
-        reasons = [*self._under_the_floor(summary), *summary.unmet()]
+        reasons = [*self._under_the_floor(summary), *self._unmet_requirements(summary), *summary.unmet()]
         if not self.fail_if:
             return reasons
         undecided = []
@@ -58,6 +66,42 @@ class Gate:
             )
         return reasons
 
+    def _findings(self, summary: Summary) -> list[tuple[Requirement, list[Finding]]]:
+        """Return each requirement with what it finds, the furthest from meeting it first."""
+        document = plain(summary.numbers()) if self.require else {}
+        results = []
+        for requirement in map(Requirement.of, self.require or ()):
+            findings = requirement.findings(document)
+            direction = -1 if requirement.sign.startswith("<") else 1
+            findings.sort(
+                key=lambda one: (one.holds, direction * one.value if isinstance(one.value, Real) else math.inf)
+            )
+            results.append((requirement, findings))
+        return results
+
+    def _unmet_requirements(self, summary: Summary) -> Iterator[str]:
+        for requirement, findings in self._findings(summary):
+            failed = [one for one in findings if not one.holds]
+            if failed:
+                more = f", and {len(failed) - 1:,} more of the {len(findings):,} fail too" if len(failed) > 1 else ""
+                worst = failed[0]
+                yield f"{worst.path} is {worst.shown(requirement.limit)}, but must be {requirement.demand}{more}."
+
+    def evidence(self, summary: Summary) -> list[Block]:
+        """Return the few numbers behind the verdict, as a table. Of many that one requirement is about, the worst."""
+        rows = []
+        if self.fail_under is not None:
+            for title, value in summary.headline().items():
+                rows.append((title, ap_text(value), f">= {self.fail_under:g}", value >= self.fail_under - _ROUNDING))
+        for requirement, findings in self._findings(summary):
+            shown = [one for one in findings if not one.holds][:_MOST_SHOWN] or findings[:1]
+            rows += [(one.path, one.shown(requirement.limit), requirement.demand, one.holds) for one in shown]
+        table = [
+            {"Gate": title, "Value": value, "Must be": demand, "Result": "passed" if holds else "failed"}
+            for title, value, demand, holds in rows
+        ]
+        return [TableBlock("gate", table)] if table else []
+
     def _under_the_floor(self, summary: Summary) -> Iterator[str]:
         """Yield a sentence for each headline number that is too low. An undefined number never passes."""
         floor = self.fail_under
@@ -66,7 +110,7 @@ class Gate:
         for title, value in summary.headline().items():
             if math.isnan(value):
                 yield f"{title} is undefined, so it cannot reach {floor:g}."
-            elif value < floor - 1e-12:
+            elif value < floor - _ROUNDING:
                 shown = ap_text(value)
                 if float(shown) >= floor:  # rounded, it would seem to pass
                     shown = repr(value)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,7 @@ from ..kind import MAIN, Data, Files, Kind
 from ..present import report, standalone, terminal
 from ..present.escaping import printable
 from ..present.saving import HTML, IMAGES, FileType, check_outputs, write_file
-from ..present.summary import Summary
+from ..present.summary import Block, Paragraph, Summary
 from .gate import FAILING, Gate
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
@@ -29,7 +30,14 @@ EmbedPictures = Annotated[bool, typer.Option("--embed-pictures", help="Put pictu
 AsMarkdown = Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request's summary.")]
 Figure = Annotated[Path | None, typer.Option(metavar="OUT.svg|png", help="Write a figure, with a band if --interval.")]
 FailUnder = Annotated[float | None, typer.Option(metavar="X", help="Exit with 1 if the headline number is lower.")]
-FailIf = Annotated[str | None, typer.Option(metavar="|".join(FAILING), help="The same, against the baseline.")]
+FailIf = Annotated[
+    str | None, typer.Option(metavar="|".join(FAILING), help="Exit with 1 on this outcome against the baseline.")
+]
+Require = Annotated[
+    list[str] | None,
+    typer.Option(metavar="'KEY>=X'", help="Exit with 1 unless this number of the JSON does so. * means every one."),
+]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Read options from this TOML file.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The text encoding, such as gbk or cp1251.")]
 Ignore = Annotated[str | None, typer.Option(metavar="VALUE", help="A label whose rows count neither way, or none.")]
 AsItIs = Annotated[
@@ -166,9 +174,13 @@ class Delivery:
         """Return what goes to standard output."""
         if self.as_json:
             return terminal.as_json(summary, notes)
-        if not self.markdown:
-            return terminal.as_text(summary.brief(), notes)
+        blocks: Iterable[Block] = summary.brief()
+        if self.gate.fail_under is not None:
+            blocks = terminal.with_headline_marked(blocks)
+        blocks = chain(self.gate.evidence(summary), blocks)
         verdict = ""
         if self.gate:
             verdict = f"Failed: {failure}" if failure else "Passed."
-        return terminal.as_markdown(summary, notes, verdict)
+        if self.markdown:
+            return terminal.as_markdown(summary.heading(), blocks, notes, verdict)
+        return terminal.as_text([Paragraph(verdict), *blocks], notes)

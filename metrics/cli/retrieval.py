@@ -1,6 +1,6 @@
 """``ap-explorer retrieval`` and ``ap-explorer embeddings``."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,11 +12,14 @@ from ..core.doubts import MOST_CHOICES, AsIs, DoubtError
 from ..core.errors import InputError, Option, listing, quoted
 from ..core.text import ap_text
 from ..kind import MAIN
+from ..present.downloads import csv_bytes
+from ..present.saving import CSV, write_file
 from ..present.summary import CombinedSummary, Summary
 from ..retrieval import measures
 from ..retrieval.embeddings import DISTANCES
 from ..retrieval.evaluation import DEFAULT_K, RetrievalSettings, check_cuts, evaluate, query_metrics
 from ..retrieval.hits import RelevanceRules, RetrievalData
+from ..retrieval.judging import Question, to_judge_table
 from ..retrieval.kind import RETRIEVAL
 from ..retrieval.measures import CONVENTIONS, cuts_of
 from ..retrieval.options import RANK_BY, RunOptions
@@ -25,6 +28,7 @@ from ..retrieval.result_content import ResultContent
 from ..retrieval.runs import Run
 from ..retrieval.summary.comparison import RetrievalComparison
 from ..retrieval.summary.overview import RetrievalSummary
+from ..retrieval.summary.segments import QuerySegments
 from ..tables.source import Source
 from ..tables.table import unique_names
 from . import output
@@ -47,8 +51,15 @@ EmbedTexts = Annotated[
 
 
 def retrieval(
-    file: Annotated[Path, typer.Argument(help="A run, label lists, or a table of query, score and label.")],
-    qrels: Annotated[Path | None, typer.Option(metavar="FILE", help="The run's judgments.")] = None,
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            help="A run, label lists, or a table of query, score and label. Of several, the first is the baseline."
+        ),
+    ],
+    qrels: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="The run's judgments. Repeat it to add more.")
+    ] = None,
     k: Cuts = None,
     convention: Convention = "trec",
     min_grade: Annotated[float, typer.Option(metavar="G", help="The lowest grade that is relevant.")] = 1,
@@ -60,11 +71,24 @@ def retrieval(
     exclude_self: Annotated[
         bool, typer.Option("--exclude-self", help="Take out the document with the query's id.")
     ] = False,
+    judged_only: Annotated[
+        bool, typer.Option("--judged-only", help="Take out the unjudged results, as trec_eval -J does.")
+    ] = False,
     rank_by: Annotated[
         list[str] | None, typer.Option(metavar="|".join(RANK_BY), help="What ranks a run. Add @FILE for one of two.")
     ] = None,
     chunk_separator: Annotated[
         list[str] | None, typer.Option(metavar="S", help="Count each document once, at its best chunk: ID{S}N.")
+    ] = None,
+    chunk_map: Annotated[Path | None, typer.Option(metavar="FILE", help="Or a table of chunk and document.")] = None,
+    drop_repeats: Annotated[
+        bool, typer.Option("--drop-repeats", help="Count a document that repeats once, at its best rank.")
+    ] = False,
+    to_judge: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="Write the unjudged pairs that matter most.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COL", help="Give each segment of this column of --queries.")
     ] = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A run to compare with, or one of the file's systems.")
@@ -82,6 +106,8 @@ def retrieval(
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,
+    require: output.Require = None,
+    config: output.Config = None,
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
@@ -91,13 +117,24 @@ def retrieval(
         as_json=as_json,
         markdown=markdown,
         figure=figure,
-        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        gate=Gate(fail_under=fail_under, fail_if=fail_if, require=require),
         band=interval,
         embeds_images=embed_pictures,
     )
-    delivery.check(inputs=[file, qrels, baseline, queries, corpus, images], has_baseline=baseline is not None)
+    file = files[0]
+    if baseline is None and len(files) > 1:
+        baseline = file
+    delivery.check(
+        inputs=[config, *files, *(qrels or ()), baseline, queries, corpus, images, chunk_map],
+        has_baseline=baseline is not None,
+        more_outputs=[(to_judge, CSV)],
+    )
+    if chunk_map and chunk_separator:
+        raise InputError("Give --chunk-map or --chunk-separator, but not both.")
     measure = measure.lower()
-    rules = RelevanceRules(min_grade=min_grade, junk_grade=junk_grade, exclude_self=exclude_self)
+    rules = RelevanceRules(
+        min_grade=min_grade, junk_grade=junk_grade, exclude_self=exclude_self, judged_only=judged_only
+    )
     settings = _with_cuts(
         RetrievalSettings(convention, rules, skip_missing=skip_missing, skip_empty=skip_empty),
         k,
@@ -105,31 +142,56 @@ def retrieval(
         is_drawn=bool(report or figure),
         has_baseline=baseline is not None,
     )
-    files = _files(
-        {RetrievalRole.QRELS: qrels}, queries=queries, corpus=corpus, images=images, encoding=encoding, as_is=as_is
+    first_qrels = qrels[0] if qrels else None
+    roles: dict[str, Path | None] = {RetrievalRole.QRELS: first_qrels, RetrievalRole.CHUNK_MAP: chunk_map}
+    given = _files(roles, queries=queries, corpus=corpus, images=images, encoding=encoding, as_is=as_is)
+    given = replace(
+        given, reads_query_columns=by is not None, options=replace(given.options, drop_repeats=drop_repeats)
     )
+    given = given.adding(RetrievalRole.MORE_QRELS, [Source.of_path(path) for path in (qrels or [])[1:]])
     baseline_is_file = baseline is not None and baseline.exists()
-    paths = [file, baseline] if baseline and baseline_is_file else [file]
-    runs = dict(zip(unique_names(path.name for path in paths), paths, strict=True))
-    sources = tuple(replace(Source.of_path(path), name=name) for name, path in runs.items())
-    files = replace(files, sources={**files.sources, MAIN: sources})
-    for name, path in runs.items():
-        ranking = value_for(path, rank_by, paths, Option.RANK_BY)
-        separator = value_for(path, chunk_separator, paths, Option.CHUNK_SEPARATOR)
-        files = files.with_options(name, rank_by=ranking, chunk_separator=separator)
-    try:
-        data = output.read(RETRIEVAL, files, partial(_headline, settings, measure))
-    except DoubtError as error:
-        if not baseline_is_file:
-            raise
-        raise for_one_file(error, runs.get(error.doubts[0].file, file)) from None
+    paths = files
+    if baseline and baseline_is_file:
+        others = list(files)
+        if len(files) > 1 and baseline in files:
+            others.remove(baseline)
+        paths = [*others, baseline]
+    data = _read_runs(given, paths, partial(_headline, settings, measure), rank_by=rank_by, separators=chunk_separator)
     if rules != RelevanceRules() and not isinstance(data.runs[0], Run):
         raise InputError(
             f"{file.name} holds label lists, which have no grades or ids. Leave out the options for those."
         )
     baseline_name = None if baseline is None else _baseline(data, baseline, baseline_is_file)
-    summary = _summary(data, settings, interval=interval, baseline=baseline_name, measure=measure)
+    summary = _summary(data, settings, interval=interval, baseline=baseline_name, measure=measure, by=by)
+    if to_judge:
+        summary.numbers()  # any refusal comes before the file is written
+        pairs = to_judge_table(data, Question(rules, measure, baseline_name or ""))
+        write_file(to_judge, csv_bytes(pairs, as_written=True))
     delivery.deliver(summary, shares_texts=bool(queries or corpus or embed_texts))
+
+
+def _read_runs(
+    files: RetrievalFiles,
+    paths: list[Path],
+    headline: Callable[[RetrievalData], str],
+    *,
+    rank_by: list[str] | None,
+    separators: list[str] | None,
+) -> RetrievalData:
+    """Read each run with the options that hold for its file. Among several, a question's answers are for one."""
+    runs = dict(zip(unique_names(path.name for path in paths), paths, strict=True))
+    sources = tuple(replace(Source.of_path(path), name=name) for name, path in runs.items())
+    files = replace(files, sources={**files.sources, MAIN: sources})
+    for name, path in runs.items():
+        ranking = value_for(path, rank_by, paths, Option.RANK_BY)
+        separator = value_for(path, separators, paths, Option.CHUNK_SEPARATOR)
+        files = files.with_options(name, rank_by=ranking, chunk_separator=separator)
+    try:
+        return output.read(RETRIEVAL, files, headline)
+    except DoubtError as error:
+        if len(paths) == 1:
+            raise
+        raise for_one_file(error, runs.get(error.doubts[0].file, paths[0])) from None
 
 
 def embeddings(
@@ -162,6 +224,8 @@ def embeddings(
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,
+    require: output.Require = None,
+    config: output.Config = None,
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
@@ -171,7 +235,7 @@ def embeddings(
         as_json=as_json,
         markdown=markdown,
         figure=figure,
-        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        gate=Gate(fail_under=fail_under, fail_if=fail_if, require=require),
         band=interval,
         embeds_images=embed_pictures,
     )
@@ -196,7 +260,7 @@ def embeddings(
         RetrievalRole.BASELINE: baseline,
         RetrievalRole.BASELINE_GALLERY: baseline_gallery,
     }
-    delivery.check(inputs=[*paths.values(), queries, corpus, images], has_baseline=baseline is not None)
+    delivery.check(inputs=[config, *paths.values(), queries, corpus, images], has_baseline=baseline is not None)
     files = replace(
         _files(paths, queries=queries, corpus=corpus, images=images, encoding=encoding, as_is=as_is), distance=distance
     )
@@ -224,12 +288,18 @@ def _files(
     }
     on_disk = {role: path for role, path in large.items() if path}
     return RetrievalFiles(
-        sources, encoding, on_disk=on_disk, options=RunOptions(as_is=AsIs(as_is)), numbers_texts=False
+        sources,
+        encoding,
+        on_disk=on_disk,
+        options=RunOptions(as_is=AsIs(as_is)),
+        numbers_texts=False,
+        reads_query_columns=False,
     )
 
 
 def _headline(settings: RetrievalSettings, measure: str, data: RetrievalData) -> str:
     """Return the measure of each run, as it is shown beside a choice of a doubt."""
+    measures.check_defined(measure, data.runs)
     values = {run.name: ap_text(evaluate(run, settings).mean[measure]) for run in data.runs[:MOST_CHOICES]}
     parts = list(values.values())
     if len(values) > 1:
@@ -264,19 +334,32 @@ def _baseline(data: RetrievalData, baseline: Path, baseline_is_file: bool) -> st
 
 
 def _summary(
-    data: RetrievalData, settings: RetrievalSettings, *, interval: bool, baseline: str | None, measure: str
+    data: RetrievalData,
+    settings: RetrievalSettings,
+    *,
+    interval: bool,
+    baseline: str | None,
+    measure: str,
+    by: str | None = None,
 ) -> Summary:
     """Rank every run, and return the summary of the first, with any comparison against the baseline."""
+    measures.check_defined(measure, data.runs)
     first, *others = sorted(data.runs, key=lambda run: run.name == baseline)
     for run in (first, *others):
         with output.progress_bar("Ranking") as progress:
             query_metrics(run, settings, progress)
     result_content = ResultContent(data.texts, data.image_store)
-    if baseline is None:
-        return RetrievalSummary(
-            first, settings, interval, others=tuple(others), result_content=result_content, measure=measure
+    overview = RetrievalSummary(first, settings, interval, result_content=result_content, measure=measure)
+    parts: list[Summary] = [replace(overview, others=tuple(others))]
+    if baseline is not None:
+        parts = [
+            overview,
+            RetrievalComparison(data, settings, baseline, measure=measure, result_content=result_content),
+        ]
+    if by is not None:
+        parts.append(
+            QuerySegments(
+                first, settings, others=tuple(others), measure=measure, query_columns=data.query_columns, by=by
+            )
         )
-    overview = RetrievalSummary(first, settings, interval, result_content=result_content)
-    return CombinedSummary(
-        overview, RetrievalComparison(data, settings, baseline, measure=measure, result_content=result_content)
-    )
+    return CombinedSummary(*parts) if len(parts) > 1 else parts[0]

@@ -10,7 +10,7 @@ from ..core.conventions import CONVENTIONS, Counting
 from ..core.doubts import AsIs
 from ..core.errors import InputError, check_choice, listing
 from ..core.text import ap_text
-from ..core.thresholds import rule_of
+from ..core.thresholds import Rule, rule_of
 from ..kind import MAIN
 from ..present.downloads import csv_bytes
 from ..present.report import report as as_report
@@ -21,7 +21,7 @@ from ..scores.read.roles import ScoreOptions
 from ..scores.selection import CHOOSING, Split, checked_parts, column_named, split_words
 from ..scores.sentences import Nouns
 from ..scores.splits import split_note, stated_split
-from ..scores.summary.base import ScoreSettings
+from ..scores.summary.base import ScoreSettings, with_segments_counted
 from ..scores.summary.brief import DecisionBrief
 from ..scores.summary.decision import Decision
 from ..scores.summary.mistakes import MistakesQuery, ScoreMistakes
@@ -58,7 +58,13 @@ def threshold(
     beta: output.Beta = None,
     precision: output.Precision = None,
     recall: output.Recall = None,
-    alerts: output.Alerts = None,
+    alerts: Annotated[
+        str | None,
+        typer.Option(metavar="N|P%", help="The most found with this many alerts, or this share of the rows."),
+    ] = None,
+    per_group: Annotated[
+        bool, typer.Option("--per-group", help="That many alerts are for each segment of --by, such as a month.")
+    ] = False,
     costs: output.Costs = None,
     choose_on: Annotated[
         list[str] | None, typer.Option(metavar="COL=VALUE", help="The rows on which the rule chooses.")
@@ -77,6 +83,8 @@ def threshold(
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,
+    require: output.Require = None,
+    config: output.Config = None,
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
@@ -86,11 +94,11 @@ def threshold(
         as_json=as_json,
         markdown=markdown,
         figure=figure,
-        gate=Gate(fail_under=fail_under, fail_if=fail_if),
+        gate=Gate(fail_under=fail_under, fail_if=fail_if, require=require),
     )
     split, confirming_file = _split(choose_on or [], confirm_on or [])
     delivery.check(
-        inputs=[file, labels, confirming_file],
+        inputs=[config, file, labels, confirming_file],
         has_baseline=baseline is not None,
         more_outputs=[(mistakes, CSV), (brief, HTML)],
     )
@@ -98,6 +106,10 @@ def threshold(
     rule = rule_of(beta=beta, precision=precision, recall=recall, alerts=alerts, costs=costs)
     if at is not None and any(target is not None for target in (beta, precision, recall, alerts, costs)):
         raise InputError("Give a threshold (--at) or a rule, but not both.")
+    if per_group:
+        if rule.key != "budget" or by is None:
+            raise InputError("--per-group needs a number of alerts (--alerts), and a column of segments (--by).")
+        rule = Rule("each", (*rule.targets, 1))
     options = ScoreOptions(
         labels=tuple(label or ()),
         scores=tuple(score or ()),
@@ -164,10 +176,10 @@ def _decision(scores: Scores, settings: ScoreSettings, options: ScoreOptions) ->
     if split is None:
         if not scores.series[0].positives:
             raise InputError(f"{scores.name} has no positives, so no threshold can be judged. Check the label.")
-        return Decision(scores, settings)
+        return Decision(scores, with_segments_counted(settings, scores.series[0]))
     choosing, confirming = zip(*(checked_parts(series, split) for series in scores.series), strict=True)
     settings = replace(settings, choosing=choosing, split=split_words(split, scores.columns))
-    return Decision(replace(scores, series=confirming), settings)
+    return Decision(replace(scores, series=confirming), with_segments_counted(settings, confirming[0]))
 
 
 def _split(choose_on: list[str], confirm_on: list[str]) -> tuple[Split, Path | None]:

@@ -169,6 +169,8 @@ class Convention:
     terms: Callable[[RecallSteps, str], Terms]
     levels: int = 0
     """How many recall levels it samples, if it does."""
+    is_rare: bool = False
+    """Whether few would judge a classifier by it, so that a verdict under another need not mention it."""
 
 
 CONVENTIONS = {
@@ -201,6 +203,7 @@ CONVENTIONS = {
         ),
         Convention(
             key="coco101",
+            is_rare=True,
             title="COCO 101-point",
             short="COCO",
             formula="the mean of the envelope at recall 0, 0.01, …, 1",
@@ -210,6 +213,7 @@ CONVENTIONS = {
         ),
         Convention(
             key="trapezoid",
+            is_rare=True,
             title="Trapezoid area",
             short="Trapezoid",
             formula="the area under straight lines between the points",

@@ -88,8 +88,8 @@ def cross_validated(series: Series, rule: Rule) -> Series | None:
         seen = tp + fp > previous(tp + fp)  # a score that only this fold has is no candidate
         curve = CountCurve(merit[ends][seen], tp=tp[seen], fp=fp[seen], total_positives=tp[-1] + unscored * share)
         targets = rule.targets
-        if rule.key == "budget":  # fewer rows get a smaller budget
-            targets = (targets[0] * share,)
+        if rule.key in ("budget", "each"):  # fewer rows get a smaller budget
+            targets = (targets[0] * share, *targets[1:])
         threshold = RULES[rule.key].choose(curve, *targets).point.threshold
         flagged += held * (merit >= threshold)
     if series.counted:  # each row is split into its flagged part and the rest

@@ -19,6 +19,7 @@ class Option(StrEnum):
     BY = "by"
     CAMERAS = "cameras"
     CHOOSE_ON = "choose-on"
+    CHUNK_MAP = "chunk-map"
     CHUNK_SEPARATOR = "chunk-separator"
     CLASS_MAP = "class-map"
     CLASS_SHIFT = "class-shift"
@@ -83,6 +84,7 @@ _ARGUMENTS = {
     Option.AS_IS: "as_is",
     Option.BOXES: "boxes",
     Option.CAMERAS: "cameras",
+    Option.CHUNK_MAP: "chunk_map",
     Option.CHUNK_SEPARATOR: "chunk_separator",
     Option.CLASS_MAP: "class_map",
     Option.CLASS_SHIFT: "class_shift",
@@ -95,6 +97,7 @@ _ARGUMENTS = {
     Option.IMAGES: "images",
     Option.JOIN_IMAGES: "join_images",
     Option.MAX_DETECTIONS: "max_detections",
+    Option.METADATA: "metadata",
     Option.NAMES: "names",
     Option.POSITIVE: "pos_label",
     Option.RANK_BY: "rank_by",

@@ -104,6 +104,17 @@ def within_budget(curve: CountCurve, alerts: float) -> Choice:
     return _choose(curve, np.where(allowed, tp, -1), shortfall)
 
 
+def within_share(curve: CountCurve, share: float) -> Choice:
+    """The most positives found with alerts on at most this share of the rows."""
+    tp, fp = _counts(curve)
+    return within_budget(curve, share * (tp[-1] + fp[-1]))
+
+
+def within_each(curve: CountCurve, alerts: float, segments: float) -> Choice:
+    """The most positives found with this many alerts for each segment, such as a month, on average."""
+    return within_budget(curve, alerts * segments)
+
+
 def lowest_cost(curve: CountCurve, false_alarm: float, miss: float) -> Choice:
     """The lowest total cost, given that of one false alarm and that of one miss."""
     tp, fp = _counts(curve)
@@ -161,6 +172,10 @@ RULES = {
     "precision": _Way("Required precision", at_precision, "the most recall with a precision of at least {:.10g}"),
     "recall": _Way("Required recall", at_recall, "the most precision with a recall of at least {:.10g}"),
     "budget": _Way("Budget of alerts", within_budget, "the most positives, where the budget of alerts is {:,.0f}"),
+    "share": _Way("Alerts as a share", within_share, "the most positives, with alerts on at most {:.2%} of the rows"),
+    "each": _Way(
+        "Alerts for each segment", within_each, "the most positives, with {:,.0f} alerts in each of {:g} segments"
+    ),
     "cost": _Way("Lowest cost", lowest_cost, "the lowest cost, at {:,.10g} for a false alarm and {:,.10g} for a miss"),
 }
 
@@ -177,7 +192,7 @@ def rule_of(
     beta: float | None = None,
     precision: float | None = None,
     recall: float | None = None,
-    alerts: float | None = None,
+    alerts: float | str | None = None,
     costs: Sequence[float] | None = None,
 ) -> Rule:
     """The rule for the one target that is given, which is checked. Without any, the best F1."""
@@ -188,12 +203,26 @@ def rule_of(
     if not given:
         given = {"f": 1}
     ((key, target),) = given.items()
+    if key == "budget" and isinstance(target, str):
+        return _budget_of(target)
     values = tuple(as_float(value, RULES[key].title) for value in np.ravel(target))
     low, high, wanted = _RANGES[key]
     expected = 2 if key == "cost" else 1
     if len(values) != expected or not all(low <= value <= high for value in values):
         raise InputError(f"{wanted}; got {quoted(target)}.")
     return Rule(key, values)
+
+
+def _budget_of(text: str) -> Rule:
+    """The rule for a budget that is written as a count, or as a percentage of the rows."""
+    is_share = text.strip().endswith("%")
+    try:
+        value = float(text.strip().removesuffix("%"))
+    except ValueError:
+        value = -1
+    if not 0 <= value <= (100 if is_share else 1e300):
+        raise InputError(f"{_RANGES['budget'][2]}, or a share such as 2%; got {quoted(text)}.")
+    return Rule("share", (value / 100,)) if is_share else Rule("budget", (value,))
 
 
 _RANGES = {

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
+import numpy as np
+
 from ..core.doubts import AsIs
 from ..core.errors import InputError, check_choice, spelled
 from ..core.limits import MOST_MODELS
@@ -20,6 +22,7 @@ from .join.metadata import with_metadata
 from .loading import Names, read_detection_data, read_metadata, read_sigmas
 from .match_tables import matches_table, per_image_table
 from .options import DetectionOptions
+from .protocols import sides_of
 from .scope import Scope, as_texts, in_scope, merge_entries
 from .summary.base import DetectionSettings
 from .summary.comparison import DetectorComparison
@@ -167,7 +170,8 @@ def evaluate_detections(
     """
     one_iou = 0.5 if iou is None else iou
     settings = DetectionSettings(protocol or "", one_iou, only_that_iou=iou is not None, max_detections=max_detections)
-    settings = replace(settings, by=by or "", sizes=tuple(() if sizes is None else sizes), cross_validate=not as_is)
+    sides = () if sizes is None else sides_of(",".join(map(str, np.ravel(sizes).tolist())))
+    settings = replace(settings, by=str(by or ""), sizes=sides, cross_validate=not as_is)
     policy = policy_of(at, (beta, precision, recall, alerts, costs), per_class, as_texts(choose_on))
     settings = settings.under(policy)
     settings.check()

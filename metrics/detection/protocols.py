@@ -45,7 +45,8 @@ def size_ranges(sides: Sequence[float]) -> tuple[SizeRange, ...]:
     """Return the ranges that these sides in pixels divide objects into, as 32 and 96 do for COCO."""
     edges = [0.0, *(as_float(side, "A size") for side in sides), math.inf]
     if not 0 < len(sides) <= MOST_SIZES or not all(low < high for low, high in pairwise(edges)) or edges[-2] > 1e9:
-        raise InputError(f"Sizes are up to {MOST_SIZES} rising sides in pixels, as in 16,32; got {quoted(sides)}.")
+        given = quoted(",".join(f"{side:g}" for side in edges[1:-1]))
+        raise InputError(f"Sizes are up to {MOST_SIZES} rising sides in pixels, as in 16,32; got {given}.")
     ranges = []
     for low, high in pairwise(edges):
         if high == math.inf:

@@ -30,6 +30,8 @@ _WEIGHTS_AT_ONCE = 1 << 19
 
 FEWEST_FOR_A_CLASS = 5
 """Images or other units with its objects, for a class to be called better or worse."""
+_VANISHED = 10
+"""A class that the baseline reports this often, and another detector never, has not gone by chance."""
 AT_THIS_SIZE = "for test sets of this size"
 LARGER_SETS = "A far larger set can score lower, since a class with few objects flatters mAP."
 """What an interval covers and what it does not, to be said wherever one is shown."""
@@ -190,6 +192,8 @@ class ClassSpread(NamedTuple):
     """(models, models, classes): the standard error of each difference."""
     units: Array
     """For each class, how many images or other units have its objects."""
+    detections: Array
+    """(models, classes): how many detections each has."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -223,12 +227,19 @@ class Resamples(Comparison):
             if units >= FEWEST_FOR_A_CLASS:
                 margin = _student(z, units - 1) * float(classes.errors[own, other, position])
                 obstacle = ""
+            low = float(np.maximum(gap - margin, -1))
+            high = float(np.minimum(gap + margin, 1))
+            if gap < 0 and not classes.detections[own, position] and classes.detections[other, position] >= _VANISHED:
+                # Its AP is 0 on any images at all, so it is worse however rare the class is.
+                low = float(np.nan_to_num(low, nan=-1))
+                high = float(np.fmin(high, -1e-9))
+                obstacle = ""
             differences[classes.names[position]] = Difference(
                 name=name,
                 baseline=baseline,
                 value=gap,
-                low=float(np.maximum(gap - margin, -1)),
-                high=float(np.minimum(gap + margin, 1)),
+                low=low,
+                high=high,
                 obstacle=obstacle,
                 identical=abs(gap) + margin <= 1e-12,
                 measure=f"the AP of {quoted(classes.names[position])}",
@@ -292,8 +303,9 @@ def _stretched(weighted_map: WeightedMap, batches: Iterable[Array]) -> tuple[Arr
     covariance = products / len(draws) - means[:, None] * means
     variance = np.einsum("aac->ac", covariance)
     errors = np.sqrt((variance[:, None] + variance - 2 * covariance).clip(0))
+    detections = [[len(matches.detection_images) for matches in classes] for classes in weighted_map.models]
     names = [matches.name for matches in weighted_map.models[0]]
-    return draws, ClassSpread(names, aps=measured, errors=errors, units=image_counts)
+    return draws, ClassSpread(names, aps=measured, errors=errors, units=image_counts, detections=np.array(detections))
 
 
 @memoize(keep=3)
@@ -312,7 +324,7 @@ def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPL
     else:
         draws = np.full((resamples, len(maps)), np.nan)
         nothing = np.zeros((len(maps), 0))
-        classes = ClassSpread([], aps=nothing, errors=nothing, units=nothing[0])
+        classes = ClassSpread([], aps=nothing, errors=nothing, units=nothing[0], detections=nothing)
     each = f"value of {quoted(first.metadata.unit)}" if first.metadata.unit else "picture"
     optimism = draws.mean(axis=0) - maps
     return Resamples(

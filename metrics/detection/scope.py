@@ -178,6 +178,9 @@ def _renames(scope: Scope, known: Sequence[str]) -> dict[str, str | None]:
         for name in listed_classes(old, known):
             if renames.setdefault(name, new.strip()) != new.strip():
                 raise InputError(f"The class {quoted(name)} is in two merges. Keep it in one.")
+    renames = {
+        new: new for new in renames.values() if new and new in known
+    } | renames  # a class takes in those named for it
     for text in scope.ignore:
         merged = [old for old, new in renames.items() if new == text]
         renames |= dict.fromkeys(merged or [_class_named(text, known)])

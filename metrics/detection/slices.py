@@ -14,16 +14,19 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.cancellation import checkpoint
 from ..core.columns import UserColumn
+from ..core.compare import Comparison
 from ..core.errors import InputError, quoted
 from ..core.memo import memoize
 from ..core.text import threshold_text
-from ..scores.segments import EMPTY, as_numbers, has_order, segments
 from ..scores.selection import Condition
+from ..tables.periods import SIDES, NewestVerdict, periods_of
+from ..tables.segments import EMPTY, as_numbers, has_order, segments
 from .data import Correction, DetectionData, Detectors, ImageMetadata
 from .evaluation import DetectionResult, evaluate
 from .join.coverage import only_images
 from .matching import match
 from .protocols import Protocol
+from .resampling import resampled
 
 MOST_SLICES = 200
 FEWEST_OBJECTS = 10
@@ -80,6 +83,35 @@ def slices(data: DetectionData, protocol: Protocol, column: str) -> list[Slice]:
         Slice(name, int(keep.sum()), evaluate(only_images(data, keep), protocol))
         for name, keep in slice_masks(data, column).items()
     ]
+
+
+@memoize(keep=1)
+def newest_verdicts(data: DetectionData, job: tuple[Protocol, str]) -> list[NewestVerdict]:
+    """Return the verdict on the newest period, if the column holds dates. ``job`` is a protocol and that column.
+
+    Only the classes that both sides have are scored, since mAP would otherwise follow the mix of classes.
+    """
+    protocol, column = job
+    periods = periods_of(data.metadata.columns.whole[column])
+    if periods is None:
+        return []
+    sides = [only_images(data, keep) for keep in (periods.newest, periods.earlier)]
+    shared = np.intersect1d(sides[0].truth.label, sides[1].truth.label)
+    resamples = []
+    for side in sides:
+        truth = side.truth.take(np.flatnonzero(np.isin(side.truth.label, shared)))
+        resamples.append(resampled(Detectors((replace(side, truth=truth),)), replace(protocol, sizes=False)))
+    newest, earlier = resamples
+    comparison = Comparison(
+        names=SIDES,
+        values=np.append(newest.values, earlier.values),
+        draws=np.hstack([newest.draws, earlier.draws[::-1]]),  # reversed, since both come from one seed
+        evidence=min(newest.evidence, earlier.evidence),
+        unit=newest.unit,
+        paired=False,
+        measure=f"{newest.measure} over the classes that both have",
+    )
+    return [NewestVerdict(data.name, periods.name, comparison)]
 
 
 class SliceGap(NamedTuple):

@@ -62,8 +62,8 @@ class Policy:
 def policy_of(at: float | None, targets: Sequence[Any], per_class: bool, choose_on: tuple[str, ...]) -> Policy | None:
     """Return the policy that a user's options make, or None if they ask for none. ``targets`` are ``rule_of``'s."""
     has_rule = any(target is not None for target in targets)
-    if at is not None and has_rule:
-        raise InputError("Give a threshold or a rule, but not both.")
+    if at is not None and (has_rule or per_class):
+        raise InputError("Give one threshold, or have a rule choose for all classes or for each, but not both.")
     if at is not None and math.isnan(as_float(at, "The threshold")):
         raise InputError("The threshold must be a number, such as 0.25.")
     if at is None and not (has_rule or per_class or choose_on):

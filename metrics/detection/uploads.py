@@ -177,7 +177,8 @@ class _Upload:
 
     def with_metadata(self, data: DetectionData) -> DetectionData:
         """Return a detector's data with the columns of every table of metadata."""
-        for source, file in self.metadata:
+        latest_by_name = {file.name: (source, file) for source, file in self.metadata}
+        for source, file in latest_by_name.values():
             try:
                 data = with_metadata(data, *metadata_table(file, self.limits, self.files.encoding))
             except InputError as error:

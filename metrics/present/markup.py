@@ -185,7 +185,7 @@ def _passage(item: ResultItem) -> str:
     title = _optional("div", item.title, "title")
     text = ""
     if item.text:
-        text = f'<p class="ap-text" tabindex="0">{escape(item.text)}</p>'
+        text = f'<p class="{_classes("ap-text", whole=item.whole)}" tabindex="0">{escape(item.text)}</p>'
     classes = _classes(f"ap-passage ap-{item.kind}", beyond=item.faint)
     return f'<div class="{classes}">{_image(item.picture)}<div>{verdict} {about}{title}{text}</div></div>'
 

@@ -49,6 +49,8 @@ class TableBlock(NamedTuple):
     """The position of a row that stands out."""
     tall: bool = False
     """Whether it scrolls on a page."""
+    headline: str = ""
+    """The title of the column or the row that a gate's floor is held against, if the table has it."""
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -126,6 +128,8 @@ class ResultItem(NamedTuple):
     text: str = ""
     picture: str = ""
     faint: bool = False
+    whole: bool = False
+    """Whether all of its text is shown at once."""
 
 
 class RankedResults(NamedTuple):
@@ -379,7 +383,9 @@ class CombinedSummary(Summary):
         return {key: value for part in self.parts for key, value in part.numbers().items()}
 
     def brief(self) -> Iterator[Block]:
-        return (block for part in self.parts for block in part.brief())
+        """Each part's, but those with a verdict on a comparison first."""
+        verdicts_first = sorted(self.parts, key=lambda part: not part.differences())
+        return (block for part in verdicts_first for block in part.brief())
 
     def full(self) -> Iterator[Block]:
         return (block for part in self.parts for block in part.full())

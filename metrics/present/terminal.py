@@ -11,12 +11,12 @@ from .escaping import printable
 from .summary import Block, Paragraph, Summary, TableBlock, flattened
 
 
-def _plain(value: Json) -> Json:
+def plain(value: Json) -> Json:
     """With null for NaN and the infinities, which JSON lacks."""
     if isinstance(value, dict):
-        return {key: _plain(inner) for key, inner in value.items()}
+        return {key: plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(inner) for inner in value]
+        return [plain(inner) for inner in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value
@@ -24,7 +24,7 @@ def _plain(value: Json) -> Json:
 
 def as_json(summary: Summary, notes: list[str]) -> str:
     """The summary's numbers, and the notes."""
-    return json.dumps(_plain(summary.numbers() | {"notes": notes}), indent=2)
+    return json.dumps(plain(summary.numbers() | {"notes": notes}), indent=2)
 
 
 def _width(text: str) -> int:
@@ -46,6 +46,19 @@ def _table(cells: list[list[str]]) -> Iterator[str]:
     yield ""
 
 
+def with_headline_marked(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks, with a mark on the column or the row that a gate's floor is held against."""
+    for block in flattened(blocks):
+        if isinstance(block, TableBlock) and block.headline:
+            header, *rows = block.cells
+            marked = {block.headline: f"{block.headline} (gate)"}
+            header = [marked.get(title, title) for title in header]
+            rows = [[marked.get(first, first), *rest] for first, *rest in rows]
+            yield block._replace(content=[dict(zip(header, row, strict=True)) for row in rows])
+        else:
+            yield block
+
+
 def as_text(blocks: Iterable[Block], notes: Iterable[str]) -> str:
     """The sentences and tables among the blocks, and then the notes."""
     lines: list[str] = []
@@ -65,13 +78,14 @@ def _inert(text: str) -> str:
     return re.sub(r"(?<!\w)@", "@\u2060", text)
 
 
-def as_markdown(summary: Summary, notes: list[str], verdict: str = "") -> str:
+def as_markdown(heading: tuple[str, str], blocks: Iterable[Block], notes: list[str], verdict: str = "") -> str:
     """For a pull request's summary."""
-    title, subject = summary.heading()
-    parts = [f"### {_inert(title)}", _inert(subject)]
+    title, subject = heading
+    parts = [f"### {_inert(title)}"]
     if verdict:
         parts.append(f"**{_inert(verdict)}**")
-    for block in flattened(summary.brief()):
+    parts.append(_inert(subject))
+    for block in flattened(blocks):
         if isinstance(block, TableBlock):
             header, *rows = (list(map(_inert, row)) for row in block.cells)
             sides = [":--", *["--:"] * (len(header) - 1)]

@@ -1,10 +1,13 @@
 """The Python entry points for retrieval."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
+import polars as pl
 from numpy.typing import ArrayLike
 
 from ..core.arrays import numbers, shaped
@@ -13,15 +16,23 @@ from ..core.errors import Fix, InputError, listing, spelled
 from ..core.indexes import check_indexes
 from ..core.text import ap_text
 from ..present.result import ResultSource
+from ..present.summary import Summary
+from ..tables.table import Table
 from .embeddings import Embeddings, Vectors
 from .evaluation import DEFAULT_K, RetrievalResult, RetrievalSettings, check_cuts, evaluate
 from .hits import Rankings, RelevanceRules, RetrievalData
 from .ids import holds_sets, lists_of_ids
+from .judging import Question, to_judge_table
 from .lists import as_list, label_lists
-from .options import RunOptions
-from .read.layouts import judged_runs, table_of
+from .measures import cuts_of
+from .options import ChunkMap, RunOptions
+from .read.extras import chunk_map_of, filled_in, query_columns_of
+from .read.layouts import judged_runs, plain_table, table_of
+from .read.pairs import PairColumns
 from .settling import with_options
+from .summary.comparison import RetrievalComparison
 from .summary.overview import RetrievalSummary
+from .summary.segments import QuerySegments
 
 
 def evaluate_lists(
@@ -33,6 +44,10 @@ def evaluate_lists(
     convention: str = "trec",
     skip_empty: bool = False,
     chunk_separator: str | None = None,
+    chunk_map: object = None,
+    drop_repeats: bool = False,
+    baseline: object = None,
+    measure: str = "map",
     as_is: bool = False,
 ) -> RetrievalResult:
     """Compute retrieval measures for lists of retrieved classes or ids.
@@ -55,6 +70,14 @@ def evaluate_lists(
         Leave out the queries that have nothing relevant. Otherwise they score 0.
     chunk_separator : str, optional
         What separates a document's id from its chunk's. Each document then counts once, at its best chunk.
+    chunk_map : path, DataFrame or dict, optional
+        Each chunk's document, where its id does not say.
+    drop_repeats : bool, default=False
+        Count a document that repeats in a ranking once, at its best rank.
+    baseline : optional
+        Other predictions for the same queries, to compare with.
+    measure : str, default="map"
+        The measure of that comparison, such as ``"ndcg@10"``.
     as_is : bool, default=False
         Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
 
@@ -74,10 +97,21 @@ def evaluate_lists(
     settings = RetrievalSettings(convention, skip_empty=skip_empty)
     inputs = {"predictions": predictions, "labels": labels, "relevant": relevant}
     check_indexes(inputs, as_is, lambda **inputs: _headline(_lists(**inputs), settings))
-    lists = _lists(predictions, labels, relevant)
-    options = RunOptions(None, chunk_separator, AsIs(as_is))
-    rankings = _read_or_ask(lambda options: lists, options, settings)
-    return _evaluate(rankings, k, settings)
+    options = RunOptions(None, chunk_separator, AsIs(as_is), _chunk_map(chunk_map), drop_repeats)
+
+    def read(given: object) -> Rankings:
+        lists = _lists(given, labels, relevant)
+        return _read_or_ask(lambda options: lists, options, settings)
+
+    return _evaluate(read(predictions), k, settings, None if baseline is None else read(baseline), measure)
+
+
+def _chunk_map(given: object) -> ChunkMap | None:
+    if given is None:
+        return None
+    if isinstance(given, Mapping):
+        given = pl.DataFrame({"chunk": list(map(str, given)), "document": list(map(str, given.values()))})
+    return chunk_map_of(plain_table(given, "chunk_map"))
 
 
 def _lists(predictions: object, labels: object, relevant: ArrayLike | None) -> Rankings:
@@ -117,8 +151,15 @@ def evaluate_run(
     skip_missing: bool = False,
     skip_empty: bool = False,
     exclude_self: bool = False,
+    judged_only: bool = False,
+    queries: object = None,
+    by: str | None = None,
     rank_by: str | None = None,
     chunk_separator: str | None = None,
+    chunk_map: object = None,
+    drop_repeats: bool = False,
+    baseline: object = None,
+    measure: str = "map",
     as_is: bool = False,
 ) -> RetrievalResult:
     """Compute retrieval measures for a run and its relevance judgments.
@@ -143,27 +184,43 @@ def evaluate_run(
         Leave out the queries that have nothing relevant. Otherwise they score 0.
     exclude_self : bool, default=False
         Take out the document whose id is the query's before counting.
+    judged_only : bool, default=False
+        Take the unjudged results out of the ranking, as trec_eval's ``-J`` does.
+    queries : path or DataFrame, optional
+        A table of the queries, with their ids and the column ``by``.
+    by : str, optional
+        The column whose segments are each scored too.
     rank_by : {"score", "distance", "rank"}, optional
         What orders the run. By default, this is worked out from its columns.
     chunk_separator : str, optional
         What separates a document's id from its chunk's. Each document then counts once, at its best chunk.
+    chunk_map : path, DataFrame or dict, optional
+        Each chunk's document, where its id does not say.
+    drop_repeats : bool, default=False
+        Count a document that repeats in a ranking once, at its best rank.
+    baseline : optional
+        Another run, in any of the same forms, to compare with.
+    measure : str, default="map"
+        The measure of that comparison, such as ``"ndcg@10"``.
     as_is : bool, default=False
         Take input that has two readings as it stands, instead of raising an ``InputError`` that lists them.
 
     Returns
     -------
     RetrievalResult
-        With ``mean`` (a dict), ``per_query`` (a DataFrame) and ``notes``.
+        With ``mean`` (a dict), ``per_query`` and ``to_judge`` (DataFrames), ``notes``, and any ``comparison`` and
+        ``groups``.
 
     Examples
     --------
     >>> evaluate_run({"q": {"a": 0.9, "b": 0.5}}, {"q": {"b": 1}}).mean["map"]
     0.5
     """
-    run_table = table_of(run, "run")
     qrels_table = table_of(qrels, "qrels")
+    if isinstance(qrels_table, Table):
+        qrels_table = filled_in(qrels_table)
 
-    def read(options: RunOptions) -> Rankings:
+    def read(run_table: Table | PairColumns, options: RunOptions) -> Rankings:
         rankings, *others = judged_runs([run_table], qrels_table, lambda name: options)
         if others:
             systems = listing(one.name for one in (rankings, *others))
@@ -172,12 +229,21 @@ def evaluate_run(
 
     settings = RetrievalSettings(
         convention,
-        rules=RelevanceRules(min_grade, junk_grade, exclude_self),
+        rules=RelevanceRules(min_grade, junk_grade, exclude_self, judged_only),
         skip_missing=skip_missing,
         skip_empty=skip_empty,
     )
-    options = RunOptions(rank_by, chunk_separator, AsIs(as_is))
-    return _evaluate(_read_or_ask(read, options, settings), k, settings)
+    options = RunOptions(rank_by, chunk_separator, AsIs(as_is), _chunk_map(chunk_map), drop_repeats)
+    rankings = _read_or_ask(partial(read, table_of(run, "run")), options, settings)
+    other = None
+    if baseline is not None:
+        other = _read_or_ask(partial(read, table_of(baseline, "baseline")), options, settings)
+    result = _evaluate(rankings, k, settings, other, measure)
+    if by is None:
+        return result
+    columns = pl.DataFrame() if queries is None else query_columns_of(plain_table(queries, "queries"))
+    by_segment = QuerySegments(rankings, replace(settings, cuts=check_cuts(k)), query_columns=columns, by=by)
+    return replace(result, groups=by_segment.numbers()["groups"])
 
 
 def evaluate_embeddings(
@@ -269,18 +335,43 @@ def _app_query(rankings: Rankings, settings: RetrievalSettings) -> dict[str, obj
     return query
 
 
-def _evaluate(rankings: Rankings, k: int | Iterable[int], settings: RetrievalSettings) -> RetrievalResult:
+def _evaluate(
+    rankings: Rankings,
+    k: int | Iterable[int],
+    settings: RetrievalSettings,
+    baseline: Rankings | None = None,
+    measure: str = "map",
+) -> RetrievalResult:
     """Evaluate the rankings at the cuts ``k``, and return the result with its notes spelled and its source."""
-    settings = replace(settings, cuts=check_cuts(k))
+    measure = measure.lower()
+    settings = replace(settings, cuts=check_cuts((*cuts_of(measure), *check_cuts(k))))
     result = evaluate(rankings, settings)
     notes = [spelled(note) for note in result.notes]
 
     report_settings = replace(settings, cuts=settings.cuts or DEFAULT_K, explained=True)
+    data = RetrievalData((rankings,), rankings.own_texts)
+    summary: Callable[[], Summary] = partial(RetrievalSummary, rankings, report_settings)
+    query = _app_query(rankings, settings)
+    comparison = []
+    if baseline is not None:
+        if baseline.name == rankings.name:
+            baseline = copy(baseline)
+            baseline.name = "The baseline"
+        data = RetrievalData((baseline, rankings), rankings.own_texts | baseline.own_texts)
+        summary = partial(RetrievalComparison, data, report_settings, measure=measure)
+        compared = RetrievalComparison(data, settings, measure=measure)
+        comparison = compared.numbers()["comparison"]
+        notes = [spelled(note) for note in compared.notes()]
+        query |= {"kind": "search", "measure": re.sub(r"@\d+", "@k", measure)}
+        for cut in cuts_of(measure):
+            query["k"] = min(cut, 1000)
+    question = Question(settings.rules, measure, data.runs[0].name)
     source = ResultSource(
         kind="runs",
-        data=RetrievalData((rankings,), rankings.own_texts),
-        summary=partial(RetrievalSummary, rankings, report_settings),
-        page="retrieval",
-        query=_app_query(rankings, settings),
+        data=data,
+        summary=summary,
+        page="retrieval" if baseline is None else "compare",
+        query=query,
+        tables={"to_judge": partial(to_judge_table, data, question)},
     )
-    return replace(result, notes=notes, source=source)
+    return replace(result, notes=notes, source=source, comparison=comparison)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Array, Progress
+from ..core.arrays import Array, Json, Progress
 from ..core.errors import Fix, Note, Option, check_choice, check_whole, counted, listing
 from ..core.limits import MOST_K
 from ..core.memo import memoize
 from ..core.text import ap_text
-from ..present.result import Result
-from ..present.summary import Block, TableBlock
+from ..present.result import Result, source_of
+from ..present.summary import Block, Paragraph, TableBlock
 from . import measures
 from .hits import Hits, Rankings, RelevanceRules
 from .measures import CONVENTIONS
@@ -30,6 +30,10 @@ class RetrievalResult(Result):
         A row for each query that counts, and a column for each measure.
     notes : list of str
         What was skipped or assumed.
+    comparison : list of dict
+        With a ``baseline``: its ``difference``, ``interval``, ``outcome`` and ``verdict``.
+    groups : dict
+        With ``by``, for each segment of the queries: ``queries`` and ``mean``.
     source : ResultSource or None
         As in ``Result``.
     """
@@ -37,6 +41,13 @@ class RetrievalResult(Result):
     per_query: pd.DataFrame
     notes: list[str]
     _classes: list[str] | None = field(default=None, repr=False)
+    comparison: list[dict[str, Json]] = field(default_factory=list)
+    groups: dict[str, Json] = field(default_factory=dict)
+
+    @property
+    def to_judge(self) -> pd.DataFrame:
+        """For a run, the unjudged pairs that could move the measure most, or its difference from any baseline's."""
+        return source_of(self).tables["to_judge"]()
 
     @cached_property
     def mean(self) -> dict[str, float]:
@@ -61,6 +72,7 @@ class RetrievalResult(Result):
         return self.mean
 
     def _blocks(self) -> Iterator[Block]:
+        yield from (Paragraph(gap["verdict"]) for gap in self.comparison)
         mean = f"Mean of {counted(len(self.per_query), 'query', 'queries')}"
         yield TableBlock("measures", [{"Measure": name, mean: ap_text(value)} for name, value in self.mean.items()])
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,8 @@ class RelevanceRules:
     min_grade: float = 1
     junk_grade: float | None = None
     exclude_self: bool = False
+    judged_only: bool = False
+    """Whether unjudged results are taken out of the ranking, as by trec_eval's -J."""
 
     def __post_init__(self) -> None:
         for name, grade in (("minimum", self.min_grade), ("junk", self.junk_grade or 0)):
@@ -57,6 +60,8 @@ class Hits:
     """The gains as retrieved and in the ideal order. Without them every hit has gain 1."""
     first_class: Array | None = None
     """Where items have classes: that of each query's first result, or -1."""
+    bpref: Array | None = None
+    """For each query, where results can be unjudged. It needs the judged misses, which the hits alone do not show."""
 
     @cached_property
     def count(self) -> Array:
@@ -133,6 +138,8 @@ class Rankings(ABC):
     """The length of the longest ranking."""
     is_counted: bool = True
     """Whether each query's number of relevant items is known. If not, the hits in its list stand in for it."""
+    has_judgments: ClassVar[bool] = False
+    """Whether relevance comes from judgments, so that a result may be unjudged."""
 
     @property
     def missing(self) -> Array:
@@ -169,6 +176,10 @@ class RetrievalData:
     runs: tuple[Rankings, ...]
     texts: Texts = field(default_factory=Texts)
     image_store: ImageStore = field(default_factory=ImageStore)
+    query_columns: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """What else is known of the queries, as text. The first column has their ids."""
+    own_ids: Mapping[str, str] = field(default_factory=dict)
+    """For each number that stands for an id, the id as the files have it. A link never carries these."""
 
     @property
     def name(self) -> str:
@@ -182,3 +193,9 @@ class RetrievalData:
     def only(self, run: Rankings) -> RetrievalData:
         """One of the runs, with the texts of nothing that only the others have."""
         return replace(self, runs=(run,), texts=self.texts.of_only(run.queries, run.documents))
+
+    @memoize(keep=2)
+    def with_only_column(self, name: str) -> RetrievalData:
+        """The data with none of the queries' columns but this one, if there is such a column."""
+        ids, *others = self.query_columns.columns
+        return replace(self, query_columns=self.query_columns.select(ids, name) if name in others else pl.DataFrame())

@@ -7,6 +7,7 @@ from ..core.errors import Fix, Note, Option, quoted, with_ids
 
 _SAMPLE = 20_000
 _SEPARATORS = ("_chunk_", "-chunk-", "#", "::", ":", "|", "@", "/", "_", "-", ".", " ")
+_IF_CHUNKS = "If it retrieves chunks, add a chunk map: a table with the columns chunk and document."
 _AS_WRITTEN = "Take the ids as they are written"
 
 
@@ -102,7 +103,7 @@ def unlike_ids(run: str, qrels: str, retrieved: pl.Series, judged: pl.Series) ->
         f"{qrels} like {quoted(known[0])}: check that they are written alike."
     )
     if _look_unalike(found, known.head(_SAMPLE)):
-        note: Note = Doubt(fact, plain=_AS_WRITTEN)
+        note: Note = Doubt(f"{fact} {_IF_CHUNKS}", plain=_AS_WRITTEN)
     else:
-        note = Note(fact)
+        note = Note(fact, Fix("If it retrieves chunks, give a table of each chunk's document", Option.CHUNK_MAP))
     return [with_ids(note, "No retrieved document is judged.")]

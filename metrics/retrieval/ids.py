@@ -6,19 +6,20 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Json
-from ..core.errors import InputError, Note, counted, quoted, with_ids
+from ..core.doubts import Doubt
+from ..core.errors import InputError, counted, quoted, with_ids
 from .id_checks import unlike_ids
 from .lists import as_list, exact_key
-from .runs import Run
+from .runs import COUNT_ONCE, Run
 
 REPEAT = r" \(again, at \d+\)$"
 """What is added to an id that comes again in its list."""
 
 
 def ranked_pairs(name: str, queries: pl.Series, retrieved: pl.Series) -> tuple[pl.DataFrame, list[str]]:
-    """Rows of row, query, doc and rank, from a list of ids for each query; and a note on any repeats.
+    """Rows of row, query, doc and rank, from a list of ids for each query; and a doubt on any repeats.
 
-    An id that comes again keeps its place, and counts as a miss, as on Kaggle.
+    Until that is answered, an id that comes again keeps its place, and counts as a miss, as on Kaggle.
     """
     rows = pl.DataFrame({"query": queries, "doc": retrieved}).with_row_index("row").explode("doc").drop_nulls("doc")
     rows = rows.with_columns(rank=pl.int_range(1, pl.len() + 1).over("row"))
@@ -26,13 +27,16 @@ def ranked_pairs(name: str, queries: pl.Series, retrieved: pl.Series) -> tuple[p
     if not again.any():
         return rows, []
     _, query, doc, _ = rows.row(again.arg_true()[0])
-    note = (
-        f"{name} repeats {counted(int(again.sum()), 'id')} in a list, first {quoted(doc)} for query {quoted(query)}. "
-        "A repeat counts as a miss."
-    )
+    ids = counted(int(again.sum()), "id")
+    fact = f"{name} repeats {ids} in a list, first {quoted(doc)} for query {quoted(query)}."
+    doubt = Doubt(fact, COUNT_ONCE, plain="Count each repeat as a miss, as Kaggle does")
     renamed = pl.when(again).then(pl.format("{} (again, at {})", "doc", "rank")).otherwise("doc")
-    private_note = f"{name} repeats some ids. A repeat counts as a miss."
-    return rows.with_columns(doc=renamed), [with_ids(Note(note), private_note)]
+    return rows.with_columns(doc=renamed), [with_ids(doubt, f"{name} repeats some ids, which count as misses.")]
+
+
+def is_on_repeats(note: str) -> bool:
+    """Whether a note is the doubt that ``ranked_pairs`` raises."""
+    return isinstance(note, Doubt) and note.fixes[:1] == (COUNT_ONCE,)
 
 
 def id_lists(name: str, queries: list[str], retrieved: pl.Series, relevant: pl.Series) -> Run:

@@ -1,13 +1,13 @@
 """The six meanings of AP for a query, and the other measures. R is the number of relevant items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, listing, quoted
-from .hits import Gains, Hits
+from .hits import Gains, Hits, Rankings
 
 LEVELS = np.linspace(0, 1, 11)
 
@@ -29,6 +29,8 @@ class MapConvention:
     divisor: Callable[[Hits, int | None], Array]
     counts_all: bool = True
     """Whether it divides by all the relevant items, so that a short cut cannot reach 1."""
+    is_rare: bool = False
+    """Whether few tools use it, so that a verdict under another need not mention it."""
 
     def ap(self, hits: Hits, k: int | None = None) -> Array:
         """Each query's AP, of the whole ranking or of its top k. Its slow twin is in tests/retrieval/reference.py."""
@@ -85,6 +87,7 @@ CONVENTIONS = {
         ),
         MapConvention(
             key="oxford",
+            is_rare=True,
             title="Oxford",
             formula="as TREC, with each hit's precision averaged with that one rank earlier",
             used_by="the Oxford and Paris buildings benchmarks",
@@ -93,6 +96,7 @@ CONVENTIONS = {
         ),
         MapConvention(
             key="interpolated",
+            is_rare=True,
             title="Interpolated",
             formula="as TREC, with the best precision at each hit or later",
             used_by="VOC 2010+, applied to a ranking",
@@ -101,6 +105,7 @@ CONVENTIONS = {
         ),
         MapConvention(
             key="levels",
+            is_rare=True,
             title="Recall levels",
             formula=(
                 "the mean of the envelope over the distinct recall values in the list, 0 included when rank 1 misses"
@@ -115,6 +120,7 @@ CONVENTIONS = {
 _TITLES = {
     "map": "mAP",
     "mrr": "MRR",
+    "bpref": "bpref",
     "r_precision": "R-precision",
     "recall": "Recall",
     "hit_rate": "Hit rate",
@@ -129,7 +135,19 @@ def title(measure: str) -> str:
     return _TITLES[name] + at + cut.upper()
 
 
-KEYS = ("map", "map@k", "ndcg@k", "recall@k", "precision@k", "hit_rate@k", "mrr", "r_precision", "map@r")
+KEYS = (
+    "map",
+    "map@k",
+    "ndcg@k",
+    "recall@k",
+    "precision@k",
+    "hit_rate@k",
+    "mrr",
+    "mrr@k",
+    "r_precision",
+    "map@r",
+    "bpref",
+)
 
 
 def needs_count(measure: str) -> bool:
@@ -161,11 +179,12 @@ def ceiling(relevant: Array, k: int, convention: str) -> dict[str, Array]:
 def uncut(hits: Hits) -> dict[str, Array]:
     """The measures that take no cut and no convention."""
     top = hits.cut(hits.relevant)
-    return {
+    found = {
         "mrr": 1 / hits.first_rank,
         "r_precision": _ratio(top.count, hits.relevant),
         "map@r": _ratio(top.total(top.precision), hits.relevant),
     }
+    return found if hits.bpref is None else found | {"bpref": hits.bpref}
 
 
 def at(hits: Hits, k: int, convention: str) -> dict[str, Array]:
@@ -177,6 +196,7 @@ def at(hits: Hits, k: int, convention: str) -> dict[str, Array]:
         f"hit_rate@{k}": (top.count > 0).astype(float),
         f"precision@{k}": top.count / k,
         f"ndcg@{k}": _ndcg(top, k),
+        f"mrr@{k}": 1 / top.first_rank,
     }
 
 
@@ -203,3 +223,9 @@ def interpolated_precision(hits: Hits) -> Array:
     reached = needed <= hits.count[:, None]
     positions = np.where(reached, hits.start[:, None] + needed - 1, -1)
     return np.append(hits.envelope, 0)[positions]  # a level that is never reached takes the 0 at the end
+
+
+def check_defined(measure: str, runs: Iterable[Rankings]) -> None:
+    """Refuse a measure that some of these rankings do not have."""
+    if measure == "bpref" and not all(run.has_judgments for run in runs):
+        raise InputError("bpref is for a run with judgments. Here every result is right or wrong, so use mAP.")

@@ -21,6 +21,8 @@ def pack_retrieval(writer: PayloadWriter, data: RetrievalData) -> Json:
     parts = [_pack_rankings(writer, run) for run in data.runs]
     if data.texts:
         parts[0]["texts"] = [_pack_texts(writer, data.texts.queries), _pack_texts(writer, data.texts.documents)]
+    if data.query_columns.width:
+        parts[0]["query_columns"] = {column.name: writer.column(column.fill_null("")) for column in data.query_columns}
     return parts
 
 
@@ -29,7 +31,7 @@ def link_format(data: RetrievalData) -> int:
 
     An earlier release would pass over cameras, or over a lack of counts, and so give another number.
     """
-    if not all(run.is_counted for run in data.runs):
+    if data.query_columns.width or not all(run.is_counted for run in data.runs):
         return 3
     vectors = [run for run in data.runs if isinstance(run, Embeddings)]
     if len(vectors) > 1 or any(run.cameras is not None for run in vectors):
@@ -42,7 +44,9 @@ def unpack_retrieval(reader: PayloadReader, parts: Json) -> RetrievalData:
     runs = tuple(_unpack_rankings(reader, part) for part in parts)
     require(len({run.name for run in runs}) == len(runs))
     sides = [_unpack_texts(reader, positions) for positions in parts[0].get("texts", ())]
-    return RetrievalData(runs, Texts(*sides))
+    columns = {name: reader.text(position) for name, position in typed(parts[0].get("query_columns", {}), dict).items()}
+    require(len({len(column) for column in columns.values()}) <= 1 and len(columns) in (0, 2))
+    return RetrievalData(runs, Texts(*sides), query_columns=pl.DataFrame(columns))
 
 
 def _pack_texts(writer: PayloadWriter, rows: pl.DataFrame) -> Json:

@@ -16,7 +16,7 @@ _FEWER = 0.1
 """A smaller gap between two runs' judged shares is usual among runs that were all judged."""
 
 
-def _judged_share(run: Run, rules: RelevanceRules, k: int) -> float:
+def judged_share(run: Run, rules: RelevanceRules, k: int) -> float:
     """The mean share of each query's top k that has a grade."""
     shares = run.judged(rules, k)
     return 0 if np.isnan(shares).all() else float(np.nanmean(shares))
@@ -26,13 +26,13 @@ def _pooled_depth(run: Run, rules: RelevanceRules) -> int | None:
     """The depth to which the judges saw this run. Judgments that list only what is relevant show no such thing."""
     if not (run.qrels["value"] < rules.min_grade).any():
         return None
-    return next((k for k in _DEPTHS if _judged_share(run, rules, k) >= _POOLED), None)
+    return next((k for k in _DEPTHS if judged_share(run, rules, k) >= _POOLED), None)
 
 
 def unfair_depth(ahead: Run, behind: Run, rules: RelevanceRules) -> int | None:
     """The depth to which the judges saw the leading run, if they saw much less of the other."""
     depth = _pooled_depth(ahead, rules)
-    if depth is None or _judged_share(ahead, rules, depth) - _judged_share(behind, rules, depth) < _FEWER:
+    if depth is None or judged_share(ahead, rules, depth) - judged_share(behind, rules, depth) < _FEWER:
         return None
     return depth
 
@@ -48,8 +48,8 @@ def at_best(ahead: Run, behind: Run, rules: RelevanceRules, depth: int) -> tuple
 
 def unfairness(ahead: Run, behind: Run, rules: RelevanceRules, depth: int) -> str:
     """Why the lead may be unfair, in words that follow 'but'."""
-    most = percent_text(_judged_share(ahead, rules, depth))
-    least = percent_text(_judged_share(behind, rules, depth))
+    most = percent_text(judged_share(ahead, rules, depth))
+    least = percent_text(judged_share(behind, rules, depth))
     return (
         f"{most} of the top {depth} are judged for {ahead.name} and only {least} for {behind.name}, "
         "whose unjudged results could close that gap"

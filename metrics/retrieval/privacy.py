@@ -88,7 +88,14 @@ class Numbering:
     def retrieval_data(self, data: RetrievalData) -> RetrievalData:
         """The same data under the numbers, with the ids as the texts of any that had none."""
         given = Texts(self._rows(data.texts.queries, "id"), self._rows(data.texts.documents, "id"))
-        return replace(data, runs=tuple(map(self.rankings, data.runs)), texts=given | self.texts)
+        columns = data.query_columns
+        return replace(
+            data,
+            runs=tuple(map(self.rankings, data.runs)),
+            texts=given | self.texts,
+            query_columns=self._rows(columns, columns.columns[0]) if columns.width else columns,
+            own_ids={number: text for text, number in self.numbers.items()},
+        )
 
 
 def _without_ids(note: str) -> str:

@@ -96,6 +96,12 @@ class ResultContent:
             picture=self._picture(name, label),
         )
 
+    def to_judge(self, doc: str) -> ResultItem:
+        """A document with all of its text, and no rank."""
+        (entry,) = self.texts.of_documents([doc])
+        picture = self._picture(doc, None)
+        return ResultItem("unjudged", "Result", doc, title=entry.title, text=entry.text, picture=picture, whole=True)
+
     def items(
         self,
         rows: pd.DataFrame,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from ..core.doubts import Doubt, doubts_among
 from ..core.errors import Fix, InputError, Note, Option, counted, listing, quoted, with_ids
 from ..core.memo import memoize
 from .hits import Gains, Hits, Rankings, RelevanceRules
-from .id_checks import documents_of, notes_on_spelling, unlike_ids
+from .id_checks import notes_on_spelling, unlike_ids
 from .texts import Texts
 
 _FIRST_ROWS = 20_000
+COUNT_ONCE = Fix("Count each document once, at its best rank", Option.DROP_REPEATS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,7 @@ class Run(Rankings):
     judged_by: str = ""
     """The name of the file of judgments."""
     texts: Texts = field(default_factory=Texts)
+    has_judgments: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         query = self.ranked["query"].to_numpy()
@@ -60,8 +63,8 @@ class Run(Rankings):
     def missing(self) -> Array:
         return self._lengths == 0
 
-    def _counting(self, ranked: pl.DataFrame, rules: RelevanceRules) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The ranking and the judgments without junk and self-matches."""
+    def counting(self, ranked: pl.DataFrame, rules: RelevanceRules) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The ranking and the judgments without junk and self-matches; and if so asked, without the unjudged."""
         qrels = self.qrels
         if rules.exclude_self:
             is_other = pl.col("doc") != pl.lit(pl.Series(self.queries)).gather(pl.col("query"))
@@ -71,18 +74,21 @@ class Run(Rankings):
             junk = pl.col("value") == rules.junk_grade
             ranked = ranked.join(qrels.filter(junk), on=["query", "doc"], how="anti", maintain_order="left")
             qrels = qrels.filter(~junk)
+        if rules.judged_only:  # to trec_eval, a grade below 0 means that nobody looked
+            graded = qrels.filter(pl.col("value") >= min(0, rules.min_grade))
+            ranked = ranked.join(graded, on=["query", "doc"], how="semi", maintain_order="left")
         return ranked, qrels.rename({"value": "grade"})
 
     def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
         """All the hits as one block. The slow twin is ``run_of`` in tests/retrieval/reference.py."""
-        ranked, qrels = self._counting(self.ranked, rules)
+        ranked, qrels = self.counting(self.ranked, rules)
         query = ranked["query"].to_numpy()
         ends = run_ends(query)
         first_row = np.zeros(len(self.queries), np.int64)
         first_row[query[ends]] = previous(ends + 1)
 
-        # The retrieved documents that are hits or have a gain, at their ranks.
-        useful = qrels.filter((pl.col("grade") > 0) | (pl.col("grade") >= rules.min_grade))
+        # The retrieved documents that are judged, at their ranks.
+        useful = qrels.filter(pl.col("grade") >= min(0, rules.min_grade))
         rows = _perhaps_among(ranked, useful)
         found = ranked[rows].with_columns(row=rows).join(useful, on=["query", "doc"]).sort("query", "row")
         query = found["query"].to_numpy().astype(np.int64)
@@ -96,21 +102,29 @@ class Run(Rankings):
         ideal_rank = np.arange(len(ideal)) - np.searchsorted(ideal_query, ideal_query) + 1
 
         is_hit = grade >= rules.min_grade
+        relevant = np.bincount(ideal_query[ideal_grade >= rules.min_grade], minlength=len(self.queries))
+        irrelevant = np.bincount(ideal_query, minlength=len(self.queries)) - relevant
+        gains = grade > 0
+        ideal_gains = ideal_grade > 0
         yield Hits(
             query=query[is_hit],
             rank=rank[is_hit],
-            relevant=np.bincount(ideal_query[ideal_grade >= rules.min_grade], minlength=len(self.queries)),
-            graded=(Gains(query, rank, grade.clip(0)), Gains(ideal_query, ideal_rank, ideal_grade.clip(0))),
+            relevant=relevant,
+            graded=(
+                Gains(query[gains], rank[gains], grade[gains]),
+                Gains(ideal_query[ideal_gains], ideal_rank[ideal_gains], ideal_grade[ideal_gains]),
+            ),
+            bpref=_bpref(query, is_hit, relevant=relevant, irrelevant=irrelevant),
         )
 
     def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
-        ranked, qrels = self._counting(self.ranked.filter(pl.col("query") == query), rules)
+        ranked, qrels = self.counting(self.ranked.filter(pl.col("query") == query), rules)
         rows = ranked.join(qrels, on=["query", "doc"], how="left", maintain_order="left")
         hit = (pl.col("grade") >= rules.min_grade).fill_null(False)
         return rows.select(item="doc", score="value", grade="grade", hit=hit).to_pandas()
 
     def unretrieved(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
-        ranked, qrels = self._counting(self.ranked.filter(pl.col("query") == query), rules)
+        ranked, qrels = self.counting(self.ranked.filter(pl.col("query") == query), rules)
         relevant = qrels.filter(pl.col("query") == query, pl.col("grade") >= rules.min_grade)
         lacking = relevant.join(ranked, on="doc", how="anti", maintain_order="left")
         return lacking.sort("grade", descending=True, maintain_order=True).select(item="doc", grade="grade").to_pandas()
@@ -126,7 +140,7 @@ class Run(Rankings):
     @memoize()
     def judged(self, rules: RelevanceRules, k: int) -> Array:
         """For each query, the share of its top k that has a grade; NaN without any result."""
-        ranked, qrels = self._counting(self.ranked, rules)
+        ranked, qrels = self.counting(self.ranked, replace(rules, judged_only=False))
         query = ranked["query"].to_numpy()
         ends = run_ends(query) + 1
         starts = previous(ends)
@@ -136,6 +150,18 @@ class Run(Rankings):
         graded_count = np.bincount(graded["query"].to_numpy(), minlength=len(self.queries))
         top_count = np.bincount(top["query"].to_numpy(), minlength=len(self.queries))
         return graded_count / np.where(top_count, top_count, np.nan)
+
+
+def _bpref(query: Array, is_hit: Array, *, relevant: Array, irrelevant: Array) -> Array:
+    """Each query's bpref, as trec_eval has it, from the judged results in order and each query's counts of judgments.
+
+    A hit loses a share of its credit for each judged miss above it.
+    """
+    misses_before = previous(np.cumsum(~is_hit))
+    misses_above = (misses_before - misses_before[np.searchsorted(query, query)])[is_hit]
+    query = query[is_hit]
+    lost = np.minimum(misses_above, relevant[query]) / np.minimum(relevant, irrelevant).clip(1)[query]
+    return np.bincount(query, 1 - lost, len(relevant)) / relevant.clip(1)
 
 
 def _hashes(rows: pl.DataFrame) -> Array:
@@ -214,20 +240,21 @@ def _in_rank_order(rows: pl.DataFrame, by_id: bool) -> pl.DataFrame:
     return rows.with_columns(rows["doc"].rechunk().gather(order))
 
 
-def judged_run(run: QueryDocuments, qrels: QueryDocuments) -> Run:
-    """The run in rank order, on the queries that are judged. Raises an error if a ranking repeats a document."""
+def judged_run(run: QueryDocuments, qrels: QueryDocuments, as_is: bool = False) -> Run:
+    """The run in rank order, on the queries that are judged. A repeat is a doubt; or ``as_is``, a fault."""
     with ThreadPoolExecutor(1) as pool:  # neither holds the interpreter for long
         finding_repeats = pool.submit(_repeats, run.rows)
         result = _ranked(run, qrels)
     repeats = finding_repeats.result()
-    if len(repeats):
-        row = int(repeats[0])
-        query, doc, _ = run.rows.row(row)
-        raise InputError(
-            f"{run.where(row)}: document {quoted(doc)} appears a second time for query {quoted(query)}. "
-            "A ranking holds each document once, so remove the repeat."
-        )
-    return result
+    if not len(repeats):
+        return result
+    row = int(repeats[0])
+    query, doc, _ = run.rows.row(row)
+    fact = f"{run.where(row)}: document {quoted(doc)} appears a second time for query {quoted(query)}."
+    if as_is:
+        raise InputError(f"{fact} A ranking holds each document once.", COUNT_ONCE)
+    doubt = with_ids(Doubt(fact, COUNT_ONCE), f"{run.name} repeats some documents.")
+    return _ranked(replace(best_of_each(run), notes=(*run.notes, doubt)), qrels)
 
 
 def _ranked(run: QueryDocuments, qrels: QueryDocuments) -> Run:
@@ -286,12 +313,16 @@ def seems_reversed(name: str, ranked: pl.DataFrame, judged: pl.DataFrame) -> lis
     ]
 
 
-def best_chunks(run: QueryDocuments, separator: str) -> QueryDocuments:
-    """The run's documents, each with the score of its best chunk."""
-    rows = run.rows.with_columns(doc=documents_of(run.rows["doc"], separator))
-    best = rows.group_by("query", "doc", maintain_order=True).agg(pl.col("value").max())
+def best_of_each(run: QueryDocuments) -> QueryDocuments:
+    """The run with each document once for a query, at its best score."""
+    return replace(run, rows=run.rows.group_by("query", "doc", maintain_order=True).agg(pl.col("value").max()))
+
+
+def best_chunks(run: QueryDocuments, documents: pl.Series) -> QueryDocuments:
+    """The run's documents, each with the score of its best chunk. ``documents`` has that of each row."""
     note = f"In {run.name}, each document counts once, at its best chunk."
-    return replace(run, rows=best, notes=(*run.notes, note), texts=Texts(run.texts.queries))
+    by_document = replace(run, rows=run.rows.with_columns(doc=documents), texts=Texts(run.texts.queries))
+    return replace(best_of_each(by_document), notes=(*run.notes, note))
 
 
 def _float32_ties(ranked: pl.DataFrame, judged: pl.DataFrame) -> list[str]:

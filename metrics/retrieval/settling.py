@@ -6,8 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from .hits import Rankings
-from .id_checks import documents_of, unlike_ids
-from .ids import REPEAT
+from .id_checks import unlike_ids
+from .ids import REPEAT, is_on_repeats
 from .lists import UNCOUNTED, LabelLists
 from .options import RunOptions
 from .runs import Run
@@ -18,13 +18,13 @@ _AS_IF_COUNTED = (
 )
 
 
-def _by_document(run: Run, separator: str) -> Run:
-    """Lists of chunks' ids, by document. They have no scores, so a document's first chunk is its best."""
-    ranked = run.ranked.with_columns(doc=documents_of(run.ranked["doc"].str.replace(REPEAT, ""), separator))
+def _by_document(run: Run, options: RunOptions) -> Run:
+    """Lists of ids, with each document once. They have no scores, so a document's first place is its best."""
+    ranked = run.ranked.with_columns(doc=options.documents_of(run.ranked["doc"].str.replace(REPEAT, "")))
     ranked = ranked.filter(pl.struct("query", "doc").is_first_distinct())
     earlier = unlike_ids(run.name, run.name, retrieved=run.ranked["doc"], judged=run.qrels["doc"])
-    notes = [note for note in run.notes if note not in earlier]
-    notes.append(f"In {run.name}, each document counts once, at its best chunk.")
+    notes = [note for note in run.notes if note not in earlier and not is_on_repeats(note)]
+    notes.append(f"In {run.name}, each document counts once, at its best {'chunk' if options.has_chunks else 'rank'}.")
     notes += unlike_ids(run.name, run.name, retrieved=ranked["doc"], judged=run.qrels["doc"])
     return replace(run, ranked=ranked, notes=tuple(notes))
 
@@ -34,8 +34,8 @@ def with_options(rankings: Rankings, options: RunOptions) -> Rankings:
     if isinstance(rankings, LabelLists) and not rankings.is_counted and options.as_is.everything:
         notes = tuple(_AS_IF_COUNTED if note == UNCOUNTED else note for note in rankings.notes)
         rankings = replace(rankings, is_counted=True, notes=notes)
-    if isinstance(rankings, Run) and not rankings.judged_by and options.chunk_separator:
-        rankings = _by_document(rankings, options.chunk_separator)
+    if isinstance(rankings, Run) and not rankings.judged_by and (options.has_chunks or options.drop_repeats):
+        rankings = _by_document(rankings, options)
     settled = copy(rankings)
     settled.notes = options.as_is.waive(settled.notes)
     return settled

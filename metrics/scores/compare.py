@@ -50,11 +50,12 @@ def _compared(scores: Scores, how: Resampling) -> dict[str, Comparison]:
         )
         for index, (key, convention) in enumerate(CONVENTIONS.items())
     }
-    titled = {CONVENTIONS[key].short: comparison for key, comparison in each.items()}
+    titled = {CONVENTIONS[key].short: comparison for key, comparison in each.items() if not CONVENTIONS[key].is_rare}
     return {key: replace(comparison, alternatives=titled) for key, comparison in each.items()}
 
 
 def model_remark(scores: Scores, counting: Counting) -> str | None:
     """A remark if the conventions disagree on which model is best."""
     aps = {series.name: series.every_ap(counting) for series in scores.series}
-    return winner_remark({c.short: {name: aps[name][key] for name in aps} for key, c in CONVENTIONS.items()})
+    usual = [convention for convention in CONVENTIONS.values() if not convention.is_rare]
+    return winner_remark({one.short: {name: aps[name][one.key] for name in aps} for one in usual})

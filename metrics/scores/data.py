@@ -18,7 +18,7 @@ from ..core.labels import label_key
 from ..core.memo import memoize
 from ..core.series import Series
 from ..core.text import ap_text
-from .segments import SegmentOrder, has_order, segments
+from ..tables.segments import SegmentOrder, has_order, segments
 
 AVERAGES = ("macro", "weighted", "micro")
 

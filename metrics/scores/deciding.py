@@ -83,6 +83,8 @@ def _rule_query(rule: Rule) -> dict[str, object]:
         query["alarm_cost"], query["miss_cost"] = rule.targets
     elif rule.key == "budget":
         query["budget"] = int(rule.targets[0])
+    elif rule.key == "share":
+        query["alert_pct"] = 100 * rule.targets[0]
     else:
         query[f"{rule.key}_pct"] = 100 * rule.targets[0]
     return query
@@ -95,7 +97,7 @@ def choose_threshold(
     beta: float = 1,
     precision: float | None = None,
     recall: float | None = None,
-    alerts: float | None = None,
+    alerts: float | str | None = None,
     costs: Sequence[float] | None = None,
     pos_label: object = None,
     sample_weight: ArrayLike | None = None,
@@ -121,7 +123,8 @@ def choose_threshold(
         Choose the most recall with at least this precision.
     recall : float, optional
         Choose the most precision with at least this recall.
-    alerts : float, optional
+    alerts : float or str, optional
+        A count, or a share of the rows such as ``"2%"``.
         Choose the most positives found with at most this many rows flagged.
     costs : (float, float), optional
         Choose the lowest total cost, given the costs of a false alarm and of a miss.

@@ -15,7 +15,7 @@ from ..core.errors import quoted
 from ..core.memo import memoize
 from ..core.series import Series
 from ..core.text import percent_text
-from .segments import Segments, has_order, segments
+from ..tables.segments import Segments, has_order, segments
 from .sentences import Nouns
 
 _MOST_SEGMENTS = 200

@@ -14,9 +14,9 @@ from ..core.errors import InputError
 from ..core.lazy_import import pd
 from ..core.memo import memoize
 from ..core.series import Series
+from ..tables.segments import levels
 from ..tables.table import unique_names
 from .data import Scores
-from .segments import levels
 
 CELLS = {
     "mistakes": "Mistakes",

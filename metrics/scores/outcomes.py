@@ -22,7 +22,8 @@ def _share(part: Array, whole: Array) -> Array:
 
 def measure_of(rule: Rule) -> str:
     """What the rule makes as high as it can."""
-    titles = {"precision": "recall", "budget": "recall", "recall": "precision", "cost": "cost saved on each row"}
+    titles = {"precision": "recall", "recall": "precision", "cost": "cost saved on each row"}
+    titles |= dict.fromkeys(("budget", "share", "each"), "recall")
     return titles.get(rule.key) or f"F{rule.targets[0]:g}"
 
 

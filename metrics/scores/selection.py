@@ -14,8 +14,8 @@ from ..core.labels import label_key
 from ..core.memo import memoize
 from ..core.series import Series
 from ..tables import names
+from ..tables.segments import EMPTY, level_of, levels
 from .data import Scores
-from .segments import EMPTY, level_of, levels
 
 PART = "(file)"
 CHOOSING = f"{PART}=first"

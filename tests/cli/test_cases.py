@@ -28,6 +28,8 @@ BUILT = (
     "projects",
     "shapes",
     "shipping",
+    "judging",
+    "requirements",
 )
 PATHS = [path for name in BUILT for path in FOLDER.glob(f"{name}.json")]
 FAULTS = [case for path in FOLDER.glob("faults.json") for case in json.loads(path.read_text("utf-8"))]

@@ -270,8 +270,20 @@ def test_a_regression_in_one_class_fails_among_several_checkpoints(command, shap
     assert [name for name, one in worse["per_class"].items() if one["outcome"] == "worse"] == ["circle"]
     assert "Do not ship" in (command.folder / "b.html").read_text()
     _, *by_class = json.loads(done.out)["thresholds"].values()
-    assert Counter(pd.read_csv(command.folder / "m.csv")["outcome"])["TP"] == sum(one["chosen"]["tp"] for one in by_class)
+    assert Counter(pd.read_csv(command.folder / "m.csv")["outcome"])["TP"] == sum(
+        one["chosen"]["tp"] for one in by_class
+    )
     assert command.run(f"detection old.json same.json {options}").status == 0
+
+
+def test_a_rare_class_that_is_no_longer_reported_is_worse():
+    old = simulate(60, 6, Faults())
+    is_kept = (old.truth.label > 0) | (old.truth.image < 3)
+    old = replace(old, truth=old.truth.take(np.flatnonzero(is_kept)))
+    new = replace(without(old, old.detections.label == 0), name="new")
+    resamples = resampled(Detectors((old, new)), COCO)
+    assert resamples.classes.units[0] <= 3
+    assert resamples.class_differences("new", old.name)["circle"].outcome == "worse"
 
 
 def test_class_worse_is_refused_for_scores(command):

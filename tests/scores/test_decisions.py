@@ -16,7 +16,7 @@ from metrics.core.series import Series
 from metrics.core.shares import outcome_intervals
 from metrics.scores.calibration import calibration
 from metrics.scores.error_clusters import SegmentSearch, error_clusters
-from metrics.scores.segments import SegmentOrder, segments
+from metrics.tables.segments import SegmentOrder, segments
 from tests.samples import CUSTOMERS, exactly
 from tests.scores.facts import assert_names
 

@@ -6,7 +6,8 @@ from metrics.detection.slices import sliceable
 from metrics.detection.summary.classes import ClassBreakdown
 from ui.detection import choices
 from ui.detection.opening import choose_protocol, open_question
-from ui.shell import controls, layout
+from ui.detection.scoping import own_sizes
+from ui.shell import controls, layout, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
 
@@ -31,6 +32,7 @@ def show_classes_and_sizes(page: Page) -> None:
 
     def choose_sizes() -> None:
         st.text_input("Your own sizes, in pixels", placeholder="Such as 16, 32", width=200, **controls.setting("sizes"))
+        show.callout(own_sizes(page.view)[1] or None, "warning")
 
     slots: layout.Slots = {
         "controls": lambda: choose_protocol(summary),

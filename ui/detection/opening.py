@@ -11,7 +11,7 @@ from metrics.core.memo import memoize
 from metrics.detection.data import DetectionData, Detectors
 from metrics.detection.geometry import GEOMETRIES
 from metrics.detection.kind import DETECTION
-from metrics.detection.protocols import PROTOCOLS, sides_of, usual_protocols
+from metrics.detection.protocols import PROTOCOLS, usual_protocols
 from metrics.detection.scope import in_scope
 from metrics.detection.slices import with_only_columns
 from metrics.detection.summary import brief
@@ -23,7 +23,7 @@ from metrics.detection.summary.review import LabelReview
 from metrics.share_payload import SharePayload
 from ui.detection.picker import DetectionPicker
 from ui.detection.recipes import recipe
-from ui.detection.scoping import baked_into_a_link, choose_scope, scope_of, settled_scope
+from ui.detection.scoping import baked_into_a_link, choose_scope, own_sizes, scope_of, settled_scope
 from ui.settings.fields import Setting, lines
 from ui.shell import controls, show
 from ui.shell.asking import Unanswered
@@ -49,7 +49,7 @@ def settings_of(page: Page) -> DetectionSettings:
         per_class=view.per_class,
         choose_on=lines(view.choose_images),
         by=view.slice_by,
-        sizes=sides_of(view.sizes),
+        sizes=own_sizes(view)[0],
     )
 
 
@@ -155,6 +155,8 @@ def open_question(page: Page, ask: Callable[[DetectionData, DetectionSettings], 
         choose_shape(Detectors((data,)), data)
         if len(detectors.models) > 1:
             controls.select("Detector", list(detectors.named), controls.setting("detector", data.name), width=200)
+    if not isinstance(summary, ImageBrowser):  # so that an image left open does not greet the visitor's return
+        page.visit.view = page.view.without("opened")
     on_screen = summary.detectors.named if isinstance(summary, LabelReview | ImageBrowser) else [data.name]
     names: dict[str, Setting] = {"detector": data.name if len(on_screen) > 1 else ""}
     page.screen = screen_of(page, summary, among(detectors, *on_screen) if is_own else None, names)

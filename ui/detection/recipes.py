@@ -138,6 +138,9 @@ def recipe_for(
             shown = ["result", "result.per_class"]
             shown += [f"result.{name}" for key, name in _FURTHER_RESULTS.items() if options.get(key) is not None]
             python.append(f"print({', '.join(shown)}, sep='\\n')")
+        if len(paths.detections) > 1:
+            both = {name: name for name in reversed(paths.detections)}
+            python.append(f"print({call('compare_detectors', repr(both), repr(paths.truth), **options)})")
     return Recipe(commands, script(python), files)
 
 
@@ -149,7 +152,11 @@ def _further_options(summary: DetectionSummary) -> dict[str, object]:
     if not isinstance(summary, Threshold):
         return {}
     rule = {"at": settings.confidence} if settings.confidence is not None else rule_flags(settings.rule)
-    return {**(rule or {"beta": 1}), "per_class": settings.per_class, "choose_on": list(settings.choose_on) or None}
+    return {
+        **(rule or {"beta": 1}),
+        "per_class": settings.per_class and settings.confidence is None,
+        "choose_on": list(settings.choose_on) or None,
+    }
 
 
 def recipe(page: Page, summary: DetectionSummary) -> Recipe:

@@ -10,7 +10,7 @@ from metrics.detection.protocols import sides_of
 from metrics.detection.scope import Scope, in_scope, listed_classes, metadata_column
 from metrics.detection.slices import slice_masks
 from metrics.detection.thresholds import Policy, parts_of
-from metrics.scores.segments import has_order
+from metrics.tables.segments import has_order
 from ui.settings.fields import Setting, lines
 from ui.settings.view import View
 from ui.shell import controls, show
@@ -43,11 +43,12 @@ def settled_scope(page: Page, detectors: Detectors) -> Detectors:
         for name in (*_BAKED, "image_unit"):
             _try_setting(page, detectors, name, getattr(asked, name))
     scoped = in_scope(detectors, scope_of(page.view))
-    for name in ("slice_by", "choose_images", "sizes"):
+    for name in ("slice_by", "choose_images"):
         try:
             _check_question(scoped.models[-1], name, getattr(page.view, name))
         except InputError as error:
-            page.overrule(page.view.without(name), getattr(error.note, "fact", error.note))
+            filtered = " That is among the images that the sidebar's filter leaves." if page.view.images_where else ""
+            page.overrule(page.view.without(name), f"{getattr(error.note, 'fact', error.note)}{filtered}")
     return scoped
 
 
@@ -66,8 +67,14 @@ def _check_question(data: DetectionData, name: str, value: str) -> None:
         slice_masks(data, metadata_column(data, value))
     elif value and name == "choose_images":
         parts_of(data, Policy(choose_on=lines(value)))
-    elif name == "sizes":
-        sides_of(value)
+
+
+def own_sizes(view: View) -> tuple[tuple[float, ...], str]:
+    """The sides that the visitor has typed; or none, and what is wrong with them."""
+    try:
+        return sides_of(view.sizes), ""
+    except InputError as error:
+        return (), error.note
 
 
 def baked_into_a_link(view: View) -> dict[str, Setting]:
@@ -84,7 +91,7 @@ def choose_conditions(page: Page, data: DetectionData, label: str, name: str, **
         if len(column.spellings) <= _MOST_VALUES:
             values = sorted(filter(None, column.spellings), key=lambda text: (len(text), text))
             signs = ("=", ">=", "<") if has_order(column) and len(values) > 2 else ("=",)
-            offered += [f"{title}{sign}{value}" for sign in signs for value in values]
+            offered += [f"{title}{sign}{value}" for sign in signs for value in (values if sign == "=" else values[1:])]
     binding = _lines_binding(page, name)
     controls.several(label, list(dict.fromkeys([*chosen, *offered])), binding, accept_new_options=True, **options)
 

@@ -10,7 +10,8 @@ from metrics.present.comparing import TITLE
 from metrics.retrieval import measures
 from metrics.retrieval.kind import RETRIEVAL
 from metrics.retrieval.summary.comparison import RetrievalComparison
-from ui.retrieval.opening import choose_convention, choose_k, choose_query
+from ui.retrieval.judging import offer_judging, shows_judging
+from ui.retrieval.opening import choose_convention, choose_measure, choose_query, measure_of
 from ui.retrieval.picker import PickedRetrieval, pick_retrieval, rank, screen, unusual_rules
 from ui.retrieval.recipes import recipe
 from ui.shell import comparison, controls, layout, show
@@ -18,12 +19,9 @@ from ui.shell.callbacks import button
 from ui.shell.layout import Click
 from ui.shell.page import Page
 
-_MEASURES = {key: measures.title(key).replace("@K", "@k") for key in measures.KEYS}
 
-
-def _open(page: Page) -> RetrievalComparison | None:
-    """Draw the data picker, title and notes. There is no summary while a sample is only being offered."""
-    picked = pick_retrieval(page)
+def _open(page: Page, picked: PickedRetrieval) -> RetrievalComparison | None:
+    """Draw the title and notes. There is no summary while a sample is only being offered."""
     view = page.view
     why = ""
     if len(picked.data.runs) < 2:
@@ -33,7 +31,7 @@ def _open(page: Page) -> RetrievalComparison | None:
         why = f"One run is loaded, so this page shows a sample: three ways to compare the digit pictures. {fix}"
         picked = PickedRetrieval(samples.image_runs())
     data = picked.data
-    measure = view.measure.replace("@k", f"@{view.k}")
+    measure = measure_of(page, data)
     settings = replace(view.retrieval_settings, cuts=measures.cuts_of(measure) or (1,))
     summary = RetrievalComparison(
         data, settings, view.baseline, page.title, measure, view.rival, view.query, picked.result_content
@@ -65,19 +63,22 @@ def _choices(page: Page, summary: RetrievalComparison) -> None:
         comparison.choose_baseline(summary.comparison.names, summary.baseline, width=170)
         if len(summary.others) > 1:
             controls.select("Run", summary.others, controls.setting("rival", summary.rival), width=170)
-        controls.select("Measure", _MEASURES, controls.setting("measure"), width=150)
-        if page.view.measure.endswith("@k"):
-            choose_k()
+        choose_measure(page, summary.data.runs[0])
         if page.view.measure in ("map", "map@k"):
             choose_convention()
 
 
 def show_runs(page: Page) -> None:
     """Draw the page."""
-    summary = _open(page)
+    picked = pick_retrieval(page)
+    summary = None if shows_judging(page, picked) else _open(page, picked)
     if summary is None:
         return
     names = summary.losses_first.index
-    slots = {"controls": partial(_choices, page, summary), "query": partial(_choose_query, page, summary)}
+    slots: layout.Slots = {
+        "judging": partial(offer_judging, page, picked, min(summary.judged.values(), default=1)),
+        "controls": partial(_choices, page, summary),
+        "query": partial(_choose_query, page, summary),
+    }
     click = Click(lambda row: page.visit.change(query=names[row]), "Click a bar to read that query, side by side.")
     layout.draw(summary.full(), slots, {"changes": click})

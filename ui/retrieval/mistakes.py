@@ -6,7 +6,8 @@ import streamlit as st
 
 from metrics.retrieval.kind import RETRIEVAL
 from metrics.retrieval.summary.mistakes import RetrievalClasses, WorstQueries
-from ui.retrieval.opening import choose_k, open_question
+from metrics.retrieval.summary.segments import QuerySegments, segment_columns
+from ui.retrieval.opening import choose_k, choose_measure, measure_of, open_question
 from ui.retrieval.picker import PickedRetrieval, RetrievalPicker, pick_retrieval
 from ui.shell import browsing, controls, layout, show
 from ui.shell.callbacks import button
@@ -47,13 +48,32 @@ def _choose_class(page: Page, summary: WorstQueries, label: str, setting: str) -
     controls.select(label, titles, controls.setting(setting, query_page=1), width=160)
 
 
+def _show_segments(page: Page, picked: PickedRetrieval, columns: list[str]) -> None:
+    by = page.view.queries_by if page.view.queries_by in columns else columns[0]
+    measure = measure_of(page, picked.data)
+    ask = partial(QuerySegments, measure=measure, query_columns=picked.data.query_columns, by=by)
+    summary = open_question(page, "Which kinds of query are hard?", ask, picked)
+
+    def choose() -> None:
+        with controls.row():
+            controls.select("Segments", columns, controls.setting("queries_by", by), width=170)
+            choose_measure(page, summary.rankings)
+
+    layout.draw(summary.full(), {"controls": choose})
+
+
 def show_query_classes(page: Page) -> None:
     """Draw the classes page. If the queries have no classes, it has a sample to show."""
     picked = pick_retrieval(page)
+    columns = segment_columns(picked.data.query_columns)
+    if columns:
+        _show_segments(page, picked, columns)
+        return
     title = "Which classes are hard?"
     why_a_sample = ""
     if picked.data.runs[0].classes is None:
-        lack = f"The queries of {picked.data.name} have no classes. Embeddings and label lists have them."
+        lack = f"The queries of {picked.data.name} have no classes. "
+        lack += "To see segments of them, upload their texts with another column, such as a topic or a date."
         place = st.empty()
         if page.offers_sample(RETRIEVAL, lack):
             show.heading(page.title or title, picked.data.name, place)

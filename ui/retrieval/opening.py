@@ -13,7 +13,7 @@ from metrics.core.limits import Limits
 from metrics.retrieval import measures
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import RetrievalSettings, query_metrics
-from metrics.retrieval.hits import Rankings
+from metrics.retrieval.hits import Rankings, RetrievalData
 from metrics.retrieval.summary.overview import RetrievalSummary
 from metrics.retrieval.texts import Texts
 from ui.retrieval.picker import PickedRetrieval, pick_retrieval, rank, screen, unusual_rules
@@ -74,6 +74,24 @@ def open_question(page: Page, title: str, ask: Callable[..., Asked], picked: Pic
 def choose_k() -> None:
     """The field for the depth of the cut."""
     controls.number("k", "k", width=130, help="How many of the top results are looked at.")
+
+
+def measure_of(page: Page, data: RetrievalData) -> str:
+    """The view's measure, with its k. One that this data does not have is dropped, with a word."""
+    try:
+        measures.check_defined(page.view.measure, data.runs)
+    except InputError as error:
+        page.overrule(page.view.without("measure"), error.note)
+    return page.view.measure.replace("@k", f"@{page.view.k}")
+
+
+def choose_measure(page: Page, rankings: Rankings) -> None:
+    """The select box for a measure, and the field for any k that it has."""
+    keys = [key for key in measures.KEYS if key != "bpref" or rankings.has_judgments]
+    titles = {key: measures.title(key).replace("@K", "@k") for key in keys}
+    controls.select("Measure", titles, controls.setting("measure"), width=150)
+    if page.view.measure.endswith("@k"):
+        choose_k()
 
 
 def choose_convention() -> None:

@@ -14,8 +14,9 @@ from metrics.retrieval.hits import Rankings, RetrievalData
 from metrics.retrieval.kind import RETRIEVAL
 from metrics.retrieval.summary.explained import EveryMap, QueryWorking
 from metrics.retrieval.summary.overview import RetrievalSummary
+from ui.retrieval.judging import offer_judging, shows_judging
 from ui.retrieval.opening import choose_convention, choose_k, choose_query, open_question
-from ui.retrieval.picker import RetrievalPicker
+from ui.retrieval.picker import RetrievalPicker, pick_retrieval
 from ui.retrieval.recipes import recipe
 from ui.shell import controls, layout, show
 from ui.shell.callbacks import button
@@ -26,7 +27,10 @@ from ui.shell.which_ap import which_ap
 
 def show_overview(page: Page) -> None:
     """Draw the first page about retrieval."""
-    summary = open_question(page, "How good is the search?", RetrievalSummary)
+    picked = pick_retrieval(page)
+    if shows_judging(page, picked):
+        return
+    summary = open_question(page, "How good is the search?", RetrievalSummary, picked)
 
     def offer_working() -> None:
         opened = partial(page.go, "table", query=summary.query)
@@ -36,6 +40,7 @@ def show_overview(page: Page) -> None:
         page.visit.change(query=summary.worst_first.index[row])
 
     slots: dict[str, Callable[[], None]] = {"controls": partial(_choices, page, summary), "working": offer_working}
+    slots["judging"] = partial(offer_judging, page, picked, summary.judged.get(summary.k, 1))
     if page.view.find_map:  # which a link to this page may ask
         slots["which_ap"] = partial(_which_map, page, summary)
     layout.draw(summary.full(), slots, {"queries": Click(open_query, "Click a bar to see that query, above.")})

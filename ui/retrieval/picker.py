@@ -1,6 +1,6 @@
 """The sidebar for retrieval, and the rankings that it leads to."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,12 +9,13 @@ import streamlit as st
 
 from metrics import samples
 from metrics.core.doubts import doubts_among
-from metrics.core.errors import InputError
+from metrics.core.errors import InputError, quoted
 from metrics.core.limits import Limits
 from metrics.core.memo import memoize
 from metrics.retrieval.embeddings import DISTANCES, Embeddings
 from metrics.retrieval.evaluation import RetrievalSettings, query_metrics
 from metrics.retrieval.hits import Rankings, RetrievalData
+from metrics.retrieval.judging import Judgment, judged_runs_of, with_judgments
 from metrics.retrieval.kind import RETRIEVAL
 from metrics.retrieval.lists import random_lists
 from metrics.retrieval.read.files import RetrievalFiles, RetrievalRole
@@ -22,6 +23,7 @@ from metrics.retrieval.result_content import ResultContent
 from metrics.retrieval.runs import Run
 from metrics.retrieval.summary.comparison import RetrievalComparison
 from metrics.retrieval.summary.overview import RetrievalSummary
+from metrics.retrieval.summary.segments import QuerySegments
 from metrics.retrieval.texts import Texts
 from metrics.share_payload import SharePayload
 from metrics.tables.source import Source
@@ -40,6 +42,7 @@ def _grades() -> None:
     with st.container(horizontal=True, wrap=False):
         controls.number("Minimum grade", "min_grade", step=1.0, format="%g")
         controls.number("Junk grade", "junk_grade", step=1.0, format="%g", placeholder="None")
+    st.toggle("Take out unjudged results", **controls.setting("judged_only"))
     st.toggle("Take out a query's own id", **controls.setting("exclude_self"))
     st.toggle("Skip queries missing from the run", **controls.setting("skip_missing"))
 
@@ -55,7 +58,11 @@ def _typed(text: str) -> RetrievalFiles:
 
 
 _MORE = {
-    "upload": {RetrievalRole.QRELS: "Judgments, if not recognised"},
+    "upload": {
+        RetrievalRole.QRELS: "Judgments, if not recognised",
+        RetrievalRole.MORE_QRELS: "More judgments, to add to those",
+        RetrievalRole.CHUNK_MAP: "Each chunk's document",
+    },
     "embeddings": {
         RetrievalRole.BASELINE: "Other vectors for the same rows, to compare",
         RetrievalRole.CAMERAS: "Cameras, for re-identification",
@@ -155,6 +162,18 @@ class RetrievalPicker(Receiver):
                 self.role_uploader(label, source, role)
 
 
+def collection_key(data: RetrievalData) -> Hashable:
+    """What stays the same when another run or more judgments come for the same queries."""
+    run = judged_runs_of(data)[0]
+    first_judged = run.qrels["doc"].head(1).to_list()
+    return hash(tuple(data.own_ids.get(one, one) for one in (*run.queries, *first_judged)))
+
+
+def judgments_of(visit: Visit, data: RetrievalData) -> tuple[Judgment, ...]:
+    """The visitor's own judgments for this data's collection, the latest last."""
+    return visit.kind_state(RETRIEVAL).work.get(collection_key(data), ())
+
+
 class PickedRetrieval(NamedTuple):
     """The data that a page works on."""
 
@@ -162,6 +181,8 @@ class PickedRetrieval(NamedTuple):
     """At the visitor's distance."""
     source: RetrievalData | None = None
     """As a link would hold it, if it is the visitor's own."""
+    as_loaded: RetrievalData | None = None
+    """Without the visitor's own judgments, if it is of runs that they can judge."""
 
     @property
     def result_content(self) -> ResultContent:
@@ -179,8 +200,11 @@ def pick_retrieval(page: Page) -> PickedRetrieval:
     picker = RetrievalPicker(page)
     distance = page.view.distance
     data, is_own = picker.pick()
-    source = data if is_own else None
     first = data.runs[0]
+    if is_own and all(isinstance(run, Run) for run in data.runs):
+        judged = with_judgments(data, judgments_of(page.visit, data))
+        return PickedRetrieval(judged, source=judged, as_loaded=data)
+    source = data if is_own else None
     if not isinstance(first, Embeddings) or first.distance == distance:
         return PickedRetrieval(data, source)
     try:
@@ -197,15 +221,21 @@ def screen(page: Page, summary: RetrievalSummary | RetrievalComparison, picked: 
     data = picked.source
     if data is None:
         return Screen(summary)
-    if data is page.visit.kind_state(RETRIEVAL).linked:
-        return Screen(summary, SharePayload(RETRIEVAL, data), {"run": page.view.run})
+    linked = page.visit.kind_state(RETRIEVAL).linked
+    if linked is not None and linked in (data, picked.as_loaded):
+        return Screen(summary, SharePayload(RETRIEVAL, data), {"run": page.view.run, "judging": False})
+    by = summary.by if isinstance(summary, QuerySegments) else ""
+    if data.query_columns.width:
+        data = data.with_only_column(by)
     if isinstance(summary, RetrievalSummary) and len(data.runs) > 1:
         data = data.only(next(run for run in data.runs if run.name == summary.rankings.name))
     has_texts = bool(data.texts)
+    names = {"run": "", "queries_by": by, "judging": False}
+    carried = f"The queries' {quoted(by)} goes with it." if by else ""
     if has_texts and not page.visit.shares_texts:
         data = data.without_texts
         summary = replace(summary, result_content=replace(summary.result_content, texts=Texts()))
-    return Screen(summary, SharePayload(RETRIEVAL, data), {"run": ""}, has_texts=has_texts)
+    return Screen(summary, SharePayload(RETRIEVAL, data), names, carried, has_texts=has_texts)
 
 
 def unusual_rules(page: Page, data: RetrievalData) -> None:
@@ -216,6 +246,7 @@ def unusual_rules(page: Page, data: RetrievalData) -> None:
         titles = {
             "min_grade": f"a minimum grade of {view.min_grade:g}",
             "junk_grade": f"a junk grade of {view.junk_grade or 0:g}",
+            "judged_only": "unjudged results taken out",
             "exclude_self": "a query's own id taken out",
             "skip_missing": "missing queries skipped",
         }
@@ -239,6 +270,7 @@ def _answers(page: Page) -> None:
         words = {
             "rank_by": f"ranked by {own.get('rank_by')}",
             "chunk_separator": "by document",
+            "drop_repeats": "with each document once",
             "as_is": "as it stands",
         }
         titles += [f"{file} {words[name]}" for name in own]

@@ -67,6 +67,9 @@ class Receiver(Picker[RetrievalData]):
         try:
             roles = files_by_role(sources, Limits.of_app())
             source, files = self._with(roles.pop(MAIN, []))
+            chunk_maps = roles.get(RetrievalRole.CHUNK_MAP)
+            if chunk_maps:
+                files = files.without(*files.of(RetrievalRole.CHUNK_MAP)).adding(RetrievalRole.CHUNK_MAP, chunk_maps)
         except InputError as error:
             self.visit.link_faults = [error.note]
             return
@@ -76,8 +79,10 @@ class Receiver(Picker[RetrievalData]):
         outdated = self._outdated(only_new)
         for role in CONTENT_ROLES:
             new = roles.get(role, [])
-            is_replaced = role in roles and role != RetrievalRole.PICTURES
+            is_replaced = role in roles and role not in (RetrievalRole.PICTURES, RetrievalRole.MORE_QRELS)
             old = [] if is_replaced else [file for file in before.of(role) if file not in outdated]
+            if role == RetrievalRole.MORE_QRELS:  # a file that has been filled in further replaces its namesake
+                old = [file for file in old if file.name not in {one.name for one in new}]
             with_old = with_old.adding(role, [*old, *new])
             only_new = only_new.adding(role, new)
         if _data(with_old) is None and _data(only_new) is not None:  # the old texts do not fit the new files

@@ -131,7 +131,9 @@ def _own_paths(page: Page, data: RetrievalData, runs: Sequence[Rankings]) -> dic
     if source not in ("upload", "embeddings") or not is_on_screen:
         return None
     files = kind_state.files.get(source)
-    if files is None or files.answers or files.of(RetrievalRole.BASELINE_GALLERY):
+    if files is None or files.answers or kind_state.work:
+        return None
+    if any(map(files.of, (RetrievalRole.BASELINE_GALLERY, RetrievalRole.CHUNK_MAP, RetrievalRole.MORE_QRELS))):
         return None
     if not {run.name for run in runs} <= {file.name for file in files.all}:
         return None

@@ -20,7 +20,7 @@ from metrics.scores.generate import random_scores
 from metrics.scores.kind import SCORES
 from metrics.scores.selection import checked_parts, split_words
 from metrics.scores.sentences import Nouns
-from metrics.scores.summary.base import ScoreSettings, ScoresSummary
+from metrics.scores.summary.base import ScoreSettings, ScoresSummary, with_segments_counted
 from metrics.scores.summary.model import ModelSummary
 from metrics.scores.summary.models import ScoresComparison
 from metrics.scores.units import REPEATS, repeated_ids, unit_advice
@@ -257,9 +257,10 @@ def with_threshold(settings: ScoreSettings, view: View, models: Sequence[Series]
         settings, pinned=pinned, pinned_from=view.pin_from, by=by, binned=view.bins, cross_validate=not view.in_sample
     )
     if not any(view.split) or not models[0].columns:
-        return settings
+        return with_segments_counted(settings, models[0])
     choosing = tuple(checked_parts(model, view.split)[0] for model in models)
-    return replace(settings, choosing=choosing, split=split_words(view.split, models[0].columns.whole))
+    settings = replace(settings, choosing=choosing, split=split_words(view.split, models[0].columns.whole))
+    return with_segments_counted(settings, models[0])
 
 
 def unusual_settings(page: Page, summary: ScoresSummary, scores: Scores) -> None:

@@ -18,12 +18,12 @@ from metrics.present.downloads import csv_bytes
 from metrics.scores.data import Scores
 from metrics.scores.diagnose import is_reversed
 from metrics.scores.presets import ROWS_FILE
-from metrics.scores.segments import is_measure, segments
 from metrics.scores.summary.base import ScoresSummary
 from metrics.scores.summary.classes import ClassesSummary
 from metrics.scores.summary.decision import Decision
 from metrics.scores.summary.mistakes import ScoreMistakes
 from metrics.scores.summary.models import ScoresComparison
+from metrics.tables.segments import is_measure, segments
 from ui.scores.own_flags import own_input
 from ui.shell.page import Page
 from ui.shell.recipes import Input, Recipe, call, command, rule_flags, script, unless

@@ -10,10 +10,10 @@ import streamlit as st
 from metrics.core.columns import UserColumn
 from metrics.core.errors import NONE, InputError, quoted
 from metrics.scores.data import Scores
-from metrics.scores.segments import EMPTY, has_order, levels
 from metrics.scores.selection import CHOOSING, Condition, checked_parts, conditions, filtered, in_words
 from metrics.scores.splits import stated_split
 from metrics.scores.units import in_units, repeated_ids
+from metrics.tables.segments import EMPTY, has_order, levels
 from ui.settings.fields import lines
 from ui.settings.view import View
 from ui.shell import controls, show

@@ -26,6 +26,7 @@ class CommonView:
     precision_pct: float = number(80.0, 0, 100)
     recall_pct: float = number(80.0, 0, 100)
     budget: int = number(10, 0, 1e15, int)
+    alert_pct: float = number(5.0, 0, 100)
     alarm_cost: float = number(1.0, 0, 1e12)
     miss_cost: float = number(5.0, 0, 1e12)
     in_sample: bool = False
@@ -43,6 +44,8 @@ class CommonView:
             "precision": (self.precision_pct / 100,),
             "recall": (self.recall_pct / 100,),
             "budget": (self.budget,),
+            "share": (self.alert_pct / 100,),
+            "each": (self.budget, 1),  # the page counts the segments
             "cost": (self.alarm_cost, self.miss_cost),
         }
         return Rule(rule, targets[rule])

@@ -17,7 +17,9 @@ RETRIEVAL_SOURCES = {
     "embeddings": "Your embeddings",
     "link": "From the shared link",
 }
-RETRIEVAL_SETTINGS = KindSettings("search", ("query", "run", "find_map", "query_class", "first_class", "query_page"))
+RETRIEVAL_SETTINGS = KindSettings(
+    "search", ("query", "run", "find_map", "query_class", "first_class", "query_page", "queries_by")
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class RetrievalView:
     skip_missing: bool = False
     skip_empty: bool = False
     exclude_self: bool = False
+    judged_only: bool = False
+    judging: bool = False
+    """Whether the overview and the comparison give way to the next pair to judge."""
+    queries_by: str = ""
     query: str = ""
     cut: bool = False
     find_map: str = ""
@@ -49,7 +55,7 @@ class RetrievalView:
     def retrieval_settings(self) -> RetrievalSettings:
         return RetrievalSettings(
             self.map,
-            RelevanceRules(self.min_grade, self.junk_grade, self.exclude_self),
+            RelevanceRules(self.min_grade, self.junk_grade, self.exclude_self, self.judged_only),
             skip_missing=self.skip_missing,
             skip_empty=self.skip_empty,
             cuts=(self.k,),

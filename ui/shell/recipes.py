@@ -1,9 +1,11 @@
 """The commands and the Python that give what is on screen."""
 
+import json
+import math
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -49,12 +51,32 @@ def _words(name: str, value: object) -> list[str]:
     return [flag, str(value)]
 
 
-def command(name: str, file: str, flags: Flags) -> str:
+class CommandLine(str):
+    """A line for a shell, which also knows the same options as a file for ``--config``."""
+
+    name: str
+    toml: str
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_toml, value))}]"
+    if isinstance(value, float):
+        return repr(float(value))
+    # JSON's numbers, booleans and strings are TOML's too, but for the delete character.
+    return json.dumps(value, ensure_ascii=False, default=str).replace("\x7f", "\\u007f")
+
+
+def command(name: str, file: str, flags: Flags) -> CommandLine:
     """A line for a shell, with everything quoted that needs it."""
     if file.startswith("-"):
         file = f"./{file}"
     words = (word for flag, value in flags.items() for word in _words(flag, value))
-    return shlex.join(["ap-explorer", name, file, *words])
+    line = CommandLine(shlex.join(["ap-explorer", name, file, *words]))
+    given = {flag: value for flag, value in {"file": file, **flags}.items() if _words(flag, value)}
+    line.name = name
+    line.toml = "".join([f"[{name}]\n", *(f"{flag} = {_as_toml(value)}\n" for flag, value in given.items())])
+    return line
 
 
 def unless(value: object, default: object) -> object:
@@ -66,6 +88,10 @@ def rule_flags(rule: Rule) -> dict[str, object]:
     """The flag that asks for a threshold's rule. Python's argument has the same name."""
     if rule.key == "cost":
         return {"costs": rule.targets}
+    if rule.key == "share":
+        return {"alerts": f"{100 * rule.targets[0]:.12g}%"}
+    if rule.key == "each":
+        return {"alerts": math.prod(rule.targets)}
     name = {"f": "beta", "budget": "alerts"}.get(rule.key, rule.key)
     return {name: rule.targets[0]}
 
@@ -87,6 +113,18 @@ def script(lines: Iterable[str]) -> str:
 def show_recipe(recipe: Recipe, key: str) -> None:
     """Draw the commands and the Python, and offer the files that they read."""
     st.code("\n".join(recipe.commands), "bash", wrap_lines=True)
+    first = next(iter(recipe.commands), None)
+    if isinstance(first, CommandLine):
+        words = f"Run it with: ap-explorer {first.name} --config ap-explorer.toml"
+        options: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:", "type": "tertiary"}
+        st.download_button(
+            "These options, as TOML",
+            callback(first.toml.encode),
+            "ap-explorer.toml",
+            key=f"{key}_toml",
+            help=words,
+            **options,
+        )
     st.code(recipe.python, wrap_lines=True)
     if recipe.files:
         show.text(f"This reads {listing(recipe.files)}: the data on screen, in the plainest form.", "small")

@@ -19,6 +19,8 @@ _TARGETS: dict[str, list[tuple[str, str, Mapping[str, Setting]]]] = {
     "precision": [("Precision at least (%)", "precision_pct", _PERCENT)],
     "recall": [("Recall at least (%)", "recall_pct", _PERCENT)],
     "budget": [("Alerts at most", "budget", {})],
+    "share": [("Alerts at most (%)", "alert_pct", _COST)],
+    "each": [("Alerts in each", "budget", {})],
     "cost": [("Cost of a false alarm", "alarm_cost", _COST), ("Cost of a miss", "miss_cost", _COST)],
 }
 """Each rule's fields: a label, a setting, and the field's options."""
@@ -40,7 +42,14 @@ def choose_rule(page: Page, choice: Choice, rule_setting: str = "rule", threshol
             page.visit.change(**{rule_setting: key, threshold_setting: None})
 
     chosen = getattr(view, rule_setting) if getattr(view, threshold_setting) is None else "hand"
-    controls.select("Choose it by", _TITLES, controls.bind(f"set_{rule_setting}", chosen, change), width=180)
+    # Shares and segments are of rows, which only scores have.
+    titles = {key: title for key, title in _TITLES.items() if rule_setting == "rule" or key not in ("share", "each")}
+    controls.select(
+        "Choose it by",
+        titles | {chosen: _TITLES[chosen]},
+        controls.bind(f"set_{rule_setting}", chosen, change),
+        width=180,
+    )
     if chosen == "hand":
         showing = threshold if abs(threshold) < 1e300 else None  # the field cannot hold an infinity
         binding = controls.setting(threshold_setting, showing)

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections import Counter
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
@@ -38,6 +39,8 @@ class KindState(Generic[Data]):
     """The last data that could be shown, and its source. It stays up while newer files have a fault."""
     source: str = "upload"
     """For a kind that has no setting for its source."""
+    work: Mapping[Hashable, tuple[Any, ...]] = field(default_factory=dict)
+    """What the visitor has added by hand, such as judgments, by its data. It is replaced, and never changed."""
 
 
 @dataclass(eq=False)

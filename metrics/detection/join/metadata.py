@@ -42,7 +42,7 @@ def with_metadata(data: DetectionData, table: Table, names: Column) -> Detection
     others = [column for column in table.columns if column is not names]
     if not 0 < len(others) <= MOST_COLUMNS:
         raise InputError(
-            f"{table.name} has {counted(len(others), 'column')} beside the images' names. "
+            f"{table.name} has {counted(len(others), 'column')} beside the first, which must name the images. "
             f"Give from 1 to {MOST_COLUMNS}, such as light or site."
         )
     rows = _rows_of_images(data, names, others)

@@ -47,11 +47,7 @@ class DetectorBrief(Summary):
             return []
         if not found.is_per_class:
             return [""] if found.overall.standing(requirement) in standings else []
-        return [
-            name
-            for name, one in found.classes.items()
-            if one.outcomes.objects.any() and one.standing(requirement) in standings
-        ]
+        return [name for name, standing in self.threshold.standings.items() if standing in standings]
 
     @property
     def _on_the_target(self) -> tuple[bool, str]:
@@ -62,7 +58,7 @@ class DetectorBrief(Summary):
         target = f"the target of {100 * requirement.targets[0]:.10g}% {requirement.key}"
         findings = (
             ("missed", True, f"it misses {target}"),
-            ("doubtful", True, f"it falls a little short of {target}"),
+            ("doubtful", True, f"it is not shown to meet {target}"),
             ("likely", False, f"it meets {target}, though not beyond doubt"),
         )
         for standing, blocks, words in findings:

@@ -67,7 +67,7 @@ class ClassBreakdown(DetectionSummary):
         stats = [Stat(f"mAP, {protocol.title}", ap_text(mean["map"]), iou_detail(protocol), chosen=True)]
         for row, size in enumerate(protocol.size_ranges, start=1):
             if self.data.measured:
-                detail = f"{is_counted[row].sum():,} objects, {size.words}"
+                detail = f"{counted(is_counted[row].sum(), 'object')}, {size.words}"
             else:
                 detail = "The pictures' sizes are unknown"
             stats.append(Stat(f"{size.name.title()} objects", ap_text(mean[f"map_{size.name}"]), detail))

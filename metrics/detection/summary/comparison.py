@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from ...core.arrays import Json
 from ...core.bootstrap import too_few
 from ...core.compare import Difference
-from ...core.errors import counted, quoted, with_their_owners
+from ...core.errors import counted, listing, quoted, with_their_owners
 from ...core.text import ap_text, interval_text, signed_text
 from ...present import comparing, standalone
 from ...present.bars import value_figure
@@ -127,9 +127,9 @@ class DetectorComparison(Summary):
                 sentences.append(f"{quoted(name)} is clearly {outcome} on {', '.join(moves)}.")
         if not sentences:
             sentences.append(f"No class is clearly worse or better under {quoted(name)}.")
-        rare = sum(bool(gap.obstacle) for gap in gaps.values())
+        rare = [label for label, gap in gaps.items() if gap.obstacle]
         if rare:
-            sentences.append(f"{counted(rare, 'class is', 'classes are')} too rare to judge.")
+            sentences.append(f"Too rare to judge: {listing(rare, most=3)}.")
         return " ".join(sentences)
 
     def exact_class_table(self) -> pd.DataFrame:
@@ -261,6 +261,8 @@ class DetectorComparison(Summary):
             ends = interval_text(self.comparison.intervals[self.rival])
             yield Paragraph(f"The 95% interval of mAP, {AT_THIS_SIZE}, is {ends}. {LARGER_SETS}")
         yield Paragraph(self.comparison.method, "small")
+        if self.others:
+            yield Paragraph(f"The rest is about {quoted(self.rival)}.")
 
     def full(self) -> Iterator[Block]:
         if not self.others:

@@ -161,7 +161,7 @@ class Overview(DetectionSummary):
         return {"protocol": self.protocol.key, **shapes, **self.counts, **results}
 
     def _tables(self) -> Iterator[Block]:
-        yield TableBlock("measures", self.measures(), convention=self.protocol.title)
+        yield TableBlock("measures", self.measures(), convention=self.protocol.title, headline="mAP")
         yield TableBlock("classes", self.class_table(), convention=self.protocol.title)
 
     def brief(self) -> Iterator[Block]:

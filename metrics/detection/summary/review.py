@@ -162,7 +162,9 @@ class LabelReview(DetectionSummary):
 
     def brief(self) -> Iterator[Block]:
         images = counted(len(self.chosen_images), "image")
-        yield Paragraph(f"For review: {counted(len(self.chosen), 'label')} that may be wrong or missing, on {images}.")
+        yield Paragraph(
+            f"For review: the {counted(len(self.chosen), 'label')} likeliest to be wrong or missing, on {images}."
+        )
 
     def full(self) -> Iterator[Block]:
         yield Paragraph(self.lead, "lead")

@@ -11,11 +11,13 @@ import pandas as pd
 from ...core.arrays import Array, Json
 from ...core.errors import Fix, InputError, Option, counted, listing, quoted
 from ...core.text import ap_text
-from ...present.summary import Block, Download, Paragraph, Slot, TableBlock
+from ...present.summary import Block, Download, Paragraph, Slot, Slow, TableBlock
+from ...tables.periods import periods_of
+from ..annotations import ONLY_CLASS
 from ..evaluation import aps_by_size, defined_mean
 from ..protocols import SizeRange, size_ranges
 from ..scope import metadata_column
-from ..slices import FEWEST_OBJECTS, Slice, SliceGap, SliceSearch, search_slices, sliceable, slices
+from ..slices import FEWEST_OBJECTS, Slice, SliceGap, SliceSearch, newest_verdicts, search_slices, sliceable, slices
 from .base import DetectionSummary
 
 _CLASSES_SHOWN = 8
@@ -26,7 +28,7 @@ _CELLS = "Each class has its AP, and in brackets its number of objects."
 def gap_words(gap: SliceGap) -> str:
     """Return a class, a slice and its AP on either side, as a phrase."""
     return (
-        f"{quoted(gap.name)} where {gap.condition.words}, with an AP of {ap_text(gap.ap)} on "
+        f"{'the objects' if gap.name == ONLY_CLASS else quoted(gap.name)} where {gap.condition.words}, with an AP of {ap_text(gap.ap)} on "
         f"{counted(gap.objects, 'object')}, against {ap_text(gap.other_ap)} on the other {gap.other_objects:,}"
     )
 
@@ -163,9 +165,17 @@ class SliceBreakdown(_ByClass):
             }
             for one in self.slices
         }
-        return {"groups": groups, "weak_slices": weak}
+        newest = [verdict.entry() for verdict in newest_verdicts(self.data, (self.protocol, self.column))]
+        return {"groups": groups, "weak_slices": weak} | ({"newest": newest} if newest else {})
 
     def _table_blocks(self) -> Iterator[Block]:
+        job = (self.protocol, self.column)
+        if periods_of(self.data.metadata.columns.whole[self.column]):
+
+            def ready() -> list[Block]:
+                return [Paragraph(verdict.words) for verdict in newest_verdicts(self.data, job)]
+
+            yield Slow(newest_verdicts, self.data, job, ready, lambda refusal: ())
         yield TableBlock("slices", self.table(), convention=self.protocol.title, tall=True)
         yield Paragraph(f"By {quoted(self.column)}. {self.cell_words} {self.mix_words}".strip(), "small")
 
@@ -228,7 +238,11 @@ class SizeBreakdown(_ByClass):
 
     def brief(self) -> Iterator[Block]:
         yield TableBlock("sizes", self.table(), convention=self.protocol.title)
-        yield Paragraph(f"A size is the side of a square of the same area. {self.cell_words}", "small")
+        yield Paragraph(
+            f"A size is the side of a square of the same area. As in COCO, one on a boundary is in both ranges. "
+            f"{self.cell_words}",
+            "small",
+        )
 
     def full(self) -> Iterator[Block]:
         if self.data.measured:

@@ -21,7 +21,7 @@ from .base import DetectionSummary
 SCOPE = "It holds for all classes, and the pictures on every page follow it. mAP counts every detection all the same."
 _PER_CLASS_SCOPE = "This chart, and the pictures on other pages, have one threshold for all classes."
 _COLUMNS = ["Class", "Confidence", "Objects", "Found", "False alarms", "Precision", "Recall"]
-_STANDINGS = {"met": "Met", "likely": "Met, but not surely", "doubtful": "A little short", "missed": "Missed"}
+_STANDINGS = {"met": "Met", "likely": "Met, but not surely", "doubtful": "Short, but not surely", "missed": "Missed"}
 
 
 def _aim(rule: Rule) -> str:
@@ -61,12 +61,26 @@ class Threshold(DetectionSummary):
             how = f" That gives {_aim(self.settings.rule)}."
         if not point.tp + point.fp:
             return f"No detection is kept, so all {counted(point.fn, 'object')} are missed.{how}"
-        split = self.thresholds.split_words
-        where = f"on the {split[0]}" if split else "here"
+        where = "on the images that chose it" if self.thresholds.method else "here"
         return (
             f"Keeping the detections with a confidence of {self.confidence_text} or more finds {point.tp:,} of "
             f"{counted(point.tp + point.fn, 'object')} {where}, with {counted(point.fp, 'false alarm')}.{how}"
         )
+
+    @cached_property
+    def standings(self) -> dict[str, str]:
+        """How each class stands to a required precision or recall, if it has objects or detections to show that."""
+        requirement = self.thresholds.policy.requirement
+        if requirement is None:
+            return {}
+        standings = {}
+        for name, one in self.thresholds.classes.items():
+            point = one.outcomes.point
+            is_defined = not math.isnan(getattr(point, requirement.key))
+            finds_nothing = self.thresholds.is_per_class and point.fn > 0
+            if one.choice.shortfall or is_defined or finds_nothing:
+                standings[name] = one.standing(requirement)
+        return standings
 
     @property
     def missing_the_target(self) -> list[str]:
@@ -84,7 +98,9 @@ class Threshold(DetectionSummary):
                 found.append(
                     (most, f"{quoted(name)} cannot reach {target} at any threshold: the most is {percent_text(most)}.")
                 )
-            elif one.standing(requirement) == "missed" and not math.isnan(getattr(point, measure)):
+            elif self.standings.get(name) == "missed" and math.isnan(getattr(point, measure)):
+                found.append((0, f"No detection of {quoted(name)} reaches its threshold on the other images."))
+            elif self.standings.get(name) == "missed":
                 value = getattr(point, measure)
                 found.append((value, f"{quoted(name)} gets {percent_text(value)}, clearly short of {target}."))
         return [sentence for _, sentence in sorted(found)]
@@ -124,7 +140,7 @@ class Threshold(DetectionSummary):
             choosing, confirming = found.split_words
             return f"The {choosing} chose the confidence, and these numbers are from {confirming}."
         if found.method:
-            return "These are cross-validated: each picture is judged at the confidence that other pictures choose."
+            return "Precision and recall are cross-validated: each picture is judged at the confidence that other pictures choose."
         is_chosen = self.settings.confidence is None
         return "The confidence was chosen on these same pictures, which flatters it." if is_chosen else ""
 
@@ -197,8 +213,7 @@ class Threshold(DetectionSummary):
             row = {"Class": name, "Confidence": one.threshold, "Objects": point.tp + point.fn, "Found": point.tp}
             row |= {"False alarms": point.fp, "Precision": point.precision, "Recall": point.recall}
             if requirement:
-                is_defined = one.choice.shortfall or not math.isnan(getattr(point, requirement.key))
-                row["Target"] = _STANDINGS[one.standing(requirement)] if is_defined else "undefined"
+                row["Target"] = _STANDINGS.get(self.standings.get(name, ""), "Nothing to judge")
             if point.tp + point.fn + point.fp:
                 rows.append(row)
         table = pd.DataFrame(rows, columns=list(rows[0]) if rows else _COLUMNS)

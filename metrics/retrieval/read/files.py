@@ -7,9 +7,11 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
+
+import polars as pl
 
 from ...core.doubts import for_file
 from ...core.errors import Fix, InputError, Option, listing, quoted
@@ -17,7 +19,7 @@ from ...core.labels import label_key
 from ...core.limits import Limits
 from ...kind import MAIN, Admit, Files
 from ...tables import names
-from ...tables.forms import Content, as_table, read_content
+from ...tables.forms import Content, as_table, read_content, read_table
 from ...tables.json_files import JsonDocument
 from ...tables.layouts import Layout, first_fit
 from ...tables.members import Member, members_of, of_folder
@@ -25,12 +27,14 @@ from ...tables.source import Source, streamed, unpack
 from ...tables.table import Table, unique_names
 from ..hits import Rankings, RetrievalData
 from ..ids import holds_sets
+from ..judging import judged_runs_of, with_more_judgments
 from ..lists import as_list, label_lists
-from ..options import RunOptions
+from ..options import ChunkMap, RunOptions
 from ..privacy import numbered
 from ..runs import Run
 from ..settling import with_options
 from .content import TextSource, with_result_content
+from .extras import chunk_map_of, filled_in, more_judgments, query_columns_of
 from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
 from .pairs import RunLikeness, as_pairs, by_system, run_of
@@ -54,9 +58,12 @@ class RetrievalRole(StrEnum):
     QUERIES = "query_texts"
     CORPUS = "document_texts"
     PICTURES = "pictures"
+    CHUNK_MAP = "chunk_map"
+    MORE_QRELS = "more_judgments"
 
 
-CONTENT_ROLES = (RetrievalRole.QUERIES, RetrievalRole.CORPUS, RetrievalRole.PICTURES)
+CONTENT_ROLES = (RetrievalRole.QUERIES, RetrievalRole.CORPUS, RetrievalRole.PICTURES, RetrievalRole.MORE_QRELS)
+"""Those of files that add to a collection, and stay while it does."""
 _GALLERY_ROLES = (RetrievalRole.GALLERY_LABELS, RetrievalRole.GALLERY_CAMERAS, RetrievalRole.BASELINE_GALLERY)
 """Files that mean nothing without a gallery."""
 
@@ -73,9 +80,17 @@ class RetrievalFiles(Files[RetrievalData]):
     numbers_texts: bool = True
     """Whether ids that are texts are numbered at once, as in the app, where any page may be shared."""
 
+    reads_query_columns: bool = True
+    """Whether the queries' other columns are wanted. Those of a file on disk are then read whole."""
+
+    @cached_property
+    def _chunk_map(self) -> ChunkMap | None:
+        maps = self.of(RetrievalRole.CHUNK_MAP)
+        return chunk_map_of(read_table(maps[-1], Limits.of_command(), None, self.encoding)) if maps else None
+
     def options_of(self, file: str) -> RunOptions:
         """The general options, overridden by the user's answers about this file."""
-        return replace(self.options, **self.answers.get(file, {}))
+        return replace(self.options, chunk_map=self._chunk_map, **self.answers.get(file, {}))
 
     def answered(self, file: str, choice: Fix) -> Self:
         if not file:
@@ -112,7 +127,10 @@ class RetrievalFiles(Files[RetrievalData]):
         return "run and judgments"
 
     def read(self, limits: Limits, admit: Admit | None = None) -> RetrievalData:
-        runs = [self._with_own_answers(run) for run in self._runs(limits)]
+        runs: Sequence[Rankings] = [self._with_own_answers(run) for run in self._runs(limits)]
+        for source in self.of(RetrievalRole.MORE_QRELS):
+            more = more_judgments(source, limits, self.encoding)
+            runs = [with_more_judgments(run, source.name, more) for run in judged_runs_of(RetrievalData(tuple(runs)))]
         pictures = self._pictures(limits)
         run_names = unique_names(run.name for run in runs)
         data = with_result_content(
@@ -123,7 +141,17 @@ class RetrievalFiles(Files[RetrievalData]):
             limits=limits,
             encoding=self.encoding,
         )
+        data = replace(data, query_columns=self._query_columns(limits))
         return numbered(data) if self.numbers_texts else data
+
+    def _query_columns(self, limits: Limits) -> pl.DataFrame:
+        """The other columns of the queries' file. One that is no table, as bare lines are not, has none."""
+        path = self.on_disk.get(RetrievalRole.QUERIES)
+        if self.reads_query_columns:
+            for source in [Source.of_path(path)] if path else self.of(RetrievalRole.QUERIES):
+                with suppress(InputError):
+                    return query_columns_of(read_table(source, limits, None, self.encoding))
+        return pl.DataFrame()
 
     def _text_sources(self, role: RetrievalRole, limits: Limits) -> list[TextSource]:
         path = self.on_disk.get(role)
@@ -225,6 +253,8 @@ def _read_together(
     if qrels is not None:
         sources.append(qrels)
     *runs, judgments = [pair_table(read_content(source, limits, encoding=encoding), limits) for source in sources]
+    if isinstance(judgments, Table):
+        judgments = filled_in(judgments)
     if qrels is None:
         found = list(map(pair_columns, (*runs, judgments)))
         likeliest, runner_up = sorted(found, key=lambda columns: columns.likeness)[:2]

@@ -16,7 +16,7 @@ from ...tables import names
 from ...tables.binary import table_of_arrays
 from ...tables.delimited import read_delimited
 from ...tables.dialect import first_lines
-from ...tables.forms import Content, TextContent, as_table, read_content
+from ...tables.forms import Content, TextContent, as_table, read_content, read_table
 from ...tables.json_files import JsonDocument, ObjectWithRepeatedKey, series_of, table_of_json
 from ...tables.layouts import Layout, first_fit
 from ...tables.source import Source
@@ -294,6 +294,15 @@ def table_of(given: object, name: str) -> Table | PairColumns:
         return _nested(name, given, limits)
     if isinstance(given, np.ndarray) and given.ndim == 2 and given.size:
         return table_of_arrays(name, {"": given}, limits)
+    if not isinstance(given, pd.DataFrame | pl.DataFrame):
+        raise InputError(f"{name} is a {type(given).__name__}. Give a path, a DataFrame or {{query: {{doc: value}}}}.")
+    return unwrapped(plain_table(given, name), limits)
+
+
+def plain_table(given: object, name: str) -> Table:
+    """The table that a Python caller gives as a path or a DataFrame."""
+    if isinstance(given, str | os.PathLike):
+        return read_table(Source.of_path(given), Limits.of_command())
     if isinstance(given, pd.DataFrame):
         headers = [label if isinstance(label, str) else "" for label in given.columns]
         columns = [_numbers_or_text(column) for _, column in given.items()]
@@ -301,7 +310,6 @@ def table_of(given: object, name: str) -> Table | PairColumns:
         headers = given.columns
         columns = [_numbers_or_text(column) for column in given]
     else:
-        raise InputError(f"{name} is a {type(given).__name__}. Give a path, a DataFrame or {{query: {{doc: value}}}}.")
+        raise InputError(f"{name} is a {type(given).__name__}. Give a path or a DataFrame.")
     origin = RowOrigin(name, "row", np.arange(len(given)))
-    table = make_table(origin, headers, [trimmed(column) for column in columns])
-    return unwrapped(table, limits)
+    return make_table(origin, headers, [trimmed(column) for column in columns])

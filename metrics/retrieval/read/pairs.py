@@ -16,9 +16,10 @@ from ...core.limits import MOST_MODELS
 from ...tables import names
 from ...tables.table import Column, Table
 from ..hits import RelevanceRules
+from ..ids import REPEAT, is_on_repeats
 from ..measures import CONVENTIONS
 from ..options import RunOptions
-from ..runs import QueryDocuments, Run, best_chunks, judged_run
+from ..runs import QueryDocuments, Run, best_chunks, best_of_each, judged_run
 from .texts import texts_beside
 
 _LOOK = 20_000
@@ -232,9 +233,18 @@ def as_pairs(found: PairColumns, role: Literal["run", "qrels"]) -> QueryDocument
         texts=texts,
         may_be_reversed=may_be_reversed,
     )
-    if role == "run" and found.options.chunk_separator:
-        return best_chunks(pairs, found.options.chunk_separator)
-    return pairs
+    return _by_document(pairs, found.options) if role == "run" else pairs
+
+
+def _by_document(run: QueryDocuments, options: RunOptions) -> QueryDocuments:
+    """The run with each document once, if the options say that its ids are chunks' or may repeat."""
+    if not (options.has_chunks or options.drop_repeats):
+        return run
+    documents = options.documents_of(run.rows["doc"].str.replace(REPEAT, ""))
+    run = replace(run, notes=tuple(note for note in run.notes if not is_on_repeats(note)))
+    if options.has_chunks:
+        return best_chunks(run, documents)
+    return best_of_each(replace(run, rows=run.rows.with_columns(doc=documents)))
 
 
 def run_with_judgments(run: PairColumns, qrels: PairColumns) -> Run:
@@ -266,7 +276,7 @@ def run_of(found: PairColumns, qrels: QueryDocuments) -> Run:
 
     Where ranks and scores disagree, one is stale. That is a doubt if the ranks fit the judgments far better.
     """
-    run = judged_run(as_pairs(found, "run"), qrels)
+    run = judged_run(as_pairs(found, "run"), qrels, found.options.as_is.everything)
     stale = _STALE_RANKS.format(found.query.origin.file)
     if stale not in run.notes:
         return run

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from ...core.errors import InputError
@@ -10,9 +11,10 @@ from ...core.limits import Limits
 from ...image_store import IMAGE_FILE
 from ...kind import MAIN
 from ...tables import names
-from ...tables.forms import glimpse
+from ...tables.forms import as_table, glimpse
 from ...tables.members import Member, is_archive, zipped
 from ...tables.source import Source, opening, zip_names
+from .extras import is_chunk_map, is_to_judge
 from .files import RetrievalRole
 from .texts import CORPUS, QUERIES, holds_texts
 from .vectors import may_be_vectors
@@ -54,6 +56,18 @@ def _is_vectors(source: Source, limits: Limits) -> bool:
     return may_be_vectors(glimpse(source, limits), limits) or is_npy_matrix
 
 
+def _table_role(source: Source, limits: Limits) -> RetrievalRole | None:
+    """The role of a table that its header gives away: a chunk map, or pairs to judge that have been filled in."""
+    with suppress(InputError):
+        content = glimpse(source, limits)
+        table = None if content is None else as_table(content, limits)
+        if table is not None and is_chunk_map(table):
+            return RetrievalRole.CHUNK_MAP
+        if table is not None and is_to_judge(table):
+            return RetrievalRole.MORE_QRELS
+    return None
+
+
 def files_by_role(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
     """The files by role: pictures, the texts of queries, those of documents, and the main role for the rest.
 
@@ -69,7 +83,7 @@ def files_by_role(sources: Sequence[Source], limits: Limits) -> dict[str, list[S
     texts = [source for source, start in starts.items() if holds_texts(start)]
     for source, start in starts.items():
         role = _text_role(source, start, texts) if source in texts else MAIN
-        roles[role].append(source)
+        roles[_table_role(source, limits) or role].append(source)
     return {role: files for role, files in roles.items() if files}
 
 

@@ -62,6 +62,13 @@ def _places_without_header(count: int) -> Places:
     return 0, count - 2, count - 1
 
 
+def id_and_texts(table: Table) -> tuple[Column, list[Column]]:
+    """A table's column of ids, which is the first unless one is so named; and any of its titles and texts."""
+    key, *texts = _places(table.names) or (0,)
+    named = [column for column in table.columns if "".join(names.words(column.header)) in _IDS]
+    return (*named, table.columns[key])[0], [table.columns[place] for place in texts if place is not None]
+
+
 def _no_texts(name: str, headers: Iterable[str]) -> InputError:
     return InputError(f"{name} has {listing(headers)}. Texts need an 'id', and a 'text' or a 'title'. Name them so.")
 

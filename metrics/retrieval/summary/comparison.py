@@ -14,7 +14,7 @@ from ...core.bootstrap import percentiles, resampled_means
 from ...core.compare import Comparison, Difference, winner_remark
 from ...core.errors import InputError, counted, listing, quoted, with_their_owners
 from ...core.memo import memoize
-from ...core.text import ap_text, interval_text, signed_text
+from ...core.text import ap_text, interval_text, percent_text, signed_text
 from ...present import comparing, standalone
 from ...present.summary import Block, Chart, Paragraph, RankedResults, Row, Slot, Summary, TableBlock
 from .. import measures
@@ -23,12 +23,12 @@ from ..figures import mean_curve_figure, query_figure
 from ..hits import Rankings, RetrievalData
 from ..means import mean_curve
 from ..measures import CONVENTIONS
-from ..pooling import at_best, unfair_depth, unfairness
+from ..pooling import at_best, judged_share, unfair_depth, unfairness
 from ..privacy import Numbering
 from ..result_content import ResultContent, ranking_of
 from ..runs import Run
 from ..texts import Texts
-from .conventions import convention_title, settings_used
+from .conventions import convention_title, grade_words, settings_used
 from .downloads import queries_download
 
 _SHOWN = 10
@@ -56,7 +56,7 @@ def _check_classes(data: RetrievalData) -> None:
 def _tables_by_convention(
     data: RetrievalData, settings: RetrievalSettings, measure: str, table: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
-    """``table`` under its convention's key; and for a page's mAP, the same queries under every other convention."""
+    """``table`` under its convention's key; and for a page's mAP, the same under the other usual conventions."""
     if not (settings.explained and _has_conventions(measure)):
         return {settings.convention: table}
     cuts = measures.cuts_of(measure)
@@ -65,7 +65,7 @@ def _tables_by_convention(
     for key in CONVENTIONS:
         if key == settings.convention:
             tables[key] = table
-        else:
+        elif not CONVENTIONS[key].is_rare:
             aps = partial(_aps, settings=settings, convention=key, cut=cut)
             tables[key] = _by_query(data, aps).loc[table.index]
     return tables
@@ -75,6 +75,7 @@ def _tables_by_convention(
 def _compared(data: RetrievalData, settings: RetrievalSettings, measure: str) -> tuple[pd.DataFrame, Comparison]:
     """The measure for each query and run, and the paired comparison of the runs' means."""
     _check_classes(data)
+    measures.check_defined(measure, data.runs)
     if measures.needs_count(measure) and not all(run.is_counted for run in data.runs):
         raise InputError(
             f"{measures.title(measure)} is undefined without the number of relevant items. Give that as 'relevant', "
@@ -105,6 +106,8 @@ def _unjudged(
     """The pairs of runs of which one is ahead, but might not be if the other's results had been judged too."""
     runs = {run.name: run for run in data.runs if isinstance(run, Run)}
     rules = settings.rules
+    if rules.judged_only or measure == "bpref":  # neither counts an unjudged result against a run
+        return
     for first, second in combinations([name for name in comparison.ranked if name in runs], 2):
         if not comparison.difference(first, second).clear:
             continue
@@ -215,7 +218,34 @@ class RetrievalComparison(Summary):
 
     def comparison_table(self, measure: str = "mAP") -> pd.DataFrame:
         ranges = dict(zip(self.comparison.names, map(percentiles, self.comparison.draws.T), strict=True))
-        return self.comparison.table(self.baseline, measure, ranges)
+        table = self.comparison.table(self.baseline, measure, ranges)
+        if any(share < 1 for share in self.judged.values()):
+            table.insert(3, f"Judged@{self.judged_depth}", table["Name"].map(self.judged).map(percent_text))
+        return table
+
+    @property
+    def judged_depth(self) -> int:
+        """The measure's cut, or else 10."""
+        return (*measures.cuts_of(self.measure), 10)[0]
+
+    @cached_property
+    def judged(self) -> dict[str, float]:
+        """For each run that has judgments, the share of its top results that are judged."""
+        runs = [run for run in self.data.runs if isinstance(run, Run)]
+        return {run.name: judged_share(run, self.settings.rules, self.judged_depth) for run in runs}
+
+    @property
+    def depth_note(self) -> str:
+        """A note if the runs return different numbers of results, and the measure reaches beyond the shortest."""
+        shallow = min(self.data.runs, key=lambda run: run.depth)
+        deep = max(self.data.runs, key=lambda run: run.depth)
+        cuts = measures.cuts_of(self.measure)
+        if deep.depth <= 1.1 * shallow.depth or (cuts and cuts[0] <= shallow.depth):
+            return ""
+        return (
+            f"{deep.name} has up to {deep.depth:,} results for a query, and {shallow.name} only {shallow.depth:,}, "
+            f"which favours the first. A measure with a cut, such as ndcg@{shallow.depth}, is fair."
+        )
 
     def figure(self) -> go.Figure:
         curves = {run.name: mean_curve(run, self.settings) for run in self.data.runs}
@@ -337,7 +367,8 @@ class RetrievalComparison(Summary):
         return self.title or "Runs compared", f"{len(self.data.runs)} runs, paired on {len(self.per_query):,} queries"
 
     def notes(self) -> list[str]:
-        return with_their_owners({run.name: evaluate(run, self.settings).notes for run in self.data.runs})
+        notes = with_their_owners({run.name: evaluate(run, self.settings).notes for run in self.data.runs})
+        return [self.depth_note, *notes] if self.depth_note else notes
 
     def used(self) -> dict[str, str]:
         return {"Data": self.data.name, "Baseline": self.baseline} | settings_used(self.data.runs[0], self.settings)
@@ -350,22 +381,27 @@ class RetrievalComparison(Summary):
             gap.entry(self.settings.convention) | {"measure": self.measure} | self.tally(gap.name)
             for gap in self.differences()
         ]
-        return {"comparison": entries}
+        systems = {run.name: evaluate(run, self.settings).mean for run in self.data.runs}
+        for name, share in self.judged.items():
+            systems[name] = systems[name] | {f"judged@{self.judged_depth}": share}
+        return {"comparison": entries, "systems": systems}
 
     def brief(self) -> Iterator[Block]:
         for gap in self.differences():
             yield Paragraph(gap.verdict, "lead")
         table = self.comparison_table(measures.title(self.measure))
         yield Paragraph(self.remark)
-        yield TableBlock("comparison", table, 0, self.convention)
+        yield TableBlock("comparison", table, 0, self.convention, headline=measures.title(self.measure))
         for name in self.others:
             yield Paragraph(self.record(name))
 
     def full(self) -> Iterator[Block]:
         yield from comparing.verdict(self.comparison, self.baseline, self.remark)
+        yield Slot("judging")
         yield Slot("controls")
         table = self.comparison_table(measures.title(self.measure))
         yield from comparing.evidence(self.comparison, self.baseline, table, self.convention)
+        yield Paragraph(grade_words(self.data.runs[0], self.settings), "small")
         yield Paragraph("Query by query", "h2")
         yield Paragraph(self.record(self.rival))
         yield Chart("changes", self.change_figure())

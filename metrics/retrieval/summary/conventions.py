@@ -1,5 +1,6 @@
 """How a search was counted, and what the other conventions would give."""
 
+import numpy as np
 import pandas as pd
 
 from ...core.text import ap_text, count_text
@@ -27,6 +28,17 @@ def measure_title(rankings: Rankings, measure: str) -> str:
     return f"{title} {_HITS_ONLY}" if is_partial else title
 
 
+def grade_words(rankings: Rankings, settings: RetrievalSettings) -> str:
+    """A sentence on which grades count as relevant, if there is more than one that could."""
+    if not isinstance(rankings, Run):
+        return ""
+    grades = rankings.qrels["value"].unique().to_numpy()
+    if np.count_nonzero(grades > 0) < 2:
+        return ""
+    span = f"{count_text(grades.min())} to {count_text(grades.max())}"
+    return f"Grades run from {span}, and {count_text(settings.rules.min_grade)} or more counts as relevant."
+
+
 def settings_used(rankings: Rankings, settings: RetrievalSettings) -> dict[str, str]:
     """The settings that bear on these rankings, in words, by title."""
     rules = settings.rules
@@ -38,6 +50,7 @@ def settings_used(rankings: Rankings, settings: RetrievalSettings) -> dict[str, 
         else:
             used["Junk grade"] = count_text(rules.junk_grade)
         used["A query's own id"] = "taken out" if rules.exclude_self else "kept"
+        used["Unjudged results"] = "taken out" if rules.judged_only else "count as wrong"
         if settings.skip_missing:
             used["Queries missing from the run"] = "skipped"
         else:

@@ -40,8 +40,10 @@ from ..result_content import ResultContent, missed, ranking_of
 from ..runs import Run
 from ..texts import Texts
 from ..working import query_working, ranks_to_show
-from .conventions import convention_table, convention_title, measure_title, settings_used
+from .conventions import convention_table, convention_title, grade_words, measure_title, settings_used
 from .downloads import queries_download
+
+_WORST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -147,10 +149,26 @@ class RetrievalSummary(Summary):
 
     @property
     def judged_words(self) -> str:
+        """Sentences on how much of the top is judged, and on which grades count as relevant."""
         share = self.judged.get(self.k, 1)
+        sentences = [grade_words(self.rankings, self.settings)]
         if share < 1:
-            return f"{percent_text(share)} of the top {self.k} are judged. The unjudged count as wrong."
-        return ""
+            fate = "are taken out of the ranking" if self.settings.rules.judged_only else "count as wrong"
+            sentences.insert(0, f"{percent_text(share)} of the top {self.k} are judged. The unjudged {fate}.")
+        return " ".join(sentences).strip()
+
+    @property
+    def worst_words(self) -> str:
+        """A sentence that names the queries with the lowest value of the headline's measure."""
+        values = self.result.per_query[self.measure].dropna()
+        if len(values) <= _WORST_NAMED:
+            return ""
+        worst = values.nsmallest(_WORST_NAMED)
+        names = distinct_names(worst.index.tolist(), 40)
+        named = ", ".join(f"{quoted(name)} ({ap_text(value)})" for name, value in zip(names, worst, strict=True))
+        zeros = int((values == 0).sum())
+        more = f" In all, {zeros:,} score 0." if zeros > _WORST_NAMED else ""
+        return f"The worst queries by {measures.title(self.measure)}: {named}.{more}"
 
     def stats(self, ranges: Mapping[str, Interval]) -> list[Stat]:
         """The four headline numbers, each with its interval in ``ranges``."""
@@ -307,8 +325,9 @@ class RetrievalSummary(Summary):
     def brief(self) -> Iterator[Block]:
         yield Paragraph(f"Queries: {len(self.worst_first):,}. Convention: {self.convention}.")
         ranges = query_intervals(self.rankings, self.settings) if self.interval else {}
-        yield TableBlock("measures", self.measure_table(ranges))
+        yield TableBlock("measures", self.measure_table(ranges), headline=measure_title(self.rankings, self.measure))
         yield Paragraph(self.judged_words)
+        yield Paragraph(self.worst_words)
         yield from self._every_system()
         if self.result_content.texts and len(self.worst_first):
             shown = self.results(self.query, most=5, most_missed=0)
@@ -327,6 +346,7 @@ class RetrievalSummary(Summary):
         if self.worst_first.empty:
             return
         yield self._with_intervals(self._headline)
+        yield Slot("judging")
         yield Slot("controls")
         yield self.results(self.query, most_missed=10 if self.result_content.texts else 0)
         yield Paragraph(self.query_words(self.query))

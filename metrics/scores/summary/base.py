@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+import numpy as np
 
 from ...core.arrays import Json
 from ...core.bootstrap import RESAMPLES, Resampling, intervals, too_few
@@ -13,6 +15,7 @@ from ...core.series import Series
 from ...core.text import ap_text, count_text, interval_text
 from ...core.thresholds import Rule
 from ...present.summary import Block, Summary, TableBlock
+from ...tables.segments import segments
 from .. import sentences
 from ..counts import ap_bounds, bounds_note
 from ..data import Scores
@@ -65,6 +68,16 @@ class ScoreSettings:
     words: Nouns = field(default_factory=Nouns)
     reading: Mapping[str, str] = field(default_factory=dict)
     """How the file was read, where no command line says so."""
+
+
+def with_segments_counted(settings: ScoreSettings, series: Series) -> ScoreSettings:
+    """Give a budget for each segment the number of segments that there are among the rows that choose."""
+    rule = settings.rule
+    choosing = (*settings.choosing, series)[0]
+    if rule is None or rule.key != "each" or settings.by not in choosing.columns.whole:
+        return settings
+    codes = choosing.columns.own(segments(choosing.columns.whole[settings.by], settings.binned).codes)
+    return replace(settings, rule=Rule("each", (rule.targets[0], len(np.unique(codes)))))
 
 
 @dataclass(frozen=True)
@@ -172,4 +185,4 @@ class ScoresSummary(Summary):
             rows.append(row)
         for name, means in self.numbers().get("mean", {}).items():
             rows.append({"": f"mAP, {name}"} | aps(means))
-        yield TableBlock("results", rows)
+        yield TableBlock("results", rows, headline=CONVENTIONS[self.settings.convention].short)

@@ -79,6 +79,8 @@ class DecisionBrief(Decision):
             "precision": f"finds the most {words.positives} while at least {100 * first:.10g}% of alerts are right",
             "recall": f"keeps alerts most often right while finding at least {100 * first:.10g}% of {words.positives}",
             "budget": f"finds the most {words.positives} with at most {amount(first, 'alerts')}",
+            "share": f"finds the most {words.positives} while flagging at most {100 * first:.10g}% of {words.rows}",
+            "each": f"finds the most {words.positives} with {amount(first, 'alerts')} in each segment, on average",
             "cost": f"costs least, if a false alarm costs {first:,.10g} and a miss {last:,.10g}",
         }
         if settings.pinned_from:

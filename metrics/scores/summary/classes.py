@@ -17,6 +17,7 @@ from ..data import Scores
 from ..figures.bars import class_figure
 from ..figures.curve import highlight_figure
 from .model import ModelSummary
+from .periods import NewestPeriod
 from .segments import SegmentTable, segments_row
 from .several import SeveralSeriesSummary
 
@@ -144,6 +145,9 @@ class ClassesSummary(SeveralSeriesSummary):
         if self.segments and self.overall and self.settings.by:
             yield Paragraph("At the one threshold", "h2")
             yield Paragraph(f"At {self.overall.threshold_words}, which the Threshold page sets. {self.segments.lead}")
+            yield from NewestPeriod(
+                (self.overall.series,), self.settings.by, self.resampling, self.settings.convention
+            ).blocks()
             yield segments_row(self.segments)
         yield Paragraph(f"Every {self.unit.lower()}", "h2")
         yield Download("CSV", f"{self.scores.kind}.csv", lambda: self.with_means, "; ".join(self.unusual))

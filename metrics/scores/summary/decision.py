@@ -39,13 +39,17 @@ from ..listing import ThresholdedScores
 from ..outcomes import compare_outcomes, measure_of
 from ..splits import stated_split
 from .model import ModelSummary
+from .periods import NewestPeriod
 from .segments import SegmentTable, segments_row
 
 
-def _entry(series: Series, threshold: float) -> dict[str, Json]:
+def _entry(series: Series, threshold: float, rule: Rule | None) -> dict[str, Json]:
     """The JSON entry for a series' outcomes at a threshold."""
     point = series.outcomes(threshold)
     counts = {"tp": point.tp, "fp": point.fp, "fn": point.fn, "tn": point.tn}
+    counts["alerts"] = point.tp + point.fp
+    if rule and rule.key == "cost":
+        counts["cost"] = cost(point, *rule.targets)
     return {"rows": series.rows, **counts, "precision": point.precision, "recall": point.recall, "f1": point.f1}
 
 
@@ -233,12 +237,38 @@ class Decision(ModelSummary):
         """A warning if these rows raise too many alerts. A budget binds only the rows that chose the threshold."""
         rule = self.target
         alerts = self.result.tp + self.result.fp
+        if rule and rule.key == "each":
+            return self._segments_over(rule.targets[0])
+        if rule and rule.key == "share":
+            share = alerts / (alerts + self.result.fn + self.result.tn)
+            if share <= rule.targets[0] * (1 + ROUNDING):
+                return None
+            return (
+                f"It flags {share:.2%} of these {self.settings.words.rows}, over the budget of {rule.targets[0]:.2%}."
+            )
         if rule is None or rule.key != "budget" or alerts <= rule.targets[0] * (1 + ROUNDING):
             return None
         rows = amount(self.judged.series.rows, self.settings.words.rows)
         return (
             f"On these {rows} it raises {amount(alerts, 'alerts')}, which is over the budget of {rule.targets[0]:,.0f}."
         )
+
+    def _segments_over(self, budget: float) -> str | None:
+        """A warning on the segments that raise too many alerts. One threshold holds a budget only on average."""
+        if self.segments is None:
+            return "No segments are chosen, so the budget is for all the rows together."
+        alerts = self.segments.numbers.set_index("name")["alerts"]
+        over = alerts[alerts > budget * (1 + ROUNDING)]
+        if over.empty:
+            return None
+        return (
+            f"The budget of {budget:,.0f} is exceeded in {len(over):,} of {counted(len(alerts), 'segment')}, "
+            f"most in {quoted(over.idxmax())} with {amount(over.max(), 'alerts')}."
+        )
+
+    @property
+    def newest(self) -> NewestPeriod:
+        return NewestPeriod((self.series,), self.settings.by, self.resampling, self.settings.convention)
 
     def _sides(self) -> dict[str, ThresholdedScores]:
         """The sets of rows whose outcomes are shown, by title. The last is the one that the result comes from."""
@@ -426,15 +456,21 @@ class Decision(ModelSummary):
             words = RULES[rule.key].description.format(*rule.targets)
         else:
             words = "set by hand"
-        numbers: dict[str, Json] = {"threshold": threshold, "rule": words, "chosen": _entry(self.choosing, threshold)}
+        chosen = _entry(self.choosing, threshold, self.target)
+        numbers: dict[str, Json] = {"threshold": threshold, "rule": words, "chosen": chosen}
         if self.settings.split or self.is_cross_validated:
             method = "cross-validation" if self.is_cross_validated else "held-out rows"
-            numbers["confirmed"] = _entry(*self.judged) | {"interval": self.intervals, "method": method}
+            numbers["confirmed"] = _entry(*self.judged, self.target) | {"interval": self.intervals, "method": method}
         if self.settings.compare:
             measure = {"measure": measure_of(self.target or Rule())}
             numbers["comparison"] = [self.outcome_gap.entry(self.settings.convention) | measure]
         if self.segments:
-            numbers["groups"] = {one.name: _entry(one, threshold) for one in self.segments.groups.series}
+            numbers["groups"] = {
+                one.name: _entry(one, threshold, self.target)
+                | {"ap": one.every_ap(self.counting)[self.settings.convention]}
+                for one in self.segments.groups.series
+            }
+            numbers |= self.newest.numbers()
         found = self.calibration
         keys = ("mean_score", "prevalence", "brier")
         return numbers | {"calibration": {key: getattr(found, key, math.nan) for key in keys}}
@@ -451,10 +487,11 @@ class Decision(ModelSummary):
         return [*super().notes(), *(note for note in own if note is not None)]
 
     def brief(self) -> Iterator[Block]:
-        yield Paragraph(self.verdict)
-        yield TableBlock("results", self.results_table())
         for gap in self.differences():
             yield Paragraph(gap.verdict)
+        yield Paragraph(self.verdict)
+        yield from self.newest.blocks()
+        yield TableBlock("results", self.results_table(), headline="F1" if self._beta == 1 else "")
         if self.segments:
             yield TableBlock("segments", self.segments.table())
             yield Paragraph(self.segments.pattern)
@@ -479,6 +516,7 @@ class Decision(ModelSummary):
         yield Slot("segments")
         if self.segments:
             yield Paragraph(self.segments.lead, "lead")
+            yield from self.newest.blocks()
             yield segments_row(self.segments)
         yield Paragraph("Can the scores be read as chances?", "h2")
         words, *numbers_and_chart = self.calibration_blocks()

@@ -83,8 +83,8 @@ class ScoresComparison(SeveralSeriesSummary):
         return super().used() | {"Baseline": self.baseline}
 
     def brief(self) -> Iterator[Block]:
+        yield from (Paragraph(difference.verdict) for difference in self.differences())
         yield from super().brief()
-        yield from (Paragraph(entry["verdict"]) for entry in self.numbers().get("comparison", []))
 
     def full(self) -> Iterator[Block]:
         job = resampled_models, self.scores, self.resampling

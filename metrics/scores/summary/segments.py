@@ -11,10 +11,10 @@ from ...core.errors import counted, quoted
 from ...core.lazy_import import go, pd
 from ...core.text import amount, ap_text, count_text, percent_text
 from ...present.summary import Chart, Row, long_table
+from ...tables.segments import EMPTY, SegmentOrder
 from ..data import Scores
 from ..error_clusters import ErrorCluster, weak_segments
 from ..figures.segments import segment_figure
-from ..segments import EMPTY, SegmentOrder
 from .base import ScoreSettings
 
 

@@ -15,10 +15,10 @@ from ...core.text import ap_text, count_text
 from ...core.thresholds import Rule
 from ...present import standalone, style
 from ...present.summary import Block, Paragraph, TableBlock
+from ...tables.segments import SegmentOrder
 from .. import sentences
 from ..data import Scores
 from ..figures.curve import overlay_figure
-from ..segments import SegmentOrder
 from .base import ScoresSummary
 from .model import ModelSummary
 

@@ -15,8 +15,8 @@ from ..core.errors import InputError, listing
 from ..core.lazy_import import pl
 from ..core.memo import memoize
 from ..core.text import threshold_text
-from ..tables import names
-from ..tables.numerals import NO_NUMBER, parse_numbers
+from . import names
+from .numerals import NO_NUMBER, parse_numbers
 
 EMPTY = "(empty)"
 _FEW_NUMBERS = 12
