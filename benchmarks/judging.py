@@ -1,10 +1,9 @@
-"""How many judgments it takes to reach the right verdict between two runs, when only one run's top 10 was judged."""
+"""How many judgments it takes to reach the right verdict between two runs, when only one run's top was judged."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from benchmarks.measure import print_table
@@ -51,22 +50,22 @@ def _outcome(data: RetrievalData) -> tuple[str, float]:
     return gap.outcome, gap.value
 
 
-def _needed(data: RetrievalData, full: pl.DataFrame, order: Order, right: str) -> tuple[int, float]:
-    """Return after how many judgments the verdict is right and stays so for as many again, and the difference then.
+def _needed(data: RetrievalData, full: pl.DataFrame, order: Order, right: str) -> int:
+    """Return after how many judgments the verdict is right, and stays so for as many again.
 
     It is looked at, and the order is made anew, after every ten judgments or 3% more, whichever is larger.
     """
     count = 0
-    reached: tuple[int, float] | None = None
-    while reached is None or count < 2 * reached[0]:
+    reached = 0
+    while not reached or count < 2 * reached:
         pairs = order(data).head(max(10, round(0.03 * count)))
         if pairs.is_empty():
             break
         data = _judged(data, pairs, full)
         count += len(pairs)
-        outcome, difference = _outcome(data)
-        reached = (reached or (count, difference)) if outcome == right else None
-    return reached or (count, np.nan)
+        outcome, _ = _outcome(data)
+        reached = (reached or count) if outcome == right else 0
+    return reached or count
 
 
 def run() -> None:
@@ -78,12 +77,11 @@ def run() -> None:
     runs = judged_runs_of(whole)
     full = runs[0].qrels
     unjudged = RetrievalData(tuple(replace(one, qrels=full.clear()) for one in runs))
-    start = _judged(unjudged, runs[0].ranked.filter(pl.int_range(pl.len()).over("query") < 10), full)
     right, difference = _outcome(whole)
-    print(f"With all judgments, LSA is {right} by {difference:+.4f}.", end=" ")
-    print("At the start, it is {} by {:+.4f}.\n".format(*_outcome(start)))
+    print(f"With all judgments, LSA is {right}, by {difference:+.4f}.\n")
     rows = []
-    for name, order in (("Ours", _ours), ("By rank", _by_rank), ("At random", _at_random)):
-        count, difference = _needed(start, full, order, right)
-        rows.append([name, f"{count:,}", f"{difference:+.4f}"])
-    print_table(["Order", "Judgments to the right verdict", "The difference then"], rows)
+    for depth in (10, 5, 3):
+        start = _judged(unjudged, runs[0].ranked.filter(pl.int_range(pl.len()).over("query") < depth), full)
+        counts = [f"{_needed(start, full, order, right):,}" for order in (_ours, _by_rank, _at_random)]
+        rows.append([f"Top {depth}", f"{_outcome(start)[1]:+.4f}", *counts])
+    print_table(["Judged at the start", "Difference then", "Ours", "By rank", "At random"], rows)

@@ -148,7 +148,8 @@ def retrieval(
     given = replace(
         given, reads_query_columns=by is not None, options=replace(given.options, drop_repeats=drop_repeats)
     )
-    given = given.adding(RetrievalRole.MORE_QRELS, [Source.of_path(path) for path in (qrels or [])[1:]])
+    more_qrels = tuple(Source.of_path(path) for path in (qrels or [])[1:])
+    given = replace(given, sources={**given.sources, RetrievalRole.MORE_QRELS: more_qrels})
     baseline_is_file = baseline is not None and baseline.exists()
     paths = files
     if baseline and baseline_is_file:

@@ -1,7 +1,8 @@
 """Which unjudged results to judge next, and runs with more judgments.
 
 An unjudged result counts as irrelevant, so a judgment changes a measure only if it says "relevant". A pair's priority
-is how far that would move the verdict, times the chance of it, which is higher near the top of any run.
+is how far that would move the verdict, times the chance of it, which is higher near the top of any run, and for a query
+whose judged results have often been relevant.
 """
 
 import json
@@ -100,11 +101,16 @@ def _effects(run: Run, question: Question) -> pl.DataFrame:
         .with_columns(pl.col("relevant").fill_null(0), hit=is_hit.fill_null(False))
     )
     k = cuts[0] if cuts else np.inf
+    # How many of the query's judged results are relevant, against how many their ranks would suggest.
+    by_rank = pl.col("grade").is_not_null() / (_HALVING_RANK + pl.col("rank"))
+    expected = by_rank.sum().over("query") * (pl.col("hit").sum() + 1) / (by_rank.sum() + 1)
+    richness = (pl.col("hit").sum().over("query") + 1) / (expected + 1)
     elsewhere, here = _changes(question.measure.partition("@")[0], k)
     return rows.select(
         "doc",
         "rank",
         query=pl.lit(pl.Series(run.queries)).gather(pl.col("query")),
+        richness=richness,
         is_open=pl.col("grade").is_null() & ~pl.col("doc").str.contains(REPEAT),
         elsewhere=elsewhere,
         here=here * (pl.col("rank") <= k),
@@ -123,11 +129,11 @@ def to_judge(data: RetrievalData, question: Question) -> pl.DataFrame:
     changes = {}
     chance = np.zeros(len(pairs))
     for run, rows in zip(runs, effects, strict=True):
-        by_query = rows.select("query", "elsewhere").unique("query")
+        by_query = rows.select("query", "elsewhere", "richness").unique("query")
         own = pairs.join(rows.select(*_PAIR, "rank", "here"), on=_PAIR, how="left", maintain_order="left")
         own = own.join(by_query, on="query", how="left", maintain_order="left")
         changes[run.name] = (own["here"].fill_null(0) + own["elsewhere"].fill_null(0)).to_numpy()
-        chance += (1 / (_HALVING_RANK + own["rank"])).fill_null(0).to_numpy() / len(runs)
+        chance += (own["richness"] / (_HALVING_RANK + own["rank"])).fill_null(0).to_numpy() / len(runs)
     of_baseline = changes.pop(question.baseline) if len(runs) > 1 and question.baseline in changes else 0
     effect = np.abs(np.array(list(changes.values())) - of_baseline).max(axis=0)
     pairs = pairs.with_columns(effect=effect, priority=effect * chance).filter(pl.col("effect") > 1e-12)

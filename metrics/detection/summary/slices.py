@@ -27,8 +27,9 @@ _CELLS = "Each class has its AP, and in brackets its number of objects."
 
 def gap_words(gap: SliceGap) -> str:
     """Return a class, a slice and its AP on either side, as a phrase."""
+    name = "the objects" if gap.name == ONLY_CLASS else quoted(gap.name)
     return (
-        f"{'the objects' if gap.name == ONLY_CLASS else quoted(gap.name)} where {gap.condition.words}, with an AP of {ap_text(gap.ap)} on "
+        f"{name} where {gap.condition.words}, with an AP of {ap_text(gap.ap)} on "
         f"{counted(gap.objects, 'object')}, against {ap_text(gap.other_ap)} on the other {gap.other_objects:,}"
     )
 

@@ -73,7 +73,7 @@ class Threshold(DetectionSummary):
         requirement = self.thresholds.policy.requirement
         if requirement is None:
             return {}
-        standings = {}
+        standings: dict[str, str] = {}
         for name, one in self.thresholds.classes.items():
             point = one.outcomes.point
             is_defined = not math.isnan(getattr(point, requirement.key))
@@ -140,7 +140,7 @@ class Threshold(DetectionSummary):
             choosing, confirming = found.split_words
             return f"The {choosing} chose the confidence, and these numbers are from {confirming}."
         if found.method:
-            return "Precision and recall are cross-validated: each picture is judged at the confidence that other pictures choose."
+            return "Precision and recall are cross-validated: each picture is judged at the others' confidence."
         is_chosen = self.settings.confidence is None
         return "The confidence was chosen on these same pictures, which flatters it." if is_chosen else ""
 
