@@ -13,9 +13,6 @@ from ..image_store import Size
 from .box_formats import BOX_FORMATS, could_be_corners, to_xywh
 from .written_shapes import WrittenShapes
 
-ONLY_CLASS = "object"
-"""The class of every box, in a file that has no classes."""
-
 
 class ImageInfo(NamedTuple):
     """What a file says about an image."""

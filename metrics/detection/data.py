@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,9 @@ from ..core.errors import InputError, Note, listing, quoted
 from ..core.memo import memoize
 from ..image_store import ImageStore, Size
 from .geometry.declaration import AnyGeometry, Shapes
+
+ONLY_CLASS = "object"
+"""The class of every box, in a file that has no classes."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -276,3 +280,19 @@ class Detectors:
     @memoize(keep=3)
     def _swapped(self, key: str) -> Detectors:
         return replace(self, models=tuple(data.in_shape(key) for data in self.models))
+
+
+def only_images(data: DetectionData, keep: Array) -> DetectionData:
+    """Return the data with only the images that are marked in ``keep``."""
+    new_place = np.cumsum(keep) - 1
+    truth = data.truth.take(np.flatnonzero(keep[data.truth.image]))
+    detections = data.detections.take(np.flatnonzero(keep[data.detections.image]))
+    return replace(
+        data,
+        images=list(compress(data.images, keep)),
+        truth=replace(truth, image=new_place[truth.image]),
+        detections=replace(detections, image=new_place[detections.image]),
+        sizes=None if data.sizes is None else data.sizes[:, keep],
+        metadata=data.metadata.take(np.flatnonzero(keep)),
+        image_ids=list(compress(data.image_ids, keep)),
+    )

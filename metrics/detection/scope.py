@@ -12,9 +12,7 @@ from ..core.memo import memoize
 from ..scores.selection import Condition, column_named, in_words, selected
 from ..scores.splits import MOST_PARTS, Part, as_split
 from ..tables import names
-from .annotations import ONLY_CLASS
-from .data import Correction, DetectionData, Detectors, Instances, ScopeNote
-from .join.coverage import only_images
+from .data import ONLY_CLASS, Correction, DetectionData, Detectors, Instances, ScopeNote, only_images
 
 Side = TypeVar("Side", bound=Instances)
 _RECORDINGS = names.vocabulary("video clip sequence seq recording flight patient subject study slide")

@@ -21,9 +21,8 @@ from ..core.text import threshold_text
 from ..scores.selection import Condition
 from ..tables.periods import SIDES, NewestVerdict, periods_of
 from ..tables.segments import EMPTY, as_numbers, has_order, segments
-from .data import Correction, DetectionData, Detectors, ImageMetadata
+from .data import Correction, DetectionData, Detectors, ImageMetadata, only_images
 from .evaluation import DetectionResult, evaluate
-from .join.coverage import only_images
 from .matching import match
 from .protocols import Protocol
 from .resampling import resampled

@@ -22,8 +22,7 @@ from ..core.shares import share_interval
 from ..core.thresholds import RULES, Choice, Rule, choose, rule_of
 from ..scores.selection import Split, split_words
 from ..scores.splits import stated_split
-from .data import DetectionData
-from .join.coverage import only_images
+from .data import DetectionData, only_images
 from .protocols import Protocol
 from .scope import images_where
 from .verdicts import Verdicts, judge

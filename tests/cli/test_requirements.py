@@ -96,7 +96,14 @@ def test_cost_can_be_gated(command, months):
 
 
 def test_options_from_a_file_yield_to_typed_ones_but_requirements_add_up(command, months):
-    config = """label = "label"\nrequire = ["chosen.recall>=2"]\n[threshold]\nfile = "s.csv"\nscore = ["new"]\ncosts = [1, 5]"""
+    config = """
+        label = "label"
+        require = ["chosen.recall>=2"]
+        [threshold]
+        file = "s.csv"
+        score = ["new"]
+        costs = [1, 5]
+    """
     done = command.run("threshold --config c.toml --score old --require 'chosen.fp<0' --json", {"c.toml": config})
     assert "chosen.recall" in done.err
     assert "chosen.fp" in done.err

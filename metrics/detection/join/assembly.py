@@ -11,13 +11,13 @@ from ...core.doubts import Doubt
 from ...core.errors import Fix, InputError, Note, Option, counted
 from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
-from ..data import Correction, DetectionData, Detections, GroundTruth
+from ..data import Correction, DetectionData, Detections, GroundTruth, only_images
 from ..options import DetectionOptions
 from . import box_doubts
 from .angle_doubts import wrong_angles
 from .class_choice import joined_classes, with_one_class
 from .classes import JoinedClasses
-from .coverage import only_images, unseen_images
+from .coverage import unseen_images
 from .federation import coverage
 from .images import codes, join_images
 from .metadata import image_ids, stated_metadata

@@ -8,7 +8,8 @@ import polars as pl
 
 from ...core.doubts import AppliedNote, Doubt
 from ...core.errors import Fix, InputError, Option, counted, quoted
-from ..annotations import ONLY_CLASS, RawAnnotations
+from ..annotations import RawAnnotations
+from ..data import ONLY_CLASS
 from ..options import IN_ORDER, DetectionOptions
 from ..overlaps import Overlaps
 from .class_doubts import OnObjects, reassigned, renumbered

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
 from ...core.arrays import Array
 from ...core.doubts import Doubt
 from ...core.errors import Fix, Note, Option
-from ..data import DetectionData
+from ..data import DetectionData, only_images
 
 _SKIP = Fix("Score only the pictures that it has detections for", Option.SKIP_MISSING)
 
@@ -34,22 +33,6 @@ def unseen_images(data: DetectionData, seen: Array, truth_name: str) -> Iterator
         yield Note(
             f"{fact} Their objects count as missed.", _SKIP._replace(words="If it was not run on them, skip them")
         )
-
-
-def only_images(data: DetectionData, keep: Array) -> DetectionData:
-    """Return the data with only the images that are marked in ``keep``."""
-    new_place = np.cumsum(keep) - 1
-    truth = data.truth.take(np.flatnonzero(keep[data.truth.image]))
-    detections = data.detections.take(np.flatnonzero(keep[data.detections.image]))
-    return replace(
-        data,
-        images=list(compress(data.images, keep)),
-        truth=replace(truth, image=new_place[truth.image]),
-        detections=replace(detections, image=new_place[detections.image]),
-        sizes=None if data.sizes is None else data.sizes[:, keep],
-        metadata=data.metadata.take(np.flatnonzero(keep)),
-        image_ids=list(compress(data.image_ids, keep)),
-    )
 
 
 def on_shared_images(models: Sequence[DetectionData]) -> list[DetectionData]:

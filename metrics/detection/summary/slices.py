@@ -13,7 +13,7 @@ from ...core.errors import Fix, InputError, Option, counted, listing, quoted
 from ...core.text import ap_text
 from ...present.summary import Block, Download, Paragraph, Slot, Slow, TableBlock
 from ...tables.periods import periods_of
-from ..annotations import ONLY_CLASS
+from ..data import ONLY_CLASS
 from ..evaluation import aps_by_size, defined_mean
 from ..protocols import SizeRange, size_ranges
 from ..scope import metadata_column

@@ -10,8 +10,9 @@ import polars as pl
 
 from ....core.arrays import Array
 from ....core.errors import InputError
-from ...annotations import ONLY_CLASS, ImageInfo, RawAnnotations, Readings, open_readings
+from ...annotations import ImageInfo, RawAnnotations, Readings, open_readings
 from ...box_formats import are_fractions
+from ...data import ONLY_CLASS
 from ..collector import Collector
 from .declaration import FileBatch, Format, Sample, TextFile
 from .lines import Line, lines_of

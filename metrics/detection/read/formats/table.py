@@ -14,7 +14,6 @@ from ....tables import forms, names
 from ....tables.source import Source
 from ....tables.table import Column, Table
 from ...annotations import (
-    ONLY_CLASS,
     ImageInfo,
     RawAnnotations,
     Readings,
@@ -23,6 +22,7 @@ from ...annotations import (
     open_readings,
 )
 from ...box_formats import are_fractions
+from ...data import ONLY_CLASS
 from ...written_shapes import WrittenRotated
 from .declaration import FileBatch, Format
 from .pointing import BOX_ROLES, columns_needed, pointed_at
