@@ -72,7 +72,7 @@ def inside(link):
 
 
 OWN_IDS = {
-    "rag.jsonl": '{"query": "is the secret safe", "retrieved_ids": ["c4", "c4", "c1"], "relevant_ids": ["c1"]}\n'
+    "rag.jsonl": '{"query": "is the secret safe", "retrieved_ids": ["c4", "c3", "c1"], "relevant_ids": ["c1"]}\n'
     '{"query": "a secret with no answer", "retrieved_ids": ["c4"], "relevant_ids": []}\n',
     "reranked.csv": "query,passage,score,label\nq1,the secret is out,0.9,0\nq1,a secret kept,0.4,1\n",
     "lists.csv": "query,label,top1,top2\nmy secret cat,cat,dog,cat\n",

@@ -60,6 +60,7 @@ CALLS = {
     "compare_models": RESULTS["comparison"],
     "evaluate_embeddings": RESULTS["search"],
     "evaluate_detections": RESULTS["detection"],
+    "compare_detectors": lambda: metrics.compare_detectors(dict.fromkeys("ab", scattered(0)[0]), scattered(0)[1]),
     "evaluate_lists": lambda: metrics.evaluate_lists([["a", "b"], ["a", "b"]], ["a", "b"], relevant=[1, 2]),
     "evaluate_run": lambda: metrics.evaluate_run({"q": {"a": 0.9, "b": 0.5}}, {"q": {"b": 1}, "r": {"a": 1}}),
 }
@@ -105,7 +106,7 @@ def test_a_result_without_its_source_keeps_its_numbers(tmp_path):
 @pytest.mark.parametrize("name", sorted(set(metrics.__all__) - {"MetricWarning"}))
 def test_every_parameter_is_in_the_docstring(name):
     public = getattr(metrics, name)
-    entries = re.findall(r"^\*?(\w[\w, ]*) : ", inspect.getdoc(public), re.MULTILINE)
+    entries = re.findall(r"^\*{0,2}(\w[\w, ]*) : ", inspect.getdoc(public), re.MULTILINE)
     described = {parameter for entry in entries for parameter in entry.split(", ")}
     parameters = {parameter for parameter in inspect.signature(public).parameters if not parameter.startswith("_")}
     assert parameters <= described

@@ -17,7 +17,7 @@ class DetectionAccumulator:
 
     Parameters
     ----------
-    **options
+    **options : dict
         Those of ``evaluate_detections``. Images are named by their positions, from 0.
 
     Examples

@@ -244,7 +244,7 @@ def compare_detectors(
         The ground truth.
     baseline : str, optional
         The name of the detector to compare with. By default, the first.
-    **options
+    **options : dict
         Those of ``evaluate_detections``.
 
     Returns

@@ -8,7 +8,7 @@ def test_judging_by_key_survives_a_reload(app, visit, shared):
     files = [folder / name for name in ("tfidf.run", "lsa.run", "qrels.tsv", "queries.jsonl", "corpus.jsonl")]
     visitor = visit(f"{app.url}/compare?kind=search").upload(*files, role="runs").click("Judge those that matter most")
     result = visitor.main.locator(".ap-passage.ap-unjudged")
-    for key in "rnr":
+    for key in "yny":
         shown = result.text_content()
         visitor.page.keyboard.press(key)
         expect(result).not_to_have_text(shown)

@@ -63,6 +63,7 @@ def test_recall_is_not_the_hit_rate(command):
 def test_json_keys(command):
     document = command.json("retrieval r --qrels q -k 2 --interval", FILES)
     measures = {"map", "mrr", "r_precision", "map@r", "map@2", "precision@2", "recall@2", "hit_rate@2", "ndcg@2"}
+    measures |= {"bpref", "mrr@2"}
     assert list(document) == ["queries", "mean", "ceiling", "judged", "interval", "per_query", "notes"]
     assert set(document["mean"]) == set(document["interval"]) == set(document["per_query"]["q1"]) == measures
     assert (document["queries"], document["mean"]["map"]) == (2, exactly(MAP))

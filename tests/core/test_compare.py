@@ -132,10 +132,19 @@ def test_the_table_is_ranked():
 
 
 def test_a_winner_that_depends_on_the_convention():
+    """Hits at ranks 1 and 7, against 2 and 3. Non-interpolated: 9/14 against 7/12. VOC 2010+: 9/14 against 2/3."""
+    labels = [1, 1, 0, 0, 0, 0, 0]
+    early = [7, 1, 6, 5, 4, 3, 2]
+    steady = [6, 5, 7, 4, 3, 2, 1]
+    remark = model_remark(models(labels, early=early, steady=steady), USUAL)
+    assert "'early' leads under VOC 2007, Non-interpolated" in remark
+    assert remark.endswith("'steady' leads under VOC 2010+.")
+    assert model_remark(models(labels, early=early, perfect=labels), USUAL) is None
+
+
+def test_a_rare_convention_names_no_winner():
     labels, ranked = [1, 0, 1, 0], [3, 4, 2, 1]  # non-interpolated: 7/12 against 1/2; trapezoid: 5/12 against 3/4
-    remark = model_remark(models(labels, ranked=ranked, constant=[1] * 4), USUAL)
-    assert "'ranked' leads under VOC 2007" in remark and remark.endswith("'constant' leads under Trapezoid.")
-    assert model_remark(models(labels, ranked=ranked, perfect=labels), USUAL) is None
+    assert model_remark(models(labels, ranked=ranked, constant=[1] * 4), USUAL) is None
 
 
 def test_comparisons_that_are_refused(command):

@@ -42,6 +42,18 @@ def dcg(gains):
     return sum(max(gain, 0) / log2(rank + 1) for rank, gain in enumerate(gains, 1))
 
 
+def bpref(ranked, grades, min_grade):
+    """As in trec_eval, a document with a negative grade that is not relevant counts as unjudged."""
+    relevant = {doc for doc, grade in grades.items() if grade >= min_grade}
+    irrelevant = {doc for doc, grade in grades.items() if 0 <= grade < min_grade}
+    total = 0
+    for rank, doc in enumerate(ranked):
+        if doc in relevant:
+            above = len(irrelevant.intersection(ranked[:rank]))
+            total += 1 - share(min(above, len(relevant)), min(len(relevant), len(irrelevant)))
+    return float(share(total, len(relevant)))
+
+
 def measures(hits, relevant, convention, k, gains=None, grades=None):
     """``gains`` are the grades as ranked and ``grades`` all that were judged; by default, 1 for what is relevant."""
     ideal = dcg(sorted([1] * relevant if grades is None else grades, reverse=True)[:k])
@@ -51,6 +63,7 @@ def measures(hits, relevant, convention, k, gains=None, grades=None):
         "r_precision": share(sum(hits[:relevant]), relevant),
         "map@r": ap(hits[:relevant], relevant, "trec"),
         f"map@{k}": ap(hits, relevant, convention, k),
+        f"mrr@{k}": Fraction(1, hits.index(True) + 1) if any(hits[:k]) else 0,
         f"recall@{k}": share(sum(hits[:k]), relevant),
         f"hit_rate@{k}": any(hits[:k]),
         f"precision@{k}": Fraction(sum(hits[:k]), k),

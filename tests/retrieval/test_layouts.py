@@ -135,10 +135,11 @@ def test_one_relevant_id_on_each_row(command):
         assert document["mean"]["map"] == approx((1 / 2 + 1 + 0) / 3)
 
 
-def test_a_repeat_is_a_miss_and_an_empty_list_counts(command):
-    document = run(command, csv(query=USERS, retrieved=[["a", "a", "b"], [], ["c"]], relevant=[["a", "b"], ["a"], []]))
+def test_as_it_stands_a_repeat_is_a_miss_and_an_empty_list_counts(command):
+    lists = csv(query=USERS, retrieved=[["a", "a", "b"], [], ["c"]], relevant=[["a", "b"], ["a"], []])
+    document = command.json("retrieval lists.csv --as-is", {"lists.csv": lists})
     assert [query["map"] for query in document["per_query"].values()] == approx([(1 + 2 / 3) / 2, 0, 0])
-    assert "A repeat counts as a miss" in document["notes"][0]
+    assert "--drop-repeats" in document["notes"][0]
 
 
 def test_a_class_called_na_in_label_lists(command):

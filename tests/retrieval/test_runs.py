@@ -102,6 +102,7 @@ def test_grades_junk_and_self_matches_agree_with_exact_fractions(run, qrels, rul
         relevant = {doc for doc, grade in grades.items() if grade >= rules.min_grade}
         hits, gains = [doc in relevant for doc in ranked], [grades.get(doc, 0) for doc in ranked]
         expected = reference.measures(hits, len(relevant), convention, k, gains, list(grades.values()))
+        expected["bpref"] = reference.bpref(ranked, grades, rules.min_grade)
         assert result.per_query.loc[query].to_dict() == approx(expected)
         shown = rankings.ranking(index, rules)
         assert (shown["item"].tolist(), shown["hit"].tolist()) == (ranked, hits)

@@ -61,6 +61,8 @@ def test_the_public_names():
         "score_counts",
         "choose_threshold",
         "compare_models",
+        "compare_detectors",
+        "DetectionAccumulator",
         "explore",
         "write_report",
         "Curve",

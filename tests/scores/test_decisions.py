@@ -153,16 +153,18 @@ def test_copies_of_a_row_add_nothing_to_a_comparison_by_unit(command):
     assert ["(--unit patient)" in " ".join(one["notes"]) for one in (once, by_unit, by_row)] == [False, False, True]
 
 
-def test_a_verdict_names_its_convention_and_any_that_would_reverse_it(command):
+def test_a_verdict_names_its_convention_and_any_usual_one_that_would_reverse_it(command):
     """Ties at the top are a straight line to the trapezoid, and a low step to the others."""
     rows = ["label,tied,spread", *(f"{row % 2},1,{(row * 37 % 400) / 400 + row % 2 * 0.1}" for row in range(400))]
     arguments = "ap a.csv --label label --score tied --baseline spread"
     (gap,) = command.json(arguments, {"a.csv": "\n".join(rows)})["comparison"]
-    assert gap["verdict"].startswith("spread is ahead of tied by")
-    assert " in AP (Non-interpolated)" in gap["verdict"]
-    _, other_winner = gap["verdict"].split("Trapezoid")
-    assert_names(other_winner, ["tied", "ahead"])
-    assert "spread" not in other_winner
+    assert gap["outcome"] == "worse"
+    assert "AP (Non-interpolated)" in gap["verdict"]
+    assert "Trapezoid" not in gap["verdict"]
+    (gap,) = command.json(f"{arguments} --convention trapezoid")["comparison"]
+    _, other_winner = gap["verdict"].split("Non-interpolated")
+    assert gap["outcome"] == "better"
+    assert_names(other_winner, ["spread", "ahead"])
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_files_in_turn_a_correction_and_a_second_detector(guest):
     visitor = guest(START).upload(results(FOUND[:1]), role="boxes").sees("no truth to score them against")
     visitor.upload(TRUTH, role="boxes").sees("mAP is 0.2500")
     visitor.go("compare").sees("One detector is loaded")
-    visitor.upload(results(), role="boxes").sees("2 detectors").sees("up in 2 classes")
+    visitor.upload(results(), role="boxes").sees("2 detectors").sees("Too rare to judge")
     visitor.go("detection").sees(RESULT).choose("Detector", "d.json").sees("mAP is 0.2500")
     assert "d.json (2)" not in guest(visitor.link()).sees("mAP is 0.2500").text
 

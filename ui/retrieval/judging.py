@@ -15,7 +15,7 @@ from ui.shell import layout, show
 from ui.shell.callbacks import button
 from ui.shell.page import Page
 
-_ANSWERS = {True: ("Relevant", "R"), False: ("Not relevant", "N"), None: ("Skip", "S")}
+_ANSWERS = {True: ("Relevant", "Y"), False: ("Not relevant", "N"), None: ("Skip", "S")}
 """Each answer's button and key."""
 
 

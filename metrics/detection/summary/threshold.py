@@ -160,8 +160,8 @@ class Threshold(DetectionSummary):
             return self.basis
         precision, recall = ranges
         words = (
-            f"{self.basis} How sure is it? With 95% confidence, {precision} of the detections kept are right, and "
-            f"{recall} of the objects are found."
+            f"{self.basis} Precision is {percent_text(self.expected.precision)} (95% interval {precision}), and "
+            f"recall is {percent_text(self.expected.recall)} ({recall})."
         )
         point = self.choice.point
         kept = point.tp + point.fp

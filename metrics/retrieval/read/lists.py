@@ -38,7 +38,8 @@ def lists_of_json(document: JsonDocument) -> Rankings | None:
         return None
     if labels is None:
         other_lists = [value for value in fields.values() if isinstance(value, list) and value is not predictions]
-        if any(map(holds_sets, other_lists)):  # the relevant ids under another name, which is read as a table
+        is_one_record = bool(other_lists) and isinstance(predictions, list) and not holds_sets(predictions)
+        if is_one_record or any(map(holds_sets, other_lists)):  # relevant ids under another name are read as a table
             return None
         raise InputError(f'{document.name} has predictions but no labels. Add "labels", with each query\'s class.')
     if isinstance(labels, list) and holds_sets(labels):
