@@ -1,9 +1,11 @@
 """Scenes of plain shapes, and a simulated detector whose faults can be turned up and down."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -41,6 +43,18 @@ class Faults:
     duplicates: float = 0.15
     false_alarms: float = 0.3
     misses: float = 0.1
+
+
+class Task(NamedTuple):
+    """What the simulated detector is set to find."""
+
+    truth: GroundTruth
+    image_count: int
+    class_count: int
+    hardness: Array
+    """For each object, how hard it is to find and to place. About 1 is usual."""
+    background_boxes: Callable[[np.random.Generator, int], Array]
+    """Draws that many boxes (4, n) at random places, to be false positives."""
 
 
 def outline_of(label: int, box: Array, radians: float = 0) -> Array:
@@ -93,15 +107,20 @@ def _random_truth(rng: np.random.Generator, scenes: int) -> GroundTruth:
     return GroundTruth.unmarked(image=image, label=label, shapes=Boxes(_random_squares(rng, CELLS[cell])))
 
 
-def _random_detections(rng: np.random.Generator, truth: GroundTruth, scenes: int, faults: Faults) -> Detections:
+def _squares_anywhere(rng: np.random.Generator, count: int) -> Array:
+    return _random_squares(rng, rng.uniform((100, 100), (WIDTH - 100, HEIGHT - 100), (count, 2)))
+
+
+def random_detections(rng: np.random.Generator, task: Task, faults: Faults) -> Detections:
     """Return what a detector with these faults reports.
 
     Every detection that it could make is drawn, whatever the faults, and those only decide which are kept.
     """
+    truth = task.truth
     count = len(truth)
     true_boxes = Boxes.around(truth.shapes).xywh
-    class_count = len(OUTLINES)
-    hardness = _HARDNESS[truth.label] * (70 / true_boxes[2]) ** 0.3  # small objects are harder
+    class_count = task.class_count
+    hardness = task.hardness
     looseness = rng.exponential(size=count)
     is_seen = rng.random(count) ** hardness >= faults.misses
     is_confused = rng.random(count) ** hardness < faults.confused
@@ -114,8 +133,8 @@ def _random_detections(rng: np.random.Generator, truth: GroundTruth, scenes: int
     is_duplicated = is_seen & (rng.random(count) < faults.duplicates)
     duplicate_logit = logit - rng.exponential(1.2, count)
 
-    alarm_count = scenes * _MOST_FALSE_ALARMS
-    alarm_boxes = _random_squares(rng, rng.uniform((100, 100), (WIDTH - 100, HEIGHT - 100), (alarm_count, 2)))
+    alarm_count = task.image_count * _MOST_FALSE_ALARMS
+    alarm_boxes = task.background_boxes(rng, alarm_count)
     alarm_label = rng.integers(class_count, size=alarm_count)
     alarm_logit = rng.normal(-1.5, 1.5, alarm_count)
     is_alarm_raised = rng.random(alarm_count) < faults.false_alarms
@@ -142,9 +161,16 @@ def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated dete
     The seed fixes the scenes, and with ``luck`` every draw, so that more of a fault only adds to it.
     """
     truth = _random_truth(np.random.default_rng(seed), scenes)
-    detections = _random_detections(np.random.default_rng([seed, luck]), truth, scenes, faults)
-    names = [f"scene {number + 1}" for number in range(scenes)]
     true_boxes = Boxes.around(truth.shapes).xywh
+    task = Task(
+        truth=truth,
+        image_count=scenes,
+        class_count=len(OUTLINES),
+        hardness=_HARDNESS[truth.label] * (70 / true_boxes[2]) ** 0.3,  # small objects are harder
+        background_boxes=_squares_anywhere,
+    )
+    detections = random_detections(np.random.default_rng([seed, luck]), task, faults)
+    names = [f"scene {number + 1}" for number in range(scenes)]
     return DetectionData(
         name=name,
         images=names,

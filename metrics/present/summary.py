@@ -328,6 +328,10 @@ class Summary(ABC):
     def full(self) -> Iterator[Block]:
         """The whole answer, laid out once for both the page and the report."""
 
+    def presented(self) -> Iterator[Block]:
+        """The answer for someone who has never heard of AP. Only a first page has one of its own."""
+        return self.full()
+
     @abstractmethod
     def notes(self) -> list[str]:
         """What is worth knowing about the data and the numbers."""

@@ -20,6 +20,10 @@ from ..scores.data import Scores
 _FOLDER = Path(__file__).parent
 _UCI = "UCI Machine Learning Repository, CC BY 4.0"
 TUMOURS_CREDIT = f"Breast Cancer Wisconsin (Diagnostic), by Wolberg, Street and Mangasarian; {_UCI}."
+TUMOURS_STORY = (
+    "A model scores breast tumours from a few measurements of their cells: the higher the score, the more likely "
+    "cancer is. A positive is a tumour that really is a cancer."
+)
 DIGITS_CREDIT = f"Optical Recognition of Handwritten Digits, by Alpaydin and Kaynak; {_UCI}."
 
 

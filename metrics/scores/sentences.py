@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..core.series import Series
 import math
 from dataclasses import dataclass
 
@@ -93,6 +94,31 @@ def meaning(ap: float, chance: float, words: Nouns) -> str:
     return (
         f"Average precision (AP) says how well the scores put {words.positives} ahead of other {words.rows}: "
         f"here {ap_text(ap)}, where 1 is perfect and guessing gets about {chance:.2g}."
+    )
+
+
+def story(series: Series, words: Nouns, known: str) -> str:
+    """Say what the model does and on how much it is tested. ``known`` is the data's own story, if it has one."""
+    end = "bottom" if series.lower_is_better else "top"
+    task = known or f"A model scores {words.rows}, and tries to put the {words.positives} at the {end}."
+    return f"{task} It is tested on {amount(series.rows, words.rows)}, with {amount(series.positives, words.positives)}."
+
+
+def what_ap_is(words: Nouns, is_exact: bool) -> str:
+    """Define AP for someone who has never heard of it. The other conventions only come close to this definition."""
+    average = "the average" if is_exact else "roughly the average"
+    return (
+        f"Go through the {words.rows}, the most suspected first. Each time that you reach one of the "
+        f"{words.positives}, note what share so far were {words.positives}. AP is {average} of those shares, and the "
+        "shaded area below."
+    )
+
+
+def trade(words: Nouns) -> str:
+    """Say what moving the threshold gains and costs."""
+    return (
+        f"To act on the scores, you choose a threshold. Drag it to flag more {words.rows}, and the model finds more "
+        f"{words.positives} but raises more false alarms. AP stays the same."
     )
 
 

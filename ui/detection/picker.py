@@ -1,5 +1,6 @@
 """The sidebar for detection, and the boxes that it leads to."""
 
+from metrics.samples import drone
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -55,8 +56,10 @@ _FIX_LABELS = {
 }
 
 
-def _simulate(scenes: int, seed: int, faults: Faults, shape: str, with_baseline: bool) -> Detectors:
+def _simulate(source: str, scenes: int, seed: int, faults: Faults, shape: str, with_baseline: bool) -> Detectors:
     def detector(faults: Faults, name: str, luck: int) -> DetectionData:
+        if source == "drone":
+            return drone.simulate_on_drone_images(seed, faults, name, luck)
         boxes = simulate(scenes, seed, faults, name, luck)
         return boxes if shape == "box" else with_shape(boxes, shape, faults, seed, luck)
 
@@ -67,22 +70,29 @@ def _simulate(scenes: int, seed: int, faults: Faults, shape: str, with_baseline:
     return memory.claim(detectors, DETECTION.weigh(detectors))
 
 
-_usual = cache(partial(_simulate, View.scenes, View.seed, Faults()))
+_usual = cache(_simulate)
 """The same for every visitor, so its results are worked out once."""
 
 
 @memoize(keep=2)
-def _visitors(visit: Visit, scenes: int, seed: int, faults: Faults, shape: str, with_baseline: bool) -> Detectors:
-    return _simulate(scenes, seed, faults, shape, with_baseline)
+def _visitors(
+    visit: Visit, source: str, scenes: int, seed: int, faults: Faults, shape: str, with_baseline: bool
+) -> Detectors:
+    return _simulate(source, scenes, seed, faults, shape, with_baseline)
 
 
 def simulated(visit: Visit, with_baseline: bool = False) -> Detectors:
-    """The simulated detector with the view's faults; after a fixed baseline, if that is asked for."""
+    """The simulated detector with the view's faults; after a fixed baseline, if that is asked for.
+
+    It is on the drone's images, unless the view is on made-up scenes.
+    """
     view = visit.view
-    recipe = view.scenes, view.seed, Faults(**{name: getattr(view, name) for name in _FAULTS})
-    is_usual = recipe == (View.scenes, View.seed, Faults())
-    shape = view.shape or "box"
-    return _usual(shape, with_baseline) if is_usual else _visitors(visit, *recipe, shape, with_baseline)
+    source = "simulated" if view.boxes == "simulated" else "drone"
+    faults = Faults(**{name: getattr(view, name) for name in _FAULTS})
+    shape = (view.shape or "box") if source == "simulated" else "box"
+    recipe = source, view.scenes, view.seed, faults, shape, with_baseline
+    is_usual = (view.scenes, view.seed, faults) == (View.scenes, View.seed, Faults())
+    return _usual(*recipe) if is_usual else _visitors(visit, *recipe)
 
 
 def _said(options: DetectionOptions) -> list[str]:
@@ -120,6 +130,9 @@ class DetectionPicker(Picker[Detectors]):
         return simulated(self.visit)
 
     def given(self, source: str) -> Detectors | None:
+        if source == "drone":
+            show.text(f"Real images and labels, under a simulated detector. Data: {drone.CREDIT}", "small")
+            return self.opening()
         if source == "simulated":
             return self.opening()
         if source == "handwriting":
@@ -304,21 +317,24 @@ class DetectionPicker(Picker[Detectors]):
                 self.sigmas("question")
             button("Use the Ultralytics protocol", partial(self.visit.change, protocol="ultralytics"), type="primary")
 
-    def _faults(self) -> None:
-        shapes = {key: geometry.plural.capitalize() for key, geometry in GEOMETRIES.items()}
-        controls.select("It reports", shapes, controls.setting("shape", self.visit.view.shape or "box", bridge=""))
-        with st.expander("The simulated detector's faults", expanded=True), st.container(gap="xxsmall"):
+    def _faults(self, has_scenes: bool) -> None:
+        if has_scenes:
+            shapes = {key: geometry.plural.capitalize() for key, geometry in GEOMETRIES.items()}
+            controls.select("It reports", shapes, controls.setting("shape", self.visit.view.shape or "box", bridge=""))
+        with st.expander("The simulated detector's faults", expanded=has_scenes), st.container(gap="xxsmall"):
             for name, label in _FAULTS.items():
                 controls.slider(label, name, step=0.05)
             with st.container(horizontal=True, wrap=False):
-                controls.number("Scenes", "scenes")
+                if has_scenes:
+                    controls.number("Scenes", "scenes")
                 controls.number("Seed", "seed")
 
     def more(self, data: Detectors) -> None:
         self.uploader("Upload detections, truth and pictures")
         self.uploader("Or a whole folder", folder=True)
-        if self.visit.source(DETECTION) == "simulated":
-            self._faults()
+        source = self.visit.source(DETECTION)
+        if source in ("drone", "simulated"):
+            self._faults(has_scenes=source == "simulated")
         with st.expander("Files: help and more"):
             show.text(
                 "Boxes, masks, keypoints or rotated boxes, from COCO, LVIS, YOLO, VOC, DOTA, CVAT, LabelMe, "

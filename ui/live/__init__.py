@@ -18,6 +18,7 @@ from ui.shell.callbacks import callback
 _HTML = Path(__file__).with_name("threshold.html").read_text("utf-8")
 _CSS = Path(__file__).with_name("threshold.css").read_text("utf-8")
 _JS = Path(__file__).with_name("threshold.js").read_text("utf-8")
+OUTCOME_PARTS = ("matrix", "precision", "recall", "accuracy", "f1")
 _FIELDS = (
     "place",
     "x",
@@ -68,7 +69,7 @@ def live_threshold(
     words: Nouns,
     change: Callable[[float], object],
     chart: str = "",
-    parts: tuple[str, ...] = ("matrix", "precision", "recall", "accuracy", "f1"),
+    parts: tuple[str, ...] = OUTCOME_PARTS,
     touring: bool = False,
     open_cell: Callable[[str], object] | None = None,
 ) -> None:

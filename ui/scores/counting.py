@@ -18,11 +18,12 @@ def convention(has_rows: bool) -> None:
         options(has_rows)
 
 
-def convention_cards(cards: Iterable[Stat]) -> None:
-    """A card for each convention, and any others after those. The switch lies over them, unseen."""
+def convention_cards(cards: Iterable[Stat], keys: Iterable[str]) -> None:
+    """A card for each of these conventions. The switch lies over them, unseen."""
+    titles = {key: _TITLES[key] for key in keys}
     with st.container(key="cards"):
         show.stats(cards)
-        controls.segments("Convention", _TITLES, controls.setting("convention"), width="stretch")
+        controls.segments("Convention", titles, controls.setting("convention"), width="stretch")
 
 
 def options(has_rows: bool) -> None:

@@ -1,5 +1,6 @@
 """The one series that a page looks at, with the view's settings applied."""
 
+from collections.abc import Callable
 import math
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,7 +17,7 @@ from metrics.scores.data import Scores
 from metrics.scores.diagnose import remarks
 from metrics.scores.selection import split_series
 from metrics.scores.summary.model import ModelSummary
-from ui.scores import edits, welcome
+from ui.scores import edits
 from ui.scores.picker import PickedScores, pick_scores, screen, summary_settings, unusual_settings, with_threshold
 from ui.settings.fields import Setting
 from ui.settings.view import View
@@ -178,7 +179,9 @@ def pinning(summary: ModelSummary) -> dict[str, Setting]:
     return {"pin": summary.threshold, "pin_from": origin}
 
 
-def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = False) -> FocusedSeries:
+def open_focus(
+    page: Page, title: str, part: str = "all", with_baseline: bool = False, beside_title: Callable[[], None] | None = None
+) -> FocusedSeries:
     """Draw the data picker, the title, the choice of model or class, and any notes. Returns what the page is about.
 
     ``part`` is all, choosing or confirming: which rows are looked at, if there is a split.
@@ -189,6 +192,8 @@ def open_focus(page: Page, title: str, part: str = "all", with_baseline: bool = 
     page.screen = screen(page, focus, picked)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(page.title or title, focus.heading()[1])
+        if beside_title:
+            beside_title()
         choose_model(picked.scores, page.view)
         if with_baseline:
             _choose_baseline(picked.scores, page.view)
@@ -211,8 +216,6 @@ def _show_notes(page: Page, focus: FocusedSeries, groups: Scores | None) -> None
     elif groups is not None and view.group not in groups.named and not view.bins and not view.brief:
         notes += (f"All values of {quoted(view.by)} are pooled here. The Classes page gives the AP of each, and mAP.",)
     unusual_settings(page, focus, scores)
-    if not is_home and welcome.is_coin_flips(page):
-        welcome.offer_real_model(page)
     page.notes(notes, focus.remarks)
     if edits.latest(page.visit, focus.original) is not focus.original:
         _edited(page, focus)

@@ -1,4 +1,6 @@
-"""The first page about scores: the curve, AP under each convention, and a live threshold."""
+"""The first page about scores: AP, the curve, and a live threshold."""
+
+from functools import partial
 
 import streamlit as st
 
@@ -6,29 +8,36 @@ from metrics.core.bootstrap import RESAMPLES, intervals, too_few
 from metrics.core.errors import InputError
 from metrics.present.summary import still_resampling
 from metrics.scores import sentences
-from ui.live import live_threshold
-from ui.scores import counting
+from ui.live import OUTCOME_PARTS, live_threshold
+from ui.scores import counting, welcome
 from ui.scores.focus import FocusedSeries, open_focus
-from ui.scores.welcome import welcome
 from ui.shell import layout, show
 from ui.shell.background import when_ready
+from ui.shell.callbacks import button
 from ui.shell.page import Page
+
+_PRESENTED_PARTS = ("matrix", "precision", "recall")
 
 
 def show_overview(page: Page) -> None:
     """Draw the page."""
-    focus = open_focus(page, "How good is the ranking?")
+    focus = open_focus(page, "How good is the model?", beside_title=partial(welcome.ways_on, page))
     with st.container():
-        welcome(page)
-    places = []
+        welcome.own_data(page)
+    places = {}
     slots = {
-        "cards": lambda: places.append(st.container(gap="xsmall")),
+        "cards": lambda: places.update(cards=st.container(gap="xsmall")),
+        "asides": lambda: places.update(asides=st.container(gap="xxsmall")),
         "threshold": lambda: _threshold(page, focus),
     }
-    layout.draw(focus.full(), slots)
+    layout.draw(focus.presented() if page.view.present else focus.full(), slots)
     focus.check_curve()
-    with places[0]:  # last, so that the chart does not wait for their intervals
-        _cards(focus)
+    if not places:
+        return
+    with places["cards"]:  # last, so that the chart does not wait for their intervals
+        caution = _cards(focus)
+    with places["asides"]:
+        _asides(page, focus, caution)
 
 
 def _threshold(page: Page, focus: FocusedSeries) -> None:
@@ -43,11 +52,12 @@ def _threshold(page: Page, focus: FocusedSeries) -> None:
 
     series = focus.series
     opener = None if series.counted else open_cell
-    live_threshold(series, focus.choice.point, page.view.words, move, chart="curve", open_cell=opener)
+    parts = _PRESENTED_PARTS if page.view.present else OUTCOME_PARTS
+    live_threshold(series, focus.choice.point, page.view.words, move, chart="curve", parts=parts, open_cell=opener)
 
 
-def _cards(focus: FocusedSeries) -> None:
-    """The AP under each convention, with its interval once that is in, and what to know about those."""
+def _cards(focus: FocusedSeries) -> str:
+    """Draw each AP, with its interval once that is in. Returns what there is to know about the intervals."""
     series = focus.series
     how = focus.resampling
     caution = too_few(series.positive_rows, series.evidence)
@@ -56,14 +66,20 @@ def _cards(focus: FocusedSeries) -> None:
     except InputError as error:
         ranges = {}
         caution = error.note
-    if ranges is None:
-        counting.convention_cards(still_resampling(focus.stats({})))
-    else:
-        counting.convention_cards(focus.stats(ranges))
-    asides = [sentences.naming(focus.aps["voc10"], series.every_ap()["step"]), caution]
+    cards = still_resampling(focus.stats({})) if ranges is None else focus.stats(ranges)
+    counting.convention_cards(cards, focus.shown_conventions)
     if how.resamples < RESAMPLES:
-        asides.append(f"For this many rows, intervals use {how.resamples} resamples.")
-    asides.append("Click a card to draw it.")
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="asides"):
-        show.text(" ".join(filter(None, asides)), "small")
+        caution += f" For this many rows, intervals use {how.resamples} resamples."
+    return caution.strip()
+
+
+def _asides(page: Page, focus: FocusedSeries, caution: str) -> None:
+    series = focus.series
+    naming = None
+    if page.view.convention == "voc10":
+        naming = sentences.naming(focus.aps["voc10"], series.every_ap()["step"])
+    show.text(" ".join(filter(None, [naming, caution])), "small")
+    with st.container(horizontal=True, vertical_alignment="center", key="asides"):
+        show.text("Click a card to draw its area.", "small")
+        button("All five conventions", page.go, "conventions", type="tertiary", icon=":material/arrow_forward:")
         counting.options(not series.counted)

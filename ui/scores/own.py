@@ -26,6 +26,7 @@ from ui.shell.visit import Visit
 _USES = ("model", "by", "bins", "unit", "where", "choose_on", "confirm_on")
 """The settings that name columns, and so still apply to a new file with the same ones."""
 _COLUMN_OPTIONS = ("labels", "scores", "positive", "weight")
+PASTE_EXAMPLE = "label\tscore\n1\t0.9\n0\t0.4"
 _PASTED = "The pasted text"
 _TEMPLATE = pd.DataFrame({"id": ["a", "b", "c", "d"], "label": [1, 0, 1, 0], "score": [0.9, 0.7, 0.4, 0.1]})
 
@@ -37,9 +38,8 @@ def own_scores(picker: Picker[Scores], source: str) -> Scores | None:
     files = files_of(picker.visit, source)
     if source == "paste":
         pasted = "".join(file.data.decode() for file in files.all)
-        binding = controls.bind("pasted", pasted, partial(_paste, page.visit))
-        example = "label\tscore\n1\t0.9\n0\t0.4"
-        st.text_area("Labels and scores, from a spreadsheet", placeholder=example, height=150, **binding)
+        binding = controls.bind("pasted", pasted, partial(paste, page.visit))
+        st.text_area("Labels and scores, from a spreadsheet", placeholder=PASTE_EXAMPLE, height=150, **binding)
     if not files.all:
         return None
     result = picker.read(files)
@@ -80,7 +80,7 @@ def _show_fault(columns: ColumnControls, fault: InputError) -> None:
             button("Go back to the earlier files", lambda: kind_state.files.update(upload=earlier))
 
 
-def _paste(visit: Visit, text: str) -> None:
+def paste(visit: Visit, text: str) -> None:
     """Take pasted text. With the same header it is the same table, edited, so all that was said of it still holds."""
     before = files_of(visit, "paste")
     sources = (Source(_PASTED, text.encode()),) if text.strip() else ()

@@ -39,6 +39,8 @@ from ui.shell.picker import Picker
 from ui.shell.uploads import uploader
 from ui.shell.visit import Visit
 
+_TUTORIAL = "Tutorial data"
+
 
 def _generate(name: str, n: int, seed: int, **model: Setting) -> Scores:
     labels, scores = random_scores(n, seed=seed, **model)
@@ -54,7 +56,7 @@ def _generated(visit: Visit, /, name: str, n: int, seed: int, **model: float | N
 @cache
 def _tutorial() -> Scores:
     """The same for every visitor, so its intervals are worked out once."""
-    return _generate("Tutorial data", View.n, View.seed)
+    return _generate(_TUTORIAL, View.n, View.seed)
 
 
 class ScorePicker(Picker[Scores]):
@@ -63,7 +65,7 @@ class ScorePicker(Picker[Scores]):
     kind, sources = SCORES, SCORE_SOURCES
 
     def opening(self) -> Scores:
-        return _tutorial()
+        return samples.tumours()
 
     def receive(self, sources: tuple[Source, ...]) -> None:
         own.receive(self.visit, MAIN, sources)
@@ -100,7 +102,7 @@ class ScorePicker(Picker[Scores]):
         if source == "tutorial":
             show.text("Coin-flip labels and random scores, as tutorials make them.", "small")
             is_usual = (view.n, view.seed) == (View.n, View.seed)
-            return _tutorial() if is_usual else _generated(self.visit, "Tutorial data", view.n, view.seed)
+            return _tutorial() if is_usual else _generated(self.visit, _TUTORIAL, view.n, view.seed)
         controls.number("Positives, in %", "positive_pct", fresh, step=1.0, format="%g")
         controls.slider("Separation", "separation", fresh, step=0.1, help="How far positives score above negatives.")
         controls.number("Decimal places", "decimals", fresh, placeholder="All", help="Rounding scores makes ties.")
@@ -217,6 +219,15 @@ def screen(page: Page, summary: Summary, picked: PickedScores, shown: Iterable[s
     return Screen(summary, SharePayload(SCORES, data), names, _carried_words(data, scores, numbered))
 
 
+def _story(scores: Scores, view: View) -> str:
+    """What the data is, if it is one of ours."""
+    if view.data == "tumours" and scores.name == samples.tumours().name:
+        return samples.TUMOURS_STORY
+    if view.data == "tutorial" and scores.name == _TUTORIAL:
+        return "These labels are coin flips and these scores are random, as in many tutorials, so expect AP near chance."
+    return ""
+
+
 def summary_settings(page: Page, scores: Scores) -> ScoreSettings:
     """The view's settings, as a summary takes them, without a threshold."""
     view = page.view
@@ -244,6 +255,7 @@ def summary_settings(page: Page, scores: Scores) -> ScoreSettings:
         words=words.beside_unit(str(unit)),
         reading=reading,
         is_part=bool(only),
+        story=_story(scores, view),
     )
 
 

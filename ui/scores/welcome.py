@@ -1,54 +1,60 @@
-"""The first minute: what the opening data is, and the ways on from it."""
-
-from functools import partial
+"""The first minute: the ways on from the sample, and the panel for the visitor's own data."""
 
 import streamlit as st
 
-from metrics.detection.kind import DETECTION
-from metrics.kind import AnyKind
-from metrics.retrieval.kind import RETRIEVAL
 from metrics.scores.kind import SCORES
+from ui.scores import own
 from ui.scores.picker import ScorePicker
+from ui.settings.fields import OWN
 from ui.shell import show
-from ui.shell.callbacks import button
+from ui.shell.callbacks import button, callback
 from ui.shell.page import Page
 from ui.shell.places import Place
-
-_COIN_FLIPS = "This data is coin flips, so the model is useless."
-
-
-def is_coin_flips(page: Page) -> bool:
-    """Whether the page shows the tutorial's random data, unedited."""
-    return page.view.data == "tutorial" and not page.visit.edits
-
-
-def offer_real_model(page: Page) -> None:
-    """Draw a line that leads from the random data to a real model."""
-    show.aside(_COIN_FLIPS, "See a real one", partial(page.visit.switch, SCORES, "tumours"))
+from ui.shell.presenting import offer_tour
 
 
 def ask_for_files(page: Page) -> None:
-    """For a callback: go to the home page, and open an uploader there."""
+    """For a callback: go to the home page, and open the panel for the visitor's own data there."""
     page.visit.wants_uploader = True
     if page.slug:
         page.visit.going_to = Place("")
 
 
-def _open_sample(page: Page, kind: AnyKind, source: str) -> None:
-    """For a callback: go to a sample of another kind. The visitor's own data stays in its list of sources."""
-    page.visit.switch(kind, source)
-    page.visit.going_to = Place.of(kind.page, {})
+def ways_on(page: Page) -> None:
+    """Draw the buttons beside the title: to the tour while presenting, and else away from any sample."""
+    source = page.view.data
+    if page.view.present:
+        offer_tour(page)
+        return
+    if source in OWN:
+        return
+    with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+        button("Try your own data", ask_for_files, page, type="primary", icon=":material/upload:")
+        if source == "tumours":
+            button("Random data", page.visit.switch, SCORES, "tutorial")
+        else:
+            button("A real model", page.visit.switch, SCORES, "tumours")
 
 
-def welcome(page: Page) -> None:
-    """Draw the uploader that was asked for; or, above the random data, the ways on from it."""
-    if page.visit.wants_uploader:
-        ScorePicker(page).uploader("Drop scores and labels, boxes, or a search's results", name="welcome")
-    elif is_coin_flips(page):
-        with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
-            show.text(f"{_COIN_FLIPS} Try:")
-            button("A cancer test", page.visit.switch, SCORES, "tumours")
-            button("Image search", _open_sample, page, RETRIEVAL, "images")
-            button("A digit detector", _open_sample, page, DETECTION, "handwriting")
-            button("Take the tour", setattr, page.visit, "going_to", Place("tour"))
-            button("Drop your files", ask_for_files, page, icon=":material/upload:")
+def own_data(page: Page) -> None:
+    """Draw the panel that takes files or pasted rows, if it was asked for."""
+    visit = page.visit
+    if not visit.wants_uploader:
+        return
+
+    def use_pasted() -> None:
+        text = st.session_state["welcome_paste"]
+        if text.strip():
+            visit.switch(SCORES, "paste")
+            own.paste(visit, text)
+
+    with st.container(key="own_data", border=True):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            show.text("Each row needs its true label and your model's score. Detections and search results work too.")
+            button("Close", setattr, visit, "wants_uploader", False, type="tertiary", icon=":material/close:")
+        files, pasted = st.columns(2)
+        with files:
+            ScorePicker(page).uploader("Upload files", name="welcome")
+        with pasted, st.form("pasting", border=False):
+            st.text_area("Or paste two columns from a spreadsheet", key="welcome_paste", placeholder=own.PASTE_EXAMPLE)
+            st.form_submit_button("Use these rows", on_click=callback(use_pasted))

@@ -1,5 +1,8 @@
 """Editing small data by hand."""
 
+from functools import partial
+from metrics.scores.kind import SCORES
+from ui.settings.fields import OWN
 import math
 from dataclasses import replace
 
@@ -63,7 +66,9 @@ def editor(page: Page, focus: FocusedSeries) -> None:
         show.text("Editing needs rows, and a counts table has none.", "small")
         return
     if not 0 < focus.original.rows <= SMALL:
-        show.text(f"With up to {SMALL} rows, you can edit labels and scores here and watch AP change.", "small")
+        words = f"With up to {SMALL} rows, you can edit labels and scores here and watch AP change."
+        label = "" if page.view.data in OWN else "Try it on random rows"
+        show.aside(words, label, partial(page.visit.switch, SCORES, "tutorial"))
         return
     if not focus.is_whole:
         show.text("To edit rows, look at all of them: without a filter or a group.", "small")

@@ -10,7 +10,8 @@ from metrics.detection.protocols import PROTOCOLS
 from ui.settings.fields import KindSettings, choice, number
 
 DETECTION_SOURCES = {
-    "simulated": "Simulated detector",
+    "drone": "Sample: drone images",
+    "simulated": "Simulated scenes",
     "handwriting": "Sample: handwriting",
     "upload": "Your files",
     "link": "From the shared link",
@@ -47,7 +48,7 @@ DETECTION_SETTINGS = KindSettings(
 class DetectionView:
     """Which detections are shown, and under which protocol."""
 
-    boxes: str = choice("simulated", DETECTION_SOURCES)
+    boxes: str = choice("drone", DETECTION_SOURCES)
     scenes: int = number(60, 1, 5000, int)
     loose: float = number(0.3, 0, 1)
     confused: float = number(0.1, 0, 1)

@@ -13,10 +13,10 @@ from ui.settings.common import CommonView
 from ui.settings.fields import KindSettings, choice, lines, number
 
 SCORE_SOURCES = {
-    "tutorial": "Tutorial data",
-    "simulated": "Simulated model",
-    "tumours": "Sample: four models",
+    "tumours": "Sample: tumours",
     "digits": "Sample: ten classes",
+    "tutorial": "Random: coin flips",
+    "simulated": "Random: simulated model",
     "upload": "Your files",
     "paste": "Pasted rows",
     "link": "From the shared link",
@@ -32,7 +32,7 @@ SCORE_SETTINGS = KindSettings("data", ("model", "group", "threshold", "row", "fi
 class ScoreView(CommonView):
     """Which scores are shown, and how they are counted."""
 
-    data: str = choice("tutorial", SCORE_SOURCES)
+    data: str = choice("tumours", SCORE_SOURCES)
     n: int = number(20, 1, 1e15, int)
     size: int = number(2000, 1, 1e15, int)
     positive_pct: float = number(10.0, 0, 100)
@@ -52,7 +52,7 @@ class ScoreView(CommonView):
     """A threshold that no change of data resets."""
     pin_from: str = ""
     """The rows on which ``rule`` chose it, in words, if it did."""
-    convention: str = choice("voc10", CONVENTIONS)
+    convention: str = choice("step", CONVENTIONS)
     ties: str = choice("group", TIES)
     grid: str = choice("exact", GRIDS)
     threshold: float | None = number(None, -math.inf, math.inf)
@@ -83,6 +83,8 @@ class ScoreView(CommonView):
 
     @property
     def words(self) -> Nouns:
+        if self.data == "tumours":
+            return Nouns.of(self.rows or "tumours", self.positives or "cancers")
         return Nouns.of(self.rows, self.positives)
 
     @property

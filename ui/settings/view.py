@@ -25,7 +25,9 @@ KIND_SETTINGS = {"scores": SCORE_SETTINGS, "runs": RETRIEVAL_SETTINGS, "boxes": 
 """By the key of each kind of data."""
 DATA_SETTINGS = {"baseline", "rival", *(name for own in KIND_SETTINGS.values() for name in own.names)}
 """Those that name something in the data."""
-_EARLIER_DEFAULTS: dict[int, dict[str, Setting]] = {2: {"in_sample": True, "against_leader": True}}
+_EARLIER_DEFAULTS: dict[int, dict[str, Setting]] = {
+    2: {"data": "tutorial", "convention": "voc10", "boxes": "simulated", "in_sample": True, "against_leader": True}
+}
 """For each version of an address: the defaults that the next one changed."""
 _GENERATED_ROWS = ("n", "size")
 

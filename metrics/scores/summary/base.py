@@ -65,6 +65,8 @@ class ScoreSettings:
     resamples: int | None = None
     """By default, fewer for very large data, whose intervals are narrow anyway."""
     title: str = ""
+    story: str = ""
+    """What the data is, in a sentence or two, if that is known."""
     words: Nouns = field(default_factory=Nouns)
     reading: Mapping[str, str] = field(default_factory=dict)
     """How the file was read, where no command line says so."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...present.escaping import chart_text
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -20,6 +21,12 @@ from .. import sentences, working
 from ..figures.curve import area_figure
 from ..sweep import usual_threshold
 from .base import ScoresSummary
+
+
+def _card_title(convention: str) -> str:
+    """A convention's short name, as it is written in the middle of a sentence."""
+    short = CONVENTIONS[convention].short
+    return short if short[:3].isupper() else short.lower()
 
 
 class ModelSummary(ScoresSummary):
@@ -107,11 +114,18 @@ class ModelSummary(ScoresSummary):
         alone = replace(self.scores, series=(self.series,))
         return super().heading()[0], sentences.subject(alone, self.settings.words)
 
+    @property
+    def shown_conventions(self) -> list[str]:
+        """The usual one, the two of PASCAL VOC, and any other that is chosen."""
+        return list(dict.fromkeys(["step", "voc07", "voc10", self.settings.convention]))
+
     def stats(self, ranges: Mapping[str, Interval]) -> list[Stat]:
-        """AP under each convention, and then the chance level."""
+        """AP under each convention that is shown."""
         chosen = self.settings.convention
-        aps = [ap_stat(c.title, self.aps[key], ranges.get(key), key == chosen) for key, c in CONVENTIONS.items()]
-        return [*aps, Stat("Guessing", ap_text(self.series.chance), "the chance level")]
+        return [
+            ap_stat(f"AP, {_card_title(key)}", self.aps[key], ranges.get(key), key == chosen)
+            for key in self.shown_conventions
+        ]
 
     def figure(self, height: int = 380) -> go.Figure:
         return area_figure(
@@ -166,13 +180,30 @@ class ModelSummary(ScoresSummary):
         return super().used() | used
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph(self.lead, "lead")
+        yield Paragraph(f"{self.settings.story} {self.lead}".strip(), "lead")
         if not (self.series.positives and self.series.rows):
             return
-        yield Slot("cards")
-        yield Appendix(self._cards)
-        yield Row([[Chart("curve", self.figure(height=320))], [Slot("threshold")]], (3, 2))
+        chart = Chart("curve", self.figure(height=310))
+        yield Row([[Slot("cards"), Appendix(self._cards), chart, Slot("asides")], [Slot("threshold")]], (3, 2))
         yield Appendix(self._other_pages)
+
+    def presented(self) -> Iterator[Block]:
+        series = self.series
+        words = self.settings.words
+        if not (series.positives and series.rows):
+            yield from self.full()
+            return
+        yield Paragraph(sentences.story(series, words, self.settings.story), "lead")
+        scale = f"1 is perfect. Guessing gets about {series.chance:.2g}."
+        if self.settings.convention != "step":
+            scale += f" By the {CONVENTIONS[self.settings.convention].short} rule."
+        number = Stat("Average precision (AP)", ap_text(self.ap), scale, chosen=True)
+        explained = Paragraph(sentences.what_ap_is(words, is_exact=self.settings.convention == "step"))
+        figure = self.figure(height=290)
+        figure.update_xaxes(title_text=f"Recall: share of {chart_text(words.positives, 30)} found", tickformat=".0%")
+        figure.update_yaxes(title_text="Precision: alerts that are right", tickformat=".0%")
+        ranking = [Row([[[number]], [explained]], (2, 3), name="one_number"), Chart("curve", figure)]
+        yield Row([ranking, [Paragraph(sentences.trade(words)), Slot("threshold")]], (6, 5))
 
     def _intervals(self) -> tuple[Mapping[str, Interval], str]:
         """Under each convention, and their method; or none, and why not."""

@@ -17,7 +17,7 @@ def _text(name: str) -> str:
 
 APP_STYLE = _text("app.css")
 PRESENTING_STYLE = _text("presenting.css")
-SCRIPTS = [_text("history.js"), _text("popovers.js"), _text("uploads.js")]
+SCRIPTS = [_text("history.js"), _text("keys.js"), _text("popovers.js"), _text("uploads.js")]
 
 
 def free_uploads(files: Iterable[UploadedFile]) -> None:
