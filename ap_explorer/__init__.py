@@ -22,6 +22,7 @@ def _package() -> ModuleType:
 
 
 _metrics_package = _package()
+__version__: str = _metrics_package.__version__
 
 if TYPE_CHECKING:
     from metrics import *  # noqa: F403

@@ -22,7 +22,7 @@ Files = tuple[Path, Path]
 
 
 def write_files(folder: Path, images: int, objects: int, detections: int, classes: int) -> Files:
-    """Counts are for each picture. Each object gets two loose detections, of which most have its class."""
+    """Counts are for each image. Each object gets two loose detections, of which most have its class."""
     rng, count = np.random.default_rng(0), images * objects
 
     def scattered(count: int) -> Any:
@@ -86,9 +86,9 @@ def run() -> None:
     with TemporaryDirectory() as name:
         small, usual = (write_files(Path(name), images, 7, 100, 80) for images in (500, 5000))
         quick, slow = (timing.seconds for timing in race(ours(small), ours(usual)))
-        print(f"500 to 5,000 pictures: {duration(quick)} to {duration(slow)} ({slow / quick:.1f}×).\n", flush=True)
+        print(f"500 to 5,000 images: {duration(quick)} to {duration(slow)} ({slow / quick:.1f}×).\n", flush=True)
         rows = [
-            _row("5,000 pictures, 80 classes, 500,000 detections", usual, True),
-            _row("1,000 dense pictures of one class", write_files(Path(name), 1000, 150, 300, 1), False),
+            _row("5,000 images, 80 classes, 500,000 detections", usual, True),
+            _row("1,000 dense images of one class", write_files(Path(name), 1000, 150, 300, 1), False),
         ]
     print_table(["Work", "Ours", "hotcoco", "faster-coco-eval", "pycocotools", "Our memory"], rows)

@@ -31,7 +31,7 @@ def _command(files: Files, options: str) -> None:
 
 
 def simulated_detector(images: int, seed: int, luck: int, kinds: int) -> DetectionData:
-    """Each picture's shapes are of one of several kinds, the k-th being k times as rare as the first."""
+    """Each image's shapes are of one of several kinds, the k-th being k times as rare as the first."""
     data, shares = simulate(images, seed, Faults(), str(luck), luck), 1 / np.arange(1, kinds + 1)
     kind = np.random.default_rng([seed, kinds, 1]).choice(kinds, images, p=shares / shares.sum())
     truth = replace(data.truth, label=data.truth.label + 5 * kind[data.truth.image])
@@ -40,7 +40,7 @@ def simulated_detector(images: int, seed: int, luck: int, kinds: int) -> Detecti
 
 
 def _trial(kinds: int, seed: int) -> tuple[float, float, float, bool]:
-    """Two equally good detectors, on the same pictures."""
+    """Two equally good detectors, on the same images."""
     comparison = resampled(Detectors(tuple(simulated_detector(PICTURES, seed, luck, kinds) for luck in (1, 2))), _COCO)
     return comparison.values[0], *comparison.intervals["1"], comparison.differences("1")[0].clear
 
@@ -63,4 +63,4 @@ def run() -> None:
             aims = values.mean(), map_of(simulated_detector(200_000, TRIALS, 1, kinds), _COCO)
             held = (f"{((low <= aim) & (aim <= high)).mean():.1%} ({aim:.4f})" for aim in aims)
             rows.append([str(5 * kinds), *held, f"{called.mean():.1%}"])
-    print_table(["Classes", "Holds the mean mAP of 200 pictures", "Holds that of 200,000", "Called different"], rows)
+    print_table(["Classes", "Holds the mean mAP of 200 images", "Holds that of 200,000", "Called different"], rows)

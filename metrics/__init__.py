@@ -7,6 +7,8 @@ command, and may change.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .version import __version__ as __version__
+
 # The submodule that defines each public name.
 _HOMES = {
     "ChosenPoint": "scores.deciding",

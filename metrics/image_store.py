@@ -1,4 +1,4 @@
-"""A user's pictures, by name. One is opened only when its size is needed, and decoded only when it is shown."""
+"""A user's images, by name. One is opened only when its size is needed, and decoded only when it is shown."""
 
 import base64
 import io
@@ -28,7 +28,7 @@ StoredImage = Path | bytes | Callable[[], bytes]
 
 
 def stem(file: str) -> str:
-    """A file's name without its folder. Only a picture's extension goes, since a stem may have dots of its own."""
+    """A file's name without its folder. Only an image's extension goes, since a stem may have dots of its own."""
     return IMAGE_FILE.sub("", file.replace("\\", "/").rpartition("/")[2])
 
 
@@ -62,10 +62,10 @@ def _keys(name: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class ImageStore:
-    """Pictures that can be found by any usual spelling of their names."""
+    """Images that can be found by any usual spelling of their names."""
 
     files: Mapping[str, StoredImage] = field(default_factory=dict)
-    """By the file's name. A picture is found by its stem: within its folder if that is named, and else the last."""
+    """By the file's name. An image is found by its stem: within its folder if that is named, and else the last."""
 
     @classmethod
     def of(cls, *collections: Mapping[str, StoredImage]) -> "ImageStore":
@@ -99,7 +99,7 @@ class ImageStore:
         return sum(len(stored) for stored in self.files.values() if isinstance(stored, bytes))
 
     def content(self, name: str) -> bytes:
-        """The picture's file, as it was given."""
+        """The image's file, as it was given."""
         stored = self.files[self.file_of(name)]
         content = stored() if callable(stored) else stored
         return content if isinstance(content, bytes) else content.read_bytes()
@@ -116,12 +116,12 @@ class ImageStore:
             raise
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
             raise InputError(
-                f"The picture {self.file_of(name)} is damaged, too large, or of a kind that cannot be shown. "
+                f"The image {self.file_of(name)} is damaged, too large, or of a kind that cannot be shown. "
                 "Save it again, as JPEG or PNG."
             ) from None
 
     def size(self, name: str) -> Size:
-        """The picture's width and height as it is shown, since a photograph may be stored on its side."""
+        """The image's width and height as it is shown, since a photograph may be stored on its side."""
         try:
             with self._opened(name) as image:
                 # PNG's own method would decode the image, and Pillow turns a TIFF as it opens it.
@@ -138,9 +138,9 @@ class ImageStore:
 
     @memoize(keep=48)
     def thumbnail(self, name: str, side: int, window: tuple[float, ...] | None = None) -> str:
-        """The picture, at most ``side`` pixels across, as a data URL: upright, and without the file's metadata.
+        """The image, at most ``side`` pixels across, as a data URL: upright, and without the file's metadata.
 
-        ``window`` is the left, top, right and bottom of the part to show, as shares of the picture.
+        ``window`` is the left, top, right and bottom of the part to show, as shares of the image.
         """
         with self._opened(name) as image:
             if image.width * image.height > MOST_PIXELS:

@@ -13,7 +13,7 @@ import pytest
 import metrics
 from tests.doubted import KEYS, QRELS, ROWS, TRUTH, WEAK, csv, detections, run
 
-FILES = {"a.csv": csv(ROWS), "b.csv": csv(ROWS), "d.json": detections(), "t.json": TRUTH, "images/1.png": "a picture"}
+FILES = {"a.csv": csv(ROWS), "b.csv": csv(ROWS), "d.json": detections(), "t.json": TRUTH, "images/1.png": "an image"}
 
 
 @pytest.mark.parametrize(

@@ -138,12 +138,12 @@ def _search(page: Page) -> None:
             Stat(
                 "mAP: mean average precision",
                 ap_text(result.mean["map"]),
-                "the average AP, searching once for every picture",
+                "the average AP, searching once for every image",
                 True,
             ),
         ]
     )
-    show.text(f"Pictures: {samples.DIGITS_CREDIT}", "small")
+    show.text(f"Images: {samples.DIGITS_CREDIT}", "small")
 
 
 def _large(figure: go.Figure) -> go.Figure:
@@ -191,13 +191,13 @@ STEPS = (
     ),
     TourStep(
         "The same idea grades a search",
-        "We show a search a handwritten 3, and it lists other pictures, most alike first. The other 3s play the part "
+        "We show a search a handwritten 3, and it lists other images, most alike first. The other 3s play the part "
         "of the frauds, and how far down the list you look is the threshold.",
-        "look at more results. More 3s are found, but wrong pictures creep in.",
+        "look at more results. More 3s are found, but wrong images creep in.",
         _search,
     ),
     TourStep(
-        "And it grades boxes on a picture",
+        "And it grades boxes on an image",
         "A detector draws a box around each thing that it finds. The box is right if it overlaps the true one enough: "
         "the area that they share must be half of the area that they cover. That share is called IoU. Right and false "
         "boxes then give each class an AP, and mAP is their mean.",

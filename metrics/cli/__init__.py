@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -12,6 +13,7 @@ from ..core.errors import InputError
 from ..kind import MAIN, AnyKind
 from ..present.escaping import printable
 from ..tables.source import Source
+from ..version import __version__
 from . import output
 from .arguments import CheckedCommand
 
@@ -40,10 +42,22 @@ def _plain_command(kind: AnyKind) -> Callable[..., None]:
     return command
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"ap-explorer {__version__}")
+        raise typer.Exit
+
+
+def _program(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Take the options that come before any command."""
+
+
 def _commands(asked: str = "") -> typer.Typer:
     """Return the program with just the command that was asked for, which is quicker to load; or else with all."""
     commands = typer.Typer(
-        callback=lambda: None,  # so that one command is still called by its name
+        callback=_program,  # which also means that one command is still called by its name
         help="Average precision under every convention. Without a command, starts the app.",
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -67,7 +81,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command. Without one, start the app. Bad input ends with a message and the exit status 2."""
     if arguments is None:
         arguments = sys.argv[1:]
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments = ["app", *arguments]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe or a file would get the local code page

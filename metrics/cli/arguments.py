@@ -55,6 +55,8 @@ def _settings(path: Path, command: str) -> dict[str, Any]:
         content = tomllib.loads(utf8(source.name, source.data, None)[0].decode())
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{path} is not valid TOML: {error}. Write each option as in: label = "bought".') from None
+    if not content:  # as a failed export leaves it, which would drop a pipeline's gates without a word
+        raise InputError(f"{path} holds no options. Write them in it, or leave out --config.")
     tables = {key: value for key, value in content.items() if isinstance(value, dict)}
     for key in tables:
         check_choice(key, ("ap", "threshold", "detection", "retrieval", "embeddings"), f"command, as in {path}, called")

@@ -46,7 +46,9 @@ def detection(
         list[Path],
         typer.Argument(help="The detections: a file, a folder or a zip. Of several, the first is the baseline."),
     ],
-    truth: Annotated[Path, typer.Option(metavar="PATH", help="The true boxes: a file, a folder, a zip or data.yaml.")],
+    truth: Annotated[
+        Path, typer.Option(metavar="PATH", help="The ground truth: a file, a folder, a zip or data.yaml.")
+    ],
     protocol: Annotated[
         str | None,
         typer.Option(metavar="|".join(PROTOCOLS), help="Whose rules to follow: by default lvis for LVIS, else coco."),
@@ -60,19 +62,21 @@ def detection(
         list[str] | None,
         typer.Option(metavar="radians|degrees[-anticlockwise]", help="How the detections give a rotated box's angle."),
     ] = None,
-    iou: Annotated[float | None, typer.Option(metavar="T", help="One IoU, instead of the protocol's.")] = None,
+    iou: Annotated[
+        float | None, typer.Option(metavar="T", help="One IoU threshold, instead of the protocol's: 0.5 gives mAP50.")
+    ] = None,
     max_detections: Annotated[
-        int | None, typer.Option(metavar="N", help="How many to keep, for each picture and class.")
+        int | None, typer.Option(metavar="N", help="How many detections to keep, for each image and class.")
     ] = None,
     images: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The pictures, for their sizes and the report.")
+        Path | None, typer.Option(metavar="DIR", help="The images, for their sizes and the report.")
     ] = None,
-    image_size: Annotated[
-        str | None, typer.Option(metavar="WxH", help="The size of any picture that has none.")
-    ] = None,
+    image_size: Annotated[str | None, typer.Option(metavar="WxH", help="The size of any image that has none.")] = None,
     names: Annotated[Path | None, typer.Option(metavar="FILE", help="Names for bare class numbers.")] = None,
     boxes: Annotated[list[str] | None, typer.Option(metavar=_BOX_FORMATS, help="The detections' box format.")] = None,
-    truth_boxes: Annotated[str | None, typer.Option(metavar=_BOX_FORMATS, help="The truth's box format.")] = None,
+    truth_boxes: Annotated[
+        str | None, typer.Option(metavar=_BOX_FORMATS, help="The ground truth's box format.")
+    ] = None,
     class_shift: Annotated[
         list[str] | None, typer.Option(metavar="N", help="Added to the detections' class numbers.")
     ] = None,
@@ -97,7 +101,10 @@ def detection(
     metadata: Annotated[Path | None, typer.Option(metavar="FILE", help="A table with a row for each image.")] = None,
     where: Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Score only these images.")] = None,
     by: Annotated[str | None, typer.Option(metavar="COL", help="Give each class in each slice of this column.")] = None,
-    unit: Annotated[str | None, typer.Option(metavar="COL", help="What was sampled, such as videos; or none.")] = None,
+    unit: Annotated[
+        str | None,
+        typer.Option(metavar="COL", help="Group images by this column of the metadata, such as a video; or none."),
+    ] = None,
     sizes: Annotated[
         str | None, typer.Option(metavar="16,32", help="Your own size ranges, by sides in pixels.")
     ] = None,
@@ -112,7 +119,8 @@ def detection(
     costs: output.Costs = None,
     per_class: Annotated[bool, typer.Option("--per-class", help="Choose a threshold for each class.")] = False,
     choose_on: Annotated[
-        list[str] | None, typer.Option(metavar="COL=VALUE", help="The images that choose. The others confirm.")
+        list[str] | None,
+        typer.Option(metavar="COL=VALUE", help="The images on which thresholds are chosen. The others confirm them."),
     ] = None,
     thresholds: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the thresholds.")] = None,
     matches: Annotated[
@@ -124,7 +132,11 @@ def detection(
     brief: output.Brief = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add every protocol, and the kinds of error.")] = False,
     bridge: Annotated[
-        str | None, typer.Option(metavar="PROTOCOL|SHAPE", help="Go to its mAP, a rule at a time.")
+        str | None,
+        typer.Option(
+            metavar="PROTOCOL|SHAPE",
+            help="Show how mAP changes, a rule at a time, on the way to that protocol or shape.",
+        ),
     ] = None,
     baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Other detections to compare with.")] = None,
     interval: output.WithInterval = False,

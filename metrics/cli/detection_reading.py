@@ -115,5 +115,5 @@ class DetectorReader(NamedTuple):
             chosen_map = unfixed_map if choice is for_the_other else fixed_map
             return f"mAP {ap_text(chosen_map)} for {file}"
 
-        fact = f"--{option} names no file, but {file} fits the truth far better without it."
+        fact = f"--{option} names no file, but {file} fits the ground truth far better without it."
         ask([Doubt(fact, for_the_other)], headline_with)

@@ -56,7 +56,7 @@ def app(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Start the app."""
-    Limits.of_app()  # a bad setting stops the start, not the first visitor
+    limits = Limits.of_app()  # a bad setting stops the start, not the first visitor
     if files or truth or images or qrels:
         os.environ[FILE_SETTING] = own_files(files or [], truth, images, qrels).as_setting()
     package = Path(__file__).resolve().parent.parent
@@ -65,7 +65,7 @@ def app(
         script = package.parent / "streamlit_app.py"
     if __package__ != "metrics.cli":  # the app imports metrics by that name, which a project's own has here
         sys.path.insert(0, str(package.parent))
-    options = [f"--server.address={host}"]
+    options = [f"--server.address={host}", f"--server.maxUploadSize={limits.upload_mb}"]
     if port is not None:
         options.append(f"--server.port={port}")
     if no_browser:

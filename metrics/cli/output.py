@@ -26,7 +26,7 @@ from .gate import FAILING, Gate
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 WithInterval = Annotated[bool, typer.Option("--interval", help="Add a seeded 95% bootstrap interval.")]
 Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a self-contained HTML report.")]
-EmbedPictures = Annotated[bool, typer.Option("--embed-pictures", help="Put pictures in the report.")]
+EmbedPictures = Annotated[bool, typer.Option("--embed-pictures", help="Put images in the report.")]
 AsMarkdown = Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request's summary.")]
 Figure = Annotated[Path | None, typer.Option(metavar="OUT.svg|png", help="Write a figure, with a band if --interval.")]
 FailUnder = Annotated[float | None, typer.Option(metavar="X", help="Exit with 1 if the headline number is lower.")]
@@ -35,7 +35,10 @@ FailIf = Annotated[
 ]
 Require = Annotated[
     list[str] | None,
-    typer.Option(metavar="'KEY>=X'", help="Exit with 1 unless this number of the JSON does so. * means every one."),
+    typer.Option(
+        metavar="'KEY>=X'",
+        help="Exit with 1 unless this key of the JSON meets the condition. * stands for every class or group.",
+    ),
 ]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Read options from this TOML file.")]
 Encoding = Annotated[str | None, typer.Option(metavar="E", help="The text encoding, such as gbk or cp1251.")]
@@ -46,11 +49,22 @@ AsItIs = Annotated[
 Positive = Annotated[str | None, typer.Option(metavar="VALUE", help="The label that means positive.")]
 
 At = Annotated[float | None, typer.Option(metavar="T", help="Use this threshold, and no rule.")]
-Beta = Annotated[float | None, typer.Option(metavar="B", help="The best F-beta. The default is F1.")]
-Precision = Annotated[float | None, typer.Option(metavar="P", help="The most recall with this precision.")]
-Recall = Annotated[float | None, typer.Option(metavar="R", help="The most precision with this recall.")]
-Alerts = Annotated[float | None, typer.Option(metavar="N", help="The most found with this many alerts.")]
-Costs = Annotated[tuple[float, float] | None, typer.Option(metavar="FALSE_ALARM MISS", help="The lowest cost.")]
+Beta = Annotated[
+    float | None, typer.Option(metavar="B", help="Choose the threshold with the best F-beta. The default is F1.")
+]
+Precision = Annotated[
+    float | None, typer.Option(metavar="P", help="Choose the threshold for the most recall with this precision.")
+]
+Recall = Annotated[
+    float | None, typer.Option(metavar="R", help="Choose the threshold for the most precision with this recall.")
+]
+Alerts = Annotated[
+    float | None, typer.Option(metavar="N", help="Choose the threshold that finds the most with this many alerts.")
+]
+Costs = Annotated[
+    tuple[float, float] | None,
+    typer.Option(metavar="FALSE_ALARM MISS", help="Choose the threshold with the lowest cost."),
+]
 Brief = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write one page for whoever decides.")]
 
 

@@ -36,14 +36,19 @@ from .gate import Gate
 from .scoping import for_one_file, value_for
 
 Cuts = Annotated[
-    list[int] | None, typer.Option("-k", metavar="K", help="A cut. Repeat for several; 1, 5 and 10 by default.")
+    list[int] | None,
+    typer.Option(
+        "-k",
+        metavar="K",
+        help="How many top results count, as in recall@k. Repeat for several; 1, 5 and 10 by default.",
+    ),
 ]
-Convention = Annotated[str, typer.Option(metavar="|".join(CONVENTIONS), help="What a query's AP is.")]
+Convention = Annotated[str, typer.Option(metavar="|".join(CONVENTIONS), help="How a query's AP is defined.")]
 SkipEmpty = Annotated[bool, typer.Option("--skip-empty", help="Leave out queries with nothing relevant.")]
-Measure = Annotated[str, typer.Option(metavar="KEY", help="The one to compare on, such as ndcg@10.")]
+Measure = Annotated[str, typer.Option(metavar="KEY", help="The measure to compare on, such as ndcg@10.")]
 Queries = Annotated[Path | None, typer.Option(metavar="FILE", help="The queries' texts.")]
 Corpus = Annotated[Path | None, typer.Option(metavar="FILE", help="The documents' texts. It may be of any size.")]
-Images = Annotated[Path | None, typer.Option(metavar="DIR", help="Pictures that are named as the ids are.")]
+Images = Annotated[Path | None, typer.Option(metavar="DIR", help="Images that are named as the ids are.")]
 
 EmbedTexts = Annotated[
     bool, typer.Option("--embed-texts", help="Put the files' own texts in a report or Markdown, as ids too.")
@@ -80,7 +85,7 @@ def retrieval(
     chunk_separator: Annotated[
         list[str] | None, typer.Option(metavar="S", help="Count each document once, at its best chunk: ID{S}N.")
     ] = None,
-    chunk_map: Annotated[Path | None, typer.Option(metavar="FILE", help="Or a table of chunk and document.")] = None,
+    chunk_map: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of each chunk's document.")] = None,
     drop_repeats: Annotated[
         bool, typer.Option("--drop-repeats", help="Count a document that repeats once, at its best rank.")
     ] = False,
@@ -285,7 +290,7 @@ def _files(
     large: dict[str, Path | None] = {
         RetrievalRole.QUERIES: queries,
         RetrievalRole.CORPUS: corpus,
-        RetrievalRole.PICTURES: images,
+        RetrievalRole.IMAGES: images,
     }
     on_disk = {role: path for role, path in large.items() if path}
     return RetrievalFiles(

@@ -28,21 +28,26 @@ Where = Annotated[
     list[str] | None, typer.Option(metavar="COL=VALUE", help="Keep only these rows. Also !=, <, <=, > and >=.")
 ]
 Unit = Annotated[
-    str | None, typer.Option(metavar="COL", help="What was sampled, such as a customer; or none, for each row.")
+    str | None,
+    typer.Option(metavar="COL", help="Group rows by this column, such as a customer, in intervals and tests; or none."),
 ]
 Totals = Annotated[
     list[str] | None, typer.Option(metavar="N|CLASS=N", help="All positives, with those never detected.")
 ]
-LowerIsBetter = Annotated[bool, typer.Option("--lower-is-better", help="The scores are distances.")]
+LowerIsBetter = Annotated[bool, typer.Option("--lower-is-better", help="Lower scores rank first, as with distances.")]
 
-HigherIsBetter = Annotated[bool, typer.Option("--higher-is-better", help="They are not, whatever they are called.")]
-Join = Annotated[str | None, typer.Option(metavar="|".join(JOINS), help="How rows meet those of the labels' file.")]
+HigherIsBetter = Annotated[
+    bool, typer.Option("--higher-is-better", help="Higher scores rank first, whatever their column is called.")
+]
+Join = Annotated[
+    str | None, typer.Option(metavar="|".join(JOINS), help="How rows are joined to those of the labels' file.")
+]
 DropMissing = Annotated[bool, typer.Option("--drop-missing", help="Leave out rows without a score or label.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 Ties = Annotated[str, typer.Option(metavar="|".join(TIES), help="How equal scores rank.")]
 Grid = Annotated[str, typer.Option(metavar="|".join(GRIDS), help="How recall levels are computed.")]
 Convention = Annotated[
-    str, typer.Option(metavar="|".join(CONVENTIONS), help="For intervals, comparisons and the report.")
+    str, typer.Option(metavar="|".join(CONVENTIONS), help="Which AP the intervals, comparisons, gates and report use.")
 ]
 Baseline = Annotated[str | None, typer.Option(metavar="COL", help="The score column to compare with.")]
 Pair = Annotated[bool, typer.Option("--pair", help="Compare a long table's models row by row, however few they share.")]

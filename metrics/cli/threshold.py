@@ -60,7 +60,10 @@ def threshold(
     recall: output.Recall = None,
     alerts: Annotated[
         str | None,
-        typer.Option(metavar="N|P%", help="The most found with this many alerts, or this share of the rows."),
+        typer.Option(
+            metavar="N|P%",
+            help="Choose the threshold that finds the most with this many alerts, or this share of the rows.",
+        ),
     ] = None,
     per_group: Annotated[
         bool, typer.Option("--per-group", help="That many alerts are for each segment of --by, such as a month.")
@@ -77,7 +80,10 @@ def threshold(
     mistakes: Annotated[Path | None, typer.Option(metavar="OUT.csv", help="Write every false alarm and miss.")] = None,
     brief: output.Brief = None,
     words: Annotated[
-        tuple[str, str], typer.Option(metavar="ROWS POSITIVES", help="Your own, such as: customers buyers.")
+        tuple[str, str],
+        typer.Option(
+            metavar="ROWS POSITIVES", help="What the brief calls rows and positives, such as: customers buyers."
+        ),
     ] = ("", ""),
     report: output.Report = None,
     figure: output.Figure = None,

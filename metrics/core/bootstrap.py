@@ -45,7 +45,7 @@ class Resampling:
 def too_few(evidence: int, unit: str) -> str:
     """A warning if there are too few positives or queries for a good interval, and else empty text."""
     if 0 < evidence < FEW:
-        return f"With under {FEW} {unit}, intervals are rough."
+        return f"With under {FEW} {unit}, an interval is only approximate."
     return ""
 
 

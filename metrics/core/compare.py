@@ -20,13 +20,16 @@ TOO_FEW = 10
 """With fewer positives or queries than this, no model is called better."""
 ANSWERS = {"better": "Yes.", "worse": "No.", "identical": "No.", "unclear": "Not clearly."}
 """To the question whether a model is better than its baseline, by outcome."""
+OUTCOME_TITLES = {"better": "Better", "worse": "Worse", "identical": "Identical", "unclear": "No clear difference"}
+DIFFERENCE_INTERVAL = "Its 95% interval"
+"""The title of the column after "Difference"."""
 _NOISE = 1e-12
 """A difference in AP below this is rounding."""
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One model's measure minus its baseline's, with the range that the data supports."""
+    """One model's measure minus its baseline's, with its 95% interval."""
 
     name: str
     baseline: str
@@ -42,7 +45,7 @@ class Difference:
 
     @property
     def clear(self) -> bool:
-        """Whether the range leaves out 0, and nothing else stands in the way of a verdict."""
+        """Whether the interval leaves out 0, and nothing else stands in the way of a verdict."""
         return not self.obstacle and (self.low > _NOISE or self.high < -_NOISE)
 
     @property
@@ -75,23 +78,13 @@ class Difference:
             return f"{both} cannot be compared, because {self.measure} is undefined."
         if self.identical:
             return f"{both} are identical on this data: no resample tells them apart by {self.measure}."
-        if self.value > 0:
-            ahead = self.name
-            behind = self.baseline
-            lead = (self.low, self.high)
-        else:
-            ahead = self.baseline
-            behind = self.name
-            lead = (-self.high, -self.low)
-        if abs(self.value) >= 0.0005:
-            gap = f"{abs(self.value):.3f}"
-        else:
-            gap = "less than 0.001"
-        support = f"the data supports anything from {interval_text(lead)}"
+        # Always the model minus its baseline, as in the JSON, the table and the chart.
+        difference = f"{signed_text(self.value)} in {self.measure}"
+        interval = f"with a 95% interval of {interval_text((self.low, self.high), signed=True)}"
         if self.clear:
-            return f"{ahead} is ahead of {behind} by {gap} in {self.measure}, and {support}."
-        reason = f"but {self.obstacle}" if self.obstacle else f"and {support}"
-        return f"This data cannot tell {ahead} and {behind} apart: the gap is {gap} in {self.measure}, {reason}."
+            return f"{self.name} is {self.outcome} than {self.baseline}: the difference is {difference}, {interval}."
+        reason = f"but {self.obstacle}" if self.obstacle else interval
+        return f"There is no clear difference between {both}: it is {difference}, {reason}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +97,7 @@ class Comparison:
     """Shape (resamples, models)."""
     evidence: int
     unit: str
-    """What ``evidence`` counts: positives, queries or pictures."""
+    """What ``evidence`` counts: positives, queries or images."""
     paired: bool = True
     drawing: str = ""
     """How a resample is drawn, if not in the usual way."""
@@ -182,10 +175,10 @@ class Comparison:
 
     def _caveat(self, name: str, baseline: str) -> str:
         """Sentences on the conventions under which this pair would have another outcome."""
-        verdicts = {"better": f"{name} would be ahead", "worse": f"{baseline} would be ahead"}
+        verdicts = {outcome: f"{name} would be {outcome}" for outcome in ("better", "worse")}
 
         def verdict_of(comparison: Comparison) -> str:
-            return verdicts.get(comparison.difference(name, baseline).outcome, "the data could not tell them apart")
+            return verdicts.get(comparison.difference(name, baseline).outcome, "there would be no clear difference")
 
         own = verdict_of(self)
         titles_by_verdict: dict[str, list[str]] = {}
@@ -199,16 +192,16 @@ class Comparison:
         """A row of text for each model, the best first, with its own interval and its gap to the baseline."""
         against = {baseline: ("Baseline", "", "")}
         for gap in self.differences(baseline):
-            verdict = "Cannot tell" if gap.outcome == "unclear" else gap.outcome.title()
+            verdict = OUTCOME_TITLES[gap.outcome]
             against[gap.name] = verdict, signed_text(gap.value), interval_text((gap.low, gap.high), signed=True)
         return pd.DataFrame(
             [(name, ap_text(self.value(name)), interval_text(ranges[name]), *against[name]) for name in self.ranked],
-            columns=["Name", measure, "95% interval", "Against baseline", "Difference", "Supported range"],
+            columns=["Name", measure, "95% interval", "Against baseline", "Difference", DIFFERENCE_INTERVAL],
         )
 
     @property
     def method(self) -> str:
-        """Sentences on how the ranges were worked out."""
+        """Sentences on how the intervals were worked out."""
         count = len(self.names)
         if not self.paired:
             how = "each model's rows separately, as they are not paired"
@@ -219,8 +212,8 @@ class Comparison:
         text = f"From {len(self.draws):,} bootstrap resamples, drawing {self.drawing or how}."
         if count > 2:
             text += (
-                f" The ranges are widened for comparing {count} models: "
-                f"with 95% confidence, all {math.comb(count, 2)} pairs hold at once."
+                f" With {count} models there are more chances of a lucky gap, "
+                "so the intervals of the differences are widened to allow for that."
             )
         return f"{text} {too_few(self.evidence, self.unit)}".strip()
 

@@ -26,7 +26,7 @@ MOST_OVERLAPS = 20_000_000
 MOST_OVERLAPS_IN_A_PICTURE = 250_000
 """Pairs of a detection and an object of its class that reach the lowest IoU."""
 MOST_PIXELS = 60_000_000
-"""In a picture that is shown."""
+"""In an image that is shown."""
 MOST_MASK_PIXELS = 1_000_000_000
 """Of the image that a mask is on. Masks are held as runs, so their pixels take no memory."""
 MOST_RUNS = 2_000_000

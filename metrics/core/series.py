@@ -101,7 +101,7 @@ class Series:
     @property
     def evidence(self) -> str:
         """What ``positive_rows`` counts."""
-        return "units with positives" if self.unit else "positives"
+        return "groups with positives" if self.unit else "positives"
 
     @cached_property
     def units(self) -> Array | None:
@@ -119,7 +119,7 @@ class Series:
     @property
     def drawn(self) -> str:
         """What a resample draws."""
-        return f"whole units of {quoted(self.unit)}" if self.unit else "rows"
+        return f"the rows in groups by {quoted(self.unit)}" if self.unit else "rows"
 
     @property
     def chance(self) -> float:

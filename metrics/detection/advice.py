@@ -60,7 +60,7 @@ def _with_map(note: str, corrected_map: float) -> Note:
     """Return the note, saying also what mAP would be after its fix."""
     if not isinstance(note, Note):
         note = Note(note)
-    longer = Note(f"{note.fact} Mended, mAP would be {ap_text(corrected_map)}.", *note.fixes)
+    longer = Note(f"{note.fact} With that fixed, mAP would be {ap_text(corrected_map)}.", *note.fixes)
     return for_file(getattr(note, "file", ""), longer)
 
 
@@ -78,7 +78,7 @@ def _advice_on_cap(data: DetectionData, protocol: Protocol) -> Advice:
         remark = Note(fact, Fix("You can keep more", Option.MAX_DETECTIONS))
         return Advice(corrections=[], warnings=[], remarks=[remark])
     enough = ranking(data, None).most_in_an_image
-    fact += f" One picture has {most_objects:,} objects of a class, so no detector could find them all."
+    fact += f" One image has {most_objects:,} objects of a class, so no detector could find them all."
     note = Note(fact, Fix("Keep more", Option.MAX_DETECTIONS, str(enough)))
     uncapped_map = map_of(data, replace(protocol, max_detections=enough))
     return Advice(corrections=[_with_map(note, uncapped_map)], warnings=[], remarks=[])
@@ -93,7 +93,7 @@ def _detectors_own_cap(data: DetectionData) -> Iterator[str]:
     if most in _USUAL_CAPS and is_capped.any():
         image = is_capped.argmax()
         yield (
-            f"No picture has more than {most:,} detections, but {quoted(data.images[image])} has "
+            f"No image has more than {most:,} detections, but {quoted(data.images[image])} has "
             f"{counted(objects[image], 'object')}. Run the detector again with a higher limit, such as max_det."
         )
 

@@ -17,7 +17,7 @@ from .ranking import ranking
 _CROWDS = {
     "regions": "A crowd excuses any detection inside it that has no other object.",
     "difficult": "A crowd is a difficult object, which excuses only a detection that matches its whole box.",
-    "removed": "Crowds are taken out, so a detection on one is false.",
+    "removed": "Crowds are taken out, so a detection on one is an FP.",
 }
 
 
@@ -48,7 +48,7 @@ def _switch(field: str, title: str, *, on: str, off: str) -> ProtocolRule:
 
 
 RULES = {
-    "ious": ProtocolRule("IoU needed", _iou_words),
+    "ious": ProtocolRule("IoU threshold", _iou_words),
     "exceeds": _switch(
         "exceeds",
         "At the threshold",
@@ -76,14 +76,14 @@ RULES = {
     "ignores_unverified": _switch(
         "ignores_unverified",
         "Classes not looked for",
-        on="A detection is ignored if nobody looked for its class on that picture.",
-        off="A detection is false even if nobody looked for its class on that picture.",
+        on="A detection is ignored if nobody looked for its class on that image.",
+        off="A detection is an FP even if nobody looked for its class on that image.",
     ),
     "ignores_partly_labelled": _switch(
         "ignores_partly_labelled",
         "Classes labelled in part",
-        on="An unmatched detection is ignored if its class is labelled only in part on that picture.",
-        off="An unmatched detection is false even if its class is labelled only in part on that picture.",
+        on="An unmatched detection is ignored if its class is labelled only in part on that image.",
+        off="An unmatched detection is an FP even if its class is labelled only in part on that image.",
     ),
     "plus_one": _switch(
         "plus_one",
@@ -94,7 +94,7 @@ RULES = {
     "best_only": _switch(
         "best_only",
         "Second choices",
-        on="A detection whose best object is taken is false.",
+        on="A detection whose best object is taken is an FP.",
         off="A detection whose best object is taken tries the next best.",
     ),
     "last_of_equals": _switch(

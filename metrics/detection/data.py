@@ -143,7 +143,7 @@ class ImageMetadata:
     @property
     def unit_words(self) -> str:
         """What the units are called, in the plural."""
-        return f"values of {quoted(self.unit)}" if self.unit else "pictures"
+        return f"values of {quoted(self.unit)}" if self.unit else "images"
 
 
 class ScopeNote(Note):

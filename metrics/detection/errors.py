@@ -28,11 +28,13 @@ class ErrorKind(NamedTuple):
 
 KINDS = {
     "class": ErrorKind("Wrong class", "The detection is on an object, but names another class."),
-    "location": ErrorKind("Localisation", "The class is right, but the detection overlaps its object too little."),
-    "both": ErrorKind("Wrong class and loose", "The detection partly covers an object of another class."),
+    "location": ErrorKind(
+        "Localisation error", "The class is right, but the detection overlaps its object too little."
+    ),
+    "both": ErrorKind("Class and localisation", "The detection partly covers an object of another class."),
     "duplicate": ErrorKind("Duplicate", "A more confident detection had already found the object."),
     "background": ErrorKind("On background", "There is no object under the detection."),
-    "missed": ErrorKind("Missed", "No detection found the object, or came close to it."),
+    "missed": ErrorKind("Never detected", "No detection, at any confidence, found the object or came close to it."),
 }
 
 

@@ -232,7 +232,7 @@ def _notes_on_empty_sides(data: DetectionData, per_class: pd.DataFrame) -> Itera
         yield f"{data.name} holds no detections, so every object is missed."
     without_objects = per_class.index[per_class["objects"] == 0].tolist()
     if not per_class["objects"].any():
-        yield "The truth has no object that counts, so mAP is undefined."
+        yield "The ground truth has no object that counts, so mAP is undefined."
     elif without_objects:
         yield (
             f"AP is undefined for {counted(len(without_objects), 'class', 'classes')} with detections but no objects, "
@@ -263,8 +263,8 @@ def _notes_on_uncounted(data: DetectionData, protocol: Protocol, is_counted: Arr
 def _notes_on_sizes(data: DetectionData, protocol: Protocol, objects: Array) -> Iterator[str]:
     if (protocol.sizes and not data.measured) or (protocol.plus_one and not data.in_pixels):
         lacking = "AP and recall by size are undefined" if protocol.sizes else "a side's length lacks VOC's + 1"
-        fact = f"Boxes are given as fractions of pictures of unknown size, so {lacking}."
-        yield Note(fact, Fix("Give the pictures", Option.IMAGES), Fix("Or their size", Option.IMAGE_SIZE))
+        fact = f"Boxes are given as fractions of images of unknown size, so {lacking}."
+        yield Note(fact, Fix("Give the images", Option.IMAGES), Fix("Or their size", Option.IMAGE_SIZE))
         return
     empty = [size.name for size, counts in zip(protocol.size_ranges, objects[1:], strict=False) if not counts.any()]
     if empty:

@@ -80,7 +80,7 @@ def _weigh(detectors: Detectors) -> float:
 DETECTION = Kind(
     key="boxes",
     holds="boxes",
-    shares="the boxes and other shapes, with their classes and scores and the pictures' names, but no pictures",
+    shares="the boxes and other shapes, with their classes and scores and the images' names, but no images",
     page="detection",
     command="detection",
     recognises=_recognises,

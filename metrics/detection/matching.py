@@ -152,7 +152,7 @@ def _check_pairs(data: DetectionData, ranked: Ranking) -> None:
     if has_too_many.any():
         image = has_too_many.argmax()
         raise InputError(
-            f"The picture {quoted(data.images[image])} has {detections[image]:,} detections and {objects[image]:,} "
+            f"The image {quoted(data.images[image])} has {detections[image]:,} detections and {objects[image]:,} "
             f"objects. The limit is {MOST_PAIRS_IN_A_PICTURE:,} pairs of the two. Cut it into tiles."
         )
 
@@ -224,7 +224,7 @@ def _schedule(data: DetectionData, ranked: Ranking, detection: Array) -> tuple[A
     if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_A_PICTURE:
         image = ranked.image[detection[by_group[turn.argmax()]]]
         raise InputError(
-            f"In the picture {quoted(data.images[image])}, the detections and objects of one class "
+            f"In the image {quoted(data.images[image])}, the detections and objects of one class "
             f"overlap in more than {MOST_OVERLAPS_IN_A_PICTURE:,} pairs, which is the limit. Remove the duplicates."
         )
     return by_group[np.argsort(turn, kind="stable")], np.cumsum(np.bincount(turn))

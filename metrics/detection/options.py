@@ -135,7 +135,7 @@ class DetectionOptions:
                 check_choice(box_format, BOX_FORMATS, "box format")
         size = self.image_size
         if size is not None and not (len(size) == 2 and all(0 < side < 1e9 for side in size)):
-            raise InputError(f"A picture's size is its width and height, both above 0; got {quoted(size)}.")
+            raise InputError(f"An image's size is its width and height, both above 0; got {quoted(size)}.")
         if self.join_images:
             check_choice(self.join_images, ("id", "name"), "way of joining images called")
         if self.rescale:

@@ -86,7 +86,7 @@ def overlaps(
         if total > MOST_OVERLAPS:
             raise InputError(
                 f"The {geometry.plural} overlap in more than {MOST_OVERLAPS:,} pairs, which is the limit. "
-                "Suppress duplicate detections, or keep fewer for each picture."
+                "Suppress duplicate detections, or keep fewer for each image."
             )
     return Overlaps(*map(np.concatenate, zip(*parts, strict=True)))
 

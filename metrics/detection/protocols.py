@@ -129,13 +129,20 @@ class Protocol:
         return "0.50, 0.55, …, 0.95"
 
     @property
+    def map_name(self) -> str:
+        """What the field calls its mAP: mAP50 at an IoU threshold of 0.5, or mAP50-95 over the ten."""
+        if len(self.ious) == 1:
+            return f"mAP{100 * self.ious[0]:.10g}"
+        return "mAP50-95"
+
+    @property
     def is_federated(self) -> bool:
         """Whether it needs to know which classes were looked for on each image."""
         return self.ignores_unverified or self.ignores_partly_labelled
 
     @property
     def cap_words(self) -> str:
-        return "a picture" if self.caps_whole_image else "a picture and class"
+        return "each image" if self.caps_whole_image else "each image and class"
 
     def overlap_rules(self, in_pixels: bool = True) -> OverlapRules:
         """Return what it says about measuring overlap. A pixel can be added only to lengths that are in pixels."""
@@ -152,10 +159,15 @@ class Protocol:
         return replace(self, ious=(iou,), sizes=False)
 
 
+_ELEVEN_POINT = "the mean interpolated precision at 11 recall levels (11-point interpolated AP)"
 _COCO = Protocol(
     key="coco",
     title="COCO",
-    area=SampledArea("the mean of the envelope at 101 recalls", convention="coco101", grid="float"),
+    area=SampledArea(
+        "the mean interpolated precision at 101 recall levels (101-point interpolated AP)",
+        convention="coco101",
+        grid="float",
+    ),
     used_by="pycocotools",
     last_of_equals=True,
     crowds="regions",
@@ -166,7 +178,7 @@ _COCO = Protocol(
 _VOC10 = Protocol(
     key="voc10",
     title="VOC 2010+",
-    area=AllPointArea("the whole area under the envelope"),
+    area=AllPointArea("the area under the interpolated precision (all-point interpolated AP)"),
     used_by="the PASCAL VOC kit, from 2010",
     ious=(0.5,),
     plus_one=True,
@@ -182,7 +194,7 @@ PROTOCOLS = {
             _VOC10,
             key="voc07",
             title="VOC 2007",
-            area=SampledArea("the mean of the envelope at 11 recalls", convention="voc07", grid="matlab"),
+            area=SampledArea(_ELEVEN_POINT, convention="voc07", grid="matlab"),
             used_by="the PASCAL VOC kit, before 2010",
         ),
         _VOC10,
@@ -190,7 +202,7 @@ PROTOCOLS = {
             key="ultralytics",
             title="Ultralytics",
             area=TrapezoidArea(
-                "the area under the envelope's joined points, up to the last recall reached", drops=True
+                "the trapezoid area under the interpolated precision, up to the last recall reached", drops=True
             ),
             used_by="Ultralytics, from 8.4.176",
             usual_for=_COCO.usual_for,
@@ -200,7 +212,8 @@ PROTOCOLS = {
             key="yolov5",
             title="YOLOv5",
             area=TrapezoidArea(
-                "the area under the envelope and a line from its end to recall 1, which credits recall never reached",
+                "the trapezoid area under the interpolated precision, "
+                "carried on to recall 1 even if that is never reached",
                 drops=False,
             ),
             used_by="YOLOv5, and Ultralytics up to 8.4.36",
@@ -223,7 +236,7 @@ PROTOCOLS = {
             _VOC10,
             key="dota",
             title="DOTA",
-            area=SampledArea("the mean of the envelope at 11 recalls", convention="voc07", grid="float"),
+            area=SampledArea(_ELEVEN_POINT, convention="voc07", grid="float"),
             used_by="the DOTA kit",
             plus_one=False,
             exceeds=True,

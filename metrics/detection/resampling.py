@@ -325,7 +325,7 @@ def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPL
         draws = np.full((resamples, len(maps)), np.nan)
         nothing = np.zeros((len(maps), 0))
         classes = ClassSpread([], aps=nothing, errors=nothing, units=nothing[0], detections=nothing)
-    each = f"value of {quoted(first.metadata.unit)}" if first.metadata.unit else "picture"
+    each = f"value of {quoted(first.metadata.unit)}" if first.metadata.unit else "image"
     optimism = draws.mean(axis=0) - maps
     return Resamples(
         names=list(detectors.named),

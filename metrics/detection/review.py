@@ -33,7 +33,7 @@ SuspectKind = Literal["missing", "class", "loose", "repeat"]
 SUSPECT_TITLES = {
     "missing": "Missing label",
     "class": "Wrong class",
-    "loose": "Loose label",
+    "loose": "Misplaced label",
     "repeat": "Repeated label",
 }
 

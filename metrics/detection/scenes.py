@@ -21,6 +21,7 @@ _MOST_DRAWN = 100
 """Detections, and objects, that are drawn on one image."""
 _CLOSE_UP_ASPECT = 4 / 3
 SIGNS = {"right": "✓", "false": "✗", "ignored": "–"}
+VERDICT_TITLES = {"right": "TP", "false": "FP", "ignored": "ignored"}
 
 
 class Reason(NamedTuple):
@@ -62,7 +63,7 @@ def reasons(data: DetectionData, protocol: Protocol, rows: Array) -> Iterator[Re
             why = f"It lies on {what[_why_uncounted(data, matched)]}, so it counts neither way."
             yield Reason("ignored", verdicts.iou[row], why, matched)
         elif not verdicts.is_fp[row]:
-            why = f"Not every {name} on this picture was labelled, so it counts neither way."
+            why = f"Not every {name} on this image was labelled, so it counts neither way."
             yield Reason("ignored", near.own_iou[position], why, -1)
         else:
             why, truth = _why_false(data, near, position, name=name, protocol=protocol)
@@ -214,7 +215,7 @@ class _Painter:
         for row, reason in self.reasons.items():
             label = ranked.label[row]
             tag = f"{SIGNS[reason.verdict]} {self.data.classes[label]} {score_text(ranked.score[row])}"
-            words = f"{tag}, {self.overlap} {iou_text(reason.iou)}: {reason.verdict}. {reason.why}"
+            words = f"{tag}, {self.overlap} {iou_text(reason.iou)}: {VERDICT_TITLES[reason.verdict]}. {reason.why}"
             is_faint = self.highlight.fades(label, is_subject=row == self.highlight.detection)
             box, strokes = self.data.detections.shapes.drawing(ranked.rows[row]).in_shares_of(*self.frame)
             marks[row] = Mark(box=box, strokes=strokes, kind=reason.verdict, tag=tag, words=words, faint=is_faint)
@@ -244,14 +245,14 @@ class _Painter:
         how = "missed"
         if detection >= 0:
             how = f"missed here, but found at a confidence of {score_text(self.verdicts.ranked.score[detection])}"
-        return "missed", f"? missed {name}", f"? {name}: an object, {how}."
+        return "missed", f"FN {name}", f"{name}: FN, an object that is {how}."
 
     def tally(self) -> str:
         """Return the image's counts, as a caption."""
         tp = int(self.verdicts.is_tp[self.kept].sum())
         fp = int(self.verdicts.is_fp[self.kept].sum())
         fn = self.verdicts.is_counted[self.objects].sum() - tp
-        return f"{tp:,} right, {fp:,} false, {fn:,} missed."
+        return f"{tp:,} TP, {fp:,} FP, {fn:,} FN."
 
 
 def _frame(

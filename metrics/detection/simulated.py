@@ -185,7 +185,7 @@ def simulate(scenes: int, seed: int, faults: Faults, name: str = "Simulated dete
 
 def one_scene(left: float, top: float) -> DetectionData:
     """Return two circles and a star, with three detections. The most confident, a circle's, is where it is put."""
-    name = "A made-up picture:"
+    name = "A made-up image:"
     height = 340
     image = np.zeros(3, int)
     label = np.array([0, 0, 4])

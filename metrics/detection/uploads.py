@@ -33,7 +33,7 @@ _TRAINING = SPLIT_ORDER.index("train")
 class DetectionRole(StrEnum):
     """What a file holds: one of the two sides, or a row for each image."""
 
-    TRUTH = "truth"
+    TRUTH = "ground truth"
     DETECTIONS = "detections"
     METADATA = "metadata"
 
@@ -259,10 +259,10 @@ class _Upload:
             return InputError("There are no boxes in these files yet. Add the ground truth, and the detections.")
         if all(entry.role is DetectionRole.DETECTIONS for entry in self.entries):
             return InputError(
-                f"There are detections in {names}, but no truth to score them against. Add the true boxes."
+                f"There are detections in {names}, but no ground truth to score them against. Add its files."
             )
         return InputError(
-            f"There are true boxes in {names}, but no detections. Add those, each with its score. "
+            f"There is ground truth in {names}, but no detections. Add those, each with its score. "
             "If they are among these, they have no scores: Ultralytics saves them with save_conf=True."
         )
 
@@ -296,7 +296,7 @@ class _Upload:
                 unused.append(entry.group.name)
         if unused:
             self.notes.append(
-                f"The truth is {truth.name}, which leaves out {listing(unused, most=3)}. "
+                f"The ground truth is {truth.name}, which leaves out {listing(unused, most=3)}. "
                 "To use another, remove the files that you do not want."
             )
 

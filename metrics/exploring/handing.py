@@ -1,6 +1,6 @@
 """Handing data to a server of one's own, through its standard input, so that none of it touches the disk.
 
-Unlike a link, this includes the pictures.
+Unlike a link, this includes the images.
 """
 
 import math
@@ -24,7 +24,7 @@ _LENGTH_BYTES = 8
 class _Message(NamedTuple):
     payload: bytes
     paths: dict[str, str]
-    """Of the pictures that are files already."""
+    """Of the images that are files already."""
     pictures: dict[str, bytes]
 
 
@@ -64,7 +64,7 @@ def is_handed() -> bool:
 
 @cache
 def handed() -> SharePayload:
-    """Return the data that this server was handed, with its pictures."""
+    """Return the data that this server was handed, with its images."""
     (message,) = _received
     payload = unpack(FORMAT, message.payload, Limits.of_app().unpacked_mb)
     data = payload.data

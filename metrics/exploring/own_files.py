@@ -33,7 +33,7 @@ class OwnFiles(NamedTuple):
     def load(self) -> tuple[AnyKind, Files[Any]]:
         """Their kind, and the files as if they had been uploaded. A folder is read where it lies."""
         if self.truth:
-            by_role = {"truth": [self.truth], "detections": self.files, "images": []}
+            by_role = {"ground truth": [self.truth], "detections": self.files, "images": []}
             if self.images:
                 by_role["images"] = [self.images]
             sources = {role: tuple(_local(Path(path)) for path in paths) for role, paths in by_role.items()}

@@ -27,10 +27,10 @@ def waiting(refusal: str) -> Iterator[Block]:
 def evidence(comparison: Comparison, baseline: str, table: pd.DataFrame, convention: str) -> Iterator[Block]:
     """Each difference with its interval, as a chart and as a table, and the method."""
     yield Chart("differences", difference_figure(comparison, baseline))
-    yield Paragraph("Each line is the range that the data supports. If it crosses 0, the gap may be chance.", "small")
+    yield Paragraph("Each line is a 95% interval. If it crosses 0, the difference may be chance.", "small")
     yield TableBlock("comparison", table, convention=convention)
     method = comparison.method
     if comparison.paired:
-        method = f"Tested on the same data, two can differ clearly although their own intervals overlap. {method}"
+        method = f"Two models on the same data can differ clearly even if their own intervals overlap. {method}"
     yield Paragraph(method, "small")
     yield Download("CSV", "comparison.csv", lambda: table, convention)

@@ -102,7 +102,7 @@ class ConfusionChart:
         cells = self._every_cell
         actual = self._titles(cells["actual"])
         said = self._titles(cells["said"])
-        return pd.DataFrame({"Truth": actual, "Taken for": said, "Count": cells["count"].to_numpy()})
+        return pd.DataFrame({"Ground truth": actual, "Predicted": said, "Count": cells["count"].to_numpy()})
 
     def figure(self) -> go.Figure:
         """Return the chart. It has squares, since a heat map cannot be clicked.
@@ -128,7 +128,7 @@ class ConfusionChart:
             "hovertemplate": "%{customdata[1]}<extra></extra>",
         }
         rows = named_rows(chart_names(names, 14)) | {"showgrid": True}
-        y = rows | {"title": {"text": "The truth", "standoff": 18}}
+        y = rows | {"title": {"text": "Ground truth", "standoff": 18}}
         x = rows | {
             "title": {"text": self.said_title, "standoff": 6},
             "range": [-0.5, len(names) - 0.5],

@@ -1,8 +1,8 @@
-"""A comparison's differences from the baseline, each with the range that the data supports."""
+"""A comparison's differences from the baseline, each with its 95% interval."""
 
 from __future__ import annotations
 
-from ..core.compare import Comparison
+from ..core.compare import OUTCOME_TITLES, Comparison
 from ..core.lazy_import import go
 from ..core.text import interval_text, signed_text
 from . import style
@@ -10,12 +10,12 @@ from .bars import named_rows
 from .escaping import chart_names
 
 _MARKS = {
-    "better": ("Better", style.POSITIVE, "triangle-right"),
-    "worse": ("Worse", style.NEGATIVE, "triangle-left"),
-    "unclear": ("Cannot tell", style.NEUTRAL, "circle"),
-    "identical": ("Identical", style.NEUTRAL, "square"),
+    "better": (style.POSITIVE, "triangle-right"),
+    "worse": (style.NEGATIVE, "triangle-left"),
+    "unclear": (style.NEUTRAL, "circle"),
+    "identical": (style.NEUTRAL, "square"),
 }
-"""The title, colour and symbol of each outcome."""
+"""The colour and symbol of each outcome."""
 
 
 def difference_figure(comparison: Comparison, baseline: str) -> go.Figure:
@@ -23,7 +23,7 @@ def difference_figure(comparison: Comparison, baseline: str) -> go.Figure:
     gaps = comparison.differences(baseline)
     against, *names = chart_names([baseline, *(gap.name for gap in gaps)], 24)
     traces = []
-    for outcome, (title, colour, symbol) in _MARKS.items():
+    for outcome, (colour, symbol) in _MARKS.items():
         rows = {row: gap for row, gap in enumerate(gaps) if gap.outcome == outcome}
         if not rows:
             continue
@@ -43,7 +43,9 @@ def difference_figure(comparison: Comparison, baseline: str) -> go.Figure:
             "hovertext": [f"{names[row]}: {interval_text((gap.low, gap.high), True)}" for row, gap in rows.items()],
             "hoverinfo": "text",
         }
-        traces.append(style.line([gap.value for gap in rows.values()], list(rows), title, colour) | marks)
-    traces.append(style.guide([0, 0], [-1, len(gaps)], f"Level with {against}"))
+        traces.append(
+            style.line([gap.value for gap in rows.values()], list(rows), OUTCOME_TITLES[outcome], colour) | marks
+        )
+    traces.append(style.guide([0, 0], [-1, len(gaps)], f"Equal to {against}"))
     x = style.axis(f"Difference in {comparison.measure}", nticks=6)
     return style.chart(traces, x, named_rows(names), height=max(52 * len(gaps) + 130, 210), showlegend=True)

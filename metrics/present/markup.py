@@ -40,6 +40,8 @@ def stats(items: Iterable[Stat]) -> str:
         label = element("div", item.label, "label")
         value = element("div", item.value, "value")
         detail = element("div", item.detail, "detail")
+        if item.limit:
+            detail += element("div", item.limit, "detail")
         cards.append(f'<div class="{_classes("ap-stat", chosen=item.chosen)}">{label}{value}{detail}</div>')
     return f'<div class="ap-stats">{"".join(cards)}</div>'
 
@@ -152,7 +154,7 @@ def _scene(scene: Scene) -> str:
 
 def key_to_colours(scenes: Sequence[Scene]) -> str:
     """Return what the marks' colours mean, and why the frames are blank if they are."""
-    names = {"right": "✓ right", "false": "✗ false", "object": "object", "missed": "? missed object"}
+    names = {"right": "✓ TP: right", "false": "✗ FP: false alarm", "object": "ground truth", "missed": "FN: missed"}
     key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
     if not any(scene.picture for scene in scenes):
         why = "The frames are blank because the images were not uploaded, or were left out of this link or report."

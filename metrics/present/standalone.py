@@ -7,6 +7,7 @@ import io
 import textwrap
 import threading
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,12 @@ from .escaping import chart_text
 FORMATS = ("svg", "png")
 _DASHES = {"dash": "--", "dot": ":", "dashdot": "-.", "longdash": (0, (8, 3))}
 _SETTINGS: Any = {"font.size": 15, "svg.fonttype": "none", "svg.hashsalt": "ap", "text.parse_math": False}
+_EAST_ASIAN_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Noto Sans JP", "Noto Sans KR", "Source Han Sans SC"),
+    *("WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "Droid Sans Fallback", "IPAGothic", "NanumGothic"),  # Linux
+    *("PingFang SC", "Hiragino Sans GB", "Hiragino Sans", "Apple SD Gothic Neo", "Arial Unicode MS"),  # macOS
+    *("Microsoft YaHei", "Microsoft JhengHei", "Yu Gothic", "Malgun Gothic"),  # Windows
+)
 _lock = threading.Lock()
 """Matplotlib's settings are global."""
 
@@ -100,6 +107,15 @@ def _wrapped(subtitle: str, width: int) -> str:
     return "\n".join(textwrap.fill(line, width) for line in lines)
 
 
+@cache
+def _east_asian_fonts() -> list[str]:
+    """Return the machine's fonts for Chinese, Japanese and Korean. Matplotlib tries each for a glyph that it lacks."""
+    from matplotlib.font_manager import fontManager
+
+    installed = {font.name for font in fontManager.ttflist}
+    return [name for name in _EAST_ASIAN_FONTS if name in installed]
+
+
 def image(figure: go.Figure, form: str) -> bytes:
     """Return a titled figure as a file, in the ``form`` svg or png."""
     import matplotlib
@@ -110,7 +126,8 @@ def image(figure: go.Figure, form: str) -> bytes:
     subtitle = html.unescape(layout.title.subtitle.text)
     metadata = {"Date": None} if form == "svg" else None  # so that the same figure is always the same file
     buffer = io.BytesIO()
-    with _lock, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings(action="ignore"):  # of glyphs that it lacks
+    settings: Any = _SETTINGS | {"font.family": ["sans-serif", *_east_asian_fonts()]}
+    with _lock, matplotlib.rc_context(settings), warnings.catch_warnings(action="ignore"):  # of glyphs that it lacks
         sheet = Figure((9, 6.2), layout="constrained")
         axes = sheet.subplots()
         artists = []

@@ -31,6 +31,8 @@ class Stat(NamedTuple):
     value: str
     detail: str = ""
     chosen: bool = False
+    limit: str = ""
+    """A further line, for a number that cannot reach 1."""
 
 
 class TableBlock(NamedTuple):
@@ -90,17 +92,17 @@ class Mark(NamedTuple):
     """One box in a scene, with its verdict."""
 
     box: tuple[float, float, float, float]
-    """Left, top, width and height, as shares of the picture."""
+    """Left, top, width and height, as shares of the image."""
     kind: Literal["object", "missed", "right", "false", "ignored"]
     tag: str
     words: str
     faint: bool = False
     strokes: tuple[Stroke, ...] = ()
-    """Drawn instead of the box, if there are any. They are in shares of the picture too."""
+    """Drawn instead of the box, if there are any. They are in shares of the image too."""
 
 
 class Scene(NamedTuple):
-    """A picture with boxes on it. Without the picture, they are drawn on a blank frame."""
+    """An image with boxes on it. Without the image, they are drawn on a blank frame."""
 
     title: str
     caption: str

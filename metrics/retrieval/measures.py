@@ -108,7 +108,8 @@ CONVENTIONS = {
             is_rare=True,
             title="Recall levels",
             formula=(
-                "the mean of the envelope over the distinct recall values in the list, 0 included when rank 1 misses"
+                "the mean interpolated precision over the distinct recall values in the list, "
+                "0 included when rank 1 misses"
             ),
             used_by="a snippet that circulates in image-retrieval tutorials",
             credit=_levels,

@@ -17,7 +17,7 @@ _TEXT_COLUMNS = ("id", "title", "text")
 
 
 def pack_retrieval(writer: PayloadWriter, data: RetrievalData) -> Json:
-    """Writes the runs' columns, and returns each run's JSON part. Any texts go with the first; pictures never go."""
+    """Writes the runs' columns, and returns each run's JSON part. Any texts go with the first; images never go."""
     parts = [_pack_rankings(writer, run) for run in data.runs]
     if data.texts:
         parts[0]["texts"] = [_pack_texts(writer, data.texts.queries), _pack_texts(writer, data.texts.documents)]

@@ -22,7 +22,7 @@ _PROSE = r"\p{L}\S*\s.*\p{L}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{4}"
 
 
 def _are_texts(ids: pl.Series) -> bool:
-    """Whether any of an even sample of the ids is prose, other than a picture's file name."""
+    """Whether any of an even sample of the ids is prose, other than an image's file name."""
     some = ids.gather_every(len(ids) // 20_000 + 1).str.replace(REPEAT, "")
     return bool((some.str.contains(_PROSE) & ~some.str.contains(f"(?i){IMAGE_FILE.pattern}")).any())
 

@@ -1,4 +1,4 @@
-"""A query and its results, with their texts and pictures."""
+"""A query and its results, with their texts and images."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -65,14 +65,14 @@ def _detail(grade: float | None, label: str | None, remarks: Sequence[str]) -> s
 
 @dataclass(frozen=True)
 class ResultContent:
-    """The texts and pictures of a search, with which it makes queries and results ready to show."""
+    """The texts and images of a search, with which it makes queries and results ready to show."""
 
     texts: Texts = field(default_factory=Texts)
     image_store: ImageStore = field(default_factory=ImageStore)
 
     def _picture(self, name: str, label: str | None) -> str:
         """The item's thumbnail, or "" if it has none that can be read."""
-        if label and "/" not in name:  # pictures are often kept in a folder for each class
+        if label and "/" not in name:  # images are often kept in a folder for each class
             name = f"{label}/{name}"
         try:
             if name in self.image_store:

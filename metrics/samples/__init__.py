@@ -20,10 +20,8 @@ from ..scores.data import Scores
 _FOLDER = Path(__file__).parent
 _UCI = "UCI Machine Learning Repository, CC BY 4.0"
 TUMOURS_CREDIT = f"Breast Cancer Wisconsin (Diagnostic), by Wolberg, Street and Mangasarian; {_UCI}."
-TUMOURS_STORY = (
-    "A model scores breast tumours from a few measurements of their cells: the higher the score, the more likely "
-    "cancer is. A positive is a tumour that really is a cancer."
-)
+TUMOURS_STORY = "A model scores breast tumours by how likely each is to be a cancer. A positive is one that really is."
+IMAGE_SEARCH_STORY = "Each handwritten digit searches for others that look like it. A right answer is the same digit."
 DIGITS_CREDIT = f"Optical Recognition of Handwritten Digits, by Alpaydin and Kaynak; {_UCI}."
 
 
@@ -52,9 +50,7 @@ def digits() -> Scores:
 def pictures() -> Vectors:
     """Return images of digits, each as a vector of 8 by 8 pixels from 0 to 16, with its label."""
     with np.load(_FOLDER / "pictures.npz") as file:
-        return Vectors(
-            "Digit pictures", file["pixels"].astype(float), np.char.add("digit ", file["labels"].astype(str))
-        )
+        return Vectors("Digit images", file["pixels"].astype(float), np.char.add("digit ", file["labels"].astype(str)))
 
 
 def _draw_digit(row: int) -> bytes:
@@ -74,7 +70,7 @@ def image_store() -> ImageStore:
 @cache
 def image_search(distance: str) -> Embeddings:
     """Return a search in which each image looks for the others by its raw pixels."""
-    return Embeddings("Digit pictures", pictures(), distance=distance)
+    return Embeddings("Digit images", pictures(), distance=distance)
 
 
 @cache

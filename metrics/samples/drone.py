@@ -15,6 +15,10 @@ from ..detection.simulated import Faults, Task, random_detections
 from ..image_store import ImageStore
 
 CREDIT = "HIT-UAV, by Suo and others, 2023; CC BY 4.0."
+STORY = (
+    "A drone's thermal camera looks for people, cars and bicycles. The detector is simulated, but the images and their "
+    f"labels are real: {CREDIT}"
+)
 _FOLDER = Path(__file__).with_name("hituav")
 _SIZE = np.array([[640.0], [512.0]])
 _USUAL_SIDE = 20

@@ -11,13 +11,14 @@ from PIL import Image, ImageChops, ImageOps
 from ..detection.data import DetectionData, Detections, Detectors, GroundTruth
 from ..detection.geometry.boxes import Boxes, BoxGeometry
 from ..image_store import ImageStore
-from . import pictures
+from . import DIGITS_CREDIT, pictures
 
 WIDTH = 420
 HEIGHT = 315
 BOX = ["left", "top", "width", "height"]
 TRUTH_FILE = Path(__file__).with_name("handwriting_truth.csv")
 FOUND_FILE = Path(__file__).with_name("handwriting_found.csv")
+STORY = f"A small trained network finds real digits, laid out on pages by code. Data: {DIGITS_CREDIT}"
 _CLASSES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 

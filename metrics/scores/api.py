@@ -186,7 +186,9 @@ def ap_interval(
     label_options = LabelOptions(pos_label, ignore, as_is)
     series = series_of(y_true, y_score, label_options, sample_weight=sample_weight, total=total_positives, unit=unit)
     if 0 < series.positive_rows < FEW:
-        warnings.warn(f"With fewer than {FEW} {series.evidence} the interval is rough.", MetricWarning, stacklevel=2)
+        warnings.warn(
+            f"With fewer than {FEW} {series.evidence} the interval is only approximate.", MetricWarning, stacklevel=2
+        )
     resampling = Resampling((convention,), Counting(ties, grid), resamples=resamples, seed=seed)
     return intervals(series, resampling)[convention]
 

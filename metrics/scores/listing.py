@@ -24,7 +24,7 @@ CELLS = {
     "fn": "Misses",
     "tp": "Found",
     "tn": "Left alone",
-    "mended": "Mended",
+    "mended": "Fixed",
     "broken": "Broken",
     "confused": "Confused",
 }

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from ..core.arrays import Array
 from ..core.columns import UserColumn, UserColumns
@@ -90,7 +91,11 @@ def _holds(column: UserColumn, condition: Condition, strict: bool) -> Array:
         level = levels(column)
         limit = np.nan if level is None else level_of(column, condition.value)
         if level is None or np.isnan(limit):
-            raise InputError(f"{quoted(condition)} needs numbers, or dates such as 2024-12-31, on both sides.")
+            problem = f"{quoted(condition)} needs numbers, or dates such as 2024-12-31, on both sides."
+            if level is None:
+                is_text = column.spellings.cast(pl.Float64, strict=False).is_null() & (column.spellings != "")
+                problem += f" The column holds {listing(column.spellings.filter(is_text), most=3)}."
+            raise InputError(problem)
         return _ORDERS[condition.sign](level, limit)[column.codes]
     same = _equal(column, condition.value)
     if strict and not same.any():

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..core.series import Series
 import math
 from dataclasses import dataclass
 
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
+from ..core.series import Series
 from ..core.text import amount, ap_text, count_text, percent_text
 from ..tables import names
 from .data import Scores
@@ -20,7 +20,7 @@ OUTCOME = {  # by the number of alerts
 UNITS = {"models": "Model", "classes": "Class", "groups": "Group"}
 TABLE_KEY = (
     "Each row lowers the threshold and lets in positives (✓) or negatives (✗). "
-    "The envelope is the best precision at this recall or beyond."
+    "The envelope, or interpolated precision, is the best precision at this recall or beyond."
 )
 
 
@@ -101,7 +101,9 @@ def story(series: Series, words: Nouns, known: str) -> str:
     """Say what the model does and on how much it is tested. ``known`` is the data's own story, if it has one."""
     end = "bottom" if series.lower_is_better else "top"
     task = known or f"A model scores {words.rows}, and tries to put the {words.positives} at the {end}."
-    return f"{task} It is tested on {amount(series.rows, words.rows)}, with {amount(series.positives, words.positives)}."
+    return (
+        f"{task} It is tested on {amount(series.rows, words.rows)}, with {amount(series.positives, words.positives)}."
+    )
 
 
 def what_ap_is(words: Nouns, is_exact: bool) -> str:

@@ -27,7 +27,7 @@ def in_units(scores: Scores, unit: str) -> Scores:
     """The same scores, to be resampled in whole units of this column."""
     unit = column_named(unit, scores.columns)
     for series in scores.series:
-        refuse_totals(series, "resampled in units")
+        refuse_totals(series, "resampled in groups")
     return replace(scores, series=tuple(replace(series, unit=unit) for series in scores.series))
 
 

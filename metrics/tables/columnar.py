@@ -82,7 +82,7 @@ def _table(name: str, parts: list[pa.Table], limits: Limits) -> Table:
 
 
 def _plain(kind: pa.DataType) -> pa.DataType | None:
-    """The type as one that any reader knows; or None for pictures, maps and the like, which can have no role."""
+    """The type as one that any reader knows; or None for images, maps and the like, which can have no role."""
     if isinstance(kind, pa.BaseExtensionType):
         if isinstance(kind, pa.FixedShapeTensorType | pa.Bool8Type):
             return _plain(kind.storage_type)

@@ -37,7 +37,7 @@ class ArrayContent:
 Content = Table | JsonDocument | TextContent | ArrayContent
 _UNREADABLE = {
     rb"^%PDF-": "a PDF",
-    rb"^(\x89PNG|\xff\xd8\xff|GIF8[79]a)": "a picture",
+    rb"^(\x89PNG|\xff\xd8\xff|GIF8[79]a)": "an image",
     rb"^\x80[\x02-\x05]|^[^/]*+/data\.pkl$": "a pickle, whose loading could run code",
     rb"^\x89HDF": "an HDF5 file",
     rb"^SQLite format 3\0": "a database",

@@ -1,4 +1,4 @@
-"""From a verdict on real runs, or on real pictures, to the query that it hides."""
+"""From a verdict on real runs, or on real images, to the query that it hides."""
 
 import numpy as np
 import pandas as pd

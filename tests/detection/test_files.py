@@ -26,7 +26,7 @@ FOUND = [
     ("007", 1, 100, 50, 60, 40, 0.6),
 ]
 MAP = ((1 + 2 / 3) / 2 + 1) / 2
-"""Under VOC 2010+: the cats are right, wrong and right, and the light is right. Pictures are 200 by 100."""
+"""Under VOC 2010+: the cats are right, wrong and right, and the light is right. Images are 200 by 100."""
 PICTURES = ("007", "012")
 
 
@@ -219,7 +219,7 @@ def result(**changes):
         ({"t/007.txt": "cat 1 1 5 5"}, "--names"),
         ({"t/007.txt": "cat 0.9 1 1 5 5"}, "the wrong way round"),
         ({"t/007.txt": "2 1 1 5 5", "t/classes.txt": "cat\ndog"}, "line 1:.*class 2 .* 2"),
-        ({"t/007.txt": "0 .5 .5 .1 .1", "t/007.jpg": "no picture"}, "007.jpg is damaged"),
+        ({"t/007.txt": "0 .5 .5 .1 .1", "t/007.jpg": "no image"}, "007.jpg is damaged"),
     ],
 )
 def test_a_refusal_names_the_place_and_the_cause(command, files, facts):

@@ -66,7 +66,9 @@ def test_data_yaml_in_its_forms(command, guest, settings, labels, names):
 def test_in_the_app_a_path_never_leaves_the_upload(command, guest):
     command.write({"labels/val/a.txt": BOX})
     settings = "data.yaml", f"path: {command.folder}\nval: images/val\nnames: [fox]"
-    guest("/detection").upload(("p.zip", zipped(FOUND | dict([settings]))), role="boxes").sees("no truth to score")
+    guest("/detection").upload(("p.zip", zipped(FOUND | dict([settings]))), role="boxes").sees(
+        "no ground truth to score"
+    )
 
 
 def test_a_data_yaml_that_leads_nowhere(command):

@@ -50,7 +50,7 @@ SCORE_FILES = {
     "cut parquet": (saved(FRAME.to_parquet)[:-9], "a is", "damaged", "Parquet file"),
     "objects in npy": (saved(np.save, np.array([{}, {}])), "a holds Python objects", "astype(float)"),
     "a cube in npy": (saved(np.save, np.zeros((2, 2, 2))), "shape (2, 2, 2)", "a row for each sample"),
-    "picture": (b"\x89PNG\r\n" + bytes(range(256)), "a is a picture"),
+    "picture": (b"\x89PNG\r\n" + bytes(range(256)), "a is an image"),
     "pdf": (b"%PDF-1.7\n1 0 obj\n<< /Type /Catalog >>\n", "a is a PDF", "Export the rows"),
     "pickle": (saved(FRAME.to_pickle), "a is a pickle"),
     "pytorch": (zipped({"t/data.pkl": "x", "t/version": "3"}), "a is a pickle"),

@@ -35,7 +35,7 @@ def test_any_truth_is_told_from_any_detections(guest, truth):
 
 
 def test_files_in_turn_a_correction_and_a_second_detector(guest):
-    visitor = guest(START).upload(results(FOUND[:1]), role="boxes").sees("no truth to score them against")
+    visitor = guest(START).upload(results(FOUND[:1]), role="boxes").sees("no ground truth to score them against")
     visitor.upload(TRUTH, role="boxes").sees("mAP is 0.2500")
     visitor.go("compare").sees("One detector is loaded")
     visitor.upload(results(), role="boxes").sees("2 detectors").sees("Too rare to judge")

@@ -13,8 +13,8 @@ def traces(visitor, place):
     ("label", "words"),
     [
         ("A cancer test", "Tumour sample"),
-        ("Image search", "Digit pictures"),
-        ("A digit detector", "Digit finder · 80 pictures"),
+        ("Image search", "Digit images"),
+        ("A digit detector", "Digit finder · 80 images"),
         ("Take the tour", "Step 1 of 7"),
     ],
 )

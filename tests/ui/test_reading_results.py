@@ -1,4 +1,4 @@
-"""A search with its texts and pictures, on every page."""
+"""A search with its texts and images, on every page."""
 
 import pytest
 from PIL import Image
@@ -87,5 +87,5 @@ def test_every_page_opens_on_a_sample(guest, source):
 
 
 def test_a_cut_says_what_it_allows(guest):
-    """Each of 1,797 pictures has about 179 others of its digit."""
+    """Each of 1,797 images has about 179 others of its digit."""
     guest("/retrieval").sees("where no ranking could fit in more than 5.6%").sees("mAP@10, of at most 0.0560")

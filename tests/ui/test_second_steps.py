@@ -65,4 +65,4 @@ def test_detectors_of_other_pictures_are_not_kept_together(guest):
     truth = ("t.csv", "image,class,xmin,ymin,xmax,ymax\nz.jpg,owl,1,1,9,9\n")
     found = ("f.csv", "image,class,score,xmin,ymin,xmax,ymax\nz.jpg,owl,0.9,1,1,9,9\n")
     visitor = guest("/detection").upload(results(), TRUTH, role="boxes").upload(found, truth, role="boxes")
-    visitor.click("Keep both").sees("Both cannot be kept").sees("f.csv · 1 picture")
+    visitor.click("Keep both").sees("Both cannot be kept").sees("f.csv · 1 image")

@@ -23,7 +23,7 @@ def iou(page: Page, summary: DetectionSummary, drawn: bool = False) -> None:
     """The slider for the IoU threshold. If ``drawn``, two shapes beside it overlap by that much."""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="iou"):
         with show.expert("iou"):
-            controls.slider(f"{summary.overlap} needed", "iou", step=0.05)
+            controls.slider(f"{summary.overlap} threshold", "iou", step=0.05)
         if drawn:
             show_overlap(summary.data.geometry.key, page.view.iou)
 
@@ -49,8 +49,8 @@ def confidence(page: Page, summary: DetectionSummary) -> None:
         "confidence", min(max(summary.confidence, low), high), error_page=1, cell_page=1, image_page=1
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        words = "Pictures show the detections of at least this confidence. It does not change mAP."
-        st.slider("Confidence shown", low, high, step=(high - low) / 100, help=words, **binding)
+        words = "Images show the detections of at least this confidence. It does not change mAP."
+        st.slider("Confidence threshold", low, high, step=(high - low) / 100, help=words, **binding)
         if page.view.confidence is not None:
             button("Reset", lambda: page.visit.change(confidence=None), key="reset_confidence", type="tertiary")
 
@@ -68,10 +68,10 @@ def image(page: Page, summary: Overview) -> None:
     names = list(dict.fromkeys(images[one] for one in (*sorted(order[:_LISTED]), shown)))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         binding = controls.setting("picture", images[shown])
-        controls.select("Picture", names, binding, accept_new_options=len(order) > _LISTED)
+        controls.select("Image", names, binding, accept_new_options=len(order) > _LISTED)
         button("Next", lambda: page.visit.change(picture=images[following]), disabled=len(order) < 2)
     if page.view.picture not in ("", images[shown]):
-        show.callout(f"There is no picture called '{page.view.picture}', so another is shown.", "warning")
+        show.callout(f"There is no image called '{page.view.picture}', so another is shown.", "warning")
 
 
 def open_mistakes(page: Page, name: str) -> None:

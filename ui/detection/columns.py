@@ -54,4 +54,4 @@ def point_at_columns(needed: ColumnsNeeded, apply: Callable[..., None]) -> None:
         is_complete = bool(chosen["image"]) and all(box.values()) and len(set(roles.values())) == len(roles)
         button("Read it so", lambda: apply(columns=as_option(roles)), type="primary", disabled=not is_complete)
         if not is_complete:
-            show.text("The image and the box's four numbers each need a column of their own.", "small")
+            show.text("The image and each of the box's four coordinates need a column of their own.", "small")

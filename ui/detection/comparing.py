@@ -29,7 +29,7 @@ def show_detectors(page: Page) -> None:
     """Draw the page. With only one detector, it has a sample to show."""
     picker = DetectionPicker(page)
     detectors, is_own = pick_detectors(picker)
-    fix = "To compare yours, upload another detector's output for the same pictures."
+    fix = "To compare yours, upload another detector's output for the same images."
     why = ""
     if page.visit.source(DETECTION) == "handwriting":
         detectors = settled_scope(page, handwriting(True))

@@ -58,8 +58,11 @@ def drag_a_box(page: Page) -> None:
                 Stat("mAP", ap_text(aps.mean()), "the mean of the two", True),
             ]
         )
-        show.text("Your box is the most confident one. While it is false, a circle is missed and precision falls too.")
-    with st.expander("Outlines, poses and turned boxes are graded in the same way"):
+        show.text(
+            "Your box is the most confident one. While it is a false positive, "
+            "a circle is missed and precision falls too."
+        )
+    with st.expander("Masks, keypoints and rotated boxes are graded in the same way"):
         for column, shape in zip(st.columns(len(_MEANINGS)), _MEANINGS, strict=True):
             with column:
                 show_overlap(shape, summary.settings.iou)

@@ -37,12 +37,12 @@ def _show_errors(page: Page) -> None:
     def open_cell(actual: str, said: str) -> None:
         page.visit.change(actual=actual, said=said, cell_page=1)
 
-    cell_click = browsing.cell_click(summary.confusion, "pictures", open_cell)
+    cell_click = browsing.cell_click(summary.confusion, "images", open_cell)
     slots = {
         "controls": choose,
         "error_pages": lambda: browsing.pager(page, "error_page", summary.error_cases.paging),
         "confusion": lambda: browsing.choose_cell(summary.confusion, cell_click),
         "cell_pages": lambda: browsing.pager(page, "cell_page", summary.cell_cases.paging),
     }
-    clicks = {"errors": Click(open_kind, "Click a bar to see its pictures."), "confusion": cell_click}
+    clicks = {"errors": Click(open_kind, "Click a bar to see its images."), "confusion": cell_click}
     layout.draw(summary.full(), slots, clicks)

@@ -19,15 +19,17 @@ from metrics.detection.summary.base import DetectionSettings, DetectionSummary
 from metrics.detection.summary.brief import DetectorBrief
 from metrics.detection.summary.browsing import ImageBrowser
 from metrics.detection.summary.comparison import DetectorComparison
+from metrics.detection.summary.overview import Overview
 from metrics.detection.summary.review import LabelReview
 from metrics.share_payload import SharePayload
-from ui.detection.picker import DetectionPicker
+from ui.detection.picker import STORIES, DetectionPicker
 from ui.detection.recipes import recipe
 from ui.detection.scoping import baked_into_a_link, choose_scope, own_sizes, scope_of, settled_scope
 from ui.settings.fields import Setting, lines
 from ui.shell import controls, show
 from ui.shell.asking import Unanswered
 from ui.shell.page import Page, Screen
+from ui.shell.presenting import offer_tour
 
 Shown = DetectionSummary | DetectorComparison | DetectorBrief
 Asked = TypeVar("Asked", bound=DetectionSummary)
@@ -45,6 +47,7 @@ def settings_of(page: Page) -> DetectionSettings:
         rule=view.with_targets(view.confidence_rule),
         label=view.label,
         title=page.title or (brief.TITLE if shows_brief else ""),
+        story=STORIES.get(view.boxes, ""),
         cross_validate=not view.in_sample,
         per_class=view.per_class,
         choose_on=lines(view.choose_images),
@@ -152,6 +155,8 @@ def open_question(page: Page, ask: Callable[[DetectionData, DetectionSettings], 
     summary = ask(data, settings_of(page))
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(*summary.heading())
+        if page.view.present and isinstance(summary, Overview):
+            offer_tour(page)
         choose_shape(Detectors((data,)), data)
         if len(detectors.models) > 1:
             controls.select("Detector", list(detectors.named), controls.setting("detector", data.name), width=200)

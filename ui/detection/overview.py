@@ -7,6 +7,7 @@ from metrics.detection.summary.comparison import DetectorComparison
 from metrics.detection.summary.overview import Overview
 from metrics.present.summary import Paragraph
 from ui.detection import choices
+from ui.detection.lesson import show_overlap
 from ui.detection.opening import choose_protocol, open_question, with_company
 from ui.shell import controls, layout, show
 from ui.shell.background import when_ready
@@ -21,14 +22,17 @@ def show_overview(page: Page) -> None:
         with controls.row():
             choose_protocol(summary)
             choices.label(summary, picture="")
-            choices.iou(page, summary, drawn=True)
+            choices.iou(page, summary)
 
-    def choose_image() -> None:
-        choices.image(page, summary)
-        choices.confidence(page, summary)
-
-    slots: layout.Slots = {"interval": partial(_interval, page, summary), "controls": choose, "image": choose_image}
-    layout.draw(summary.full(), slots, {"classes": choices.class_click(page, summary.class_aps.index)})
+    slots: layout.Slots = {
+        "interval": partial(_interval, page, summary),
+        "controls": choose,
+        "overlap": partial(show_overlap, summary.data.geometry.key, page.view.iou),
+        "image": partial(choices.image, page, summary),
+        "confidence": partial(choices.confidence, page, summary),
+    }
+    blocks = summary.presented() if page.view.present else summary.full()
+    layout.draw(blocks, slots, {"classes": choices.class_click(page, summary.class_aps.index)})
 
 
 def _interval(page: Page, summary: Overview) -> None:
@@ -36,7 +40,7 @@ def _interval(page: Page, summary: Overview) -> None:
     detector = with_company(page, summary.data, [summary.data.name])
     resamples = DetectorComparison(detector, summary.settings)
     if when_ready(resampled, detector, resamples.resampling) is None:
-        show.text("How sure is it? Resampling…", "small")
+        show.text("95% interval: resampling…", "small")
         return
     show.text(resamples.sureness, "small")
     page.pass_on("interval", [Paragraph(resamples.sureness, "small")])

@@ -1,6 +1,5 @@
 """The sidebar for detection, and the boxes that it leads to."""
 
-from metrics.samples import drone
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -21,8 +20,7 @@ from metrics.detection.simulated_shapes import with_shape
 from metrics.detection.uploads import DetectionFiles, DetectionRole
 from metrics.detection.written_shapes import ANGLES
 from metrics.kind import MAIN, Files
-from metrics.samples import DIGITS_CREDIT
-from metrics.samples.handwriting import handwriting
+from metrics.samples import drone, handwriting
 from metrics.tables.source import Source
 from ui.detection.columns import point_at_columns
 from ui.settings.detection import DETECTION_SOURCES, SCOPE_SETTINGS
@@ -35,18 +33,19 @@ from ui.shell.uploads import outcome, uploader
 from ui.shell.visit import Visit
 
 _FAULTS = {
-    "loose": "Loose boxes",
+    "loose": "Localisation errors",
     "confused": "Confused classes",
     "duplicates": "Duplicates",
-    "false_alarms": "False alarms",
+    "false_alarms": "False positives",
     "misses": "Misses",
 }
 _BASELINE = Faults(loose=0.4, confused=0.15, misses=0.2)
-_HANDWRITING = f"A small trained network finds real digits, laid out on pages by code. Data: {DIGITS_CREDIT}"
+STORIES = {"drone": drone.STORY, "handwriting": handwriting.STORY}
+"""What each sample is, with its credit."""
 _FIX_LABELS = {
     Option.ANGLES: "Read them that way",
     Option.BOXES: "Read them that way",
-    Option.TRUTH_BOXES: "Read the truth that way",
+    Option.TRUTH_BOXES: "Read the ground truth that way",
     Option.CLASS_SHIFT: "Shift the classes",
     Option.CLASS_MAP: "Map the classes",
     Option.RESCALE: "Scale them back",
@@ -130,14 +129,11 @@ class DetectionPicker(Picker[Detectors]):
         return simulated(self.visit)
 
     def given(self, source: str) -> Detectors | None:
-        if source == "drone":
-            show.text(f"Real images and labels, under a simulated detector. Data: {drone.CREDIT}", "small")
-            return self.opening()
-        if source == "simulated":
+        show.text(STORIES.get(source), "small")
+        if source in ("drone", "simulated"):
             return self.opening()
         if source == "handwriting":
-            show.text(_HANDWRITING, "small")
-            return handwriting(False)
+            return handwriting.handwriting(False)
         files = self.files
         if files is None:
             return None
@@ -182,7 +178,7 @@ class DetectionPicker(Picker[Detectors]):
             return ""
         if len(together.models) > len(alone.models):
             return ""
-        return "Both cannot be kept: detectors are compared on the same pictures, and these share none."
+        return "Both cannot be kept: detectors are compared on the same images, and these share none."
 
     def _set(self, file: str, **options: Setting) -> None:
         """Set options for one detector's file; or, without one, for them all."""
@@ -253,14 +249,14 @@ class DetectionPicker(Picker[Detectors]):
         with st.expander("More about the files", expanded=is_needed):
             size = "{:g}x{:g}".format(*files.options.image_size) if files.options.image_size else ""
             st.text_input(
-                "Size of the pictures", placeholder="Such as 640x480", **controls.bind("size", size, self._set_size)
+                "Size of the images", placeholder="Such as 640x480", **controls.bind("size", size, self._set_size)
             )
-            layouts = {"": "Work it out"} | {key: words.capitalize() for key, words in BOX_FORMATS.items()}
-            controls.select("A true box's four numbers", layouts, binding("", "truth_boxes"))
+            layouts = {"": "Automatic"} | {key: words.capitalize() for key, words in BOX_FORMATS.items()}
+            controls.select("Box format of the ground truth", layouts, binding("", "truth_boxes"))
             file = self._whose(files)
-            controls.select("A detection's four numbers", layouts, binding(file, "boxes"))
+            controls.select("Box format of the detections", layouts, binding(file, "boxes"))
             shift = controls.clearable(binding(file, "class_shift", None))
-            st.number_input("Add to the detections' classes", -1000, 1000, placeholder="Work it out", **shift)
+            st.number_input("Add to the detections' classes", -1000, 1000, placeholder="Automatic", **shift)
             renames = _map_text(files.options_of(file).class_map)
             st.text_area(
                 "Rename the detections' classes",
@@ -282,7 +278,7 @@ class DetectionPicker(Picker[Detectors]):
         if isinstance(result, InputError) or "keypoints" in result.models[-1].geometries:
             self.sigmas("side")
         elif "rotated" in result.models[-1].geometries:
-            titles = {"": "Work it out"} | {key: words.capitalize() for key, (words, _) in ANGLES.items()}
+            titles = {"": "Automatic"} | {key: words.capitalize() for key, (words, _) in ANGLES.items()}
             controls.select("The detections' angles", titles, angles)
         if isinstance(result, InputError) or files.options.shape:
 
@@ -330,7 +326,7 @@ class DetectionPicker(Picker[Detectors]):
                 controls.number("Seed", "seed")
 
     def more(self, data: Detectors) -> None:
-        self.uploader("Upload detections, truth and pictures")
+        self.uploader("Upload detections, ground truth and images")
         self.uploader("Or a whole folder", folder=True)
         source = self.visit.source(DETECTION)
         if source in ("drone", "simulated"):
@@ -345,9 +341,11 @@ class DetectionPicker(Picker[Detectors]):
                 "small",
             )
             for role in DetectionRole:
-                uploader(f"The {role}, if not recognised", role, partial(self.receive, role=role), several=True)
+                uploader(
+                    f"The {role}, if not recognised", role.name.lower(), partial(self.receive, role=role), several=True
+                )
             controls.number(
-                "Detections kept, for each picture and class", "max_detections", placeholder="As the protocol"
+                "Detections kept, for each image and class", "max_detections", placeholder="As the protocol"
             )
 
     def unusual(self) -> None:
@@ -356,7 +354,7 @@ class DetectionPicker(Picker[Detectors]):
         most = self.visit.view.max_detections
         words = []
         if files.options.truth_boxes:
-            words.append(f"true boxes read as {BOX_FORMATS[files.options.truth_boxes]}")
+            words.append(f"the ground truth read as {BOX_FORMATS[files.options.truth_boxes]}")
         if files.options.sigmas:
             words.append("your σ for each keypoint")
         if files.options.skip_missing:
@@ -365,7 +363,7 @@ class DetectionPicker(Picker[Detectors]):
             whose = f" in {file}" if len(files.detectors) > 1 else ""
             words += [f"{one}{whose}" for one in _said(files.options_of(file))]
         if most:
-            words.append(f"up to {most:,} detections for each picture and class")
+            words.append(f"up to {most:,} detections for each image and class")
 
         def reset() -> None:
             if self.files:

@@ -17,7 +17,7 @@ from metrics.detection.summary.mistakes import DetectionMistakes
 from metrics.detection.summary.protocols import Bridge
 from metrics.detection.summary.threshold import Threshold
 from metrics.detection.summary.working import Working
-from metrics.detection.uploads import DetectionFiles
+from metrics.detection.uploads import DetectionFiles, DetectionRole
 from ui.shell.page import Page
 from ui.shell.recipes import Flags, Recipe, call, command, rule_flags, script, unless
 
@@ -55,7 +55,11 @@ def _own_paths(page: Page, models: Sequence[DetectionData]) -> _Paths | None:
     if not all(data.name in detection_files and data in as_loaded for data in models):
         return None
     paths = {role: names[0] for role, names in by_role.items() if len(names) == 1 and names[0] not in LOOSE_NAMES}
-    if "truth" not in paths or not by_role.keys() <= paths.keys() & {"truth", "images", "class names"}:
+    if DetectionRole.TRUTH not in paths or not by_role.keys() <= paths.keys() & {
+        DetectionRole.TRUTH,
+        "images",
+        "class names",
+    }:
         return None
     if files.answers.keys() - {data.file for data in loaded.models}:  # such as the ground truth's columns
         return None
@@ -64,7 +68,7 @@ def _own_paths(page: Page, models: Sequence[DetectionData]) -> _Paths | None:
         return None
     options = {name: value for name, value in vars(first).items() if name != "as_is"}
     options |= {"images": paths.get("images"), "names": paths.get("class names")}
-    return _Paths([data.name for data in models], paths["truth"], options)
+    return _Paths([data.name for data in models], paths[DetectionRole.TRUTH], options)
 
 
 def _copies(models: Sequence[DetectionData]) -> tuple[_Paths, dict[str, Callable[[], bytes]]]:

@@ -116,7 +116,7 @@ def choose_scope(page: Page, detectors: Detectors) -> None:
     with st.sidebar, st.expander("Which images and classes count"):
         if data.metadata.columns:
             choose_conditions(page, data, "Only images where", "images_where", placeholder="Such as light=night")
-            units = {"": "Work it out", NONE: "Each image"} | {name: name for name in data.metadata.columns}
+            units = {"": "Automatic", NONE: "Each image"} | {name: name for name in data.metadata.columns}
             words = "Images from one video or site are alike. Intervals and tests must allow for that."
             controls.select("Group images by", units, controls.setting("image_unit"), help=words)
         else:

@@ -1,4 +1,4 @@
-"""A detection that can be dragged over its picture. Its IoU follows the pointer, and the rest follows the release."""
+"""A detection that can be dragged over its image. Its IoU follows the pointer, and the rest follows the release."""
 
 from collections.abc import Callable
 from pathlib import Path

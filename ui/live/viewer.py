@@ -22,7 +22,7 @@ class Opened(NamedTuple):
     number: int
     """Its place in the whole list, from 1."""
     scenes: Mapping[str, Scene]
-    """By the title of each detector's pane. The first has the picture."""
+    """By the title of each detector's pane. The first has the image."""
 
 
 def _as_json(scene: Scene) -> dict[str, Json]:

@@ -28,7 +28,7 @@ def _open(page: Page, picked: PickedRetrieval) -> RetrievalComparison | None:
         fix = "To compare yours, add another run, other label lists, or other vectors for the same rows."
         if comparison.offers_sample(page, RETRIEVAL, picked.data.name, f"One run is loaded. {fix}"):
             return None
-        why = f"One run is loaded, so this page shows a sample: three ways to compare the digit pictures. {fix}"
+        why = f"One run is loaded, so this page shows a sample: three ways to compare the digit images. {fix}"
         picked = PickedRetrieval(samples.image_runs())
     data = picked.data
     measure = measure_of(page, data)

@@ -21,6 +21,7 @@ from ui.retrieval.recipes import recipe
 from ui.settings.view import bounds
 from ui.shell import controls, show
 from ui.shell.page import Page
+from ui.shell.presenting import offer_tour
 
 Asked = TypeVar("Asked", bound=RetrievalSummary)
 _SHALLOW = 100
@@ -61,6 +62,8 @@ def open_question(page: Page, title: str, ask: Callable[..., Asked], picked: Pic
     page.recipe = partial(recipe, page, data, [rankings], summary.settings, every=page.slug == "conventions")
     with st.container(horizontal=True, vertical_alignment="center"):
         show.heading(page.title or title, summary.heading()[1])
+        if page.view.present and page.slug == "retrieval":
+            offer_tour(page)
         if len(runs) > 1:
             controls.select("Run", list(runs), controls.setting("run", rankings.name), width=260)
     with st.container(key="notes"):

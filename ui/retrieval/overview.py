@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from metrics import samples
 from metrics.core.errors import quoted
 from metrics.core.identify import Candidate, of_another
 from metrics.retrieval.candidates import retrieval_candidates
@@ -43,7 +44,10 @@ def show_overview(page: Page) -> None:
     slots["judging"] = partial(offer_judging, page, picked, summary.judged.get(summary.k, 1))
     if page.view.find_map:  # which a link to this page may ask
         slots["which_ap"] = partial(_which_map, page, summary)
-    layout.draw(summary.full(), slots, {"queries": Click(open_query, "Click a bar to see that query, above.")})
+    if page.view.present and page.view.search == "images":
+        show.text(samples.IMAGE_SEARCH_STORY, "lead")
+    blocks = summary.presented() if page.view.present else summary.full()
+    layout.draw(blocks, slots, {"queries": Click(open_query, "Click a bar to see that query, above.")})
 
 
 def show_query(page: Page) -> None:
@@ -67,8 +71,9 @@ def _choices(page: Page, summary: RetrievalSummary) -> None:
     other_sample = "images" if page.view.search == "example" else "example"
     label = {"images": "Image search", "example": "Worked example"}[other_sample]
     with controls.row():
-        choose_k()
-        choose_convention()
+        if not page.view.present:
+            choose_k()
+            choose_convention()
         choose_query("Query, worst first", names, summary.query, summary.result_content.texts)
         button("Worst query", lambda: page.visit.change(query=names[0]))
         button("Best query", lambda: page.visit.change(query=names[-1]))

@@ -98,7 +98,7 @@ class RetrievalPicker(Receiver):
     def given(self, source: str) -> RetrievalData | None:
         view = self.visit.view
         if source == "images":
-            show.text(f"Each picture searches for the others by its pixels. Data: {samples.DIGITS_CREDIT}", "small")
+            show.text(f"Each image searches for the others by its pixels. Data: {samples.DIGITS_CREDIT}", "small")
             return self.opening()
         if source == "example":
             return RetrievalData((samples.worked_lists(),))
@@ -148,9 +148,9 @@ class RetrievalPicker(Receiver):
         if source == "embeddings":
             self.role_uploader("Vectors: .npy, .npz, CSV or Parquet", source, RetrievalRole.VECTORS)
             self.role_uploader("Their labels, if in a separate file", source, RetrievalRole.LABELS)
-            self.uploader("Pictures or texts, named as the rows are")
+            self.uploader("Images or texts, named as the rows are")
         else:
-            self.uploader("Upload runs, judgments, vectors, texts or pictures")
+            self.uploader("Upload runs, judgments, vectors, texts or images")
         with st.expander("Files: help and more"):
             if source == "embeddings":
                 show.text(f"The limit is {Limits.of_app().pairs:,} pairs of query and gallery item.", "small")

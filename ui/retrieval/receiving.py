@@ -1,4 +1,4 @@
-"""Deciding what a visitor means by new files: another search, one more run, a correction, or texts and pictures."""
+"""Deciding what a visitor means by new files: another search, one more run, a correction, or texts and images."""
 
 from collections.abc import Sequence
 
@@ -79,7 +79,7 @@ class Receiver(Picker[RetrievalData]):
         outdated = self._outdated(only_new)
         for role in CONTENT_ROLES:
             new = roles.get(role, [])
-            is_replaced = role in roles and role not in (RetrievalRole.PICTURES, RetrievalRole.MORE_QRELS)
+            is_replaced = role in roles and role not in (RetrievalRole.IMAGES, RetrievalRole.MORE_QRELS)
             old = [] if is_replaced else [file for file in before.of(role) if file not in outdated]
             if role == RetrievalRole.MORE_QRELS:  # a file that has been filled in further replaces its namesake
                 old = [file for file in old if file.name not in {one.name for one in new}]

@@ -92,7 +92,7 @@ def show_conventions(page: Page) -> None:
             _presets(page, focus)
 
     slots = {
-        "cards": lambda: counting.convention_cards(summary.cards),
+        "cards": lambda: counting.convention_cards(summary.cards, CONVENTIONS),
         "which_ap": identify,
         "counting": choose_counting,
         "presets": presets,

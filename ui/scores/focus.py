@@ -1,7 +1,7 @@
 """The one series that a page looks at, with the view's settings applied."""
 
-from collections.abc import Callable
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -180,7 +180,11 @@ def pinning(summary: ModelSummary) -> dict[str, Setting]:
 
 
 def open_focus(
-    page: Page, title: str, part: str = "all", with_baseline: bool = False, beside_title: Callable[[], None] | None = None
+    page: Page,
+    title: str,
+    part: str = "all",
+    with_baseline: bool = False,
+    beside_title: Callable[[], None] | None = None,
 ) -> FocusedSeries:
     """Draw the data picker, the title, the choice of model or class, and any notes. Returns what the page is about.
 
@@ -190,7 +194,7 @@ def open_focus(
     groups = _groups(page, picked.scores)
     focus = _focus(page, picked, groups, part, with_baseline)
     page.screen = screen(page, focus, picked)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         show.heading(page.title or title, focus.heading()[1])
         if beside_title:
             beside_title()

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.bootstrap import RESAMPLES, intervals, too_few
 from metrics.core.errors import InputError
@@ -24,7 +25,7 @@ def show_overview(page: Page) -> None:
     focus = open_focus(page, "How good is the model?", beside_title=partial(welcome.ways_on, page))
     with st.container():
         welcome.own_data(page)
-    places = {}
+    places: dict[str, DeltaGenerator] = {}
     slots = {
         "cards": lambda: places.update(cards=st.container(gap="xsmall")),
         "asides": lambda: places.update(asides=st.container(gap="xxsmall")),

@@ -84,7 +84,7 @@ class ScorePicker(Picker[Scores]):
             show.text(f"Held-out scores for whether a tumour is malignant. Data: {samples.TUMOURS_CREDIT}", "small")
             return samples.tumours()
         if source == "digits":
-            show.text(f"Held-out scores for which digit a picture shows. Data: {samples.DIGITS_CREDIT}", "small")
+            show.text(f"Held-out scores for which digit an image shows. Data: {samples.DIGITS_CREDIT}", "small")
             return samples.digits()
         return self._generated(source)
 
@@ -224,7 +224,9 @@ def _story(scores: Scores, view: View) -> str:
     if view.data == "tumours" and scores.name == samples.tumours().name:
         return samples.TUMOURS_STORY
     if view.data == "tutorial" and scores.name == _TUTORIAL:
-        return "These labels are coin flips and these scores are random, as in many tutorials, so expect AP near chance."
+        return (
+            "These labels are coin flips and these scores are random, as in many tutorials, so expect AP near chance."
+        )
     return ""
 
 
@@ -239,9 +241,9 @@ def summary_settings(page: Page, scores: Scores) -> ScoreSettings:
     if only:
         reading["Only"] = only
     if view.by in scores.columns:
-        reading["Grouped by"] = view.by
+        reading["Segments of"] = view.by
     if unit_advice(scores):
-        reading["Unit"] = f"Each row. {REPEATS}"
+        reading["Rows grouped by"] = f"Nothing. {REPEATS}"
     unit = scores.series[0].unit
     if not unit:
         repeated = repeated_ids(scores)
@@ -288,4 +290,4 @@ def unusual_settings(page: Page, summary: ScoresSummary, scores: Scores) -> None
             return
         advice = unit_advice(scores)
         if advice:
-            show.aside(advice.fact, "Use it as the unit", partial(page.visit.change, unit=advice.fixes[0].value))
+            show.aside(advice.fact, "Group the rows by it", partial(page.visit.change, unit=advice.fixes[0].value))

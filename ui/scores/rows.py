@@ -107,7 +107,7 @@ def unusual(page: Page, scores: Scores) -> None:
         show.unusual([f"only {where}"], partial(page.visit.change, where=""), "where")
     if view.unit in scores.columns:
         each_row = partial(page.visit.change, unit=NONE)
-        show.unusual([f"{quoted(view.unit)} as the unit"], each_row, "unit", label="Each row")
+        show.unusual([f"the rows grouped by {quoted(view.unit)}"], each_row, "unit", label="No grouping")
 
 
 def sidebar(page: Page, scores: Scores) -> None:
@@ -116,16 +116,18 @@ def sidebar(page: Page, scores: Scores) -> None:
         return
     view = page.view
     current = _known(view.where, scores)
-    with st.expander("Filter and unit"):
+    with st.expander("Filter and group rows"):
         key = f"filter_{page.visit.renewals['data']}"
         first = scores.columns.index(current[-1].column) if current else None
         name = st.selectbox("Filter the rows by", scores.columns, first, key=key, placeholder="No column")
         if name:
             _filter(page, _column(scores, name), current)
-        words = "What was sampled, such as a customer, if one can have several rows. Intervals then allow for that."
+        words = "Rows from one customer or patient are alike. Grouping them lets intervals and tests allow for that."
         unit = view.unit if view.unit in scores.columns else NONE
         binding = controls.setting("unit", unit)
-        controls.select("Unit", {NONE: "Each row"} | {name: name for name in scores.columns}, binding, help=words)
+        controls.select(
+            "Group rows by", {NONE: "No grouping"} | {name: name for name in scores.columns}, binding, help=words
+        )
 
 
 def _filter(page: Page, column: UserColumn, current: list[Condition]) -> None:

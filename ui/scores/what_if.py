@@ -1,10 +1,8 @@
 """Editing small data by hand."""
 
-from functools import partial
-from metrics.scores.kind import SCORES
-from ui.settings.fields import OWN
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,9 +14,11 @@ from metrics.core.columns import UserColumns
 from metrics.core.errors import InputError
 from metrics.core.series import Series
 from metrics.core.text import ap_text, signed_text
+from metrics.scores.kind import SCORES
 from metrics.scores.working import SMALL
 from ui.scores import edits
 from ui.scores.focus import FocusedSeries
+from ui.settings.fields import OWN
 from ui.shell import controls, show
 from ui.shell.callbacks import callback
 from ui.shell.page import Page

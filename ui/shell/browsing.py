@@ -29,11 +29,11 @@ def pager(page: Page, setting: str, paging: Paging) -> None:
 
 def cell_click(chart: ConfusionChart, cases: str, choose: Callable[[str, str], object]) -> Click:
     """A click on a confusion matrix. ``choose`` gets the actual class and the predicted one."""
-    return Click(lambda row: choose(*chart.cells["names"][row]), f"Click a square to see its {cases}.")
+    return Click(lambda row: choose(*chart.cells["names"][row]), f"Click a cell to see its {cases}.")
 
 
 def choose_cell(chart: ConfusionChart, click: Click) -> None:
     """A select box that does for a keyboard what a click on the confusion matrix does."""
     words = chart.cells["words"]
     binding = controls.bind(f"cell_{hash(tuple(words))}", chart.chosen, click.action)
-    controls.select("Square", words.to_dict(), binding)
+    controls.select("Cell", words.to_dict(), binding)

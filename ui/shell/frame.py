@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
+from metrics.version import __version__
 from ui.shell import (
     arrival,
     background,
@@ -137,6 +138,9 @@ def frame(slug: str) -> Iterator[Page]:
     if page.is_asking and visit.view.present:  # presenting hides the sidebar, where the files are
         visit.change(present=False)
         st.rerun()
+    if slug != "tour":  # which has no sidebar
+        with st.sidebar:
+            show.text(f"AP Explorer {__version__}", "small")
     with corner:
         _present_button(page)
         sharing.share(page)

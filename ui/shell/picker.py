@@ -1,6 +1,5 @@
 """The sidebar in which a visitor chooses data of any kind, and the data that it leads to."""
 
-from metrics.version import __version__
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -217,7 +216,6 @@ class Picker(ABC, Generic[Data]):
             self.more(shown if chosen is None else chosen)
             with st.expander("Your own words"):
                 self.own_words()
-            show.text(f"AP Explorer {__version__}", "small")
         if doubts:
             ask(doubts, self.answer, self.control)
         if doubts or self.is_asking:

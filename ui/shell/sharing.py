@@ -78,7 +78,7 @@ def _save(label: str, name: str, make: Callable[..., bytes], *arguments: object)
 
 def _report(page: Page, summary: Summary) -> None:
     recipe = "" if page.screen.payload else links.url(page.slug, links.settings(page))
-    words = "Put the pictures on this page in the report"
+    words = "Put the images on this page in the report"
     pictures = summary.has_images and st.checkbox(words, value=not page.screen.payload)
     _save("Download the report", "ap-report.html", report.report, summary, recipe, pictures, page.screen.answers)
     show.text("One HTML file that opens anywhere, offline.", "small")
@@ -113,7 +113,7 @@ def _link(page: Page) -> None:
         _copy(links.url(page.slug, settings), "It holds every setting, and never expires.")
         return
     if page.screen.summary and page.screen.summary.has_images:
-        show.text("A link never holds your pictures.", "small")
+        show.text("A link never holds your images.", "small")
     token = tokens.get(payload.identity)
     if token is not None and "s" in token:
         _stored(page, token)

@@ -72,7 +72,7 @@ def _renumberings(name: str, truth: str, vocabulary: Vocabulary) -> dict[Doubt, 
             f"The classes of {name} seem to count the {count:,} classes of {truth} from {first}, and not to be its ids."
         )
         more = ((Option.CLASS_SHIFT, "-1"),) if first else ()
-        fix = Fix("Take them in the truth's order", Option.CLASS_MAP, IN_ORDER, more)
+        fix = Fix("Take them in the ground truth's order", Option.CLASS_MAP, IN_ORDER, more)
         ways[Doubt(fact, fix, plain=_AS_THEY_ARE)] = vocabulary.joined(-first, IN_ORDER)
     return ways
 

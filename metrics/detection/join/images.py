@@ -248,7 +248,7 @@ def join_images(detections: RawAnnotations, truth: RawAnnotations, by: str = "")
                 f"{truth.name} lacks: {_shown(images)}. They {outcome}."
             )
     for key, info in empty.items():
-        pairs[key] = f"{key} (no truth)" if key in true_images else key
+        pairs[key] = f"{key} (no ground truth)" if key in true_images else key
         true_images[pairs[key]] = info
     alike = [key for key, count in Counter(map(str.casefold, true_images)).items() if count > 1]
     if alike:

@@ -16,7 +16,7 @@ from ...core.errors import InputError, counted
 from ...core.text import ap_text, interval_text
 from ...core.thresholds import Choice, Rule, brief_threshold
 from ...present import standalone
-from ...present.summary import Block, Gallery, Summary
+from ...present.summary import Block, Gallery, Stat, Summary
 from ...scores.selection import conditions
 from .. import figures
 from ..advice import advice
@@ -45,6 +45,8 @@ class DetectionSettings:
     rule: Rule = field(default_factory=Rule)
     label: str = ""
     title: str = ""
+    story: str = ""
+    """What the data is and whose, if it is a sample."""
     cross_validate: bool = True
     """Whether a confidence that a rule chose is judged by cross-validation."""
     per_class: bool = False
@@ -87,6 +89,11 @@ def iou_detail(protocol: Protocol) -> str:
     if len(protocol.ious) == 1:
         return f"at {protocol.overlap} {protocol.iou_words}"
     return f"over {protocol.overlap} 0.50 to 0.95"
+
+
+def map_stat(protocol: Protocol, value: float, chosen: bool = False) -> Stat:
+    """Return the card for a protocol's mAP."""
+    return Stat(protocol.map_name, ap_text(value), f"{protocol.title}, {iou_detail(protocol)}", chosen)
 
 
 @dataclass(frozen=True)
@@ -206,7 +213,7 @@ class DetectionSummary(Summary):
         return {"images": len(self.data.images), "objects": objects, "detections": len(self.data.detections.score)}
 
     def heading(self) -> tuple[str, str]:
-        sizes = map(counted, self.counts.values(), ("picture", "object", "detection"))
+        sizes = map(counted, self.counts.values(), ("image", "object", "detection"))
         parts = [self.data.name, *sizes]
         if self.data.other_geometries:
             parts.append(f"scored by {self.data.geometry.plural}")
@@ -239,7 +246,7 @@ class DetectionSummary(Summary):
         label = self.label
         heights = self.verdicts.heights(self.protocol.area, label)
         if label is None:
-            return figures.curve_figure(heights, f"Area: mAP {ap_text(self.class_aps.mean())}", None)
+            return figures.curve_figure(heights, f"Area: {self.single.map_name} {ap_text(self.class_aps.mean())}", None)
         ap = self.class_aps.get(self.data.classes[label], math.nan)
         return figures.curve_figure(heights, f"Area: AP {ap_text(ap)}", self.verdicts.curve(label))
 
@@ -256,7 +263,7 @@ class DetectionSummary(Summary):
         which = "the mean over classes" if self.label is None else self.data.classes[self.label]
         title = self.settings.title or f"Precision and recall at {self.overlap} {self.settings.iou:g}: {which}"
         scope = "" if self.label is None else "All classes: "
-        subtitle = f"{scope}{protocol.title} mAP {value} {iou_detail(protocol)} · {self.heading()[1]}"
+        subtitle = f"{scope}{protocol.title} {protocol.map_name} {value} · {self.heading()[1]}"
         return standalone.titled(self.curve_figure(), title, subtitle)
 
     def numbers(self) -> dict[str, Json]:
@@ -277,8 +284,9 @@ class DetectionSummary(Summary):
         kept = "all"
         if protocol.max_detections is not None:
             kept = f"{protocol.max_detections:,} for {protocol.cap_words}"
-        judged_at = f"an {self.overlap} of {self.settings.iou:g} and a confidence of {self.confidence_text}"
-        return {
+        judged_at = f"{self.overlap} threshold {self.settings.iou:g}, confidence threshold {self.confidence_text}"
+        about = {"Sample": self.settings.story} if self.settings.story else {}
+        return about | {
             "Shape": self.data.geometry.plural,
             "Protocol": protocol.title,
             self.overlap: protocol.iou_words,

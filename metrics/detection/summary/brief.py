@@ -127,7 +127,7 @@ class DetectorBrief(Summary):
         yield TableBlock("thresholds", table.head(_MOST_CLASSES), rows=len(table))
 
         yield Paragraph("How sure are we?", "h2")
-        yield Paragraph(threshold.sureness.replace("How sure is it? ", ""))
+        yield Paragraph(threshold.sureness)
         if compared.others:
             gap = compared.comparison.difference(compared.rival, compared.baseline)
             yield Paragraph(f"Does it beat {quoted(compared.baseline)}?", "h2")

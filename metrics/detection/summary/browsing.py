@@ -23,7 +23,7 @@ from .base import DetectionSummary
 from .review import annotators_download
 
 SHOWN = 10
-ORDERS = {"errors": "Most errors", "fp": "Most false positives", "fn": "Most missed", "name": "Name"}
+ORDERS = {"errors": "Most errors", "fp": "Most FP", "fn": "Most FN", "name": "Name"}
 _THUMBNAIL = 400
 _FULL_SIZE = 4096
 _MOST_AT_FULL_SIZE = 1000
@@ -135,7 +135,7 @@ class ImageBrowser(DetectionSummary):
                 continue
             each = ImageBrowser(data, self.settings, self.detectors)
             image = own_image if data is self.data else data.images.index(name)
-            side = 0 if scenes else _FULL_SIZE  # they share the one picture
+            side = 0 if scenes else _FULL_SIZE  # they share the one image
             drawn = scene(
                 data, each.single, each.confidence, Highlight(image, label=each.label), side, _MOST_AT_FULL_SIZE
             )

@@ -12,7 +12,7 @@ from ...present.summary import Block, Chart, Paragraph, Slot, Stat, long_table
 from .. import figures
 from ..evaluation import evaluate
 from ..matching import match
-from .base import DetectionSummary, iou_detail
+from .base import DetectionSummary, iou_detail, map_stat
 from .slices import SizeBreakdown, SliceBreakdown
 
 _FEW = 10
@@ -45,7 +45,10 @@ class ClassBreakdown(DetectionSummary):
     def lead(self) -> str:
         aps = self.aps
         if len(aps) < 2:
-            return f"The truth has objects of {counted(len(aps), 'class', 'classes')}, so there are none to compare."
+            return (
+                f"The ground truth has objects of {counted(len(aps), 'class', 'classes')}, "
+                "so there are none to compare."
+            )
         zeros = int((aps == 0).sum())
         worst = f"{zeros:,} classes" if zeros > 1 else quoted(aps.index[-1])
         lead = (
@@ -55,7 +58,9 @@ class ClassBreakdown(DetectionSummary):
         objects = self.result.per_class["objects"]
         rare = int((objects[aps.index] < _FEW).sum())
         if rare:
-            lead += f" With under {_FEW} objects, the AP of {counted(rare, 'class', 'classes')} is rough."
+            lead += (
+                f" {counted(rare, 'class has', 'classes have')} fewer than {_FEW} objects, too few for a reliable AP."
+            )
         return lead
 
     @property
@@ -64,12 +69,12 @@ class ClassBreakdown(DetectionSummary):
         protocol = replace(self.protocol, sizes=True)
         mean = evaluate(self.data, protocol).mean
         is_counted = match(self.data, protocol).is_counted
-        stats = [Stat(f"mAP, {protocol.title}", ap_text(mean["map"]), iou_detail(protocol), chosen=True)]
+        stats = [map_stat(protocol, mean["map"], chosen=True)]
         for row, size in enumerate(protocol.size_ranges, start=1):
             if self.data.measured:
                 detail = f"{counted(is_counted[row].sum(), 'object')}, {size.words}"
             else:
-                detail = "The pictures' sizes are unknown"
+                detail = "The images' sizes are unknown"
             stats.append(Stat(f"{size.name.title()} objects", ap_text(mean[f"map_{size.name}"]), detail))
         return stats
 

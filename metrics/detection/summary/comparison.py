@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.bootstrap import too_few
-from ...core.compare import Difference
+from ...core.compare import DIFFERENCE_INTERVAL, OUTCOME_TITLES, Difference
 from ...core.errors import counted, listing, quoted, with_their_owners
 from ...core.text import ap_text, interval_text, signed_text
 from ...present import comparing, standalone
@@ -84,8 +84,8 @@ class DetectorComparison(Summary):
         if math.isnan(sum(ends)):
             return ""
         rough = too_few(self.comparison.evidence, self.comparison.unit)
-        support = f"test sets of this size have a mean {self.comparison.measure} of {interval_text(ends)}"
-        return f"How sure is it? With 95% confidence, {support}. {LARGER_SETS} {rough}".strip()
+        interval = f"The 95% interval of {self.comparison.measure} is {interval_text(ends)}, {AT_THIS_SIZE}."
+        return f"{interval} {LARGER_SETS} {rough}".strip()
 
     def comparison_table(self, measure: str) -> pd.DataFrame:
         table = self.comparison.table(self.baseline, measure, self.comparison.intervals)
@@ -148,16 +148,18 @@ class DetectorComparison(Summary):
         """Return the same as text."""
         rows = []
         for label, objects, old, new, gap, low, high, outcome in self.exact_class_table().itertuples(index=False):
-            verdict = "Cannot tell" if outcome == "unclear" else outcome.title()
-            supported = "too rare" if math.isnan(low) else interval_text((low, high), signed=True)
-            rows.append((label, f"{objects:,}", ap_text(old), ap_text(new), signed_text(gap), supported, verdict))
-        titles = ["Class", "Objects", "Baseline's AP", "AP", "Difference", "Supported range", "Against baseline"]
+            verdict = OUTCOME_TITLES[outcome]
+            interval = "too rare" if math.isnan(low) else interval_text((low, high), signed=True)
+            rows.append((label, f"{objects:,}", ap_text(old), ap_text(new), signed_text(gap), interval, verdict))
+        titles = ["Class", "Objects", "Baseline's AP", "AP", "Difference", DIFFERENCE_INTERVAL, "Against baseline"]
         return pd.DataFrame(rows, columns=titles)
 
     def _class_verdicts(self) -> Iterator[Block]:
         yield Paragraph(self.class_words(self.rival))
         yield from long_table("classes", self.class_table(), self.convention, exact=self.exact_class_table())
-        yield Paragraph("The ranges are widened for the number of classes, so that all hold at once.", "small")
+        yield Paragraph(
+            "Some class could differ by luck, so these intervals are widened for the number of classes.", "small"
+        )
 
     def _verdict(self) -> Iterator[Block]:
         """Yield the answer for mAP, and a warning for each detector under which some class is clearly worse."""
@@ -205,7 +207,7 @@ class DetectorComparison(Summary):
     def differing_words(self) -> str:
         old = self.each[self.baseline].confidence_text
         new = self.each[self.rival].confidence_text
-        return f"At an {self.overlap} of {self.settings.iou:g}, and with confidences of {old} and {new}."
+        return f"At an {self.overlap} of {self.settings.iou:g}, and with confidence thresholds of {old} and {new}."
 
     @property
     def has_images(self) -> bool:
@@ -213,7 +215,7 @@ class DetectorComparison(Summary):
 
     def heading(self) -> tuple[str, str]:
         protocol = self.resampling
-        images = counted(len(self.each[self.baseline].data.images), "picture")
+        images = counted(len(self.each[self.baseline].data.images), "image")
         subject = f"{counted(len(self.each), 'detector')} · {images} · {protocol.title} mAP {iou_detail(protocol)}"
         data = self.each[self.baseline].data
         if data.other_geometries:
@@ -282,7 +284,7 @@ class DetectorComparison(Summary):
         yield Paragraph("Where they differ most", "h2")
         yield Slot("iou")
         pairs = self.differing()
-        words = self.differing_words if pairs else "They make as many mistakes as each other on every picture."
+        words = self.differing_words if pairs else "They make as many mistakes as each other on every image."
         yield Paragraph(words, "small")
         yield from pairs
 

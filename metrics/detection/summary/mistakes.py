@@ -30,7 +30,8 @@ SHOWN = 4
 EVERY = "all"
 COUNTING = (
     "The gains overlap, so they do not add up. The counts take in every detection, however low its confidence. "
-    "An object under a loose or misnamed detection is counted there, and not as missed."
+    "So an object that an image marks FN may count here as a localisation error or a wrong class, or have been found "
+    "below the confidence threshold."
 )
 
 
@@ -96,9 +97,9 @@ class DetectionMistakes(DetectionSummary):
         value = map_of(self.data, self.single)
         largest = self.errors.largest_first[0]
         count = len(self.errors.rows[largest])
-        start = f"Under {self.single.title} at an {self.overlap} of {self.settings.iou:g}, mAP is {ap_text(value)}"
+        start = f"{self.single.title} mAP is {ap_text(value)} at an {self.overlap} threshold of {self.settings.iou:g}"
         if math.isnan(value) or not count:
-            return f"{start}, and there is no error to cure."
+            return f"{start}, and there is no error to fix."
         if not len(self.data.detections.score):
             return f"{start}: there are no detections, so every object is missed."
         fixed = ap_text(value + self.errors.gains[largest])
@@ -106,7 +107,7 @@ class DetectionMistakes(DetectionSummary):
             return f"{start}. Fixing any one kind of error alone would not raise it."
         every = "the one" if count == 1 else f"all {count:,}"
         title = KINDS[largest].title.lower()
-        return f"{start}. The costliest kind of error is “{title}”: curing {every} would raise it to {fixed}."
+        return f"{start}. The costliest kind of error is “{title}”: fixing {every} would raise it to {fixed}."
 
     def table(self) -> pd.DataFrame:
         rows = []
@@ -119,7 +120,7 @@ class DetectionMistakes(DetectionSummary):
         order = self.errors.largest_first
         gains = {f"{KINDS[kind].title} ({len(self.errors.rows[kind]):,})": self.errors.gains[kind] for kind in order}
         chosen = order.index(self.kind) if self.kind in order else None
-        return value_figure(gains, "mAP gained by curing it alone", chosen, signed=True)
+        return value_figure(gains, "mAP gained by fixing it alone", chosen, signed=True)
 
     def _in_order(self, words: str, *, detections: Array, objects: Array, page: int) -> Cases:
         """Return the cases, the most confident first; then the objects that nothing lies on, the largest first."""
@@ -171,7 +172,7 @@ class DetectionMistakes(DetectionSummary):
             classes=self.data.classes,
             cell=self.cell,
             describe=_cell_words,
-            said_title="The detector said",
+            said_title="Predicted class",
             none_title="(background)",
         )
 
@@ -194,7 +195,7 @@ class DetectionMistakes(DetectionSummary):
 
     @property
     def confusion_words(self) -> str:
-        return f"At a confidence of {self.confidence_text} or more. {self.confusion.words}"
+        return f"At the confidence threshold {self.confidence_text}. {self.confusion.words}"
 
     def gallery_of(self, cases: Cases) -> Gallery:
         """Return a scene for each case on the current page."""
@@ -227,7 +228,7 @@ class DetectionMistakes(DetectionSummary):
         yield Row([kinds, errors], (2, 3))
         if self.shape_errors:
             yield from self.shape_errors.full()
-        yield Paragraph("Which classes are confused?", "h2")
+        yield Paragraph("Confusion matrix", "h2")
         confused = [Paragraph(self.cell_cases.words), self.gallery_of(self.cell_cases), Slot("cell_pages")]
         yield Row([confusion_blocks(self.confusion, self.confusion_words), confused], (2, 3))
         yield Paragraph("The six kinds", "h2")

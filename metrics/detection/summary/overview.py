@@ -9,29 +9,39 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
-from ...core.errors import InputError
+from ...core.curve import OperatingPoint
+from ...core.errors import InputError, counted, listing
 from ...core.text import ap_text, percent_text
+from ...core.thresholds import RULES
 from ...present.summary import Appendix, Block, Chart, Details, Gallery, Paragraph, Row, Slot, Stat, TableBlock
 from .. import figures
 from ..advice import advice
 from ..evaluation import DetectionResult, map_of
 from ..protocols import Protocol, usual_protocols
 from ..scenes import Highlight, telling_order
-from .base import DetectionSummary, iou_detail
+from .base import DetectionSummary, iou_detail, map_stat
 
 _FREQUENCIES = ("rare", "common", "frequent")
+_WHAT_MAP_IS = (
+    "Mean average precision (mAP) grades the detector in one number. It is high when the detector finds every object, "
+    "places each closely, and is more confident of those than of its false alarms."
+)
+_TRADE = (
+    "Only detections that reach the confidence threshold are kept. Lower it, and the detector finds more objects but "
+    "raises more false alarms. mAP stays the same."
+)
 
 
 def _title(key: str, protocol: Protocol) -> str:
     """Return the title of one of a result's means, from a key such as map, map_50, map_small or mar_100."""
     measure, _, part = key.partition("_")
     if measure == "mar":
-        return f"Mean recall, best {part} of {protocol.cap_words}" if part.isdigit() else f"Mean recall, {part} objects"
+        return f"AR@{part}" if part.isdigit() else f"AR, {part} objects"
     if not part:
-        return "mAP"
-    if part in _FREQUENCIES:
-        return f"mAP, {part} classes"
-    return f"mAP at {protocol.overlap} 0.{part}" if part.isdigit() else f"mAP, {part} objects"
+        return protocol.map_name
+    if part.isdigit():
+        return f"mAP{part}"
+    return f"{protocol.map_name}, {part} {'classes' if part in _FREQUENCIES else 'objects'}"
 
 
 @dataclass(frozen=True)
@@ -47,27 +57,39 @@ class Overview(DetectionSummary):
         protocol = self.protocol
         value = self.result.mean["map"]
         if math.isnan(value):
-            return "mAP is undefined, because the truth has no object that counts."
-        if len(protocol.ious) == 1:
-            demand = f"by an {self.overlap} of at least {protocol.iou_words}"
-        else:
-            demand = "enough, averaged over ten levels of strictness"
+            return "mAP is undefined, because the ground truth has no object that counts."
+        scope = f"at an {self.overlap} threshold of {protocol.iou_words}"
+        if len(protocol.ious) > 1:
+            scope = f"and over {self.overlap} thresholds from 0.50 to 0.95"
+        return f"{protocol.title} mAP is {ap_text(value)}, where 1 is perfect: the mean AP over the classes, {scope}."
+
+    @property
+    def point(self) -> OperatingPoint:
+        """The outcomes at the confidence threshold."""
+        return self.verdicts.curve(None).at(self.confidence)
+
+    @property
+    def outcome(self) -> str:
+        """A sentence for someone who has never heard of mAP; or none, if nothing is found."""
+        point = self.point
+        if not point.tp:
+            return ""
         return (
-            f"Under the {protocol.title} protocol, mAP is {ap_text(value)}: the mean of each class's average "
-            f"precision, where 1 is perfect. A {self.data.geometry.noun} is right if it overlaps an object"
-            f" of its class {demand}."
+            f"At a confidence of {self.confidence_text} or more, it finds {percent_text(point.recall)} of the objects, "
+            f"and {percent_text(point.precision)} of its detections are right."
         )
 
     @property
-    def plain_lead(self) -> str:
-        """The lead, after a sentence for someone who has never heard of mAP."""
-        point = self.verdicts.curve(None).at(self.confidence)
-        if not point.tp:
-            return self.lead
-        return (
-            f"At a confidence of {self.confidence_text} or more, it finds {percent_text(point.recall)} of the objects, "
-            f"and {percent_text(point.precision)} of its detections are right. {self.lead}"
-        )
+    def outcome_stats(self) -> list[Stat]:
+        """The confidence threshold, and the counts that it gives."""
+        point = self.point
+        how = "Set by hand" if self.settings.confidence is not None else RULES[self.settings.rule.key].title
+        return [
+            Stat("Confidence threshold", self.confidence_text, how),
+            Stat("TP", f"{point.tp:,}", f"found, at {self.overlap} {self.settings.iou:g}"),
+            Stat("FP", f"{point.fp:,}", "false alarms"),
+            Stat("FN", f"{point.fn:,}", "missed"),
+        ]
 
     @property
     def shapes(self) -> dict[str, dict[str, float]]:
@@ -76,20 +98,23 @@ class Overview(DetectionSummary):
 
     @property
     def stats(self) -> list[Stat]:
-        """The protocol's mAP; and beside it, its mAP at the one IoU, that of each other shape, and other tools'."""
+        """The protocol's mAP, then its mAP at the one IoU, its recall, and the mAP of other shapes and tools."""
         protocol = self.protocol
         mean = self.result.mean
-        stats = [Stat(f"mAP, {protocol.title}", ap_text(mean["map"]), iou_detail(protocol), chosen=True)]
+        stats = [map_stat(protocol, mean["map"], chosen=True)]
         if len(protocol.ious) > 1:
-            title = f"mAP, {protocol.title} at one {self.overlap}"
-            stats.append(Stat(title, ap_text(map_of(self.data, self.single)), iou_detail(self.single)))
+            stats.append(map_stat(self.single, map_of(self.data, self.single)))
+        recall_key = f"mar_{protocol.max_detections}"
+        if recall_key in mean:
+            stats.append(Stat(_title(recall_key, protocol), ap_text(mean[recall_key]), "average recall"))
         for key, other_mean in self.shapes.items():
             other = self.data.in_shape(key)
-            detail = iou_detail(self.settings.protocol_for(other))
-            stats.append(Stat(f"mAP of {other.geometry.plural}", ap_text(other_mean["map"]), detail))
+            stat = map_stat(self.settings.protocol_for(other), other_mean["map"])
+            stats.append(stat._replace(label=f"{stat.label} of {other.geometry.plural}"))
         if "map_rare" in mean:
             return stats + [
-                Stat(f"{part.title()} classes", ap_text(mean[f"map_{part}"]), "mAP") for part in _FREQUENCIES
+                Stat(f"{part.title()} classes", ap_text(mean[f"map_{part}"]), protocol.map_name)
+                for part in _FREQUENCIES
             ]
         usual = usual_protocols(self.data)
         for key in [key for key in ("voc07", "voc10") if key in usual] or usual:
@@ -161,7 +186,7 @@ class Overview(DetectionSummary):
         return {"protocol": self.protocol.key, **shapes, **self.counts, **results}
 
     def _tables(self) -> Iterator[Block]:
-        yield TableBlock("measures", self.measures(), convention=self.protocol.title, headline="mAP")
+        yield TableBlock("measures", self.measures(), convention=self.protocol.title, headline=self.protocol.map_name)
         yield TableBlock("classes", self.class_table(), convention=self.protocol.title)
 
     def brief(self) -> Iterator[Block]:
@@ -169,12 +194,13 @@ class Overview(DetectionSummary):
         yield from self._tables()
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph(self.plain_lead, "lead")
+        yield Paragraph(f"{self.outcome} {self.lead}".strip(), "lead")
         yield self.stats
         yield Slot("interval")
-        yield Slot("controls")
         shading = Paragraph(f"The more of the chart is shaded, the better. {self.area_words}", "small")
-        yield Row([[self.judged_image(), Slot("image")], [Chart("curve", self.curve_figure()), shading]])
+        at_the_threshold = [self.outcome_stats, Slot("confidence")]
+        curve = [Slot("controls"), Chart("curve", self.curve_figure()), shading, Slot("overlap")]
+        yield Row([[self.judged_image(), Slot("image")], [*at_the_threshold, *curve]], name="detector")
         yield Paragraph("AP by class", "h2")
         yield Chart("classes", self.class_figure())
         title = self.protocol.title
@@ -182,3 +208,20 @@ class Overview(DetectionSummary):
             f"Every number of the {title} protocol", [TableBlock("measures", self.measures(), convention=title)]
         )
         yield Appendix(lambda: [TableBlock("classes", self.class_table(), convention=title)])
+
+    def presented(self) -> Iterator[Block]:
+        protocol = self.protocol
+        if math.isnan(self.result.mean["map"]):
+            yield from self.full()
+            return
+        classes = listing(self.class_aps.index, most=4)
+        images = counted(len(self.data.images), "image")
+        story = self.settings.story or f"The detector looks for {classes} in {images}."
+        yield Paragraph(story, "lead")
+        scale = "1 is perfect."
+        if len(protocol.ious) > 1:
+            scale += f" The more lenient {self.single.map_name} is {ap_text(map_of(self.data, self.single))}."
+        number = Stat(protocol.map_name, ap_text(self.result.mean["map"]), scale, chosen=True)
+        ranking = Row([[[number]], [Paragraph(_WHAT_MAP_IS)]], (2, 3), name="one_number")
+        at_the_threshold = [Paragraph(_TRADE), self.outcome_stats, Slot("confidence"), Paragraph(self.outcome)]
+        yield Row([[self.judged_image(), Slot("image")], [ranking, *at_the_threshold]], (5, 6), name="detector")

@@ -120,7 +120,7 @@ class Bridge(DetectionSummary):
         start, end = self.titles
         gap = steps[-1].map - steps[0].map
         if math.isnan(gap):
-            return "mAP is undefined under one of the two, because the truth has no object that counts there."
+            return "mAP is undefined under one of the two, because the ground truth has no object that counts there."
         if self.changes_shape:
             return (
                 f"Under {self.protocol.title}, the same detections get {ap_text(steps[0].map)} "

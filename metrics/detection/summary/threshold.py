@@ -1,4 +1,4 @@
-"""Which confidence should be kept?"""
+"""Where should the confidence threshold be?"""
 
 import math
 from collections.abc import Iterator
@@ -18,9 +18,9 @@ from ...present.summary import Block, Chart, FileDownload, Paragraph, Slot, Stat
 from ...scores.figures.threshold import measures_figure
 from .base import DetectionSummary
 
-SCOPE = "It holds for all classes, and the pictures on every page follow it. mAP counts every detection all the same."
-_PER_CLASS_SCOPE = "This chart, and the pictures on other pages, have one threshold for all classes."
-_COLUMNS = ["Class", "Confidence", "Objects", "Found", "False alarms", "Precision", "Recall"]
+SCOPE = "It holds for all classes, and the images on every page follow it. mAP counts every detection all the same."
+_PER_CLASS_SCOPE = "This chart, and the images on other pages, have one threshold for all classes."
+_COLUMNS = ["Class", "Threshold", "Objects", "TP", "FP", "Precision", "Recall"]
 _STANDINGS = {"met": "Met", "likely": "Met, but not surely", "doubtful": "Short, but not surely", "missed": "Missed"}
 
 
@@ -36,7 +36,7 @@ def _aim(rule: Rule) -> str:
 class Threshold(DetectionSummary):
     """A confidence threshold for all classes or for each, and the precision and recall that it gives."""
 
-    asks = "Which confidence should be kept?"
+    asks = "Where should the confidence threshold be?"
 
     @property
     def has_images(self) -> bool:
@@ -138,11 +138,13 @@ class Threshold(DetectionSummary):
         found = self.thresholds
         if found.split_words:
             choosing, confirming = found.split_words
-            return f"The {choosing} chose the confidence, and these numbers are from {confirming}."
+            return f"The {choosing} chose the threshold, and these numbers are from {confirming}."
         if found.method:
-            return "Precision and recall are cross-validated: each picture is judged at the others' confidence."
+            return (
+                "Precision and recall are cross-validated: each image is judged at a threshold that other images chose."
+            )
         is_chosen = self.settings.confidence is None
-        return "The confidence was chosen on these same pictures, which flatters it." if is_chosen else ""
+        return "The threshold was chosen on these same images, which flatters it." if is_chosen else ""
 
     @property
     def _ranges(self) -> list[str]:
@@ -169,7 +171,7 @@ class Threshold(DetectionSummary):
         lowest_score = self.verdicts.curve(None).thresholds[-1]
         if self.settings.confidence is None and kept >= 0.95 * every and 0.05 <= lowest_score < 1:
             words += (
-                f" It keeps {kept:,} of {every:,} detections, so a confidence below any in the files might do better."
+                f" It keeps {kept:,} of {every:,} detections, so a threshold below any in the files might do better."
             )
         return words.strip()
 
@@ -179,17 +181,17 @@ class Threshold(DetectionSummary):
         confidence = "By class" if self.thresholds.is_per_class else self.confidence_text
         images = max(self.thresholds.images, 1)
         return [
-            Stat("Confidence", confidence, f"at {self.overlap} {self.settings.iou:g}", chosen=True),
+            Stat("Confidence threshold", confidence, f"at {self.overlap} {self.settings.iou:g}", chosen=True),
             Stat("Precision", percent_text(point.precision), "of the detections kept are right"),
             Stat("Recall", percent_text(point.recall), "of the objects are found"),
-            Stat("False alarms", f"{point.fp / images:.2f}", "in a picture, on average"),
+            Stat("FP per image", f"{point.fp / images:.2f}", f"{counted(point.fp, 'false alarm')} in all"),
         ]
 
     def figure(self) -> go.Figure:
         rule = self.settings.rule
         beta = rule.targets[0] if rule.key == "f" else 1
         figure = measures_figure(self.verdicts.curve(None), self.choice.point, beta)
-        return figure.update_xaxes(title_text="Confidence")
+        return figure.update_xaxes(title_text="Confidence threshold")
 
     def standalone_figure(self, band: bool = False) -> go.Figure:
         point = self.expected
@@ -201,7 +203,9 @@ class Threshold(DetectionSummary):
         if band and ranges:
             parts.append(f"95% intervals {ranges}")
         parts += [f"{self.protocol.title} at {self.overlap} {self.settings.iou:g}", self.heading()[1]]
-        return standalone.titled(self.figure(), self.settings.title or "Against the confidence", " · ".join(parts))
+        return standalone.titled(
+            self.figure(), self.settings.title or "Precision and recall by confidence threshold", " · ".join(parts)
+        )
 
     @cached_property
     def exact_table(self) -> pd.DataFrame:
@@ -210,8 +214,8 @@ class Threshold(DetectionSummary):
         rows = []
         for name, one in self.thresholds.classes.items():
             point = one.outcomes.point
-            row = {"Class": name, "Confidence": one.threshold, "Objects": point.tp + point.fn, "Found": point.tp}
-            row |= {"False alarms": point.fp, "Precision": point.precision, "Recall": point.recall}
+            row = {"Class": name, "Threshold": one.threshold, "Objects": point.tp + point.fn, "TP": point.tp}
+            row |= {"FP": point.fp, "Precision": point.precision, "Recall": point.recall}
             if requirement:
                 row["Target"] = _STANDINGS.get(self.standings.get(name, ""), "Nothing to judge")
             if point.tp + point.fn + point.fp:
@@ -222,13 +226,13 @@ class Threshold(DetectionSummary):
     def table(self) -> pd.DataFrame:
         """Return the same as text. A threshold that every class shares is left out."""
         table = self.exact_table.copy()
-        for title in ("Objects", "Found", "False alarms"):
+        for title in ("Objects", "TP", "FP"):
             table[title] = table[title].map("{:,}".format)
         for title in ("Precision", "Recall"):
             table[title] = table[title].map(percent_text)
         if not self.thresholds.is_per_class:
-            return table.drop(columns="Confidence")
-        table["Confidence"] = [self._threshold_text(name) for name in table["Class"]]
+            return table.drop(columns="Threshold")
+        table["Threshold"] = [self._threshold_text(name) for name in table["Class"]]
         return table
 
     def _threshold_text(self, name: str) -> str:
@@ -257,7 +261,7 @@ class Threshold(DetectionSummary):
         is_per_class = self.thresholds.is_per_class
         chart = [Chart("choice", self.figure()), Paragraph(_PER_CLASS_SCOPE if is_per_class else SCOPE, "small")]
         classes = [
-            Paragraph(f"Each class, at {'its own' if is_per_class else 'that'} confidence", "h2"),
+            Paragraph(f"Each class, at {'its own' if is_per_class else 'that'} threshold", "h2"),
             *long_table("classes", self.table(), exact=self.exact_table),
             FileDownload("The thresholds, as JSON", "thresholds.json", self.deployment),
         ]

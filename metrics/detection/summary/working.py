@@ -15,7 +15,7 @@ from ...core.text import ap_text
 from ...present.summary import Appendix, Block, Chart, Download, Gallery, Paragraph, Row, Slot, TableBlock
 from .. import figures
 from ..evaluation import aps_by_iou
-from ..scenes import SIGNS, Highlight, iou_text, reasons
+from ..scenes import SIGNS, VERDICT_TITLES, Highlight, iou_text, reasons
 from .base import DetectionSummary
 
 SHOWN = 10
@@ -78,17 +78,18 @@ class Working(DetectionSummary):
     @property
     def lead(self) -> str:
         if not self.total:
-            return f"AP is undefined for {quoted(self.name)}, because the truth has no such object that counts."
+            return f"AP is undefined for {quoted(self.name)}, because the ground truth has no such object that counts."
         return (
-            f"For {quoted(self.name)}, AP is {ap_text(self.ap)} at an {self.overlap} of {self.settings.iou:g}. Its "
-            f"{counted(len(self.rows), 'detection')} take turns, the most confident first, and find "
-            f"{self.verdicts.is_tp[self.rows].sum():,} of its {counted(self.total, 'object')}. Each turn gives a "
+            f"For {quoted(self.name)}, AP is {ap_text(self.ap)} at an {self.overlap} "
+            f"threshold of {self.settings.iou:g}. Its "
+            f"{counted(len(self.rows), 'detection')} are taken in order of confidence, and find "
+            f"{self.verdicts.is_tp[self.rows].sum():,} of its {counted(self.total, 'object')}. Each one gives a "
             f"precision and a recall, and AP is {self.protocol.area.words}."
         )
 
     @property
     def method(self) -> str:
-        envelope = "The envelope is the best precision at a recall or beyond it."
+        envelope = "The envelope, or interpolated precision, is the best precision at a recall or beyond it."
         if len(self.protocol.ious) == 1:
             return envelope
         return f"{self.protocol.title} does this at ten {self.overlap} thresholds, and averages the results. {envelope}"
@@ -173,10 +174,10 @@ class Working(DetectionSummary):
         return pd.DataFrame(
             {
                 "Rank": np.arange(len(self.rows))[part] + 1,
-                "Picture": [self.data.images[image] for image in ranked.image[rows]],
+                "Image": [self.data.images[image] for image in ranked.image[rows]],
                 "Score": [_score_text(score) for score in ranked.score[rows]],
                 self.overlap: [iou_text(reason.iou) for reason in explained],
-                "Verdict": [f"{SIGNS[reason.verdict]} {reason.verdict}" for reason in explained],
+                "Verdict": [f"{SIGNS[reason.verdict]} {VERDICT_TITLES[reason.verdict]}" for reason in explained],
                 "Why": [reason.why for reason in explained],
                 "Precision": list(map(_fraction_text, tp[part], judged[part])),
                 "Recall": [_fraction_text(count, objects) for count in tp[part]],

@@ -1,4 +1,4 @@
-"""Giving rankings their texts and pictures, and saying where those do not fit."""
+"""Giving rankings their texts and images, and saying where those do not fit."""
 
 import io
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -47,18 +47,18 @@ def _read_wanted_texts(
 
 
 def _notes_on_pictures(image_store: ImageStore, run: Rankings) -> list[str]:
-    """A note if there are pictures, but none is named like one of the run's first queries or documents."""
+    """A note if there are images, but none is named like one of the run's first queries or documents."""
     if not image_store.files:
         return []
     if any(name in image_store for name in (*run.queries[:1000], *run.documents.head(10_000))):
         return []
     example = next(iter(image_store.files))
     note = Note(
-        f"Of {counted(len(image_store.files), 'picture')}, such as {quoted(example)}, "
+        f"Of {counted(len(image_store.files), 'image')}, such as {quoted(example)}, "
         f"none is named like a query or a result, such as {quoted(run.queries[0])}. "
         "Add a column with each one's file name."
     )
-    return [with_ids(note, "No picture is named like a query or a result.")]
+    return [with_ids(note, "No image is named like a query or a result.")]
 
 
 def with_result_content(
@@ -69,7 +69,7 @@ def with_result_content(
     limits: Limits,
     encoding: str | None,
 ) -> RetrievalData:
-    """The runs as one data set, with their texts and pictures. Notes on those are added to each run, in place."""
+    """The runs as one data set, with their texts and images. Notes on those are added to each run, in place."""
     texts = Texts()
     notes: list[str] = []
     if queries:

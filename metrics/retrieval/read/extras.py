@@ -56,7 +56,7 @@ def chunk_map_of(table: Table) -> ChunkMap:
 
 def is_to_judge(table: Table) -> bool:
     """Whether the table is one of pairs to judge, as this program writes it."""
-    return {name.lower() for name in table.names} >= _TO_JUDGE
+    return {"_".join(names.words(name)) for name in table.names} >= _TO_JUDGE
 
 
 def filled_in(table: Table) -> Table:

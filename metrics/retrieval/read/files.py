@@ -57,12 +57,12 @@ class RetrievalRole(StrEnum):
     BASELINE_GALLERY = "other_gallery"
     QUERIES = "query_texts"
     CORPUS = "document_texts"
-    PICTURES = "pictures"
+    IMAGES = "images"
     CHUNK_MAP = "chunk_map"
     MORE_QRELS = "more_judgments"
 
 
-CONTENT_ROLES = (RetrievalRole.QUERIES, RetrievalRole.CORPUS, RetrievalRole.PICTURES, RetrievalRole.MORE_QRELS)
+CONTENT_ROLES = (RetrievalRole.QUERIES, RetrievalRole.CORPUS, RetrievalRole.IMAGES, RetrievalRole.MORE_QRELS)
 """Those of files that add to a collection, and stay while it does."""
 _GALLERY_ROLES = (RetrievalRole.GALLERY_LABELS, RetrievalRole.GALLERY_CAMERAS, RetrievalRole.BASELINE_GALLERY)
 """Files that mean nothing without a gallery."""
@@ -75,7 +75,7 @@ class RetrievalFiles(Files[RetrievalData]):
     distance: str = "dot"
     """Any vector has a dot product, so the app reads with that, and applies the visitor's choice afterwards."""
     on_disk: Mapping[str, Path] = field(default_factory=dict)
-    """By role: texts and pictures that may be too large for memory."""
+    """By role: texts and images that may be too large for memory."""
     options: RunOptions = field(default_factory=RunOptions)
     numbers_texts: bool = True
     """Whether ids that are texts are numbered at once, as in the app, where any page may be shared."""
@@ -160,11 +160,11 @@ class RetrievalFiles(Files[RetrievalData]):
         return [TextSource(source.name, partial(_in_memory, source, limits)) for source in self.of(role)]
 
     def _pictures(self, limits: Limits) -> Iterable[Member]:
-        folder = self.on_disk.get(RetrievalRole.PICTURES)
+        folder = self.on_disk.get(RetrievalRole.IMAGES)
         if not folder:
-            return [member for source in self.of(RetrievalRole.PICTURES) for member in members_of(source, limits)]
+            return [member for source in self.of(RetrievalRole.IMAGES) for member in members_of(source, limits)]
         if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder of pictures. Check the path.")
+            raise InputError(f"{folder} is not a folder of images. Check the path.")
         return of_folder(folder)
 
     def _runs(self, limits: Limits) -> Sequence[Rankings]:

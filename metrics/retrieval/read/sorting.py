@@ -1,4 +1,4 @@
-"""Files that come without roles: which are pictures, texts, vectors and labels. The rest are runs or judgments."""
+"""Files that come without roles: which are images, texts, vectors and labels. The rest are runs or judgments."""
 
 import re
 from collections import defaultdict
@@ -69,16 +69,16 @@ def _table_role(source: Source, limits: Limits) -> RetrievalRole | None:
 
 
 def files_by_role(sources: Sequence[Source], limits: Limits) -> dict[str, list[Source]]:
-    """The files by role: pictures, the texts of queries, those of documents, and the main role for the rest.
+    """The files by role: images, the texts of queries, those of documents, and the main role for the rest.
 
-    Loose pictures become one zip, so that thousands are one line in the list of files.
+    Loose images become one zip, so that thousands are one line in the list of files.
     """
     roles: defaultdict[str, list[Source]] = defaultdict(list)
     pictures = [source for source in sources if _is_pictures(source)]
     loose = [Member(PurePosixPath(one.name), one.data) for one in pictures if not is_archive(one)]
-    roles[RetrievalRole.PICTURES] = [one for one in pictures if is_archive(one)]
+    roles[RetrievalRole.IMAGES] = [one for one in pictures if is_archive(one)]
     if loose:
-        roles[RetrievalRole.PICTURES].append(Source(f"{len(loose):,} pictures", zipped(loose)))
+        roles[RetrievalRole.IMAGES].append(Source(f"{len(loose):,} images", zipped(loose)))
     starts = {source: opening(source) for source in sources if source not in pictures}
     texts = [source for source, start in starts.items() if holds_texts(start)]
     for source, start in starts.items():

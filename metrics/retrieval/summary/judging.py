@@ -128,9 +128,7 @@ class Judging(Summary):
         yield Paragraph(self.lead, "lead")
         if self.is_a_comparison:
             left = counted(len(to_judge(self.data, self.question)), "unjudged pair")
-            words = (
-                f"The interval is for the choice of queries, and counts {left} as wrong. Go on until it stops moving."
-            )
+            words = f"For now, {left} count as not relevant. Go on until the difference stops moving."
             yield Paragraph(words, "small")
         yield FileDownload("All judgments, with yours", *judgments_file(self.data))
         table = partial(to_judge_table, self.data, self.question)

@@ -43,6 +43,10 @@ from ..working import query_working, ranks_to_show
 from .conventions import convention_table, convention_title, grade_words, measure_title, settings_used
 from .downloads import queries_download
 
+_WHAT_MAP_IS = (
+    "Go down a query's results. At each right answer, note what share of the results so far were right. The average of "
+    "those shares is the query's average precision (AP), and mean average precision (mAP) is its mean over the queries."
+)
 _WORST_NAMED = 5
 
 
@@ -126,10 +130,10 @@ class RetrievalSummary(Summary):
         best = self.ceilings[f"recall@{k}"]
         limit = ""
         if best < 0.95:
-            limit = f", where no ranking could fit in more than {percent_text(best)}"
+            limit = f" There is room in {k} results for only {percent_text(best)} of them."
         return (
             f"{hit_rate}, and the top {k} hold {percent_text(mean[f'recall@{k}'])} of all the right answers "
-            f"(recall){limit}. mAP is 1 when every right answer comes first."
+            f"(recall).{limit} mAP is 1 when every right answer comes first."
         )
 
     @cached_property
@@ -175,10 +179,10 @@ class RetrievalSummary(Summary):
 
         def stat(name: str) -> Stat:
             best = self.ceilings.get(name, 1)
-            title = measure_title(self.rankings, name)
+            card = ap_stat(measure_title(self.rankings, name), self.result.mean[name], ranges.get(name), name == "map")
             if best < 0.99995:
-                title += f", of at most {ap_text(best)}"
-            return ap_stat(title, self.result.mean[name], ranges.get(name), name == "map")
+                return card._replace(limit=f"A perfect ranking gets {ap_text(best)}")
+            return card
 
         return list(map(stat, ("map", f"map@{self.k}", self._found_measure, f"hit_rate@{self.k}")))
 
@@ -271,7 +275,7 @@ class RetrievalSummary(Summary):
             if ranges:
                 row["95% interval"] = interval_text(ranges[name])
             if self.ceilings:
-                row["At most"] = ap_text(self.ceilings[name]) if name in self.ceilings else ""
+                row["Best possible"] = ap_text(self.ceilings[name]) if name in self.ceilings else ""
             if class_mean:
                 row["Mean over classes"] = ap_text(class_mean[name])
             rows.append(row)
@@ -362,6 +366,21 @@ class RetrievalSummary(Summary):
         yield Row([by_query, [Paragraph("Every measure", "h2"), self._with_intervals(self._measures)]])
         yield Slot("which_ap")
         yield Appendix(self._other_pages)
+
+    def presented(self) -> Iterator[Block]:
+        if self.worst_first.empty:
+            yield from self.full()
+            return
+        number = Stat(
+            measure_title(self.rankings, "map"), ap_text(self.result.mean["map"]), "1 is perfect.", chosen=True
+        )
+        yield Paragraph(self.lead, "lead")
+        yield Row(
+            [[[number]], [Paragraph(_WHAT_MAP_IS), Paragraph(self.judged_words, "small")]], (1, 3), name="one_number"
+        )
+        yield Slot("controls")
+        yield self.results(self.query, most_missed=0)
+        yield Paragraph(self.query_words(self.query))
 
     def _with_intervals(self, blocks: Callable[[Mapping[str, Interval] | None], Iterator[Block]]) -> Slow:
         """Blocks that are first shown without their intervals."""

@@ -18,6 +18,7 @@ from ...core.memo import memoize
 from ...core.text import ap_text, interval_text
 from ...present.bars import value_figure
 from ...present.summary import Block, Chart, Paragraph, Slot, Summary, TableBlock, long_table
+from ...tables import names
 from ...tables.periods import SIDES, NewestVerdict, periods_of
 from ...tables.segments import SegmentOrder, segments
 from .. import measures
@@ -82,13 +83,17 @@ class QuerySegments(RetrievalSummary):
     def _segmented(self, rankings: Rankings) -> _Segmented:
         if not self.query_columns.width:
             raise InputError(
-                f"The queries have no column {quoted(self.by)}. Give a table of them with an id and that column."
+                f"The queries have no column {quoted(self.by)}. Give a table of them with an id and that column, "
+                "whose first line is its header."
             )
-        check_choice(self.by, self.query_columns.columns[1:], "column of the queries called")
+        columns = self.query_columns.columns[1:]
+        alike = [name for name in columns if names.words(name) == names.words(self.by)]
+        column = alike[0] if len(alike) == 1 else self.by
+        check_choice(column, columns, "column of the queries called")
         result = evaluate(rankings, self.settings)
         ids = self.query_columns.to_series()
         values = pl.Series(result.per_query.index.tolist(), dtype=pl.String).replace_strict(
-            ids, self.query_columns[self.by], default=None
+            ids, self.query_columns[column], default=None
         )
         segmented = _Segmented(result, UserColumn(self.by, values))
         if len(set(segments(segmented.column, True).codes)) > _MOST_SEGMENTS:

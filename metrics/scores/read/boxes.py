@@ -43,7 +43,7 @@ def _has_bare_boxes(table: Table) -> bool:
         middle = values[:, start : start + 2]
         size = values[:, start + 2 : start + 4]
 
-        if (np.abs(middle - 0.5) + size / 2 <= 0.52).all() and (size > 0).all():  # as fractions of the picture
+        if (np.abs(middle - 0.5) + size / 2 <= 0.52).all() and (size > 0).all():  # as fractions of the image
             return True
     confidences = [place for place, column in enumerate(rest) if column.is_probability]
     return len(rest) == 5 and confidences in ([0], [4]) and values.max() > 20

@@ -132,7 +132,7 @@ class ScoresSummary(Summary):
         if self.settings.segment:
             used["Segment"] = f"rows where {self.settings.segment}"
         if self.scores.series[0].unit:
-            used["Unit"] = self.scores.series[0].unit
+            used["Rows grouped by"] = self.scores.series[0].unit
         used["Convention"] = CONVENTIONS[self.settings.convention].title
         used["Ties"] = TIES[self.counting.ties]
         used["Recall grid"] = GRIDS[self.counting.grid]

@@ -171,7 +171,7 @@ class DecisionBrief(Decision):
         elif high < share:
             answer = "No."
         else:
-            answer = "This data cannot tell."
+            answer = "Not clearly."
         fact = f"Of {words.rows} picked at random, {percent_text(share)} would be {words.positives}"
         if point.tp + point.fp:
             fact += f", against {percent_text(point.precision)} of those flagged"

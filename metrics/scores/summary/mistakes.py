@@ -117,9 +117,12 @@ class ScoreMistakes(Decision):
         if self.baseline is None:
             return None
         if self.rival is None:
-            return "The two models do not score the same rows, so what one mends of the other cannot be listed."
+            return (
+                "The two models do not score the same rows, "
+                "so which of one's mistakes the other fixes cannot be listed."
+            )
         return (
-            f"Against {quoted(self.rival.series.name)} {self.baseline_basis}, {quoted(self.series.name)} mends "
+            f"Against {quoted(self.rival.series.name)} {self.baseline_basis}, {quoted(self.series.name)} fixes "
             f"{amount(self._count('mended'), 'mistakes')} and makes {amount(self._count('broken'), 'new ones')}."
         )
 
@@ -198,7 +201,7 @@ class ScoreMistakes(Decision):
         if self.classes:
             tops = listing.top_classes(self.classes)
             names = np.array([*self.classes.named, ""], object)  # no class is -1, which takes the last
-            more += [("True class", names[tops.actual[rows]]), ("Scored best as", names[tops.said[rows]])]
+            more += [("True class", names[tops.actual[rows]]), ("Predicted class", names[tops.said[rows]])]
         table = listing.rows_table(self.cut, rows, columns or self.asked.columns, more)
         if self.cell == "confused" and self.classes:
             return table.drop(columns="Outcome").assign(Score=listing.top_classes(self.classes).merit[rows])

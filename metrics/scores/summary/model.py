@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ...present.escaping import chart_text
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -16,6 +15,7 @@ from ...core.series import Series
 from ...core.text import ap_text, interval_text, threshold_text
 from ...core.thresholds import RULES, Choice, Rule, brief_threshold, choose
 from ...present import standalone
+from ...present.escaping import chart_text
 from ...present.summary import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock, ap_stat
 from .. import sentences, working
 from ..figures.curve import area_figure

@@ -27,7 +27,7 @@ from ...written_shapes import WrittenRotated
 from .declaration import FileBatch, Format
 from .pointing import BOX_ROLES, columns_needed, pointed_at
 
-_IMAGE = "filename imagename imagefile imagepath filepath image file path img picture imageid imgid frame frameid"
+_IMAGE = "filename imagename imagefile imagepath filepath image file path img image imageid imgid frame frameid"
 _CLASS = "classname labelname categoryname class label category name categoryid classid labelid cls"
 _SCORE = "score confidence conf prob probability confidencescore scores"
 _CROWD = "iscrowd crowd isgroupof"
