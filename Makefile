@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL ?= $(BIN)/pip install --quiet
 LOCKED := --constraint constraints.txt
 
-.PHONY: run test lint bench lock
+.PHONY: run test lint docs bench lock
 
 run: .venv/.app
 	$(BIN)/ap-explorer app $(ARGS)
@@ -11,11 +11,14 @@ run: .venv/.app
 test: .venv/.test
 	$(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
-lint: .venv/.lint
+lint: .venv/.lint .venv/.docs  # mypy checks the site's hooks against MkDocs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+
+docs: .venv/.docs
+	$(BIN)/mkdocs build --strict $(ARGS)
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -33,6 +36,10 @@ lock: .venv/.app
 
 .venv/.test: .venv/.app
 	$(INSTALL) $(LOCKED) --editable '.[test]'
+	@touch $@
+
+.venv/.docs: .venv/.app
+	$(INSTALL) $(LOCKED) --editable '.[docs]'
 	@touch $@
 
 .venv/.lint .venv/.bench: .venv/.%: .venv/.test

@@ -1,6 +1,7 @@
 """The pages on conventions and on Python and the command: their tables match the code, and their examples run."""
 
 import doctest
+import inspect
 import json
 import re
 import shlex
@@ -47,7 +48,6 @@ def test_the_tables_match_the_declarations():
     assert (first_column(DEFINITIONS, "ties"), first_column(DEFINITIONS, "grid")) == (list(TIES), list(GRIDS))
     computed = {name.replace("@7", "@k") for name in metrics.evaluate_lists([[1]], [1], k=7).mean}
     assert {"map", "map@k", *first_column(DEFINITIONS, "Measure")} == computed
-    assert {"Curve", *first_column(USAGE, "Name")} == set(metrics.__all__)
 
 
 def test_the_python_examples(tmp_path, monkeypatch):
@@ -83,8 +83,18 @@ def test_the_commands_run_and_give_the_keys_that_are_listed(tmp_path, monkeypatc
     assert (run["mean"]["map"], vectors["mean"]["map"]) == (1 / 2, 1)
     assert Path("out.html").stat().st_size
     parts = [*documents, models["results"][0], counts["results"][0], models["comparison"][0], groups["mean"]]
-    section = USAGE[USAGE.index("### JSON") : USAGE.index("## Data larger")]
+    section = (DOCS / "json.md").read_text("utf-8")
     assert {key for part in parts for key in part} <= set(re.findall(r"`(\w+)`", section))
+
+
+def test_the_reference_for_python_names_every_argument():
+    missing = []
+    for name in metrics.__all__:
+        function = getattr(metrics, name)
+        if inspect.isfunction(function):
+            described = re.findall(r"(?m)^\**(\w+) :", inspect.getdoc(function))
+            missing += [(name, argument) for argument in inspect.signature(function).parameters.keys() - described]
+    assert missing == []
 
 
 def test_the_sql_gives_a_counts_table():
