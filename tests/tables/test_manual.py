@@ -11,13 +11,11 @@ from metrics.retrieval.read import files as search_files
 from metrics.retrieval.read import layouts as pair_layouts
 from metrics.scores.read import layouts as score_layouts
 from metrics.tables.layouts import Layout
+from tests.command import Command
 from tests.samples import exactly
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-PAGE = "".join(
-    (DOCS / name).read_text("utf-8")
-    for name in ("input-files.md", "detection.md", "detection-files.md", "deciding.md", "search.md", "shipping.md")
-)
+PAGE = "".join(page.read_text("utf-8") for page in sorted(DOCS.glob("*.md")))
 EXAMPLES = re.findall(r"```console\n(.*?)```", PAGE, re.DOTALL)
 
 
@@ -47,11 +45,11 @@ def test_example(command, example):
 
 
 def test_the_table_of_limits():
-    rows = re.findall(r"\| `AP_EXPLORER_(\w+)` \| ([\d,]+) \|", PAGE)
+    rows = re.findall(r"\| `AP_EXPLORER_(\w+)` \| ([\d,]+) \|", (DOCS / "input-files.md").read_text("utf-8"))
     assert {name.lower(): int(value.replace(",", "")) for name, value in rows} == asdict(Limits())
 
 
-def test_every_layout_has_an_example(command, monkeypatch):
+def test_every_layout_has_an_example(tmp_path, monkeypatch):
     used, fit = set(), Layout.fit
 
     def recorded(layout, given):
@@ -60,6 +58,6 @@ def test_every_layout_has_an_example(command, monkeypatch):
         return roles
 
     monkeypatch.setattr(Layout, "fit", recorded)
-    for example in EXAMPLES:
-        test_example(command, example)
+    for place, example in enumerate(EXAMPLES):
+        test_example(Command(tmp_path / str(place)), example)
     assert used == {layout.name for layout in (*score_layouts.LAYOUTS, *pair_layouts.LAYOUTS, *search_files.LAYOUTS)}
