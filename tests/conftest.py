@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 @pytest.fixture(scope="session")
 def need():
-    """Gives the path of a program or a folder. Without it, the test skips, except in CI."""
+    """Gives the path of a program. Without it, the test skips, except in CI."""
 
     def check(path, name):
         if not path:
@@ -30,10 +30,12 @@ def need():
 
 
 @pytest.fixture(scope="session")
-def shared(need):
-    """Public data and acceptance cases, which are kept beside the project rather than in it."""
+def shared():
+    """Public data and acceptance cases, which are kept beside the project. A checkout that lacks them skips."""
     folder = ROOT.parent / "shared"
-    return Path(need((folder / "public").is_dir() and folder, "the folder of public test files, ../shared,"))
+    if not (folder / "public").is_dir():
+        pytest.skip("the folder of public test files, ../shared, is not here")
+    return folder
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def test_a_link_carries_only_the_run_or_model_on_screen(guest):
 
 def test_a_unit_travels_as_numbers(guest):
     rows = ROWS.head(40).assign(email=[f"secret{key % 15}@example.org" for key in KEYS[:40]])
-    visitor = guest().upload(("a.csv", csv(rows))).sees("'email' as the unit")
+    visitor = guest().upload(("a.csv", csv(rows))).sees("grouped by 'email'")
     assert "secret" not in inside(link := visitor.link())
     assert guest(link).shown() == visitor.shown()
 

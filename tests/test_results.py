@@ -23,6 +23,7 @@ import metrics
 from metrics.core.bootstrap import BAND, precision_band
 from metrics.core.conventions import CONVENTIONS, USUAL
 from metrics.core.series import Series
+from metrics.present import standalone
 from tests.detection.scenes import scattered
 from tests.reference import Rows
 from tests.samples import CUSTOMERS, exactly
@@ -171,9 +172,9 @@ def test_compare_models_gives_what_the_command_gives(command):
     ("data", "options", "words"),
     [
         ((Y, S), {"convention": "voc07"}, "VOC 2007"),
-        ((Y, {"a": S, "b": -S}), {}, "a is ahead of b"),
+        ((Y, {"a": S, "b": -S}), {}, "b is worse than a"),
         ((["x", "y", "z"], np.eye(3)), {}, "the mean AP of 3 classes: 1.0000"),
-        ((TABLE,), {"label": "bought", "score": "new", "unit": "region"}, "whole units of &#x27;region"),
+        ((TABLE,), {"label": "bought", "score": "new", "unit": "region"}, "in groups by &#x27;region"),
     ],
 )
 def test_a_report_of_arrays_or_a_frame(tmp_path, data, options, words):
@@ -275,3 +276,12 @@ def test_markdown_keeps_names_as_text(command):
 )
 def test_a_bad_option_is_refused_before_the_file_is_read(command, options, message):
     assert message in command.refusal(f"ap absent.csv {options}")
+
+
+@pytest.mark.parametrize("names", [("模型", "新旧"), ("モデル", "あたら"), ("모델", "새것")], ids=["zh", "ja", "ko"])
+def test_east_asian_names_are_drawn_in_a_png(names):
+    """Without a font, every character is the same empty box, and so two titles of one length look alike."""
+    if not standalone._east_asian_fonts():
+        pytest.skip("this machine has no font for Chinese, Japanese and Korean")
+    first, second = (standalone.titled(RESULTS["curve"]().plot(), name, "AP") for name in names)
+    assert standalone.image(first, "png") != standalone.image(second, "png")

@@ -33,7 +33,10 @@ def counts(
     encoding: output.Encoding = None,
     as_is: output.AsItIs = False,
 ) -> None:
-    """Reduce files larger than memory to a table of score, positives and negatives."""
+    """Count the scores of files that are larger than memory.
+
+    The result is a table of score, positives and negatives, which the other commands read.
+    """
     files = [path for pattern in files for path in _matching(pattern)]
     is_parquet = out.suffix.lower() == ".parquet"
     file_type = PARQUET if is_parquet else CSV

@@ -151,7 +151,9 @@ def detection(
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
-    """mAP for boxes, masks, keypoints or rotated boxes, as COCO, VOC, Ultralytics, YOLOv5, LVIS or DOTA computes it.
+    """mAP for boxes, masks, keypoints or rotated boxes.
+
+    It follows the rules of COCO, VOC, Ultralytics, YOLOv5, LVIS or DOTA.
 
     With several files, an option that corrects the detections can be for one file: add @FILE to its value.
     """
@@ -250,7 +252,9 @@ def detection(
     summary = CombinedSummary(*parts)
     with output.progress_bar("Measuring"):
         summary.numbers()  # any refusal comes before a file is written
-        _write(compared, has_policy, review=review, thresholds=thresholds, matches=matches, brief=brief)
+        _write(compared, has_policy, review=review, thresholds=thresholds, matches=matches)
+        if brief:
+            write_file(brief, as_report(DetectorBrief(compared, delivery.gate.shortfalls(summary))))
     delivery.deliver(summary)
 
 
@@ -261,7 +265,6 @@ def _write(
     review: Path | None,
     thresholds: Path | None,
     matches: Path | None,
-    brief: Path | None,
 ) -> None:
     """Write the files that were asked for. Of several detectors, they are about the last."""
     threshold = Threshold(compared.each[compared.rival].data, compared.settings)
@@ -273,8 +276,6 @@ def _write(
     if matches:
         floors = threshold.thresholds.floors(data) if has_policy else None
         write_file(matches, csv_bytes(matches_table(data, threshold.single, floors), as_written=True))
-    if brief:
-        write_file(brief, as_report(DetectorBrief(compared)))
 
 
 def _baseline_last(files: list[Path], baseline: Path | None) -> list[Path]:

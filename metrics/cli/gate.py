@@ -41,11 +41,15 @@ class Gate:
             if self.fail_if == "class-worse" and not compares_classes:
                 raise InputError("--fail-if class-worse is for detectors. Here, choose worse or not-better.")
 
+    def shortfalls(self, summary: Summary) -> tuple[str, ...]:
+        """Return a sentence for each number that --fail-under or --require is not content with."""
+        return *self._under_the_floor(summary), *self._unmet_requirements(summary)
+
     def reasons(self, summary: Summary) -> list[str]:
         """Return why the gate fails, if it does. Raise an ``InputError`` if it can neither pass nor fail."""
         if not self:
             return []
-        reasons = [*self._under_the_floor(summary), *self._unmet_requirements(summary), *summary.unmet()]
+        reasons = [*self.shortfalls(summary), *summary.unmet()]
         if not self.fail_if:
             return reasons
         undecided = []

@@ -51,8 +51,10 @@ def app(
     ] = None,
     images: Annotated[Path | None, typer.Option(metavar="DIR", help="The detections' images.")] = None,
     qrels: Annotated[Path | None, typer.Option(metavar="FILE", help="The runs' judgments.")] = None,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int | None, typer.Option(help="By default, the first free one from 8501.")] = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(metavar="N", help="The port. By default, the first free one from 8501.")
+    ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Start the app."""
@@ -68,6 +70,10 @@ def app(
     options = [f"--server.address={host}", f"--server.maxUploadSize={limits.upload_mb}"]
     if port is not None:
         options.append(f"--server.port={port}")
+    if host in ("0.0.0.0", "::"):
+        # Streamlit's own greeting would ask an outside service for the machine's public address.
+        options.append("--logger.hideWelcomeMessage=true")
+        print(f"AP Explorer is starting on every address, at port {port or '8501 or the next free one'}.", flush=True)
     if no_browser:
         options.append("--server.headless=true")
     sys.argv = ["streamlit", "run", str(script), *options]

@@ -116,7 +116,7 @@ def retrieval(
     markdown: output.AsMarkdown = False,
     as_json: output.AsJson = False,
 ) -> None:
-    """mAP, recall@k and more, for a run with judgments or for label lists."""
+    """mAP, recall@k and more, for runs or label lists."""
     delivery = output.Delivery(
         report=report,
         as_json=as_json,

@@ -164,7 +164,8 @@ def threshold(
         listed = ScoreMistakes(decision.scores, decision.settings, MistakesQuery(tuple(decision.scores.columns)))
         write_file(mistakes, csv_bytes(listed.table(), as_written=True))
     if brief:
-        write_file(brief, as_report(DecisionBrief(decision.scores, decision.settings)))
+        failures = delivery.gate.shortfalls(decision)
+        write_file(brief, as_report(DecisionBrief(decision.scores, decision.settings, failures)))
     delivery.deliver(decision)
 
 

@@ -82,9 +82,9 @@ class Difference:
         difference = f"{signed_text(self.value)} in {self.measure}"
         interval = f"with a 95% interval of {interval_text((self.low, self.high), signed=True)}"
         if self.clear:
-            return f"{self.name} is {self.outcome} than {self.baseline}: the difference is {difference}, {interval}."
+            return f"{self.name} is {self.outcome} than {self.baseline}: {difference}, {interval}."
         reason = f"but {self.obstacle}" if self.obstacle else interval
-        return f"There is no clear difference between {both}: it is {difference}, {reason}."
+        return f"{self.name} shows no clear difference from {self.baseline}: {difference}, {reason}."
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,7 +90,7 @@ def _missed_rows(data: DetectionData, protocol: Protocol, is_kept: Array) -> pd.
     verdicts = judge(data, protocol)
     is_found = np.append(is_kept, False)[verdicts.matched_detection]  # -1 picks the False
     rows = np.flatnonzero(verdicts.is_counted & ~is_found)
-    error = np.full(len(data.truth), "loose or misnamed", object)
+    error = np.full(len(data.truth), "localisation or class", object)
     error[errors(data, protocol).rows["missed"]] = "missed"
     error[verdicts.matched_detection >= 0] = "below the threshold"
     missed = data.truth.take(rows)

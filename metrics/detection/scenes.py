@@ -215,7 +215,8 @@ class _Painter:
         for row, reason in self.reasons.items():
             label = ranked.label[row]
             tag = f"{SIGNS[reason.verdict]} {self.data.classes[label]} {score_text(ranked.score[row])}"
-            words = f"{tag}, {self.overlap} {iou_text(reason.iou)}: {VERDICT_TITLES[reason.verdict]}. {reason.why}"
+            overlap = f", {self.overlap} {iou_text(reason.iou)}" if reason.iou > 0 else ""  # with its own class
+            words = f"{tag}{overlap}: {VERDICT_TITLES[reason.verdict]}. {reason.why}"
             is_faint = self.highlight.fades(label, is_subject=row == self.highlight.detection)
             box, strokes = self.data.detections.shapes.drawing(ranked.rows[row]).in_shares_of(*self.frame)
             marks[row] = Mark(box=box, strokes=strokes, kind=reason.verdict, tag=tag, words=words, faint=is_faint)

@@ -5,10 +5,11 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.limits import FILE_SETTING
+from ..core.limits import FILE_SETTING, Limits
 from ..detection.kind import DETECTION
 from ..kind import MAIN, AnyKind, Files
 from ..retrieval.kind import RETRIEVAL
+from ..retrieval.read.sorting import files_by_role
 from ..scores.kind import SCORES
 from ..tables.source import LocalSource, Source
 
@@ -38,11 +39,13 @@ class OwnFiles(NamedTuple):
                 by_role["images"] = [self.images]
             sources = {role: tuple(_local(Path(path)) for path in paths) for role, paths in by_role.items()}
             return DETECTION, DETECTION.files(sources)
-        kind: AnyKind = RETRIEVAL if self.qrels else SCORES
-        files = kind.files().adding(MAIN, [Source.of_path(path) for path in self.files])
-        if self.qrels:
-            files = files.adding("qrels", [Source.of_path(self.qrels)])
-        return kind, files
+        given = [Source.of_path(path) for path in self.files]
+        if not self.qrels:
+            return SCORES, SCORES.files().adding(MAIN, given)
+        files = RETRIEVAL.files()
+        for role, found in files_by_role(given, Limits.of_app()).items():  # texts may be among the runs
+            files = files.adding(role, found)
+        return RETRIEVAL, files.adding("qrels", [Source.of_path(self.qrels)])
 
 
 def _local(path: Path) -> Source:

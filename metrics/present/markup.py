@@ -104,7 +104,7 @@ def _mark(mark: Mark) -> str:
         far=left > 0.7,
         stroked=bool(mark.strokes),
     )
-    tag_text = mark.tag[:1] if mark.faint else mark.tag
+    tag_text = mark.tag.partition(" ")[0] if mark.faint else mark.tag
     tag = _optional("span", tag_text, "tag")
     return f'{_strokes(mark)}<div class="{classes}" style="{place}" title="{escape(mark.words)}">{tag}</div>'
 

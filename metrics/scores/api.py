@@ -49,7 +49,7 @@ def average_precision(
         The number of all positives, with those that have no row, such as objects that a detector missed.
     ties : {"group", "order", "best", "worst"}, default="group"
         How equal scores rank: together, in the order given, positives first, or positives last.
-    grid : {"exact", "float"}, default="exact"
+    grid : {"exact", "matlab", "float"}, default="exact"
         Whether the recall levels of ``voc07`` and ``coco101`` are exact, or the floats of the original code.
     ignore : object, optional
         Rows with this label are left out.
@@ -99,7 +99,7 @@ def pr_curve(
         The number of all positives, with those that have no row, such as objects that a detector missed.
     ties : {"group", "order", "best", "worst"}, default="group"
         How equal scores rank: together, in the order given, positives first, or positives last.
-    grid : {"exact", "float"}, default="exact"
+    grid : {"exact", "matlab", "float"}, default="exact"
         Whether the recall levels of ``voc07`` and ``coco101`` are exact, or the floats of the original code.
     ignore : object, optional
         Rows with this label are left out.
@@ -166,7 +166,7 @@ def ap_interval(
         The number of all positives, with those that have no row, such as objects that a detector missed.
     ties : {"group", "order", "best", "worst"}, default="group"
         How equal scores rank: together, in the order given, positives first, or positives last.
-    grid : {"exact", "float"}, default="exact"
+    grid : {"exact", "matlab", "float"}, default="exact"
         Whether the recall levels of ``voc07`` and ``coco101`` are exact, or the floats of the original code.
     ignore : object, optional
         Rows with this label are left out.
@@ -224,7 +224,7 @@ def mean_average_precision(
         The weight of each row: finite, and 0 or more.
     ties : {"group", "order", "best", "worst"}, default="group"
         How equal scores rank: together, in the order given, positives first, or positives last.
-    grid : {"exact", "float"}, default="exact"
+    grid : {"exact", "matlab", "float"}, default="exact"
         Whether the recall levels of ``voc07`` and ``coco101`` are exact, or the floats of the original code.
     ignore : object, optional
         Rows with this label are left out.

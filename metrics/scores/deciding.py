@@ -252,7 +252,7 @@ def compare_models(
         The weight of each row: finite, and 0 or more.
     ties : {"group", "order", "best", "worst"}, default="group"
         How equal scores rank: together, in the order given, positives first, or positives last.
-    grid : {"exact", "float"}, default="exact"
+    grid : {"exact", "matlab", "float"}, default="exact"
         Whether the recall levels of ``voc07`` and ``coco101`` are exact, or the floats of the original code.
     ignore : object, optional
         Rows with this label are left out.

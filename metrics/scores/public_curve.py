@@ -37,7 +37,7 @@ class Curve(Result):
         The true and false positives at or beyond each threshold.
     total_positives : float
         All positives, with any that no threshold lets in.
-    grid : {"exact", "float"}, default="exact"
+    grid : {"exact", "matlab", "float"}, default="exact"
         Whether the recall levels of ``voc07`` and ``coco101`` are exact, or the floats of the original code.
     lower_is_better : bool, default=False
         Whether a threshold lets in the scores below it.

@@ -102,7 +102,8 @@ def story(series: Series, words: Nouns, known: str) -> str:
     end = "bottom" if series.lower_is_better else "top"
     task = known or f"A model scores {words.rows}, and tries to put the {words.positives} at the {end}."
     return (
-        f"{task} It is tested on {amount(series.rows, words.rows)}, with {amount(series.positives, words.positives)}."
+        f"{task} The test has {amount(series.rows, words.rows)}, "
+        f"and {amount(series.positives, words.positives)} among them."
     )
 
 

@@ -33,11 +33,11 @@ def test_the_cards_are_the_switch_by_mouse_and_keyboard(app, visit):
         page.set_viewport_size({"width": width, "height": 1400})
         page.wait_for_timeout(600)
         cards, buttons = (visitor.main.locator(f".st-key-cards {part}").all() for part in (".ap-stat", "button"))
-        assert [b.bounding_box() for b in buttons] == [pytest.approx(c.bounding_box(), abs=1) for c in cards[:5]]
-    expect(visitor.click("COCO").main.locator(".ap-chosen")).to_contain_text("COCO")
+        assert [b.bounding_box() for b in buttons] == [pytest.approx(c.bounding_box(), abs=1) for c in cards]
+    expect(visitor.click("VOC 2007").main.locator(".ap-chosen")).to_contain_text("VOC 2007")
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Space")
-    expect(chosen).to_contain_text("Trapezoid")
+    expect(chosen).to_contain_text("VOC 2010+")
 
 
 def test_tab_passes_the_live_counts_and_enters_a_popover(app, visit):
@@ -59,7 +59,7 @@ def test_back_goes_back_at_the_first_press(app, visit):
     visitor.click("COCO").click("Open its curve").sees("Digit 8").click("VOC 2007").click("Detection")
     assert page.evaluate("history.length") == before + 2
     page.go_back()
-    visitor.sees("How good is the ranking?").settle().page.go_back()
+    visitor.sees("How good is the model?").settle().page.go_back()
     visitor.sees("Which classes are hard?")
 
 
@@ -71,3 +71,21 @@ def test_the_tour_ends_on_an_uploader_and_presenting_hides_the_sidebar(app, visi
     expect(reader.sidebar).to_be_hidden()
     expect(reader.main.get_by_text("Options")).to_be_hidden()
     expect(reader.click("Leave").sidebar).to_be_visible()
+
+
+def test_keys_advance_the_tour_and_each_step_fits_a_laptop(app, visit):
+    visitor = visit(f"{app.url}/?present=1&v=3")
+    page = visitor.page
+    for number, key in enumerate(["PageDown", "ArrowRight"] * 3 + ["PageDown"], start=1):
+        page.keyboard.press(key)
+        visitor.sees(f"Step {number} of 7").settle()
+        step = page.locator(f".st-key-step_{number}").bounding_box()
+        assert step["y"] + step["height"] <= 768, number
+    page.keyboard.press("PageUp")
+    visitor.sees("Step 6 of 7").settle().open(f"{app.url}/tour")
+    page.get_by_role("slider").press("ArrowRight")  # a control keeps its own arrows
+    visitor.settle().sees("Step 1 of 7")
+    expect(page.locator(".st-key-forward_foot")).to_be_hidden()
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.locator(".st-key-forward_foot button").click()
+    expect(visitor.sees("Step 2 of 7").settle().main.locator("h1")).to_be_in_viewport()

@@ -24,5 +24,5 @@ def test_secrets_set_limits_and_switch_storing_off(visit, tmp_path):
             "this server stores none"
         )
         visitor.page.keyboard.press("Escape")
-        assert visitor.choose("Source", "Tutorial data").page.url.endswith("?data=tutorial&v=3")
+        assert visitor.choose("Source", "Random: coin flips").page.url.endswith("?data=tutorial&v=3")
     assert not (tmp_path / "shares.sqlite").exists()

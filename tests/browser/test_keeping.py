@@ -51,7 +51,7 @@ def test_a_link_that_is_deleted_while_it_is_open(app, visit):
 
 def test_quick_steps_on_the_iou_slider_pin_nothing(app, visit):
     visitor = visit(f"{app.url}/detection")
-    visitor.page.get_by_role("slider", name="IoU needed").focus()
+    visitor.page.get_by_role("slider", name="IoU threshold").focus()
     for pause in (230, 260, 300, 350, 420, 500, 280):
         visitor.page.keyboard.press("ArrowRight")
         visitor.page.wait_for_timeout(pause)
@@ -60,7 +60,7 @@ def test_quick_steps_on_the_iou_slider_pin_nothing(app, visit):
 
 
 def test_back_after_choosing_a_sample(app, visit):
-    visitor = visit(f"{app.url}/table?data=digits").choose("Source", "Sample: four models")
+    visitor = visit(f"{app.url}/table?data=digits").choose("Source", "Sample: tumours")
     visitor.page.go_back()
     visitor.page.wait_for_url("**/table?data=digits&v=3")
     expect(visitor.sidebar).to_contain_text("which digit")

@@ -1,12 +1,15 @@
 """What the command asks of Streamlit. The browser tests start the real server."""
 
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from metrics.core.limits import FILE_SETTING
+import ap_explorer
+from metrics.core.limits import FILE_SETTING, Limits
 from metrics.exploring.own_files import OwnFiles
+from tests.ui.helpers import ROOT
 
 
 @pytest.fixture
@@ -35,3 +38,29 @@ def test_a_missing_file_or_a_bad_limit_stops_the_start(command, started, monkeyp
     monkeypatch.setenv("AP_EXPLORER_ROWS", "many")
     assert "AP_EXPLORER_ROWS is 'many'" in command.refusal("app")
     assert started == []
+
+
+def test_the_servers_ceiling_follows_the_upload_limit(command, started, monkeypatch):
+    monkeypatch.setenv("AP_EXPLORER_UPLOAD_MB", "7")
+    command.run("app")
+    assert "--server.maxUploadSize=7" in started
+    shipped = tomllib.loads((ROOT / ".streamlit/config.toml").read_text("utf-8"))
+    assert shipped["server"]["maxUploadSize"] == Limits().upload_mb
+
+
+def test_the_command_the_app_and_the_package_state_one_version(command, started, guest):
+    assert command.run("--version").out == f"ap-explorer {ap_explorer.__version__}\n"
+    assert started == []
+    guest().sees(f"AP Explorer {ap_explorer.__version__}")
+
+
+def test_listening_on_every_address_asks_no_outside_service(command, started):
+    """Streamlit's greeting would look up the machine's public address."""
+    command.run("app --host 0.0.0.0 --no-browser")
+    assert "--logger.hideWelcomeMessage=true" in started
+
+
+def test_texts_can_be_given_beside_a_run(command, started, guest):
+    files = {"r.txt": "q1 Q0 a 1 2.5 x\n", "j.txt": "q1 0 a 1\n", "queries.jsonl": '{"_id": "q1", "text": "why so"}\n'}
+    command.run("app r.txt queries.jsonl --qrels j.txt", files)
+    assert guest("/retrieval").sees("why so").callouts("error") == []

@@ -133,3 +133,23 @@ def test_the_code_tabs_file_does_what_its_command_does(command, months):
 
 def test_a_second_value_is_refused(command):
     assert "--fail-under takes one value" in command.refusal("ap s.csv --fail-under 0.9 --fail-under 0.1")
+
+
+def test_an_empty_config_is_refused_since_it_would_drop_every_gate(command):
+    files = {"s.csv": "label,score\n1,0.9\n0,0.1\n", "c.toml": ""}
+    assert "c.toml holds no options" in command.refusal("ap s.csv --config c.toml", files)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "key"),
+    [("threshold s.csv", "chosen.rows"), ("detection found.csv --truth truth.csv", "mean.map")],
+)
+def test_a_brief_does_not_recommend_what_fails_its_gate(command, arguments, key):
+    files = {
+        "s.csv": "label,score\n1,0.9\n0,0.1\n",
+        "found.csv": "image,class,score,xmin,ymin,xmax,ymax\na.jpg,car,0.9,10,10,50,50\n",
+        "truth.csv": "image,class,xmin,ymin,xmax,ymax\na.jpg,car,10,10,50,50\n",
+    }
+    for least, status in ((1, 0), (3, 1)):
+        assert command.run(f"{arguments} --brief b.html --require '{key}>={least}'", files).status == status
+        assert ("fails what was required" in (command.folder / "b.html").read_text("utf-8")) == bool(status)

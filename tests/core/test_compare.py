@@ -59,7 +59,7 @@ def test_the_correction_is_tukeys_for_independent_normal_errors(count):
     comparison = Comparison(list("abcdef")[:count], np.full(count, 0.5), draws, 1000, "positives")
     margins = [difference.high for difference in comparison.differences("a")]
     assert margins == approx([0.01 * studentized_range.ppf(0.95, count, np.inf)] * (count - 1), rel=0.03)
-    assert (f"widened for comparing {count} models" in comparison.method) == (count > 2)
+    assert ("widened" in comparison.method) == (count > 2)
 
 
 def test_the_heart_models(shared):
@@ -68,8 +68,8 @@ def test_the_heart_models(shared):
         models(table["actual_heart_disease"], **table.filter(like="Prob_")), Resampling(("voc10",))
     )["voc10"]
     against = {difference.name: difference for difference in comparison.differences("Prob_Gradient_Boosting")}
-    assert against["Prob_SVM"].verdict.startswith("Prob_Gradient_Boosting is ahead of Prob_SVM")
-    assert against["Prob_Random_Forest"].verdict.startswith("This data cannot tell")
+    assert against["Prob_SVM"].verdict.startswith("Prob_SVM is worse than Prob_Gradient_Boosting")
+    assert against["Prob_Random_Forest"].outcome == "unclear"
 
 
 def test_a_model_is_not_told_apart_from_its_copy(close_models):
@@ -105,16 +105,16 @@ def test_without_positives_nothing_is_compared():
 @pytest.mark.parametrize(
     ("numbers", "outcome", "facts"),
     [
-        ((0.031, 0.012, 0.049), "better", ["B", "A", "0.031", "AP", "0.012", "0.049"]),
-        ((-0.031, -0.049, -0.012), "worse", ["A", "B", "0.031", "AP", "0.012", "0.049"]),
-        ((0.01, -0.02, 0.04), "unclear", ["B", "A", "0.010", "AP", "−0.020", "0.040"]),
+        ((0.031, 0.012, 0.049), "better", ["B", "A", "+0.0310", "AP", "+0.012", "+0.049"]),
+        ((-0.031, -0.049, -0.012), "worse", ["B", "A", "−0.0310", "AP", "−0.049", "−0.012"]),
+        ((0.01, -0.02, 0.04), "unclear", ["B", "A", "+0.0100", "AP", "−0.020", "+0.040"]),
     ],
 )
-def test_a_verdict_names_the_leader_first_with_the_gap_and_its_range(numbers, outcome, facts):
+def test_a_verdict_has_the_sign_of_the_model_minus_its_baseline(numbers, outcome, facts):
     difference = Difference("B", "A", *numbers)
     assert difference.outcome == outcome
-    assert re.findall(r"\b(?:AP|A|B)\b|−?\d\.\d+", difference.verdict) == facts
-    assert ("ahead" in difference.verdict) == (outcome != "unclear")
+    assert re.findall(r"\b(?:AP|A|B)\b|[−+]\d\.\d+", difference.verdict) == facts
+    assert {"unclear": "no clear difference"}.get(outcome, outcome) in difference.verdict
 
 
 def test_the_table_is_ranked():
@@ -125,7 +125,7 @@ def test_the_table_is_ranked():
     )
     assert table[["Name", "Against baseline", "Difference"]].to_numpy().tolist() == [
         ["top", "Better", "+0.4000"],
-        ["close", "Cannot tell", "+0.0010"],
+        ["close", "No clear difference", "+0.0010"],
         ["base", "Baseline", ""],
         ["last", "Worse", "−0.4000"],
     ]

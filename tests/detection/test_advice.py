@@ -77,7 +77,7 @@ SPOILED = {
 
 
 def advice(result):
-    return [note for note in result["notes"] if "Mended" in note]
+    return [note for note in result["notes"] if "With that fixed" in note]
 
 
 @pytest.mark.parametrize("name", SETS)

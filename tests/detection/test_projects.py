@@ -257,7 +257,7 @@ def test_the_app_opens_on_local_files(command, guest, monkeypatch):
     monkeypatch.setenv(FILE_SETTING, own_files(paths[:1], *paths[1:], None).as_setting())
     visitor = guest("/detection?protocol=voc10").sees("mAP is 0.5000").sees("fox")
     assert "data:image/jpeg" in "".join(visitor.shown())
-    assert "boxes=simulated" in visitor.choose("Source", "Simulated detector").link()
+    assert "boxes=drone" in visitor.choose("Source", "Sample: drone images").link()
 
 
 @pytest.mark.parametrize(

@@ -70,10 +70,10 @@ def test_matches_have_each_outcome_and_every_digit(command):
         ["a.jpg", "FP", "duplicate"],
         ["a.jpg", "FN", "missed"],
         ["b.jpg", "FP", "class"],
-        ["b.jpg", "FN", "loose or misnamed"],
+        ["b.jpg", "FN", "localisation or class"],
         ["c.jpg", "FP", "location"],
         ["c.jpg", "FP", "background"],
-        ["c.jpg", "FN", "loose or misnamed"],
+        ["c.jpg", "FN", "localisation or class"],
     ]
     assert table["iou"].dropna().tolist() == pytest.approx([9 / 10, 8 / 10, 1, 3 / 10, 0])
     assert table["score"][0] == 0.912345678901234

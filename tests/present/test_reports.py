@@ -34,7 +34,7 @@ def test_a_comparison(tmp_path):
     )
     text = report(tmp_path, "ap", tmp_path / "m.csv", "--baseline", "score Decision tree")
     gap = np.subtract(*(average_precision_score(models[i].positive, models[i].score) for i in (1, 3)))
-    assert re.search(rf"Random forest[^.<]* ahead [^.<]*Decision tree[^.<]* {gap:.3f}", text)
+    assert re.search(rf"Random forest[^.<]* better [^.<]*Decision tree[^.<]* \+{gap:.4f}", text)
 
 
 def test_retrieval(tmp_path):

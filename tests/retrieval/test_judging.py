@@ -140,5 +140,5 @@ def test_segments_of_queries_and_the_newest_period(command):
     text = command.run(f"{arguments} month").out
     assert "'2026-03', mAP is clearly lower" in text
     assert "The worst queries by mAP: 'q40' (0.5000)" in text
-    assert "No segment is lower than chance" in command.run(f"{arguments} side").out
+    assert "No segment is lower than chance" in command.run(f"{arguments} SIDE").out
     assert "'month'" in command.refusal(f"{arguments} topic")

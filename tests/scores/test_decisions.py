@@ -164,7 +164,7 @@ def test_a_verdict_names_its_convention_and_any_usual_one_that_would_reverse_it(
     (gap,) = command.json(f"{arguments} --convention trapezoid")["comparison"]
     _, other_winner = gap["verdict"].split("Non-interpolated")
     assert gap["outcome"] == "better"
-    assert_names(other_winner, ["spread", "ahead"])
+    assert_names(other_winner, ["tied", "worse"])
 
 
 @pytest.mark.parametrize(

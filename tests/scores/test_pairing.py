@@ -43,9 +43,9 @@ def test_shared_rows_are_paired_and_show_the_win(guest, frames, fact, rows):
     assert aps(alone) == list(map(ap, frames))
     assert [note.fixes[0].option for note in alone.notes if fact in note] == [Option.PAIR]
     visitor = guest("/compare").upload(*files(*frames).items()).sees(fact)
-    assert "Cannot tell" not in visitor.text
-    visitor.click("Undo").sees("Cannot tell")
-    assert "Cannot tell" not in visitor.click("Pair them").sees("the files paired").text
+    assert "No clear difference" not in visitor.text
+    visitor.click("Undo").sees("No clear difference")
+    assert "No clear difference" not in visitor.click("Pair them").sees("the files paired").text
 
 
 def test_different_labels_are_never_paired():
@@ -66,4 +66,4 @@ def test_a_long_table_is_paired_by_id():
 
 def test_identical_models_are_called_identical(guest):
     visitor = guest("/compare").upload(*files(WEAK, WEAK).items()).sees("are identical on this data")
-    assert "Cannot tell" not in visitor.text
+    assert "No clear difference" not in visitor.text

@@ -48,7 +48,7 @@ def test_searching_and_sorting(guest):
 def test_what_the_new_model_mends_and_breaks(guest):
     """With 6 alerts at most, the old model flags a, c, e, i and k, and the new one a, c, d, e, g and h."""
     visitor = customers(guest, "mistakes", threshold=0.6)
-    visitor.sees("with no more alerts, 'new' mends 2 mistakes and makes 2 new ones").click("Broken")
+    visitor.sees("with no more alerts, 'new' fixes 2 mistakes and makes 2 new ones").click("Broken")
     assert pd.read_csv(io.BytesIO(visitor.download("All of these, as CSV")))["id"].tolist() == ["k", "h"]
 
 
@@ -95,11 +95,11 @@ def test_row_ids_leave_only_from_a_page_that_shows_them(guest):
 
 
 def test_repeated_ids_are_the_unit_until_the_visitor_says_each_row(guest):
-    visitor = customers(guest, "", CUSTOMERS + CUSTOMERS.partition("\n")[2]).sees("'id' as the unit")
+    visitor = customers(guest, "", CUSTOMERS + CUSTOMERS.partition("\n")[2]).sees("grouped by 'id'")
     visitor.go("compare").sees("drawing whole units of 'id', the same for every model")
-    visitor.click("Each row").sees("24 rows have only 12 values").sees("drawing the same rows")
+    visitor.click("No grouping").sees("24 rows have only 12 values").sees("drawing the same rows")
     assert "values of" not in visitor.go("").report()
-    visitor.click("Use it as the unit").sees("'id' as the unit").sees("under 30 units with positives")
+    visitor.click("Use it as the unit").sees("grouped by 'id'").sees("under 30 units with positives")
 
 
 def test_a_setting_that_the_data_does_not_suit_is_named_and_dropped(guest):

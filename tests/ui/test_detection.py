@@ -72,8 +72,10 @@ def test_the_report_has_the_pictures_only_if_asked(guest):
 
 
 def test_the_simulated_detector_fits_in_a_link(guest):
-    visitor = guest("/mistakes?kind=detection&misses=0.6&scenes=30").sees("Simulated detector").sees("is “missed”")
-    assert visitor.link().endswith("/mistakes?kind=detection&scenes=30&misses=0.6&v=3")
+    visitor = (
+        guest("/mistakes?kind=detection&misses=0.6&scenes=30").sees("Simulated detector").sees("is “never detected”")
+    )
+    assert visitor.link().endswith("/mistakes?kind=detection&boxes=simulated&scenes=30&misses=0.6&v=3")
     guest("/detection?loose=0&confused=0&duplicates=0&false_alarms=0&misses=0").sees("mAP is 1.0000")
 
 
@@ -83,7 +85,7 @@ def test_the_handwriting_sample_has_pycocotools_numbers_and_fits_in_a_link(guest
     assert (load_digits().target[truth["picture"]] == truth["digit"]).all()
     maps = [reference.twelve(as_coco(rows), as_coco_truth(truth))[0] for _, rows in found.groupby("detector")]
     visitor.sees(f"mAP is {maps[0]:.4f}")
-    visitor.go("compare").sees(f"Digit finder is ahead of Smaller digit finder by {maps[0] - maps[1]:.3f}")
+    visitor.go("compare").sees(f"Digit finder is better than Smaller digit finder: +{maps[0] - maps[1]:.4f}")
     assert visitor.link().endswith("/compare?kind=detection&boxes=handwriting&v=3")
 
 
@@ -98,15 +100,15 @@ def as_coco_truth(rows):
 
 
 def test_a_confidence_at_the_files_lowest_says_so(guest):
-    visitor = guest("/threshold?kind=detection").sees("With 95% confidence")
+    visitor = guest("/threshold?kind=detection").sees("95% interval")
     assert "below any in the files" not in visitor.text
     visitor.upload(results([("007", 0, 20, 10, 40, 30, 0.9)]), TRUTH, role="boxes").sees("It keeps 1 of 1 detections")
 
 
 def test_the_iou_changes_verdicts_and_numbers(guest):
     half = [("007", 0, 20, 10, 24, 30, 0.9)]  # an IoU of 0.6
-    visitor = guest("/table?kind=detection").upload(results(half), TRUTH, role="boxes").sees("✓ right")
-    visitor.sees(f"AP is {51 / 101:.4f}").widget("IoU needed", "slider").set_value(0.65)
+    visitor = guest("/table?kind=detection").upload(results(half), TRUTH, role="boxes").sees("✓ TP")
+    visitor.sees(f"AP is {51 / 101:.4f}").widget("IoU threshold", "slider").set_value(0.65)
     visitor.run().sees("AP is 0.0000").sees("It overlaps the nearest 'cat' by less than 0.65")
 
 

@@ -34,7 +34,7 @@ def test_a_file_of_the_same_name_says_what_it_replaced_and_both_can_stay(guest):
     visitor.sees("This replaced 'p.csv'").click("Keep both").sees("p (2).csv").sees("0.7222").sees("1.0000")
     visitor.click("Remove").go("table").sees("AP is 1.0000")
     assert "p.csv" not in visitor.text
-    visitor.click("Remove").sees("Tutorial data")
+    visitor.click("Remove").sees("Tumour sample")
     assert not visitor.visit.has_own_data
 
 

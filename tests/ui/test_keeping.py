@@ -62,7 +62,7 @@ def test_removing_a_file_takes_its_edits_and_no_others(guest):
     visitor = edit(guest("/?n=5"), [1] * 5)
     edit(visitor.upload(("a.csv", CSV)), [0] * 7)
     assert "change of" not in visitor.sees("With your edits AP is undefined").text
-    visitor.click("Remove").sees("With your edits AP is 1.0000")
+    visitor.click("Remove").click("Random data").sees("With your edits AP is 1.0000")
     assert len(visitor.visit.edits) == 1
 
 

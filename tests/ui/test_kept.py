@@ -78,10 +78,10 @@ def test_a_read_only_store_opens_links_and_says_why_it_takes_none(guest, store_u
 
 def test_a_value_from_before_the_server_changed_it_is_no_input(guest):
     visitor = guest("/detection")
-    before = visitor.widget("Confidence shown", "slider")
+    before = visitor.widget("Confidence threshold", "slider")
     shown = before.value
-    visitor.widget("IoU needed", "slider").set_value(0.85)
-    after = visitor.run().widget("Confidence shown", "slider")
+    visitor.widget("IoU threshold", "slider").set_value(0.85)
+    after = visitor.run().widget("Confidence threshold", "slider")
     assert (after.value != shown, after.id != before.id) == (True, True)
     assert (visitor.visit.view.confidence, visitor.visit.view.picture) == (None, "")
 
@@ -95,7 +95,7 @@ def test_an_edit_reaches_every_page(guest):
     visitor.go("threshold").sees("Chosen on rows where 'split' is 'validation'")
     assert "region" in "".join(visitor.go("mistakes").shown())
     by_region = frame.groupby("region").apply(lambda rows: average_precision_score(rows["bought"], rows["new"]))
-    visitor.go("classes").choose("Group by", "region").sees(f"Macro mAP {by_region.mean():.4f}")
+    visitor.go("classes").choose("Segments", "region").sees(f"Macro mAP {by_region.mean():.4f}")
     visitor.go("compare").sees(f"{average_precision_score(frame['bought'], frame['new']):.4f}")
 
 
@@ -164,7 +164,7 @@ def test_too_many_labels_are_refused_before_any_is_parsed(guest, monkeypatch, se
 def test_back_returns_to_the_earlier_source_but_a_stale_address_does_not(guest):
     visitor = guest("/").upload(("a.csv", CSV))
     earlier = dict(parse_qsl(visitor.address))
-    visitor.choose("Source", "Sample: four models").app.query_params.update(earlier)
+    visitor.choose("Source", "Sample: tumours").app.query_params.update(earlier)
     assert visitor.run().visit.view.data == "tumours"
     visitor.app.query_params.update(earlier | {"back": "1"})
     assert "back" not in visitor.run().sees("a.csv ·").address

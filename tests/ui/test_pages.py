@@ -105,9 +105,9 @@ def test_runs_are_compared_by_query(guest):
     assert "wins 1" in visitor.sees("runs1.txt wins 1 query, ties 2 and loses 0").report()
 
 
-def test_the_opening_page(open_page):
-    text = words(open_page())
-    assert "VOC 2010+, all-point 0.6389" in text
+def test_the_tutorials_data_opens_on_voc_2010_from_an_old_link(open_page):
+    text = words(open_page(seed=1001))
+    assert "AP, VOC 2010+ 0.6389" in text
     assert "mean the non-interpolated 0.6016" in text
 
 
@@ -156,7 +156,7 @@ def test_the_hosts_limits(open_page, monkeypatch):
 def test_why_a_setting_is_not_used_stays_until_the_next_change(guest):
     visitor = guest("/?data=tumours&where=town%3DOslo").run().sees("that setting is not used")
     assert visitor.text.count("that setting is not used") == 1
-    assert "that setting is not used" not in visitor.click("COCO").text
+    assert "that setting is not used" not in visitor.click("VOC 2007").text
 
 
 def test_the_tour_shows_the_digit_that_it_speaks_of(open_page):

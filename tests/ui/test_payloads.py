@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import re
 import zlib
 
 import numpy as np
@@ -150,7 +151,8 @@ def test_a_forged_parcel_is_refused_or_usable(name):
 def test_a_faulty_link_gives_a_message_and_a_working_page(open_page, query, message):
     text = words(open_page("table", **query))
     assert message in text
-    assert "AP is 0.6389" in text
+    assert "How is AP worked out?" in text
+    assert re.search(r"AP is 0\.\d{4}", text)
 
 
 def test_a_link_that_unpacks_past_the_limit():

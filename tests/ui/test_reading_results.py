@@ -61,7 +61,7 @@ def test_vectors_and_their_pictures_wherever_they_are_dropped(guest, start):
 def test_from_a_confusion_to_its_queries(guest):
     visitor = guest("/classes?kind=search").upload(("v.csv", VECTORS), role="runs")
     visitor.sees("1 query of the class 'cat', whose first result is of the class 'dog'")
-    visitor.widget("Square", "selectbox").set_value(1)
+    visitor.widget("Cell", "selectbox").set_value(1)
     visitor.run().sees("Of 1 query of the class 'dog' whose first result is of the class 'cat'").sees("Query dog/1.png")
 
 
@@ -88,4 +88,4 @@ def test_every_page_opens_on_a_sample(guest, source):
 
 def test_a_cut_says_what_it_allows(guest):
     """Each of 1,797 images has about 179 others of its digit."""
-    guest("/retrieval").sees("where no ranking could fit in more than 5.6%").sees("mAP@10, of at most 0.0560")
+    guest("/retrieval").sees("room in 10 results for only 5.6%").sees("A perfect ranking gets 0.0560")

@@ -27,7 +27,8 @@ SPLIT = {
     "rule": "cost",
 }
 CASES = {
-    "the tutorial": ("scores", (), {"convention": "voc07", "ties": "order", "grid": "float"}),
+    "the front door": ("scores", (), {}),
+    "the tutorial": ("scores", (), {"data": "tutorial", "convention": "voc07", "ties": "order", "grid": "float"}),
     "awkward names": ("scores", (AWKWARD,), {"threshold": 0.45}),
     "a split": ("scores", (AWKWARD,), SPLIT),
     "one segment in bins": (
@@ -50,13 +51,14 @@ CASES = {
         (("a.csv", "label,score\n1,0.9\n0,0.8\n1,0.1\n"), ("b.csv", "label,score\n0,0.9\n1,0.8\n")),
         {},
     ),
-    "simulated boxes": ("detection", (), {"scenes": 9, "protocol": "voc07", "iou": 0.6}),
+    "simulated boxes": ("detection", (), {"boxes": "simulated", "scenes": 9, "protocol": "voc07", "iou": 0.6}),
+    "drone images": ("detection", (), {}),
     "handwriting": ("detection", (), {"boxes": "handwriting"}),
     "COCO's files": ("detection", (results(), ("-b c.json", results(FOUND[1:])[1]), *TRUTHS["coco"][1].items()), {}),
     "folders": ("detection", (*DETECTIONS["corners"][1].items(), *TRUTHS["voc"][1].items()), {"confidence": 0.7}),
-    "simulated masks": ("detection", (), {"scenes": 5, "shape": "mask", "bridge": "box"}),
-    "simulated keypoints": ("detection", (), {"scenes": 5, "shape": "keypoints"}),
-    "simulated rotated boxes": ("detection", (), {"scenes": 5, "shape": "rotated"}),
+    "simulated masks": ("detection", (), {"boxes": "simulated", "scenes": 5, "shape": "mask", "bridge": "box"}),
+    "simulated keypoints": ("detection", (), {"boxes": "simulated", "scenes": 5, "shape": "keypoints"}),
+    "simulated rotated boxes": ("detection", (), {"boxes": "simulated", "scenes": 5, "shape": "rotated"}),
     "label lists": ("search", (), {"search": "generated", "k": 3, "map": "min"}),
     "runs": (
         "search",
@@ -99,8 +101,8 @@ def expected(slug, text):
         return [float(share) / 100 for share in re.findall(r"(?:Precision|Recall) ([\d.]+)%", text)[:2]]
     if found := slug == "mistakes" and re.search(r"raises (\d+) false alarms?, and misses (\d+)", text):
         return list(map(int, found.groups()))
-    marks = r"(?:: here|AP is|the mean AP of .*?:|Macro mAP|mAP(?:, COCO| is)?|gives|runs from)"
-    if found := slug == "compare" and re.search(r"Supported range .*? (\d\.\d{4})", text):
+    marks = r"(?:: here|AP is|the mean AP of .*?:|Macro mAP|mAP(?:50-95| is)?|gives|runs from)"
+    if found := slug == "compare" and re.search(r"Its 95% interval .*? (\d\.\d{4})", text):
         return [float(found[1])]
     return [float(value) for value in re.findall(rf"{marks} (\d\.\d{{4}})", text)[:1]]
 
@@ -121,8 +123,9 @@ def test_each_page_can_be_reproduced(guest, command, case):
             continue
         numbers = expected(slug, text)
         for printed in run(visitor.share(), command, "sharing"):
-            tolerant = slug == "threshold" and [round(float(n), 3) for n in re.findall(r"\d\.\d+", printed)]
-            missing = [n for n in numbers if not holds(printed, n) and not (tolerant and round(n, 3) in tolerant)]
+            # The threshold's page has percentages to one place, which the command rounds to four decimals.
+            shares = [float(n) for n in re.findall(r"\d\.\d+", printed)] if slug == "threshold" else []
+            missing = [n for n in numbers if not holds(printed, n) and not any(abs(n - s) < 0.00055 for s in shares)]
             assert missing == [], (slug, printed)
         visitor.app.session_state["share"], checked = False, checked + len(numbers)
     assert checked >= (2 if kind == "search" else 5)

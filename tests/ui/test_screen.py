@@ -16,7 +16,9 @@ def test_a_preset_shows_beside_the_number_on_other_pages_and_resets(guest):
     visitor = guest("/conventions").upload(("a.csv", TIED)).click("pycocotools")
     for page in ("table", "threshold", ""):
         visitor.go(page).sees("Counted with")
-    assert re.search(r"scikit-learn[^.]*0\.5000", visitor.text)  # 1/2 at each positive; in file order it is 3/4
+    assert re.search(
+        r"scikit-learn[^.]*0\.5000", visitor.click("VOC 2010+").text
+    )  # 1/2 at each positive; in file order it is 3/4
     assert "Counted with" not in visitor.click("Reset").text
 
 
@@ -35,7 +37,7 @@ def test_the_threshold_report_has_the_rule_and_costs(guest):
 
 
 def test_the_classes_report_names_the_model(guest):
-    visitor = guest("/classes").upload(scores_file(40)).choose("Group by", "Nucleus size")
+    visitor = guest("/classes").upload(scores_file(40)).choose("Segments", "Nucleus size")
     report = visitor.choose("Model", "Naive Bayes").report()
     assert "Naive Bayes" in report
     assert "Forest" not in report.partition("Settings")[0]
@@ -53,11 +55,11 @@ def test_the_retrieval_report_works_through_the_chosen_query(guest, query, other
 def test_a_base_path_that_ends_in_a_pages_name(guest, monkeypatch, seen):
     option = st.get_option
     monkeypatch.setattr(st, "get_option", lambda key: "image-retrieval" if key == "server.baseUrlPath" else option(key))
-    visitor = guest("/?n=5")
+    visitor = guest("/?n=5&v=3")
     visitor.app.context["url"] = ADDRESS + seen
     assert visitor.link() == f"{ADDRESS}/image-retrieval/?n=5&v=3"
 
 
 def test_a_host_can_state_its_public_address(guest, monkeypatch):
     monkeypatch.setenv("AP_EXPLORER_PUBLIC_URL", "https://tools.example/ap/")
-    assert guest("/table?n=5").link() == "https://tools.example/ap/table?n=5&v=3"
+    assert guest("/table?n=5&v=3").link() == "https://tools.example/ap/table?n=5&v=3"

@@ -22,7 +22,7 @@ def test_a_pinned_threshold_is_never_called_held_out(guest):
 
 def test_a_file_with_the_same_columns_keeps_the_model_and_unit(guest):
     visitor = guest("/threshold").upload(("a.csv", ROWS)).choose("Model", "score_b")
-    visitor.upload(("a.csv", ROWS.rpartition("c5")[0])).sees("a.csv: score_b · 23 rows").sees("as the unit.")
+    visitor.upload(("a.csv", ROWS.rpartition("c5")[0])).sees("a.csv: score_b · 23 rows").sees("the rows grouped by")
     visitor.upload(("b.csv", "label,score\n1,2\n0,1\n"))
     assert (visitor.visit.view.model, visitor.visit.view.unit) == ("", "")
 
@@ -33,7 +33,7 @@ def test_the_brief_does_not_claim_a_target_that_is_out_of_reach(guest):
 
 
 def test_the_warning_about_repeated_ids_travels_without_their_column(guest):
-    visitor = guest("/threshold").upload(("a.csv", ROWS)).click("Each row")
+    visitor = guest("/threshold").upload(("a.csv", ROWS)).click("No grouping")
     assert "customer_id" not in guest(visitor.link()).sees(REPEATS).text
     assert REPEATS in visitor.report()
     visitor.click("One-page brief").sees(REPEATS)
@@ -49,7 +49,7 @@ def test_own_words_stay_out_of_other_data_and_its_links(guest):
 
 @pytest.mark.parametrize(
     ("query", "axis"),
-    [("chart=roc", "False positive rate"), ("chart=measures", "F1"), ("kind=detection", "Confidence")],
+    [("chart=roc", "False positive rate"), ("chart=measures", "F1"), ("kind=detection", "Confidence threshold")],
 )
 def test_the_saved_figure_is_the_chart_on_screen(guest, query, axis):
     assert f">{axis}<" in guest(f"/threshold?{query}").share().download("As SVG").decode()

@@ -45,7 +45,7 @@ def test_every_page_has_a_report_and_a_link_that_shows_the_same(guest, name):
 
 @pytest.mark.parametrize("shape", ["mask", "keypoints", "rotated"])
 def test_the_simulated_detector_makes_each_shape(guest, shape):
-    visitor = guest(f"/detection?shape={shape}&scenes=8&v=3")
+    visitor = guest(f"/detection?boxes=simulated&shape={shape}&scenes=8&v=3")
     for slug in PAGES:
         assert "scored by" in visitor.go(slug).text
         assert not visitor.callouts("warning")
@@ -80,4 +80,4 @@ def test_missing_sigmas_are_asked_for(guest):
 
 def test_lvis_does_not_outlast_its_data(guest):
     visitor = guest("/detection?protocol=lvis&v=3")
-    assert "Under the COCO protocol" in visitor.text
+    assert "COCO mAP is" in visitor.text

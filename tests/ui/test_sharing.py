@@ -18,7 +18,7 @@ CHANGES = {
     "threshold": lambda visitor: visitor.choose("Choose it by", "Budget of alerts"),
     "conventions": lambda visitor: visitor.click("pycocotools"),
     "compare": lambda visitor: visitor.choose("Baseline", "Naive Bayes"),
-    "classes": lambda visitor: visitor.choose("Group by", "Nucleus size"),
+    "classes": lambda visitor: visitor.choose("Segments", "Nucleus size"),
     "retrieval": lambda visitor: visitor.click("Worst query"),
     "tour": lambda visitor: visitor.click("3").click("1 in 1,000"),
 }
@@ -65,7 +65,7 @@ def test_the_sample_of_runs_shares_nothing_of_the_visitors_run(guest):
 def test_a_link_has_no_column_that_is_not_in_use(guest):
     visitor = guest().upload(scores_file(20))
     assert from_inline(query_of(visitor.link())["d"]).data.columns == []
-    visitor.go("classes").choose("Group by", "Nucleus size")
+    visitor.go("classes").choose("Segments", "Nucleus size")
     assert list(from_inline(query_of(visitor.link())["d"]).data.columns) == ["Nucleus size"]
 
 
@@ -84,4 +84,4 @@ def test_only_whoever_stored_data_can_delete_it(guest):
     assert not any("delete=" in block.value for block in reader.share().app.get_by_key("sharing").code)
     deletion = owner.share().app.get_by_key("sharing").code[1].value
     guest(deletion).click("Delete the shared data").sees("The shared data is deleted")
-    guest(link).sees("is not on this server").sees("AP is 0.6389")
+    guest(link).sees("is not on this server").sees("Tumour sample")

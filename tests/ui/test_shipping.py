@@ -38,18 +38,20 @@ def test_the_scope_and_the_marks_stay_when_a_second_detector_comes(guest):
     "setting", ["images_where=light%3Dday", "merge=a,b%3Dc", "slice_by=x", "sizes=big", "choose_images=x"]
 )
 def test_a_setting_that_does_not_fit_is_dropped_with_a_word(guest, setting):
-    visitor = guest(f"/classes?kind=detection&v=3&ignore_class=star&{setting}")
+    visitor = guest(f"/classes?kind=detection&v=3&boxes=simulated&ignore_class=star&{setting}")
     assert visitor.callouts("warning")
     visitor.sees("Ignored on both sides: 'star'")
 
 
 @pytest.mark.parametrize("shape", ["box", "mask", "keypoints", "rotated"])
 def test_every_shape_has_thresholds_a_brief_a_viewer_and_a_review(guest, shape):
-    visitor = guest(f"/threshold?kind=detection&v=3&shape={shape}&scenes=12&per_class=1&confidence_rule=precision")
+    visitor = guest(
+        f"/threshold?kind=detection&v=3&boxes=simulated&shape={shape}&scenes=12&per_class=1&confidence_rule=precision"
+    )
     assert len(json.loads(visitor.download("The thresholds, as JSON"))["thresholds"]) == 5
     visitor.click("One-page brief").sees("Where does it fail?").go("compare").sees("Does it beat")
     visitor.visit.change(look="images", opened=2)
-    assert "right," in visitor.go("mistakes").report()
+    assert " TP, " in visitor.go("mistakes").report()
     visitor.visit.change(look="labels")
     visitor.run().app.button_group[-1].set_value("label_errors")
     visitor.run().sees("Official mAP")

@@ -50,12 +50,12 @@ def test_rows_that_repeat_a_customer_are_not_counted_as_customers(guest):
     assert "1,200 customers" not in text
 
 
-@pytest.mark.parametrize(("order", "answer"), [(1, "No."), (-1, "Yes.")])
-def test_the_first_model_is_the_baseline_and_the_answer_is_about_the_other(guest, order, answer):
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_first_model_is_the_baseline_and_the_answer_is_about_the_other(guest, order):
     good = ROWS["label"] * 2 + ROWS["score"] / 10
     models = dict(list({"score_good": good, "score_poor": ROWS["score"]}.items())[::order])
     visitor = guest("/compare").upload(("m.csv", ROWS[["label"]].assign(**models).to_csv(index=False)))
-    lead = f"{answer} score_good is ahead of score_poor"
+    lead = "Yes. score_good is better than score_poor" if order < 0 else "No. score_poor is worse than score_good"
     assert visitor.sees(lead).widget("Baseline", "selectbox").value == next(iter(models))
     assert lead in visitor.report()
 

@@ -77,7 +77,7 @@ def test_heart_models(guest, shared):
     visitor = guest("/compare").upload(shared / "public/heart/test_predictions.xlsx")
     visitor.choose("Baseline", "Prob_Gradient_Boosting")
     assert re.search(r"Prob_SVM \S+ \S+ to \S+ Worse", visitor.text)
-    assert re.search(r"Prob_Random_Forest \S+ \S+ to \S+ Cannot tell", visitor.text)
+    assert re.search(r"Prob_Random_Forest \S+ \S+ to \S+ No clear difference", visitor.text)
 
 
 def test_ecg_classes(guest, shared):

@@ -7,7 +7,6 @@ import streamlit as st
 from metrics.detection.summary.base import DetectionSummary
 from metrics.detection.summary.mistakes import EVERY
 from metrics.detection.summary.overview import Overview
-from ui.detection.lesson import show_overlap
 from ui.settings.detection import LOOKS
 from ui.settings.fields import Setting
 from ui.shell import controls, show
@@ -19,13 +18,10 @@ _LISTED = 300
 """Images. Any other can be typed."""
 
 
-def iou(page: Page, summary: DetectionSummary, drawn: bool = False) -> None:
-    """The slider for the IoU threshold. If ``drawn``, two shapes beside it overlap by that much."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="iou"):
-        with show.expert("iou"):
-            controls.slider(f"{summary.overlap} threshold", "iou", step=0.05)
-        if drawn:
-            show_overlap(summary.data.geometry.key, page.view.iou)
+def iou(summary: DetectionSummary) -> None:
+    """The slider for the IoU threshold."""
+    with st.container(horizontal=True, vertical_alignment="center", key="iou"), show.expert("iou"):
+        controls.slider(f"{summary.overlap} threshold", "iou", step=0.05)
 
 
 def look() -> None:

@@ -70,4 +70,4 @@ def show_detectors(page: Page) -> None:
         if len(summary.others) > 1:
             controls.select("Detector", summary.others, controls.setting("rival", summary.rival), width=260)
 
-    layout.draw(summary.full(), {"controls": choose, "rival": choose_rival, "iou": partial(choices.iou, page, rival)})
+    layout.draw(summary.full(), {"controls": choose, "rival": choose_rival, "iou": partial(choices.iou, rival)})

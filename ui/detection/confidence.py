@@ -28,7 +28,7 @@ def show_confidence(page: Page) -> None:
             if len(summary.class_names) > 1 and page.view.confidence is None:
                 st.toggle("One for each class", **controls.setting("per_class"))
             choose_protocol(summary)
-            choices.iou(page, summary)
+            choices.iou(summary)
             if data.metadata.columns:
                 choose_conditions(page, data, "Choose it on", "choose_images", placeholder="All images", width=220)
             offer_brief(page)

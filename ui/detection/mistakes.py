@@ -29,7 +29,7 @@ def _show_errors(page: Page) -> None:
             controls.select("Kind of error", _ERRORS, controls.setting("error", summary.kind, error_page=1), width=200)
             choices.label(summary, error_page=1, box=1, picture="")
             choices.confidence(page, summary)
-            choices.iou(page, summary)
+            choices.iou(summary)
 
     def open_kind(row: int) -> None:
         page.visit.change(error=summary.errors.largest_first[row], label="", error_page=1)

@@ -22,7 +22,7 @@ def show_overview(page: Page) -> None:
         with controls.row():
             choose_protocol(summary)
             choices.label(summary, picture="")
-            choices.iou(page, summary)
+            choices.iou(summary)
 
     slots: layout.Slots = {
         "interval": partial(_interval, page, summary),

@@ -21,7 +21,7 @@ def show_working(page: Page) -> None:
             if count:
                 binding = controls.setting("box", summary.position + 1)
                 st.number_input(f"Rank, of {count:,}", 1, count, width=170, **binding)
-            choices.iou(page, summary)
+            choices.iou(summary)
 
     with st.container(key="turns", gap="xsmall"):
         layout.draw(summary.full(), {"controls": choose})

@@ -56,7 +56,7 @@ def _segments(page: Page, focus: FocusedSeries) -> None:
     if focus.loaded.columns and focus.loaded.kind == "models":
         show.section("Does it hold in every segment?")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            rows.segment_controls(page, focus.loaded, "Segments")
+            rows.segment_controls(page, focus.loaded)
 
 
 def _basis(page: Page, decision: Decision) -> None:

@@ -23,7 +23,11 @@ def _open(page: Page) -> ClassesSummary | None:
     picked = pick_scores(page)
     loaded = picked.scores
     view = page.view
-    fix = "Choose a column to group by." if loaded.columns else "To see yours, load a score column for each class."
+    fix = (
+        "To see its segments instead, choose a column."
+        if loaded.columns
+        else "To see yours, load a score column for each class."
+    )
     why_a_sample = f"{loaded.name} has no classes, so this page shows a sample. {fix}"
     try:
         groups = groups_of(loaded, view)

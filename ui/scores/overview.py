@@ -54,7 +54,7 @@ def _threshold(page: Page, focus: FocusedSeries) -> None:
     series = focus.series
     opener = None if series.counted else open_cell
     parts = _PRESENTED_PARTS if page.view.present else OUTCOME_PARTS
-    live_threshold(series, focus.choice.point, page.view.words, move, chart="curve", parts=parts, open_cell=opener)
+    live_threshold(series, focus.choice.point, focus.settings.words, move, chart="curve", parts=parts, open_cell=opener)
 
 
 def _cards(focus: FocusedSeries) -> str:

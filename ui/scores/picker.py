@@ -30,7 +30,7 @@ from ui.scores import edits, own, rows
 from ui.scores.columns import ColumnControls, files_of
 from ui.scores.recipes import recipe
 from ui.settings.common import LONGEST_WORDS
-from ui.settings.fields import Setting
+from ui.settings.fields import OWN, Setting
 from ui.settings.scores import SCORE_SOURCES
 from ui.settings.view import View
 from ui.shell import comparison, controls, memory, show
@@ -40,6 +40,7 @@ from ui.shell.uploads import uploader
 from ui.shell.visit import Visit
 
 _TUTORIAL = "Tutorial data"
+_TUMOUR_WORDS = Nouns("tumours", "cancers")
 
 
 def _generate(name: str, n: int, seed: int, **model: Setting) -> Scores:
@@ -219,9 +220,14 @@ def screen(page: Page, summary: Summary, picked: PickedScores, shown: Iterable[s
     return Screen(summary, SharePayload(SCORES, data), names, _carried_words(data, scores, numbered))
 
 
+def _is_tumours(scores: Scores, view: View) -> bool:
+    """Whether these are the sample's rows, and not a visitor's, or another sample that stands in for them."""
+    return view.data not in OWN and scores.name == samples.tumours().name
+
+
 def _story(scores: Scores, view: View) -> str:
     """What the data is, if it is one of ours."""
-    if view.data == "tumours" and scores.name == samples.tumours().name:
+    if _is_tumours(scores, view):
         return samples.TUMOURS_STORY
     if view.data == "tutorial" and scores.name == _TUTORIAL:
         return (
@@ -249,6 +255,8 @@ def summary_settings(page: Page, scores: Scores) -> ScoreSettings:
         repeated = repeated_ids(scores)
         unit = repeated[0] if repeated else ""
     words = view.words if page.has_own_words else Nouns()
+    if words == Nouns() and _is_tumours(scores, view):
+        words = _TUMOUR_WORDS
     return ScoreSettings(
         view.convention,
         view.counting,

@@ -205,11 +205,11 @@ def _choose_confirming(view: View, scores: Scores, chosen: Condition) -> None:
         controls.select("Confirm it on", titles | _titles(others), controls.setting("confirm_on"), width=150)
 
 
-def segment_controls(page: Page, scores: Scores, label: str = "Group by") -> None:
+def segment_controls(page: Page, scores: Scores) -> None:
     """Draw the select box for the column to group by, and the switch for bins if it has many ordered values."""
     by = page.view.by if page.view.by in scores.columns else ""
-    choices = {"": "Nothing"} | {name: name for name in scores.columns}
-    controls.select(label, choices, controls.setting("by", by, group="", bins=True), width=200)
+    choices = {"": "None"} | {name: name for name in scores.columns}
+    controls.select("Segments", choices, controls.setting("by", by, group="", bins=True), width=200)
     if not by:
         return
     column = _column(scores, by)

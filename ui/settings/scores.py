@@ -83,8 +83,6 @@ class ScoreView(CommonView):
 
     @property
     def words(self) -> Nouns:
-        if self.data == "tumours":
-            return Nouns.of(self.rows or "tumours", self.positives or "cancers")
         return Nouns.of(self.rows, self.positives)
 
     @property

@@ -26,6 +26,19 @@ def _left_behind() -> str:
     return " ".join(sentences)
 
 
+def _unseen_defaults(place: Place, query: Mapping[str, str]) -> list[str]:
+    """The settings whose earlier defaults an old link to this place never showed, so that today's can apply."""
+    shows_scores = place.kind == "scores" and place.slug != "tour"
+    is_seen = {
+        "data": shows_scores,
+        "convention": shows_scores,
+        "boxes": place.kind == "detection",
+        "in_sample": place.slug == "threshold",
+        "against_leader": place.slug == "compare",
+    }
+    return [name for name, seen in is_seen.items() if not seen and name not in query]
+
+
 def arrive(slug: str, query: Mapping[str, str]) -> Visit:
     """The visit for a new session: the one that it continues, or a new one with the address's settings and data."""
     visit = Visit()
@@ -36,9 +49,7 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
                 _set_aside(earlier, slug, query)
             return earlier
         visit.view, visit.link_faults = View.from_query(query)
-        for name, page in (("in_sample", "threshold"), ("against_leader", "compare")):
-            if slug != page and name not in query:  # an old link to another page never showed that result
-                visit.view = visit.view.without(name)
+        visit.view = visit.view.without(*_unseen_defaults(Place.of(slug, query), query))
         for name, options in (("kind", SECTIONS), ("compare", ("models", "runs"))):
             if name in query and query[name] not in options:
                 visit.link_faults.append(ignored(name, query[name], f"It must be one of {listing(options)}."))

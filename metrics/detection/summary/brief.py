@@ -25,6 +25,8 @@ class DetectorBrief(Summary):
 
     compared: DetectorComparison
     """The detector is its rival, or its only one."""
+    failures: tuple[str, ...] = ()
+    """Why a gate of the user's fails, if one does."""
     is_one_page = True
 
     @cached_property
@@ -73,6 +75,8 @@ class DetectorBrief(Summary):
         name = quoted(compared.rival)
         baseline = quoted(compared.baseline)
         blocks, on_target = self._on_the_target
+        if self.failures:
+            return f"Do not ship {name} yet: it fails what was required of it. {' '.join(self.failures)}"
         if compared.others:
             gap = compared.comparison.difference(compared.rival, compared.baseline)
             losses = [label for label, one in compared.by_class(compared.rival).items() if one.outcome == "worse"]

@@ -86,7 +86,7 @@ class Overview(DetectionSummary):
         how = "Set by hand" if self.settings.confidence is not None else RULES[self.settings.rule.key].title
         return [
             Stat("Confidence threshold", self.confidence_text, how),
-            Stat("TP", f"{point.tp:,}", f"found, at {self.overlap} {self.settings.iou:g}"),
+            Stat("TP", f"{point.tp:,}", "found"),
             Stat("FP", f"{point.fp:,}", "false alarms"),
             Stat("FN", f"{point.fn:,}", "missed"),
         ]

@@ -81,8 +81,8 @@ class Working(DetectionSummary):
             return f"AP is undefined for {quoted(self.name)}, because the ground truth has no such object that counts."
         return (
             f"For {quoted(self.name)}, AP is {ap_text(self.ap)} at an {self.overlap} "
-            f"threshold of {self.settings.iou:g}. Its "
-            f"{counted(len(self.rows), 'detection')} are taken in order of confidence, and find "
+            f"threshold of {self.settings.iou:g}. "
+            f"We go through its {counted(len(self.rows), 'detection')}, the most confident first, and find "
             f"{self.verdicts.is_tp[self.rows].sum():,} of its {counted(self.total, 'object')}. Each one gives a "
             f"precision and a recall, and AP is {self.protocol.area.words}."
         )

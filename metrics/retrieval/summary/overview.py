@@ -374,7 +374,10 @@ class RetrievalSummary(Summary):
         number = Stat(
             measure_title(self.rankings, "map"), ap_text(self.result.mean["map"]), "1 is perfect.", chosen=True
         )
-        yield Paragraph(self.lead, "lead")
+        hit_rate = percent_text(self.result.mean[f"hit_rate@{self.k}"])
+        precision = percent_text(self.result.mean[f"precision@{self.k}"])
+        words = f"{hit_rate} of searches have a right answer in their top {self.k}"
+        yield Paragraph(f"{words}, and on average {precision} of that top {self.k} are right.", "lead")
         yield Row(
             [[[number]], [Paragraph(_WHAT_MAP_IS), Paragraph(self.judged_words, "small")]], (1, 3), name="one_number"
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ...core.bootstrap import too_few
 from ...core.compare import ANSWERS
@@ -28,9 +29,12 @@ def _round(value: float) -> str:
     return count_text(value)
 
 
+@dataclass(frozen=True)
 class DecisionBrief(Decision):
     """A decision as one page in plain words: what to flag, what that does, how sure it is, and where it is weak."""
 
+    failures: tuple[str, ...] = ()
+    """Why a gate of the user's fails, if one does."""
     is_one_page = True
 
     def heading(self) -> tuple[str, str]:
@@ -218,6 +222,8 @@ class DecisionBrief(Decision):
             yield TableBlock("segments", table.rename(columns=titles))
 
     def full(self) -> Iterator[Block]:
+        if self.failures:
+            yield Paragraph(f"The model fails what was required of it. {' '.join(self.failures)}", "lead")
         if self.baseline and self.gap.outcome == "worse":
             ours = quoted(self.series.name)
             theirs = quoted(self.gap.baseline)

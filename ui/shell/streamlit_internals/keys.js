@@ -17,4 +17,8 @@ if (!window.apKeys) {
     button.click();
   };
   document.addEventListener("keydown", press, { capture: true });
+  // After a button at the foot of a step, the next step is read from its top.
+  document.addEventListener("click", (event) => {
+    if (event.target.closest?.(".st-key-tour_foot button")) document.querySelector(".stMain").scrollTo(0, 0);
+  });
 }
