@@ -13,10 +13,8 @@ FROM python:3.11-slim-bookworm
 RUN useradd --uid 10001 --create-home explorer && install --directory --owner explorer /data
 COPY --from=build /opt/ap-explorer /opt/ap-explorer
 
-# Streamlit's welcome message would ask an outside service for this machine's public address.
 ENV PATH=/opt/ap-explorer/bin:$PATH \
-    AP_EXPLORER_STORE_URL=sqlite:////data/shares.sqlite \
-    STREAMLIT_LOGGER_HIDE_WELCOME_MESSAGE=true
+    AP_EXPLORER_STORE_URL=sqlite:////data/shares.sqlite
 
 USER 10001
 WORKDIR /home/explorer

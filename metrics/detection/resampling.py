@@ -33,7 +33,7 @@ FEWEST_FOR_A_CLASS = 5
 _VANISHED = 10
 """A class that the baseline reports this often, and another detector never, has not gone by chance."""
 AT_THIS_SIZE = "for test sets of this size"
-LARGER_SETS = "A far larger set can score lower, since a class with few objects flatters mAP."
+LARGER_SETS = "Classes with few objects tend to score too high, so a much larger test set may score lower."
 """What an interval covers and what it does not, to be said wherever one is shown."""
 
 

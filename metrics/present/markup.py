@@ -40,8 +40,8 @@ def stats(items: Iterable[Stat]) -> str:
         label = element("div", item.label, "label")
         value = element("div", item.value, "value")
         detail = element("div", item.detail, "detail")
-        if item.limit:
-            detail += element("div", item.limit, "detail")
+        if item.yardstick:
+            detail += element("div", item.yardstick, "detail")
         cards.append(f'<div class="{_classes("ap-stat", chosen=item.chosen)}">{label}{value}{detail}</div>')
     return f'<div class="ap-stats">{"".join(cards)}</div>'
 

@@ -31,8 +31,8 @@ class Stat(NamedTuple):
     value: str
     detail: str = ""
     chosen: bool = False
-    limit: str = ""
-    """A further line, for a number that cannot reach 1."""
+    yardstick: str = ""
+    """A further line, with another number to hold this one against."""
 
 
 class TableBlock(NamedTuple):

@@ -20,7 +20,7 @@ from ..scores.data import Scores
 _FOLDER = Path(__file__).parent
 _UCI = "UCI Machine Learning Repository, CC BY 4.0"
 TUMOURS_CREDIT = f"Breast Cancer Wisconsin (Diagnostic), by Wolberg, Street and Mangasarian; {_UCI}."
-TUMOURS_STORY = "A model scores breast tumours by how likely each is to be a cancer. A positive is one that really is."
+TUMOURS_STORY = "A model scores breast tumours by how likely each is to be a cancer."
 IMAGE_SEARCH_STORY = "Each handwritten digit searches for others that look like it. A right answer is the same digit."
 DIGITS_CREDIT = f"Optical Recognition of Handwritten Digits, by Alpaydin and Kaynak; {_UCI}."
 

@@ -14,11 +14,12 @@ from ..detection.geometry.boxes import BOX, Boxes
 from ..detection.simulated import Faults, Task, random_detections
 from ..image_store import ImageStore
 
-CREDIT = "HIT-UAV, by Suo and others, 2023; CC BY 4.0."
 STORY = (
-    "A drone's thermal camera looks for people, cars and bicycles. The detector is simulated, but the images and their "
-    f"labels are real: {CREDIT}"
+    "A drone's thermal camera looks for people, cars and bicycles. The images and labels are real "
+    "(HIT-UAV, by Suo and others, 2023; CC BY 4.0), and the detector is simulated."
 )
+OPENING_IMAGE = "1_60_60_0_00513.jpg"
+"""It has a TP, an FP and an FN, far enough apart for their tags to be read."""
 _FOLDER = Path(__file__).with_name("hituav")
 _SIZE = np.array([[640.0], [512.0]])
 _USUAL_SIDE = 20

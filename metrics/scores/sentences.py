@@ -18,6 +18,7 @@ OUTCOME = {  # by the number of alerts
     "It finds {tp} of the {every_positive}, and {precision} of its alerts are right.",
 }
 UNITS = {"models": "Model", "classes": "Class", "groups": "Group"}
+CURVE_KEY = "Each point on the curve is one threshold. AP is the shaded area: the more, the better."
 TABLE_KEY = (
     "Each row lowers the threshold and lets in positives (✓) or negatives (✗). "
     "The envelope, or interpolated precision, is the best precision at this recall or beyond."
@@ -107,20 +108,18 @@ def story(series: Series, words: Nouns, known: str) -> str:
     )
 
 
-def what_ap_is(words: Nouns, is_exact: bool) -> str:
-    """Define AP for someone who has never heard of it. The other conventions only come close to this definition."""
-    average = "the average" if is_exact else "roughly the average"
+def what_ap_is(words: Nouns) -> str:
+    """Say what AP measures, for someone who has never heard of it."""
     return (
-        f"Go through the {words.rows}, the most suspected first. Each time that you reach one of the "
-        f"{words.positives}, note what share so far were {words.positives}. AP is {average} of those shares, and the "
-        "shaded area below."
+        f"AP says how well the model puts the {words.positives} at the top of its list. It is not the share of "
+        f"{words.positives} that are found: that depends on the threshold."
     )
 
 
 def trade(words: Nouns) -> str:
     """Say what moving the threshold gains and costs."""
     return (
-        f"To act on the scores, you choose a threshold. Drag it to flag more {words.rows}, and the model finds more "
+        f"The threshold decides which {words.rows} are flagged. Drag it to flag more, and the model finds more "
         f"{words.positives} but raises more false alarms. AP stays the same."
     )
 

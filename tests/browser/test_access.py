@@ -67,10 +67,10 @@ def test_the_tour_ends_on_an_uploader_and_presenting_hides_the_sidebar(app, visi
     visitor = visit(f"{app.url}/tour?step=7", viewport={"width": 390, "height": 700}).click("Try your own data")
     expect(visitor.main.get_by_test_id("stFileUploader")).to_be_in_viewport()
     visitor.upload(("a.csv", "label,score\n1,3\n0,2\n1,1\n"), role="welcome").sees("here 0.8333")
-    reader = visit(visitor.click("Present").link(), stranger=True).sees("here 0.8333")
+    reader = visit(visitor.click("Present").link(), stranger=True).sees("(AP)0.8333")
     expect(reader.sidebar).to_be_hidden()
     expect(reader.main.get_by_text("Options")).to_be_hidden()
-    expect(reader.click("Leave").sidebar).to_be_visible()
+    expect(reader.click("Stop presenting").sidebar).to_be_visible()
 
 
 def test_keys_advance_the_tour_and_each_step_fits_a_laptop(app, visit):

@@ -60,7 +60,7 @@ def test_quick_steps_on_the_iou_slider_pin_nothing(app, visit):
 
 
 def test_back_after_choosing_a_sample(app, visit):
-    visitor = visit(f"{app.url}/table?data=digits").choose("Source", "Sample: tumours")
+    visitor = visit(f"{app.url}/table?data=digits&v=3").choose("Source", "Sample: tumours")
     visitor.page.go_back()
     visitor.page.wait_for_url("**/table?data=digits&v=3")
     expect(visitor.sidebar).to_contain_text("which digit")

@@ -54,7 +54,7 @@ def test_counts_are_right_during_a_drag(app, visit, query, data):
 
 def test_keyboard_touch_and_typing(app, visit):
     labels, scores = random_scores(20)
-    visitor = visit(app.url, has_touch=True)
+    visitor = visit(f"{app.url}/?data=tutorial&v=3", has_touch=True)
     slider, field = visitor.page.get_by_role("slider", name="Threshold"), visitor.page.locator(".live input")
     slider.press("ArrowRight")
     assert check_counts(visitor, labels, scores) == scores[scores > 0.5].min()

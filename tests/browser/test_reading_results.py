@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 def test_from_a_verdict_to_the_query_that_it_harms_most(app, visit, shared):
     visitor = visit(f"{app.url}/compare?kind=search").upload(*(shared / "public/cranfield").iterdir(), role="runs")
-    visitor.sees("lsa.run is ahead of tfidf.run by 0.041").sees("This is the query that lsa.run harms most")
+    visitor.sees("lsa.run is better than tfidf.run: +0.0412").sees("This is the query that lsa.run harms most")
     expect(visitor.main.locator(".ap-passages .ap-title")).to_have_count(20)
     bar = visitor.main.locator(".st-key-changes .barlayer .point").last
     bar.hover(force=True)

@@ -8,7 +8,7 @@ def test_a_link_to_a_sub_page_and_an_edit(app, visit):
     assert visitor.main.locator(".katex annotation").text_content().count(r"\frac{11}{12}") == 1
     visitor.flip_label(row=3).sees("With your edits AP is 1.0000. It was 0.9167: a change of +0.0833")
     visitor.go("Curve").sees("5 rows").sees("here 1.0000")
-    assert visitor.page.url.endswith("?n=5&v=3")
+    assert visitor.page.url.endswith("?data=tutorial&n=5&convention=voc10&v=3")
 
 
 def test_a_click_on_a_bar_opens_its_class(app, visit):

@@ -45,9 +45,11 @@ def test_a_stored_link_through_nginx_after_a_restart(visit, proxied):
 
 
 def test_copying_the_link_and_saving_a_chart(app, visit):
-    visitor = visit(f"{app.url}/?n=5", permissions=["clipboard-read", "clipboard-write"]).click("Share")
+    visitor = visit(f"{app.url}/?data=tutorial&n=5&v=3", permissions=["clipboard-read", "clipboard-write"]).click(
+        "Share"
+    )
     visitor.page.get_by_role("button", name="Copy to clipboard").click()
-    assert visitor.page.evaluate("navigator.clipboard.readText()") == f"{app.url}/?n=5&v=3"
+    assert visitor.page.evaluate("navigator.clipboard.readText()") == f"{app.url}/?data=tutorial&n=5&v=3"
     visitor.click("Report and figure")
     assert visitor.download("As PNG").startswith(b"\x89PNG")
     visitor.click("SVG").page.keyboard.press("Escape")

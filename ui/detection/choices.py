@@ -46,7 +46,7 @@ def confidence(page: Page, summary: DetectionSummary) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         words = "Images show the detections of at least this confidence. It does not change mAP."
-        st.slider("Confidence threshold", low, high, step=(high - low) / 100, help=words, **binding)
+        st.slider("Confidence threshold", low, high, step=(high - low) / 100, format="%.3g", help=words, **binding)
         if page.view.confidence is not None:
             button("Reset", lambda: page.visit.change(confidence=None), key="reset_confidence", type="tertiary")
 

@@ -52,7 +52,11 @@ def drag_a_box(page: Page) -> None:
         aps = summary.class_aps
         show.stats(
             [
-                Stat("IoU of your box", iou_text(reason.iou), f"so it is {reason.verdict}"),
+                Stat(
+                    "IoU of your box",
+                    iou_text(reason.iou),
+                    f"so it is {'right' if reason.verdict == 'right' else 'a false alarm'}",
+                ),
                 Stat("AP of circles", ap_text(aps["circle"]), "from two boxes"),
                 Stat("AP of stars", ap_text(aps["star"]), "from one box"),
                 Stat("mAP", ap_text(aps.mean()), "the mean of the two", True),
@@ -62,7 +66,6 @@ def drag_a_box(page: Page) -> None:
             "Your box is the most confident one. While it is a false positive, "
             "a circle is missed and precision falls too."
         )
-    with st.expander("Masks, keypoints and rotated boxes are graded in the same way"):
-        for column, shape in zip(st.columns(len(_MEANINGS)), _MEANINGS, strict=True):
-            with column:
-                show_overlap(shape, summary.settings.iou)
+    with right, st.popover("What about masks, keypoints and rotated boxes?", type="tertiary"):
+        for shape in _MEANINGS:
+            show_overlap(shape, summary.settings.iou)

@@ -14,6 +14,7 @@ from metrics.core.thresholds import brief_threshold
 from metrics.scores import sentences, sweep
 from metrics.scores.sentences import Nouns
 from ui.shell.callbacks import callback
+from ui.shell.visit import current
 
 _HTML = Path(__file__).with_name("threshold.html").read_text("utf-8")
 _CSS = Path(__file__).with_name("threshold.css").read_text("utf-8")
@@ -111,6 +112,7 @@ def live_threshold(
         "chart": chart,
         "parts": parts,
         "touring": touring,
+        "plain": current().view.present,
         "opens": open_cell is not None,
     }
     component = st.components.v2.component("live_threshold", html=_HTML, css=_CSS, js=_JS)

@@ -15,7 +15,7 @@ function drawSamples(root, { dots, lanes, ticks }) {
       make("i", {}, { left: percent(index / marks.length), width: percent(0.9 / marks.length), height: percent(height) });
     lane.replaceChildren(...marks.map(dots ? dot : bar));
   });
-  root.querySelector(".axis > span").textContent = dots ? "Score" : "Score (each histogram has its own scale)";
+  root.querySelector(".axis > span").textContent = dots ? "Score" : "Score (heights above and below are on different scales)";
   const labels = ticks.map(([place, textContent]) => make("span", { textContent }, { left: percent(place) }));
   root.querySelector(".ticks").replaceChildren(...labels);
 }
@@ -102,6 +102,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
 
   root.classList.toggle("large", data.touring);
+  root.classList.toggle("plain", data.plain);
   for (const part of root.querySelectorAll("[data-part]")) part.hidden = !data.parts.includes(part.dataset.part);
   root.querySelector(".outcomes").hidden = !data.parts.length;
   drawSamples(root, data.drawing);

@@ -69,7 +69,7 @@ def _present_button(page: Page) -> None:
     def flip() -> None:
         visit.change(present=not visit.view.present)
 
-    label = "Leave" if visit.view.present else "Present"
+    label = "Stop presenting" if visit.view.present else "Present"
     button(label, flip, key="present", type="tertiary", disabled=page.is_asking)
 
 

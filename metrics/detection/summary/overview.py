@@ -12,7 +12,6 @@ from ...core.arrays import Array, Json
 from ...core.curve import OperatingPoint
 from ...core.errors import InputError, counted, listing
 from ...core.text import ap_text, percent_text
-from ...core.thresholds import RULES
 from ...present.summary import Appendix, Block, Chart, Details, Gallery, Paragraph, Row, Slot, Stat, TableBlock
 from .. import figures
 from ..advice import advice
@@ -27,8 +26,8 @@ _WHAT_MAP_IS = (
     "places each closely, and is more confident of those than of its false alarms."
 )
 _TRADE = (
-    "Only detections that reach the confidence threshold are kept. Lower it, and the detector finds more objects but "
-    "raises more false alarms. mAP stays the same."
+    "In use, only detections that reach a confidence threshold are kept. Lower it, and the detector finds more objects "
+    "but raises more false alarms."
 )
 
 
@@ -61,7 +60,8 @@ class Overview(DetectionSummary):
         scope = f"at an {self.overlap} threshold of {protocol.iou_words}"
         if len(protocol.ious) > 1:
             scope = f"and over {self.overlap} thresholds from 0.50 to 0.95"
-        return f"{protocol.title} mAP is {ap_text(value)}, where 1 is perfect: the mean AP over the classes, {scope}."
+        number = f"{protocol.title} mAP is {ap_text(value)} ({protocol.map_name})"
+        return f"{number}, where 1 is perfect: the mean AP over the classes, {scope}."
 
     @property
     def point(self) -> OperatingPoint:
@@ -75,15 +75,28 @@ class Overview(DetectionSummary):
         if not point.tp:
             return ""
         return (
-            f"At a confidence of {self.confidence_text} or more, it finds {percent_text(point.recall)} of the objects, "
+            f"At a confidence threshold of {self.confidence_text}, "
+            f"it finds {percent_text(point.recall)} of the objects, "
             f"and {percent_text(point.precision)} of its detections are right."
+        )
+
+    @property
+    def outcome_scope(self) -> str:
+        """Where the counts come from, and the precision and recall that they make."""
+        point = self.point
+        return (
+            f"At {self.overlap} {self.settings.iou:g}, on all images: precision {percent_text(point.precision)}, "
+            f"recall {percent_text(point.recall)}. mAP uses every detection, whatever this threshold."
         )
 
     @property
     def outcome_stats(self) -> list[Stat]:
         """The confidence threshold, and the counts that it gives."""
         point = self.point
-        how = "Set by hand" if self.settings.confidence is not None else RULES[self.settings.rule.key].title
+        rule = self.settings.rule
+        how = f"chosen for the best F{rule.targets[0]:g}" if rule.key == "f" else "chosen by your rule"
+        if self.settings.confidence is not None:
+            how = "set by hand"
         return [
             Stat("Confidence threshold", self.confidence_text, how),
             Stat("TP", f"{point.tp:,}", "found"),
@@ -194,11 +207,11 @@ class Overview(DetectionSummary):
         yield from self._tables()
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph(f"{self.outcome} {self.lead}".strip(), "lead")
+        yield Paragraph(f"{self.lead} {self.outcome}".strip(), "lead")
         yield self.stats
         yield Slot("interval")
         shading = Paragraph(f"The more of the chart is shaded, the better. {self.area_words}", "small")
-        at_the_threshold = [self.outcome_stats, Slot("confidence")]
+        at_the_threshold = [self.outcome_stats, Paragraph(self.outcome_scope, "small"), Slot("confidence")]
         curve = [Slot("controls"), Chart("curve", self.curve_figure()), shading, Slot("overlap")]
         yield Row([[self.judged_image(), Slot("image")], [*at_the_threshold, *curve]], name="detector")
         yield Paragraph("AP by class", "h2")
@@ -217,11 +230,15 @@ class Overview(DetectionSummary):
         classes = listing(self.class_aps.index, most=4)
         images = counted(len(self.data.images), "image")
         story = self.settings.story or f"The detector looks for {classes} in {images}."
-        yield Paragraph(story, "lead")
-        scale = "1 is perfect."
+        yield Paragraph(f"{story} {self.outcome}".strip(), "lead")
+        numbers = [Stat(protocol.map_name, ap_text(self.result.mean["map"]), "1 is perfect.", chosen=True)]
         if len(protocol.ious) > 1:
-            scale += f" The more lenient {self.single.map_name} is {ap_text(map_of(self.data, self.single))}."
-        number = Stat(protocol.map_name, ap_text(self.result.mean["map"]), scale, chosen=True)
-        ranking = Row([[[number]], [Paragraph(_WHAT_MAP_IS)]], (2, 3), name="one_number")
-        at_the_threshold = [Paragraph(_TRADE), self.outcome_stats, Slot("confidence"), Paragraph(self.outcome)]
+            numbers.append(Stat(self.single.map_name, ap_text(map_of(self.data, self.single)), "is more lenient"))
+        ranking = Row([[numbers], [Paragraph(_WHAT_MAP_IS)]], name="one_number")
+        at_the_threshold = [
+            Paragraph(_TRADE),
+            self.outcome_stats,
+            Paragraph(self.outcome_scope, "small"),
+            Slot("confidence"),
+        ]
         yield Row([[self.judged_image(), Slot("image")], [ranking, *at_the_threshold]], (5, 6), name="detector")

@@ -181,7 +181,7 @@ class RetrievalSummary(Summary):
             best = self.ceilings.get(name, 1)
             card = ap_stat(measure_title(self.rankings, name), self.result.mean[name], ranges.get(name), name == "map")
             if best < 0.99995:
-                return card._replace(limit=f"A perfect ranking gets {ap_text(best)}")
+                return card._replace(yardstick=f"A perfect ranking gets {ap_text(best)}")
             return card
 
         return list(map(stat, ("map", f"map@{self.k}", self._found_measure, f"hit_rate@{self.k}")))

@@ -76,4 +76,4 @@ def crowd_figure(point: OperatingPoint, names: Sequence[str]) -> go.Figure:
     )
     x = {"visible": False, "range": [-0.5, 199.5]}
     y = {"visible": False, "range": [49.5, -0.5]}
-    return style.chart([squares, *keys], x, y, 190, margin={"l": 0, "r": 0, "t": 28, "b": 0})
+    return style.chart([squares, *keys], x, y, 150, margin={"l": 0, "r": 0, "t": 28, "b": 0})

@@ -19,6 +19,7 @@ from ...present.escaping import chart_text
 from ...present.summary import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock, ap_stat
 from .. import sentences, working
 from ..figures.curve import area_figure
+from ..sentences import Nouns
 from ..sweep import usual_threshold
 from .base import ScoresSummary
 
@@ -180,7 +181,10 @@ class ModelSummary(ScoresSummary):
         return super().used() | used
 
     def full(self) -> Iterator[Block]:
-        yield Paragraph(f"{self.settings.story} {self.lead}".strip(), "lead")
+        story = self.settings.story
+        if story and self.settings.words.positives != Nouns.positives:
+            story += f" The {self.settings.words.positives} are the positives, which it has to find."
+        yield Paragraph(f"{story} {self.lead}".strip(), "lead")
         if not (self.series.positives and self.series.rows):
             return
         chart = Chart("curve", self.figure(height=310))
@@ -194,15 +198,20 @@ class ModelSummary(ScoresSummary):
             yield from self.full()
             return
         yield Paragraph(sentences.story(series, words, self.settings.story), "lead")
-        scale = f"1 is perfect. Guessing gets about {series.chance:.2g}."
+        title = "Average precision (AP)"
         if self.settings.convention != "step":
-            scale += f" By the {CONVENTIONS[self.settings.convention].short} rule."
-        number = Stat("Average precision (AP)", ap_text(self.ap), scale, chosen=True)
-        explained = Paragraph(sentences.what_ap_is(words, is_exact=self.settings.convention == "step"))
-        figure = self.figure(height=290)
+            title += f", {CONVENTIONS[self.settings.convention].short}"
+        chance = f"Guessing gets about {series.chance:.2g}, the share that are {words.positives}."
+        number = Stat(title, ap_text(self.ap), "1 is perfect.", chosen=True, yardstick=chance)
+        explained = Paragraph(sentences.what_ap_is(words))
+        figure = self.figure(height=280)
         figure.update_xaxes(title_text=f"Recall: share of {chart_text(words.positives, 30)} found", tickformat=".0%")
         figure.update_yaxes(title_text="Precision: alerts that are right", tickformat=".0%")
-        ranking = [Row([[[number]], [explained]], (2, 3), name="one_number"), Chart("curve", figure)]
+        ranking = [
+            Row([[[number]], [explained]], (1, 1), name="one_number"),
+            Chart("curve", figure),
+            Paragraph(sentences.CURVE_KEY),
+        ]
         yield Row([ranking, [Paragraph(sentences.trade(words)), Slot("threshold")]], (6, 5))
 
     def _intervals(self) -> tuple[Mapping[str, Interval], str]:
