@@ -16,7 +16,7 @@ from ..present.downloads import csv_bytes
 from ..present.saving import CSV, write_file
 from ..present.summary import CombinedSummary, Summary
 from ..retrieval import measures
-from ..retrieval.embeddings import DISTANCES
+from ..retrieval.costs import DISTANCES
 from ..retrieval.evaluation import DEFAULT_K, RetrievalSettings, check_cuts, evaluate, query_metrics
 from ..retrieval.hits import RelevanceRules, RetrievalData
 from ..retrieval.judging import Question, to_judge_table

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -15,13 +13,15 @@ import polars as pl
 from ..core.arrays import Array
 from ..core.errors import Fix, InputError, Option, check_choice, counted
 from ..core.memo import memoize
+from ..core.threads import in_threads, one_blas_thread
+from .costs import DISTANCES, Costs, chunks
+from .hit_order import hit_order
 from .hits import Hits, Rankings, RelevanceRules
 from .lists import encode, exact_key
 
-DISTANCES = {"cosine": "Cosine", "euclidean": "Euclidean", "dot": "Dot product"}
-_BLOCK_PAIRS = 6_000_000
+_BLOCK_PAIRS = 8_000_000
+_BLOCK_QUERIES = 256
 _BLOCK_HITS = 1_000_000
-_CHUNK_VALUES = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +34,6 @@ class Vectors:
     ids: list[str] | None = None
     notes: tuple[str, ...] = ()
     cameras: Array | None = None
-
-
-def _chunks(values: Array) -> Iterator[slice]:
-    """Slices of rows that are small enough to be copied as float64."""
-    step = max(1, _CHUNK_VALUES // values.shape[1])
-    return (slice(start, start + step) for start in range(0, len(values), step))
 
 
 @dataclass(eq=False)
@@ -104,94 +98,51 @@ class Embeddings(Rankings):
         """The same vectors, ranked by another distance."""
         return replace(self, distance=distance)
 
-    def _exact(self, values: Array) -> Array:
-        """The values in float64. Distances are taken from the first vector, so that a large offset costs no digits."""
-        if self.distance == "euclidean":
-            return np.subtract(values, self.gallery.values[0], dtype=np.float64)
-        return values.astype(np.float64, copy=False)
-
     @cached_property
-    def _squares(self) -> Array:
-        """Each gallery vector's squared length."""
-        parts = (self._exact(self.gallery.values[chunk]) for chunk in _chunks(self.gallery.values))
-        return np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
+    def _costs(self) -> Costs:
+        return Costs(self.own.values, self.gallery.values, self.distance)
 
-    @cached_property
-    def _copies(self) -> tuple[Array, Array]:
-        """Gallery vectors that repeat an earlier one, and that one. A matrix product may round them differently."""
-        seen: dict[bytes, int] = {}
-        first = np.empty(len(self.gallery.values), np.int64)
-        for index, row in enumerate(self.gallery.values):
-            digest = hashlib.blake2b((row + 0).tobytes()).digest()  # adding 0 turns -0.0 into 0.0
-            first[index] = seen.setdefault(digest, index)
-        copies = np.flatnonzero(first != np.arange(len(first)))
-        return copies, first[copies]
+    def _is_relevant(self, rows: Array) -> Array:
+        """Which gallery items have each query's class, as (queries, gallery)."""
+        narrow = np.min_scalar_type(len(self.class_names))  # which compares more quickly
+        return self.labels[rows, None].astype(narrow) == self.gallery_labels.astype(narrow)
 
-    def _costs(self, rows: slice) -> Array:
-        """Costs of shape (queries, gallery), which are ordered as distances are, and infinite for items left out.
-
-        Terms that are the same for a whole row are dropped, and no root is taken, so equal angles and distances of
-        whole numbers come out equal. tests/retrieval/test_embeddings.py checks the order against scikit-learn's.
-        """
-        queries = self._exact(self.own.values[rows])
-        costs = np.empty((len(queries), len(self.gallery.values)))
-        for chunk in _chunks(self.gallery.values):
-            np.matmul(-queries, self._exact(self.gallery.values[chunk]).T, out=costs[:, chunk])
-        if self.distance == "cosine":
-            for row in costs:
-                row *= np.abs(row)  # the signed square needs no root
-                row /= self._squares
-        elif self.distance == "euclidean":
-            costs += self._squares / 2  # |q - g|² / 2, less the constant |q|² / 2
-        copies, originals = self._copies
-        costs[:, copies] = costs[:, originals]
+    def _left_out(self, rows: Array, is_relevant: Array) -> Array:
+        """Positions in the flattened ``is_relevant``: each query itself, and the items of its class and camera."""
         present = np.flatnonzero(self.selves[rows] >= 0)
-        costs[present, self.selves[rows][present]] = np.inf
-        if self.cameras is not None:
-            query_cameras = self.cameras[: len(self.labels)][rows]
-            gallery_cameras = self.cameras[-len(self.gallery_labels) :]
-            is_junk = (query_cameras[:, None] == gallery_cameras) & (self.labels[rows, None] == self.gallery_labels)
-            costs[is_junk] = np.inf
-        return costs
+        selves = present * is_relevant.shape[1] + self.selves[rows[present]]
+        if self.cameras is None:
+            return selves
+        gallery_cameras = self.cameras[-len(self.gallery_labels) :]
+        return np.append(selves, np.flatnonzero(is_relevant & (self.cameras[rows, None] == gallery_cameras)))
+
+    def _hits(self, costs: Costs, rows: Array) -> Hits:
+        is_relevant = self._is_relevant(rows)
+        order = hit_order(costs, rows, is_relevant=is_relevant, left_out=self._left_out(rows, is_relevant))
+        positions = np.flatnonzero(order.is_hit)
+        row_starts = np.arange(len(rows) + 1) * len(self.gallery_labels)
+        counts = np.diff(np.searchsorted(positions, row_starts))
+        positions -= (row_starts[:-1] - 1).repeat(counts)  # which makes them ranks, from 1
+        return Hits(
+            query=np.arange(len(rows)).repeat(counts),
+            rank=positions,
+            relevant=counts,
+            first_class=np.where(order.first_item >= 0, self.gallery_labels[order.first_item], -1),
+        )
 
     def blocks(self, rules: RelevanceRules) -> Iterator[Hits]:
-        sizes = np.bincount(self.gallery_labels, minlength=len(self.class_names))
-        members = np.split(np.argsort(self.gallery_labels, kind="stable"), sizes.cumsum()[:-1])
-        step = max(1, min(_BLOCK_PAIRS // max(self.gallery.values.shape), _BLOCK_HITS // int(sizes.max())))
-
-        def ranks(costs: Array, labels: Array) -> list[tuple[Array, int]]:
-            """For each row of costs: the ranks of its hits, and the class of its first result, or -1."""
-            results = []
-            for row, label in zip(costs, labels, strict=True):
-                best = row.argmin()
-                first_class = self.gallery_labels[best] if row[best] < np.inf else -1
-                results.append((_ranks(row, members[label]), first_class))
-            return results
-
-        with ThreadPoolExecutor(2) as pool:
-            for start in range(0, len(self.labels), step):
-                rows = slice(start, start + step)
-                halves = pool.map(ranks, np.array_split(self._costs(rows), 2), np.array_split(self.labels[rows], 2))
-                hit_ranks, first_classes = zip(*(pair for half in halves for pair in half), strict=True)
-                counts = np.array([len(row) for row in hit_ranks])
-                yield Hits(
-                    query=np.arange(len(hit_ranks)).repeat(counts),
-                    rank=np.concatenate(hit_ranks),
-                    relevant=counts,
-                    first_class=np.array(first_classes),
-                )
-
-    def _scores(self, query: int, costs: Array) -> Array:
-        """The distances or similarities that a query's costs stand for."""
-        square = (self._exact(self.own.values[query]) ** 2).sum()
-        if self.distance == "euclidean":
-            return np.sqrt(np.maximum(2 * costs + square, 0))
-        if self.distance == "cosine":
-            return -np.sign(costs) * np.sqrt(np.abs(costs) / square)
-        return -costs
+        largest_class = int(np.bincount(self.gallery_labels).max())
+        step = max(1, min(_BLOCK_QUERIES, _BLOCK_PAIRS // max(self.gallery.values.shape), _BLOCK_HITS // largest_class))
+        queries = np.arange(len(self.labels))
+        blocks = (queries[start : start + step] for start in range(0, len(queries), step))
+        costs = Costs(self.own.values, self.gallery.values, self.distance)  # so that what it keeps ends with the pass
+        with one_blas_thread():
+            yield from in_threads(partial(self._hits, costs), blocks)
 
     def ranking(self, query: int, rules: RelevanceRules) -> pd.DataFrame:
-        costs = self._costs(slice(query, query + 1))[0]
+        rows = np.array([query])
+        costs = self._costs.exact(rows)[0]
+        costs[self._left_out(rows, self._is_relevant(rows))] = np.inf
         order = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < np.inf)]
         if self.gallery.ids is None:
             items = (order + 1).astype(str)
@@ -201,33 +152,10 @@ class Embeddings(Rankings):
             {
                 "item": items,
                 "class": np.array(self.class_names, object)[self.gallery_labels[order]],
-                "score": self._scores(query, costs[order]),
+                "score": self._costs.scores(query, costs[order]),
                 "hit": self.gallery_labels[order] == self.labels[query],
             }
         )
-
-
-def _ranks(costs: Array, members: Array) -> Array:
-    """The ascending ranks, from 1, that a stable sort of one query's ``costs`` gives the gallery rows ``members``.
-
-    Sorting bare values is quicker than an argsort, and is enough except where they are tied.
-    ``test_equal_similarities_keep_gallery_order`` in tests/retrieval/test_embeddings.py has the slow version.
-    """
-    own = np.sort(costs[members])
-    own = own[: np.searchsorted(own, np.inf)]  # without the query itself, and junk
-    everything = np.sort(costs)
-    before = np.searchsorted(everything, own)
-    tied = (everything.take(before + 1, mode="clip") == own) & (before + 1 < len(costs))
-    if tied.any():  # gallery order decides
-        values = np.unique(own[tied])
-        sharing = np.flatnonzero(np.isin(costs, values))
-        sharing = sharing[np.argsort(costs[sharing], kind="stable")]
-        # Each item's place among those with the same cost.
-        offset = np.arange(len(sharing)) - np.searchsorted(costs[sharing], costs[sharing])
-        relevant = np.zeros(len(costs), bool)
-        relevant[members] = True
-        before[tied] += offset[relevant[sharing]]
-    return before + 1
 
 
 def _check(side: Vectors, distance: str) -> None:
@@ -238,7 +166,7 @@ def _check(side: Vectors, distance: str) -> None:
             f"{side.name} has {counted(len(values), 'vector')}, with {counted(len(side.labels), 'label')}. "
             "Give one label for each vector, with vectors as rows."
         )
-    for chunk in _chunks(values):
+    for chunk in chunks(values):
         largest = np.abs(values[chunk], dtype=np.float64).max(axis=1)
         is_extreme = (largest > 1e60) | ((largest > 0) & (largest < 1e-60))
         _refuse_any(side, chunk, ~np.isfinite(largest), "holds NaN or infinity. Recompute it, or leave it out")

@@ -35,7 +35,12 @@ def _doubt_on_chunks(run: str, qrels: str, unjudged: pl.Series, known: pl.Series
 
 def _loosely(ids: pl.Series) -> pl.Series:
     """The ids without what saving them may have changed: letter case, padding, zeros in front, and a final '.0'."""
-    return ids.str.strip_chars().str.to_lowercase().str.replace(r"^0+(\d)", "$1").str.replace(r"^(\d+)\.0$", "$1")
+    ids = ids.str.strip_chars().str.to_lowercase()
+    if ids.str.starts_with("0").any():  # looking first is many times quicker than a pattern that finds nothing
+        ids = ids.str.replace(r"^0+(\d)", "$1")
+    if ids.str.ends_with(".0").any():
+        ids = ids.str.replace(r"^(\d+)\.0$", "$1")
+    return ids
 
 
 def notes_on_spelling(what: str, unjudged: pl.Series, known: pl.Series, judged_count: int) -> list[Note]:
@@ -88,16 +93,17 @@ def unlike_ids(run: str, qrels: str, retrieved: pl.Series, judged: pl.Series) ->
     if retrieved.is_empty() or judged.is_empty():
         return []
     found = retrieved.head(_SAMPLE).unique(maintain_order=True)
-    known = judged.unique(maintain_order=True)
-    unjudged = found.filter(~found.is_in(known.implode()))
+    is_retrieved = judged.is_in(found.implode())
+    unjudged = found.filter(~found.is_in(judged.filter(is_retrieved).implode()))
     judged_count = len(found) - len(unjudged)
-    doubt = _doubt_on_chunks(run, qrels, unjudged=unjudged, known=known, judged_count=judged_count)
+    doubt = _doubt_on_chunks(run, qrels, unjudged=unjudged, known=judged, judged_count=judged_count)
     if doubt:
         return [doubt]
-    unretrieved = known.filter(~known.is_in(found.implode()))
+    unretrieved = judged.filter(~is_retrieved)
     notes = notes_on_spelling("Document", unjudged=unjudged, known=unretrieved, judged_count=judged_count)
-    if notes or judged_count or known.is_in(retrieved.implode()).any():
+    if notes or judged_count or judged.is_in(retrieved.implode()).any():
         return notes
+    known = judged.unique(maintain_order=True)
     fact = (
         f"No retrieved document is judged. {run} has ids like {quoted(found[0])}, and "
         f"{qrels} like {quoted(known[0])}: check that they are written alike."

@@ -12,7 +12,8 @@ from PIL import Image
 from ..core.columns import UserColumns
 from ..core.series import Series
 from ..image_store import ImageStore
-from ..retrieval.embeddings import DISTANCES, Embeddings, Vectors
+from ..retrieval.costs import DISTANCES
+from ..retrieval.embeddings import Embeddings, Vectors
 from ..retrieval.hits import RetrievalData
 from ..retrieval.lists import LabelLists, label_lists
 from ..scores.data import Scores

@@ -12,9 +12,10 @@ from sklearn.metrics.pairwise import cosine_similarity, euclidean_distances, lin
 
 import metrics
 from metrics.retrieval import embeddings
+from metrics.retrieval.costs import DISTANCES
 from metrics.retrieval.embeddings import Embeddings, Vectors
 from metrics.retrieval.evaluation import RetrievalSettings, evaluate, query_metrics
-from metrics.retrieval.hits import RelevanceRules
+from metrics.retrieval.hits import Hits, RelevanceRules
 from tests.retrieval import reference
 
 SIMILARITIES = {"cosine": cosine_similarity, "euclidean": lambda a, b: -euclidean_distances(a, b), "dot": linear_kernel}
@@ -36,7 +37,7 @@ def scikit_learn_aps(similarity, labels):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(embeddings, "_BLOCK_PAIRS", 500)
-    monkeypatch.setattr(embeddings, "_CHUNK_VALUES", 200)
+    monkeypatch.setattr("metrics.retrieval.costs._CHUNK_VALUES", 200)
 
 
 @pytest.mark.parametrize("distance", SIMILARITIES)
@@ -119,3 +120,31 @@ def test_a_survey_joins_its_blocks_and_reports_progress(small_blocks):
         hits = (labels[np.argsort(-row)[1:]] == labels[query]).tolist()
         assert table.iloc[query].to_dict() == approx(reference.measures(hits, sum(hits), "trec", 5))
     assert len(shares) > 1 and shares == sorted(shares) and shares[-1] == 1
+
+
+@pytest.mark.parametrize("distance", DISTANCES)
+@pytest.mark.parametrize("kind", ["near copies", "few values", "one outlier"])
+def test_close_and_equal_costs_rank_as_an_exact_sort_does(distance, kind):
+    """Near copies round to the same 32-bit key, few values make long runs of ties, and an outlier squeezes the rest."""
+    rng = np.random.default_rng(0)
+    count = 400
+    vectors = rng.normal(size=(count, 6))
+    if kind == "near copies":
+        vectors[300:] = vectors[:100] + rng.normal(0, 1e-11, (100, 6))
+        vectors[290:300] = vectors[:10]
+    elif kind == "few values":
+        vectors = rng.choice([-1.0, 1.0], (count, 6))
+    else:
+        vectors[7] *= 1e4
+    labels = rng.integers(3, size=count)
+    cameras = rng.integers(8, size=count)
+    search = Embeddings("v", Vectors("v", vectors, labels, cameras=cameras), distance=distance)
+    blocks = list(search.blocks(RelevanceRules()))
+    hits = Hits.joined(blocks)
+    first_classes = np.concatenate([block.first_class for block in blocks])
+    for query in range(count):
+        costs = search._costs.exact_of(query, np.arange(count))
+        order = np.argsort(costs, kind="stable")
+        order = order[(labels[order] != labels[query]) | (cameras[order] != cameras[query])]
+        assert hits.rank[hits.query == query].tolist() == (np.flatnonzero(labels[order] == labels[query]) + 1).tolist()
+        assert search.class_names[first_classes[query]] == str(labels[order[0]])

@@ -12,7 +12,8 @@ from metrics.core.doubts import doubts_among
 from metrics.core.errors import InputError, quoted
 from metrics.core.limits import Limits
 from metrics.core.memo import memoize
-from metrics.retrieval.embeddings import DISTANCES, Embeddings
+from metrics.retrieval.costs import DISTANCES
+from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import RetrievalSettings, query_metrics
 from metrics.retrieval.hits import Rankings, RetrievalData
 from metrics.retrieval.judging import Judgment, judged_runs_of, with_judgments

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from metrics.retrieval import measures
-from metrics.retrieval.embeddings import DISTANCES
+from metrics.retrieval.costs import DISTANCES
 from metrics.retrieval.evaluation import RetrievalSettings
 from metrics.retrieval.hits import RelevanceRules
 from ui.settings.fields import KindSettings, choice, number

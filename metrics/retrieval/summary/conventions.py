@@ -5,7 +5,8 @@ import pandas as pd
 
 from ...core.text import ap_text, count_text
 from .. import measures
-from ..embeddings import DISTANCES, Embeddings
+from ..costs import DISTANCES
+from ..embeddings import Embeddings
 from ..evaluation import RetrievalSettings
 from ..hits import Rankings
 from ..means import every_map
