@@ -12,4 +12,4 @@ if st.query_params["change"] == "class":
 else:
     series, title = classes["Digit 0"], st.segmented_control("Convention", list(titles), default="VOC 2010+") or "COCO"
 curve = series.curve()
-st.plotly_chart(area_figure(curve, titles[title], curve.at(0.5), chance=series.chance, height=320), key="curve")
+st.plotly_chart(area_figure(curve, titles[title], curve.at(0.5), chance=series.chance, height=310), key="curve")

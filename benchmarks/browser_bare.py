@@ -15,7 +15,7 @@ _BARE, _TURNS = Path(__file__).with_name("bare_page.py"), 9
 
 
 def _convention(visitor: Visitor, turn: int) -> float:
-    title = ("VOC 2007", "Non-interpolated", "COCO", "Trapezoid", "VOC 2010+")[turn % 5]
+    title = ("VOC 2007", "Non-interpolated", "VOC 2010+")[turn % 3]
     return lap(visitor.page, "pointerup", _AREA, visitor.control(title).click)
 
 
@@ -37,7 +37,7 @@ def run() -> None:
         visitors = [Visitor(browser) for _ in range(3)]
         for what, change in (("convention", _convention), ("class", _class)):
             for visitor, server in zip(visitors, (app, bare, tuned), strict=True):
-                visitor.page.goto(f"{server.url}/?data=digits&change={what}")
+                visitor.page.goto(f"{server.url}/?data=digits&convention=voc10&v=3&change={what}")
                 visitor.page.wait_for_selector(".scatterlayer .point")
             laps = []
             for turn in range(_TURNS):

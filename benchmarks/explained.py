@@ -3,6 +3,7 @@
 import contextlib
 import io
 import multiprocessing
+import shutil
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -20,14 +21,23 @@ from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.resampling import resampled
 from metrics.detection.simulated import Faults, simulate
 
-TRIALS, PICTURES = 400, 200
+TRIALS, IMAGES = 400, 200
 _COCO = replace(PROTOCOLS["coco"], sizes=False)
-_OPTIONS = ("", "--explain", "--bridge yolov5", "--interval")
+_OPTIONS = ("", "--explain", "--bridge yolov5", "--interval", "--baseline BASELINE")
 
 
 def _command(files: Files, options: str) -> None:
     with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
-        main(["detection", str(files[0]), "--truth", str(files[1]), "--json", *options.split()])
+        main(
+            [
+                "detection",
+                str(files[0]),
+                "--truth",
+                str(files[1]),
+                "--json",
+                *options.replace("BASELINE", str(files[0].with_name("old.json"))).split(),
+            ]
+        )
 
 
 def simulated_detector(images: int, seed: int, luck: int, kinds: int) -> DetectionData:
@@ -41,13 +51,14 @@ def simulated_detector(images: int, seed: int, luck: int, kinds: int) -> Detecti
 
 def _trial(kinds: int, seed: int) -> tuple[float, float, float, bool]:
     """Two equally good detectors, on the same images."""
-    comparison = resampled(Detectors(tuple(simulated_detector(PICTURES, seed, luck, kinds) for luck in (1, 2))), _COCO)
+    comparison = resampled(Detectors(tuple(simulated_detector(IMAGES, seed, luck, kinds) for luck in (1, 2))), _COCO)
     return comparison.values[0], *comparison.intervals["1"], comparison.differences("1")[0].clear
 
 
 def run() -> None:
     with TemporaryDirectory() as folder:
         files = write_files(Path(folder), 5000, 7, 100, 80)
+        shutil.copy(files[0], files[0].with_name("old.json"))
         timings = race(*(partial(_command, files, options) for options in _OPTIONS), rounds=3)
     print_table(
         ["Options", "Time", "Ratio"],

@@ -172,7 +172,8 @@ class Delivery:
             notes = [with_flags(note) for note in printed.notes()]
             failure = " ".join(self.gate.reasons(printed))
             self._write_files(shared)
-        print(self._text(printed, notes, failure))
+            text = self._text(printed, notes, failure)
+        print(text)
         if failure:
             print(f"Failed: {printable(failure)}", file=sys.stderr)
             raise SystemExit(1)

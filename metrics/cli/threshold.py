@@ -159,13 +159,14 @@ def threshold(
     scores = _model_first(scores, baseline and score_input.baseline_in(scores, files, baseline))
     segments = "" if by is None else column_named(score_input.spelling(files, by), scores.columns)
     settings = replace(settings, by=segments, compare=baseline is not None, reading=score_input.filtering(files))
-    decision = _decision(scores, settings, options)
-    if mistakes:
-        listed = ScoreMistakes(decision.scores, decision.settings, MistakesQuery(tuple(decision.scores.columns)))
-        write_file(mistakes, csv_bytes(listed.table(), as_written=True))
-    if brief:
-        failures = delivery.gate.shortfalls(decision)
-        write_file(brief, as_report(DecisionBrief(decision.scores, decision.settings, failures)))
+    with output.progress_bar("Choosing"):
+        decision = _decision(scores, settings, options)
+        if mistakes:
+            listed = ScoreMistakes(decision.scores, decision.settings, MistakesQuery(tuple(decision.scores.columns)))
+            write_file(mistakes, csv_bytes(listed.table(), as_written=True))
+        if brief:
+            failures = delivery.gate.shortfalls(decision)
+            write_file(brief, as_report(DecisionBrief(decision.scores, decision.settings, failures)))
     delivery.deliver(decision)
 
 

@@ -170,3 +170,8 @@ class _Resamples(RecallSteps):
     def reaching(self, steps: int, grid: str) -> Array:
         each = zip(self.tp, self.fp, self.fp_before, self.total, strict=True)
         return np.array([RecallSteps(*one).reaching(steps, grid) for one in each])
+
+
+def usual_resamples(rows: int) -> int:
+    """How many resamples to draw unasked. Very large data gets fewer, since its intervals are narrow anyway."""
+    return RESAMPLES if rows <= 300_000 else 200

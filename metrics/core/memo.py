@@ -37,3 +37,9 @@ def memoize(keep: int = 6) -> Callable[[Callable[Concatenate[Owner, P], T]], Cal
         return memoized
 
     return decorate
+
+
+def forget(owner: object) -> None:
+    """Drop every result that is kept on this value."""
+    with _lock:
+        vars(owner).pop("_memoized", None)

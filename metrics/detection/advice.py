@@ -14,7 +14,7 @@ from ..core.text import ap_text
 from .data import DetectionData
 from .evaluation import map_of
 from .protocols import Protocol
-from .ranking import ranking
+from .ranking import most_objects_in_a_group, ranking
 
 _ENOUGH_DETECTIONS = 20
 """Detections, for their lowest score to tell anything."""
@@ -71,9 +71,7 @@ def _advice_on_cap(data: DetectionData, protocol: Protocol) -> Advice:
     if not dropped or cap is None:
         return Advice(corrections=[], warnings=[], remarks=[])
     fact = f"Only the best {cap:,} detections of {protocol.cap_words} count, which leaves out {dropped:,}."
-    groups = data.group(data.truth.image, data.truth.label)[~data.truth.crowd]
-    _, group_sizes = np.unique(groups, return_counts=True)
-    most_objects = int(group_sizes.max(initial=0))
+    most_objects = most_objects_in_a_group(data)
     if most_objects <= cap or protocol.caps_whole_image:
         remark = Note(fact, Fix("You can keep more", Option.MAX_DETECTIONS))
         return Advice(corrections=[], warnings=[], remarks=[remark])

@@ -21,7 +21,7 @@ from ..core.memo import memoize
 from .data import Coverage, DetectionData
 from .overlaps import Overlaps, overlaps
 from .protocols import PROTOCOLS, Protocol, SizeRange
-from .ranking import Ranking, positions_in_runs, ranking
+from .ranking import Ranking, most_objects_in_a_group, positions_in_runs, ranking, stable_order
 
 _IOU_FLOORS = (0.5, 0.25, 0.05)
 """Overlaps are measured down to one of these, so that they serve again when the IoU threshold moves."""
@@ -119,12 +119,22 @@ def _is_removed(data: DetectionData, protocol: Protocol) -> Array:
 @memoize()
 def _candidates(data: DetectionData, protocol: Protocol) -> Overlaps:
     """Return the objects that each ranked detection could take, in the order in which it tries them."""
+    cap = protocol.max_detections
+    whole = ranking(data, None)
+    if cap and not protocol.caps_whole_image and cap < min(whole.most_in_an_image, most_objects_in_a_group(data)):
+        # The advice on such a cap needs every detection's candidates, so the kept ones' are picked from those.
+        pairs = _candidates(data, replace(protocol, max_detections=whole.most_in_an_image))
+        is_kept = whole.rank_in_image < cap
+        pairs = pairs.take(is_kept[pairs.detection])
+        return pairs._replace(detection=np.cumsum(is_kept)[pairs.detection] - 1)
+
     truth = data.truth
-    ranked = ranking(data, protocol.max_detections, protocol.caps_whole_image)
+    ranked = ranking(data, cap, protocol.caps_whole_image)
     _check_pairs(data, ranked)
     truth_group = data.group(truth.image, truth.label)
     detection_group = data.group(ranked.image, ranked.label)
     hopeful = np.flatnonzero(np.isin(detection_group, truth_group))  # most have no object of their class to try
+    hopeful = hopeful[stable_order(ranked.image[hopeful], len(data.images))]  # an image at a time stays in the cache
     pairs = overlaps(
         data.geometry,
         detections=data.detections.shapes.take(ranked.rows[hopeful]),
@@ -136,9 +146,9 @@ def _candidates(data: DetectionData, protocol: Protocol) -> Overlaps:
         is_crowd=truth.crowd & (protocol.crowds == "regions"),
         rules=protocol.overlap_rules(data.in_pixels),
     )
-    pairs = pairs._replace(detection=hopeful[pairs.detection])
     tie_break = -pairs.truth if protocol.last_of_equals else pairs.truth
-    pairs = pairs.take(np.lexsort((tie_break, -pairs.iou, pairs.detection)))
+    pairs = pairs.sorted_within_detections(-pairs.iou, tie_break)
+    pairs = pairs._replace(detection=hopeful[pairs.detection])
     if protocol.best_only:
         return pairs.take(positions_in_runs(pairs.detection) == 0)
     return pairs
@@ -219,7 +229,7 @@ def _schedule(data: DetectionData, ranked: Ranking, detection: Array) -> tuple[A
     can be made at once.
     """
     group = data.group(ranked.image[detection], ranked.label[detection])
-    by_group = np.lexsort((detection, group))
+    by_group = np.argsort(group * len(ranked.rows) + detection, kind="stable")
     turn = positions_in_runs(group[by_group])
     if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_A_PICTURE:
         image = ranked.image[detection[by_group[turn.argmax()]]]

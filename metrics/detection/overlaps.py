@@ -15,6 +15,8 @@ from .geometry.declaration import AnyGeometry, OverlapRules, ShapePairs, Shapes
 _PLAIN = OverlapRules()
 _BLOCK = 1 << 17
 """Pairs that are measured at once."""
+_CROWDED = 8
+"""With more true shapes than this to each detection, it pays to search for those that are near."""
 
 
 class Overlaps(NamedTuple):
@@ -27,6 +29,17 @@ class Overlaps(NamedTuple):
     def take(self, rows: Array) -> "Overlaps":
         """Return the pairs that ``rows`` picks, by position or as a mask."""
         return Overlaps(self.detection[rows], self.truth[rows], self.iou[rows])
+
+    def sorted_within_detections(self, *keys: Array) -> "Overlaps":
+        """Return the pairs with each detection's in the order of the keys, of which the first matters most.
+
+        The pairs must be in the order of their detections. Most detections have just one, which needs no sorting.
+        """
+        is_followed = np.append(self.detection[:-1] == self.detection[1:], False)[: len(self.detection)]
+        several = np.flatnonzero(is_followed | np.roll(is_followed, 1))
+        order = np.arange(len(self.detection))
+        order[several] = several[np.lexsort([key[several] for key in (*reversed(keys), self.detection)])]
+        return self.take(order)
 
     def best(self, count: int) -> tuple[Array, Array]:
         """Return, for each of ``count`` detections, the first true shape with its highest IoU, and that IoU.
@@ -66,15 +79,20 @@ def overlaps(
         truth_area = truth.area()
     if is_crowd is None:
         is_crowd = np.zeros(len(truth), bool)
-    # With the true shapes sorted by group, those that one detection must try lie side by side.
-    by_group = np.argsort(truth_group, kind="stable")
+    # With the true shapes sorted by group and then from the left, those that one detection must try lie side by side.
+    true_bounds = truth.bounds()
+    by_group = np.argsort(true_bounds[0])
+    by_group = by_group[np.argsort(truth_group[by_group], kind="stable")]
+    tries = _Tries.within_groups(detection_group, truth_group[by_group])
     bounds = None
     if not geometry.can_overlap_apart(rules):
-        bounds = _Bounds(detections.bounds(), truth.bounds().take(by_group, axis=1), rules.plus_one)
+        bounds = _Bounds(detections.bounds(), true_bounds.take(by_group, axis=1), rules.plus_one)
+        if tries.counts.sum() > _CROWDED * len(tries.counts):
+            tries = bounds.narrowed(tries, truth_group[by_group])
 
     parts = []
     total = 0
-    for block in _blocks(detection_group, truth_group[by_group]):
+    for block in tries.blocks():
         checkpoint()
         detection_rows, sorted_rows = block.pairs() if bounds is None else bounds.meeting(block)
         truth_rows = by_group[sorted_rows]
@@ -88,7 +106,8 @@ def overlaps(
                 f"The {geometry.plural} overlap in more than {MOST_OVERLAPS:,} pairs, which is the limit. "
                 "Suppress duplicate detections, or keep fewer for each image."
             )
-    return Overlaps(*map(np.concatenate, zip(*parts, strict=True)))
+    found = Overlaps(*map(np.concatenate, zip(*parts, strict=True)))
+    return found.sorted_within_detections(found.truth)
 
 
 class _Block(NamedTuple):
@@ -105,20 +124,30 @@ class _Block(NamedTuple):
         return np.repeat(self.detections, self.counts), self.truths
 
 
-def _blocks(detection_group: Array, sorted_truth_group: Array) -> Iterator[_Block]:
-    """Yield every pair within a group, about ``_BLOCK`` at a time. There is always a block, though it may be empty."""
-    groups, group_starts, group_sizes = np.unique(sorted_truth_group, return_index=True, return_counts=True)
-    detections = np.flatnonzero(np.isin(detection_group, groups))
-    group = np.searchsorted(groups, detection_group[detections])
-    first_truths = group_starts[group]
-    all_counts = group_sizes[group]
-    cuts = np.flatnonzero(np.diff(np.cumsum(all_counts) // _BLOCK)) + 1
-    for start, end in pairwise([0, *cuts, len(detections)]):
-        counts = all_counts[start:end]
-        # Number the pairs from 0, and then shift each detection's run of numbers to start at its first true shape.
-        first_pairs = np.cumsum(counts) - counts
-        truths = np.arange(counts.sum()) + np.repeat(first_truths[start:end] - first_pairs, counts)
-        yield _Block(detections[start:end], counts, truths)
+class _Tries(NamedTuple):
+    """The detections that have true shapes to try, each with a stretch of the sorted true shapes."""
+
+    detections: Array
+    first_truths: Array
+    counts: Array
+
+    @classmethod
+    def within_groups(cls, detection_group: Array, sorted_truth_group: Array) -> "_Tries":
+        """Each detection tries every true shape of its group."""
+        groups, group_starts, group_sizes = np.unique(sorted_truth_group, return_index=True, return_counts=True)
+        detections = np.flatnonzero(np.isin(detection_group, groups))
+        group = np.searchsorted(groups, detection_group[detections])
+        return cls(detections, first_truths=group_starts[group], counts=group_sizes[group])
+
+    def blocks(self) -> Iterator[_Block]:
+        """Yield every pair, about ``_BLOCK`` at a time. There is always a block, though it may be empty."""
+        cuts = np.flatnonzero(np.diff(np.cumsum(self.counts) // _BLOCK)) + 1
+        for start, end in pairwise([0, *cuts, len(self.detections)]):
+            counts = self.counts[start:end]
+            # Number the pairs from 0, and then shift each detection's run of numbers to start at its first true shape.
+            first_pairs = np.cumsum(counts) - counts
+            truths = np.arange(counts.sum()) + np.repeat(self.first_truths[start:end] - first_pairs, counts)
+            yield _Block(self.detections[start:end], counts, truths)
 
 
 class _Bounds:
@@ -130,6 +159,25 @@ class _Bounds:
         margin = 1 if plus_one else 0
         self.true_left, self.true_top = truth[:2] - margin
         self.true_right, self.true_bottom = truth[2:] + margin
+
+    def narrowed(self, tries: _Tries, sorted_truth_group: Array) -> _Tries:
+        """Return the tries without the true shapes that lie wholly to the left or to the right of their detection.
+
+        Every group's x axis is squeezed into half a unit, and moved to the position of the group's first true shape.
+        Then one binary search serves all groups. Rounding keeps the order, so it never loses a pair.
+        """
+        low = self.true_left.min()
+        span = max(self.true_right.max() - low, 1)
+
+        def on_one_axis(x: Array, group_start: Array) -> Array:
+            return group_start + ((x - low) / span).clip(0, 1) / 2
+
+        group_starts = np.searchsorted(sorted_truth_group, sorted_truth_group)
+        lefts = on_one_axis(self.true_left, group_starts)
+        furthest_right = np.maximum.accumulate(on_one_axis(self.true_right, group_starts))
+        first = np.searchsorted(furthest_right, on_one_axis(self.left[tries.detections], tries.first_truths))
+        end = np.searchsorted(lefts, on_one_axis(self.right[tries.detections], tries.first_truths), "right")
+        return _Tries(tries.detections, first_truths=first, counts=(end - first).clip(0))
 
     def meeting(self, block: _Block) -> tuple[Array, Array]:
         """Return the detection and the true shape of each of the block's pairs whose bounds meet."""

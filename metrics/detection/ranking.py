@@ -56,6 +56,14 @@ def ranking(data: DetectionData, max_detections: int | None, whole_image: bool =
 
 
 @memoize()
+def most_objects_in_a_group(data: DetectionData) -> int:
+    """Return the most objects, other than crowds, that any image has of one class."""
+    groups = data.group(data.truth.image, data.truth.label)[~data.truth.crowd]
+    _, group_sizes = np.unique(groups, return_counts=True)
+    return int(group_sizes.max(initial=0))
+
+
+@memoize()
 def _rank_all(data: DetectionData) -> Ranking:
     detections = data.detections
     # Stable sorts, the least important key first: equal scores stay in the order of their images.

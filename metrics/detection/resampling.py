@@ -7,21 +7,21 @@ mAP is a mean over other classes. Here every image stays in, with a random weigh
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.bootstrap import RESAMPLES, Interval, percentiles
-from ..core.cancellation import checkpoint
+from ..core.bootstrap import Interval, percentiles, usual_resamples
 from ..core.compare import Comparison, Difference
 from ..core.errors import quoted
 from ..core.memo import memoize
+from ..core.threads import in_threads
 from .areas import WeightedCurves
 from .data import DetectionData, Detectors
-from .evaluation import map_of
+from .evaluation import evaluate, map_of
 from .matching import match
 from .protocols import Protocol
 
@@ -91,7 +91,6 @@ def _summed_ap(matches: _ClassMatches, protocol: Protocol, weights: Array) -> Ar
     The first of those sums serves every threshold. The slow twin repeats each image, in
     ``test_a_whole_weight_is_that_many_copies_of_an_image``.
     """
-    checkpoint()
     summed = np.zeros(weights.shape[1])
     ever_matched = matches.ever_matched
     if not len(ever_matched):
@@ -225,7 +224,7 @@ class Resamples(Comparison):
                 f"a verdict needs its objects in at least {FEWEST_FOR_A_CLASS} {self.unit}, and they are in {units}"
             )
             if units >= FEWEST_FOR_A_CLASS:
-                margin = _student(z, units - 1) * float(classes.errors[own, other, position])
+                margin = _student(z, min(units, len(self.draws)) - 1) * float(classes.errors[own, other, position])
                 obstacle = ""
             low = float(np.maximum(gap - margin, -1))
             high = float(np.minimum(gap + margin, 1))
@@ -267,7 +266,8 @@ def _student(z: float, freedom: int) -> float:
 def _random_weights(weighted_map: WeightedMap, resamples: int) -> Iterator[Array]:
     """Yield batches of the shape (images, weightings), which are the same on every run."""
     rng = np.random.default_rng(0)
-    batch_size = weighted_map.batch_size
+    pairs_of_batches = math.ceil(resamples / weighted_map.batch_size / 2)  # so that two threads end together
+    batch_size = math.ceil(resamples / pairs_of_batches / 2)
     for start in range(0, resamples, batch_size):
         count = min(batch_size, resamples - start)
         # Drawn a weighting at a time, so that the numbers do not depend on the size of a batch.
@@ -291,8 +291,8 @@ def _stretched(weighted_map: WeightedMap, batches: Iterable[Array]) -> tuple[Arr
     map_changes = []
     sums = np.zeros(measured.shape)
     products = np.zeros((len(measured), *measured.shape))
-    for weights in batches:
-        change = stretch[:, None] * (np.array(weighted_map.aps(weights)) - measured[..., None])
+    for weights, aps in in_threads(lambda weights: (weights, weighted_map.aps(weights)), batches):
+        change = stretch[:, None] * (np.array(aps) - measured[..., None])
         lone_change = from_map[:, is_on_one_image] @ (weights[lone_images] - 1)
         map_changes.append((change.sum(axis=1) + lone_change).T / len(class_images))
         sums += change.sum(axis=2)
@@ -309,11 +309,12 @@ def _stretched(weighted_map: WeightedMap, batches: Iterable[Array]) -> tuple[Arr
 
 
 @memoize(keep=3)
-def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPLES) -> Resamples:
-    """Return every detector's mAP under the same ``resamples`` random weightings of the images.
+def resampled(detectors: Detectors, protocol: Protocol) -> Resamples:
+    """Return every detector's mAP under the same random weightings of the images.
 
     The envelope keeps the luckiest precision, so resamples run high. They are moved back, onto the measured mAP.
     """
+    resamples = usual_resamples(max(len(data.detections) for data in detectors.models))
     weighted_map = WeightedMap(detectors.models, protocol)
     maps = np.array([map_of(data, protocol) for data in detectors.models])
     first = detectors.models[0]
@@ -321,6 +322,9 @@ def resampled(detectors: Detectors, protocol: Protocol, resamples: int = RESAMPL
     units_with_objects = len(np.unique(first.units[first.truth.image[is_counted]]))
     if units_with_objects:
         draws, classes = _stretched(weighted_map, _random_weights(weighted_map, resamples))
+        # Weighted curves sample recall exactly, whereas a protocol may do so in floating point. Its own APs are shown.
+        results = (evaluate(data, replace(protocol, sizes=False)) for data in detectors.models)
+        classes = classes._replace(aps=np.array([result.per_class["ap"][classes.names] for result in results]))
     else:
         draws = np.full((resamples, len(maps)), np.nan)
         nothing = np.zeros((len(maps), 0))

@@ -46,6 +46,7 @@ _UNREADABLE = {
 }
 """By how the file starts, or by the name of a member."""
 _GLIMPSE = 1 << 16
+_GLIMPSED_LINES = 100
 
 
 def read_content(source: Source, limits: Limits, sheet: str | None = None, encoding: str | None = None) -> Content:
@@ -98,7 +99,7 @@ def glimpse(source: Source, limits: Limits) -> Content | None:
     """A small file, or the first lines of a large one, if they can be read by themselves."""
     start = source.data
     if len(start) > _GLIMPSE:
-        start = start[:_GLIMPSE].rpartition(b"\n")[0]
+        start = b"\n".join(start[:_GLIMPSE].split(b"\n", _GLIMPSED_LINES)[:-1])
     with suppress(InputError):
         return read_content(Source(source.name, start), replace(limits, unpacked_mb=1))
     return None

@@ -239,12 +239,14 @@ def series_of(values: list[Json]) -> pl.Series:
 
 
 def _filled(cells: dict[int, Json], rows: int) -> pl.Series:
-    """A column with these cells, by row, and null elsewhere. The work is for each cell, however many rows lack one."""
+    """A column with these cells, by row, and null elsewhere."""
     values = series_of(list(cells.values()))
     if len(cells) == rows:
         return values
-    positions = pl.repeat(None, rows, dtype=pl.UInt32, eager=True).scatter(list(cells), np.arange(len(cells)))
-    return values.gather(positions)
+    column = [None] * rows
+    for row, value in zip(cells, values.to_list(), strict=True):
+        column[row] = value
+    return pl.Series(column, dtype=values.dtype)
 
 
 def _even_columns(name: str, records: list[Json], limits: Limits) -> dict[str, pl.Series] | None:

@@ -21,6 +21,7 @@ from ..core.limits import Limits
 from .names import folded, words
 from .numerals import MISSING, NO_NUMBER, AmbiguousNumber, parse_numbers
 
+_FEW = 200
 _PLAIN_NUMBER = re.compile(r"-?[0-9]++(\.[0-9]*+)?(e[-+]?[0-9]++)?")
 
 
@@ -61,6 +62,11 @@ class Column:
     def take(self, rows: Array, origin: RowOrigin) -> Column:
         items = None if self.items is None else self.items.gather(rows)
         return replace(self, values=self.values.gather(rows), origin=origin, items=items)
+
+    def holding(self, cells: list[str | None]) -> Column:
+        """The same column with only these cells, which keeps none of its own in memory."""
+        origin = replace(self.origin, lines=np.arange(len(cells)))
+        return replace(self, values=pl.Series(cells, dtype=pl.String), origin=origin, items=None)
 
     @cached_property
     def text(self) -> pl.Series:
@@ -123,10 +129,24 @@ class Column:
         return self.text
 
     @cached_property
+    def _first_cells(self) -> list[str]:
+        """The first cells of a column of text that are not empty."""
+        filled = self.values.drop_nulls() if self.values.has_nulls() else self.values
+        return filled.head(_FEW).to_list()
+
+    @property
+    def _has_few_cells(self) -> bool:
+        """Whether those are all. Python then beats calls to Polars, which add up over hundreds of columns."""
+        return self.values.dtype == pl.String and len(self.values) - self.values.null_count() <= _FEW
+
+    @cached_property
     def spellings(self) -> list[str]:
         """The distinct values that are not missing, in the order of first appearance."""
+        missing = [""] if self.literal else MISSING
+        if self._has_few_cells:
+            return [text for text in dict.fromkeys(self._first_cells) if text.lower() not in missing]
         distinct = self.text.drop_nulls().unique(maintain_order=True)
-        return distinct.filter(~distinct.str.to_lowercase().is_in([""] if self.literal else MISSING)).to_list()
+        return distinct.filter(~distinct.str.to_lowercase().is_in(missing)).to_list()
 
     @cached_property
     def _codes(self) -> tuple[dict[str, int], Array]:
@@ -152,8 +172,8 @@ class Column:
         """Whether it is meant as numbers, a few bad cells aside."""
         if self.values.dtype != pl.String:
             return self.values.dtype.is_numeric()
-        if all(cell and _PLAIN_NUMBER.fullmatch(cell) for cell in self.values.head(200).to_list()):
-            return len(self.values) > 0
+        if all(map(_PLAIN_NUMBER.fullmatch, self._first_cells)):
+            return bool(self._first_cells)
         sample = self.values.drop_nulls().head(200)
         sample = sample.filter(~sample.str.to_lowercase().is_in(NO_NUMBER))
         if sample.is_empty():
@@ -168,6 +188,8 @@ class Column:
         if self.values.dtype == pl.String:  # the usual scores and labels show without being parsed
             if re.fullmatch(r"-?0\.0*+[1-9][0-9]*+", self.values[0] or ""):
                 return False
+            if self._has_few_cells and all(cell.isascii() and cell.isdecimal() for cell in self._first_cells):
+                return True
             if set(self.values.head(200).to_list()) <= WITH_DIFFICULT and set(self.spellings) <= WITH_DIFFICULT:
                 return True
         # The first rows go first, since they usually settle it.
@@ -232,6 +254,12 @@ class Table:
                 f"{self.name} has no column {quoted(name)}. Its columns are {listing(self.names, most=20)}."
             )
         return found[0]
+
+    def preview(self, rows: int = 5) -> Table:
+        """The table with just its first rows, as text."""
+        firsts = pl.DataFrame([column.values.head(rows).alias(column.name) for column in self.columns]).cast(pl.String)
+        columns = tuple(column.holding(firsts[column.name].to_list()) for column in self.columns)
+        return replace(self, columns=columns, ids=None)
 
     def take(self, rows: Array) -> Table:
         """The rows at these indices, which keep their line numbers."""

@@ -91,3 +91,21 @@ def test_too_many_scores(command, monkeypatch):
 def test_an_input_is_never_overwritten(command):
     assert "one of the files to read" in command.refusal(COUNT.replace("out.csv", "./a"), {"a": CSV})
     assert (command.folder / "a").read_text() == CSV
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (False, True), ("no", "yes"), (-1.0, 1.0)])
+@pytest.mark.parametrize("decimals", [0, 2])
+def test_a_tally_of_rounded_scores_equals_pandas_groups(command, labels, decimals):
+    """Eighths lie exactly halfway between two roundings, and some round to -0."""
+    rng = np.random.default_rng(0)
+    is_positive = rng.random(5000) < 0.3
+    scores = np.append(rng.integers(-16, 16, 2500) / 8, rng.normal(0, 1, 2500))
+    pd.DataFrame({"y": np.where(is_positive, labels[1], labels[0]), "p": scores}).to_parquet(
+        command.folder / "a.parquet"
+    )
+    assert command.run(f"counts a.parquet --label y --score p --decimals {decimals} -o c.csv").status == 0
+    expected = pd.Series(is_positive).groupby(scores.round(decimals) + 0.0).agg(["sum", "size"])[::-1]
+    table = pd.read_csv(command.folder / "c.csv")
+    assert table["score"].tolist() == expected.index.tolist()
+    assert table["positives"].tolist() == expected["sum"].tolist()
+    assert table["negatives"].tolist() == (expected["size"] - expected["sum"]).tolist()

@@ -82,7 +82,7 @@ class ColumnControls:
             with st.expander("Preview"):
                 for table in self.tables:
                     self._name(table)
-                    first = {c.name: c.values.head(5).cast(str).fill_null("").to_list() for c in table.columns[:12]}
+                    first = {c.name: c.values.fill_null("").to_list() for c in table.columns[:12]}
                     show.table(pd.DataFrame(first))
 
     def _name(self, table: Table) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from metrics.core import host
 from metrics.core.cancellation import with_checkpoints
 from metrics.core.errors import InputError
 from ui.shell.scheduler import Queue, pages
@@ -17,6 +18,8 @@ _TURN = 0.05
 """Seconds of work before the next job's turn. The first needs no turn, so small data never waits behind large."""
 _PATIENCE = 90
 """Seconds without being asked after, by which the visitor has left. A hidden tab asks about once a minute."""
+_LONG = 1
+"""Seconds of work that suggest large data, whose scratch memory is worth giving back."""
 _queue = Queue()
 
 
@@ -46,6 +49,7 @@ class Job:
             self._since = time.monotonic()
 
     def _run(self, work: Callable[[], object]) -> None:
+        started = time.monotonic()
         with suppress(InvalidStateError):  # it was dropped
             try:
                 pages.give_way()
@@ -58,3 +62,5 @@ class Job:
                 self.future.set_exception(error)
             finally:
                 _queue.leave(self)
+        if time.monotonic() - started > _LONG:
+            host.release_memory()

@@ -8,19 +8,17 @@ The mask library does not check that runs add up to their image, so nothing reac
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.cancellation import checkpoint
 from ...core.limits import MOST_MASK_PIXELS, MOST_RUNS
+from ...core.threads import in_threads
 
 _BLOCK = 1 << 19
 """Characters that are decoded at once, which keeps the work near the processor's cache."""
-_THREADS = 2
 _MOST_CHARACTERS = 7
 """Of one number. That holds the largest mask's pixels, and a sign."""
 
@@ -55,7 +53,7 @@ def _refuse(is_bad: Array, fault: str, starts: Array | None = None) -> None:
 def _numbers(texts: Sequence[str]) -> tuple[Array, Array]:
     """Return all the numbers that the texts spell, and the position of each text's first."""
     damaged = "has counts that are not COCO's run lengths"
-    lengths = np.array([len(text) for text in texts])
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
     _refuse(lengths == 0, "has no counts")
     _refuse(lengths > MOST_RUNS * _MOST_CHARACTERS, f"has more than {MOST_RUNS:,} runs, which is the limit")
     text_ends = np.cumsum(lengths)
@@ -175,7 +173,7 @@ def measure(texts: Sequence[str], size: Array) -> tuple[Array, Array]:
     _refuse(is_too_large, f"has more than {MOST_MASK_PIXELS:,} pixels, which is the limit")
     area = np.zeros(len(texts))
     bounds = np.zeros((4, len(texts)))
-    characters = np.cumsum([len(text) for text in texts], dtype=np.int64)
+    characters = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
     cuts = np.flatnonzero(np.diff(characters // _BLOCK, prepend=-1))
 
     def fill_in(part: slice) -> None:
@@ -185,7 +183,5 @@ def measure(texts: Sequence[str], size: Array) -> tuple[Array, Array]:
             raise BadMask(part.start + error.row, error.fault) from None
 
     parts = [slice(start, end) for start, end in pairwise([*cuts.tolist(), len(texts)])]
-    with ThreadPoolExecutor(_THREADS) as pool:  # NumPy lets other threads run while it works
-        for _ in pool.map(fill_in, parts):
-            checkpoint()
+    list(in_threads(fill_in, parts))
     return area, bounds

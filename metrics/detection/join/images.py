@@ -165,7 +165,7 @@ def _pairs(
     if any(info.file for info in detected_images.values()) and detections.has_image_ids:
         return by_name(), ""
     has_every_id = detections.has_image_ids and len(by_id) == len(detected_images)
-    if has_every_id and not any(stem(info.file).isdecimal() for info in true_images.values()):
+    if has_every_id and not _could_pass_for_ids(true_images):
         return by_id, ""
     try:
         named = by_name()
@@ -178,6 +178,12 @@ def _pairs(
     if prefers_ids:
         return by_id, _if_open("name", chosen=by_id, other=named)
     return named, _if_open("id", chosen=named, other=by_id)
+
+
+def _could_pass_for_ids(images: dict[str, ImageInfo]) -> bool:
+    """Whether some file is named by a number that is not its own id. COCO's own, such as 000139.jpg, never are."""
+    stems = ((key, stem(info.file)) for key, info in images.items())
+    return any(name.isdecimal() and bare(name) != key for key, name in stems)
 
 
 def _if_open(other_way: str, *, chosen: ImagePairs, other: ImagePairs) -> str:

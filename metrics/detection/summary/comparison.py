@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Json
-from ...core.bootstrap import too_few
+from ...core.bootstrap import RESAMPLES, too_few
 from ...core.compare import DIFFERENCE_INTERVAL, OUTCOME_TITLES, Difference
 from ...core.errors import counted, listing, quoted, with_their_owners
 from ...core.text import ap_text, interval_text, signed_text
@@ -85,6 +85,9 @@ class DetectorComparison(Summary):
             return ""
         rough = too_few(self.comparison.evidence, self.comparison.unit)
         interval = f"The 95% interval of {self.comparison.measure} is {interval_text(ends)}, {AT_THIS_SIZE}."
+        resamples = len(self.comparison.draws)
+        if resamples < RESAMPLES:
+            interval += f" For this many detections, it uses {resamples} resamples."
         return f"{interval} {LARGER_SETS} {rough}".strip()
 
     def comparison_table(self, measure: str) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Self
 from ...core.doubts import Doubt, doubts_among, for_file
 from ...core.errors import Fix, InputError, Note, Option, listing
 from ...core.limits import Limits
-from ...core.memo import memoize
+from ...core.memo import forget, memoize
 from ...kind import MAIN, Admit, Files
 from ...tables.forms import read_table
 from ...tables.source import Source
@@ -27,10 +27,16 @@ from .training import without_training_rows
 LABELS = "labels"
 CONFIRMING = "confirming"
 
+_KEPT_ROWS = 250_000
+"""A plain table with more is not kept once it has been read. Parsing it again takes a moment, and saves much memory."""
+
 
 @dataclass
 class ReadingProgress:
-    """Each stage is set once it has worked, so that the controls for it can be offered after a later fault."""
+    """Each stage is set once it has worked, so that the controls for it can be offered after a later fault.
+
+    It holds previews, and not the files' rows, which as text take several times the memory of their scores.
+    """
 
     sheets: tuple[str, ...] = ()
     tables: tuple[Table, ...] = ()
@@ -84,6 +90,9 @@ class ScoreFiles(Files[Scores]):
             raise InputError("There are only rows to confirm a threshold on. Add those to choose it on.")
         with explained((*tables, *label_tables)):
             scores = self._scores(arrange(tables, label_tables, self.options))
+        for source, table in zip(self.of(MAIN), tables, strict=True):
+            if table.plain_separator and len(table) > _KEPT_ROWS and not doubts_among(scores.notes):
+                forget(source)
         if not self.of(CONFIRMING):
             return scores
         return stacked(scores, self._confirming_scores(limits, admit))
@@ -130,17 +139,19 @@ class ScoreFiles(Files[Scores]):
             for index, table in enumerate(arrangement.tables)
         ]
         tables = tuple(map(without_training_rows, arrangement.tables, progress.options))
-        progress.tables = () if arrangement.voc_classes else tables
+        progress.tables = () if arrangement.voc_classes else tuple(table.preview() for table in tables)
         progress.roles = []
+        every_roles = []
         for table, own in zip(tables, progress.options, strict=True):
             with _asking_first(table.doubts, own):
-                progress.roles.append(choose_roles(table, own))
-        if progress.tables and len(progress.roles[0].labels) == 1:
-            column = class_column(tables[0], progress.roles[0])
+                every_roles.append(choose_roles(table, own))
+            progress.roles.append(every_roles[-1].without_rows())
+        if progress.tables and len(every_roles[0].labels) == 1:
+            column = class_column(tables[0], every_roles[0])
             guessed = column.name if column else ""
             progress.by = progress.options[0].by or guessed
         parts = []
-        for table, roles, own in zip(tables, progress.roles, progress.options, strict=True):
+        for table, roles, own in zip(tables, every_roles, progress.options, strict=True):
             if self.finds_classes and totals:
                 own = replace(own, by=progress.by or None)
             parts.append(_scores_of(table, roles, own, may_be_long=len(tables) == 1))

@@ -13,6 +13,7 @@ import polars as pl
 from ...core.doubts import MOST_CHOICES, AsIs, Doubt
 from ...core.errors import NONE, SWITCHES, Fix, InputError, Option, listing, quoted
 from ...core.labels import known_positive, label_key
+from ...core.limits import MOST_LABELS
 from ...tables import names
 from ...tables.join import id_columns
 from ...tables.table import Column, Table
@@ -125,6 +126,22 @@ class Roles:
     weight: Column | None = None
     lower_is_better: frozenset[str] = frozenset()
     """The names of the scores of which that is so."""
+
+    def without_rows(self) -> "Roles":
+        """The same roles, with no cells but the first label's distinct values."""
+
+        def emptied(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+            return tuple(column.holding([]) for column in columns)
+
+        first, *others = self.labels
+        distinct = first.holding([] if self.counts else [*first.spellings[:MOST_LABELS]])
+        return replace(
+            self,
+            labels=(distinct, *emptied(tuple(others))),
+            scores=emptied(self.scores),
+            derived_from=emptied(self.derived_from),
+            weight=self.weight and self.weight.holding([]),
+        )
 
     def noting(self, note: str) -> "Roles":
         """A copy with one more note."""

@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...core.arrays import Progress
+from ...core.arrays import Array, Progress
 from ...core.doubts import AppliedNote, Doubt
 from ...core.errors import Fix, InputError, Option, counted, quoted
 from ...core.labels import label_key, label_rule
@@ -26,6 +26,7 @@ from ...tables.table import Column, RowOrigin, Table, trimmed
 from ..splits import Part, as_split, is_named_a_split
 
 _BATCH = 1_000_000
+_FEW_LABELS = 4
 _HEAD = 1 << 20
 """How many characters of text show its dialect."""
 _BLOCK = 1 << 24
@@ -152,7 +153,7 @@ def _wanted_columns(header: Table, wanted: tuple[str, str]) -> tuple[list[Column
 
 def _count(labels: Column, scores: Column, spellings: dict[str, int], decimals: int | None) -> pl.DataFrame:
     """Count a batch's rows by label and score. ``spellings`` gains a number for each new label."""
-    distinct = labels.values.unique(maintain_order=True)
+    distinct = labels.values.unique().sort()
     named = Column(labels.name, labels.header, distinct, labels.origin)
     if len(named.spellings) < len(distinct):
         row = int(labels.missing_text.argmax())
@@ -163,12 +164,36 @@ def _count(labels: Column, scores: Column, spellings: dict[str, int], decimals: 
             f"{labels.place} has over {MOST_LABELS:,} different values, too many for labels.",
             Fix("Choose another", Option.LABEL),
         )
-    values = pl.Series(scores.complete_numbers())
-    if decimals is not None:
-        values = values.round(decimals)
-    rows = pl.DataFrame({"label": labels.values, "score": values + 0.0})  # + 0.0 joins -0.0 to 0.0
-    counts = rows.group_by("label", "score").agg(rows=pl.len().cast(pl.Int64))
+    numbers = scores.complete_numbers()
+    counts = None if decimals is None else _tally(labels.values, distinct, numbers, decimals)
+    if counts is None:
+        values = pl.Series(numbers) if decimals is None else pl.Series(numbers).round(decimals)
+        rows = pl.DataFrame({"label": labels.values, "score": values + 0.0})  # + 0.0 joins -0.0 to 0.0
+        counts = rows.group_by("label", "score").agg(rows=pl.len().cast(pl.Int64))
     return counts.with_columns(pl.col("label").replace_strict(distinct, codes, return_dtype=pl.UInt16))
+
+
+def _tally(labels: pl.Series, distinct: pl.Series, scores: Array, decimals: int) -> pl.DataFrame | None:
+    """Count the rows in an array with a cell for every label and rounded score; or None if that would be too large.
+
+    That needs no hashing, so it is several times quicker than its slow twin, the grouping in ``_count``.
+    """
+    scale = 10.0**decimals
+    lowest = float(scores.min()) * scale
+    highest = float(scores.max()) * scale
+    if len(distinct) > _FEW_LABELS or not -(2**52) < lowest <= highest < min(lowest + len(scores), 2**52):
+        return None
+    first_step = round(lowest)
+    step_count = round(highest) - first_step + 1
+    scaled = scores * scale
+    cells = np.rint(scaled, out=scaled).astype(np.intp)
+    cells -= first_step
+    for place, label in enumerate(distinct.to_list()[1:], start=1):  # each label has a stretch of the cells
+        cells += (labels == label).to_numpy() * (place * step_count)
+    rows = np.bincount(cells)
+    used = np.flatnonzero(rows)
+    places, steps = np.divmod(used, step_count)
+    return pl.DataFrame({"label": distinct.gather(places), "score": (steps + first_step) / scale, "rows": rows[used]})
 
 
 def _merge(parts: list[pl.DataFrame]) -> pl.DataFrame:

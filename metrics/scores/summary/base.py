@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Json
-from ...core.bootstrap import RESAMPLES, Resampling, intervals, too_few
+from ...core.bootstrap import Resampling, intervals, too_few, usual_resamples
 from ...core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
 from ...core.series import Series
 from ...core.text import ap_text, count_text, interval_text
@@ -121,8 +121,7 @@ class ScoresSummary(Summary):
         else:
             conventions = (settings.convention,)
         rows = max(len(series.score) for series in self.scores.series)
-        usual_resamples = RESAMPLES if rows <= 300_000 else 200
-        return Resampling(conventions, self.counting, settings.resamples or usual_resamples)
+        return Resampling(conventions, self.counting, settings.resamples or usual_resamples(rows))
 
     def heading(self) -> tuple[str, str]:
         return self.settings.title or "Average precision", sentences.subject(self.scores, self.settings.words)

@@ -2,10 +2,11 @@
 
 import math
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -20,7 +21,7 @@ from . import coco_shapes
 from .declaration import FileBatch, Format, Sample
 from .json_text import decode, is_json_lines
 
-_BLOCK = 1 << 18
+_BLOCK = 1 << 16
 """Bytes of results that are decoded at once."""
 _BETWEEN_RESULTS = re.compile(rb"\}\s*+,\s*+\{")
 
@@ -111,19 +112,30 @@ _USUAL_FIELDS = {*_Image.__struct_fields__, "license", "flickr_url", "date_captu
 Result = TypeVar("Result", bound=_Result)
 
 
-def _ids(ids: list[int | str]) -> pl.Series:
+def _ids(ids: list[Any]) -> Array | list[str]:
     """Return the ids as integers if they all are, which become text far more quickly at the end than one at a time."""
     try:
-        return pl.Series(ids, dtype=pl.Int64)
+        return np.frombuffer(array("q", ids), np.int64)  # unlike NumPy, an array refuses the text "007"
     except (TypeError, OverflowError):
-        return pl.Series(list(map(str, ids)), dtype=pl.String)
+        return list(map(str, ids))
 
 
-def _as_text(blocks: list[pl.Series]) -> pl.Series:
+def _as_text(blocks: list[Array | list[str]]) -> pl.Series:
     """Return the blocks of ``_ids`` as one column of text."""
-    if any(block.dtype == pl.String for block in blocks):
-        blocks = [block.cast(pl.String) for block in blocks]
-    return pl.concat(blocks, rechunk=True).cast(pl.String)
+    if any(isinstance(block, list) for block in blocks):
+        return pl.concat([pl.Series(block).cast(pl.String) for block in blocks], rechunk=True)
+    ids = np.concatenate(blocks)
+    if len(ids) and ids.min() >= 0 and ids.max() < len(ids):  # then it is less work to write every number once
+        return pl.int_range(int(ids.max()) + 1, eager=True).cast(pl.String).gather(ids)
+    return pl.Series(ids).cast(pl.String)
+
+
+def _floats(values: list[Any]) -> Array:
+    """Return the numbers as an array, with NaN for None."""
+    try:
+        return np.frombuffer(array("d", values))
+    except TypeError:
+        return np.array(values, float)
 
 
 def _box_array(boxes: list[_Box]) -> Array:
@@ -158,7 +170,7 @@ class _Columns:
         checkpoint()
         if block:
             self.boxes.append(_box_array([row.bbox for row in block]))
-            self.scores.append(np.array([row.score for row in block], float))  # None becomes NaN
+            self.scores.append(_floats([row.score for row in block]))
             self.images.append(_ids([row.image_id for row in block]))
             self.labels.append(_ids([row.category_id for row in block]))
 
@@ -241,6 +253,8 @@ def _read_results(batch: FileBatch) -> Readings:
 
 def _own_fields(record: dict[str, object]) -> tuple[tuple[str, str], ...]:
     """Return the fields that the user has added to an image, where they hold one value each."""
+    if record.keys() <= _USUAL_FIELDS:
+        return ()
     return tuple(
         (key, str(value))
         for key, value in record.items()
@@ -266,9 +280,9 @@ def _read_data_set(batch: FileBatch) -> Readings:
     annotations = replace(
         coco_shapes.with_shapes(columns.annotations(name, " of its annotations"), texts, _skeleton(data_set)),
         federation=_federation(data_set),
-        area=np.array([row.area for row in rows], float),
-        crowd=np.array([bool(row.iscrowd) for row in rows], bool),
-        difficult=np.array([bool(row.difficult) for row in rows], bool),
+        area=_floats([row.area for row in rows]),
+        crowd=np.array([row.iscrowd for row in rows], bool),
+        difficult=np.array([row.difficult for row in rows], bool),
         images=images,
         lists_every_image=bool(images),
         class_names={str(one.id): str(one.name) for one in data_set.categories if one.name is not None},
@@ -348,7 +362,7 @@ def _where_pycocotools_differs(name: str, rows: list[_Annotation]) -> Iterator[s
             f"The {len(ids):,} annotations of {name} have only {counted(len(distinct), 'id')}. Each counts here, but "
             "pycocotools keeps one box for each id, and so gives another number."
         )
-    ignored = sum(bool(row.ignore) and not row.iscrowd for row in rows)
+    ignored = len([row for row in rows if row.ignore and not row.iscrowd])
     if ignored:
         yield (
             f"'ignore' is set on {counted(ignored, 'annotation')} of {name}. They count, as they do in pycocotools, "

@@ -119,7 +119,7 @@ def with_shapes(annotations: RawAnnotations, texts: dict[str, list[msgspec.Raw]]
     A row without a box gets the bounds of its shape.
     """
     where = annotations.where
-    given = {key for key, column in texts.items() if any(len(text) > _LONGEST_NOTHING for text in column)}
+    given = {key for key, column in texts.items() if max(map(len, column), default=0) > _LONGEST_NOTHING}
     shapes: dict[str, Callable[[], WrittenShapes]] = {}
     for key in ("rbox", "poly"):  # the corners, which leave no doubt about the angle, replace the other
         if key in given:
