@@ -80,3 +80,18 @@ def test_the_tour_draws_the_curve_during_a_drag(app, visit):
         "['x', 'y'].map((axis) => document.querySelector('.js-plotly-plot').data[0][axis])"
     )
     assert (len(set(zip(recall, precision, strict=True))), recall[-1], precision[-1]) == (21, 1, 5 / 20)
+
+
+def test_the_body_is_redrawn_alone_and_the_rest_keeps_up(app, visit):
+    rows = "label,p_a,p_b,p_c\na,0.7,0.2,0.1\nb,0.6,0.3,0.1\na,0.1,0.5,0.4\nb,0.3,0.6,0.1\n"
+    visitor = visit(app.url, stranger=True).click("VOC 2007").type("Threshold", "0.25")
+    assert visitor.page.url.endswith("?convention=voc07&threshold=0.25&v=3")
+    assert visitor.link() == visitor.page.url
+    visitor.click("VOC 2010+").go("Table").sees("(VOC 2010+, all-point)").go("Curve")
+    visitor.click("Random data").sees("coin flips")
+    expect(visitor.sidebar).to_contain_text("Seed")
+    visitor.upload(("c.csv", rows)).choose("Class", "c").sees("There is no curve to draw")
+    visitor.choose("Class", "b").click("Non-interpolated").sees(f"here {5 / 6:.4f}")
+    expect(visitor.main).not_to_contain_text("There is no curve")
+    visitor.page.reload()
+    visitor.settle().sees("c.csv: b").sees(f"here {5 / 6:.4f}")

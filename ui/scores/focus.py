@@ -185,12 +185,13 @@ def open_focus(
     part: str = "all",
     with_baseline: bool = False,
     beside_title: Callable[[], None] | None = None,
+    picked: PickedScores | None = None,
 ) -> FocusedSeries:
     """Draw the data picker, the title, the choice of model or class, and any notes. Returns what the page is about.
 
     ``part`` is all, choosing or confirming: which rows are looked at, if there is a split.
     """
-    picked = pick_scores(page)
+    picked = picked or pick_scores(page)
     groups = _groups(page, picked.scores)
     focus = _focus(page, picked, groups, part, with_baseline)
     page.screen = screen(page, focus, picked)

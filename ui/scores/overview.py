@@ -12,17 +12,23 @@ from metrics.scores import sentences
 from ui.live import OUTCOME_PARTS, live_threshold
 from ui.scores import counting, welcome
 from ui.scores.focus import FocusedSeries, open_focus
+from ui.scores.picker import PickedScores, pick_scores
 from ui.shell import layout, show
 from ui.shell.background import when_ready
 from ui.shell.callbacks import button
 from ui.shell.page import Page
+from ui.shell.redrawing import draw_apart
 
 _PRESENTED_PARTS = ("matrix", "precision", "recall")
 
 
 def show_overview(page: Page) -> None:
     """Draw the page."""
-    focus = open_focus(page, "How good is the model?", beside_title=partial(welcome.ways_on, page))
+    draw_apart(page, partial(_body, page, pick_scores(page)), own_settings=("convention", "group", "row", "threshold"))
+
+
+def _body(page: Page, picked: PickedScores) -> None:
+    focus = open_focus(page, "How good is the model?", beside_title=partial(welcome.ways_on, page), picked=picked)
     with st.container():
         welcome.own_data(page)
     places: dict[str, DeltaGenerator] = {}

@@ -14,8 +14,8 @@ from ui.settings.fields import Setting
 from ui.shell.visit import current
 
 
-def callback(action: Callable[..., object], *arguments: object) -> Callable[[], Any]:
-    """What to give a widget so that it calls ``action(*arguments)``, for as long as the visit holds that."""
+def weakly(action: Callable[..., object], *arguments: object) -> Callable[[], Any]:
+    """A function that calls ``action(*arguments)``, for as long as the visit holds that."""
     call = partial(action, *arguments)
     current().callbacks.append(call)
     reference = weakref.ref(call)
@@ -25,6 +25,16 @@ def callback(action: Callable[..., object], *arguments: object) -> Callable[[], 
         return None if held is None else held()
 
     return call_if_held
+
+
+def callback(action: Callable[..., object], *arguments: object) -> Callable[[], Any]:
+    """What to give a widget so that it calls ``action(*arguments)``."""
+
+    def act() -> object:
+        current().actions += 1
+        return action(*arguments)
+
+    return weakly(act)
 
 
 def button(label: str, action: Callable[..., object], *arguments: object, **options: Setting) -> None:

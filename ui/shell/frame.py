@@ -97,18 +97,6 @@ def _begin(slug: str) -> tuple[Visit, Place]:
     return visit, place
 
 
-def _write_address(page: Page) -> None:
-    """Put the page's settings in the address bar."""
-    visit = page.visit
-    visit.address = links.address(page)
-    if visit.link_faults:  # a faulty link stays there, so that it can be corrected or tried again
-        return
-    # A bare address stays bare until a setting changes, since Back would first have to undo its rewriting.
-    is_bare = not st.query_params and visit.address.keys() == {"v"}
-    if not is_bare and visit.address != st.query_params.to_dict():
-        st.query_params.from_dict(visit.address)
-
-
 @contextmanager
 def frame(slug: str) -> Iterator[Page]:
     """Draw a page's body inside. An ``InputError`` from it becomes a message, and the frame still works."""
@@ -144,7 +132,7 @@ def frame(slug: str) -> Iterator[Page]:
     with corner:
         _present_button(page)
         sharing.share(page)
-    _write_address(page)
+    links.write_address(page)
     del visit.callbacks[:earlier_callbacks]  # their widgets have now all been drawn again
     with backstage:
         keeping.keep(visit)

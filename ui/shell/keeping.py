@@ -29,8 +29,8 @@ def minutes() -> int:
     return 30 if setting is None else setting
 
 
-def keep(visit: Visit) -> None:
-    """Hold the visit for a reload, if it has data, and tell the browser its key. Called at the end of each run."""
+def refresh(visit: Visit) -> bool:
+    """Hold the visit for a reload from now on, if it has data. Returns whether it is held."""
     keeps = visit.has_own_data and minutes() > 0
     with _lock:
         _recent.pop(visit.key, None)
@@ -38,8 +38,13 @@ def keep(visit: Visit) -> None:
             _live[visit.key] = visit
             _recent[visit.key] = (time.monotonic(), visit)
         _sweeper()
+    return keeps
+
+
+def keep(visit: Visit) -> None:
+    """Hold the visit for a reload, and tell the browser its key. Called at the end of each run."""
     settings = {
-        "visit": visit.key if keeps else "",
+        "visit": visit.key if refresh(visit) else "",
         "seconds": 60 * minutes(),
         "owner": visit.owner if visit.receipts else "",
     }

@@ -83,6 +83,18 @@ def address(page: Page) -> dict[str, str]:
     return query | {name: text for name, text in page.view.to_query().items() if name in _WORDS}
 
 
+def write_address(page: Page) -> None:
+    """Put the page's settings in the address bar."""
+    visit = page.visit
+    visit.address = address(page)
+    if visit.link_faults:  # a faulty link stays there, so that it can be corrected or tried again
+        return
+    # A bare address stays bare until a setting changes, since Back would first have to undo its rewriting.
+    is_bare = not st.query_params and visit.address.keys() == {"v"}
+    if not is_bare and visit.address != st.query_params.to_dict():
+        st.query_params.from_dict(visit.address)
+
+
 def base() -> str:
     """The app's own address. Streamlit reports that of the top frame, which may end in a page's name."""
     public = os.environ.get("AP_EXPLORER_PUBLIC_URL")

@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics.present import markup
 from metrics.present.downloads import csv_bytes
 from metrics.present.summary import Gallery, RankedResults, Stat
-from ui.shell.callbacks import button, callback
+from ui.shell.callbacks import button, callback, weakly
 
 IMAGE_FORMAT = "image_format"
 
@@ -123,7 +123,7 @@ def download_file(label: str, name: str, make: Callable[[], bytes]) -> None:
     """A file that is made only when it is asked for."""
     media_type, _ = mimetypes.guess_type(name)
     icon = ":material/download:"
-    st.download_button(label, callback(make), name, media_type, on_click="ignore", icon=icon, type="tertiary")
+    st.download_button(label, weakly(make), name, media_type, on_click="ignore", icon=icon, type="tertiary")
 
 
 def named(name: str, detail: str) -> None:

@@ -72,6 +72,8 @@ class Visit:
     renewals: Counter[str] = field(default_factory=Counter)
     """How often each group of widgets has been replaced. It is part of their keys."""
     callbacks: list[object] = field(default_factory=list)
+    actions: int = 0
+    """How many times the visitor has used a widget."""
     job: Job | None = None
     waiting: bool = False
     reading: threading.Lock = field(default_factory=threading.Lock)

@@ -185,7 +185,7 @@ def _row_ids(table: Table, origin: RowOrigin) -> pl.Series:
     """What the user knows each row by: its id, or else its line in the file."""
     ids = id_columns(table)
     if not ids or (names.is_index(ids[0].header) and table.headed):
-        return pl.Series(origin.unit, origin.lines)
+        return pl.Series(origin.unit, origin.lines).shrink_dtype()
     return ids[0].text.fill_null("").alias("id")
 
 
