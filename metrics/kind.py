@@ -7,8 +7,8 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from .core.arrays import Json
 from .core.doubts import Doubt, ask
-from .core.errors import Fix, Option
 from .core.limits import Limits
+from .core.notes import Fix, Option
 from .packing import PayloadReader, PayloadWriter
 from .present.summary import Summary
 from .tables.source import Source

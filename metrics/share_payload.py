@@ -22,9 +22,10 @@ import polars as pl
 
 from .catalogue import KINDS
 from .core.arrays import Json
-from .core.errors import InputError, quoted
+from .core.errors import InputError
 from .core.limits import MB, Limits
 from .core.series import Series
+from .core.text import quoted
 from .kind import AnyKind, Named
 from .packing import PayloadReader, PayloadWriter, require
 from .scores.packing import unpack_series

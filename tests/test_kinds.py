@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from metrics import catalogue
-from metrics.core.errors import Fix, Note, Option
+from metrics.core.notes import Fix, Note, Option
 from metrics.kind import MAIN, Files, Kind
-from metrics.present.summary import Paragraph, Summary
+from metrics.present.blocks import Paragraph
+from metrics.present.summary import Summary
 from metrics.share_payload import SharePayload
 from tests.ui.helpers import ROOT
 from ui.shell import show
@@ -41,10 +42,10 @@ class TossSummary(Summary):
     def numbers(self):
         return {"heads": self.tosses.heads.mean()}
 
-    def brief(self):
+    def terse(self):
         yield Paragraph(f"{self.numbers()['heads']:.0%} are heads.")
 
-    full = brief
+    full = terse
 
     def notes(self):
         return [Note("The letters may be garbled.", Fix("Name the encoding", Option.ENCODING))]
@@ -86,7 +87,7 @@ def coin_page():
     with frame("coins") as page:
         tosses, own = CoinPicker(page).pick()
         page.screen = Screen(TossSummary(tosses), SharePayload(COINS, tosses) if own else SharePayload())
-        show.text(next(page.screen.summary.brief()).words)
+        show.text(next(page.screen.summary.terse()).words)
 
 
 @pytest.fixture(autouse=True)

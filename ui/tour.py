@@ -11,7 +11,7 @@ import streamlit as st
 from metrics import samples
 from metrics.core.text import ap_text, count_text, percent_text
 from metrics.core.thresholds import at_prevalence
-from metrics.present.summary import RankedResults, Stat
+from metrics.present.blocks import RankedResults, Stat
 from metrics.retrieval.evaluation import RetrievalSettings, evaluate
 from metrics.retrieval.result_content import ResultContent
 from metrics.retrieval.summary.overview import RetrievalSummary

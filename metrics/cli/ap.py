@@ -8,15 +8,17 @@ import typer
 from ..core.bootstrap import RESAMPLES
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.doubts import AsIs
-from ..core.errors import Fix, InputError, Note, Option, check_choice, listing, quoted
+from ..core.errors import InputError, check_choice
+from ..core.notes import Fix, Note, Option
+from ..core.text import listing, quoted
 from ..kind import MAIN
 from ..present.summary import CombinedSummary, Summary
 from ..scores.data import Scores
 from ..scores.read.files import LABELS, ScoreFiles
 from ..scores.read.roles import ScoreOptions
 from ..scores.summary.base import ScoreSettings
+from ..scores.summary.groups import ModelsByGroup
 from ..scores.summary.models import summarise
-from ..scores.summary.periods import ModelsByGroup
 from ..scores.units import with_unit
 from ..tables import names
 from ..tables.segments import is_measure

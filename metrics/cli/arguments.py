@@ -8,7 +8,8 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from ..core.errors import InputError, check_choice, counted, quoted
+from ..core.errors import InputError, check_choice
+from ..core.text import counted, quoted
 from ..tables.source import Source, utf8
 
 _FILES = ("file", "files")

@@ -10,8 +10,8 @@ import typer
 
 from ..core.curve import CountCurve
 from ..core.doubts import AsIs, Doubt, ask
-from ..core.errors import Fix, Option, counted
-from ..core.text import ap_text
+from ..core.notes import Fix, Option
+from ..core.text import ap_text, counted
 from ..present import terminal
 from ..present.escaping import printable
 from ..present.saving import CSV, PARQUET, check_outputs, write_file

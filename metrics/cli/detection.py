@@ -142,7 +142,7 @@ def detection(
     interval: output.WithInterval = False,
     encoding: output.Encoding = None,
     report: output.Report = None,
-    embed_pictures: output.EmbedPictures = False,
+    embed_pictures: output.EmbedImages = False,
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,

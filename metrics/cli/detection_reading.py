@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.doubts import Doubt, DoubtError, ask
-from ..core.errors import Fix, InputError, Option, quoted
-from ..core.text import ap_text
+from ..core.errors import InputError
+from ..core.notes import Fix, Option
+from ..core.text import ap_text, quoted
 from ..detection.advice import ask_about
 from ..detection.data import DetectionData
 from ..detection.evaluation import map_of
 from ..detection.loading import read_detection_data
 from ..detection.options import DetectionOptions, class_map_of
 from ..detection.summary.base import DetectionSettings
-from .scoping import for_one_file, scoped, split_scope, value_for, values_for
+from .per_file import for_one_file, scoped, split_scope, value_for, values_for
 
 
 class FileFixes(NamedTuple):

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
-from ..core.errors import InputError, check_choice, quoted
-from ..core.text import ap_text, signed_text
-from ..present.summary import Block, Summary, TableBlock
+from ..core.errors import InputError, check_choice
+from ..core.text import ap_text, quoted, signed_text
+from ..present.blocks import Block, TableBlock
+from ..present.summary import Summary
 from ..present.terminal import plain
-from .requirements import Finding, Requirement
+from .requirements import TOLERANCE, Finding, Requirement
 
-_ROUNDING = 1e-12
 _MOST_SHOWN = 5
 FAILING = {"worse": {"worse"}, "not-better": {"worse", "unclear", "identical"}, "class-worse": {"worse"}}
 """For each value of --fail-if, the outcomes of a comparison that fail."""
@@ -96,7 +96,7 @@ class Gate:
         rows = []
         if self.fail_under is not None:
             for title, value in summary.headline().items():
-                rows.append((title, ap_text(value), f">= {self.fail_under:g}", value >= self.fail_under - _ROUNDING))
+                rows.append((title, ap_text(value), f">= {self.fail_under:g}", value >= self.fail_under - TOLERANCE))
         for requirement, findings in self._findings(summary):
             shown = [one for one in findings if not one.holds][:_MOST_SHOWN] or findings[:1]
             rows += [(one.path, one.shown(requirement.limit), requirement.demand, one.holds) for one in shown]
@@ -114,7 +114,7 @@ class Gate:
         for title, value in summary.headline().items():
             if math.isnan(value):
                 yield f"{title} is undefined, so it cannot reach {floor:g}."
-            elif value < floor - _ROUNDING:
+            elif value < floor - TOLERANCE:
                 shown = ap_text(value)
                 if float(shown) >= floor:  # rounded, it would seem to pass
                     shown = repr(value)

@@ -14,19 +14,21 @@ import typer
 
 from ..core.arrays import Progress
 from ..core.doubts import DoubtError
-from ..core.errors import SWITCHES, Fix, InputError, spelled
+from ..core.errors import InputError
 from ..core.limits import Limits
+from ..core.notes import SWITCHES, Fix, spelled
 from ..kind import MAIN, Data, Files, Kind
 from ..present import report, standalone, terminal
+from ..present.blocks import Block, Paragraph
 from ..present.escaping import printable
 from ..present.saving import HTML, IMAGES, FileType, check_outputs, write_file
-from ..present.summary import Block, Paragraph, Summary
+from ..present.summary import Summary
 from .gate import FAILING, Gate
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 WithInterval = Annotated[bool, typer.Option("--interval", help="Add a seeded 95% bootstrap interval.")]
 Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write a self-contained HTML report.")]
-EmbedPictures = Annotated[bool, typer.Option("--embed-pictures", help="Put images in the report.")]
+EmbedImages = Annotated[bool, typer.Option("--embed-pictures", help="Put images in the report.")]
 AsMarkdown = Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request's summary.")]
 Figure = Annotated[Path | None, typer.Option(metavar="OUT.svg|png", help="Write a figure, with a band if --interval.")]
 FailUnder = Annotated[float | None, typer.Option(metavar="X", help="Exit with 1 if the headline number is lower.")]
@@ -189,7 +191,7 @@ class Delivery:
         """Return what goes to standard output."""
         if self.as_json:
             return terminal.as_json(summary, notes)
-        blocks: Iterable[Block] = summary.brief()
+        blocks: Iterable[Block] = summary.terse()
         if self.gate.fail_under is not None:
             blocks = terminal.with_headline_marked(blocks)
         blocks = chain(self.gate.evidence(summary), blocks)

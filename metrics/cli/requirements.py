@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from ..core.arrays import Json
 from ..core.compare import ANSWERS
-from ..core.errors import InputError, check_choice, listing, quoted
+from ..core.errors import InputError, check_choice
+from ..core.text import listing, quoted
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq, "!=": operator.ne}
-_ROUNDING = 1e-12
+TOLERANCE = 1e-12
 _EVERY = "*"
 
 
@@ -88,7 +89,7 @@ class Requirement(NamedTuple):
         if isinstance(self.limit, str):
             if path.endswith("outcome"):  # a misspelt one would always differ, and so always pass
                 check_choice(self.limit, ANSWERS, "outcome")
-        elif abs(value - self.limit) <= _ROUNDING:
+        elif abs(value - self.limit) <= TOLERANCE:
             value = self.limit
         return bool(_SIGNS[self.sign](value, self.limit))
 

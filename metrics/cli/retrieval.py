@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from ..core.doubts import MOST_CHOICES, AsIs, DoubtError
-from ..core.errors import InputError, Option, listing, quoted
-from ..core.text import ap_text
+from ..core.errors import InputError
+from ..core.notes import Option
+from ..core.text import ap_text, listing, quoted
 from ..kind import MAIN
 from ..present.downloads import csv_bytes
 from ..present.saving import CSV, write_file
@@ -33,7 +34,7 @@ from ..tables.source import Source
 from ..tables.table import unique_names
 from . import output
 from .gate import Gate
-from .scoping import for_one_file, value_for
+from .per_file import for_one_file, value_for
 
 Cuts = Annotated[
     list[int] | None,
@@ -107,7 +108,7 @@ def retrieval(
     interval: output.WithInterval = False,
     report: output.Report = None,
     embed_texts: EmbedTexts = False,
-    embed_pictures: output.EmbedPictures = False,
+    embed_pictures: output.EmbedImages = False,
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,
@@ -226,7 +227,7 @@ def embeddings(
     interval: output.WithInterval = False,
     report: output.Report = None,
     embed_texts: EmbedTexts = False,
-    embed_pictures: output.EmbedPictures = False,
+    embed_pictures: output.EmbedImages = False,
     figure: output.Figure = None,
     fail_under: output.FailUnder = None,
     fail_if: output.FailIf = None,

@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 from ..core.conventions import CONVENTIONS, GRIDS, TIES
-from ..core.errors import InputError, check_choice, listing, quoted
+from ..core.errors import InputError, check_choice
+from ..core.text import listing, quoted
 from ..scores.data import Scores
 from ..scores.kind import SCORES
 from ..scores.read.files import ScoreFiles
-from ..scores.selection import in_words
+from ..tables.conditions import in_words
 from ..tables.join import JOINS
 from ..tables.source import Source
 from . import output

@@ -8,8 +8,8 @@ import typer
 
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.doubts import AsIs
-from ..core.errors import InputError, check_choice, listing
-from ..core.text import ap_text
+from ..core.errors import InputError, check_choice
+from ..core.text import ap_text, listing
 from ..core.thresholds import Rule, rule_of
 from ..kind import MAIN
 from ..present.downloads import csv_bytes
@@ -18,7 +18,7 @@ from ..present.saving import CSV, HTML, write_file
 from ..scores.data import Scores
 from ..scores.read.files import CONFIRMING, LABELS, ScoreFiles
 from ..scores.read.roles import ScoreOptions
-from ..scores.selection import CHOOSING, Split, checked_parts, column_named, split_words
+from ..scores.selection import CHOOSING, Split, checked_parts, split_words
 from ..scores.sentences import Nouns
 from ..scores.splits import split_note, stated_split
 from ..scores.summary.base import ScoreSettings, with_segments_counted
@@ -26,6 +26,7 @@ from ..scores.summary.brief import DecisionBrief
 from ..scores.summary.decision import Decision
 from ..scores.summary.mistakes import MistakesQuery, ScoreMistakes
 from ..scores.units import with_unit
+from ..tables.conditions import column_named
 from . import output
 from . import scores as score_input
 from .gate import Gate

@@ -135,3 +135,8 @@ def run_ends(values: Array) -> Array:
 def spread(length: int, most: int) -> Array:
     """Up to ``most`` evenly spaced indices, with the first and the last."""
     return np.unique(np.linspace(0, length - 1, min(length, most)).round().astype(np.intp))
+
+
+def ratio(part: Array, whole: Array | float, otherwise: float = 0) -> Array:
+    """``part / whole``, with ``otherwise`` wherever there is nothing to divide by."""
+    return np.divide(part, whole, out=np.full(len(part), otherwise, float), where=np.greater(whole, 0))

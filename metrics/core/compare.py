@@ -12,9 +12,8 @@ import numpy as np
 
 from .arrays import Array
 from .bootstrap import Interval, too_few
-from .errors import quoted
 from .lazy_import import pd
-from .text import ap_text, interval_text, signed_text
+from .text import ap_text, interval_text, quoted, signed_text
 
 TOO_FEW = 10
 """With fewer positives or queries than this, no model is called better."""

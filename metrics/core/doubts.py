@@ -1,6 +1,6 @@
 """What happens when there is evidence against the plain reading of some input.
 
-- The file says what is meant. The reader does that, and adds an ``AppliedNote``, whose cure undoes it.
+- The file says what is meant. The reader does that, and adds an ``AppliedNote``, whose fix undoes it.
 - The plain reading is wrong, but another would be a guess. The reader keeps the plain one, and adds a ``Doubt`` to its
   notes. No number is given while a doubt is open: the command and Python call ``ask``, and the app shows the choices.
 - The number is right, and something about it is worth knowing. That is a plain ``Note``.
@@ -16,21 +16,22 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from .errors import Fix, InputError, MetricWarning, Note, Option, Spelling, spelled, with_ids
+from .errors import InputError, MetricWarning
+from .notes import Fix, Note, Option, Spelling, spelled, with_ids
 
 MOST_CHOICES = 6
 """Each choice of a doubt is scored, so that its headline can be given."""
 
 
 class AppliedNote(Note):
-    """A note that the reader has done what the file says. Its one cure undoes that."""
+    """A note that the reader has done what the file says. Its one fix undoes that."""
 
 
 class Doubt(Note):
-    """Evidence that the plain reading is wrong. Its cures are the other readings, one of which the user may choose."""
+    """Evidence that the plain reading is wrong. Its fixes are the other readings, one of which the user may choose."""
 
     plain: str
-    """The plain reading in words, as a choice. It is left out where one of the cures gives that reading."""
+    """The plain reading in words, as a choice. It is left out where one of the fixes gives that reading."""
 
     def __new__(cls, fact: str, *fixes: Fix, plain: str = "") -> Self:
         doubt = super().__new__(cls, fact, *fixes)
@@ -53,7 +54,7 @@ Text = TypeVar("Text", bound=str)
 
 
 def for_file(file: str, note: Text) -> Text:
-    """The same note, with any cures for this file alone."""
+    """The same note, with any fixes for this file alone."""
     if not isinstance(note, Note):
         return note
     owned = copy(note)

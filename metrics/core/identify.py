@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .errors import InputError, quoted
+from .errors import InputError
 from .labels import normalised
-from .text import ap_text
+from .text import ap_text, quoted
 
 _FLOAT32_ERROR = 2.5e-7
 """Tools that compute in 32 bits print digits beyond this, which mean nothing."""

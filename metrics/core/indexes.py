@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .doubts import Doubt, ask
-from .errors import Fix, MetricWarning, Option
+from .errors import MetricWarning
 from .lazy_import import pd
+from .notes import Fix, Option
 
 
 def _reordered(inputs: Mapping[str, Any]) -> tuple[str, list[str]]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 
 from .doubts import Doubt
-from .errors import NONE, Fix, InputError, Option, listing, quoted
+from .errors import InputError
+from .notes import NONE, Fix, Option
+from .text import listing, quoted
 
 PAIRS = (  # (positive, negative)
     ("1", "0"),

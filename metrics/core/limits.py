@@ -20,10 +20,10 @@ MOST_MODELS = 30
 """In one comparison."""
 MOST_SCORES = 10_000_000
 """Different scores in a counts table that the command makes."""
-MOST_PAIRS_IN_A_PICTURE = 100_000_000
+MOST_PAIRS_IN_AN_IMAGE = 100_000_000
 """Detections times objects."""
 MOST_OVERLAPS = 20_000_000
-MOST_OVERLAPS_IN_A_PICTURE = 250_000
+MOST_OVERLAPS_IN_AN_IMAGE = 250_000
 """Pairs of a detection and an object of its class that reach the lowest IoU."""
 MOST_PIXELS = 60_000_000
 """In an image that is shown."""

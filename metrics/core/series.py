@@ -12,9 +12,11 @@ from .arrays import ROUNDING, Array, previous, run_ends
 from .columns import UserColumns
 from .conventions import GRIDS, TIES, USUAL, Counting, RecallSteps
 from .curve import CountCurve, OperatingPoint
-from .errors import Fix, InputError, Option, check_choice, quoted
+from .errors import InputError, check_choice
 from .lazy_import import pl
 from .memo import memoize
+from .notes import Fix, Option
+from .text import quoted
 
 _LARGE = 1_000_000
 

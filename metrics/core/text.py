@@ -1,9 +1,11 @@
-"""How numbers are written."""
+"""How numbers, counts and names are written."""
+
+from __future__ import annotations
 
 import math
 import os
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import islice, pairwise
 
 _OWN_PLURALS = ("rows", "positives", "alerts", "alarms", "cases", "answers", "mistakes", "ones")
 
@@ -124,3 +126,33 @@ def short_thresholds(values: list[float]) -> list[str]:
             text += "…"
         texts.append(text)
     return texts
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    if isinstance(value, int) and value.bit_length() > 1024:
+        return "'a huge number'"
+    text = str(value)
+    if len(text) > 60:
+        text = text[:57] + "..."
+    return f"'{text}'"
+
+
+def listing(values: Iterable[object], total: int | None = None, most: int = 8) -> str:
+    """The first few of a user's values, and how many more there are. Given their ``total``, only those few are read."""
+    if total is None:
+        values = list(values)
+        total = len(values)
+    shown = [quoted(value) for value in islice(values, most)]
+    text = ", ".join(shown)
+    if total > len(shown):
+        text += f" and {total - len(shown):,} more"
+    return text
+
+
+def counted(count: float, singular: str, plural: str | None = None) -> str:
+    """The count with its noun: '1 row', '2 rows'."""
+    if count == 1:
+        return f"1 {singular}"
+    noun = plural or f"{singular}s"
+    return f"{count:,.0f} {noun}"

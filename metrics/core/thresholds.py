@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import ROUNDING, Array, as_float
+from .arrays import ROUNDING, Array, as_float, ratio
 from .curve import CountCurve, OperatingPoint
-from .errors import InputError, quoted
+from .errors import InputError
 from .memo import memoize
-from .text import amount, threshold_text
+from .text import amount, quoted, threshold_text
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,6 @@ _RULED_OUT = -1
 def _counts(curve: CountCurve) -> tuple[Array, Array]:
     """The candidates' true and false positives: alerting on nothing, then each threshold."""
     return np.append(0, curve.tp[curve.stops]), np.append(0, curve.fp[curve.stops])
-
-
-def _ratio(part: Array, whole: Array | float, otherwise: float) -> Array:
-    return np.divide(part, whole, out=np.full(len(part), otherwise, float), where=np.greater(whole, 0))
 
 
 def _choose(curve: CountCurve, merit: Array, shortfall: str | None = None) -> Choice:
@@ -67,13 +63,13 @@ def _unreached(measure: str, wanted: float, most: float, reason: str = "") -> st
 def best_f(curve: CountCurve, beta: float = 1) -> Choice:
     """The highest F-beta, in which recall matters beta times as much as precision."""
     tp, fp = _counts(curve)
-    return _choose(curve, _ratio(tp, beta**2 * curve.total_positives + tp + fp, 0))
+    return _choose(curve, ratio(tp, beta**2 * curve.total_positives + tp + fp, 0))
 
 
 def at_precision(curve: CountCurve, wanted: float) -> Choice:
     """The most recall with at least this precision."""
     tp, fp = _counts(curve)
-    precision = _ratio(tp, tp + fp, _RULED_OUT)
+    precision = ratio(tp, tp + fp, _RULED_OUT)
     allowed = precision >= min(wanted, precision.max()) - ROUNDING
     shortfall = _unreached("precision", wanted=wanted, most=precision.max())
     return _choose(curve, np.where(allowed, tp, _RULED_OUT), shortfall)
@@ -86,7 +82,7 @@ def at_recall(curve: CountCurve, wanted: float) -> Choice:
         return _choose(curve, tp, "Recall is undefined, because there are no positives.")
     recall = tp / curve.total_positives
     allowed = recall >= min(wanted, recall[-1]) - ROUNDING
-    precision = np.where(allowed, _ratio(tp, tp + fp, _RULED_OUT), _RULED_OUT)
+    precision = np.where(allowed, ratio(tp, tp + fp, _RULED_OUT), _RULED_OUT)
     is_most_precise = precision >= precision.max() - _TIE
     shortfall = _unreached("recall", wanted=wanted, most=recall[-1], reason=", because some positives have no score")
     return _choose(curve, np.where(is_most_precise, recall, _RULED_OUT), shortfall)
@@ -186,6 +182,15 @@ class Rule(NamedTuple):
     key: str = "f"
     targets: tuple[float, ...] = (1,)
     """The arguments of the rule's function, after the curve."""
+
+    @property
+    def is_requirement(self) -> bool:
+        """Whether it is a precision or a recall that must be reached."""
+        return self.key in ("precision", "recall")
+
+    def words(self, positives: str = "positives") -> str:
+        """What it chooses a threshold for, such as "the best F1"."""
+        return RULES[self.key].description.format(*self.targets).replace("positives", positives)
 
 
 def rule_of(

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from inspect import signature
 from typing import Any
 
-from ..core.errors import InputError, counted
+from ..core.errors import InputError
+from ..core.text import counted
 from .api import evaluate_detections
 from .evaluation import DetectionResult
 from .read.arrays import is_per_image, kept_copies

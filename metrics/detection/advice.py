@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.doubts import Doubt, ask, for_file
-from ..core.errors import Fix, Note, Option, counted, quoted
 from ..core.memo import memoize
-from ..core.text import ap_text
+from ..core.notes import Fix, Note, Option
+from ..core.text import ap_text, counted, quoted
 from .data import DetectionData
 from .evaluation import map_of
 from .protocols import Protocol

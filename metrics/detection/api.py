@@ -9,8 +9,9 @@ from typing import Any, cast
 import numpy as np
 
 from ..core.doubts import AsIs
-from ..core.errors import InputError, check_choice, spelled
+from ..core.errors import InputError, check_choice
 from ..core.limits import MOST_MODELS
+from ..core.notes import spelled
 from ..present.result import ResultSource, source_of
 from ..present.summary import CombinedSummary
 from ..scores.deciding import ModelComparison

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.errors import quoted
 from ..core.identify import Candidate, of_another
 from ..core.memo import memoize
+from ..core.text import quoted
 from .data import DetectionData
 from .evaluation import evaluate, map_of
 from .protocols import PROTOCOLS, Protocol, protocol_for, usual_protocols

@@ -13,8 +13,10 @@ import polars as pl
 
 from ..core.arrays import Array
 from ..core.columns import UserColumns
-from ..core.errors import InputError, Note, listing, quoted
+from ..core.errors import InputError
 from ..core.memo import memoize
+from ..core.notes import Note
+from ..core.text import listing, quoted
 from ..image_store import ImageStore, Size
 from .geometry.declaration import AnyGeometry, Shapes
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from ..core.arrays import Array, Json
 from ..core.cancellation import checkpoint
-from ..core.errors import Fix, Note, Option, counted, listing
 from ..core.memo import memoize
-from ..core.text import ap_text
+from ..core.notes import Fix, Note, Option
+from ..core.text import ap_text, counted, listing
+from ..present.blocks import Block, TableBlock
 from ..present.result import Result, source_of
-from ..present.summary import Block, TableBlock
 from .data import DetectionData
 from .matching import Matches, match
 from .protocols import PROTOCOLS, Protocol, SizeRange

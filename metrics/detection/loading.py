@@ -7,8 +7,9 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from ..core.errors import InputError, counted, listing, quoted
+from ..core.errors import InputError
 from ..core.limits import Limits
+from ..core.text import counted, listing, quoted
 from ..image_store import IMAGE_FILE, StoredImage
 from ..tables.members import Member, of_folder
 from ..tables.source import Source, utf8
@@ -21,7 +22,7 @@ from .read.groups import Group
 from .read.metadata import metadata_table
 from .read.project import Project
 from .read.reader import GroupReader, LoadedGroup, SideFiles
-from .splits import UnjoinedDetector, best_truth, detections_group, truth_candidates
+from .truth_choice import UnjoinedDetector, best_truth, detections_group, truth_candidates
 
 Names = str | os.PathLike[str] | Sequence[str] | Mapping[object, object] | None
 _DETECTIONS = "The detector's output"

@@ -15,9 +15,10 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.cancellation import checkpoint
-from ..core.errors import InputError, quoted
-from ..core.limits import MOST_OVERLAPS_IN_A_PICTURE, MOST_PAIRS_IN_A_PICTURE
+from ..core.errors import InputError
+from ..core.limits import MOST_OVERLAPS_IN_AN_IMAGE, MOST_PAIRS_IN_AN_IMAGE
 from ..core.memo import memoize
+from ..core.text import quoted
 from .data import Coverage, DetectionData
 from .overlaps import Overlaps, overlaps
 from .protocols import PROTOCOLS, Protocol, SizeRange
@@ -158,12 +159,12 @@ def _check_pairs(data: DetectionData, ranked: Ranking) -> None:
     """Refuse an image that has too many pairs of a detection and an object to measure."""
     detections = np.bincount(ranked.image, minlength=len(data.images))
     objects = np.bincount(data.truth.image, minlength=len(data.images))
-    has_too_many = detections * objects > MOST_PAIRS_IN_A_PICTURE
+    has_too_many = detections * objects > MOST_PAIRS_IN_AN_IMAGE
     if has_too_many.any():
         image = has_too_many.argmax()
         raise InputError(
             f"The image {quoted(data.images[image])} has {detections[image]:,} detections and {objects[image]:,} "
-            f"objects. The limit is {MOST_PAIRS_IN_A_PICTURE:,} pairs of the two. Cut it into tiles."
+            f"objects. The limit is {MOST_PAIRS_IN_AN_IMAGE:,} pairs of the two. Cut it into tiles."
         )
 
 
@@ -231,10 +232,10 @@ def _schedule(data: DetectionData, ranked: Ranking, detection: Array) -> tuple[A
     group = data.group(ranked.image[detection], ranked.label[detection])
     by_group = np.argsort(group * len(ranked.rows) + detection, kind="stable")
     turn = positions_in_runs(group[by_group])
-    if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_A_PICTURE:
+    if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_AN_IMAGE:
         image = ranked.image[detection[by_group[turn.argmax()]]]
         raise InputError(
             f"In the image {quoted(data.images[image])}, the detections and objects of one class "
-            f"overlap in more than {MOST_OVERLAPS_IN_A_PICTURE:,} pairs, which is the limit. Remove the duplicates."
+            f"overlap in more than {MOST_OVERLAPS_IN_AN_IMAGE:,} pairs, which is the limit. Remove the duplicates."
         )
     return by_group[np.argsort(turn, kind="stable")], np.cumsum(np.bincount(turn))

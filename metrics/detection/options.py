@@ -10,7 +10,9 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.doubts import AsIs
-from ..core.errors import Fix, InputError, Option, check_choice, quoted
+from ..core.errors import InputError, check_choice
+from ..core.notes import Fix, Option
+from ..core.text import quoted
 from ..image_store import Size
 from .box_formats import BOX_FORMATS
 from .geometry import GEOMETRIES

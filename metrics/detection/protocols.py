@@ -11,7 +11,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ..core.arrays import Array, as_float
-from ..core.errors import InputError, check_choice, check_whole, quoted
+from ..core.errors import InputError, check_choice, check_whole
+from ..core.text import quoted
 from .areas import AllPointArea, Area, SampledArea, TrapezoidArea
 from .data import DetectionData
 from .geometry.declaration import OverlapRules

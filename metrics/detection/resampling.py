@@ -16,8 +16,8 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.bootstrap import Interval, percentiles, usual_resamples
 from ..core.compare import Comparison, Difference
-from ..core.errors import quoted
 from ..core.memo import memoize
+from ..core.text import quoted
 from ..core.threads import in_threads
 from .areas import WeightedCurves
 from .data import DetectionData, Detectors

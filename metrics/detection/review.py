@@ -21,7 +21,7 @@ _CANDIDATES = 2000
 """The most confident false positives of each detector are the ones looked into."""
 _REPEAT_IOU = 0.85
 _SAME_PLACE_IOU = 0.5
-_ERROR_RATES = {"missing": 0.02, "class": 0.02, "loose": 0.005}
+_ERROR_RATES = {"missing": 0.02, "class": 0.02, "misplaced": 0.005}
 """The share of labels that are taken to have each fault, before anything is seen."""
 _BORNE_OUT = 0.05
 _AGREEMENT = 4.0
@@ -29,11 +29,11 @@ _AGREEMENT = 4.0
 _SMOOTHING = 4
 """Detections of the usual mix that are added to those with a trait, so that a rare trait says little."""
 
-SuspectKind = Literal["missing", "class", "loose", "repeat"]
+SuspectKind = Literal["missing", "class", "misplaced", "repeat"]
 SUSPECT_TITLES = {
     "missing": "Missing label",
     "class": "Wrong class",
-    "loose": "Misplaced label",
+    "misplaced": "Misplaced label",
     "repeat": "Repeated label",
 }
 
@@ -152,7 +152,7 @@ def _contradicted(data: DetectionData, protocol: Protocol) -> Iterator[Suspect]:
 
     kinds: dict[SuspectKind, tuple[Array, Array]] = {
         "class": (is_on_another_class, near.other),
-        "loose": (is_loose, near.own),
+        "misplaced": (is_loose, near.own),
         "missing": (is_missing, np.full(len(rows), -1)),
     }
     for kind, (is_of_kind, objects) in kinds.items():

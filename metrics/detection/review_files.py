@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Json
-from ..core.errors import Fix, InputError, Option, quoted
+from ..core.errors import InputError
+from ..core.notes import Fix, Option
+from ..core.text import quoted
 from ..image_store import IMAGE_FILE, Size
 from ..present.downloads import csv_bytes
 from .data import DetectionData

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError
 from ..core.memo import memoize
+from ..core.text import quoted
 from ..core.thresholds import Rule, choose
+from ..present.blocks import Mark, Scene
 from ..present.drawing import Drawing
-from ..present.summary import Mark, Scene
 from .data import DetectionData
 from .errors import BACKGROUND
 from .protocols import Protocol, protocol_for, usual_protocols
@@ -148,7 +149,7 @@ def scene(
             thumbnail = data.image_store.thumbnail(name, side)
     except InputError as error:
         caption += f" {error.note}"
-    return Scene(title=name, caption=caption, aspect=painter.aspect, marks=marks, picture=thumbnail)
+    return Scene(title=name, caption=caption, aspect=painter.aspect, marks=marks, thumbnail=thumbnail)
 
 
 def close_up(data: DetectionData, whole: Scene, image: int) -> Scene:
@@ -170,11 +171,11 @@ def close_up(data: DetectionData, whole: Scene, image: int) -> Scene:
         box, strokes = Drawing(mark.box, mark.strokes).moved(-left, -top).in_shares_of(width, height)
         if box[0] < 1 and box[1] < 1 and box[0] + box[2] > 0 and box[1] + box[3] > 0:
             marks.append(mark._replace(box=box, strokes=strokes))
-    picture = ""
+    thumbnail = ""
     with suppress(InputError):  # the shapes can be judged on a blank frame too
         if data.images[image] in data.image_store:
-            picture = data.image_store.thumbnail(data.images[image], 480, (left, top, left + width, top + height))
-    return whole._replace(aspect=_CLOSE_UP_ASPECT, marks=marks, picture=picture)
+            thumbnail = data.image_store.thumbnail(data.images[image], 480, (left, top, left + width, top + height))
+    return whole._replace(aspect=_CLOSE_UP_ASPECT, marks=marks, thumbnail=thumbnail)
 
 
 class _Painter:

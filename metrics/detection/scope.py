@@ -7,11 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.errors import NONE, Fix, InputError, Option, counted, listing, quoted
+from ..core.errors import InputError
 from ..core.memo import memoize
-from ..scores.selection import Condition, column_named, in_words, selected
+from ..core.notes import NONE, Fix, Option
+from ..core.text import counted, listing, quoted
 from ..scores.splits import MOST_PARTS, Part, as_split
 from ..tables import names
+from ..tables.conditions import Condition, column_named, in_words, selected
 from .data import ONLY_CLASS, Correction, DetectionData, Detectors, Instances, ScopeNote, only_images
 
 Side = TypeVar("Side", bound=Instances)

@@ -14,12 +14,11 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.cancellation import checkpoint
 from ..core.columns import UserColumn
-from ..core.compare import Comparison
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError
 from ..core.memo import memoize
-from ..core.text import threshold_text
-from ..scores.selection import Condition
-from ..tables.periods import SIDES, NewestVerdict, periods_of
+from ..core.text import quoted, threshold_text
+from ..tables.conditions import Condition
+from ..tables.periods import NewestVerdict, between_periods, periods_of
 from ..tables.segments import EMPTY, as_numbers, has_order, segments
 from .data import Correction, DetectionData, Detectors, ImageMetadata, only_images
 from .evaluation import DetectionResult, evaluate
@@ -101,15 +100,7 @@ def newest_verdicts(data: DetectionData, job: tuple[Protocol, str]) -> list[Newe
         truth = side.truth.take(np.flatnonzero(np.isin(side.truth.label, shared)))
         resamples.append(resampled(Detectors((replace(side, truth=truth),)), replace(protocol, sizes=False)))
     newest, earlier = resamples
-    comparison = Comparison(
-        names=SIDES,
-        values=np.append(newest.values, earlier.values),
-        draws=np.hstack([newest.draws, earlier.draws[::-1]]),  # reversed, since both come from one seed
-        evidence=min(newest.evidence, earlier.evidence),
-        unit=newest.unit,
-        paired=False,
-        measure=f"{newest.measure} over the classes that both have",
-    )
+    comparison = between_periods(newest, earlier, f"{newest.measure} over the classes that both have")
     return [NewestVerdict(data.name, periods.name, comparison)]
 
 

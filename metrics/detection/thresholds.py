@@ -19,7 +19,7 @@ from ..core.errors import InputError
 from ..core.memo import memoize
 from ..core.series import Series
 from ..core.shares import share_interval
-from ..core.thresholds import RULES, Choice, Rule, choose, rule_of
+from ..core.thresholds import Choice, Rule, choose, rule_of
 from ..scores.selection import Split, split_words
 from ..scores.splits import stated_split
 from .data import DetectionData, only_images
@@ -50,12 +50,12 @@ class Policy:
     def words(self) -> str:
         if self.at is not None:
             return "set by hand"
-        return RULES[self.rule.key].description.format(*self.rule.targets).replace("positives", "objects")
+        return self.rule.words("objects")
 
     @property
     def requirement(self) -> Rule | None:
         """The rule, if it is a precision or a recall that must be reached."""
-        return self.rule if self.at is None and self.rule.key in ("precision", "recall") else None
+        return self.rule if self.at is None and self.rule.is_requirement else None
 
 
 def policy_of(at: float | None, targets: Sequence[Any], per_class: bool, choose_on: tuple[str, ...]) -> Policy | None:
@@ -237,7 +237,7 @@ def thresholds(data: DetectionData, protocol: Protocol, policy: Policy) -> Thres
     if split is None:
         method: Method = "cross-validation" if is_cross_validated else ""
         return Thresholds(policy, overall, classes, method, split_words=None, images=len(data.images))
-    chose, confirmed = (words.replace("rows", "images", 1) for words in split_words(split, data.metadata.columns.whole))
+    chose, confirmed = split_words(split, data.metadata.columns.whole, "images")
     return Thresholds(policy, overall, classes, "held-out images", (chose, confirmed), len(confirming.images))
 
 
@@ -269,9 +269,9 @@ def _parts(data: DetectionData, split: Split) -> tuple[DetectionData, DetectionD
     confirms = images_where(data, split.confirm_on) if split.confirm_on else ~chooses
     confirms = confirms & ~np.isin(data.units, data.units[chooses])
     if not chooses.any() or not confirms.any():
-        words, _ = split_words(split, data.metadata.columns.whole)
+        words, _ = split_words(split, data.metadata.columns.whole, "images")
         raise InputError(
-            f"The {words.replace('rows', 'images', 1)} take in {'all' if chooses.any() else 'none'} of the "
+            f"The {words} take in {'all' if chooses.any() else 'none'} of the "
             f"{data.metadata.unit_words}. Some must choose the threshold, and others confirm it."
         )
     return only_images(data, chooses), only_images(data, confirms)

@@ -6,8 +6,10 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 from ..core.doubts import for_file
-from ..core.errors import Fix, InputError, Option, ServerBusy, counted, listing, quoted
+from ..core.errors import InputError, ServerBusy
 from ..core.limits import MOST_MODELS, Limits
+from ..core.notes import Fix, Option
+from ..core.text import counted, listing, quoted
 from ..image_store import undecorated
 from ..kind import MAIN, Admit, Files
 from ..tables.members import REPEATED, Member
@@ -24,7 +26,7 @@ from .read.groups import Group, SortedFiles, may_hold_boxes
 from .read.metadata import could_hold_boxes, may_be_metadata, metadata_table
 from .read.project import SPLIT_ORDER, Project, merged, split_rank
 from .read.reader import GroupReader, SideFiles, faults_of
-from .splits import UnjoinedDetector, best_truth, detections_group, truth_candidates
+from .truth_choice import UnjoinedDetector, best_truth, detections_group, truth_candidates
 
 _TRAINING = SPLIT_ORDER.index("train")
 """The rank of a split that is seldom read."""

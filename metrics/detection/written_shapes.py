@@ -8,8 +8,9 @@ import msgspec
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.errors import InputError, counted
+from ..core.errors import InputError
 from ..core.limits import MOST_KEYPOINTS, MOST_MASK_PIXELS, MOST_RUNS
+from ..core.text import counted
 from .geometry.keypoints import Limbs, extent
 from .geometry.masks import Masks, compress
 from .geometry.rotated import RotatedBoxes, corners_of

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 from ..core.arrays import untracked
 from ..core.conventions import CONVENTIONS, USUAL, Counting
 from ..core.doubts import AsIs
-from ..core.errors import InputError, Option, as_arguments, check_choice
+from ..core.errors import InputError, check_choice
 from ..core.limits import Limits
+from ..core.notes import Option, as_arguments
 from ..kind import MAIN
 from ..present.result import Result, ResultSource, source_of
 from ..scores.data import Scores
@@ -24,7 +25,7 @@ from ..scores.kind import SCORES
 from ..scores.public_curve import Curve, scores_of
 from ..scores.read.files import ScoreFiles
 from ..scores.read.roles import ScoreOptions
-from ..scores.splits import stated_split
+from ..scores.splits import stated_settings
 from ..scores.summary.base import ScoreSettings
 from ..scores.summary.models import summarise
 from ..scores.units import with_unit
@@ -159,9 +160,6 @@ def _source_of_scores(scores: Scores, counting: Counting, asked: ExploreRequest)
         "title": asked.title,
     }
     if not asked.as_is:
-        split = stated_split(scores.series[0].columns)
-        if split:
-            query["choose_on"] = "\n".join(split.choose_on)
-            query["confirm_on"] = "\n".join(split.confirm_on)
+        query |= stated_settings(scores.series[0])
     summary = partial(summarise, scores, settings)
     return ResultSource(kind="scores", data=scores, summary=summary, page=_page_for(scores), query=query)

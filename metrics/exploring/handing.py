@@ -25,7 +25,7 @@ class _Message(NamedTuple):
     payload: bytes
     paths: dict[str, str]
     """Of the images that are files already."""
-    pictures: dict[str, bytes]
+    images: dict[str, bytes]
 
 
 _received: list[_Message] = []
@@ -37,17 +37,17 @@ def hand_over(source: ResultSource) -> bytes:
     if isinstance(source.data, Detectors):
         image_store = source.data.models[0].image_store
     paths = {}
-    pictures = {}
+    images = {}
     for name, stored in image_store.files.items():
         if isinstance(stored, Path):
             paths[name] = str(stored.resolve())
         elif callable(stored):
-            pictures[name] = stored()
+            images[name] = stored()
         else:
-            pictures[name] = stored
+            images[name] = stored
     kind = next(kind for kind in KINDS if kind.key == source.kind)
     payload = pack(SharePayload(kind, source.data), math.inf)
-    message = msgspec.msgpack.encode(_Message(payload, paths, pictures))
+    message = msgspec.msgpack.encode(_Message(payload, paths, images))
     return len(message).to_bytes(_LENGTH_BYTES) + message
 
 
@@ -70,5 +70,5 @@ def handed() -> SharePayload:
     data = payload.data
     if not isinstance(data, Detectors):
         return payload
-    image_store = ImageStore({name: Path(path) for name, path in message.paths.items()} | message.pictures)
+    image_store = ImageStore({name: Path(path) for name, path in message.paths.items()} | message.images)
     return replace(payload, data=Detectors(tuple(replace(model, image_store=image_store) for model in data.models)))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ..core.compare import Comparison
 from ..core.lazy_import import pd
+from .blocks import Block, Chart, Download, Paragraph, TableBlock
 from .differences import difference_figure
-from .summary import Block, Chart, Download, Paragraph, TableBlock
 
 TITLE = "Is it better than the baseline?"
 RESAMPLING = "Resampling, to see which differences are real…"

@@ -1,4 +1,4 @@
-"""Which classes are taken for which, as a chart whose squares can be clicked."""
+"""Which classes are taken for which, as a chart whose cells can be clicked."""
 
 from __future__ import annotations
 
@@ -105,7 +105,7 @@ class ConfusionChart:
         return pd.DataFrame({"Ground truth": actual, "Predicted": said, "Count": cells["count"].to_numpy()})
 
     def figure(self) -> go.Figure:
-        """Return the chart. It has squares, since a heat map cannot be clicked.
+        """Return the chart. Its cells are square markers, since a heat map cannot be clicked.
 
         Each one's first custom datum is its row of ``cells``.
         """
@@ -115,7 +115,7 @@ class ConfusionChart:
         colours = _colours(count, is_right=(cells["row"] == cells["column"]).to_numpy())
         edges = {"color": style.AP, "width": np.where(np.arange(len(cells)) == self.chosen, 3, 0)}
         size = 34 if len(names) < 8 else 24
-        squares = {
+        markers = {
             "type": "scatter",
             "mode": "markers+text",
             "x": cells["column"],
@@ -134,7 +134,7 @@ class ConfusionChart:
             "range": [-0.5, len(names) - 0.5],
             "tickangle": -45,
         }
-        return style.chart([squares], x, y, height=max(340, 30 * len(names) + 130))
+        return style.chart([markers], x, y, height=max(340, 30 * len(names) + 130))
 
 
 def _colours(count: Array, is_right: Array) -> list[str]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from .blocks import Block, Chart, Download, Paragraph, Slot
 from .confusion import ConfusionChart
-from .summary import Block, Chart, Download, Paragraph, Slot
 
 
 def confusion_blocks(chart: ConfusionChart, words: str) -> Iterator[Block]:

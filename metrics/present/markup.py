@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..core.lazy_import import pd
+from .blocks import Gallery, Mark, RankedResults, ResultItem, Scene, Stat
 from .drawing import Drawing, Stroke
-from .summary import Gallery, Mark, RankedResults, ResultItem, Scene, Stat
 
 STYLE = Path(__file__).with_name("markup.css").read_text("utf-8")
 _NUMBER = re.compile(r"[-−+]?[\d∞][\d,./e+−…-]*%?( to \S+)?|undefined|unjudged|none|")
@@ -146,7 +146,7 @@ def _scene(scene: Scene) -> str:
     lines = "".join(element("li", mark.words) for mark in scene.marks)
     return (
         f'<figure class="ap-scene"><div class="ap-frame" role="img" aria-label="{escape(scene.title)}" '
-        f'style="--aspect:{scene.aspect:.4f}">{_image(scene.picture)}{marks}</div>'
+        f'style="--aspect:{scene.aspect:.4f}">{_image(scene.thumbnail)}{marks}</div>'
         f"<figcaption>{element('b', scene.title)} {escape(scene.caption)}</figcaption>"
         f"<details><summary>Every detection and object, with its verdict</summary><ul>{lines}</ul></details></figure>"
     )
@@ -156,7 +156,7 @@ def key_to_colours(scenes: Sequence[Scene]) -> str:
     """Return what the marks' colours mean, and why the frames are blank if they are."""
     names = {"right": "✓ TP: right", "false": "✗ FP: false alarm", "object": "ground truth", "missed": "FN: missed"}
     key = "".join(element("span", words, f"key ap-is-{kind}") for kind, words in names.items())
-    if not any(scene.picture for scene in scenes):
+    if not any(scene.thumbnail for scene in scenes):
         why = "The frames are blank because the images were not uploaded, or were left out of this link or report."
         key += element("span", why, "small")
     return f'<div class="ap-keys">{key}</div>' if scenes else ""
@@ -172,9 +172,9 @@ def gallery(shown: Gallery) -> str:
 
 
 def _card(item: ResultItem) -> str:
-    image = _image(item.picture, title=item.name)
+    image = _image(item.thumbnail, title=item.name)
     name = element("div", item.name, "name")
-    if item.picture and item.name.isdigit():
+    if item.thumbnail and item.name.isdigit():
         name = ""
     details = "".join(element("div", part, "item") for part in item.detail.split(" · "))
     classes = _classes(f"ap-result ap-{item.kind}", beyond=item.faint)
@@ -189,7 +189,7 @@ def _passage(item: ResultItem) -> str:
     if item.text:
         text = f'<p class="{_classes("ap-text", whole=item.whole)}" tabindex="0">{escape(item.text)}</p>'
     classes = _classes(f"ap-passage ap-{item.kind}", beyond=item.faint)
-    return f'<div class="{classes}">{_image(item.picture)}<div>{verdict} {about}{title}{text}</div></div>'
+    return f'<div class="{classes}">{_image(item.thumbnail)}<div>{verdict} {about}{title}{text}</div></div>'
 
 
 def results(shown: RankedResults) -> str:

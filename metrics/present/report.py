@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ..core.lazy_import import pd
 from . import markup
+from .blocks import MOST_ROWS, Block, Content, Gallery, Paragraph, RankedResults, TableBlock, flattened
 from .downloads import csv_bytes
-from .summary import Block, Content, Gallery, Paragraph, RankedResults, Summary, TableBlock, flattened
+from .summary import Summary
 
-MOST_ROWS = 200
 """Tables are cut to this, so that a report does not grow with its data."""
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
@@ -37,11 +37,13 @@ def _paragraph(paragraph: Paragraph) -> str:
     return markup.element("h2" if paragraph.kind == "h2" else "p", paragraph.words, paragraph.kind)
 
 
-def _html(block: Content, pictures: bool) -> str:
+def _html(block: Content, embeds_images: bool) -> str:
     if isinstance(block, Gallery):
-        return markup.gallery(block if pictures else Gallery([scene._replace(picture="") for scene in block.scenes]))
+        return markup.gallery(
+            block if embeds_images else Gallery([scene._replace(thumbnail="") for scene in block.scenes])
+        )
     if isinstance(block, RankedResults):
-        return markup.results(block if pictures else block.without_images())
+        return markup.results(block if embeds_images else block.without_images())
     if isinstance(block, Paragraph):
         return _paragraph(block)
     if isinstance(block, TableBlock):
@@ -54,18 +56,21 @@ def _html(block: Content, pictures: bool) -> str:
 
 
 def report(
-    summary: Summary, recipe: str = "", pictures: bool = False, answers: Mapping[str, Sequence[Block]] | None = None
+    summary: Summary,
+    recipe: str = "",
+    embeds_images: bool = False,
+    answers: Mapping[str, Sequence[Block]] | None = None,
 ) -> bytes:
     """The summary as one HTML file.
 
-    ``recipe`` is a command or a link that gives the same numbers. Without ``pictures``, their frames are blank.
+    ``recipe`` is a command or a link that gives the same numbers. Without ``embeds_images``, their frames are blank.
     ``answers`` are what a page has shown in its slots.
     """
     import plotly.offline
 
     title, subject = summary.heading()
     parts = [markup.element("h1", title), markup.element("p", subject, "small")]
-    parts += [_html(block, pictures) for block in flattened(summary.full(), answers)]
+    parts += [_html(block, embeds_images) for block in flattened(summary.full(), answers)]
     style = Path(__file__).with_name("report.css").read_text("utf-8")
     script = Path(__file__).with_name("report.js").read_text("utf-8")
     if not summary.is_one_page:

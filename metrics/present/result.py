@@ -15,8 +15,9 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.lazy_import import go, pd
 from . import markup, standalone, terminal
+from .blocks import Block, Paragraph, TableBlock
 from .saving import IMAGES, check_outputs, write_file
-from .summary import Block, Paragraph, Summary, TableBlock
+from .summary import Summary
 
 _CACHE = "_memoized"
 """The attribute in which ``memoize`` keeps its results on a value."""

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from unicodedata import combining, east_asian_width
 
 from ..core.arrays import Json
+from .blocks import Block, Paragraph, TableBlock, flattened
 from .escaping import printable
-from .summary import Block, Paragraph, Summary, TableBlock, flattened
+from .summary import Summary
 
 
 def plain(value: Json) -> Json:

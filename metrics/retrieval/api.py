@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import numbers, shaped
 from ..core.doubts import AsIs, Doubt, ask
-from ..core.errors import Fix, InputError, listing, spelled
+from ..core.errors import InputError
 from ..core.indexes import check_indexes
-from ..core.text import ap_text
+from ..core.notes import Fix, spelled
+from ..core.text import ap_text, listing
 from ..present.result import ResultSource
 from ..present.summary import Summary
 from ..tables.table import Table

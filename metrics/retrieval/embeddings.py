@@ -11,8 +11,10 @@ import pandas as pd
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.errors import Fix, InputError, Option, check_choice, counted
+from ..core.errors import InputError, check_choice
 from ..core.memo import memoize
+from ..core.notes import Fix, Option
+from ..core.text import counted
 from ..core.threads import in_threads, one_blas_thread
 from .costs import DISTANCES, Costs, chunks
 from .hit_order import hit_order

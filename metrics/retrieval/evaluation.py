@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Array, Json, Progress
-from ..core.errors import Fix, Note, Option, check_choice, check_whole, counted, listing
+from ..core.errors import check_choice, check_whole
 from ..core.limits import MOST_K
 from ..core.memo import memoize
-from ..core.text import ap_text
+from ..core.notes import Fix, Note, Option
+from ..core.text import ap_text, counted, listing
+from ..present.blocks import Block, Paragraph, TableBlock
 from ..present.result import Result, source_of
-from ..present.summary import Block, Paragraph, TableBlock
 from . import measures
 from .hits import Hits, Rankings, RelevanceRules
 from .measures import CONVENTIONS

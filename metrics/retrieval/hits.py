@@ -14,8 +14,9 @@ import pandas as pd
 import polars as pl
 
 from ..core.arrays import Array, previous
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError
 from ..core.memo import memoize
+from ..core.text import quoted
 from ..image_store import ImageStore
 from .texts import Texts
 

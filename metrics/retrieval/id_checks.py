@@ -3,7 +3,8 @@
 import polars as pl
 
 from ..core.doubts import Doubt
-from ..core.errors import Fix, Note, Option, quoted, with_ids
+from ..core.notes import Fix, Note, Option, with_ids
+from ..core.text import quoted
 
 _SAMPLE = 20_000
 _SEPARATORS = ("_chunk_", "-chunk-", "#", "::", ":", "|", "@", "/", "_", "-", ".", " ")

@@ -7,7 +7,9 @@ import polars as pl
 
 from ..core.arrays import Json
 from ..core.doubts import Doubt
-from ..core.errors import InputError, counted, quoted, with_ids
+from ..core.errors import InputError
+from ..core.notes import with_ids
+from ..core.text import counted, quoted
 from .id_checks import unlike_ids
 from .lists import as_list, exact_key
 from .runs import COUNT_ONCE, Run

@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError
 from ..core.memo import memoize
+from ..core.text import quoted
 from . import measures
 from .hits import RelevanceRules, RetrievalData
 from .ids import REPEAT

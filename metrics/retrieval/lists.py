@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, Json, numbers, previous, untracked
-from ..core.errors import InputError, listing
+from ..core.errors import InputError
 from ..core.labels import label_key
+from ..core.text import listing
 from .hits import Hits, Rankings, RelevanceRules
 
 UNCOUNTED = (

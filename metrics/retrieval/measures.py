@@ -1,20 +1,19 @@
-"""The six meanings of AP for a query, and the other measures. R is the number of relevant items."""
+"""The six meanings of AP for a query, and the other measures. R is the number of relevant items.
+
+With nothing to divide by, a measure is 0, as in trec_eval. The evaluation notes such queries.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Array
-from ..core.errors import InputError, listing, quoted
+from ..core.arrays import Array, ratio
+from ..core.errors import InputError
+from ..core.text import listing, quoted
 from .hits import Gains, Hits, Rankings
 
 LEVELS = np.linspace(0, 1, 11)
-
-
-def _ratio(part: Array, whole: Array) -> Array:
-    """``part / whole``, or 0 with nothing to divide by, as in trec_eval. The evaluation notes such queries."""
-    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class MapConvention:
     def ap(self, hits: Hits, k: int | None = None) -> Array:
         """Each query's AP, of the whole ranking or of its top k. Its slow twin is in tests/retrieval/reference.py."""
         top = hits.cut(k)
-        return _ratio(top.total(self.credit(top)), self.divisor(top, k))
+        return ratio(top.total(self.credit(top)), self.divisor(top, k))
 
 
 def _oxford(hits: Hits) -> Array:
@@ -171,7 +170,7 @@ def ceiling(relevant: Array, k: int, convention: str) -> dict[str, Array]:
     """For each query, the most that any ranking could reach at this cut, by measure."""
     found = np.minimum(relevant, k)
     any_found = (relevant > 0).astype(float)
-    recall = _ratio(found, relevant)
+    recall = ratio(found, relevant)
     best_ap = recall if CONVENTIONS[convention].counts_all else any_found
     best = {"map": best_ap, "recall": recall, "hit_rate": any_found, "precision": found / k}
     return {f"{name}@{k}": values for name, values in best.items()}
@@ -182,8 +181,8 @@ def uncut(hits: Hits) -> dict[str, Array]:
     top = hits.cut(hits.relevant)
     found = {
         "mrr": 1 / hits.first_rank,
-        "r_precision": _ratio(top.count, hits.relevant),
-        "map@r": _ratio(top.total(top.precision), hits.relevant),
+        "r_precision": ratio(top.count, hits.relevant),
+        "map@r": ratio(top.total(top.precision), hits.relevant),
     }
     return found if hits.bpref is None else found | {"bpref": hits.bpref}
 
@@ -193,7 +192,7 @@ def at(hits: Hits, k: int, convention: str) -> dict[str, Array]:
     top = hits.cut(k)
     return {
         f"map@{k}": CONVENTIONS[convention].ap(top, k),
-        f"recall@{k}": _ratio(top.count, top.relevant),
+        f"recall@{k}": ratio(top.count, top.relevant),
         f"hit_rate@{k}": (top.count > 0).astype(float),
         f"precision@{k}": top.count / k,
         f"ndcg@{k}": _ndcg(top, k),
@@ -206,10 +205,10 @@ def _ndcg(top: Hits, k: int) -> Array:
     if top.graded is None:
         best = np.minimum(top.relevant, k)
         ideal = np.append(0, np.cumsum(1 / np.log2(np.arange(2, best.max() + 2))))
-        return _ratio(top.total(1 / np.log2(top.rank + 1.0)), ideal[best])
+        return ratio(top.total(1 / np.log2(top.rank + 1.0)), ideal[best])
     retrieved, best_order = top.graded
     queries = len(top.relevant)
-    return _ratio(_dcg(retrieved, k, queries), _dcg(best_order, k, queries))
+    return ratio(_dcg(retrieved, k, queries), _dcg(best_order, k, queries))
 
 
 def _dcg(gains: Gains, k: int, queries: int) -> Array:

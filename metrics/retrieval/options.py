@@ -6,7 +6,9 @@ from typing import Any
 import polars as pl
 
 from ..core.doubts import AsIs
-from ..core.errors import Fix, InputError, Option, check_choice, counted, listing
+from ..core.errors import InputError, check_choice
+from ..core.notes import Fix, Option
+from ..core.text import counted, listing
 from .id_checks import documents_of
 
 RANK_BY = ("score", "distance", "rank")

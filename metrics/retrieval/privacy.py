@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ..core.doubts import Doubt
-from ..core.errors import Note
+from ..core.notes import Note
 from ..image_store import IMAGE_FILE
 from .embeddings import Embeddings, Vectors
 from .hits import Rankings, RetrievalData

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.memo import memoize
 from ..core.text import count_text, distinct_names
 from ..image_store import ImageStore
-from ..present.summary import ResultItem
+from ..present.blocks import ResultItem
 from .hits import Rankings, RelevanceRules
 from .texts import TextEntry, Texts
 
@@ -93,14 +93,16 @@ class ResultContent:
             name=short,
             detail=_class_words(label),
             title=text,
-            picture=self._picture(name, label),
+            thumbnail=self._picture(name, label),
         )
 
     def to_judge(self, doc: str) -> ResultItem:
         """A document with all of its text, and no rank."""
         (entry,) = self.texts.of_documents([doc])
-        picture = self._picture(doc, None)
-        return ResultItem("unjudged", "Result", doc, title=entry.title, text=entry.text, picture=picture, whole=True)
+        thumbnail = self._picture(doc, None)
+        return ResultItem(
+            "unjudged", "Result", doc, title=entry.title, text=entry.text, thumbnail=thumbnail, whole=True
+        )
 
     def items(
         self,
@@ -123,7 +125,7 @@ class ResultContent:
             label = row.get("class")
             is_unjudged = grade is not None and np.isnan(grade)
             kind, verdict = _verdict(row["rank"], is_hit=row["hit"], is_unjudged=is_unjudged, words=words)
-            picture = self._picture(names[place], label) if names[place] else ""
+            thumbnail = self._picture(names[place], label) if names[place] else ""
             item = ResultItem(
                 kind=kind,
                 verdict=verdict,
@@ -131,7 +133,7 @@ class ResultContent:
                 detail=_detail(grade, label, remarks[place : place + 1]),
                 title=entries[place].title,
                 text=entries[place].text,
-                picture=picture,
+                thumbnail=thumbnail,
                 faint=k is not None and row["rank"] > k,
             )
             items.append(item)

@@ -12,8 +12,10 @@ import polars as pl
 
 from ..core.arrays import Array, previous, run_ends
 from ..core.doubts import Doubt, doubts_among
-from ..core.errors import Fix, InputError, Note, Option, counted, listing, quoted, with_ids
+from ..core.errors import InputError
 from ..core.memo import memoize
+from ..core.notes import Fix, Note, Option, with_ids
+from ..core.text import counted, listing, quoted
 from .hits import Gains, Hits, Rankings, RelevanceRules
 from .id_checks import notes_on_spelling, unlike_ids
 from .texts import Texts

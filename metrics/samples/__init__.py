@@ -48,14 +48,14 @@ def digits() -> Scores:
 
 
 @cache
-def pictures() -> Vectors:
+def digit_images() -> Vectors:
     """Return images of digits, each as a vector of 8 by 8 pixels from 0 to 16, with its label."""
     with np.load(_FOLDER / "pictures.npz") as file:
         return Vectors("Digit images", file["pixels"].astype(float), np.char.add("digit ", file["labels"].astype(str)))
 
 
 def _draw_digit(row: int) -> bytes:
-    ink = np.pad(pictures().values[row].reshape(8, 8), 1)
+    ink = np.pad(digit_images().values[row].reshape(8, 8), 1)
     image = Image.fromarray((255 - ink * 255 / 16).astype(np.uint8)).resize((80, 80), Image.Resampling.NEAREST)
     buffer = io.BytesIO()
     image.save(buffer, "BMP")
@@ -64,14 +64,14 @@ def _draw_digit(row: int) -> bytes:
 
 @cache
 def image_store() -> ImageStore:
-    """Return the images of ``pictures``, named by their row from 1, and drawn only when shown."""
-    return ImageStore({str(row + 1): partial(_draw_digit, row) for row in range(len(pictures().values))})
+    """Return the images of ``digit_images``, named by their row from 1, and drawn only when shown."""
+    return ImageStore({str(row + 1): partial(_draw_digit, row) for row in range(len(digit_images().values))})
 
 
 @cache
 def image_search(distance: str) -> Embeddings:
     """Return a search in which each image looks for the others by its raw pixels."""
-    return Embeddings("Digit images", pictures(), distance=distance)
+    return Embeddings("Digit images", digit_images(), distance=distance)
 
 
 @cache

@@ -11,7 +11,7 @@ from PIL import Image, ImageChops, ImageOps
 from ..detection.data import DetectionData, Detections, Detectors, GroundTruth
 from ..detection.geometry.boxes import Boxes, BoxGeometry
 from ..image_store import ImageStore
-from . import DIGITS_CREDIT, pictures
+from . import DIGITS_CREDIT, digit_images
 
 WIDTH = 420
 HEIGHT = 315
@@ -26,7 +26,7 @@ def ink(digits: pl.DataFrame) -> Image.Image:
     """Return one page, 255 where it is darkest. Each row names a digit's image, and its box."""
     page = Image.new("L", (WIDTH, HEIGHT))
     for row, left, top, width, height in digits.select("picture", *BOX).rows():
-        cells = np.pad(pictures().values[row].reshape(8, 8), 1).astype(np.float32)
+        cells = np.pad(digit_images().values[row].reshape(8, 8), 1).astype(np.float32)
         smooth = Image.fromarray(cells).resize((width, height), Image.Resampling.BICUBIC, box=(1.8, 0.7, 8.2, 9.3))
         sharpened = ((np.asarray(smooth) - 4) * 36).clip(0, 255).astype(np.uint8)
         layer = Image.new("L", page.size)

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from ..core.bootstrap import FEW, Resampling, intervals
 from ..core.conventions import CONVENTIONS, Counting
-from ..core.errors import MetricWarning, check_choice, listing
+from ..core.errors import MetricWarning, check_choice
+from ..core.text import listing
 from .data import AVERAGES
 from .inputs import LabelOptions, classes_of, series_of
 from .public_curve import Curve

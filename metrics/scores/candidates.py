@@ -8,10 +8,10 @@ import numpy as np
 
 from ..core.arrays import Json
 from ..core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
-from ..core.errors import quoted
 from ..core.identify import Candidate, of_another
 from ..core.memo import memoize
 from ..core.series import Series
+from ..core.text import quoted
 from .data import Scores
 from .diagnose import roc_auc
 from .presets import PRESETS

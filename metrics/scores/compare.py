@@ -7,9 +7,10 @@ import numpy as np
 from ..core.bootstrap import Resampling, resampled_ap
 from ..core.compare import Comparison, winner_remark
 from ..core.conventions import CONVENTIONS, Counting
-from ..core.errors import Fix, InputError, Option
+from ..core.errors import InputError
 from ..core.limits import MOST_MODELS
 from ..core.memo import memoize
+from ..core.notes import Fix, Option
 from .data import Scores
 
 

@@ -9,11 +9,12 @@ import numpy as np
 from ..core.arrays import Array, previous
 from ..core.conventions import RecallSteps
 from ..core.doubts import Doubt, ask
-from ..core.errors import Fix, InputError, MetricWarning, Option, check_whole, counted, listing, quoted, spelled
+from ..core.errors import InputError, MetricWarning, check_whole
 from ..core.labels import LabelRule, label_key, label_rule
 from ..core.lazy_import import nw
 from ..core.limits import MOST_FRAME_LABELS
-from ..core.text import ap_text
+from ..core.notes import Fix, Option, spelled
+from ..core.text import ap_text, counted, listing, quoted
 from .public_curve import Curve
 
 Frame = Any

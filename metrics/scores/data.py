@@ -13,11 +13,12 @@ import numpy as np
 from ..core.columns import UserColumns
 from ..core.conventions import CONVENTIONS, USUAL, Counting
 from ..core.doubts import MOST_CHOICES
-from ..core.errors import Fix, InputError, Option, listing, quoted
+from ..core.errors import InputError
 from ..core.labels import label_key
 from ..core.memo import memoize
+from ..core.notes import Fix, Option
 from ..core.series import Series
-from ..core.text import ap_text
+from ..core.text import ap_text, listing, quoted
 from ..tables.segments import SegmentOrder, has_order, segments
 
 AVERAGES = ("macro", "weighted", "micro")

@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike
 from ..core.bootstrap import RESAMPLES
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
-from ..core.errors import InputError, MetricWarning, check_choice, listing, spelled
+from ..core.errors import InputError, MetricWarning, check_choice
 from ..core.lazy_import import pd
-from ..core.text import ap_text, count_text, interval_text, threshold_text
+from ..core.notes import spelled
+from ..core.text import ap_text, count_text, interval_text, listing, threshold_text
 from ..core.thresholds import Rule, choose, rule_of
+from ..present.blocks import Block, Paragraph, TableBlock
 from ..present.result import Result, ResultSource
-from ..present.summary import Block, Paragraph, TableBlock
 from .data import Scores
 from .inputs import LabelOptions, models_of, series_of
 from .summary.base import ScoreSettings

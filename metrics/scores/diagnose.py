@@ -14,9 +14,10 @@ import numpy as np
 from ..core.arrays import Array, spread
 from ..core.conventions import RecallSteps
 from ..core.doubts import Doubt
-from ..core.errors import Fix, Note, Option, listing
 from ..core.memo import memoize
+from ..core.notes import Fix, Note, Option
 from ..core.series import Series
+from ..core.text import listing
 
 
 def roc_auc(recall_steps: RecallSteps, negatives: float) -> float:

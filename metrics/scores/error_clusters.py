@@ -11,10 +11,9 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.bootstrap import FEW
 from ..core.cancellation import checkpoint
-from ..core.errors import quoted
 from ..core.memo import memoize
 from ..core.series import Series
-from ..core.text import percent_text
+from ..core.text import percent_text, quoted
 from ..tables.segments import Segments, has_order, segments
 from .sentences import Nouns
 

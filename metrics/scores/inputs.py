@@ -14,12 +14,13 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Array, as_array, as_float, check_lengths, numbers, shaped
 from ..core.columns import UserColumns
 from ..core.doubts import Doubt, ask, doubts_among
-from ..core.errors import Fix, InputError, MetricWarning, Option, counted, listing, quoted, spelled
+from ..core.errors import InputError, MetricWarning
 from ..core.indexes import check_indexes
 from ..core.labels import WITH_DIFFICULT, label_key, label_rule
 from ..core.lazy_import import pd, pl
+from ..core.notes import Fix, Option, spelled
 from ..core.series import Series
-from ..core.text import ap_text
+from ..core.text import ap_text, counted, listing, quoted
 from .class_order import better_order
 from .data import Scores
 from .diagnose import without_a_total

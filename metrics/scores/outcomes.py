@@ -4,20 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, ratio
 from ..core.bootstrap import RESAMPLES
 from ..core.cancellation import checkpoint
 from ..core.compare import Comparison
 from ..core.thresholds import Rule
 from .listing import ThresholdedScores
-
-
-def _share(part: Array, whole: Array) -> Array:
-    """Divide, with 0 where the whole is 0.
-
-    A model that flags nothing has earned no precision, so that is 0 here.
-    """
-    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
 
 
 def measure_of(rule: Rule) -> str:
@@ -32,13 +24,13 @@ def _merit(rule: Rule, totals: Array) -> Array:
     tp, fp, fn, _ = totals.T
     if rule.key == "cost":
         false_alarm, miss = rule.targets
-        return -_share(false_alarm * fp + miss * fn, totals.sum(axis=1))
+        return -ratio(false_alarm * fp + miss * fn, totals.sum(axis=1))
     if rule.key == "f":
         squared = rule.targets[0] ** 2
-        return _share((1 + squared) * tp, squared * (tp + fn) + tp + fp)
+        return ratio((1 + squared) * tp, squared * (tp + fn) + tp + fp)
     if rule.key == "recall":
-        return _share(tp, tp + fp)
-    return _share(tp, tp + fn)
+        return ratio(tp, tp + fp)
+    return ratio(tp, tp + fn)
 
 
 def _outcomes(cut: ThresholdedScores) -> Array:

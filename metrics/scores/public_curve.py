@@ -13,14 +13,14 @@ from ..core import curve
 from ..core.arrays import ROUNDING, Array, check_lengths, numbers, run_ends
 from ..core.conventions import CONVENTIONS, Counting
 from ..core.curve import OperatingPoint
-from ..core.errors import InputError, check_choice, counted
+from ..core.errors import InputError, check_choice
 from ..core.lazy_import import go, pd
 from ..core.memo import memoize
 from ..core.series import Series
-from ..core.text import amount, ap_text
+from ..core.text import amount, ap_text, counted
 from ..present import style
+from ..present.blocks import Block, Paragraph, TableBlock
 from ..present.result import Result
-from ..present.summary import Block, Paragraph, TableBlock
 from .data import Scores
 from .working import worked_table
 

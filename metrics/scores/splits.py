@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from ..core.columns import UserColumns
 from ..core.doubts import AppliedNote
-from ..core.errors import Fix, Option
+from ..core.errors import InputError
 from ..core.labels import label_key
+from ..core.notes import Fix, Option
+from ..core.series import Series
 from ..tables import names
-from .selection import Condition, Split, split_words
+from ..tables.conditions import Condition
+from .selection import Split, checked_parts, split_words
 
 MOST_PARTS = 8
 """A column with more values than this is no split."""
@@ -83,6 +86,18 @@ def stated_split(columns: UserColumns) -> Split | None:
             return Split(choose_on)  # the test rows are all the others
         return Split(choose_on, confirm_on)
     return None
+
+
+def stated_settings(series: Series) -> dict[str, str]:
+    """The app's settings for the split that the rows state, if there is one that a threshold can be chosen by."""
+    split = stated_split(series.columns)
+    if split is None:
+        return {}
+    try:
+        checked_parts(series, split)
+    except InputError:
+        return {}
+    return {"choose_on": "\n".join(split.choose_on), "confirm_on": "\n".join(split.confirm_on)}
 
 
 def split_note(split: Split, known: Collection[str]) -> AppliedNote:

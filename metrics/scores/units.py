@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from ..core.columns import UserColumn
 from ..core.doubts import AppliedNote
-from ..core.errors import NONE, Fix, Note, Option, quoted
 from ..core.memo import memoize
+from ..core.notes import NONE, Fix, Note, Option
+from ..core.text import quoted
 from ..tables import names
+from ..tables.conditions import column_named
 from .data import Scores
-from .selection import column_named, refuse_totals
+from .selection import refuse_totals
 
 PEOPLE = names.vocabulary(
     "patient customer user subject participant client person household account speaker member student employee email"

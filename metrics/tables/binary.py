@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from ..core.arrays import Array
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError
 from ..core.limits import Limits
+from ..core.text import quoted
 from . import names, transposed
 from .source import zip_members
 from .table import RowOrigin, Table, check_size, make_table, trimmed

@@ -8,7 +8,8 @@ import polars as pl
 
 from ..core.arrays import Array
 from ..core.doubts import Doubt
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError
+from ..core.text import quoted
 from .header import FirstRows, Row, counts_up, is_value, known_names
 from .numerals import NO_NUMBER
 from .table import RowOrigin, Table, make_table, trimmed

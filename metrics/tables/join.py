@@ -12,7 +12,9 @@ import polars as pl
 
 from ..core.arrays import Array
 from ..core.doubts import AppliedNote, Doubt
-from ..core.errors import Fix, InputError, Option, counted, listing, quoted
+from ..core.errors import InputError
+from ..core.notes import Fix, Option
+from ..core.text import counted, listing, quoted
 from . import names
 from .header import counts_up
 from .source import stem

@@ -12,9 +12,10 @@ import polars as pl
 
 from ..core.arrays import Array, Json
 from ..core.cancellation import checkpoint
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError
 from ..core.lazy_import import msgspec
 from ..core.limits import MB, Limits
+from ..core.text import quoted
 from . import names
 from .dialect import without_fences
 from .table import RowOrigin, Table, check_size, make_table, trimmed

@@ -7,8 +7,7 @@ import numpy as np
 from ..core.arrays import Array, Json
 from ..core.columns import UserColumn
 from ..core.compare import Comparison, Difference
-from ..core.errors import quoted
-from ..core.text import ap_text, interval_text, signed_text
+from ..core.text import ap_text, interval_text, quoted, signed_text
 from .segments import EMPTY, SegmentOrder, segments
 
 SIDES = ["newest", "earlier"]
@@ -33,6 +32,20 @@ def periods_of(column: UserColumn, rows: Array | None = None) -> Periods | None:
     if len(dated) < 2:
         return None
     return Periods(found.names[dated[-1]], newest=codes == dated[-1], earlier=codes < dated[-1])
+
+
+def between_periods(newest: Comparison, earlier: Comparison, measure: str) -> Comparison:
+    """Join one model's resamples in the newest period and in the earlier ones, which are separate samples."""
+    resamples = min(len(newest.draws), len(earlier.draws))
+    return Comparison(
+        names=SIDES,
+        values=np.append(newest.values, earlier.values),
+        draws=np.hstack([newest.draws[:resamples], earlier.draws[::-1][:resamples]]),  # both come from one seed
+        evidence=min(newest.evidence, earlier.evidence),
+        unit=newest.unit,
+        paired=False,
+        measure=measure,
+    )
 
 
 class NewestVerdict(NamedTuple):

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.columns import UserColumn
-from ..core.errors import InputError, listing
+from ..core.errors import InputError
 from ..core.lazy_import import pl
 from ..core.memo import memoize
-from ..core.text import threshold_text
+from ..core.text import listing, threshold_text
 from . import names
 from .numerals import NO_NUMBER, parse_numbers
 

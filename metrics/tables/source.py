@@ -21,8 +21,10 @@ from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
-from ..core.errors import Fix, InputError, Note, Option, counted, listing, quoted
+from ..core.errors import InputError
 from ..core.limits import MB, Limits
+from ..core.notes import Fix, Note, Option
+from ..core.text import counted, listing, quoted
 
 _CHUNK = 1 << 22
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]

@@ -15,9 +15,10 @@ import polars as pl
 from ..core.arrays import Array, in_order
 from ..core.cancellation import checkpoint
 from ..core.doubts import Doubt
-from ..core.errors import InputError, listing, quoted
+from ..core.errors import InputError
 from ..core.labels import WITH_DIFFICULT, label_key
 from ..core.limits import Limits
+from ..core.text import listing, quoted
 from .names import folded, words
 from .numerals import MISSING, NO_NUMBER, AmbiguousNumber, parse_numbers
 

@@ -19,8 +19,10 @@ import numpy as np
 
 from ..core.cancellation import checkpoint
 from ..core.doubts import MOST_CHOICES, Doubt
-from ..core.errors import Fix, InputError, Option, counted, listing, quoted
+from ..core.errors import InputError
 from ..core.limits import MB, Limits
+from ..core.notes import Fix, Option
+from ..core.text import counted, listing, quoted
 from . import transposed
 from .cells import cells_of, table_of_cells
 from .names import folded

@@ -57,7 +57,7 @@ def test_a_loose_label_is_replaced():
     detectors = Detectors((replace(data, truth=truth),))
     protocol = protocol_for(data).at(0.5)
     (loose,) = suspects(detectors, protocol)
-    assert loose.kind == "loose"
+    assert loose.kind == "misplaced"
     assert map_of(corrected(detectors, protocol, frozenset([loose.key])).models[0], protocol) == 1
 
 

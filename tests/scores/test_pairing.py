@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from metrics.core.doubts import AsIs
-from metrics.core.errors import Option
+from metrics.core.notes import Option
 from metrics.scores.read.roles import ScoreOptions
 from tests.samples import exactly, scores_of
 

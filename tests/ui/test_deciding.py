@@ -96,7 +96,7 @@ def test_row_ids_leave_only_from_a_page_that_shows_them(guest):
 
 def test_repeated_ids_are_the_unit_until_the_visitor_says_each_row(guest):
     visitor = customers(guest, "", CUSTOMERS + CUSTOMERS.partition("\n")[2]).sees("grouped by 'id'")
-    visitor.go("compare").sees("drawing whole units of 'id', the same for every model")
+    visitor.go("compare").sees("drawing the rows in groups by 'id', the same for every model")
     visitor.click("No grouping").sees("24 rows have only 12 values").sees("drawing the same rows")
     assert "values of" not in visitor.go("").report()
     visitor.click("Use it as the unit").sees("grouped by 'id'").sees("under 30 units with positives")

@@ -10,7 +10,7 @@ from metrics.detection.simulated_shapes import example_pair
 from metrics.detection.summary.base import DetectionSettings
 from metrics.detection.summary.overview import Overview
 from metrics.present import markup
-from metrics.present.summary import Stat
+from metrics.present.blocks import Stat
 from ui.live.box import live_box
 from ui.settings.view import bounds
 from ui.shell import show

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import streamlit as st
 
-from metrics.core.errors import InputError, listing
+from metrics.core.errors import InputError
 from metrics.core.memo import memoize
+from metrics.core.text import listing
 from metrics.detection.data import DetectionData, Detectors
 from metrics.detection.geometry import GEOMETRIES
 from metrics.detection.kind import DETECTION

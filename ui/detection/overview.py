@@ -5,7 +5,7 @@ from functools import partial
 from metrics.detection.resampling import resampled
 from metrics.detection.summary.comparison import DetectorComparison
 from metrics.detection.summary.overview import Overview
-from metrics.present.summary import Paragraph
+from metrics.present.blocks import Paragraph
 from metrics.samples.drone import OPENING_IMAGE
 from ui.detection import choices
 from ui.detection.lesson import show_overlap

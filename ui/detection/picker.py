@@ -6,8 +6,9 @@ from functools import cache, partial
 
 import streamlit as st
 
-from metrics.core.errors import InputError, Note, Option
+from metrics.core.errors import InputError
 from metrics.core.memo import memoize
+from metrics.core.notes import Note, Option
 from metrics.detection.box_formats import BOX_FORMATS
 from metrics.detection.data import DetectionData, Detectors
 from metrics.detection.geometry import GEOMETRIES

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from metrics.core.errors import NONE
+from metrics.core.notes import NONE
 from metrics.detection.data import DetectionData
 from metrics.detection.exporting import as_data_set, as_results
 from metrics.detection.kind import DETECTION

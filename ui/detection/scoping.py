@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.core.errors import NONE, InputError
+from metrics.core.errors import InputError
+from metrics.core.notes import NONE
 from metrics.detection.data import DetectionData, Detectors
 from metrics.detection.protocols import sides_of
 from metrics.detection.scope import Scope, in_scope, listed_classes, metadata_column

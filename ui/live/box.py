@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from metrics.present import markup
-from metrics.present.summary import Gallery, Scene
+from metrics.present.blocks import Gallery, Scene
 from ui.shell.callbacks import callback
 
 _CSS = Path(__file__).with_name("box.css").read_text("utf-8")
@@ -27,8 +27,8 @@ def live_box(
                 move(left, top)
 
     moving, *rest = scene.marks
-    picture = markup.gallery(Gallery([scene._replace(marks=rest)]))
-    data = {"picture": picture, "box": moving.box, "aims": aims, "enough": enough}
+    thumbnail = markup.gallery(Gallery([scene._replace(marks=rest)]))
+    data = {"thumbnail": thumbnail, "box": moving.box, "aims": aims, "enough": enough}
     component = st.components.v2.component(
         "live_box", html="<div class='stage'></div>", css=markup.STYLE + _CSS, js=_JS
     )

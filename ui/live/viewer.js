@@ -47,17 +47,17 @@ function meet([x, y, w, h], [left, top, wide, tall]) {
   return x < left + wide && left < x + w && y < top + tall && top < y + h;
 }
 
-function addStage(parent, picture) {
+function addStage(parent, thumbnail) {
   const stage = add(parent, "div", { className: "stage" });
-  add(stage, picture ? "img" : "div", { className: "picture", alt: "", ...(picture && { src: picture }) });
+  add(stage, thumbnail ? "img" : "div", { className: "thumbnail", alt: "", ...(thumbnail && { src: thumbnail }) });
   addSvg(stage, "svg");
   return stage;
 }
 
 // Draw the image and its marks. Returns how many labels found no room.
 function paint(stage, marks, view, withLabels) {
-  const [picture, svg] = stage.children;
-  for (const [name, pixels] of Object.entries(view)) picture.style[name] = `${pixels}px`;
+  const [thumbnail, svg] = stage.children;
+  for (const [name, pixels] of Object.entries(view)) thumbnail.style[name] = `${pixels}px`;
   svg.replaceChildren();
   const frame = [0, 0, stage.clientWidth, stage.clientHeight];
   const visible = marks.filter((mark) => meet(onScreen(mark.box, view), frame));
@@ -120,7 +120,7 @@ function drawGrid(grid, data, open) {
   grid.replaceChildren();
   const stages = data.scenes.map((scene, position) => {
     const button = add(grid, "button", { className: "thumbnail", onclick: () => open(data.first + position) });
-    const stage = addStage(button, scene.picture);
+    const stage = addStage(button, scene.thumbnail);
     add(button, "span", { textContent: scene.caption, title: scene.caption });
     add(button, "span", { className: "name", textContent: scene.title, title: scene.title });
     return stage;
@@ -136,7 +136,7 @@ function drawGrid(grid, data, open) {
 
 // Fill the dialog with a pane for each detector. They share one view, so they zoom and pan together.
 function drawOpened(dialog, { number, panes }, total) {
-  const { aspect, picture, title } = panes[0];
+  const { aspect, thumbnail, title } = panes[0];
   const control = (name) => dialog.querySelector(`.${name}`);
   control("title").textContent = `${number.toLocaleString("en")} of ${total.toLocaleString("en")} · ${title}`;
   control("panes").replaceChildren();
@@ -144,12 +144,12 @@ function drawOpened(dialog, { number, panes }, total) {
   const parts = panes.map((pane) => {
     const element = add(control("panes"), "section", { className: "pane" });
     const caption = add(element, "p");
-    const stage = addStage(element, picture);
+    const stage = addStage(element, thumbnail);
     const crops = add(element, "div", { className: "crops" });
     for (const mark of pane.marks.filter(isError).slice(0, MOST_CROPS)) {
       const zoomTo = () => show(viewOf(surroundings(mark), aspect, stage, 0.35));
       const button = add(crops, "button", { className: "crop", title: mark.words, onclick: zoomTo });
-      const small = addStage(button, picture);
+      const small = addStage(button, thumbnail);
       add(button, "span", { textContent: mark.tag });
       const marks = pane.marks.map((other) => ({ ...other, faint: other !== mark }));
       paint(small, marks, viewOf(surroundings(mark), aspect, small, 0.6), false);

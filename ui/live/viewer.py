@@ -8,7 +8,7 @@ import streamlit as st
 
 from metrics.core.arrays import Json
 from metrics.present import markup
-from metrics.present.summary import Paging, Scene
+from metrics.present.blocks import Paging, Scene
 from ui.shell.callbacks import callback
 
 _HTML = Path(__file__).with_name("viewer.html").read_text("utf-8")

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.core.errors import counted
+from metrics.core.text import counted
 from metrics.retrieval import measures
 from metrics.retrieval.judging import Judgment
 from metrics.retrieval.kind import RETRIEVAL

@@ -7,8 +7,8 @@ from functools import partial
 import streamlit as st
 
 from metrics import samples
-from metrics.core.errors import quoted
 from metrics.core.identify import Candidate, of_another
+from metrics.core.text import quoted
 from metrics.retrieval.candidates import retrieval_candidates
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.hits import Rankings, RetrievalData

@@ -9,9 +9,10 @@ import streamlit as st
 
 from metrics import samples
 from metrics.core.doubts import doubts_among
-from metrics.core.errors import InputError, quoted
+from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.core.memo import memoize
+from metrics.core.text import quoted
 from metrics.retrieval.costs import DISTANCES
 from metrics.retrieval.embeddings import Embeddings
 from metrics.retrieval.evaluation import RetrievalSettings, query_metrics

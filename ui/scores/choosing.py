@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from metrics.core.text import count_text
+from metrics.present.blocks import Paragraph
 from metrics.present.comparing import RESAMPLING
-from metrics.present.summary import Paragraph
 from metrics.scores.summary.brief import DecisionBrief
 from metrics.scores.summary.decision import Decision, compare_with_baseline
 from ui.scores import rows

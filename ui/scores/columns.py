@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from metrics.core.errors import NONE, Option
 from metrics.core.labels import known_positive, label_key
+from metrics.core.notes import NONE, Option
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES
 from metrics.scores.read.files import ScoreFiles
@@ -105,7 +105,7 @@ class ColumnControls:
 
     def fix(self, option: str | None) -> None:
         """Draw the one control that sets an option, for the place beside a message."""
-        here = replace(self, place="cure")
+        here = replace(self, place="fix")
         faulty = min(len(self.files.progress.roles), max(len(self.tables) - 1, 0))  # the first table without roles
         drawing: dict[str | None, Callable[[], None]] = {
             Option.SHEET: here.sheet,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import streamlit as st
 
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES
-from metrics.present.summary import Stat
+from metrics.present.blocks import Stat
 from ui.shell import controls, show
 
 _TITLES = {key: convention.short for key, convention in CONVENTIONS.items()}

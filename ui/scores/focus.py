@@ -7,11 +7,11 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.core.errors import InputError, quoted
+from metrics.core.errors import InputError
 from metrics.core.limits import Limits
 from metrics.core.memo import memoize
 from metrics.core.series import Series
-from metrics.core.text import ap_text, signed_text
+from metrics.core.text import ap_text, quoted, signed_text
 from metrics.scores import sentences
 from metrics.scores.data import Scores
 from metrics.scores.diagnose import remarks

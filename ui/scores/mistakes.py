@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.present.summary import Paragraph
+from metrics.present.blocks import Paragraph
 from metrics.scores.data import Scores
 from metrics.scores.listing import CELLS
 from metrics.scores.summary.mistakes import MistakesQuery, ScoreMistakes

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.bootstrap import RESAMPLES, intervals, too_few
 from metrics.core.errors import InputError
-from metrics.present.summary import still_resampling
+from metrics.present.blocks import still_resampling
 from metrics.scores import sentences
 from ui.live import OUTCOME_PARTS, live_threshold
 from ui.scores import counting, welcome

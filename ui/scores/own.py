@@ -7,7 +7,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from metrics.core.errors import NONE, InputError, quoted
+from metrics.core.errors import InputError
+from metrics.core.notes import NONE
+from metrics.core.text import quoted
 from metrics.kind import MAIN
 from metrics.scores.data import Scores
 from metrics.scores.kind import SCORES

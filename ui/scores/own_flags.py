@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from metrics.core.errors import NONE
+from metrics.core.notes import NONE
 from metrics.core.series import Series
 from metrics.kind import MAIN
 from metrics.scores.data import Scores

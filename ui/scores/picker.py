@@ -9,10 +9,11 @@ import streamlit as st
 
 from metrics import samples
 from metrics.core.conventions import USUAL
-from metrics.core.errors import Fix, listing, quoted
 from metrics.core.limits import Limits
 from metrics.core.memo import memoize
+from metrics.core.notes import Fix
 from metrics.core.series import Series
+from metrics.core.text import listing, quoted
 from metrics.kind import MAIN
 from metrics.present.summary import Summary
 from metrics.scores.data import Scores, SharedParts

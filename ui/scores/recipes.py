@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from metrics.core.conventions import CONVENTIONS, USUAL
-from metrics.core.errors import NONE
+from metrics.core.notes import NONE
 from metrics.core.series import Series
 from metrics.core.thresholds import Rule
 from metrics.present.downloads import csv_bytes

@@ -8,11 +8,14 @@ import numpy as np
 import streamlit as st
 
 from metrics.core.columns import UserColumn
-from metrics.core.errors import NONE, InputError, quoted
+from metrics.core.errors import InputError
+from metrics.core.notes import NONE
+from metrics.core.text import quoted
 from metrics.scores.data import Scores
-from metrics.scores.selection import CHOOSING, Condition, checked_parts, conditions, filtered, in_words
-from metrics.scores.splits import stated_split
+from metrics.scores.selection import CHOOSING, checked_parts, filtered
+from metrics.scores.splits import stated_settings
 from metrics.scores.units import in_units, repeated_ids
+from metrics.tables.conditions import Condition, conditions, in_words
 from metrics.tables.segments import EMPTY, has_order, levels
 from ui.settings.fields import lines
 from ui.settings.view import View
@@ -69,14 +72,7 @@ def _as_the_file_says(view: View, scores: Scores) -> View:
     is_by_rule = view.rule and view.threshold is None and view.pin is None
     if not is_by_rule or view.choose_on or view.confirm_on:
         return view
-    split = stated_split(scores.series[0].columns)
-    if not split:
-        return view
-    try:
-        checked_parts(scores.series[0], split)
-    except InputError:
-        return view
-    return view.changed(choose_on="\n".join(split.choose_on), confirm_on="\n".join(split.confirm_on))
+    return view.changed(**stated_settings(scores.series[0]))
 
 
 def narrowed(page: Page, scores: Scores, is_upload: bool) -> tuple[Scores, Scores]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from metrics.core.conventions import CONVENTIONS, GRIDS, TIES, Counting
-from metrics.core.errors import NONE
+from metrics.core.notes import NONE
 from metrics.core.thresholds import RULES, Rule
 from metrics.scores.listing import CELLS
 from metrics.scores.selection import Split

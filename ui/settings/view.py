@@ -11,8 +11,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 
-from metrics.core.errors import InputError, listing, quoted
+from metrics.core.errors import InputError
 from metrics.core.limits import Limits
+from metrics.core.text import listing, quoted
 from metrics.share_payload import LINK_VERSION, NEWER
 from ui.settings.common import LONGEST_WORDS
 from ui.settings.detection import DETECTION_SETTINGS, DetectionView

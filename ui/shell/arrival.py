@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import streamlit as st
 
 from metrics.catalogue import KINDS
-from metrics.core.errors import InputError, counted, listing
+from metrics.core.errors import InputError
+from metrics.core.text import counted, listing
 from metrics.exploring import handing
 from metrics.exploring.own_files import OwnFiles
 from metrics.kind import AnyKind
@@ -46,7 +47,7 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
         earlier = keeping.resumed(query)
         if earlier:
             if "s" in query and query["s"] in links.forget_deleted(earlier):
-                _set_aside(earlier, slug, query)
+                links.leave_deleted(earlier, _kind_at(Place.of(slug, query)))
             return earlier
         visit.view, visit.link_faults = View.from_query(query)
         visit.view = visit.view.without(*_unseen_defaults(Place.of(slug, query), query))
@@ -67,13 +68,6 @@ def arrive(slug: str, query: Mapping[str, str]) -> Visit:
         visit.link_faults.append(f"{error.note} The page below shows other data.")
     visit.link_faults = list(dict.fromkeys(visit.link_faults))
     return visit
-
-
-def _set_aside(visit: Visit, slug: str, query: Mapping[str, str]) -> None:
-    """The owner has opened a link that was deleted. Their own files stay loaded, but it must not seem to work."""
-    kind = _kind_at(Place.of(slug, query))
-    visit.switch(kind, getattr(View, KIND_SETTINGS[kind.key].source))
-    visit.link_faults = [f"{store.GONE} The page below shows other data."]
 
 
 def _open_hosts_file(visit: Visit, slug: str, query: Mapping[str, str]) -> None:

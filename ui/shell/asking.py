@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from metrics.core.doubts import Doubt
-from metrics.core.errors import Fix, Option, counted
+from metrics.core.notes import Fix, Option
+from metrics.core.text import counted
 from ui.shell import show
 from ui.shell.callbacks import button
 

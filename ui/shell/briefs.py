@@ -7,7 +7,7 @@ import streamlit as st
 from metrics.present import report
 from metrics.present.summary import Summary
 from ui.shell import controls
-from ui.shell.callbacks import button, callback
+from ui.shell.callbacks import button, weakly
 
 
 def offer(show_it: Callable[[], object]) -> None:
@@ -19,7 +19,5 @@ def foot(brief: Summary, back_label: str, go_back: Callable[[], object]) -> None
     """The buttons under a brief: to download it, and to leave it."""
     with st.container(horizontal=True, vertical_alignment="center"):
         options: controls.Binding = {"on_click": "ignore", "icon": ":material/print:", "type": "primary"}
-        st.download_button(
-            "Download it, to print", callback(report.report, brief), "brief.html", "text/html", **options
-        )
+        st.download_button("Download it, to print", weakly(report.report, brief), "brief.html", "text/html", **options)
         button(back_label, go_back)

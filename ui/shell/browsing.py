@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from metrics.present.blocks import Paging
 from metrics.present.confusion import ConfusionChart
-from metrics.present.summary import Paging
 from ui.shell import controls, show
 from ui.shell.callbacks import button
 from ui.shell.layout import Click

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from metrics.core.errors import InputError
-from metrics.present.summary import (
+from metrics.present.blocks import (
     Appendix,
     Block,
     Card,

@@ -144,6 +144,12 @@ def described(stored_id: str) -> str:
     return describe(store.configured().start(stored_id))
 
 
+def leave_deleted(visit: Visit, kind: AnyKind) -> None:
+    """Go from a link that no longer works to the kind's sample, and say so. The visitor's own files stay loaded."""
+    visit.switch(kind, getattr(View, KIND_SETTINGS[kind.key].source))
+    visit.link_faults = [f"{store.GONE} The page below shows other data."]
+
+
 def forget_deleted(visit: Visit) -> set[str]:
     """Drop each stored link that has been deleted or has expired, with any data that came from it. Gives their ids."""
     ids = {token["s"] for token in visit.tokens.values() if "s" in token}
@@ -157,9 +163,8 @@ def forget_deleted(visit: Visit) -> set[str]:
         if kind_state is None or kind_state.stored_id not in gone:
             continue
         if visit.source(kind) == "link":
-            visit.switch(kind, getattr(View, KIND_SETTINGS[kind.key].source))
+            leave_deleted(visit, kind)
             visit.view = visit.view.without(*OWN_WORDS, "pin", "pin_from")
-            visit.link_faults = [f"{store.GONE} The page below shows other data."]
         if kind_state.last and kind_state.last[0] == "link":
             kind_state.last = None
         kind_state.linked = None

@@ -8,9 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics.core.doubts import AppliedNote
-from metrics.core.errors import Fix, Note, Option
+from metrics.core.notes import Fix, Note, Option
 from metrics.kind import AnyKind
-from metrics.present.summary import Block, Summary
+from metrics.present.blocks import Block
+from metrics.present.summary import Summary
 from metrics.share_payload import SharePayload
 from ui.settings.fields import OWN, Setting
 from ui.settings.view import View

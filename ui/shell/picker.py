@@ -9,8 +9,10 @@ import streamlit as st
 
 from metrics.catalogue import other_kind
 from metrics.core.doubts import doubts_among
-from metrics.core.errors import Fix, InputError, counted, listing
+from metrics.core.errors import InputError
 from metrics.core.limits import Limits
+from metrics.core.notes import Fix
+from metrics.core.text import counted, listing
 from metrics.exploring.handing import is_handed
 from metrics.kind import MAIN, Data, Files, Kind
 from metrics.tables.source import Source

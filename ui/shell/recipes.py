@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from metrics.core.errors import listing
+from metrics.core.text import listing
 from metrics.core.thresholds import Rule
 from ui.shell import show
-from ui.shell.callbacks import callback
+from ui.shell.callbacks import weakly
 
 Flags = Mapping[str, object]
 """By name, without the dashes. A list repeats its flag, a tuple follows it whole, and None or False leaves it out."""
@@ -119,7 +119,7 @@ def show_recipe(recipe: Recipe, key: str) -> None:
         options: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:", "type": "tertiary"}
         st.download_button(
             "These options, as TOML",
-            callback(first.toml.encode),
+            weakly(first.toml.encode),
             "ap-explorer.toml",
             key=f"{key}_toml",
             help=words,
@@ -131,5 +131,5 @@ def show_recipe(recipe: Recipe, key: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for name, make in recipe.files.items():
             st.download_button(
-                name, callback(make), name, key=f"{key}_{name}", on_click="ignore", icon=":material/download:"
+                name, weakly(make), name, key=f"{key}_{name}", on_click="ignore", icon=":material/download:"
             )

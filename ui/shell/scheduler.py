@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from metrics.core.cancellation import with_checkpoints
-from metrics.core.errors import InputError, ServerBusy, counted
+from metrics.core.errors import InputError, ServerBusy
 from metrics.core.limits import Limits
+from metrics.core.text import counted
 
 _LANES = {"upload": threading.BoundedSemaphore(2), "link": threading.BoundedSemaphore(2)}
 """Reading takes several times a file's size for a moment, so few are read at once. Links have their own lane."""

@@ -7,14 +7,15 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.core.errors import InputError, counted
+from metrics.core.errors import InputError
 from metrics.core.limits import MB
+from metrics.core.text import counted
 from metrics.present import report, standalone
 from metrics.present.summary import Summary
 from metrics.share_payload import inline
 from ui.share import store
 from ui.shell import controls, keeping, links, show
-from ui.shell.callbacks import callback
+from ui.shell.callbacks import weakly
 from ui.shell.page import Page
 from ui.shell.recipes import show_recipe
 from ui.shell.visit import Visit
@@ -73,14 +74,14 @@ def _refusals() -> Iterator[None]:
 
 
 def _save(label: str, name: str, make: Callable[..., bytes], *arguments: object) -> None:
-    st.download_button(label, callback(make, *arguments), name, on_click="ignore", icon=":material/download:")
+    st.download_button(label, weakly(make, *arguments), name, on_click="ignore", icon=":material/download:")
 
 
 def _report(page: Page, summary: Summary) -> None:
     recipe = "" if page.screen.payload else links.url(page.slug, links.settings(page))
     words = "Put the images on this page in the report"
-    pictures = summary.has_images and st.checkbox(words, value=not page.screen.payload)
-    _save("Download the report", "ap-report.html", report.report, summary, recipe, pictures, page.screen.answers)
+    embeds_images = summary.has_images and st.checkbox(words, value=not page.screen.payload)
+    _save("Download the report", "ap-report.html", report.report, summary, recipe, embeds_images, page.screen.answers)
     show.text("One HTML file that opens anywhere, offline.", "small")
 
 

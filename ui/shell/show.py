@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics.present import markup
+from metrics.present.blocks import Gallery, RankedResults, Stat
 from metrics.present.downloads import csv_bytes
-from metrics.present.summary import Gallery, RankedResults, Stat
 from ui.shell.callbacks import button, callback, weakly
 
 IMAGE_FORMAT = "image_format"

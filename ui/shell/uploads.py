@@ -6,9 +6,10 @@ from typing import Literal
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from metrics.core.errors import InputError, ServerBusy, listing
+from metrics.core.errors import InputError, ServerBusy
 from metrics.core.limits import Limits
 from metrics.core.memo import memoize
+from metrics.core.text import listing
 from metrics.kind import Data, Files, Kind
 from metrics.tables.forms import is_light
 from metrics.tables.members import check_file_count

@@ -7,7 +7,7 @@ import streamlit as st
 
 from metrics.core.errors import InputError
 from metrics.core.identify import Candidate, identify, parse_target
-from metrics.present.summary import Block, Paragraph, TableBlock
+from metrics.present.blocks import Block, Paragraph, TableBlock
 from ui.shell import controls, show
 from ui.shell.page import Page
 from ui.shell.recipes import Recipe, show_recipe

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.arrays import Array, Json
 from ...packing import PayloadReader, PayloadWriter, require
 from ...present.drawing import Drawing
-from .declaration import Geometry, OverlapRules, ShapePairs, Shapes
+from .declaration import Geometry, OverlapRules, ShapePairs, Shapes, iou_of
 
 LARGEST_COORDINATE = 1e30
 
@@ -77,10 +77,7 @@ class BoxGeometry(Geometry[Boxes]):
         true_left, true_top, true_width, true_height = _as_measured(truth.take(pairs.truth), rules.plus_one)
         intersection = _shared_length(left, width, true_left, true_width)
         intersection *= _shared_length(top, height, true_top, true_height)
-        detection_area = width * height
-        union = detection_area + true_width * true_height - intersection
-        whole = np.where(pairs.is_crowd, detection_area, union)
-        return np.divide(intersection, whole, out=np.zeros(len(whole)), where=intersection > 0)
+        return iou_of(intersection, width * height, true_width * true_height, pairs.is_crowd)
 
     def as_coco(self, shapes: Boxes) -> dict[str, list[Json]]:
         return {"bbox": shapes.xywh.T.tolist()}

@@ -14,7 +14,8 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 import numpy as np
 
 from ...core.arrays import Array, Json
-from ...core.errors import InputError, Note
+from ...core.errors import InputError
+from ...core.notes import Note
 from ...packing import PayloadReader, PayloadWriter
 from ...present.drawing import Drawing
 
@@ -159,3 +160,9 @@ class Geometry(ABC, Generic[ShapesT]):
 
 
 AnyGeometry = Geometry[Any]
+
+
+def iou_of(intersection: Array, detection_area: Array, true_area: Array, is_crowd: Array) -> Array:
+    """Return each pair's intersection over its union; or, on a crowd, over the detection's own area."""
+    whole = np.where(is_crowd, detection_area, detection_area + true_area - intersection)
+    return np.divide(intersection, whole, out=np.zeros(len(whole)), where=intersection > 0)

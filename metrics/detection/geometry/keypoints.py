@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from ...core.arrays import Array, Json
-from ...core.errors import Fix, InputError, Note, Option
+from ...core.errors import InputError
 from ...core.limits import MOST_KEYPOINTS
 from ...core.memo import memoize
+from ...core.notes import Fix, Note, Option
 from ...packing import PayloadReader, PayloadWriter, require
 from ...present.drawing import Drawing, Stroke
 from .boxes import BOX, LARGEST_COORDINATE, Boxes

@@ -11,7 +11,7 @@ from ...core.lazy_import import shapely
 from ...packing import PayloadReader, PayloadWriter, require
 from ...present.drawing import Drawing, Stroke
 from .boxes import LARGEST_COORDINATE
-from .declaration import Geometry, OverlapRules, ShapePairs, Shapes
+from .declaration import Geometry, OverlapRules, ShapePairs, Shapes, iou_of
 
 
 def corners_of(cxcywh: Array, radians: Array) -> Array:
@@ -109,10 +109,7 @@ class RotatedGeometry(Geometry[RotatedBoxes]):
         detected = _polygons(detections, pairs.detection)
         true = _polygons(truth, pairs.truth)
         intersection = shapely.area(shapely.intersection(detected, true))
-        detection_area = shapely.area(detected)
-        union = detection_area + shapely.area(true) - intersection
-        whole = np.where(pairs.is_crowd, detection_area, union)
-        return np.divide(intersection, whole, out=np.zeros(len(whole)), where=intersection > 0)
+        return iou_of(intersection, shapely.area(detected), shapely.area(true), pairs.is_crowd)
 
     def as_coco(self, shapes: RotatedBoxes) -> dict[str, list[Json]]:
         return {"poly": shapes.corners.reshape(-1, 8).tolist()}

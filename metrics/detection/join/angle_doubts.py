@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.doubts import Doubt
-from ...core.errors import Fix, Option
+from ...core.notes import Fix, Option
 from ..annotations import RawAnnotations
 from ..data import DetectionData
 from ..overlaps import overlaps

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.doubts import Doubt
-from ...core.errors import Fix, InputError, Note, Option, counted
+from ...core.errors import InputError
+from ...core.notes import Fix, Note, Option
+from ...core.text import counted
 from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
 from ..data import Correction, DetectionData, Detections, GroundTruth, only_images

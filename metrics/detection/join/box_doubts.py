@@ -8,7 +8,8 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.doubts import Doubt
-from ...core.errors import Fix, InputError, Option
+from ...core.errors import InputError
+from ...core.notes import Fix, Option
 from ..annotations import RawAnnotations
 from ..box_formats import BOX_FORMATS, could_be_corners, from_xywh, to_xywh
 from ..data import DetectionData, Detections, Instances

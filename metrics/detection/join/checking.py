@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.errors import Fix, InputError, Note, Option, counted
+from ...core.errors import InputError
+from ...core.notes import Fix, Note, Option
+from ...core.text import counted
 from ..annotations import RawAnnotations
 from ..box_formats import BOX_FORMATS, CORNER_FORMATS, are_few, from_xywh
 

@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from ...core.doubts import AppliedNote, Doubt
-from ...core.errors import Fix, InputError, Option, counted, quoted
+from ...core.errors import InputError
+from ...core.notes import Fix, Option
+from ...core.text import counted, quoted
 from ..annotations import RawAnnotations
 from ..data import ONLY_CLASS
 from ..options import IN_ORDER, DetectionOptions

@@ -10,7 +10,8 @@ import polars as pl
 from ...core.arrays import Array
 from ...core.assignment import best_pairs
 from ...core.doubts import Doubt
-from ...core.errors import Fix, Option, quoted
+from ...core.notes import Fix, Option
+from ...core.text import quoted
 from ..options import IN_ORDER
 from .classes import JoinedClasses, Vocabulary
 from .images import codes

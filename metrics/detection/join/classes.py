@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from ...core.errors import Fix, InputError, Option, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import label_key
 from ...core.limits import MOST_CLASSES
+from ...core.notes import Fix, Option
+from ...core.text import listing, quoted
 from ..annotations import RawAnnotations
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.doubts import Doubt
-from ...core.errors import Fix, Note, Option
+from ...core.notes import Fix, Note, Option
 from ..data import DetectionData, only_images
 
 _SKIP = Fix("Score only the pictures that it has detections for", Option.SKIP_MISSING)

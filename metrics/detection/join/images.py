@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.errors import InputError, counted, listing, quoted
+from ...core.errors import InputError
+from ...core.text import counted, listing, quoted
 from ...image_store import IMAGE_FILE, ImageStore, Size, bare, is_decorated, stem, undecorated
 from ..annotations import ImageInfo, RawAnnotations
 

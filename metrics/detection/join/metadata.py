@@ -5,7 +5,8 @@ from dataclasses import replace
 import polars as pl
 
 from ...core.columns import UserColumns
-from ...core.errors import InputError, counted, listing, quoted
+from ...core.errors import InputError
+from ...core.text import counted, listing, quoted
 from ...image_store import ImageStore, bare
 from ...tables.table import Column, Table
 from ..annotations import RawAnnotations

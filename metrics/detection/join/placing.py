@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.errors import Fix, InputError, Option, listing
+from ...core.errors import InputError
+from ...core.notes import Fix, Option
+from ...core.text import listing
 from ...image_store import ImageStore
 from ..annotations import RawAnnotations, Readings
 from ..box_formats import within_unit_square

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.doubts import AppliedNote, AsIs
-from ...core.errors import Fix, Option, counted, quoted
+from ...core.notes import Fix, Option
+from ...core.text import counted, quoted
 from ..annotations import RawAnnotations
 from ..data import Detections, GroundTruth
 

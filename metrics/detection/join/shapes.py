@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.errors import Fix, InputError, Note, Option, listing
+from ...core.errors import InputError
+from ...core.notes import Fix, Note, Option
+from ...core.text import listing
 from ...image_store import ImageStore
 from ..annotations import RawAnnotations
 from ..box_formats import from_xywh

@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array, as_array
-from ...core.errors import InputError, counted
+from ...core.errors import InputError
+from ...core.text import counted
 from ...tables.source import Source
 from ..annotations import ImageInfo, RawAnnotations
 from ..geometry.masks import encode

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ...core.errors import InputError, counted
+from ...core.errors import InputError
+from ...core.text import counted
 from ..annotations import ImageInfo, RawAnnotations, unless_all_nan
 from ..box_formats import are_fractions
 from ..written_shapes import Outline, Where, WrittenMasks, WrittenPoses, WrittenRotated, WrittenShapes

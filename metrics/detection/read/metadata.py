@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from ...core.doubts import ask
-from ...core.errors import InputError, listing
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.text import listing
 from ...tables.forms import read_table
 from ...tables.source import Source
 from ...tables.table import Column, Table

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from ...core.errors import InputError, listing
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.text import listing
 from ...image_store import IMAGE_FILE, stem
 from ...tables.members import Member, is_archive, of_folder, of_zip
 from ...tables.source import Source, unpack

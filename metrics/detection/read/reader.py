@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ...core.arrays import spread
 from ...core.doubts import for_file
 from ...core.errors import InputError
 from ...core.limits import Limits
@@ -20,6 +19,7 @@ from ...image_store import StoredImage
 from ...tables.members import Member
 from ..annotations import ImageInfo, RawAnnotations, Readings
 from .data_yaml import DataYaml, class_names, is_yaml
+from .formats import sample_of
 from .formats.declaration import FileBatch, image_named_by
 from .formats.nested import LABELME
 from .formats.table import TABLE
@@ -27,8 +27,6 @@ from .formats.text import TEXT
 from .formats.unknown_json import UNKNOWN_JSON
 from .groups import Group
 from .project import Project, common_folder
-
-_FILES_SAMPLED = 24
 
 
 class LoadedGroup(NamedTuple):
@@ -83,7 +81,7 @@ class GroupReader:
     def has_scores(self, group: Group) -> bool:
         """Whether the group holds detections, judged by a few of its files."""
         members = [member for member in group.members if member.start(1)]
-        some = [members[place] for place in spread(len(members), _FILES_SAMPLED)] or group.members[:1]
+        some = sample_of(members) or group.members[:1]
         return self.read(replace(group, members=some, images=[]), is_truth=False).readings[0].has_scores
 
     def _keypoint_shape(self, group: Group) -> tuple[int, int] | None:

@@ -12,12 +12,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Json
-from ...core.errors import InputError, counted
-from ...core.text import ap_text, interval_text
+from ...core.errors import InputError
+from ...core.text import ap_text, counted, interval_text
 from ...core.thresholds import Choice, Rule, brief_threshold
 from ...present import standalone
-from ...present.summary import Block, Gallery, Stat, Summary
-from ...scores.selection import conditions
+from ...present.blocks import Block, Gallery, Stat
+from ...present.summary import Summary
+from ...tables.conditions import conditions
 from .. import figures
 from ..advice import advice
 from ..data import DetectionData, Detectors
@@ -269,7 +270,7 @@ class DetectionSummary(Summary):
     def numbers(self) -> dict[str, Json]:
         return {}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         return self.full()
 
     @property

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.arrays import Json
-from ...core.errors import counted, listing, quoted
-from ...core.text import ap_text, percent_text
-from ...present.summary import Block, Paragraph, Summary, TableBlock
+from ...core.text import ap_text, counted, listing, percent_text, quoted
+from ...present.blocks import Block, Paragraph, TableBlock
+from ...present.summary import Summary
 from ..errors import KINDS
 from .base import iou_detail
 from .comparison import DetectorComparison
@@ -145,7 +145,7 @@ class DetectorBrief(Summary):
         judged = f"A detection is right at an {threshold.overlap} of {threshold.settings.iou:g}."
         yield Paragraph(" ".join([meaning, grade, judged, *threshold.data.scope_notes]), "small")
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         return self.full()
 
     def numbers(self) -> dict[str, Json]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.errors import counted
 from ...core.memo import memoize
-from ...present.summary import Block, Download, Gallery, Paging, Paragraph, Scene, Slot
+from ...core.text import counted
+from ...present.blocks import Block, Download, Gallery, Paging, Paragraph, Scene, Slot
 from ..data import DetectionData, Detectors
 from ..errors import KINDS, errors
 from ..match_tables import matches_table, per_image_table

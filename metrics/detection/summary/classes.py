@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...core.errors import counted, quoted
-from ...core.text import ap_text
-from ...present.summary import Block, Chart, Paragraph, Slot, Stat, long_table
+from ...core.text import ap_text, counted, quoted
+from ...present.blocks import Block, Chart, Paragraph, Slot, Stat, long_table
 from .. import figures
 from ..evaluation import evaluate
 from ..matching import match

@@ -12,11 +12,12 @@ import plotly.graph_objects as go
 from ...core.arrays import Json
 from ...core.bootstrap import RESAMPLES, too_few
 from ...core.compare import DIFFERENCE_INTERVAL, OUTCOME_TITLES, Difference
-from ...core.errors import counted, listing, quoted, with_their_owners
-from ...core.text import ap_text, interval_text, signed_text
+from ...core.notes import with_their_owners
+from ...core.text import ap_text, counted, interval_text, listing, quoted, signed_text
 from ...present import comparing, standalone
 from ...present.bars import value_figure
-from ...present.summary import Block, Chart, Gallery, Paragraph, Row, Slot, Slow, Summary, TableBlock, long_table
+from ...present.blocks import Block, Chart, Gallery, Paragraph, Row, Slot, Slow, TableBlock, long_table
+from ...present.summary import Summary
 from .. import figures
 from ..data import Detectors
 from ..protocols import Protocol
@@ -257,7 +258,7 @@ class DetectorComparison(Summary):
             numbers["models"] = {name: one.result.mean for name, one in self.each.items()}
         return numbers
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         if self.others:
             for gap in self.differences():
                 yield Paragraph(f"{gap.verdict} {self.class_words(gap.name)}")
@@ -271,7 +272,7 @@ class DetectorComparison(Summary):
 
     def full(self) -> Iterator[Block]:
         if not self.others:
-            yield from self.brief()
+            yield from self.terse()
             return
         job = resampled, self.detectors, self.resampling
         yield Slow(*job, self._verdict, comparing.waiting)

@@ -11,12 +11,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
-from ...core.errors import counted, quoted
-from ...core.text import ap_text, signed_text
+from ...core.text import ap_text, counted, quoted, signed_text
 from ...present.bars import value_figure
+from ...present.blocks import Block, Chart, Gallery, Paging, Paragraph, Row, Slot, TableBlock
 from ...present.confusion import ConfusionChart
 from ...present.confusion_layout import confusion_blocks
-from ...present.summary import Block, Chart, Gallery, Paging, Paragraph, Row, Slot, TableBlock
 from ..confusion import confusion
 from ..errors import KINDS, Errors, errors
 from ..evaluation import map_of
@@ -214,11 +213,11 @@ class DetectionMistakes(DetectionSummary):
         of_the_shape = self.shape_errors.numbers() if self.shape_errors else {}
         return {"errors": kinds, **of_the_shape}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(self.lead)
         yield TableBlock("errors", self.table())
         if self.shape_errors:
-            yield from self.shape_errors.brief()
+            yield from self.shape_errors.terse()
 
     def full(self) -> Iterator[Block]:
         yield Paragraph(self.lead, "lead")

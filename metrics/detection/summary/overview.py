@@ -10,9 +10,9 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Array, Json
 from ...core.curve import OperatingPoint
-from ...core.errors import InputError, counted, listing
-from ...core.text import ap_text, percent_text
-from ...present.summary import Appendix, Block, Chart, Details, Gallery, Paragraph, Row, Slot, Stat, TableBlock
+from ...core.errors import InputError
+from ...core.text import ap_text, counted, listing, percent_text
+from ...present.blocks import Appendix, Block, Chart, Details, Gallery, Paragraph, Row, Slot, Stat, TableBlock
 from .. import figures
 from ..advice import advice
 from ..evaluation import DetectionResult, map_of
@@ -202,7 +202,7 @@ class Overview(DetectionSummary):
         yield TableBlock("measures", self.measures(), convention=self.protocol.title, headline=self.protocol.map_name)
         yield TableBlock("classes", self.class_table(), convention=self.protocol.title)
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(f"{self.lead} {self.area_words}")
         yield from self._tables()
 

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.text import ap_text, signed_text
-from ...present.summary import Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
+from ...present.blocks import Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
 from .. import figures
 from ..bridge import BridgeStep, bridge, bridge_to_shape
 from ..data import DetectionData
@@ -180,6 +180,6 @@ class Bridge(DetectionSummary):
         as_printed = replace(self.settings, iou=0.5, only_that_iou=False)
         yield TableBlock("protocols", SideBySide(self.data, as_printed).table())
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(self.lead)
         yield TableBlock("bridge", self.table())

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from ...core.arrays import Json
-from ...core.errors import InputError, counted, quoted
-from ...core.text import ap_text, signed_text
+from ...core.errors import InputError
+from ...core.text import ap_text, counted, quoted, signed_text
 from ...present import comparing
-from ...present.summary import (
+from ...present.blocks import (
     Block,
     Card,
     Download,
@@ -114,7 +114,7 @@ class LabelReview(DetectionSummary):
         score = score_text(judge(data, self.single).ranked.score[suspect.detection])
         if suspect.kind == "missing":
             words = f"{name} is detected at {score} where none is labelled."
-        elif suspect.kind == "loose":
+        elif suspect.kind == "misplaced":
             words = f"{name} is detected at {score}, but its label lies too far off to match."
         else:
             labelled = quoted(data.classes[data.truth.label[suspect.truth]])
@@ -138,8 +138,8 @@ class LabelReview(DetectionSummary):
         rows = []
         for before, after in zip(self.detectors.models, self.corrected.models, strict=True):
             official = map_of(before, self.protocol)
-            mended = map_of(after, self.protocol)
-            rows.append((before.name, ap_text(official), ap_text(mended), signed_text(mended - official)))
+            corrected = map_of(after, self.protocol)
+            rows.append((before.name, ap_text(official), ap_text(corrected), signed_text(corrected - official)))
         return pd.DataFrame(rows, columns=["Detector", "Official mAP", "If corrected", "Change"])
 
     def _verdicts(self) -> Iterator[Block]:
@@ -160,7 +160,7 @@ class LabelReview(DetectionSummary):
     def numbers(self) -> dict[str, Json]:
         return {"label_errors": suspects_table(self.chosen).to_dict("records")}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         images = counted(len(self.chosen_images), "image")
         yield Paragraph(
             f"For review: the {counted(len(self.chosen), 'label')} likeliest to be wrong or missing, on {images}."

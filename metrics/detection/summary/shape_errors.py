@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Array, Json
-from ...core.errors import counted, quoted
-from ...core.text import percent_text
+from ...core.text import counted, percent_text, quoted
 from ...present.bars import value_figure
-from ...present.summary import Block, Chart, Download, Paragraph, Row, TableBlock
+from ...present.blocks import Block, Chart, Download, Paragraph, Row, TableBlock
 from ..joints import PAIRED_FROM, joint_errors
 from ..protocols import Protocol
 from ..scenes import Highlight
@@ -65,7 +64,7 @@ class JointErrors(DetectionSummary):
     def numbers(self) -> dict[str, Json]:
         return {"keypoints": {name: row.to_dict() for name, row in self.joints.iterrows()}}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(self.lead)
         yield TableBlock("keypoints", self.table())
 
@@ -128,7 +127,7 @@ class OnlyBoxRight(DetectionSummary):
     def numbers(self) -> dict[str, Json]:
         return {"only_box_right": len(self.cases[0])}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(self.lead)
 
     def full(self) -> Iterator[Block]:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Array, Json
-from ...core.errors import Fix, InputError, Option, counted, listing, quoted
-from ...core.text import ap_text
-from ...present.summary import Block, Download, Paragraph, Slot, Slow, TableBlock
+from ...core.errors import InputError
+from ...core.notes import Fix, Option
+from ...core.text import ap_text, counted, listing, quoted
+from ...present.blocks import Block, Download, Paragraph, Slot, Slow, TableBlock
 from ...tables.periods import periods_of
 from ..data import ONLY_CLASS
 from ..evaluation import aps_by_size, defined_mean
@@ -180,7 +181,7 @@ class SliceBreakdown(_ByClass):
         yield TableBlock("slices", self.table(), convention=self.protocol.title, tall=True)
         yield Paragraph(f"By {quoted(self.column)}. {self.cell_words} {self.mix_words}".strip(), "small")
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         if self.column:
             yield Paragraph(self.lead)
         if self.settings.by:
@@ -237,7 +238,7 @@ class SizeBreakdown(_ByClass):
             entries.append(ends | {"objects": int(objects.sum()), "map": defined_mean(aps), "per_class": per_class})
         return {"sizes": entries}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield TableBlock("sizes", self.table(), convention=self.protocol.title)
         yield Paragraph(
             f"A size is the side of a square of the same area. As in COCO, one on a boundary is in both ranges. "
@@ -249,4 +250,4 @@ class SizeBreakdown(_ByClass):
         if self.data.measured:
             yield Paragraph(self.asks, "h2")
             yield Slot("sizes")
-            yield from self.brief()
+            yield from self.terse()

@@ -10,11 +10,10 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.curve import OperatingPoint
-from ...core.errors import counted, quoted
-from ...core.text import percent_range, percent_text
-from ...core.thresholds import RULES, Rule, brief_threshold
+from ...core.text import counted, percent_range, percent_text, quoted
+from ...core.thresholds import Rule, brief_threshold
 from ...present import standalone
-from ...present.summary import Block, Chart, FileDownload, Paragraph, Slot, Stat, TableBlock, long_table
+from ...present.blocks import Block, Chart, FileDownload, Paragraph, Slot, Stat, TableBlock, long_table
 from ...scores.figures.threshold import measures_figure
 from .base import DetectionSummary
 
@@ -26,7 +25,7 @@ _STANDINGS = {"met": "Met", "likely": "Met, but not surely", "doubtful": "Short,
 
 def _aim(rule: Rule) -> str:
     """Return what a rule aims at, in the words of detection."""
-    aim = RULES[rule.key].description.format(*rule.targets).replace("positives", "objects")
+    aim = rule.words("objects")
     if rule.key == "f":
         return f"the best balance of the two ({aim.removeprefix('the best ')})"
     return aim
@@ -247,7 +246,7 @@ class Threshold(DetectionSummary):
     def numbers(self) -> dict[str, Json]:
         return {"rule": self.settings.policy.words, "thresholds": self.thresholds.entries()}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(f"{self.lead} {self.sureness}")
         yield Paragraph(self.warning, "warning")
         yield TableBlock("thresholds", self.table())

@@ -10,9 +10,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...core.arrays import Array
-from ...core.errors import counted, quoted
-from ...core.text import ap_text
-from ...present.summary import Appendix, Block, Chart, Download, Gallery, Paragraph, Row, Slot, TableBlock
+from ...core.text import ap_text, counted, quoted
+from ...present.blocks import Appendix, Block, Chart, Download, Gallery, Paragraph, Row, Slot, TableBlock
 from .. import figures
 from ..evaluation import aps_by_iou
 from ..scenes import SIGNS, VERDICT_TITLES, Highlight, iou_text, reasons

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ...core.errors import InputError, Note, counted, listing, quoted, with_ids
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.notes import Note, with_ids
+from ...core.text import counted, listing, quoted
 from ...image_store import IMAGE_FILE, ImageStore
 from ...tables.members import Member
 from ..hits import Rankings, RetrievalData
@@ -46,7 +48,7 @@ def _read_wanted_texts(
     return rows, [with_ids(Note(f"{fact}: {listing(lacking, most=3)}."), f"{fact}.")]
 
 
-def _notes_on_pictures(image_store: ImageStore, run: Rankings) -> list[str]:
+def _notes_on_images(image_store: ImageStore, run: Rankings) -> list[str]:
     """A note if there are images, but none is named like one of the run's first queries or documents."""
     if not image_store.files:
         return []
@@ -65,7 +67,7 @@ def with_result_content(
     runs: Sequence[Rankings],
     queries: Sequence[TextSource],
     corpus: Sequence[TextSource],
-    pictures: Iterable[Member],
+    images: Iterable[Member],
     limits: Limits,
     encoding: str | None,
 ) -> RetrievalData:
@@ -83,9 +85,9 @@ def with_result_content(
         texts = Texts(texts.queries, rows)
         notes += doc_notes
     image_store = ImageStore(
-        {str(member.path): member.content for member in pictures if IMAGE_FILE.search(member.path.name)}
+        {str(member.path): member.content for member in images if IMAGE_FILE.search(member.path.name)}
     )
-    notes += _notes_on_pictures(image_store, runs[0])
+    notes += _notes_on_images(image_store, runs[0])
     for run in runs:
         run.notes = (*run.notes, *notes)
         texts = texts | run.own_texts

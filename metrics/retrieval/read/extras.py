@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from ...core.errors import InputError, counted, listing, quoted
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.text import counted, listing, quoted
 from ...tables import names
 from ...tables.forms import read_content
 from ...tables.source import Source

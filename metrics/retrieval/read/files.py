@@ -14,9 +14,11 @@ from typing import Self
 import polars as pl
 
 from ...core.doubts import for_file
-from ...core.errors import Fix, InputError, Option, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import label_key
 from ...core.limits import Limits
+from ...core.notes import Fix, Option
+from ...core.text import listing, quoted
 from ...kind import MAIN, Admit, Files
 from ...tables import names
 from ...tables.forms import Content, as_table, read_content, read_table
@@ -131,13 +133,13 @@ class RetrievalFiles(Files[RetrievalData]):
         for source in self.of(RetrievalRole.MORE_QRELS):
             more = more_judgments(source, limits, self.encoding)
             runs = [with_more_judgments(run, source.name, more) for run in judged_runs_of(RetrievalData(tuple(runs)))]
-        pictures = self._pictures(limits)
+        images = self._images(limits)
         run_names = unique_names(run.name for run in runs)
         data = with_result_content(
             [_renamed(run, name) for run, name in zip(runs, run_names, strict=True)],
             queries=self._text_sources(RetrievalRole.QUERIES, limits),
             corpus=self._text_sources(RetrievalRole.CORPUS, limits),
-            pictures=pictures,
+            images=images,
             limits=limits,
             encoding=self.encoding,
         )
@@ -159,7 +161,7 @@ class RetrievalFiles(Files[RetrievalData]):
             return [TextSource(path.name, partial(streamed, path))]
         return [TextSource(source.name, partial(_in_memory, source, limits)) for source in self.of(role)]
 
-    def _pictures(self, limits: Limits) -> Iterable[Member]:
+    def _images(self, limits: Limits) -> Iterable[Member]:
         folder = self.on_disk.get(RetrievalRole.IMAGES)
         if not folder:
             return [member for source in self.of(RetrievalRole.IMAGES) for member in members_of(source, limits)]

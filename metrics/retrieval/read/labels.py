@@ -7,8 +7,9 @@ import polars as pl
 
 from ...core.arrays import Array
 from ...core.doubts import Doubt
-from ...core.errors import InputError, counted, listing, quoted
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.text import counted, listing, quoted
 from ...tables import names
 from ...tables.delimited import read_delimited
 from ...tables.dialect import ONE_COLUMN, choose_separator, first_lines

@@ -10,8 +10,9 @@ import pandas as pd
 import polars as pl
 
 from ...core.arrays import Json
-from ...core.errors import InputError, listing, quoted
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.binary import table_of_arrays
 from ...tables.delimited import read_delimited

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from ...core.arrays import Json
-from ...core.errors import InputError, listing
+from ...core.errors import InputError
 from ...core.labels import label_key
+from ...core.text import listing
 from ...tables import names
 from ...tables.join import id_columns
 from ...tables.json_files import JsonDocument

@@ -10,9 +10,11 @@ import polars as pl
 from ...core.arrays import Array
 from ...core.compare import TOO_FEW
 from ...core.doubts import Doubt
-from ...core.errors import Fix, InputError, Option, counted, listing
+from ...core.errors import InputError
 from ...core.labels import known_positive, label_key
 from ...core.limits import MOST_MODELS
+from ...core.notes import Fix, Option
+from ...core.text import counted, listing
 from ...tables import names
 from ...tables.table import Column, Table
 from ..hits import RelevanceRules

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from ...core.arrays import Array
-from ...core.errors import InputError, listing
+from ...core.errors import InputError
+from ...core.text import listing
 from ...tables import names
 from ...tables.header import counts_up
 from ...tables.join import id_columns

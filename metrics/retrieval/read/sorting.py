@@ -23,7 +23,7 @@ _MATRIX_SHAPE = re.compile(rb"'shape': \(\d++, \d")
 """In the header of a .npy file with two or more dimensions."""
 
 
-def _is_pictures(source: Source) -> bool:
+def _is_images(source: Source) -> bool:
     if not is_archive(source):
         return bool(IMAGE_FILE.search(source.name))
     return any(map(IMAGE_FILE.search, zip_names(source.name, source.data)))
@@ -74,12 +74,12 @@ def files_by_role(sources: Sequence[Source], limits: Limits) -> dict[str, list[S
     Loose images become one zip, so that thousands are one line in the list of files.
     """
     roles: defaultdict[str, list[Source]] = defaultdict(list)
-    pictures = [source for source in sources if _is_pictures(source)]
-    loose = [Member(PurePosixPath(one.name), one.data) for one in pictures if not is_archive(one)]
-    roles[RetrievalRole.IMAGES] = [one for one in pictures if is_archive(one)]
+    images = [source for source in sources if _is_images(source)]
+    loose = [Member(PurePosixPath(one.name), one.data) for one in images if not is_archive(one)]
+    roles[RetrievalRole.IMAGES] = [one for one in images if is_archive(one)]
     if loose:
         roles[RetrievalRole.IMAGES].append(Source(f"{len(loose):,} images", zipped(loose)))
-    starts = {source: opening(source) for source in sources if source not in pictures}
+    starts = {source: opening(source) for source in sources if source not in images}
     texts = [source for source, start in starts.items() if holds_texts(start)]
     for source, start in starts.items():
         role = _text_role(source, start, texts) if source in texts else MAIN

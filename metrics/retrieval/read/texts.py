@@ -9,8 +9,9 @@ import msgspec
 import polars as pl
 
 from ...core.cancellation import checkpoint
-from ...core.errors import InputError, listing
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.text import listing
 from ...tables import names
 from ...tables.forms import as_table, read_content
 from ...tables.json_files import JsonDocument

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ...core.errors import InputError, quoted
+from ...core.errors import InputError
 from ...core.limits import Limits
+from ...core.text import quoted
 from ...tables.delimited import line_count, read_cells
 from ...tables.dialect import choose_separator, first_lines, single_spaced
 from ...tables.forms import TextContent

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.errors import Fix, InputError, Option, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import label_key
 from ...core.limits import Limits
+from ...core.notes import Fix, Option
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.binary import table_of_arrays
 from ...tables.forms import ArrayContent, Content, as_table, read_content

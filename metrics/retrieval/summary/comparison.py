@@ -12,11 +12,13 @@ import plotly.graph_objects as go
 from ...core.arrays import Json
 from ...core.bootstrap import percentiles, resampled_means
 from ...core.compare import Comparison, Difference, winner_remark
-from ...core.errors import InputError, counted, listing, quoted, with_their_owners
+from ...core.errors import InputError
 from ...core.memo import memoize
-from ...core.text import ap_text, interval_text, percent_text, signed_text
+from ...core.notes import with_their_owners
+from ...core.text import ap_text, counted, interval_text, listing, percent_text, quoted, signed_text
 from ...present import comparing, standalone
-from ...present.summary import Block, Chart, Paragraph, RankedResults, Row, Slot, Summary, TableBlock
+from ...present.blocks import Block, Chart, Paragraph, RankedResults, Row, Slot, TableBlock
+from ...present.summary import Summary
 from .. import measures
 from ..evaluation import RetrievalSettings, evaluate, query_metrics
 from ..figures import mean_curve_figure, query_figure
@@ -386,7 +388,7 @@ class RetrievalComparison(Summary):
             systems[name] = systems[name] | {f"judged@{self.judged_depth}": share}
         return {"comparison": entries, "systems": systems}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         for gap in self.differences():
             yield Paragraph(gap.verdict, "lead")
         table = self.comparison_table(measures.title(self.measure))

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...present.summary import Download
+from ...present.blocks import Download
 from ..texts import Texts
 
 

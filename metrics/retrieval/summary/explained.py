@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...present.summary import Block, Download, Paragraph, Slot, TableBlock
+from ...present.blocks import Block, Download, Paragraph, Slot, TableBlock
 from ..measures import CONVENTIONS
 from .conventions import convention_table, gap_words
 from .overview import RetrievalSummary

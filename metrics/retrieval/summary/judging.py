@@ -7,9 +7,9 @@ from functools import cached_property, partial
 import polars as pl
 
 from ...core.arrays import Json
-from ...core.errors import counted
-from ...core.text import ap_text, interval_text, percent_text, signed_text
-from ...present.summary import Block, Download, FileDownload, Paragraph, RankedResults, Slot, Stat, Summary
+from ...core.text import ap_text, counted, interval_text, percent_text, signed_text
+from ...present.blocks import Block, Download, FileDownload, Paragraph, RankedResults, Slot, Stat
+from ...present.summary import Summary
 from .. import measures
 from ..evaluation import RetrievalSettings, evaluate
 from ..hits import RetrievalData
@@ -115,7 +115,7 @@ class Judging(Summary):
     def used(self) -> dict[str, str]:
         return {"Data": self.data.name}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(self.lead)
 
     def full(self) -> Iterator[Block]:

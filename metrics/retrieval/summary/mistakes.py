@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...core.errors import counted, quoted
-from ...core.text import ap_text
+from ...core.text import ap_text, counted, quoted
 from ...present.bars import value_figure
+from ...present.blocks import Block, Card, Chart, Paging, Paragraph, Row, Slot, long_table
 from ...present.confusion import ConfusionChart, count_pairs
 from ...present.confusion_layout import confusion_blocks
-from ...present.summary import Block, Card, Chart, Paging, Paragraph, Row, Slot, long_table
 from ..evaluation import query_metrics
 from .overview import RetrievalSummary
 

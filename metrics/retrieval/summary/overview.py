@@ -11,10 +11,9 @@ import plotly.graph_objects as go
 
 from ...core.arrays import Json
 from ...core.bootstrap import Interval, resampled_means, too_few
-from ...core.errors import counted, quoted
-from ...core.text import amount, ap_text, distinct_names, interval_text, percent_text
+from ...core.text import amount, ap_text, counted, distinct_names, interval_text, percent_text, quoted
 from ...present import standalone, style
-from ...present.summary import (
+from ...present.blocks import (
     Appendix,
     Block,
     Chart,
@@ -24,11 +23,11 @@ from ...present.summary import (
     Slot,
     Slow,
     Stat,
-    Summary,
     TableBlock,
     ap_stat,
     still_resampling,
 )
+from ...present.summary import Summary
 from .. import measures
 from ..embeddings import Embeddings
 from ..evaluation import RetrievalResult, RetrievalSettings, evaluate, kept_queries, query_metrics
@@ -326,7 +325,7 @@ class RetrievalSummary(Summary):
             numbers["systems"] = self.systems
         return numbers | {"per_query": result.per_query.to_dict("index")}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(f"Queries: {len(self.worst_first):,}. Convention: {self.convention}.")
         ranges = query_intervals(self.rankings, self.settings) if self.interval else {}
         yield TableBlock("measures", self.measure_table(ranges), headline=measure_title(self.rankings, self.measure))

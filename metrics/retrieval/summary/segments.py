@@ -13,13 +13,14 @@ from ...core.bootstrap import RESAMPLES, percentiles, resampled_means
 from ...core.cancellation import checkpoint
 from ...core.columns import UserColumn
 from ...core.compare import TOO_FEW, Comparison
-from ...core.errors import InputError, check_choice, counted, quoted
+from ...core.errors import InputError
 from ...core.memo import memoize
-from ...core.text import ap_text, interval_text
+from ...core.text import ap_text, counted, interval_text, quoted
 from ...present.bars import value_figure
-from ...present.summary import Block, Chart, Paragraph, Slot, Summary, TableBlock, long_table
-from ...tables import names
-from ...tables.periods import SIDES, NewestVerdict, periods_of
+from ...present.blocks import Block, Chart, Paragraph, Slot, TableBlock, long_table
+from ...present.summary import Summary
+from ...tables.conditions import column_named
+from ...tables.periods import NewestVerdict, between_periods, periods_of
 from ...tables.segments import SegmentOrder, segments
 from .. import measures
 from ..evaluation import RetrievalResult, evaluate
@@ -86,10 +87,7 @@ class QuerySegments(RetrievalSummary):
                 f"The queries have no column {quoted(self.by)}. Give a table of them with an id and that column, "
                 "whose first line is its header."
             )
-        columns = self.query_columns.columns[1:]
-        alike = [name for name in columns if names.words(name) == names.words(self.by)]
-        column = alike[0] if len(alike) == 1 else self.by
-        check_choice(column, columns, "column of the queries called")
+        column = column_named(self.by, self.query_columns.columns[1:], "The queries have")
         result = evaluate(rankings, self.settings)
         ids = self.query_columns.to_series()
         values = pl.Series(result.per_query.index.tolist(), dtype=pl.String).replace_strict(
@@ -142,17 +140,11 @@ class QuerySegments(RetrievalSummary):
         if periods is None:
             return []
         values = self.result.per_query[[self.measure]].to_numpy()
-        newest = values[periods.newest]
-        earlier = values[periods.earlier]
-        comparison = Comparison(
-            names=SIDES,
-            values=np.array([newest.mean(), earlier.mean()]),
-            draws=np.hstack([resampled_means(newest), resampled_means(earlier)[::-1]]),  # both come from one seed
-            evidence=min(len(newest), len(earlier)),
-            unit="queries",
-            paired=False,
-            measure=measures.title(self.measure),
+        newest, earlier = (
+            Comparison([self.rankings.name], own.mean(axis=0), resampled_means(own), len(own), "queries")
+            for own in (values[periods.newest], values[periods.earlier])
         )
+        comparison = between_periods(newest, earlier, measures.title(self.measure))
         return [NewestVerdict(self.rankings.name, periods.name, comparison)]
 
     def table(self) -> pd.DataFrame:
@@ -186,7 +178,7 @@ class QuerySegments(RetrievalSummary):
                 groups[name]["systems"] = {self.rankings.name: groups[name]["mean"], **others}
         return {"groups": groups} | ({"newest": [one.entry() for one in self.newest]} if self.newest else {})
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield Paragraph(self.lead)
         yield from (Paragraph(one.words) for one in self.newest)
         yield TableBlock("segments", self.table(), convention=self.convention)

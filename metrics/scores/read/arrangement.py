@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from ...core.errors import InputError, listing
+from ...core.errors import InputError
 from ...core.labels import label_key, left_out
+from ...core.text import listing
 from ...tables.join import join
 from ...tables.source import stem
 from ...tables.table import Table, make_table, unique_names

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from ...core.errors import Fix, InputError, Option
+from ...core.errors import InputError
+from ...core.notes import Fix, Option
 from ...tables import names
 from ...tables.lists import families
 from ...tables.table import Column, Table

@@ -10,15 +10,17 @@ import polars as pl
 from ...core.arrays import Array
 from ...core.columns import UserColumns
 from ...core.doubts import Doubt
-from ...core.errors import NONE, Fix, InputError, Option, counted, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import PAIRS, label_key, label_rule, left_out
 from ...core.limits import MOST_LABELS
+from ...core.notes import NONE, Fix, Option
 from ...core.series import Series
+from ...core.text import counted, listing, quoted
 from ...tables import names
+from ...tables.conditions import in_words, selected
 from ...tables.join import id_columns
 from ...tables.table import Column, RowOrigin, Table, unique_names
 from ..data import PlainFile, Scores
-from ..selection import in_words, selected
 from .classes import class_columns, has_tags, label_pairs, order_doubts
 from .roles import Roles, ScoreOptions, is_ticked, spare_columns
 

@@ -12,9 +12,11 @@ import polars as pl
 
 from ...core.arrays import Array
 from ...core.doubts import MOST_CHOICES, Doubt
-from ...core.errors import Fix, InputError, Note, Option, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import label_key
 from ...core.limits import MOST_LABELS, MOST_MODELS
+from ...core.notes import Fix, Note, Option
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.table import Column, Table
 from ..diagnose import BEYOND_CHANCE, separation, without_a_total

@@ -11,9 +11,11 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.cancellation import checkpoint
 from ...core.doubts import Doubt
-from ...core.errors import Fix, InputError, Option, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import WITH_DIFFICULT, known_positive, label_key
 from ...core.limits import MOST_CLASSES
+from ...core.notes import Fix, Option
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.table import Column
 from ..class_order import better_order

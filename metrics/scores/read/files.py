@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ...core.doubts import Doubt, doubts_among, for_file
-from ...core.errors import Fix, InputError, Note, Option, listing
+from ...core.errors import InputError
 from ...core.limits import Limits
 from ...core.memo import forget, memoize
+from ...core.notes import Fix, Note, Option
+from ...core.text import listing
 from ...kind import MAIN, Admit, Files
 from ...tables.forms import read_table
 from ...tables.source import Source

@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 
 from ...core.doubts import Doubt
-from ...core.errors import Fix, InputError, Note, Option, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import label_key
 from ...core.limits import MOST_MODELS
+from ...core.notes import Fix, Note, Option
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.layouts import Layout, first_fit
 from ...tables.table import Column, RowOrigin, Table

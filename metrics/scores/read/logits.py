@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from ...core.errors import Fix, Note, Option, listing, quoted
 from ...core.labels import label_key
+from ...core.notes import Fix, Note, Option
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.lists import families
 from ...tables.table import Column

@@ -10,9 +10,11 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.columns import UserColumn, UserColumns
 from ...core.doubts import AppliedNote, Doubt
-from ...core.errors import Fix, InputError, Note, Option, counted, listing, quoted
+from ...core.errors import InputError
 from ...core.limits import MOST_MODELS
+from ...core.notes import Fix, Note, Option
 from ...core.series import Series
+from ...core.text import counted, listing, quoted
 from ...tables import names
 from ...tables.join import match_rows, shared_ids
 from ...tables.source import stem

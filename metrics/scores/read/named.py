@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.doubts import AppliedNote, Doubt, doubts_among
-from ...core.errors import NONE, Fix, Note, Option, listing, quoted
 from ...core.labels import label_key
+from ...core.notes import NONE, Fix, Note, Option
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.table import Column, Table
 from ..data import Scores

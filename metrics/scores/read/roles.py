@@ -11,9 +11,11 @@ from typing import Any
 import polars as pl
 
 from ...core.doubts import MOST_CHOICES, AsIs, Doubt
-from ...core.errors import NONE, SWITCHES, Fix, InputError, Option, listing, quoted
+from ...core.errors import InputError
 from ...core.labels import known_positive, label_key
 from ...core.limits import MOST_LABELS
+from ...core.notes import NONE, SWITCHES, Fix, Option
+from ...core.text import listing, quoted
 from ...tables import names
 from ...tables.join import id_columns
 from ...tables.table import Column, Table

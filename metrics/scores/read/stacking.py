@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from ...core.columns import UserColumns
-from ...core.errors import InputError, listing
+from ...core.errors import InputError
 from ...core.series import Series
+from ...core.text import listing
 from ..data import Scores
 from ..selection import PART
 

@@ -15,9 +15,11 @@ import pyarrow.parquet as pq
 
 from ...core.arrays import Array, Progress
 from ...core.doubts import AppliedNote, Doubt
-from ...core.errors import Fix, InputError, Option, counted, quoted
+from ...core.errors import InputError
 from ...core.labels import label_key, label_rule
 from ...core.limits import MOST_LABELS, MOST_SCORES, Limits
+from ...core.notes import Fix, Option
+from ...core.text import counted, quoted
 from ...tables import names
 from ...tables.cells import without_empty_rows
 from ...tables.delimited import bare_text, field_index, line_count, read_delimited, split_lines

@@ -5,10 +5,12 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.columns import UserColumns
 from ...core.doubts import AppliedNote
-from ...core.errors import Fix, Note, Option, counted, listing, quoted
+from ...core.notes import Fix, Note, Option
+from ...core.text import counted, listing, quoted
 from ...tables import names
+from ...tables.conditions import Condition, conditions, selected
 from ...tables.table import Column, Table
-from ..selection import PART, Condition, conditions, selected
+from ..selection import PART
 from ..splits import MOST_PARTS, Part, SplitColumn, as_split
 from .roles import ScoreOptions
 

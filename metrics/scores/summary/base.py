@@ -14,7 +14,8 @@ from ...core.conventions import CONVENTIONS, GRIDS, TIES, USUAL, Counting
 from ...core.series import Series
 from ...core.text import ap_text, count_text, interval_text
 from ...core.thresholds import Rule
-from ...present.summary import Block, Summary, TableBlock
+from ...present.blocks import Block, TableBlock
+from ...present.summary import Summary
 from ...tables.segments import segments
 from .. import sentences
 from ..counts import ap_bounds, bounds_note
@@ -173,7 +174,7 @@ class ScoresSummary(Summary):
     def numbers(self) -> dict[str, Json]:
         return {"results": self.results}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         def aps(values: dict[str, float]) -> dict[str, str]:
             return {CONVENTIONS[key].short: ap_text(value) for key, value in values.items()}
 

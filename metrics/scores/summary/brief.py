@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from ...core.bootstrap import too_few
 from ...core.compare import ANSWERS
 from ...core.curve import OperatingPoint
-from ...core.errors import quoted
 from ...core.lazy_import import pd
-from ...core.text import amount, count_text, percent_range, percent_text
+from ...core.text import amount, count_text, percent_range, percent_text, quoted
 from ...core.thresholds import cost, per_thousand
-from ...present.summary import Block, Paragraph, Stat, TableBlock
+from ...present.blocks import Block, Paragraph, Stat, TableBlock
 from ..units import REPEATS, names_individuals, unit_advice
 from .decision import Decision
 

@@ -9,10 +9,9 @@ import numpy as np
 
 from ...core.arrays import Json
 from ...core.conventions import CONVENTIONS
-from ...core.errors import counted
 from ...core.lazy_import import go, pd
-from ...core.text import ap_text
-from ...present.summary import Appendix, Block, Chart, Download, Paragraph, Row, Slot, Stat, TableBlock
+from ...core.text import ap_text, counted
+from ...present.blocks import Appendix, Block, Chart, Download, Paragraph, Row, Slot, Stat, TableBlock
 from ..data import Scores
 from ..figures.bars import class_figure
 from ..figures.curve import highlight_figure

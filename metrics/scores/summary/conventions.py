@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...core.conventions import CONVENTIONS, TIES, Counting
-from ...core.errors import counted
-from ...core.text import ap_text
-from ...present.summary import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
+from ...core.text import ap_text, counted
+from ...present.blocks import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
 from .. import sentences
 from ..diagnose import mixed_ties
 from ..figures.curve import area_figure

@@ -18,15 +18,16 @@ from ...core.compare import Comparison, Difference
 from ...core.conventions import CONVENTIONS
 from ...core.cross_validation import FLAGGED, cross_validated, fold_count
 from ...core.curve import CountCurve, OperatingPoint
-from ...core.errors import Fix, InputError, Note, Option, counted, quoted
+from ...core.errors import InputError
 from ...core.lazy_import import go, pd
 from ...core.memo import memoize
+from ...core.notes import Fix, Note, Option
 from ...core.series import Series
 from ...core.shares import outcome_intervals
-from ...core.text import amount, ap_text, count_text, percent_range, percent_text
+from ...core.text import amount, ap_text, count_text, counted, percent_range, percent_text, quoted
 from ...core.thresholds import RULES, Rule, at_prevalence, choose, cost, f_score
 from ...present import standalone, style
-from ...present.summary import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
+from ...present.blocks import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock
 from .. import sentences
 from ..calibration import Calibration, calibration
 from ..compare import compare_models
@@ -170,7 +171,7 @@ class Decision(ModelSummary):
         """A required precision or recall, if rows that had no part in the choice can test it."""
         rule = self.target
         is_flattered = self.basis is not None and not self.is_cross_validated
-        if rule and rule.key in ("precision", "recall") and not is_flattered:
+        if rule and rule.is_requirement and not is_flattered:
             return rule
         return None
 
@@ -453,7 +454,7 @@ class Decision(ModelSummary):
         threshold = self.threshold
         rule = self.rule
         if rule:
-            words = RULES[rule.key].description.format(*rule.targets)
+            words = rule.words()
         else:
             words = "set by hand"
         chosen = _entry(self.choosing, threshold, self.target)
@@ -486,7 +487,7 @@ class Decision(ModelSummary):
         own = [self.basis, self.support, *self.warnings, weakest, calibrated]
         return [*super().notes(), *(note for note in own if note is not None)]
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         for gap in self.differences():
             yield Paragraph(gap.verdict)
         yield Paragraph(self.verdict)

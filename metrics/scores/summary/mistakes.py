@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.errors import counted, quoted
 from ...core.lazy_import import pd
 from ...core.memo import memoize
-from ...core.text import amount, count_text, short_thresholds
+from ...core.text import amount, count_text, counted, quoted, short_thresholds
+from ...present.blocks import Block, Card, Download, Paging, Paragraph, Row, Slot, Slow, TableBlock
 from ...present.confusion import ConfusionChart, count_pairs
 from ...present.confusion_layout import confusion_blocks
-from ...present.summary import Block, Card, Download, Paging, Paragraph, Row, Slot, Slow, TableBlock
 from .. import listing
 from ..data import Scores
 from ..error_clusters import ErrorCluster, SegmentSearch, error_clusters
@@ -113,7 +112,7 @@ class ScoreMistakes(Decision):
 
     @property
     def change_words(self) -> str | None:
-        """How many of the baseline's mistakes the model mends, and how many new ones it makes."""
+        """How many of the baseline's mistakes the model fixes, and how many new ones it makes."""
         if self.baseline is None:
             return None
         if self.rival is None:

@@ -13,10 +13,10 @@ from ...core.errors import InputError
 from ...core.lazy_import import go, pd
 from ...core.series import Series
 from ...core.text import ap_text, interval_text, threshold_text
-from ...core.thresholds import RULES, Choice, Rule, brief_threshold, choose
+from ...core.thresholds import Choice, Rule, brief_threshold, choose
 from ...present import standalone
+from ...present.blocks import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock, ap_stat
 from ...present.escaping import chart_text
-from ...present.summary import Appendix, Block, Chart, Paragraph, Row, Slot, Stat, TableBlock, ap_stat
 from .. import sentences, working
 from ..figures.curve import area_figure
 from ..sentences import Nouns
@@ -170,7 +170,7 @@ class ModelSummary(ScoresSummary):
         used = {"Threshold": threshold_text(self.choice.point.threshold)}
         rule = self.settings.rule
         if rule and (self.rule or self.settings.pinned_from):
-            used["Chosen by"] = RULES[rule.key].description.format(*rule.targets)
+            used["Chosen by"] = rule.words()
             if not self.rule:
                 used["Chosen on"] = self.settings.pinned_from
         split = self.settings.split

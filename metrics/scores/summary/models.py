@@ -8,12 +8,11 @@ from ...core.arrays import Json
 from ...core.bootstrap import Interval, Resampling, intervals
 from ...core.compare import Comparison, Difference
 from ...core.conventions import CONVENTIONS
-from ...core.errors import quoted
 from ...core.lazy_import import go, pd
 from ...core.limits import MOST_MODELS
-from ...core.text import ap_text
+from ...core.text import ap_text, quoted
 from ...present import comparing
-from ...present.summary import Appendix, Block, Chart, Paragraph, Slot, Slow, TableBlock
+from ...present.blocks import Appendix, Block, Chart, Paragraph, Slot, Slow, TableBlock
 from ..compare import compare_models, model_remark
 from ..data import Scores
 from .base import ScoreSettings, ScoresSummary
@@ -82,9 +81,9 @@ class ScoresComparison(SeveralSeriesSummary):
     def used(self) -> dict[str, str]:
         return super().used() | {"Baseline": self.baseline}
 
-    def brief(self) -> Iterator[Block]:
+    def terse(self) -> Iterator[Block]:
         yield from (Paragraph(difference.verdict) for difference in self.differences())
-        yield from super().brief()
+        yield from super().terse()
 
     def full(self) -> Iterator[Block]:
         job = resampled_models, self.scores, self.resampling

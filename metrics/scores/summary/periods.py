@@ -1,10 +1,9 @@
-"""Each model's AP in the newest period, and by group."""
+"""Each model's AP in the newest period."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,13 +12,10 @@ from ...core.bootstrap import Resampling
 from ...core.errors import InputError
 from ...core.memo import memoize
 from ...core.series import Series
-from ...core.text import ap_text, count_text
-from ...present.summary import Block, Paragraph, Slow, TableBlock
+from ...present.blocks import Block, Paragraph, Slow
 from ...tables.periods import SIDES, NewestVerdict, periods_of
-from ...tables.segments import is_measure
 from ..compare import compare_models
 from ..data import Scores
-from .base import ScoresSummary
 
 
 @memoize(keep=1)
@@ -71,50 +67,3 @@ class NewestPeriod:
                 return [Paragraph(verdict.words) for verdict in self._of(series)]
 
             yield Slow(_verdicts, series, (self.by, self.how, self.convention), ready, lambda refusal: ())
-
-
-class ModelsByGroup(ScoresSummary):
-    """One or more models, each with its AP in every group of the column ``settings.by``."""
-
-    @property
-    def newest(self) -> NewestPeriod:
-        return NewestPeriod(self.scores.series, self.settings.by, self.resampling, self.settings.convention)
-
-    @cached_property
-    def groups(self) -> dict[str, dict[str, dict[str, Json]]]:
-        """By group and then by model: its rows, its positives and its AP."""
-        by = self.settings.by
-        groups: dict[str, dict[str, dict[str, Json]]] = {}
-        for series in self.scores.series:
-            for part in self.scores.split(series, by, binned=is_measure(series.columns.whole[by])).series:
-                ap = part.every_ap(self.counting)[self.settings.convention]
-                groups.setdefault(part.name, {})[series.name] = {
-                    "rows": part.rows,
-                    "positives": part.positives,
-                    "ap": ap,
-                }
-        return groups
-
-    def numbers(self) -> dict[str, Json]:
-        if len(self.scores.series) > 1:
-            return {
-                "groups": {name: {"models": models} for name, models in self.groups.items()}
-            } | self.newest.numbers()
-        only = self.scores.series[0].name
-        return {"groups": {name: models[only] for name, models in self.groups.items()}} | self.newest.numbers()
-
-    def notes(self) -> list[str]:
-        return []
-
-    def brief(self) -> Iterator[Block]:
-        yield from self.newest.blocks()
-        if len(self.scores.series) > 1:  # one model's groups have a summary of their own
-            rows = [
-                {"Group": name, "Positives": count_text(next(iter(models.values()))["positives"])}
-                | {f"AP of {model}": ap_text(entry["ap"]) for model, entry in models.items()}
-                for name, models in self.groups.items()
-            ]
-            yield TableBlock("groups", rows, convention=self.convention)
-
-    def full(self) -> Iterator[Block]:
-        return self.brief()

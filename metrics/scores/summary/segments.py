@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.conventions import CONVENTIONS
-from ...core.errors import counted, quoted
 from ...core.lazy_import import go, pd
-from ...core.text import amount, ap_text, count_text, percent_text
-from ...present.summary import Chart, Row, long_table
+from ...core.text import amount, ap_text, count_text, counted, percent_text, quoted
+from ...present.blocks import Chart, Row, long_table
 from ...tables.segments import EMPTY, SegmentOrder
 from ..data import Scores
 from ..error_clusters import ErrorCluster, weak_segments

@@ -14,7 +14,7 @@ from ...core.memo import memoize
 from ...core.text import ap_text, count_text
 from ...core.thresholds import Rule
 from ...present import standalone, style
-from ...present.summary import Block, Paragraph, TableBlock
+from ...present.blocks import Block, Paragraph, TableBlock
 from ...tables.segments import SegmentOrder
 from .. import sentences
 from ..data import Scores

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...core.conventions import CONVENTIONS
 from ...core.lazy_import import pd
 from ...core.text import ap_text, short_thresholds, signed_text
-from ...present.summary import Block, Chart, Download, Formula, Paragraph, Row, Slot, TableBlock
+from ...present.blocks import Block, Chart, Download, Formula, Paragraph, Row, Slot, TableBlock
 from .. import sentences, working
 from ..figures.curve import area_figure
 from ..mistakes import costliest

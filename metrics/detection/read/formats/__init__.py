@@ -66,9 +66,14 @@ def _start_as_text(member: Member, encoding: str | None) -> bytes:
     return start
 
 
+def sample_of(members: Sequence[Member]) -> list[Member]:
+    """A few of the files, from first to last."""
+    return [members[place] for place in spread(len(members), _FILES_SAMPLED)]
+
+
 def format_of(members: Sequence[Member], encoding: str | None = None) -> Format:
     """The format of a file; or that of a folder's text files, by a few lines from each of several."""
-    some = [members[place] for place in spread(len(members), _FILES_SAMPLED)]
+    some = sample_of(members)
     starts = [_start_as_text(member, encoding) for member in some]
     if len(members) > 1:
         starts = [b"\n".join(start.split(b"\n", 20)[:20]) for start in starts]

@@ -14,7 +14,8 @@ import polars as pl
 
 from ....core.arrays import Array
 from ....core.cancellation import checkpoint
-from ....core.errors import InputError, counted, listing
+from ....core.errors import InputError
+from ....core.text import counted, listing
 from ...annotations import Federation, ImageInfo, RawAnnotations, Readings, known_size, unless_all_nan
 from ...box_formats import are_fractions
 from . import coco_shapes

@@ -13,8 +13,9 @@ import numpy as np
 import polars as pl
 
 from ....core.arrays import Array
-from ....core.errors import InputError, quoted
+from ....core.errors import InputError
 from ....core.limits import MOST_KEYPOINTS
+from ....core.text import quoted
 from ...annotations import RawAnnotations
 from ...box_formats import are_fractions, to_xywh
 from ...geometry.keypoints import Limbs

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import msgspec
 
-from ....core.errors import InputError, quoted
+from ....core.errors import InputError
+from ....core.text import quoted
 
 T = TypeVar("T")
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+")|-?(?:NaN|nan|Infinity)')

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....core.errors import InputError, quoted
+from ....core.errors import InputError
+from ....core.text import quoted
 from ....image_store import IMAGE_FILE
 from ..collector import FilePlace
 

@@ -15,8 +15,9 @@ from PIL import Image
 
 from ....core.arrays import Array, Json
 from ....core.cancellation import checkpoint
-from ....core.errors import InputError, quoted
+from ....core.errors import InputError
 from ....core.limits import MOST_PIXELS
+from ....core.text import quoted
 from ....image_store import Size
 from ...annotations import ImageInfo, Readings, known_size, likeliest_for_bbox, open_readings
 from ...written_shapes import Patch

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ....core.errors import Fix, InputError, Note, Option, counted, listing, quoted
+from ....core.errors import InputError
+from ....core.notes import Fix, Note, Option
+from ....core.text import counted, listing, quoted
 from ....tables.table import Column, Table
 
 BOX_ROLES = {

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from ....core.arrays import Array
-from ....core.errors import InputError, listing, quoted
+from ....core.errors import InputError
 from ....core.labels import label_key
+from ....core.text import listing, quoted
 from ....image_store import IMAGE_FILE
 from ....tables import forms, names
 from ....tables.source import Source

@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from ....core.arrays import Array
-from ....core.errors import InputError, counted
+from ....core.errors import InputError
+from ....core.text import counted
 from ...annotations import ImageInfo, RawAnnotations, Readings, open_readings
 from ...box_formats import are_fractions, from_xywh, to_xywh, within_unit_square
 from ...written_shapes import WrittenMasks

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ....core.arrays import Json
-from ....core.errors import InputError, listing
+from ....core.errors import InputError
+from ....core.text import listing
 from ....tables.json_files import JsonDocument, table_of_json
 from ...annotations import Readings
 from .declaration import FileBatch, Format, Sample

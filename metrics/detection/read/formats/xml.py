@@ -10,8 +10,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from ....core.arrays import Array
-from ....core.errors import InputError, quoted
+from ....core.errors import InputError
 from ....core.limits import MOST_PIXELS
+from ....core.text import quoted
 from ...annotations import ImageInfo, Readings, known_size
 from ...polygons import rotated_corners
 from ...written_shapes import Patch

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.doubts import DoubtError
-from ..core.errors import Fix, InputError, Option
+from ..core.errors import InputError
+from ..core.notes import Fix, Option
 
 _SCOPED = (
     Option.ANGLES,

@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..core.errors import InputError, ServerBusy, listing
+from ..core.errors import InputError, ServerBusy
+from ..core.text import listing
 from ..image_store import ImageStore, StoredImage, undecorated
 from ..tables.members import Member
 from .join.assembly import JoinResult, Sides, join
