@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from ..core.arrays import Array
 from ..core.memo import memoize
@@ -125,10 +124,22 @@ def stable_order(codes: Array, count: int) -> Array:
 
 
 def by_falling_score(score: Array) -> Array:
-    """Return the order from the highest score to the lowest, with ties left as they are. Polars sorts on every core."""
-    table = pl.DataFrame({"score": score + 0.0}).with_row_index()  # adding 0 turns -0.0 into 0.0, so that they tie
-    ordered = table.sort("score", descending=True, maintain_order=True)
-    return ordered["index"].to_numpy().astype(np.intp)
+    """Return the order from the highest score to the lowest, with ties left as they are.
+
+    The bits of a positive float sort as the float does. So each score's 32 bits and its position go into one integer,
+    and NumPy sorts bare integers several times as quickly as it finds an order.
+    """
+    with np.errstate(over="ignore"):
+        narrow = (score + 0.0).astype(np.float32)  # adding 0 turns -0.0 into 0.0, so that they tie
+    keys = -narrow.view(np.int32).astype(np.int64) << 32
+    keys |= np.arange(len(score))
+    keys.sort()
+    order = keys & 0xFFFF_FFFF
+    ordered = score[order]
+    if (ordered[1:] <= ordered[:-1]).all():
+        return order
+    # Some scores are negative, or differ only beyond 32 bits. The rest are in order, which makes this sort quick.
+    return order[np.argsort(-ordered, kind="stable")]
 
 
 def positions_in_runs(values: Array) -> Array:

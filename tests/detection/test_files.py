@@ -170,7 +170,7 @@ def test_what_python_holds():
         evaluate_detections(loop(FOUND)[:1], loop(OBJECTS))
 
 
-@pytest.mark.parametrize("extra", [{}, {"note": "}, {", "parts": [{"a": 1}, {"a": 2}]}])
+@pytest.mark.parametrize("extra", [{"note": ""}, {"note": "}, {", "parts": [{"a": 1}, {"a": 2}]}])
 def test_results_are_read_in_blocks_wherever_the_cuts_fall(monkeypatch, extra):
     for size in range(1, 200, 9):
         monkeypatch.setattr(coco, "_BLOCK", size)

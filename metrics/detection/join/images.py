@@ -19,6 +19,8 @@ from ..annotations import ImageInfo, RawAnnotations
 ImagePairs = dict[str, str]
 """The ground truth's key for each of the detections' keys that has one."""
 
+_WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
+
 
 class ImagesDiffer(InputError):
     """The two sides have no image in common, or their names do not say which is which."""
@@ -33,7 +35,8 @@ def codes(values: pl.Series, numbering: Mapping[str, int]) -> Array:
 
 def every_image(side: RawAnnotations) -> dict[str, ImageInfo]:
     """Return a side's images by their keys: those with boxes, and those that are only listed."""
-    return dict.fromkeys(side.image.unique(maintain_order=True), ImageInfo()) | side.images
+    keys = side.image.rle().struct.field("value")  # an image's rows mostly lie together, so this leaves few
+    return dict.fromkeys(keys.unique(maintain_order=True), ImageInfo()) | side.images
 
 
 def _names(images: dict[str, ImageInfo]) -> dict[str, str]:
@@ -262,7 +265,7 @@ def join_images(detections: RawAnnotations, truth: RawAnnotations, by: str = "")
         notes.append(f"Images whose names differ only in letter case are kept apart, as with {quoted(alike[0])}.")
 
     order = sorted(true_images)
-    if all(re.fullmatch(r"-?\d{1,18}", key) for key in order):
+    if all(map(_WHOLE_NUMBER.fullmatch, order)):
         order.sort(key=int)
     place = {key: index for index, key in enumerate(order)}
     detected_sizes = {true: detected_images[key].size for key, true in pairs.items()}

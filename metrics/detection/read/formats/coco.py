@@ -18,7 +18,7 @@ from ....core.errors import InputError
 from ....core.text import counted, listing
 from ...annotations import Federation, ImageInfo, RawAnnotations, Readings, known_size, unless_all_nan
 from ...box_formats import are_fractions
-from . import coco_shapes
+from . import coco_shapes, uniform_json
 from .declaration import FileBatch, Format, Sample
 from .json_text import decode, is_json_lines
 
@@ -175,6 +175,14 @@ class _Columns:
             self.images.append(_ids([row.image_id for row in block]))
             self.labels.append(_ids([row.category_id for row in block]))
 
+    def add_fields(self, fields: dict[str, Array]) -> None:
+        """Add what ``uniform_json`` has read."""
+        (scores,) = fields["score"]
+        self.boxes.append(fields.get("bbox", np.broadcast_to(np.nan, (4, len(scores)))))
+        self.scores.append(scores)
+        self.images.append(fields["image_id"][0])
+        self.labels.append(fields["category_id"][0])
+
     def annotations(self, name: str, within: str = "") -> RawAnnotations:
         score = np.concatenate(self.scores)
         numbers = np.concatenate(self.boxes, axis=1, out=np.empty((4, len(score))))
@@ -220,9 +228,28 @@ def _blocks(name: str, text: bytes, form: type[Result]) -> Iterator[list[Result]
         done += len(block)
 
 
+def _uniform_results(name: str, text: bytes) -> RawAnnotations | None:
+    """Read results that are all alike and hold nothing but ids, a score, and a box or keypoints. Most files are so."""
+    fields = uniform_json.read_fields(text, whole=("image_id", "category_id")) or {}
+    widths = {key: len(numbers) for key, numbers in fields.items()}
+    box_numbers = widths.pop("bbox", None)
+    keypoint_numbers = widths.pop("keypoints", 0)
+    if widths != {"image_id": 1, "category_id": 1, "score": 1}:
+        return None
+    if box_numbers not in (4, None) or keypoint_numbers % 3 or not (box_numbers or keypoint_numbers):
+        return None
+    columns = _Columns()
+    columns.add_fields(fields)
+    annotations = columns.annotations(name)
+    return coco_shapes.with_poses(annotations, fields["keypoints"]) if keypoint_numbers else annotations
+
+
 def _read_results(batch: FileBatch) -> Readings:
     """Read a list of results. Names of files and classes are used only if every result has one."""
     (file,) = batch.files()
+    uniform = _uniform_results(batch.name, file.text)
+    if uniform is not None:
+        return [uniform]
     columns = _Columns()
     start = file.text[:100_000]
     texts: dict[str, list[msgspec.Raw]] = {key: [] for key in coco_shapes.KEYS if f'"{key}"'.encode() in start}

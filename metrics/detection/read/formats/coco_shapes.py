@@ -115,10 +115,7 @@ def _rotated(key: str, texts: Sequence[msgspec.Raw], where: Where) -> WrittenSha
 
 
 def with_shapes(annotations: RawAnnotations, texts: dict[str, list[msgspec.Raw]], skeleton: Skeleton) -> RawAnnotations:
-    """Return the annotations with the shapes that ``texts`` has under each of ``KEYS``.
-
-    A row without a box gets the bounds of its shape.
-    """
+    """Return the annotations with the shapes that ``texts`` has under each of ``KEYS``."""
     where = annotations.where
     given = {key for key, column in texts.items() if max(map(len, column), default=0) > _LONGEST_NOTHING}
     shapes: dict[str, Callable[[], WrittenShapes]] = {}
@@ -129,7 +126,17 @@ def with_shapes(annotations: RawAnnotations, texts: dict[str, list[msgspec.Raw]]
         shapes["mask"] = cache(partial(_masks, texts["segmentation"], where))
     if "keypoints" in given:
         shapes["keypoints"] = cache(partial(_poses, texts["keypoints"], where, skeleton))
+    return _with_boxes(annotations, shapes)
 
+
+def with_poses(annotations: RawAnnotations, numbers: Array) -> RawAnnotations:
+    """Return the annotations with keypoints that are already decoded, as (3 × keypoints, rows)."""
+    poses = WrittenPoses(np.ascontiguousarray(numbers.T).reshape(len(annotations), -1, 3))
+    return _with_boxes(annotations, {"keypoints": lambda: poses})
+
+
+def _with_boxes(annotations: RawAnnotations, shapes: dict[str, Callable[[], WrittenShapes]]) -> RawAnnotations:
+    """Return the annotations with these shapes. A row without a box gets the bounds of its shape."""
     numbers = annotations.numbers
     has_no_box = np.isnan(numbers).all(axis=0)
     if shapes and has_no_box.any():
@@ -138,7 +145,7 @@ def with_shapes(annotations: RawAnnotations, texts: dict[str, list[msgspec.Raw]]
     is_faulty = np.isnan(numbers).any(axis=0)
     if is_faulty.any():
         raise InputError(
-            f"{where(int(is_faulty.argmax()))} has no whole 'bbox', nor a shape to take it from. "
+            f"{annotations.where(int(is_faulty.argmax()))} has no whole 'bbox', nor a shape to take it from. "
             "A box is four numbers: left, top, width and height."
         )
     fractions = are_fractions(numbers)
