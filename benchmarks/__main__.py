@@ -11,7 +11,7 @@ from benchmarks.measure import hardware
 NAMES = (
     *("startup", "ap", "csv_file", "json_lines", "bootstrap", "trec_run", "corpus", "embeddings", "detection"),
     *("shapes", "shipping", "label_errors", "judging"),
-    *("explained", "scaling", "counts", "coverage", "decisions", "questions"),
+    *("explained", "release", "scaling", "counts", "coverage", "decisions", "questions"),
     *("browser", "browser_bare", "browser_boxes", "browser_mistakes", "load", "costly", "uploads"),
 )
 

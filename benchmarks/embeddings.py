@@ -13,7 +13,7 @@ from metrics.core.arrays import Array
 WIDTH, CLASSES = 128, 10
 
 
-def _vectors(count: int) -> tuple[Array, Array]:
+def vectors_and_labels(count: int) -> tuple[Array, Array]:
     rng = np.random.default_rng(0)
     labels = rng.integers(CLASSES, size=count)
     centres = rng.standard_normal((CLASSES, WIDTH), np.float32)
@@ -21,7 +21,7 @@ def _vectors(count: int) -> tuple[Array, Array]:
 
 
 def _prepare(count: int) -> Work:
-    vectors, labels = _vectors(count)
+    vectors, labels = vectors_and_labels(count)
     return lambda: metrics.evaluate_embeddings(vectors, labels).per_query["map"].to_numpy()
 
 
@@ -34,7 +34,7 @@ def _peer(vectors: Array, labels: Array, queries: int) -> list[float]:
 
 
 def run() -> None:
-    small, large = _vectors(5000), _vectors(50_000)
+    small, large = vectors_and_labels(5000), vectors_and_labels(50_000)
     own, peer = race(_prepare(5000), lambda: _peer(*small, 5000), rounds=3)
     agree(own.answer, peer.answer)
     rows = [["5,000", duration(own.seconds), versus(own, peer), megabytes(footprint(_prepare, 5000)[1])]]

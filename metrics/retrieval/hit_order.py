@@ -17,7 +17,7 @@ _CLOSE = 3
 """Keys that differ by more than this are surely in the order of their exact costs."""
 _MOST_CLOSE = 200
 """With more close neighbours than this, a query is quicker to rank by its exact costs."""
-_KEYS_AT_ONCE = 1 << 18
+_KEYS_AT_ONCE = 1 << 19
 
 
 class HitOrder(NamedTuple):

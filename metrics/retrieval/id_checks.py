@@ -22,6 +22,9 @@ def _doubt_on_chunks(run: str, qrels: str, unjudged: pl.Series, known: pl.Series
 
     ``run`` and ``qrels`` are the files' names, and ``judged_count`` is how many of the run's ids are judged.
     """
+    unjudged = unjudged.filter(unjudged.str.contains_any(list(_SEPARATORS)))
+    if unjudged.is_empty():
+        return None
     for separator in _SEPARATORS:
         chunks = unjudged.filter(unjudged.str.contains(separator, literal=True))
         if chunks.is_empty():
@@ -89,11 +92,22 @@ def _look_unalike(found: pl.Series, known: pl.Series) -> bool:
     return _punctuation(found).isdisjoint(_punctuation(known))
 
 
-def unlike_ids(run: str, qrels: str, retrieved: pl.Series, judged: pl.Series) -> list[Note]:
-    """Doubts and notes on the documents' ids. A weak run may find nothing that is judged, but its ids look the same."""
-    if retrieved.is_empty() or judged.is_empty():
+def _sample(ranked: pl.DataFrame, judgments: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    """Retrieved documents and judged ones. Of a long run, only the first results and their queries' judgments."""
+    first = ranked.head(_SAMPLE)
+    if len(first) < len(ranked):
+        judgments = judgments.filter(pl.col("query").is_in(first["query"].unique().implode()))
+    return first["doc"].unique(maintain_order=True), judgments["doc"]
+
+
+def unlike_ids(run: str, qrels: str, ranked: pl.DataFrame, judgments: pl.DataFrame) -> list[Note]:
+    """Doubts and notes on the documents' ids. A weak run may find nothing that is judged, but its ids look the same.
+
+    ``run`` and ``qrels`` are the files' names. Both tables have the columns query and doc.
+    """
+    found, judged = _sample(ranked, judgments)
+    if found.is_empty() or judged.is_empty():
         return []
-    found = retrieved.head(_SAMPLE).unique(maintain_order=True)
     is_retrieved = judged.is_in(found.implode())
     unjudged = found.filter(~found.is_in(judged.filter(is_retrieved).implode()))
     judged_count = len(found) - len(unjudged)
@@ -102,7 +116,7 @@ def unlike_ids(run: str, qrels: str, retrieved: pl.Series, judged: pl.Series) ->
         return [doubt]
     unretrieved = judged.filter(~is_retrieved)
     notes = notes_on_spelling("Document", unjudged=unjudged, known=unretrieved, judged_count=judged_count)
-    if notes or judged_count or judged.is_in(retrieved.implode()).any():
+    if notes or judged_count or judgments["doc"].is_in(ranked["doc"].implode()).any():
         return notes
     known = judged.unique(maintain_order=True)
     fact = (

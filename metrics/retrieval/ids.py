@@ -48,7 +48,7 @@ def id_lists(name: str, queries: list[str], retrieved: pl.Series, relevant: pl.S
     judged = (
         pl.DataFrame({"doc": relevant}).with_row_index("query").explode("doc").drop_nulls().unique(maintain_order=True)
     )
-    id_notes = unlike_ids(name, name, retrieved=ranked["doc"], judged=judged["doc"])
+    id_notes = unlike_ids(name, name, ranked=ranked, judgments=judged)
     return Run(name, queries, ranked=ranked, qrels=judged.with_columns(value=1.0), notes=(*notes, *id_notes))
 
 

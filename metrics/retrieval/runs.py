@@ -186,7 +186,7 @@ def _perhaps_among(rows: pl.DataFrame, wanted: pl.DataFrame) -> Array:
     size = 16 << len(wanted).bit_length()
     seen = np.zeros(size, bool)
     seen[_hashes(wanted).view(np.int64) & (size - 1)] = True
-    return np.flatnonzero(seen[_hashes(rows).view(np.int64) & (size - 1)])
+    return np.flatnonzero(seen.take(_hashes(rows).view(np.int64) & (size - 1)))
 
 
 def _numbered(rows: pl.DataFrame, queries: pl.Series) -> pl.DataFrame:
@@ -195,8 +195,11 @@ def _numbered(rows: pl.DataFrame, queries: pl.Series) -> pl.DataFrame:
     A query's rows are usually together, and are then looked up once.
     """
     lengths, names = rows["query"].rle().struct.unnest()
-    index = names.cast(pl.Enum(queries), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
-    return rows.with_columns(query=pl.Series(index.to_numpy().repeat(lengths)).cast(pl.UInt32, strict=False))
+    index = names.cast(pl.Enum(queries), strict=False).to_physical().cast(pl.UInt32)
+    if not index.has_nulls():
+        return rows.with_columns(query=index.to_numpy().repeat(lengths))
+    or_minus_one = index.cast(pl.Int32).fill_null(-1).to_numpy()
+    return rows.with_columns(query=pl.Series(or_minus_one.repeat(lengths)).cast(pl.UInt32, strict=False))
 
 
 def _distinct_judgments(qrels: QueryDocuments) -> pl.DataFrame:
@@ -236,10 +239,9 @@ def _in_rank_order(rows: pl.DataFrame, by_id: bool) -> pl.DataFrame:
         return rows
     # Only the tied rows are sorted by id, and only their documents move, since their other columns are equal.
     tied = np.flatnonzero(ties_previous | np.append(ties_previous[1:], False))
-    ties = pl.DataFrame({"tie": np.cumsum(~ties_previous[tied]), "doc": rows["doc"].gather(tied), "row": tied})
-    order = np.arange(len(rows))
-    order[tied] = ties.sort(["tie", "doc"], descending=[False, True])["row"].to_numpy()
-    return rows.with_columns(rows["doc"].rechunk().gather(order))
+    ties = pl.DataFrame({"tie": np.cumsum(~ties_previous[tied]), "doc": rows["doc"].gather(tied)})
+    in_order = ties.sort(["tie", "doc"], descending=[False, True])["doc"]
+    return rows.with_columns(rows["doc"].clone().scatter(tied, in_order))
 
 
 def judged_run(run: QueryDocuments, qrels: QueryDocuments, as_is: bool = False) -> Run:
@@ -278,9 +280,9 @@ def _ranked(run: QueryDocuments, qrels: QueryDocuments) -> Run:
         answered = ranked["query"].unique()
         unanswered = queries.filter(~np.isin(np.arange(len(queries)), answered.to_numpy()))
         notes += notes_on_spelling("Query", unjudged=unjudged, known=unanswered, judged_count=len(answered))
-    notes += unlike_ids(run.name, qrels.name, retrieved=ranked["doc"], judged=judged["doc"])
-    ranked = _in_rank_order(ranked, by_id=run.has_ids)
     judged = _numbered(judged, queries)
+    notes += unlike_ids(run.name, qrels.name, ranked=ranked, judgments=judged)
+    ranked = _in_rank_order(ranked, by_id=run.has_ids)
     if run.has_ids:
         notes += _float32_ties(ranked, judged)
     if run.may_be_reversed and not doubts_among(notes):

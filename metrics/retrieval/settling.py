@@ -22,10 +22,10 @@ def _by_document(run: Run, options: RunOptions) -> Run:
     """Lists of ids, with each document once. They have no scores, so a document's first place is its best."""
     ranked = run.ranked.with_columns(doc=options.documents_of(run.ranked["doc"].str.replace(REPEAT, "")))
     ranked = ranked.filter(pl.struct("query", "doc").is_first_distinct())
-    earlier = unlike_ids(run.name, run.name, retrieved=run.ranked["doc"], judged=run.qrels["doc"])
+    earlier = unlike_ids(run.name, run.name, ranked=run.ranked, judgments=run.qrels)
     notes = [note for note in run.notes if note not in earlier and not is_on_repeats(note)]
     notes.append(f"In {run.name}, each document counts once, at its best {'chunk' if options.has_chunks else 'rank'}.")
-    notes += unlike_ids(run.name, run.name, retrieved=ranked["doc"], judged=run.qrels["doc"])
+    notes += unlike_ids(run.name, run.name, ranked=ranked, judgments=run.qrels)
     return replace(run, ranked=ranked, notes=tuple(notes))
 
 

@@ -64,7 +64,7 @@ def without(data, is_dropped):
 
 def test_matches_have_each_outcome_and_every_digit(command):
     command.json(f"{RUN} --matches out.csv", FILES)
-    table = pd.read_csv(command.folder / "out.csv", float_precision="round_trip")
+    table = pd.read_csv(command.folder / "out.csv")
     assert table[["image", "outcome", "error"]].fillna("").to_numpy().tolist() == [
         ["a.jpg", "TP", ""],
         ["a.jpg", "FP", "duplicate"],

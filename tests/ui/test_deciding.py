@@ -99,7 +99,7 @@ def test_repeated_ids_are_the_unit_until_the_visitor_says_each_row(guest):
     visitor.go("compare").sees("drawing the rows in groups by 'id', the same for every model")
     visitor.click("No grouping").sees("24 rows have only 12 values").sees("drawing the same rows")
     assert "values of" not in visitor.go("").report()
-    visitor.click("Use it as the unit").sees("grouped by 'id'").sees("under 30 units with positives")
+    visitor.click("Group the rows by it").sees("grouped by 'id'").sees("under 30 groups with positives")
 
 
 def test_a_setting_that_the_data_does_not_suit_is_named_and_dropped(guest):

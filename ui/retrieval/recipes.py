@@ -119,7 +119,7 @@ def _copy_embeddings(run: Embeddings, name: str, files: Copies) -> _RunInput:
 
 def _is_doubted(run: Run) -> bool:
     """Whether the command would stop and ask about a copy of the run."""
-    findings = unlike_ids(run.name, run.name, run.ranked["doc"], run.qrels["doc"])
+    findings = unlike_ids(run.name, run.name, ranked=run.ranked, judgments=run.qrels)
     return bool(doubts_among([*findings, *seems_reversed(run.name, run.ranked, run.qrels)]))
 
 

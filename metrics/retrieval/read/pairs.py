@@ -179,7 +179,8 @@ def _run_values(found: PairColumns, notes: list[str]) -> tuple[Array, bool]:
     else:
         notes += _doubts_on_equal_scores(found, column, values)
     # Ranks, or a file that lists the highest score first, bear out that higher is better.
-    is_listed_in_order = len(values) <= 1 or bool(np.mean(np.diff(values[:_LOOK]) <= 0) >= 0.65)
+    first = values[:_LOOK]
+    is_listed_in_order = len(first) <= 1 or bool(np.mean(first[1:] <= first[:-1]) >= 0.65)
     return values, not (is_distance or found.rank or is_listed_in_order)
 
 

@@ -46,7 +46,7 @@ def read_trec(content: TextContent, limits: Limits) -> Table | None:
     text = _single_tabbed(text, min(tabs) + 1) if tabbed else single_spaced(text)
     has_scores = is_run and any(_PLAIN_SCORE.fullmatch(row[4]) for row in rows if len(row) > 4)
     cells = _fields(text, tabbed=tabbed, keep=tuple(headers), has_scores=has_scores)
-    numbers = np.arange(1, len(cells) + 1)
+    numbers = np.arange(1, len(cells) + 1, dtype=np.int32)
     if cells["c0"].null_count() or b"#" in text or b"`" in text:
         remark = (pl.col("c0").str.starts_with("#") | pl.col("c0").str.starts_with("```")).fill_null(False)
         is_data = cells.select(pl.any_horizontal(pl.all().is_not_null()) & ~remark).to_series()
@@ -92,6 +92,12 @@ def _single_tabbed(text: bytes, usual: int) -> bytes:
     return tidy.zip_with(has_extra_fields, lines).str.join("\n").item().encode() + b"\n"
 
 
+def _could_lose_digits(scores: pl.Series) -> bool:
+    """Whether some scores are so large that two whole numbers could have become one float."""
+    extremes = pl.Series([scores.min(), scores.max()], dtype=pl.Float64)
+    return (extremes.abs() >= 2**53).any()
+
+
 def _fields(text: bytes, tabbed: bool, keep: tuple[int, ...], has_scores: bool) -> pl.DataFrame:
     """The fields at the positions ``keep``, as the columns c0, c2 and so on.
 
@@ -103,7 +109,7 @@ def _fields(text: bytes, tabbed: bool, keep: tuple[int, ...], has_scores: bool) 
     if has_scores:
         with suppress(pl.exceptions.PolarsError):
             cells = read({3: pl.UInt32, 4: pl.Float64})
-    if cells is None or (cells["c4"].abs() >= 2**53).any():
+    if cells is None or _could_lose_digits(cells["c4"]):
         cells = read()
     if tabbed and b" " in text:
         return pl.DataFrame([trimmed(column) for column in cells])
