@@ -1,4 +1,4 @@
-"""What users stored with a release opens in every later one. A folder is named for the commit that made it."""
+"""What users stored with a release opens in every later one. A folder is named for its version or commit."""
 
 import json
 import re
@@ -38,6 +38,10 @@ def test_a_released_link_opens(open_page, tmp_path, folder, entry):
 
 def test_a_missing_parameter_still_means_what_it_did():
     for released in RELEASED.values():
+        if "version" in released:
+            view, _ = View.from_query({"kind": "scores", **released["version"]})
+            assert released["defaults"].items() <= asdict(view).items()
+            continue
         compare = {"compare": "runs" if Place.of("compare", {}).kind == "search" else "models"}
         # No protocol now means the data's own. That is COCO's for all that a released link can hold.
         protocol = {"protocol": View.protocol or protocol_for(simulate(3, 0, Faults())).key}

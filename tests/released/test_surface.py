@@ -32,7 +32,7 @@ OWN_PROTOCOL = ["protocol", "KEYWORD_ONLY", "'coco'"]
 def test_signatures_only_gain_optional_arguments(released):
     now = surface.signatures()
     for name, before in released["signatures"].items():
-        positional = [p for p in before if p[1] != "KEYWORD_ONLY"]
+        positional = [p for p in before if "POSITIONAL" in p[1]]
         assert now[name][: len(positional)] == positional
         assert [p for p in before if p not in now[name] and p != OWN_PROTOCOL] == []
         assert [p for p in now[name] if p not in before and p[2] is None and not p[1].startswith("VAR_")] == []

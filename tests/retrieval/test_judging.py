@@ -148,5 +148,5 @@ def test_chunks_are_noticed_in_a_run_that_is_too_long_to_check_whole():
     run = {f"q{query}": {f"d{query}x{doc}#1": 1 / (doc + 1) for doc in range(300)} for query in range(100)}
     judgments = {f"q{query}": {f"d{query}x0": 1} for query in range(100)}
     with pytest.raises(InputError, match="ids of chunks"):
-        metrics.evaluate_run(run, judgments)
-    assert metrics.evaluate_run(run, judgments, chunk_separator="#").mean["map"] == 1
+        evaluate_run(run, judgments)
+    assert evaluate_run(run, judgments, chunk_separator="#").mean["map"] == 1
