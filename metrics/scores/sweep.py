@@ -20,6 +20,9 @@ _DOTS = 100
 """Up to this many rows, each is drawn as a dot."""
 _DOT_WIDTH = 0.028
 """The room that a dot needs, as a share of the axis. Dots that are closer are stacked."""
+_BINS = 50
+_ONE_SCALE_WITHIN = 4
+"""Two histograms share a scale if one's tallest bar is at most this many times the other's."""
 _MARGIN = 0.06
 """The room at each end of the axis, as a share of the scores' range."""
 _LEAST_RELATIVE_MARGIN = 1e-12
@@ -90,7 +93,7 @@ def stops(curve: CountCurve, axis: Axis) -> list[float]:
 
 def has_dots(curve: CountCurve) -> bool:
     """Whether the rows are unweighted, and few enough to draw a dot for each."""
-    return curve.tp.dtype.kind == "i" and curve.tp[-1] + curve.fp[-1] <= _DOTS
+    return curve.tp.dtype.kind == "i" and int(curve.tp[-1] + curve.fp[-1]) <= _DOTS
 
 
 def dots(curve: CountCurve, axis: Axis, counts: Array) -> list[tuple[float, int]]:
@@ -109,9 +112,23 @@ def dots(curve: CountCurve, axis: Axis, counts: Array) -> list[tuple[float, int]
     return placed
 
 
-def histogram(curve: CountCurve, axis: Axis, counts: Array, bins: int = 50) -> list[float]:
-    """Bar heights from left to right, as shares of the tallest."""
-    inner_edges = np.linspace(axis.low, axis.high, bins + 1)[1:-1]
+def histograms(curve: CountCurve, axis: Axis) -> tuple[list[list[float]], bool]:
+    """The bars of the positives and of the negatives, from 0 to 1, and whether the two share one scale.
+
+    They do unless the shorter would be too flat to see.
+    """
+    sides = [_binned(curve, axis, counts) for counts in (curve.tp, curve.fp)]
+    tallest = [side.max() for side in sides]
+    has_one_scale = bool(max(tallest) <= _ONE_SCALE_WITHIN * min(tallest))
+    if has_one_scale:
+        tallest = [max(tallest)] * 2
+    bars = [(side / (height or 1)).round(3).tolist() for side, height in zip(sides, tallest, strict=True)]
+    return bars, has_one_scale
+
+
+def _binned(curve: CountCurve, axis: Axis, counts: Array) -> Array:
+    """How many of the rows that ``counts`` accumulates lie in each bin, from left to right."""
+    inner_edges = np.linspace(axis.low, axis.high, _BINS + 1)[1:-1]
     inner_points = [curve.rows_within(edge) for edge in inner_edges]
     # How many points each edge lets in. The outer edges let in none and all, so that infinite scores are counted too.
     if curve.lower_is_better:
@@ -120,5 +137,4 @@ def histogram(curve: CountCurve, axis: Axis, counts: Array, bins: int = 50) -> l
         points_within = np.array([len(counts), *inner_points, 0])
     count_at_edge = counts[points_within - 1]
     count_at_edge[points_within == 0] = 0  # there the index was -1, which wrapped round to the last point
-    heights = np.abs(np.diff(count_at_edge))
-    return (heights / (heights.max() or 1)).round(3).tolist()
+    return np.abs(np.diff(count_at_edge))

@@ -16,10 +16,13 @@ def test_any_scores_fit_on_the_axis(rows, lower):
     assert len(sweep.dots(curve, axis, curve.tp)) == labels.sum()
 
 
-@given(st.integers(0, 100), st.booleans())
-def test_histograms_agree_with_numpy(seed, lower):
+@given(st.integers(0, 100), st.booleans(), st.sampled_from([10, 200]))
+def test_histograms_agree_with_numpy(seed, lower, positives):
     scores = np.random.default_rng(seed).normal(size=500)
-    curve = Series("score", np.arange(500) < 200, scores, lower_is_better=lower).curve()
+    curve = Series("score", np.arange(500) < positives, scores, lower_is_better=lower).curve()
     axis = sweep.Axis.of(curve)
-    counts, _ = np.histogram(scores[:200], 50, (axis.low, axis.high))
-    np.testing.assert_allclose(sweep.histogram(curve, axis, curve.tp), counts / counts.max(), atol=1e-3)
+    counts = np.array([np.histogram(side, 50, (axis.low, axis.high))[0] for side in np.split(scores, [positives])])
+    bars, has_one_scale = sweep.histograms(curve, axis)
+    assert has_one_scale == (positives == 200)
+    tallest = counts.max() if has_one_scale else counts.max(axis=1, keepdims=True)
+    np.testing.assert_allclose(bars, counts / tallest, atol=1e-3)

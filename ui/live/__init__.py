@@ -1,7 +1,7 @@
 """The live threshold. Every stop's counts and words are sent at once, so a drag needs no server."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import streamlit as st
@@ -55,10 +55,16 @@ def _stop(curve: CountCurve, point: OperatingPoint, axis: sweep.Axis) -> list[ob
 def _track(series: Series) -> tuple[sweep.Axis, dict[float, list[object]], dict[str, object]]:
     curve = series.curve()
     axis = sweep.Axis.of(curve)
-    lane = sweep.dots if sweep.has_dots(curve) else sweep.histogram
-    drawing = {
-        "dots": lane is sweep.dots,
-        "lanes": [lane(curve, axis, counts) for counts in (curve.tp, curve.fp)],
+    lanes: Sequence[object]
+    if sweep.has_dots(curve):
+        lanes = [sweep.dots(curve, axis, counts) for counts in (curve.tp, curve.fp)]
+        has_one_scale = True
+    else:
+        lanes, has_one_scale = sweep.histograms(curve, axis)
+    drawing: dict[str, object] = {
+        "dots": sweep.has_dots(curve),
+        "lanes": lanes,
+        "caption": "Score" if has_one_scale else "Score (heights above and below are on different scales)",
         "ticks": [(axis.place(value), threshold_text(value)) for value in axis.round_values(6)],
     }
     return axis, {value: _stop(curve, curve.at(value), axis) for value in sweep.stops(curve, axis)}, drawing

@@ -6,7 +6,7 @@ const make = (tag, properties, style) => {
   return element;
 };
 
-function drawSamples(root, { dots, lanes, ticks }) {
+function drawSamples(root, { dots, lanes, caption, ticks }) {
   root.querySelectorAll(".marks").forEach((lane, which) => {
     const marks = lanes[which];
     const levels = Math.max(3, ...(dots ? marks.map(([, level]) => 1.6 * level) : []));
@@ -15,7 +15,7 @@ function drawSamples(root, { dots, lanes, ticks }) {
       make("i", {}, { left: percent(index / marks.length), width: percent(0.9 / marks.length), height: percent(height) });
     lane.replaceChildren(...marks.map(dots ? dot : bar));
   });
-  root.querySelector(".axis > span").textContent = dots ? "Score" : "Score (heights above and below are on different scales)";
+  root.querySelector(".axis > span").textContent = caption;
   const labels = ticks.map(([place, textContent]) => make("span", { textContent }, { left: percent(place) }));
   root.querySelector(".ticks").replaceChildren(...labels);
 }

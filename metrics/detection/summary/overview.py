@@ -85,8 +85,9 @@ class Overview(DetectionSummary):
         """Where the counts come from, and the precision and recall that they make."""
         point = self.point
         return (
-            f"At {self.overlap} {self.settings.iou:g}, on all images: precision {percent_text(point.precision)}, "
-            f"recall {percent_text(point.recall)}. mAP uses every detection, whatever this threshold."
+            f"TP and FP are the detections that reach this threshold, on all images. At {self.overlap} "
+            f"{self.settings.iou:g}, precision is {percent_text(point.precision)} and recall "
+            f"{percent_text(point.recall)}. mAP uses every detection."
         )
 
     @property
@@ -233,7 +234,7 @@ class Overview(DetectionSummary):
         yield Paragraph(f"{story} {self.outcome}".strip(), "lead")
         numbers = [Stat(protocol.map_name, ap_text(self.result.mean["map"]), "1 is perfect.", chosen=True)]
         if len(protocol.ious) > 1:
-            numbers.append(Stat(self.single.map_name, ap_text(map_of(self.data, self.single)), "is more lenient"))
+            numbers.append(Stat(self.single.map_name, ap_text(map_of(self.data, self.single)), "needs less overlap"))
         ranking = Row([[numbers], [Paragraph(_WHAT_MAP_IS)]], name="one_number")
         at_the_threshold = [
             Paragraph(_TRADE),
