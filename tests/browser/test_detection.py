@@ -31,7 +31,7 @@ def test_from_a_bar_to_its_pictures_and_back(app, visit):
 
 
 def test_dragging_the_tours_box_onto_its_object(app, visit):
-    visitor = visit(f"{app.url}/tour?step=7").sees("so it is false")
+    visitor = visit(f"{app.url}/tour?step=7").sees("so it is a false alarm")
     box = visitor.main.locator(".handle").bounding_box()
     x, y, pixel = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, box["width"] / 150
     visitor.page.mouse.move(x, y)
