@@ -77,8 +77,8 @@ def _upload(size: int) -> tuple[str, str]:
 
 _CONVENTIONS = ("VOC 2007", "Non-interpolated", "COCO", "Trapezoid", "VOC 2010+")
 CHANGES = (
-    ("Overview", "convention", (*_CONVENTIONS[:2], "VOC 2010+", *_CONVENTIONS[:2])),
-    ("Overview", "threshold", (0.2, 0.35, 0.5, 0.65, 0.8)),
+    ("Curve", "convention", (*_CONVENTIONS[:2], "VOC 2010+", *_CONVENTIONS[:2])),
+    ("Curve", "threshold", (0.2, 0.35, 0.5, 0.65, 0.8)),
     ("Table", "convention", _CONVENTIONS),
     ("Table", "row", ("Step through", "Next", "Next", "Next", "Show all")),
     ("Threshold", "rule", ("Required precision", "Required recall", "Budget of alerts", "Lowest cost", "Best F-score")),

@@ -21,7 +21,7 @@ def _iou(visitor: Visitor, turn: int) -> float:
 
 def _class(visitor: Visitor, turn: int) -> float:
     visitor.main.get_by_role("combobox", name="Class").click()
-    return lap(visitor.page, "pointerup", SCRIPT, visitor.page.get_by_role("option").nth(turn + 1).click)
+    return lap(visitor.page, "pointerup", SCRIPT, visitor.page.get_by_role("option").nth(1 + turn % 3).click)
 
 
 def _page(visitor: Visitor, turn: int) -> float:

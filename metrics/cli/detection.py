@@ -14,7 +14,7 @@ from ..detection.data import Detectors
 from ..detection.geometry import GEOMETRIES
 from ..detection.join.coverage import on_shared_images
 from ..detection.join.metadata import with_metadata
-from ..detection.loading import read_metadata, read_sigmas
+from ..detection.loading import TruthFiles, read_metadata, read_sigmas
 from ..detection.match_tables import matches_table
 from ..detection.options import IN_ORDER, DetectionOptions, size_of
 from ..detection.protocols import PROTOCOLS, sides_of
@@ -219,7 +219,7 @@ def detection(
         angles=angles,
     )
     reader = DetectorReader(
-        truth=truth,
+        truth=TruthFiles(truth, encoding, truth_columns),
         images=images,
         names=names,
         encoding=encoding,

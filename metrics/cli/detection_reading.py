@@ -12,7 +12,7 @@ from ..core.text import ap_text, quoted
 from ..detection.advice import ask_about
 from ..detection.data import DetectionData
 from ..detection.evaluation import map_of
-from ..detection.loading import read_detection_data
+from ..detection.loading import TruthFiles, read_detection_data
 from ..detection.options import DetectionOptions, class_map_of
 from ..detection.summary.base import DetectionSettings
 from .per_file import for_one_file, scoped, split_scope, value_for, values_for
@@ -71,7 +71,7 @@ class FileFixes(NamedTuple):
 class DetectorReader(NamedTuple):
     """Reads each detector's file against the one ground truth."""
 
-    truth: Path
+    truth: TruthFiles
     images: Path | None
     names: Path | None
     encoding: str | None

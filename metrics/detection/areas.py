@@ -43,13 +43,15 @@ class WeightedCurves(NamedTuple):
     @property
     def envelope(self) -> Array:
         precision = self.tp / (self.tp + self.fp)
-        return np.maximum.accumulate(precision[::-1])[::-1]
+        # Positive floats are in the order of their bits, and a running maximum of integers takes half as long.
+        return np.maximum.accumulate(precision.view(np.int64)[::-1])[::-1].view(float)
 
 
 def _increments(values: Array) -> Array:
     """Return each row less the row before it. The first stays as it is."""
-    increments = values.copy()
-    increments[1:] -= values[:-1]
+    increments = np.empty_like(values)
+    increments[0] = values[0]
+    np.subtract(values[1:], values[:-1], out=increments[1:])
     return increments
 
 
@@ -156,8 +158,9 @@ class SampledArea(Area):
     def weighted_ap(self, curves: WeightedCurves) -> Array:
         # A true positive's envelope counts once for each sampled recall that it is the first to reach.
         levels_per_tp = (self.levels - 1) * (1 + ROUNDING) / curves.objects
-        levels_reached = np.floor(curves.tp * levels_per_tp) + 1
-        return (_increments(levels_reached) * curves.envelope).sum(axis=0) / self.levels
+        levels_gained = _increments(np.floor(curves.tp * levels_per_tp))
+        levels_gained[0] += 1  # recall 0
+        return np.einsum("tw,tw->w", levels_gained, curves.envelope) / self.levels
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """From whatever a program or the command gives as its two sides, to one ``DetectionData``."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -29,6 +30,25 @@ _DETECTIONS = "The detector's output"
 _TRUTH = "The ground truth"
 
 
+@dataclass(eq=False)
+class TruthFiles:
+    """Ground truth that is read only once, however many detectors are joined to it."""
+
+    given: object
+    encoding: str | None
+    columns: str | None
+    _candidates: dict[int, SideFiles] = field(default_factory=dict)
+
+    @cached_property
+    def reader(self) -> GroupReader:
+        return _reader(self.given, _TRUTH, self.encoding, self.columns)
+
+    def candidates(self) -> Iterator[SideFiles]:
+        """Yield the groups that may be the ground truth, the likeliest first. Each keeps what it has read."""
+        for position, group in enumerate(truth_candidates(self.reader)):
+            yield self._candidates.setdefault(position, _side_files(self.reader, group, is_truth=True))
+
+
 def read_detection_data(
     detections: object,
     truth: object,
@@ -37,7 +57,10 @@ def read_detection_data(
     names: Names = None,
     encoding: str | None = None,
 ) -> DetectionData:
-    """Read both sides and join them. Each is a path, COCO's dict or list, a DataFrame, or a dict for each image."""
+    """Read both sides and join them. Each is a path, COCO's dict or list, a DataFrame, or a dict for each image.
+
+    The ground truth may also be ``TruthFiles``.
+    """
     if images is not None and not Path(images).is_dir():
         raise InputError(f"{images} is not a folder of images. Check the path.")
     given_images = {} if images is None else images_in(Path(images))
@@ -54,11 +77,12 @@ def read_detection_data(
     if arrays.is_per_image(truth):
         _check_positions(detected, truth)
         return detector.join_to(LoadedGroup([arrays.of_images(_TRUTH, truth)], {})).data
-    reader = _reader(truth, _TRUTH, encoding, options.truth_columns)
-    candidates = (_side_files(reader, group, is_truth=True) for group in truth_candidates(reader))
-    group, _, joined = best_truth(detector, candidates)
+    if not isinstance(truth, TruthFiles):
+        truth = TruthFiles(truth, encoding, options.truth_columns)
+    group, _, joined = best_truth(detector, truth.candidates())
     if group.split in ("test", "train"):
-        note = f"The detections are on the {quoted(group.split)} split of {reader.project.name}, so that was read."
+        name = truth.reader.project.name
+        note = f"The detections are on the {quoted(group.split)} split of {name}, so that was read."
         return replace(joined.data, notes=(*joined.data.notes, note))
     return joined.data
 

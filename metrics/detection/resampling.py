@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ from .evaluation import evaluate, map_of
 from .matching import match
 from .protocols import Protocol
 
-_WEIGHTS_AT_ONCE = 1 << 19
+_WEIGHTS_AT_ONCE = 1 << 20
 """The most weights of one class's detections that are held together."""
 
 FEWEST_FOR_A_CLASS = 5
@@ -40,10 +41,10 @@ LARGER_SETS = "Classes with few objects tend to score too high, so a much larger
 class _AtIou(NamedTuple):
     """One class's matches at one IoU threshold."""
 
-    matched: Array
-    """Positions in ``ever_matched`` of the detections that take an object here."""
     tp: Array
-    """Positions in ``matched`` of the true positives. The rest are ignored."""
+    """Positions in ``ever_matched`` of the true positives."""
+    ignored: Array
+    """Those of the detections that count neither way."""
 
 
 class _ClassMatches(NamedTuple):
@@ -69,12 +70,12 @@ def _class_matches(data: DetectionData, protocol: Protocol, image_positions: Arr
         matched_bits = tp_bits | matches.is_ignored[part]
         matched_bits[~matches.can_be_false[0, part]] = -1  # it is ignored wherever it is no true positive
         ever_matched = np.flatnonzero(matched_bits)
+        own_tp_bits = tp_bits[ever_matched]
+        own_ignored_bits = matched_bits[ever_matched] & ~own_tp_bits
         by_iou = []
         for iou in range(len(protocol.ious)):
             bit = 1 << iou
-            matched = np.flatnonzero(matched_bits[ever_matched] & bit)
-            tp = np.flatnonzero(tp_bits[ever_matched[matched]] & bit)
-            by_iou.append(_AtIou(matched, tp))
+            by_iou.append(_AtIou(tp=np.flatnonzero(own_tp_bits & bit), ignored=np.flatnonzero(own_ignored_bits & bit)))
         yield _ClassMatches(
             name=data.classes[label],
             object_images=image_positions[data.truth.image[own_objects]],
@@ -95,32 +96,43 @@ def _summed_ap(matches: _ClassMatches, protocol: Protocol, weights: Array) -> Ar
     ever_matched = matches.ever_matched
     if not len(ever_matched):
         return summed
-    object_weight = weights[matches.object_images].sum(axis=0)
-    detection_weights = weights[matches.detection_images]
-    own_weights = detection_weights[ever_matched]
+    object_weight = weights.take(matches.object_images, axis=0).sum(axis=0)
+    detection_weights = weights.take(matches.detection_images, axis=0)
+    own_weights = detection_weights.take(ever_matched, axis=0)
 
     # The running sum is needed only at the matched detections, so the stretches between them are added up first.
     before_first = detection_weights[: ever_matched[0]].sum(axis=0)
-    before_next = np.cumsum(np.add.reduceat(detection_weights, ever_matched), axis=0) + before_first
+    stretches = np.add.reduceat(_paired(detection_weights), ever_matched).view(float)
+    before_next = _running_sums(stretches) + before_first
     all_so_far = np.vstack([before_first, before_next[:-1]]) + own_weights
     all_detections = before_next[-1]
 
-    for matched, tp in matches.by_iou:
+    for tp, ignored in matches.by_iou:
         if not len(tp):
             continue
-        matched_so_far = np.cumsum(own_weights[matched], axis=0)
-        if len(tp) == len(matched):
-            tp_so_far = matched_so_far
-        else:
-            tp_so_far = np.cumsum(own_weights[matched[tp]], axis=0)
-        curves = WeightedCurves(
-            tp=tp_so_far,
-            fp=all_so_far[matched[tp]] - matched_so_far[tp],
-            objects=object_weight,
-            total_fp=all_detections - matched_so_far[-1],
-        )
+        tp_so_far = _running_sums(own_weights.take(tp, axis=0))
+        fp_ahead = all_so_far.take(tp, axis=0)
+        fp_ahead -= tp_so_far
+        total_fp = all_detections - tp_so_far[-1]
+        if len(ignored):
+            ignored_so_far = _running_sums(own_weights.take(ignored, axis=0))
+            first_behind = np.searchsorted(tp, ignored[0])
+            last_ahead = np.searchsorted(ignored, tp[first_behind:]) - 1
+            fp_ahead[first_behind:] -= ignored_so_far.take(last_ahead, axis=0)
+            total_fp -= ignored_so_far[-1]
+        curves = WeightedCurves(tp=tp_so_far, fp=fp_ahead, objects=object_weight, total_fp=total_fp)
         summed += protocol.area.weighted_ap(curves)
     return summed
+
+
+def _paired(columns: Array) -> Array:
+    """Return each two columns as one of complex numbers. NumPy adds down a column of those as quickly as of floats."""
+    return columns.view(complex)
+
+
+def _running_sums(columns: Array) -> Array:
+    """Return the same as ``np.cumsum(columns, axis=0)``, for an even number of columns."""
+    return np.cumsum(_paired(columns), axis=0).view(float)
 
 
 def shared_images(models: Sequence[DetectionData]) -> tuple[list[Array], int]:
@@ -174,10 +186,13 @@ class WeightedMap:
 
     def aps(self, weights: Array) -> list[Array]:
         """From weights of the shape (images, weightings), return each model's AP as (classes, weightings)."""
+        count = weights.shape[1]
+        even = np.ones((len(weights), count + count % 2))  # the weightings are added up in pairs
+        even[:, :count] = weights
         by_model = []
         for classes in self.models:
-            sums = [_summed_ap(matches, self.protocol, weights) for matches in classes]
-            by_model.append(np.reshape(sums, (-1, weights.shape[1])) / len(self.protocol.ious))
+            sums = [_summed_ap(matches, self.protocol, even)[:count] for matches in classes]
+            by_model.append(np.reshape(sums, (-1, count)) / len(self.protocol.ious))
         return by_model
 
 
@@ -285,13 +300,16 @@ def _stretched(weighted_map: WeightedMap, batches: Iterable[Array]) -> tuple[Arr
     stretch = np.sqrt((image_counts + 1) / np.maximum(image_counts - 1, 1))
     is_on_one_image = image_counts == 1
     lone_images = np.array([images[0] for images in class_images])[is_on_one_image]
-    measured = np.array(weighted_map.aps(np.ones((weighted_map.image_count, 1))))[..., 0]
+    unweighted = np.ones((weighted_map.image_count, 1))
+    outcomes = in_threads(lambda weights: (weights, weighted_map.aps(weights)), chain([unweighted], batches))
+    _, unweighted_aps = next(outcomes)
+    measured = np.array(unweighted_aps)[..., 0]
     from_map = measured - measured.mean(axis=1, keepdims=True)
 
     map_changes = []
     sums = np.zeros(measured.shape)
     products = np.zeros((len(measured), *measured.shape))
-    for weights, aps in in_threads(lambda weights: (weights, weighted_map.aps(weights)), batches):
+    for weights, aps in outcomes:
         change = stretch[:, None] * (np.array(aps) - measured[..., None])
         lone_change = from_map[:, is_on_one_image] @ (weights[lone_images] - 1)
         map_changes.append((change.sum(axis=1) + lone_change).T / len(class_images))

@@ -79,7 +79,7 @@ def _numbers_in_first_line(member: Member) -> int:
 
 def _names_classes(member: Member) -> bool:
     if is_yaml(member.path):  # a training run leaves other YAML beside its data.yaml
-        return bool(re.search(rb"(?m)^\W*(names|nc)\b", member.read().replace(b"\0", b"")))
+        return bool(re.search(rb"(?m)^[^\w\n]*+(names|nc)\b", member.read().replace(b"\0", b"")))
     return bool(_CLASS_NAMES.fullmatch(member.path.name.lower())) and _numbers_in_first_line(member) < 4
 
 

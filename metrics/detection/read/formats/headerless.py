@@ -191,11 +191,12 @@ def _read_retinanet(batch: FileBatch) -> Readings:
 
 
 # YOLO for Keras: an image, and then "left,top,right,bottom,class" for each of its boxes, between spaces.
-_KERAS_BOX = r"\s++(?:-?[\d.]++,){4}\d++(?!\S)"
+# A match starts only at the first space of a run, or a long run would be read again from each of its spaces.
+_KERAS_BOX = r"(?<!\s)\s++(?:-?[\d.]++,){4}\d++(?!\S)"
 
 
 def _is_keras(sample: Sample) -> bool:
-    return any(re.fullmatch(rf"[^,]+?({_KERAS_BOX})++\s*", line.text) for line in sample.lines[:20])
+    return any(re.fullmatch(rf"[^,]+?({_KERAS_BOX})++\s*+", line.text) for line in sample.lines[:20])
 
 
 def _read_keras(batch: FileBatch) -> Readings:

@@ -37,7 +37,7 @@ def _wrong_value(name: str, text: bytes, message: str) -> InputError:
         earlier_boxes = text.count(b'"bbox"', 0, long_box.start())
         path = f"$[{earlier_boxes}].bbox"
     place = name
-    entry = re.search(r"(\w*)\[(\d+)\]\.?(\w*)", path)
+    entry = re.search(r"(?<!\w)(\w*+)\[(\d+)\]\.?(\w*)", path)
     if entry:
         list_name, index, key = entry.groups()
         place += f", entry {int(index) + 1:,}"
