@@ -10,6 +10,9 @@ from functools import cache
 from pathlib import Path
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+# As in glibc's malloc.h.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 
 
 @cache
@@ -36,3 +39,15 @@ def release_memory() -> None:
     if sys.platform == "linux":
         with suppress(AttributeError):  # only glibc has it
             ctypes.CDLL(None).malloc_trim(0)
+
+
+@cache
+def keep_heaps_small() -> None:
+    """Have the C library give back the free end of each thread's heap, which ``release_memory`` cannot reach."""
+    if sys.platform != "linux":
+        return
+    with suppress(AttributeError):  # only glibc has it
+        set_option = ctypes.CDLL(None).mallopt
+        set_option(_M_TRIM_THRESHOLD, 4 << 20)
+        # That stops this one from growing by itself. Left low, it would send every large array to the kernel.
+        set_option(_M_MMAP_THRESHOLD, 32 << 20)

@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from metrics.core import host
 from metrics.core.errors import InputError
 from metrics.present.markup import STYLE
 from metrics.version import __version__
@@ -100,6 +101,7 @@ def _begin(slug: str) -> tuple[Visit, Place]:
 @contextmanager
 def frame(slug: str) -> Iterator[Page]:
     """Draw a page's body inside. An ``InputError`` from it becomes a message, and the frame still works."""
+    host.keep_heaps_small()
     st.set_page_config(f"{PAGES.get(slug, slug.title())} · AP Explorer", _ICON, "wide")
     st.html(_STYLE)
     st.logo(_LOGO, size="large")
