@@ -27,7 +27,8 @@ def _class(visitor: Visitor, turn: int) -> float:
 def _page(visitor: Visitor, turn: int) -> float:
     if not turn:
         visitor.go("Mistakes").click("Every image")
-    return lap(visitor.page, "pointerup", SCRIPT, visitor.control("Next").click)
+    way = ("Next", "Next", "Previous", "Previous", "Next")[turn]  # the sample has only a few pages
+    return lap(visitor.page, "pointerup", SCRIPT, visitor.control(way).click)
 
 
 def _image(visitor: Visitor, turn: int) -> float:
