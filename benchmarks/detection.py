@@ -73,7 +73,7 @@ def _peer(data_set: Callable[..., Any], evaluator: Callable[..., Any], files: Fi
 
 
 def _row(title: str, files: Files, with_slowest: bool) -> list[str]:
-    mine, hot = race(ours(files), partial(_peer, hotcoco.COCO, hotcoco.COCOeval, files))
+    mine, hot = race(ours(files), partial(_peer, hotcoco.COCO, hotcoco.COCOeval, files), rounds=15)
     slower = [(faster_coco_eval.COCO, faster_coco_eval.COCOeval_faster), (COCO, COCOeval)][: 1 + with_slowest]
     peers = [hot, *(timed(partial(_peer, *peer, files)) for peer in slower)]
     for peer in peers:

@@ -59,7 +59,7 @@ def run() -> None:
     with TemporaryDirectory() as folder:
         files = write_files(Path(folder), 5000, 7, 100, 80)
         shutil.copy(files[0], files[0].with_name("old.json"))
-        timings = race(*(partial(_command, files, options) for options in _OPTIONS), rounds=3)
+        timings = race(*(partial(_command, files, options) for options in _OPTIONS), rounds=7)
     print_table(
         ["Options", "Time", "Ratio"],
         (

@@ -77,7 +77,9 @@ def megabytes(size: float) -> str:
 
 def versus(ours: Timing, peer: Timing) -> str:
     """The peer's time, and how many times ours that is."""
-    return f"{duration(peer.seconds)} ({peer.seconds / ours.seconds:.1f}×)"
+    ratio = peer.seconds / ours.seconds
+    decimals = 2 if ratio < 1.5 else 1
+    return f"{duration(peer.seconds)} ({ratio:.{decimals}f}×)"
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -33,6 +33,12 @@ def codes(values: pl.Series, numbering: Mapping[str, int]) -> Array:
     return np.array([*numbering.values(), -1], np.intp).take(places.to_numpy())
 
 
+def _codes_of_runs(values: pl.Series, numbering: Mapping[str, int]) -> Array:
+    """Return the same as ``codes``, more quickly where equal values lie together."""
+    lengths, distinct = values.rle().struct.unnest()
+    return codes(distinct, numbering).repeat(lengths.to_numpy())
+
+
 def every_image(side: RawAnnotations) -> dict[str, ImageInfo]:
     """Return a side's images by their keys: those with boxes, and those that are only listed."""
     keys = side.image.rle().struct.field("value")  # an image's rows mostly lie together, so this leaves few
@@ -274,7 +280,7 @@ def join_images(detections: RawAnnotations, truth: RawAnnotations, by: str = "")
         known_sizes=[true_images[key].size or detected_sizes.get(key) for key in order],
         positions=place,
         of_truth=codes(truth.image, place),
-        of_detections=codes(detections.image, {key: place[true] for key, true in pairs.items()}),
+        of_detections=_codes_of_runs(detections.image, {key: place[true] for key, true in pairs.items()}),
         seen=np.array([key in detected_sizes for key in order], bool),
         shared=shared,
         has_strays=bool(strays),
