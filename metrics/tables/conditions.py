@@ -64,12 +64,18 @@ class Condition(NamedTuple):
         return f"{quoted(self.column)} {signs[self.sign]} {quoted(self.value)}"
 
 
+def _folded(texts: pl.Series) -> pl.Series:
+    """The texts in lower case, and in Unicode's compatible form."""
+    return texts.str.normalize("NFKC").str.to_lowercase()
+
+
 def _equal(column: UserColumn, value: str) -> Array:
     """Which of the column's spellings equal the value.
 
-    Letter case does not matter, and nor does the way that a number or a date is written.
+    Letter case and Unicode form do not matter, and nor does the way that a number or a date is written.
     """
-    same = (column.spellings.str.to_lowercase() == value.replace(EMPTY, "").lower()).to_numpy()
+    typed = pl.Series([value.replace(EMPTY, "")])
+    same = (_folded(column.spellings) == _folded(typed).item()).to_numpy()
     if not same.any():
         level = levels(column)
         if level is not None:

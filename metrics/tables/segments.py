@@ -164,22 +164,23 @@ def segments(column: UserColumn, binned: bool) -> Segments:
 
 
 def _values(column: UserColumn) -> Segments:
-    """A segment for each value, whatever its letter case."""
+    """A segment for each value, whatever its letter case, and whichever way Unicode spells its accents."""
     places: dict[str, int] = {}
     texts = column.spellings.replace("", EMPTY).to_list()
+    keys = [names.folded(text) for text in texts]
     titles: list[str] = []
     respelled = []
-    for text in texts:
-        if text.casefold() in places:
+    for text, key in zip(texts, keys, strict=True):
+        if key in places:
             respelled.append(text)
         else:
-            places[text.casefold()] = len(titles)
+            places[key] = len(titles)
             titles.append(text)
     if respelled:
-        note = f"Groups that differ only in letter case are joined: {listing(respelled)}."
+        note = f"Groups that differ only in letter case or Unicode form are joined: {listing(respelled)}."
     else:
         note = ""
-    return Segments(titles, np.array([places[text.casefold()] for text in texts], int)[column.codes], note=note)
+    return Segments(titles, np.array([places[key] for key in keys], int)[column.codes], note=note)
 
 
 def _periods(seconds: Array) -> tuple[list[str], Array]:

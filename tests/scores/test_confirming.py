@@ -139,3 +139,15 @@ def test_repeated_ids_are_the_unit_unless_each_row_is_asked_for(command):
     widths = [np.diff(document["results"][0]["interval"]["step"]).item() for document in (by_unit, by_row)]
     assert widths[0] == approx(3 * widths[1], rel=0.15)  # the square root of nine copies
     assert "(--unit none)" in by_unit["notes"][0]
+
+
+def test_a_group_is_one_however_unicode_spells_it(command):
+    composed, decomposed = "Caf\u00e9", "Cafe\u0301"
+    rows = [f"1,0.9,{composed}", f"0,0.8,{decomposed}", f"1,0.7,{decomposed}", "1,0.6,Bar", "0,0.5,Pub", "1,0.4,Inn"]
+    files = {"a.csv": "\n".join(["label,score,place", *rows])}
+    groups = command.json("threshold a.csv --at 0.75 --by place", files)["groups"]
+    assert list(groups) == [composed, "Bar", "Pub", "Inn"]
+    assert [groups[composed][cell] for cell in ("tp", "fp", "fn", "tn")] == [1, 1, 1, 0]
+    for typed in (composed, decomposed):
+        (result,) = command.json(f"ap a.csv --where place={typed}")["results"]
+        assert result["ap"]["step"] == pytest.approx((1 + 2 / 3) / 2)
