@@ -144,6 +144,49 @@ def test_segments_of_queries_and_the_newest_period(command):
     assert "'month'" in command.refusal(f"{arguments} topic")
 
 
+def easy_and_hard():
+    """Eight queries. The answer comes first for the even ones, and second for the odd."""
+    return {
+        "r.json": json.dumps({f"q{n}": {"a": 1.5, "b": 2.5 if n % 2 else 0.5} for n in range(8)}),
+        "j.json": json.dumps({f"q{n}": {"a": 1} for n in range(8)}),
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("q.csv", "query_id,topic", "q{n},{topic}"),
+        ("q.csv", "id,text,topic", "q{n},,{topic}"),
+        ("q.csv", "query_id,topic,language,day", "q{n},{topic},en,2026-01-1{n}"),
+        ("q.tsv", "qid\tlanguage\ttopic", "q{n}\ten\t{topic}"),
+        ("q.jsonl", "", '{{"id": "q{n}", "topic": "{topic}"}}'),
+    ],
+)
+def test_segments_need_no_texts(command, name, header, row):
+    rows = [row.format(n=n, topic=["easy", "hard"][n % 2]) for n in range(8)]
+    files = easy_and_hard() | {name: "\n".join([header, *rows]).strip()}
+    arguments = f"retrieval r.json --qrels j.json --queries {name} --by topic"
+    groups = command.json(arguments, files)["groups"]
+    assert {topic: group["mean"]["map"] for topic, group in groups.items()} == {"easy": 1, "hard": 1 / 2}
+    assert "The worst: Query" not in command.run(arguments).out  # which would quote a topic as the query's text
+
+
+@pytest.mark.parametrize("header", ["sentence", "topic"])
+def test_words_that_differ_for_each_query_are_its_text(command, header):
+    rows = [f"q{n},{['easy', 'hard'][n % 2]},bees {'abcdefgh'[n]}" for n in range(8)]
+    files = easy_and_hard() | {"q.csv": "\n".join([f"id,kind,{header}", *rows])}
+    text = command.run("retrieval r.json --qrels j.json --queries q.csv --by kind", files).out
+    assert "The worst: Query" in text
+    assert "bees b" in text
+
+
+def test_segments_of_other_queries_are_refused(command):
+    files = easy_and_hard() | {"q.csv": "id,kind\nx1,easy\nx2,easy\nx3,hard\nx4,hard\n"}
+    message = command.refusal("retrieval r.json --qrels j.json --queries q.csv --by kind", files)
+    assert "'x1'" in message
+    assert "'q0'" in message
+
+
 def test_chunks_are_noticed_in_a_run_that_is_too_long_to_check_whole():
     run = {f"q{query}": {f"d{query}x{doc}#1": 1 / (doc + 1) for doc in range(300)} for query in range(100)}
     judgments = {f"q{query}": {f"d{query}x0": 1} for query in range(100)}

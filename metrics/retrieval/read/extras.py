@@ -14,7 +14,7 @@ from ...tables.table import Column, Table
 from ..options import ChunkMap
 from .layouts import pair_columns, pair_table
 from .pairs import RunLikeness, as_pairs
-from .texts import id_and_texts
+from .texts import has_no_texts, id_and_texts
 
 _CHUNK = names.vocabulary("chunk chunks passage node segment child")
 _DOCUMENT = names.vocabulary("doc docs document documents docid docno parent source file")
@@ -87,6 +87,8 @@ def more_judgments(source: Source, limits: Limits, encoding: str | None) -> pl.D
 def query_columns_of(table: Table) -> pl.DataFrame:
     """Return the queries' ids, and then their columns other than the title and the text. It is empty without any."""
     ids, texts = id_and_texts(table)
+    if has_no_texts(table):
+        texts = []
     others = [column for column in table.columns if column is not ids and column not in texts and column.header]
     if not others:
         return pl.DataFrame()

@@ -41,6 +41,7 @@ from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
 from .pairs import RunLikeness, as_pairs, by_system, run_of
 from .rows import retrieved_and_relevant
+from .texts import has_no_texts
 from .vectors import VectorFiles, may_be_vectors, names_vectors, read_embeddings
 
 
@@ -135,25 +136,29 @@ class RetrievalFiles(Files[RetrievalData]):
             runs = [with_more_judgments(run, source.name, more) for run in judged_runs_of(RetrievalData(tuple(runs)))]
         images = self._images(limits)
         run_names = unique_names(run.name for run in runs)
+        query_tables = self._query_tables(limits)
+        without_texts = {table.name for table in query_tables if has_no_texts(table)}
         data = with_result_content(
             [_renamed(run, name) for run, name in zip(runs, run_names, strict=True)],
-            queries=self._text_sources(RetrievalRole.QUERIES, limits),
+            queries=[one for one in self._text_sources(RetrievalRole.QUERIES, limits) if one.name not in without_texts],
             corpus=self._text_sources(RetrievalRole.CORPUS, limits),
             images=images,
             limits=limits,
             encoding=self.encoding,
         )
-        data = replace(data, query_columns=self._query_columns(limits))
+        with_columns = (columns for columns in map(query_columns_of, query_tables) if columns.width)
+        data = replace(data, query_columns=next(with_columns, pl.DataFrame()))
         return numbered(data) if self.numbers_texts else data
 
-    def _query_columns(self, limits: Limits) -> pl.DataFrame:
-        """The other columns of the queries' file. One that is no table, as bare lines are not, has none."""
+    def _query_tables(self, limits: Limits) -> list[Table]:
+        """The queries' files, if their columns are wanted. One that is no table, as bare lines are not, is left out."""
         path = self.on_disk.get(RetrievalRole.QUERIES)
+        tables = []
         if self.reads_query_columns:
             for source in [Source.of_path(path)] if path else self.of(RetrievalRole.QUERIES):
                 with suppress(InputError):
-                    return query_columns_of(read_table(source, limits, None, self.encoding))
-        return pl.DataFrame()
+                    tables.append(read_table(source, limits, None, self.encoding))
+        return tables
 
     def _text_sources(self, role: RetrievalRole, limits: Limits) -> list[TextSource]:
         path = self.on_disk.get(role)

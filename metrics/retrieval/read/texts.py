@@ -25,6 +25,9 @@ CORPUS = names.vocabulary("corpus collection docs doc documents passages")
 _BLOCK = 1 << 23
 _IDS = ("id", "docid", "docno", "documentid", "corpusid", "pid", "passageid", "qid", "queryid", "questionid", "topicid")
 _ASKED = names.vocabulary("query question topic prompt")
+_TOPIC = names.vocabulary("topic")
+"""TREC calls a query a topic, and others mean its subject."""
+_WORD = r"\p{L}{2}"
 _TITLE = names.vocabulary("title headline heading")
 _BODY = names.vocabulary("text contents content passage body abstract snippet description chunk context doc document")
 _NUMBER = re.compile(r"[-+.\de]*+")
@@ -68,6 +71,23 @@ def id_and_texts(table: Table) -> tuple[Column, list[Column]]:
     key, *texts = _places(table.names) or (0,)
     named = [column for column in table.columns if "".join(names.words(column.header)) in _IDS]
     return (*named, table.columns[key])[0], [table.columns[place] for place in texts if place is not None]
+
+
+def has_no_texts(table: Table) -> bool:
+    """Whether a table with a header gives its ids only such things as a topic or a date.
+
+    Texts are known by their header, or else by being words that mostly differ from one id to the next.
+    """
+    if not table.headed:
+        return False
+    ids, named = id_and_texts(table)
+    for column in named:
+        is_ambiguous = names.says(column.header, _TOPIC)
+        if column.text.is_not_null().any() and not is_ambiguous:
+            return False
+    others = [column.text for column in table.columns if column is not ids]
+    wordings = [cells.filter(cells.str.contains(_WORD)).n_unique() for cells in others]
+    return bool(others) and 2 * max(wordings) <= ids.text.n_unique()
 
 
 def _no_texts(name: str, headers: Iterable[str]) -> InputError:

@@ -90,9 +90,13 @@ class QuerySegments(RetrievalSummary):
         column = column_named(self.by, self.query_columns.columns[1:], "The queries have")
         result = evaluate(rankings, self.settings)
         ids = self.query_columns.to_series()
-        values = pl.Series(result.per_query.index.tolist(), dtype=pl.String).replace_strict(
-            ids, self.query_columns[column], default=None
-        )
+        queries = pl.Series(result.per_query.index.tolist(), dtype=pl.String)
+        if not queries.is_in(ids.implode()).any():
+            raise InputError(
+                f"The table of queries has ids such as {quoted(ids[0])}, and none of the run's, such as "
+                f"{quoted(queries[0])}. Check that the files go together."
+            )
+        values = queries.replace_strict(ids, self.query_columns[column], default=None)
         segmented = _Segmented(result, UserColumn(self.by, values))
         if len(set(segments(segmented.column, True).codes)) > _MOST_SEGMENTS:
             raise InputError(f"{quoted(self.by)} has more than {_MOST_SEGMENTS} values. Choose another column.")
