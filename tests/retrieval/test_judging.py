@@ -8,8 +8,12 @@ import pytest
 import pytrec_eval
 
 from metrics import InputError, evaluate_lists, evaluate_run
+from metrics.core.limits import Limits
+from metrics.kind import MAIN
 from metrics.retrieval.hits import RelevanceRules
 from metrics.retrieval.judging import Question, to_judge
+from metrics.retrieval.read.files import RetrievalFiles, RetrievalRole
+from metrics.tables.source import Source
 
 
 def sparse(seed, queries=8, grades=(-1, 0, 0, 1, 2)):
@@ -178,6 +182,31 @@ def test_words_that_differ_for_each_query_are_its_text(command, header):
     text = command.run("retrieval r.json --qrels j.json --queries q.csv --by kind", files).out
     assert "The worst: Query" in text
     assert "bees b" in text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"_id": "q1", "text": "why so"}\n',
+        '{"q1": "why so", "q2": "why so"}',
+        '{"q1": {"text": "why so", "kind": "a"}, "q2": {"text": "how", "kind": "a"}}',
+        "query1\twhat is a score\nq1\twhy so\nq2\twhy so\n",
+        "id,sentence\nq1,猫\nq2,犬\n",
+    ],
+)
+def test_few_or_short_texts_are_not_taken_for_segments(content):
+    files = easy_and_hard()
+    run, judgments = (Source(name, files[name].encode()) for name in ("r.json", "j.json"))
+    sources = {MAIN: (run,), RetrievalRole.QRELS: (judgments,), RetrievalRole.QUERIES: (Source("q", content.encode()),)}
+    texts = RetrievalFiles(sources).read(Limits()).texts.queries
+    assert dict(texts.select("id", "text").rows())["q1"] in ("why so", "猫")
+
+
+def test_segments_from_json_by_id(command):
+    queries = {f"q{n}": {"text": f"bees {n}", "kind": ["easy", "hard"][n % 2]} for n in range(8)}
+    files = easy_and_hard() | {"q.json": json.dumps(queries, indent=2)}
+    groups = command.json("retrieval r.json --qrels j.json --queries q.json --by kind", files)["groups"]
+    assert {kind: group["mean"]["map"] for kind, group in groups.items()} == {"easy": 1, "hard": 1 / 2}
 
 
 def test_segments_of_other_queries_are_refused(command):

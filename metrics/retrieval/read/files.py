@@ -41,7 +41,7 @@ from .layouts import is_bare_ranking, judged_runs, pair_columns, pair_table
 from .lists import holds_lists, lists_of_json, lists_of_table, split_items
 from .pairs import RunLikeness, as_pairs, by_system, run_of
 from .rows import retrieved_and_relevant
-from .texts import has_no_texts
+from .texts import has_no_texts, table_with_ids
 from .vectors import VectorFiles, may_be_vectors, names_vectors, read_embeddings
 
 
@@ -157,7 +157,8 @@ class RetrievalFiles(Files[RetrievalData]):
         if self.reads_query_columns:
             for source in [Source.of_path(path)] if path else self.of(RetrievalRole.QUERIES):
                 with suppress(InputError):
-                    tables.append(read_table(source, limits, None, self.encoding))
+                    content = read_content(source, limits, encoding=self.encoding)
+                    tables.append(table_with_ids(content, limits))
         return tables
 
     def _text_sources(self, role: RetrievalRole, limits: Limits) -> list[TextSource]:

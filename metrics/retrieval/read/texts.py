@@ -13,7 +13,7 @@ from ...core.errors import InputError
 from ...core.limits import Limits
 from ...core.text import listing
 from ...tables import names
-from ...tables.forms import as_table, read_content
+from ...tables.forms import Content, as_table, read_content
 from ...tables.json_files import JsonDocument
 from ...tables.source import Source, utf8
 from ...tables.table import Column, Table
@@ -27,7 +27,8 @@ _IDS = ("id", "docid", "docno", "documentid", "corpusid", "pid", "passageid", "q
 _ASKED = names.vocabulary("query question topic prompt")
 _TOPIC = names.vocabulary("topic")
 """TREC calls a query a topic, and others mean its subject."""
-_WORD = r"\p{L}{2}"
+_LETTER = r"[\p{L}--[TZ]]"
+"""Any but the two that a timestamp holds."""
 _TITLE = names.vocabulary("title headline heading")
 _BODY = names.vocabulary("text contents content passage body abstract snippet description chunk context doc document")
 _NUMBER = re.compile(r"[-+.\de]*+")
@@ -78,15 +79,16 @@ def has_no_texts(table: Table) -> bool:
 
     Texts are known by their header, or else by being words that mostly differ from one id to the next.
     """
-    if not table.headed:
-        return False
     ids, named = id_and_texts(table)
+    is_id_named = "".join(names.words(ids.header)) in (*_IDS, "query")
+    if not is_id_named or not all(column.header for column in table.columns):
+        return False  # what looks like a header may be a first row
     for column in named:
         is_ambiguous = names.says(column.header, _TOPIC)
         if column.text.is_not_null().any() and not is_ambiguous:
             return False
     others = [column.text for column in table.columns if column is not ids]
-    wordings = [cells.filter(cells.str.contains(_WORD)).n_unique() for cells in others]
+    wordings = [cells.filter(cells.str.contains(_LETTER)).n_unique() for cells in others]
     return bool(others) and 2 * max(wordings) <= ids.text.n_unique()
 
 
@@ -161,15 +163,23 @@ def _tab_rows(name: str, lines: Iterable[tuple[int, str]], wanted: Collection[st
             yield key, _cell(_text_at(cells, title_place)), _cell(_text_at(cells, text_place))
 
 
+def table_with_ids(content: Content, limits: Limits) -> Table:
+    """The content as a table. A JSON object of records gives a row for each, with its key as the id."""
+    if isinstance(content, JsonDocument) and isinstance(content.value, dict):
+        records = content.value.items()
+        if all(isinstance(record, dict) for _, record in records):
+            content = JsonDocument(content.name, [{**record, "id": key} for key, record in records])
+    return as_table(content, limits)
+
+
 def _table_rows(source: Source, limits: Limits, encoding: str | None) -> Iterable[Row]:
     """Every row of a file in any other format, which is read whole."""
     content = read_content(source, limits, encoding=encoding)
     if isinstance(content, JsonDocument) and isinstance(content.value, dict):
-        if all(isinstance(text, str) for text in content.value.values()):
-            return [(key, "", text) for key, text in content.value.items()]
-        if all(isinstance(record, dict) for record in content.value.values()):
-            content = JsonDocument(content.name, [{**record, "id": key} for key, record in content.value.items()])
-    table = as_table(content, limits)
+        texts = content.value.items()
+        if all(isinstance(text, str) for _, text in texts):
+            return [(key, "", text) for key, text in texts]
+    table = table_with_ids(content, limits)
     places = _places(table.names)
     if places is None and len(table.columns) in (2, 3):
         places = _places_without_header(len(table.columns))
