@@ -10,7 +10,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const stage = parentElement.querySelector(".stage");
   if (stage.dragging) return;
   const focused = stage.querySelector(".handle:focus");
-  stage.innerHTML = data.thumbnail;
+  stage.innerHTML = data.html;
   const frame = stage.querySelector(".ap-frame");
   const handle = frame.appendChild(Object.assign(document.createElement("div"), { tabIndex: 0 }));
   const tag = handle.appendChild(Object.assign(document.createElement("span"), { className: "ap-tag", ariaLive: "polite" }));

@@ -27,8 +27,8 @@ def live_box(
                 move(left, top)
 
     moving, *rest = scene.marks
-    thumbnail = markup.gallery(Gallery([scene._replace(marks=rest)]))
-    data = {"thumbnail": thumbnail, "box": moving.box, "aims": aims, "enough": enough}
+    html = markup.gallery(Gallery([scene._replace(marks=rest)]))
+    data = {"html": html, "box": moving.box, "aims": aims, "enough": enough}
     component = st.components.v2.component(
         "live_box", html="<div class='stage'></div>", css=markup.STYLE + _CSS, js=_JS
     )

@@ -49,15 +49,15 @@ function meet([x, y, w, h], [left, top, wide, tall]) {
 
 function addStage(parent, thumbnail) {
   const stage = add(parent, "div", { className: "stage" });
-  add(stage, thumbnail ? "img" : "div", { className: "thumbnail", alt: "", ...(thumbnail && { src: thumbnail }) });
+  add(stage, thumbnail ? "img" : "div", { className: "image", alt: "", ...(thumbnail && { src: thumbnail }) });
   addSvg(stage, "svg");
   return stage;
 }
 
 // Draw the image and its marks. Returns how many labels found no room.
 function paint(stage, marks, view, withLabels) {
-  const [thumbnail, svg] = stage.children;
-  for (const [name, pixels] of Object.entries(view)) thumbnail.style[name] = `${pixels}px`;
+  const [image, svg] = stage.children;
+  for (const [name, pixels] of Object.entries(view)) image.style[name] = `${pixels}px`;
   svg.replaceChildren();
   const frame = [0, 0, stage.clientWidth, stage.clientHeight];
   const visible = marks.filter((mark) => meet(onScreen(mark.box, view), frame));
