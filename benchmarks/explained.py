@@ -27,17 +27,9 @@ _OPTIONS = ("", "--explain", "--bridge yolov5", "--interval", "--baseline BASELI
 
 
 def _command(files: Files, options: str) -> None:
+    flags = options.replace("BASELINE", str(files[0].with_name("old.json"))).split()
     with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
-        main(
-            [
-                "detection",
-                str(files[0]),
-                "--truth",
-                str(files[1]),
-                "--json",
-                *options.replace("BASELINE", str(files[0].with_name("old.json"))).split(),
-            ]
-        )
+        main(["detection", str(files[0]), "--truth", str(files[1]), "--json", *flags])
 
 
 def simulated_detector(images: int, seed: int, luck: int, kinds: int) -> DetectionData:

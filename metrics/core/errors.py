@@ -5,13 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from numbers import Integral
 
-from .notes import (
-    Fix,
-    Note,
-    Spelling,
-    as_arguments,
-    spelled,
-)
+from .notes import Fix, Note, Spelling, as_arguments, spelled
 from .text import listing, quoted
 
 

@@ -230,6 +230,7 @@ def _schedule(data: DetectionData, ranked: Ranking, detection: Array) -> tuple[A
     can be made at once.
     """
     group = data.group(ranked.image[detection], ranked.label[detection])
+    # One key for the group and then the detection sorts more quickly than the two.
     by_group = np.argsort(group * len(ranked.rows) + detection, kind="stable")
     turn = positions_in_runs(group[by_group])
     if turn.max(initial=0) >= 2 * MOST_OVERLAPS_IN_AN_IMAGE:

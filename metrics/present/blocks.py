@@ -13,7 +13,7 @@ from ..core.text import ap_text, interval_text
 from .drawing import Stroke
 
 MOST_ROWS = 200
-"""Of a table, on a page or in a report. Downloads have them all."""
+"""Of a table, so that a page or a report does not grow with its data. Downloads have them all."""
 
 
 class Paragraph(NamedTuple):

@@ -13,7 +13,6 @@ from .blocks import MOST_ROWS, Block, Content, Gallery, Paragraph, RankedResults
 from .downloads import csv_bytes
 from .summary import Summary
 
-"""Tables are cut to this, so that a report does not grow with its data."""
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
 

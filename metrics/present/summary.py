@@ -10,9 +10,7 @@ from ..core.arrays import Json
 from ..core.compare import Difference
 from ..core.errors import InputError
 from ..core.lazy_import import go
-from .blocks import (
-    Block,
-)
+from .blocks import Block
 
 
 class Summary(ABC):

@@ -33,6 +33,7 @@ def hit_order(costs: Costs, rows: Array, *, is_relevant: Array, left_out: Array)
     """Rank the gallery for the queries ``rows``. Equal costs keep the gallery's order.
 
     ``is_relevant`` has the shape (queries, gallery), and ``left_out`` has positions in that array, flattened.
+    Those positions are set to False in it.
 
     An item's key is its rounded cost, with its relevance as the lowest bit. Bare 32-bit keys sort several times more
     quickly than an argsort of floats, and carry that bit along. Only a hit and a miss with close keys can be the wrong

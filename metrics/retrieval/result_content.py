@@ -70,7 +70,7 @@ class ResultContent:
     texts: Texts = field(default_factory=Texts)
     image_store: ImageStore = field(default_factory=ImageStore)
 
-    def _picture(self, name: str, label: str | None) -> str:
+    def _thumbnail(self, name: str, label: str | None) -> str:
         """The item's thumbnail, or "" if it has none that can be read."""
         if label and "/" not in name:  # images are often kept in a folder for each class
             name = f"{label}/{name}"
@@ -93,13 +93,13 @@ class ResultContent:
             name=short,
             detail=_class_words(label),
             title=text,
-            thumbnail=self._picture(name, label),
+            thumbnail=self._thumbnail(name, label),
         )
 
     def to_judge(self, doc: str) -> ResultItem:
         """A document with all of its text, and no rank."""
         (entry,) = self.texts.of_documents([doc])
-        thumbnail = self._picture(doc, None)
+        thumbnail = self._thumbnail(doc, None)
         return ResultItem(
             "unjudged", "Result", doc, title=entry.title, text=entry.text, thumbnail=thumbnail, whole=True
         )
@@ -125,7 +125,7 @@ class ResultContent:
             label = row.get("class")
             is_unjudged = grade is not None and np.isnan(grade)
             kind, verdict = _verdict(row["rank"], is_hit=row["hit"], is_unjudged=is_unjudged, words=words)
-            thumbnail = self._picture(names[place], label) if names[place] else ""
+            thumbnail = self._thumbnail(names[place], label) if names[place] else ""
             item = ResultItem(
                 kind=kind,
                 verdict=verdict,

@@ -196,7 +196,7 @@ def _numbered(rows: pl.DataFrame, queries: pl.Series) -> pl.DataFrame:
     """
     lengths, names = rows["query"].rle().struct.unnest()
     index = names.cast(pl.Enum(queries), strict=False).to_physical().cast(pl.UInt32)
-    if not index.has_nulls():
+    if not index.has_nulls():  # which spares a long run the cast from -1 back to null
         return rows.with_columns(query=index.to_numpy().repeat(lengths))
     or_minus_one = index.cast(pl.Int32).fill_null(-1).to_numpy()
     return rows.with_columns(query=pl.Series(or_minus_one.repeat(lengths)).cast(pl.UInt32, strict=False))

@@ -22,7 +22,8 @@ from ..core.text import listing, quoted
 from .names import folded, words
 from .numerals import MISSING, NO_NUMBER, AmbiguousNumber, parse_numbers
 
-_FEW = 200
+_FIRST_CELLS = 200
+"""How many of a column's cells are looked at before the rest, to tell what it holds."""
 _PLAIN_NUMBER = re.compile(r"-?[0-9]++(\.[0-9]*+)?(e[-+]?[0-9]++)?")
 
 
@@ -133,12 +134,12 @@ class Column:
     def _first_cells(self) -> list[str]:
         """The first cells of a column of text that are not empty."""
         filled = self.values.drop_nulls() if self.values.has_nulls() else self.values
-        return filled.head(_FEW).to_list()
+        return filled.head(_FIRST_CELLS).to_list()
 
     @property
     def _has_few_cells(self) -> bool:
         """Whether those are all. Python then beats calls to Polars, which add up over hundreds of columns."""
-        return self.values.dtype == pl.String and len(self.values) - self.values.null_count() <= _FEW
+        return self.values.dtype == pl.String and len(self.values) - self.values.null_count() <= _FIRST_CELLS
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -175,7 +176,7 @@ class Column:
             return self.values.dtype.is_numeric()
         if all(map(_PLAIN_NUMBER.fullmatch, self._first_cells)):
             return bool(self._first_cells)
-        sample = self.values.drop_nulls().head(200)
+        sample = self.values.drop_nulls().head(_FIRST_CELLS)
         sample = sample.filter(~sample.str.to_lowercase().is_in(NO_NUMBER))
         if sample.is_empty():
             return False
@@ -191,15 +192,17 @@ class Column:
                 return False
             if self._has_few_cells and all(cell.isascii() and cell.isdecimal() for cell in self._first_cells):
                 return True
-            if set(self.values.head(200).to_list()) <= WITH_DIFFICULT and set(self.spellings) <= WITH_DIFFICULT:
+            first = set(self.values.head(_FIRST_CELLS).to_list())
+            if first <= WITH_DIFFICULT and set(self.spellings) <= WITH_DIFFICULT:
                 return True
         # The first rows go first, since they usually settle it.
-        return all(np.all((part == np.floor(part)) | np.isnan(part)) for part in (self.numbers[:200], self.numbers))
+        parts = (self.numbers[:_FIRST_CELLS], self.numbers)
+        return all(np.all((part == np.floor(part)) | np.isnan(part)) for part in parts)
 
     @cached_property
     def is_binary(self) -> bool:
         """Whether it could be yes-or-no labels: one or two values, or VOC's -1, 0 and 1."""
-        if len(set(self.values.head(200).to_list())) > 24 or len(self.spellings) > 24:
+        if len(set(self.values.head(_FIRST_CELLS).to_list())) > 24 or len(self.spellings) > 24:
             return False
         keys = set(map(label_key, self.spellings))
         return keys == WITH_DIFFICULT or (0 < len(keys) <= 2 and (self.is_whole or not self.is_numeric))
